@@ -1,0 +1,38 @@
+#pragma once
+
+#include "io/stream.h"
+#include "model/problems.h"
+
+#include <exception>
+#include <vector>
+
+struct archive;
+
+namespace tickscope {
+
+/// A tar or zip archive, read in order. As a stream, it is the current member.
+class ArchiveStream : public Stream {
+public:
+    static bool recognises(std::string_view head);
+
+    ArchiveStream(std::unique_ptr<Stream> source, ProblemLog& problems);
+
+    /// Moves to the next regular file, and returns its name.
+    std::optional<std::string> nextMember();
+    std::size_t read(char* buffer, std::size_t count) override;
+
+private:
+    void noteFault();
+
+    std::unique_ptr<Stream> m_source;
+    ProblemLog& m_problems;
+    std::vector<char> m_buffer = std::vector<char>(64 << 10);
+    /// An exception must not pass through libarchive.
+    std::exception_ptr m_sourceFailure;
+    std::unique_ptr<archive, int (*)(archive*)> m_archive;
+    std::uint64_t m_consumed = 0;
+    std::uint64_t m_produced = 0;
+    bool m_failed = false;
+};
+
+} // namespace tickscope

@@ -1,0 +1,257 @@
+#include "io/compression.h"
+
+#include "model/errors.h"
+#include "model/limits.h"
+
+#include <fmt/format.h>
+
+#define ZLIB_CONST
+#include <bzlib.h>
+#include <lzma.h>
+#include <zlib.h>
+#include <zstd.h>
+
+namespace tickscope {
+
+using namespace std::string_view_literals;
+
+namespace {
+
+enum class Outcome : std::uint8_t { More, StreamEnd, Corrupt };
+
+/// One compressed stream. A step drops what it used from `input`, and what it filled from `output`.
+class Decoder {
+public:
+    Decoder() = default;
+    Decoder(const Decoder&) = delete;
+    Decoder& operator=(const Decoder&) = delete;
+    virtual ~Decoder() = default;
+    virtual Outcome step(std::string_view& input, std::span<char>& output) = 0;
+};
+
+/// zlib, liblzma and libbz2 name their buffers alike.
+template <typename State, typename Function>
+auto stepWithBuffers(State& state, std::string_view& input, std::span<char>& output, Function function)
+{
+    state.next_in = reinterpret_cast<decltype(state.next_in)>(const_cast<char*>(input.data()));
+    state.avail_in = static_cast<decltype(state.avail_in)>(input.size());
+    state.next_out = reinterpret_cast<decltype(state.next_out)>(output.data());
+    state.avail_out = static_cast<decltype(state.avail_out)>(output.size());
+    const auto status = function();
+    input.remove_prefix(input.size() - state.avail_in);
+    output = output.last(state.avail_out);
+    return status;
+}
+
+class ZlibDecoder : public Decoder {
+public:
+    ZlibDecoder()
+    {
+        constexpr int gzipOrZlibHeader = 32;
+        if (inflateInit2(&m_state, MAX_WBITS + gzipOrZlibHeader) != Z_OK)
+            throw std::bad_alloc();
+    }
+    ~ZlibDecoder() override { inflateEnd(&m_state); }
+
+    Outcome step(std::string_view& input, std::span<char>& output) override
+    {
+        const int status = stepWithBuffers(m_state, input, output, [&] { return inflate(&m_state, Z_NO_FLUSH); });
+        return status == Z_STREAM_END                  ? Outcome::StreamEnd
+             : status == Z_OK || status == Z_BUF_ERROR ? Outcome::More
+                                                       : Outcome::Corrupt;
+    }
+
+private:
+    z_stream m_state{};
+};
+
+class LzmaDecoder : public Decoder {
+public:
+    LzmaDecoder()
+    {
+        constexpr std::uint64_t memoryLimit = std::uint64_t{1} << 30;
+        if (lzma_auto_decoder(&m_state, memoryLimit, 0) != LZMA_OK)
+            throw std::bad_alloc();
+    }
+    ~LzmaDecoder() override { lzma_end(&m_state); }
+
+    Outcome step(std::string_view& input, std::span<char>& output) override
+    {
+        const lzma_ret status = stepWithBuffers(m_state, input, output, [&] { return lzma_code(&m_state, LZMA_RUN); });
+        return status == LZMA_STREAM_END                     ? Outcome::StreamEnd
+             : status == LZMA_OK || status == LZMA_BUF_ERROR ? Outcome::More
+                                                             : Outcome::Corrupt;
+    }
+
+private:
+    lzma_stream m_state{};
+};
+
+class Bzip2Decoder : public Decoder {
+public:
+    Bzip2Decoder()
+    {
+        if (BZ2_bzDecompressInit(&m_state, 0, 0) != BZ_OK)
+            throw std::bad_alloc();
+    }
+    ~Bzip2Decoder() override { BZ2_bzDecompressEnd(&m_state); }
+
+    Outcome step(std::string_view& input, std::span<char>& output) override
+    {
+        const int status = stepWithBuffers(m_state, input, output, [&] { return BZ2_bzDecompress(&m_state); });
+        return status == BZ_STREAM_END ? Outcome::StreamEnd : status == BZ_OK ? Outcome::More : Outcome::Corrupt;
+    }
+
+private:
+    bz_stream m_state{};
+};
+
+class ZstdDecoder : public Decoder {
+public:
+    ZstdDecoder()
+    {
+        if (!m_state)
+            throw std::bad_alloc();
+    }
+    ~ZstdDecoder() override { ZSTD_freeDStream(m_state); }
+
+    Outcome step(std::string_view& input, std::span<char>& output) override
+    {
+        ZSTD_inBuffer from{input.data(), input.size(), 0};
+        ZSTD_outBuffer to{output.data(), output.size(), 0};
+        const std::size_t status = ZSTD_decompressStream(m_state, &to, &from);
+        input.remove_prefix(from.pos);
+        output = output.subspan(to.pos);
+        return status == 0 ? Outcome::StreamEnd : ZSTD_isError(status) ? Outcome::Corrupt : Outcome::More;
+    }
+
+private:
+    ZSTD_DStream* m_state = ZSTD_createDStream();
+};
+
+std::unique_ptr<Decoder> makeDecoder(Compression compression)
+{
+    switch (compression) {
+    case Compression::Zstd:
+        return std::make_unique<ZstdDecoder>();
+    case Compression::Xz:
+    case Compression::Lzma:
+        return std::make_unique<LzmaDecoder>();
+    case Compression::Bzip2:
+        return std::make_unique<Bzip2Decoder>();
+    default:
+        return std::make_unique<ZlibDecoder>();
+    }
+}
+
+class DecompressedStream : public Stream {
+public:
+    DecompressedStream(Compression compression, std::unique_ptr<Stream> source, ProblemLog& problems)
+        : m_compression(compression)
+        , m_source(std::move(source))
+        , m_decoder(makeDecoder(compression))
+        , m_problems(problems)
+    {
+    }
+
+    std::size_t read(char* buffer, std::size_t count) override
+    {
+        count = std::min<std::size_t>(count, 16 << 20);
+        std::span<char> output(buffer, count);
+        while (m_decoder && output.size() == count)
+            step(output);
+        m_produced += count - output.size();
+        checkLimits();
+        return count - output.size();
+    }
+
+private:
+    void step(std::span<char>& output)
+    {
+        std::string_view input = m_source.peek(0);
+        if (input.empty())
+            input = m_source.peek(128 << 10);
+        const std::size_t offered = input.size();
+        const std::size_t room = output.size();
+        const Outcome outcome = m_decoder->step(input, output);
+        m_source.skip(offered - input.size());
+        m_consumed += offered - input.size();
+        if (outcome == Outcome::StreamEnd)
+            startNextStream();
+        else if (outcome == Outcome::Corrupt)
+            stop(problem::damagedFile,
+                 "is corrupt at or before offset {}; what came out until then was kept, and may be wrong");
+        else if (offered == input.size() && room == output.size())
+            stop(problem::damagedFile, "is cut at offset {}; what came before was kept");
+    }
+
+    /// Streams can be joined with cat, and parallel compressors write several.
+    void startNextStream()
+    {
+        const std::string_view next = m_source.peek(64);
+        if (detectCompression(next) == m_compression)
+            m_decoder = makeDecoder(m_compression);
+        else if (next.find_first_not_of("\0\r\n"sv) != std::string_view::npos)
+            stop("trailing-data", "ends at offset {}; the bytes after it were not read");
+        else
+            m_decoder.reset();
+    }
+
+    void stop(std::string_view kind, std::string_view what)
+    {
+        m_problems.note(kind, 0, "the compressed data " + fmt::format(fmt::runtime(what), m_consumed));
+        m_decoder.reset();
+    }
+
+    void checkLimits() const
+    {
+        if (m_produced > limits::unpackedBytes)
+            throw FileError(fmt::format("unpacks to more than the limit of {} GiB", limits::unpackedBytes >> 30));
+        if (m_produced > limits::unpackedBytesAtAnyRatio && m_produced / limits::unpackRatio > m_consumed)
+            throw FileError(
+                fmt::format("unpacks to more than the limit of {} times its size; if it is a trace, unpack it first",
+                            limits::unpackRatio));
+    }
+
+    Compression m_compression;
+    PeekStream m_source;
+    std::unique_ptr<Decoder> m_decoder;
+    ProblemLog& m_problems;
+    std::uint64_t m_consumed = 0;
+    std::uint64_t m_produced = 0;
+};
+
+} // namespace
+
+std::optional<Compression> detectCompression(std::string_view head)
+{
+    if (head.starts_with("\x1f\x8b\x08"))
+        return Compression::Gzip;
+    if (head.starts_with("\x28\xb5\x2f\xfd") || head.starts_with("\x50\x2a\x4d\x18")) // pzstd's skippable frame
+        return Compression::Zstd;
+    if (head.starts_with("\3757zXZ\0"sv))
+        return Compression::Xz;
+    if (head.starts_with("\x5d\0\0"sv))
+        return Compression::Lzma;
+    if (head.starts_with("BZh") && head.size() > 9 && (head.substr(4, 6) == "1AY&SY" || head[4] == '\x17'))
+        return Compression::Bzip2;
+    return std::nullopt;
+}
+
+std::unique_ptr<Stream> decompress(Compression compression, std::unique_ptr<Stream> source, ProblemLog& problems)
+{
+    return std::make_unique<DecompressedStream>(compression, std::move(source), problems);
+}
+
+bool decompressBlock(Compression compression, std::string_view block, std::span<char> output)
+{
+    if (compression == Compression::Zstd)
+        return ZSTD_decompress(output.data(), output.size(), block.data(), block.size()) == output.size();
+    uLongf size = output.size();
+    return uncompress(reinterpret_cast<Bytef*>(output.data()), &size, reinterpret_cast<const Bytef*>(block.data()),
+                      block.size())
+            == Z_OK
+        && size == output.size();
+}
+
+} // namespace tickscope

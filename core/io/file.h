@@ -1,0 +1,50 @@
+#pragma once
+
+#include "io/progress.h"
+
+#include <memory>
+#include <string>
+#include <string_view>
+
+namespace tickscope {
+
+/// An open file, read by offset from any thread. It is never mapped: a mapping crashes when the file shrinks.
+class File {
+public:
+    /// "-" is standard input. Throws FileError.
+    static std::shared_ptr<File> open(const std::string& path);
+    /// An unlinked file to append to and read back. Throws FileError.
+    static std::shared_ptr<File> temporary();
+
+    File(int descriptor, std::string path);
+    File(const File&) = delete;
+    File& operator=(const File&) = delete;
+    ~File();
+
+    /// False for a pipe, and for files such as tracefs's that have no size and can be read only in order.
+    bool isSeekable() const { return m_seekable; }
+    std::uint64_t size() const { return m_size; }
+    /// Fills the buffer, unless the file ends first.
+    std::size_t readAt(std::uint64_t offset, char* buffer, std::size_t count) const;
+    /// Reads what a pipe has, waiting for it until cancelled. 0 at its end.
+    std::size_t readNext(char* buffer, std::size_t count, const Progress& progress) const;
+    void append(std::string_view bytes);
+
+    /// Whether what was opened has been written to since.
+    bool wasModified() const;
+    /// Also true if its name now leads to another file, or to none.
+    bool wasModifiedOrReplaced() const;
+
+private:
+    int m_descriptor;
+    std::string m_path;
+    bool m_seekable = false;
+    std::uint64_t m_size = 0;
+    std::int64_t m_modified = 0;
+    std::uint64_t m_inode = 0;
+};
+
+/// The system's words for errno.
+std::string systemError();
+
+} // namespace tickscope

@@ -1,0 +1,211 @@
+#include "io/input.h"
+
+#include "io/archive.h"
+#include "io/compression.h"
+#include "io/encoding.h"
+#include "model/text.h"
+
+#include <fmt/format.h>
+
+namespace tickscope {
+
+namespace {
+
+constexpr std::uint64_t pipeBytesInMemory = 1 << 20;
+constexpr std::uint64_t pipeBytesKept = std::uint64_t{1} << 30;
+
+struct AtraceStart {
+    std::size_t offset;
+    int carriageReturns;
+};
+
+/// `atrace -z` writes "TRACE:", a line end and a zlib stream, perhaps after a line about its progress.
+std::optional<AtraceStart> findCompressedAtrace(std::string_view head)
+{
+    Scanner scanner(after(head.substr(0, 512), "TRACE:").value_or(""));
+    const auto returns = scanner.takeWhile([](char c) { return c == '\r'; }).size();
+    if (!scanner.skip('\n') || scanner.rest().size() < 2 || scanner.peek() != '\x78' || returns > 2
+        || (0x7800 + static_cast<unsigned char>(scanner.rest()[1])) % 31 != 0 || scanner.rest()[1] == ' ')
+        return std::nullopt;
+    return AtraceStart{std::size_t(scanner.rest().data() - head.data()), int(returns)};
+}
+
+class BorrowedStream : public Stream {
+public:
+    explicit BorrowedStream(Stream& source)
+        : m_source(source)
+    {
+    }
+    std::size_t read(char* buffer, std::size_t count) override { return m_source.read(buffer, count); }
+
+private:
+    Stream& m_source;
+};
+
+} // namespace
+
+class Input::FileStream : public Stream {
+public:
+    explicit FileStream(Input& input)
+        : m_input(input)
+    {
+    }
+
+    std::size_t read(char* buffer, std::size_t count) override
+    {
+        const std::size_t got = m_input.readFile(m_offset, buffer, count);
+        m_offset += got;
+        m_input.m_progress.report(m_offset, m_input.m_file->size());
+        return got;
+    }
+
+private:
+    Input& m_input;
+    std::uint64_t m_offset = 0;
+};
+
+Input::Input(const std::string& path, Settings settings, Progress& progress)
+    : m_path(path)
+    , m_settings(std::move(settings))
+    , m_progress(progress)
+    , m_file(File::open(path))
+{
+    open();
+}
+
+Input::~Input() = default;
+
+std::size_t Input::read(char* buffer, std::size_t count)
+{
+    m_progress.throwIfCancelled();
+    const std::size_t got = m_stream->read(buffer, count);
+    if (m_copy)
+        m_copy->append({buffer, got});
+    return got;
+}
+
+void Input::restart()
+{
+    open();
+}
+
+void Input::addFilter(Filter filter)
+{
+    m_filter = std::move(filter);
+    open();
+}
+
+std::shared_ptr<const File> Input::wholeContent()
+{
+    if (m_file->isSeekable() && !m_isWrapped)
+        return m_file;
+    if (!m_copy)
+        m_copy = File::temporary();
+    std::string buffer(256 << 10, '\0');
+    while (read(buffer.data(), buffer.size()) > 0) {}
+    return m_copy;
+}
+
+void Input::open()
+{
+    m_stream = openUnpacked();
+    if (ArchiveStream::recognises(m_stream->peek(512)))
+        m_stream = openArchiveMember(std::move(m_stream));
+    if (m_filter) {
+        m_stream = std::make_unique<PeekStream>(m_filter(std::move(m_stream)));
+        m_isWrapped = true;
+    }
+    m_head = m_stream->peek(headBytes).substr(0, headBytes);
+    m_copy = m_settings.keepContent && (m_isWrapped || !m_file->isSeekable()) ? File::temporary() : nullptr;
+}
+
+std::unique_ptr<PeekStream> Input::openUnpacked()
+{
+    m_problems = {};
+    return unpack(std::make_unique<FileStream>(*this));
+}
+
+std::unique_ptr<PeekStream> Input::unpack(std::unique_ptr<Stream> source)
+{
+    constexpr int mostWrappers = 4;
+    for (int wrappers = 0; wrappers <= mostWrappers; ++wrappers) {
+        auto stream = std::make_unique<PeekStream>(std::move(source));
+        const std::string_view head = stream->peek(4096);
+        if (const auto compression = detectCompression(head)) {
+            source = decompress(*compression, std::move(stream), m_problems);
+        } else if (ArchiveStream::recognises(head)) {
+            return stream;
+        } else if (const auto atrace = findCompressedAtrace(head)) {
+            stream->skip(atrace->offset);
+            source = std::move(stream);
+            for (int i = 0; i < atrace->carriageReturns; ++i)
+                source = undoCrLf(std::move(source));
+            source = decompress(Compression::Zlib, std::move(source), m_problems);
+        } else if (const auto encoding = detectWideEncoding(head)) {
+            source = convertToUtf8(*encoding, std::move(stream));
+        } else if (head.find_first_of(std::string_view("\n\0", 2)) == npos && std::ranges::count(head, '\r') > 1) {
+            source = endLinesAtCr(std::move(stream));
+        } else {
+            return stream;
+        }
+        m_isWrapped = true;
+    }
+    throw FileError(fmt::format("is packed more than the limit of {} times over", mostWrappers));
+}
+
+std::unique_ptr<PeekStream> Input::openArchiveMember(std::unique_ptr<Stream> archive)
+{
+    m_isWrapped = true;
+    if (!m_member) {
+        ArchiveStream members(std::move(archive), m_problems);
+        std::vector<std::string> traces;
+        std::size_t index = 0;
+        for (; const auto name = members.nextMember(); ++index) {
+            const auto member = unpack(std::make_unique<BorrowedStream>(members));
+            if (m_settings.isTrace && !m_settings.isTrace(member->peek(headBytes)))
+                continue;
+            m_member = index;
+            traces.push_back(printable(*name));
+        }
+        if (traces.size() > 1)
+            throw FileError(
+                fmt::format("holds {} traces; unpack it and open one of: {}", traces.size(), fmt::join(traces, ", ")));
+        if (!m_member && !m_problems.all().empty())
+            throw FileError(m_problems.all().front().message);
+        if (!m_member)
+            throw FileError(fmt::format("is an archive, and none of its {} files is a trace", index));
+        archive = openUnpacked();
+    }
+    auto members = std::make_unique<ArchiveStream>(std::move(archive), m_problems);
+    for (std::size_t index = 0; index <= *m_member; ++index)
+        members->nextMember();
+    return unpack(std::move(members));
+}
+
+std::size_t Input::readFile(std::uint64_t offset, char* buffer, std::size_t count)
+{
+    if (m_file->isSeekable())
+        return m_file->readAt(offset, buffer, count);
+    if (offset < m_pipeBytes) {
+        if (m_pipeBytes > pipeBytesKept)
+            throw FileError("must be read twice, to sort or unpack it, and is too long for that as a pipe: save it to "
+                            "a file first");
+        return offset < m_pipeStart.size() ? m_pipeStart.copy(buffer, count, offset)
+                                           : m_pipeRest->readAt(offset - m_pipeStart.size(), buffer, count);
+    }
+    const std::size_t got = m_pipeEnded ? 0 : m_file->readNext(buffer, count, m_progress);
+    m_pipeEnded = got == 0;
+    m_pipeBytes += got;
+    if (m_pipeBytes <= pipeBytesInMemory) {
+        m_pipeStart.append(buffer, got);
+    } else if (m_pipeBytes <= pipeBytesKept) {
+        if (!m_pipeRest)
+            m_pipeRest = File::temporary();
+        m_pipeRest->append({buffer, got});
+    } else {
+        m_pipeRest.reset();
+    }
+    return got;
+}
+
+} // namespace tickscope

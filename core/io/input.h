@@ -1,0 +1,77 @@
+#pragma once
+
+#include "io/file.h"
+#include "io/stream.h"
+#include "model/problems.h"
+
+#include <functional>
+
+namespace tickscope {
+
+/// A trace's bytes with every wrapper taken off: compression, archive, atrace's zlib, UTF-16.
+/// Offsets count those bytes. Everything here throws FileError and Cancelled.
+class Input : public Stream {
+public:
+    static constexpr std::size_t headBytes = 64 << 10;
+
+    struct Settings {
+        /// Whether content() will be asked for after reading, so that a copy must be kept of what is not a plain file.
+        bool keepContent = false;
+        /// Tells an archive's traces from its other members, by their first bytes.
+        std::function<bool(std::string_view head)> isTrace;
+    };
+    using Filter = std::function<std::unique_ptr<Stream>(std::unique_ptr<Stream>)>;
+
+    Input(const std::string& path, Settings settings, Progress& progress);
+    ~Input() override;
+
+    const std::string& path() const { return m_path; }
+    /// The first headBytes, or all there is.
+    std::string_view head() const { return m_head; }
+    std::size_t read(char* buffer, std::size_t count) override;
+
+    /// Goes back to the start. A pipe can, until much of it has been read.
+    void restart();
+    /// Starts again, with a format's own wrapper taken off too.
+    void addFilter(Filter filter);
+
+    bool keepsContent() const { return m_settings.keepContent; }
+    /// What was read, by offset. Needs Settings::keepContent.
+    std::shared_ptr<const File> content() const { return m_copy ? m_copy : m_file; }
+    /// All of the content by offset, for a format that is not read in order.
+    std::shared_ptr<const File> wholeContent();
+    std::shared_ptr<const File> file() const { return m_file; }
+
+    Progress& progress() const { return m_progress; }
+    /// What was wrong with the wrappers.
+    const ProblemLog& problems() const { return m_problems; }
+
+private:
+    class FileStream;
+
+    void open();
+    std::unique_ptr<PeekStream> openUnpacked();
+    std::unique_ptr<PeekStream> unpack(std::unique_ptr<Stream> source);
+    std::unique_ptr<PeekStream> openArchiveMember(std::unique_ptr<Stream> archive);
+    std::size_t readFile(std::uint64_t offset, char* buffer, std::size_t count);
+
+    std::string m_path;
+    Settings m_settings;
+    Progress& m_progress;
+    std::shared_ptr<File> m_file;
+    /// What a pipe has given so far, for restart().
+    std::string m_pipeStart;
+    std::shared_ptr<File> m_pipeRest;
+    std::uint64_t m_pipeBytes = 0;
+    bool m_pipeEnded = false;
+
+    Filter m_filter;
+    std::optional<std::size_t> m_member;
+    bool m_isWrapped = false;
+    ProblemLog m_problems;
+    std::unique_ptr<PeekStream> m_stream;
+    std::string m_head;
+    std::shared_ptr<File> m_copy;
+};
+
+} // namespace tickscope

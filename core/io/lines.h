@@ -1,0 +1,103 @@
+#pragma once
+
+#include "io/stream.h"
+#include "model/errors.h"
+
+#include <cstdint>
+#include <cstring>
+#include <vector>
+
+namespace tickscope {
+
+struct Line {
+    /// Without its line end, byte-order mark and terminal escapes. Valid until the next line is read.
+    std::string_view text;
+    std::uint64_t offset = 0;
+    /// From 1.
+    std::uint64_t number = 0;
+    /// False for a last line with no line end, which may have been cut.
+    bool isEnded = true;
+};
+
+/// Whole lines of an input.
+struct TextChunk {
+    std::vector<char> storage;
+    std::size_t size = 0;
+    std::uint64_t offset = 0;
+
+    std::string_view text() const { return {storage.data(), size}; }
+};
+
+/// Splits a stream at line ends.
+class ChunkReader {
+public:
+    static constexpr std::size_t defaultBytes = 256 << 10;
+
+    explicit ChunkReader(Stream& stream, std::size_t chunkBytes = defaultBytes)
+        : m_stream(stream)
+        , m_chunkBytes(chunkBytes)
+    {
+    }
+
+    /// False at the end. Throws FileError past limits::lineBytes.
+    bool next(TextChunk& chunk);
+
+private:
+    Stream& m_stream;
+    std::size_t m_chunkBytes;
+    std::string m_carried;
+    std::uint64_t m_offset = 0;
+};
+
+/// Takes off a line what editors and terminals add. The result may point into `scratch`.
+std::string_view cleanLine(std::string_view line, std::string& scratch);
+
+/// Calls `visit(const Line&)` for each line of the text, and returns the number of the last.
+template <typename Visitor>
+std::uint64_t forEachLine(std::string_view text, std::uint64_t offset, std::uint64_t linesBefore, Visitor visit)
+{
+    const bool hasEscapes = text.find('\x1b') != std::string_view::npos;
+    std::string scratch;
+    Line line{.number = linesBefore};
+    for (std::size_t at = 0; at < text.size();) {
+        const auto* end = static_cast<const char*>(std::memchr(text.data() + at, '\n', text.size() - at));
+        const std::size_t length = end ? std::size_t(end - text.data()) - at : text.size() - at;
+        line = {{text.data() + at, length}, offset + at, line.number + 1, end != nullptr};
+        if (length > 0
+            && (hasEscapes || line.text.back() <= '\r' || line.text.back() == '\x1a' || line.text.front() == '\xef'
+                || line.text.front() == '\r' || line.text.front() == '\0'))
+            line.text = cleanLine(line.text, scratch);
+        visit(static_cast<const Line&>(line));
+        at += length + 1;
+    }
+    return line.number;
+}
+
+/// Calls `visit(const Line&)` for each line of the stream, and returns their number.
+template <typename Visitor>
+std::uint64_t forEachLine(Stream& stream, Visitor visit)
+{
+    ChunkReader reader(stream);
+    std::uint64_t lines = 0;
+    for (TextChunk chunk; reader.next(chunk);) {
+        lines = forEachLine(chunk.text(), chunk.offset, lines, [&](const Line& line) {
+            try {
+                visit(line);
+            } catch (const FileError& error) {
+                throw FileError("line " + std::to_string(line.number) + ": " + error.what());
+            }
+        });
+    }
+    return lines;
+}
+
+/// How many lines of the text `matches(std::string_view)`.
+template <typename Predicate>
+std::size_t countLines(std::string_view text, Predicate matches)
+{
+    std::size_t count = 0;
+    forEachLine(text, 0, 0, [&](const Line& line) { count += matches(line.text) ? 1U : 0U; });
+    return count;
+}
+
+} // namespace tickscope

@@ -1,0 +1,44 @@
+#pragma once
+
+#include "model/time.h"
+
+#include <map>
+#include <vector>
+
+namespace tickscope {
+
+enum class OptionType : std::uint8_t { Flag, Text, List, File, Count, Microseconds };
+
+/// An option of a format or an analysis. Both programs build their flags and their controls from these.
+struct OptionSpec {
+    /// The flag without its dashes, and the key in settings and view files.
+    std::string_view name;
+    OptionType type = OptionType::Text;
+    std::string_view label;
+    std::string_view help;
+    std::string_view defaultValue;
+    char shortFlag = 0;
+    /// Throws UsageError for a value that its type allows but the option does not. May be null.
+    void (*check)(std::string_view value) = nullptr;
+};
+
+/// Options' values as the user typed them. The items of a list are parted by blanks.
+class Options {
+public:
+    /// Throws UsageError for a bad value. An empty one returns the option to its default.
+    void set(const OptionSpec& option, std::string_view value);
+
+    std::string_view text(const OptionSpec& option) const;
+    bool flag(const OptionSpec& option) const { return text(option) == "true"; }
+    std::vector<std::string_view> list(const OptionSpec& option) const;
+    std::optional<std::int64_t> count(const OptionSpec& option) const;
+    std::optional<Nanos> duration(const OptionSpec& option) const;
+
+    const std::map<std::string, std::string, std::less<>>& values() const { return m_values; }
+    bool operator==(const Options&) const = default;
+
+private:
+    std::map<std::string, std::string, std::less<>> m_values;
+};
+
+} // namespace tickscope

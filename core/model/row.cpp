@@ -1,0 +1,14 @@
+#include "model/row.h"
+
+namespace tickscope {
+
+bool Row::hasAnythingIn(TimeRange range) const
+{
+    if (counter && counter->at(range.end))
+        return true;
+    if (calls && !calls->lanes().empty() && !calls->lanes().front().touching(range).empty())
+        return true;
+    return std::ranges::any_of(layers, [&](const Layer& layer) { return !layer.track->touching(range).empty(); });
+}
+
+} // namespace tickscope

@@ -1,0 +1,109 @@
+#pragma once
+
+#include "model/calltrack.h"
+#include "model/countertrack.h"
+
+#include <deque>
+#include <functional>
+
+namespace tickscope {
+
+using RowId = std::uint32_t;
+
+/// What a span means to the eye. The window chooses the colour and the shape of each.
+enum class Ink : std::uint8_t {
+    Named,
+    Running,
+    Waiting,
+    Blocked,
+    Interrupted,
+    Boosted,
+    Irq,
+    Softirq,
+    Active,
+    Idle,
+    Unknown,
+    Gap,
+    Tick,
+    Warning,
+    Error
+};
+
+struct Fact {
+    std::string name;
+    std::string value;
+};
+
+/// What a tooltip and the Details panel say of one thing on the timeline.
+struct Description {
+    std::string title;
+    std::vector<Fact> facts;
+    /// Tell the thing's own events from others with the same stamp: their CPU, and a part of their text.
+    std::optional<std::uint32_t> cpu;
+    std::string eventHint;
+};
+
+/// How the spans of a track are shown and described.
+struct Legend {
+    Ink ink = Ink::Named;
+    /// For Ink::Idle: from 0 for the shallowest state to 1 for the deepest.
+    float depth = 0;
+    /// For Ink::Named: the name whose colour a span of that value takes.
+    std::function<std::string(std::uint32_t value)> colourName;
+    /// Written on a span that has room. May be unset.
+    std::function<std::string(const Span&)> label;
+    std::function<Description(const Span&)> describe;
+};
+
+struct Layer {
+    const SpanTrack* track = nullptr;
+    const Legend* legend = nullptr;
+};
+
+/// One row of the timeline: a group, a counter, nested calls, or layers of spans drawn in order.
+struct Row {
+    /// With the name and the pid, what identifies the row after a reload: "group", "thread", "irq", "counter"...
+    std::string kind;
+    std::string name;
+    std::optional<std::int64_t> pid;
+    std::optional<RowId> parent;
+
+    std::vector<Layer> layers;
+    const CounterTrack* counter = nullptr;
+    /// Follows a counter's values. "kHz" and "ns" are shown in a fitting multiple.
+    std::string unit;
+    const CallTrack* calls = nullptr;
+    bool thin = false;
+    /// Whether the user's choice of order applies to the rows beneath, or the reader's stands.
+    bool sortsChildren = false;
+    /// Counts towards the load that the overview shows, by its first layer or outermost calls.
+    bool showsLoad = false;
+    std::optional<Nanos> totalTime;
+    std::optional<std::int64_t> processId;
+    std::vector<std::string> formerNames;
+
+    bool isGroup() const { return kind == "group"; }
+    std::string title() const { return pid ? name + ':' + std::to_string(*pid) : name; }
+    bool hasAnythingIn(TimeRange range) const;
+};
+
+/// An arrow between two rows, such as from a waker to the thread that it woke.
+struct Flow {
+    Nanos from = 0;
+    Nanos to = 0;
+    RowId fromRow = 0;
+    RowId toRow = 0;
+};
+
+/// The flows that touch a range, of one row or of all. Nothing if they are more than the limit.
+using FlowFinder = std::function<std::vector<Flow>(TimeRange, std::optional<RowId>, std::size_t limit)>;
+
+/// A stretch of time on a row: what a table's row, a histogram's sample or a highlight points at.
+struct Location {
+    TimeRange range;
+    std::optional<RowId> row;
+    /// The level within a row of calls; all of them if unset.
+    std::optional<std::uint32_t> depth;
+};
+
+} // namespace tickscope

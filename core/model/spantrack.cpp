@@ -1,0 +1,134 @@
+#include "model/spantrack.h"
+
+#include "model/coveragegrid.h"
+
+#include <queue>
+
+namespace tickscope {
+
+namespace {
+
+constexpr std::size_t spansPerSum = 16;
+
+void sortByStart(Column<Span>& spans)
+{
+    const auto isEarlier = [](const Span& a, const Span& b) { return a.start < b.start; };
+    if (!std::is_sorted(spans.begin(), spans.end(), isEarlier))
+        std::stable_sort(spans.begin(), spans.end(), isEarlier);
+}
+
+} // namespace
+
+SpanTrack::SpanTrack() = default;
+SpanTrack::SpanTrack(SpanTrack&&) noexcept = default;
+SpanTrack& SpanTrack::operator=(SpanTrack&&) noexcept = default;
+SpanTrack::~SpanTrack() = default;
+
+void SpanTrack::appendMerging(const Span& span)
+{
+    if (!empty() && span.start >= m_spans.back().start && span.start <= m_spans.back().end)
+        m_spans.back().end = std::max(m_spans.back().end, span.end);
+    else
+        append(span);
+}
+
+bool SpanTrack::repairOrder()
+{
+    const auto overlaps = [](const Span& a, const Span& b) { return a.end > b.start; };
+    if (std::adjacent_find(m_spans.begin(), m_spans.end(), overlaps) == m_spans.end())
+        return false;
+    sortByStart(m_spans);
+    for (std::size_t i = 1; i < size(); ++i)
+        m_spans[i - 1].end = std::min(m_spans[i - 1].end, m_spans[i].start);
+    return true;
+}
+
+void SpanTrack::finish()
+{
+    repairOrder();
+    for (std::size_t i = 0; i < size(); ++i) {
+        m_total += m_spans[i].duration();
+        if ((i + 1) % spansPerSum == 0)
+            m_sampledSums.append(m_total);
+    }
+    if (size() >= CoverageGrid::worthwhileFrom)
+        m_grid = std::make_unique<CoverageGrid>(m_spans);
+}
+
+std::span<const Span> SpanTrack::touching(TimeRange range) const
+{
+    const std::size_t first = m_spans.partitionPoint([&](const Span& span) { return span.end < range.begin; });
+    const std::size_t last = m_spans.gallop(first, [&](const Span& span) { return span.start <= range.end; });
+    return {m_spans.begin() + first, last - first};
+}
+
+std::span<const Span> SpanTrack::beginningIn(TimeRange range) const
+{
+    const std::size_t first = m_spans.partitionPoint([&](const Span& span) { return span.start < range.begin; });
+    const std::size_t last = m_spans.gallop(first, [&](const Span& span) { return span.start <= range.end; });
+    return {m_spans.begin() + first, last - first};
+}
+
+bool SpanTrack::cutsInto(TimeRange range) const
+{
+    return std::ranges::any_of(touching(range),
+                               [&](const Span& span) { return span.start < range.end && range.begin < span.end; });
+}
+
+const Span* SpanTrack::at(Nanos time) const
+{
+    const auto found = touching({time, time});
+    return found.empty() ? nullptr : &found.back();
+}
+
+Nanos SpanTrack::timeBefore(std::size_t index) const
+{
+    const std::size_t block = index / spansPerSum;
+    Nanos sum = block == 0 ? 0 : m_sampledSums[block - 1];
+    for (std::size_t i = block * spansPerSum; i < index; ++i)
+        sum += m_spans[i].duration();
+    return sum;
+}
+
+Nanos SpanTrack::timeIn(TimeRange range) const
+{
+    const auto found = touching(range);
+    if (found.empty())
+        return 0;
+    const auto first = std::size_t(found.data() - m_spans.begin());
+    return timeBefore(first + found.size()) - timeBefore(first) - std::max<Nanos>(0, range.begin - found.front().start)
+         - std::max<Nanos>(0, found.back().end - range.end);
+}
+
+std::vector<SpanTrack> packIntoLanes(Column<Span> spans)
+{
+    sortByStart(spans);
+    std::vector<SpanTrack> lanes;
+    using FreeFrom = std::pair<Nanos, std::size_t>;
+    std::priority_queue<FreeFrom, std::vector<FreeFrom>, std::greater<>> busy;
+    std::priority_queue<std::size_t, std::vector<std::size_t>, std::greater<>> free;
+    for (const Span& span : spans) {
+        for (; !busy.empty() && busy.top().first <= span.start; busy.pop())
+            free.push(busy.top().second);
+        if (free.empty()) {
+            free.push(lanes.size());
+            lanes.emplace_back();
+        }
+        lanes[free.top()].append(span);
+        busy.emplace(span.end, free.top());
+        free.pop();
+    }
+    return lanes;
+}
+
+SpanTrack unite(Column<Span> spans)
+{
+    sortByStart(spans);
+    SpanTrack track;
+    for (const Span& span : spans)
+        track.appendMerging(span);
+    track.finish();
+    return track;
+}
+
+} // namespace tickscope

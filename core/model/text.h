@@ -1,0 +1,163 @@
+#pragma once
+
+#include <charconv>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace tickscope {
+
+constexpr auto npos = std::string_view::npos;
+
+constexpr auto isDigit = [](char c) { return c >= '0' && c <= '9'; };
+constexpr auto isBlank = [](char c) { return c == ' ' || c == '\t'; };
+constexpr auto isSpace = [](char c) { return c == ' ' || (c >= '\t' && c <= '\r'); };
+constexpr auto isLetter = [](char c) { return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z'); };
+constexpr auto isWordCharacter = [](char c) { return isLetter(c) || isDigit(c) || c == '_'; };
+
+inline bool contains(std::string_view text, std::string_view part)
+{
+    return text.find(part) != npos;
+}
+
+inline std::string_view trimmedEnd(std::string_view text)
+{
+    while (!text.empty() && isSpace(text.back()))
+        text.remove_suffix(1);
+    return text;
+}
+
+inline std::string_view trimmed(std::string_view text)
+{
+    while (!text.empty() && isSpace(text.front()))
+        text.remove_prefix(1);
+    return trimmedEnd(text);
+}
+
+/// The text before the first `separator`, or all of it.
+inline std::string_view before(std::string_view text, std::string_view separator)
+{
+    return text.substr(0, text.find(separator));
+}
+
+/// The text after the first `separator`, if there is one.
+inline std::optional<std::string_view> after(std::string_view text, std::string_view separator)
+{
+    const std::size_t at = text.find(separator);
+    return at == npos ? std::nullopt : std::optional(text.substr(at + separator.size()));
+}
+
+/// Reads a text from left to right. A step that fails consumes nothing.
+class Scanner {
+public:
+    explicit Scanner(std::string_view text)
+        : m_rest(text)
+    {
+    }
+
+    bool atEnd() const { return m_rest.empty(); }
+    std::string_view rest() const { return m_rest; }
+    char peek() const { return m_rest.empty() ? '\0' : m_rest.front(); }
+
+    bool skip(char c) { return skip(std::string_view(&c, 1)); }
+
+    bool skip(std::string_view literal)
+    {
+        if (!m_rest.starts_with(literal))
+            return false;
+        m_rest.remove_prefix(literal.size());
+        return true;
+    }
+
+    template <typename Predicate>
+    std::string_view takeWhile(Predicate accepts)
+    {
+        std::size_t length = 0;
+        while (length < m_rest.size() && accepts(m_rest[length]))
+            ++length;
+        const std::string_view taken = m_rest.substr(0, length);
+        m_rest.remove_prefix(length);
+        return taken;
+    }
+
+    bool skipBlanks() { return !takeWhile(isBlank).empty(); }
+    std::string_view word()
+    {
+        return takeWhile([](char c) { return !isBlank(c); });
+    }
+
+    /// Nothing if there is no number here, or if it does not fit.
+    template <typename T>
+    std::optional<T> integer(int base = 10)
+    {
+        T value{};
+        const auto [end, error] = std::from_chars(m_rest.data(), m_rest.data() + m_rest.size(), value, base);
+        if (error != std::errc())
+            return std::nullopt;
+        m_rest.remove_prefix(std::size_t(end - m_rest.data()));
+        return value;
+    }
+
+    /// A literal and then a number, as in " pid=7".
+    template <typename T>
+    std::optional<T> field(std::string_view literal, int base = 10)
+    {
+        Scanner ahead = *this;
+        const auto value = ahead.skip(literal) ? ahead.integer<T>(base) : std::nullopt;
+        if (value)
+            *this = ahead;
+        return value;
+    }
+
+private:
+    std::string_view m_rest;
+};
+
+/// The whole text as a number.
+template <typename T>
+std::optional<T> parseInteger(std::string_view text, int base = 10)
+{
+    Scanner scanner(text);
+    const auto value = scanner.integer<T>(base);
+    return scanner.atEnd() ? value : std::nullopt;
+}
+
+/// The number that follows the first `key`, as in "cpu_id=".
+template <typename T>
+std::optional<T> integerAfter(std::string_view text, std::string_view key, int base = 10)
+{
+    return Scanner(after(text, key).value_or("")).integer<T>(base);
+}
+
+/// The word that follows the first `key`; empty if there is none.
+inline std::string_view wordAfter(std::string_view text, std::string_view key)
+{
+    return Scanner(after(text, key).value_or("")).word();
+}
+
+/// The whole text as a finite number, in any locale.
+std::optional<double> parseReal(std::string_view text);
+
+std::vector<std::string_view> split(std::string_view text, char separator);
+
+/// 1234567 as "1,234,567".
+std::string groupDigits(std::int64_t value);
+
+/// Replaces bytes that are not UTF-8 by U+FFFD.
+std::string validUtf8(std::string_view bytes);
+
+/// Valid UTF-8 with no control characters, so that it cannot drive a terminal or break a line.
+std::string printable(std::string_view bytes);
+
+std::size_t codePointCount(std::string_view utf8);
+std::string_view firstCodePoints(std::string_view utf8, std::size_t count);
+
+/// The start of a text, printable, to quote in a message.
+std::string excerpt(std::string_view bytes);
+
+/// Orders "cpu2" before "cpu10".
+bool naturalLess(std::string_view a, std::string_view b);
+
+} // namespace tickscope
