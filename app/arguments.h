@@ -1,0 +1,53 @@
+#pragma once
+
+#include "model/options.h"
+
+#include <functional>
+#include <memory>
+
+namespace CLI { // NOLINT(readability-identifier-naming)
+class App;
+}
+
+namespace tickscope {
+
+enum ExitStatus : std::uint8_t { Done = 0, BudgetFailed = 1, WrongUsage = 2, FileFailed = 3 };
+
+std::string_view programVersion();
+
+/// The arguments of a program or of one of its commands. Names are as CLI11 takes them: "FILE", "-o,--output".
+class Arguments {
+public:
+    explicit Arguments(CLI::App& app)
+        : m_app(app)
+    {
+    }
+
+    void add(const std::string& name, std::string& value, const std::string& valueName, const std::string& help,
+             bool isRequired = false);
+    void add(const std::string& name, std::vector<std::string>& values, const std::string& valueName,
+             const std::string& help, bool isRequired = false);
+    void addChoice(const std::string& name, std::string& value, const std::vector<std::string>& choices,
+                   const std::string& help);
+    void addNumber(const std::string& name, std::uint64_t& value, std::uint64_t least, std::uint64_t most,
+                   const std::string& help);
+    void addFlag(const std::string& name, bool& value, const std::string& help);
+    void addOption(const OptionSpec& option, Options& options);
+    void setExamples(const std::string& examples);
+
+    /// `run` returns the exit status.
+    Arguments addCommand(const std::string& name, const std::string& help, std::function<int()> run);
+
+private:
+    CLI::App& m_app;
+};
+
+/// Parses the command line and runs the command that it names, or else `run`. Prints any failure, and returns the exit
+/// status.
+int runProgram(const std::string& name, const std::string& help, int argc, char** argv,
+               const std::function<void(Arguments)>& declare, const std::function<int()>& run = {});
+
+/// Prints "PROGRAM: message" on standard error.
+void printMessage(std::string_view message);
+
+} // namespace tickscope

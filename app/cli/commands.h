@@ -1,0 +1,9 @@
+#pragma once
+
+#include "arguments.h"
+
+namespace tickscope {
+
+void addReportCommands(Arguments& program);
+
+} // namespace tickscope

@@ -1,0 +1,23 @@
+#pragma once
+
+#include "tracearguments.h"
+
+namespace tickscope {
+
+/// Loads a trace, with progress if standard error is a terminal.
+TracePointer loadShowingProgress(const LoadRequest& request);
+
+std::vector<PlacedTrace> loadTraces(TraceArguments& arguments, bool needsEvents = true);
+
+/// Sums up each trace's problems on standard error.
+void printProblems(std::span<const PlacedTrace> traces);
+
+void printOutput(std::string_view text);
+
+/// Throws UsageError, naming the tables that there are.
+const Analysis& analysisNamed(const std::string& name);
+
+/// Throws FileError if the output is one of the inputs.
+void protectInputs(const TraceArguments& arguments, const std::string& output);
+
+} // namespace tickscope

@@ -1,0 +1,86 @@
+#include "tracearguments.h"
+
+#include "model/limits.h"
+#include "model/text.h"
+
+#include <fmt/format.h>
+
+namespace tickscope {
+
+void TraceArguments::declareFiles(Arguments& arguments, bool isRequired)
+{
+    arguments.add("FILE", files, "", "Traces, in any supported form; - is standard input", isRequired);
+}
+
+void TraceArguments::declareLoading(Arguments& arguments)
+{
+    std::vector<std::string> names;
+    for (const Format* known : formats())
+        names.emplace_back(known->name);
+    arguments.addChoice("--input-format", format, names, "Read as this format, instead of detecting it");
+    for (const OptionSpec* option : loadOptions())
+        arguments.addOption(*option, options);
+}
+
+void TraceArguments::declareQuery(Arguments& arguments)
+{
+    arguments.add("--from", from, "T",
+                  "Start of the range: seconds on the trace's clock (6.5014), or an offset from its start (+250ms)");
+    arguments.add("--to", to, "T", "End of the range, likewise");
+    arguments.add("--offset", offsets, "FILE=SECONDS", "Shift one trace on the shared time axis; repeatable");
+    for (const OptionSpec* option : queryOptions())
+        arguments.addOption(*option, options);
+}
+
+void TraceArguments::attachCompanions()
+{
+    if (files.size() < 2)
+        return;
+    std::erase_if(files, [&](const std::string& file) {
+        const OptionSpec* option = companionOptionFor(file);
+        if (option)
+            options.set(*option, file);
+        return option != nullptr;
+    });
+}
+
+std::vector<Nanos> TraceArguments::parsedOffsets() const
+{
+    std::vector<Nanos> parsed(files.size());
+    for (const std::string_view text : offsets) {
+        const std::size_t equals = text.rfind('=');
+        Scanner seconds(equals == npos ? "" : text.substr(equals + 1));
+        seconds.skip('+');
+        const auto offset = parseScaled(seconds.rest(), 9);
+        if (!offset || std::abs(*offset) > limits::offset)
+            throw UsageError(fmt::format("--offset takes FILE=SECONDS, not '{}'", text));
+        const std::string name(text.substr(0, equals));
+        auto file = std::ranges::find(files, name);
+        if (file == files.end())
+            file = std::ranges::find_if(files, [&](const std::string& path) { return path.ends_with('/' + name); });
+        if (file == files.end())
+            throw UsageError(fmt::format("--offset names '{}', which is not among the traces", name));
+        parsed[std::size_t(file - files.begin())] = *offset;
+    }
+    return parsed;
+}
+
+std::optional<TimeRange> parseRange(const std::string& from, const std::string& to, std::span<const PlacedTrace> traces)
+{
+    if ((from.empty() && to.empty()) || traces.empty())
+        return std::nullopt;
+    const TimeRange all = wholeRange(traces);
+    const TimeUnit unit = traces.front().trace->unit;
+    TimeRange range{from.empty() ? all.begin : parseTime(from, all.begin, unit),
+                    to.empty() ? all.end : parseTime(to, all.begin, unit)};
+    if (range.begin > range.end && !from.empty() && !to.empty())
+        throw UsageError(
+            fmt::format("--from ({}) is after --to ({})", formatTime(range.begin, unit), formatTime(range.end, unit)));
+    if (range.begin > range.end || !range.touches(all))
+        throw UsageError(fmt::format(
+            "the range is outside the trace, which runs from {} to {}; an offset from its start is written +250ms",
+            formatTime(all.begin, unit), formatTime(all.end, unit)));
+    return range;
+}
+
+} // namespace tickscope

@@ -1,0 +1,34 @@
+#pragma once
+
+#include "analysis/analysis.h"
+#include "arguments.h"
+#include "formats/loader.h"
+
+namespace tickscope {
+
+/// The arguments that both programs take: which traces, how to read them, and which range.
+struct TraceArguments {
+    std::vector<std::string> files;
+    std::string format;
+    std::string from;
+    std::string to;
+    /// Each "FILE=SECONDS".
+    std::vector<std::string> offsets;
+    Options options;
+
+    void declareFiles(Arguments& arguments, bool isRequired);
+    void declareLoading(Arguments& arguments);
+    /// The range, the offsets and the analyses' options.
+    void declareQuery(Arguments& arguments);
+
+    /// Takes companion files, such as a kernel log, out of `files` and into `options`.
+    void attachCompanions();
+    /// One for each file. Throws UsageError.
+    std::vector<Nanos> parsedOffsets() const;
+};
+
+/// Unset if neither end is given. Throws UsageError.
+std::optional<TimeRange> parseRange(const std::string& from, const std::string& to,
+                                    std::span<const PlacedTrace> traces);
+
+} // namespace tickscope

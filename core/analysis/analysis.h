@@ -1,0 +1,66 @@
+#pragma once
+
+#include "analysis/table.h"
+#include "model/options.h"
+#include "model/trace.h"
+
+namespace tickscope {
+
+struct Query {
+    const Trace& trace;
+    TimeRange range;
+    const Options& options;
+    const Progress& progress;
+};
+
+/// A function of (trace, range, options) that returns a table.
+struct Analysis {
+    std::string_view name;
+    std::string_view title;
+    /// The panel of the window that shows it; empty for none.
+    std::string_view panel;
+    std::string_view help;
+    /// Whether it means anything for this kind of trace.
+    bool (*appliesTo)(const Trace&);
+    /// Whether this trace has the events for it. Null for always.
+    bool (*hasData)(const Trace&);
+    /// May throw UsageError and Cancelled.
+    Table (*compute)(const Query&);
+    /// Query options. Changing one needs no reload.
+    std::vector<const OptionSpec*> options;
+    /// Which events to record, for when it is empty.
+    std::string_view hint;
+    /// A list has a row for each occurrence of something, and so nothing to compare.
+    bool isList = false;
+    /// False if a format's own summary is all that it reads.
+    bool needsEvents = true;
+
+    bool isOfferedFor(const Trace& trace) const { return appliesTo(trace) && (!hasData || hasData(trace)); }
+};
+
+/// A trace on a time axis that it may share with others.
+struct PlacedTrace {
+    TracePointer trace;
+    /// Added to the trace's own times.
+    Nanos offset = 0;
+
+    TimeRange range() const { return trace->range.shifted(offset); }
+    /// The file's name without its folder.
+    std::string name() const;
+};
+
+std::span<const Analysis* const> analyses();
+const Analysis* findAnalysis(std::string_view name);
+/// The analyses with a panel that any of the traces has data for.
+std::vector<const Analysis*> offeredAnalyses(std::span<const PlacedTrace> traces);
+/// Every analysis's options, once each.
+std::vector<const OptionSpec*> queryOptions();
+
+/// The table for a range of the shared axis, or for all of it. Where several traces have the table, their rows
+/// follow each other, with a last column `source`. Throws UsageError if it applies to none.
+Table computeTable(const Analysis& analysis, std::span<const PlacedTrace> traces, std::optional<TimeRange> range,
+                   const Options& options, const Progress& progress);
+
+TimeRange wholeRange(std::span<const PlacedTrace> traces);
+
+} // namespace tickscope

@@ -1,0 +1,39 @@
+#pragma once
+
+#include "analysis/analysis.h"
+#include "kernel/records.h"
+
+namespace tickscope {
+
+inline bool isKernelTrace(const Trace& trace)
+{
+    return trace.records<kernel::Records>() != nullptr;
+}
+
+/// For a trace that isKernelTrace().
+inline const kernel::Records& kernelRecords(const Trace& trace)
+{
+    return *trace.records<kernel::Records>();
+}
+
+inline bool isInterrupt(const kernel::Activity& activity)
+{
+    return activity.kind == kernel::Kind::Irq || activity.kind == kernel::Kind::Softirq;
+}
+
+inline bool hasIdleEvents(const Trace& trace)
+{
+    return std::ranges::any_of(kernelRecords(trace).cpus,
+                               [](const auto& cpu) { return !cpu.second.power.states.empty(); });
+}
+
+inline bool hasWakeups(const Trace& trace)
+{
+    return !kernelRecords(trace).wakeups.empty();
+}
+
+constexpr std::string_view idleHint = "Record the event power:cpu_idle to fill this table.";
+constexpr std::string_view wakeupHint =
+    "Record sched:sched_switch and sched:sched_waking (or sched_wakeup) to fill this table.";
+
+} // namespace tickscope

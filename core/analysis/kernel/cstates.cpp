@@ -1,0 +1,122 @@
+#include "analysis/kernel/common.h"
+#include "analysis/kernel/idlestates.h"
+#include "analysis/statistics.h"
+
+#include <fmt/format.h>
+
+namespace tickscope {
+
+using namespace kernel;
+
+namespace {
+
+struct Residency {
+    const Cpu* cpu;
+    Cell state;
+    Nanos time = 0;
+    std::span<const Span> entries;
+    /// Of those that the trace saw end.
+    Summary stays;
+    IdleState described;
+    std::size_t tooShort = 0;
+};
+
+bool isWhole(const Span& stay)
+{
+    return stay.detail == 0;
+}
+
+Residency residencyOf(const Cpu& cpu, std::int32_t state, const SpanTrack& track, const Query& query,
+                      const IdleState& described)
+{
+    Residency residency{&cpu,
+                        state == activeState ? Cell("active") : whole(state),
+                        track.timeIn(query.range),
+                        track.beginningIn(query.range),
+                        {},
+                        described};
+    const Nanos target = described.targetResidency.value_or(0);
+    for (const Span& stay : residency.entries) {
+        if (isWhole(stay)) {
+            residency.stays.add(stay.duration());
+            residency.tooShort += stay.duration() < target ? 1U : 0U;
+        }
+    }
+    return residency;
+}
+
+Distribution staysOf(const Residency& residency, TimeUnit unit)
+{
+    const auto* state = std::get_if<std::int64_t>(&residency.state);
+    Distribution stays{fmt::format("Stays of cpu{} {}", residency.cpu->id,
+                                   state ? fmt::format("in state {}", *state) : "while active"),
+                       unit};
+    for (const Span& stay : residency.entries) {
+        if (isWhole(stay))
+            stays.samples.push_back({stay.duration(), {stay.range(), residency.cpu->idleRow}});
+    }
+    return stays;
+}
+
+Table compute(const Query& query)
+{
+    const auto described = parseIdleStates(query.options.text(idleStatesOption));
+    std::vector<Residency> residencies;
+    for (const auto& [id, cpu] : kernelRecords(query.trace).cpus) {
+        if (cpu.power.states.empty())
+            continue;
+        Nanos unknown = query.range.length();
+        for (const auto& [state, track] : cpu.power.states) {
+            query.progress.throwIfCancelled();
+            const bool isDescribed = state >= 0 && state < std::ssize(described);
+            residencies.push_back(
+                residencyOf(cpu, state, *track, query, isDescribed ? described[std::size_t(state)] : IdleState{}));
+            unknown -= residencies.back().time;
+        }
+        residencies.push_back({&cpu, "unknown", unknown});
+    }
+    std::erase_if(residencies,
+                  [](const Residency& residency) { return residency.time == 0 && residency.entries.empty(); });
+
+    Table table{.columns = {{"cpu", Unit::Id, Role::Key},
+                            {"state", Unit::Id, Role::Key},
+                            {"time_us", Unit::Duration, Role::Sum},
+                            {"pct", Unit::Percent, Role::Sum},
+                            {"entries", Unit::Count, Role::Sum},
+                            {"min_us", Unit::Duration, Role::Least},
+                            {"mean_us", Unit::Duration, Role::Unmergeable},
+                            {"max_us", Unit::Duration, Role::Greatest}},
+                .chart = ChartHint{0, 1, 3, true}};
+    const bool hasNames = !described.empty();
+    if (hasNames)
+        table.columns.insert(table.columns.end(), {{"name"}, {"too_short", Unit::Count, Role::Sum}});
+    const bool isTimed = query.trace.unit == TimeUnit::Nanoseconds;
+    const auto& items = table.setItems(std::move(residencies), [length = query.range.length(), hasNames,
+                                                                isTimed](const Residency& item) {
+        Cells cells{whole(item.cpu->id),        item.state,           item.time,         percentOf(item.time, length),
+                    whole(item.entries.size()), item.stays.minimum(), item.stays.mean(), item.stays.maximum()};
+        if (hasNames)
+            cells.insert(cells.end(), {item.described.name,
+                                       item.described.targetResidency && isTimed ? whole(item.tooShort) : Cell()});
+        return cells;
+    });
+    table.link = [&items](std::size_t row) { return Link{.row = items[row].cpu->idleRow}; };
+    table.distribution = [&items, unit = query.trace.unit](std::size_t row, const Progress&) {
+        return staysOf(items[row], unit);
+    };
+    return table;
+}
+
+} // namespace
+
+extern const Analysis cstatesAnalysis{.name = "cstates",
+                                      .title = "C-states",
+                                      .panel = "CPU power",
+                                      .help = "each CPU's time in each idle state",
+                                      .appliesTo = isKernelTrace,
+                                      .hasData = hasIdleEvents,
+                                      .compute = compute,
+                                      .options = {&idleStatesOption},
+                                      .hint = idleHint};
+
+} // namespace tickscope

@@ -1,0 +1,19 @@
+#pragma once
+
+#include "model/options.h"
+
+namespace tickscope {
+
+extern const OptionSpec idleStatesOption;
+
+/// What the user has said of a C-state: the trace has only its number.
+struct IdleState {
+    std::string name;
+    /// A shorter stay costs more energy than it saves.
+    std::optional<Nanos> targetResidency;
+};
+
+/// "POLL,C1:2,C6:600", by state number, with microseconds. Throws UsageError.
+std::vector<IdleState> parseIdleStates(std::string_view text);
+
+} // namespace tickscope

@@ -1,0 +1,107 @@
+#include "analysis/kernel/common.h"
+
+namespace tickscope {
+
+using namespace kernel;
+
+namespace {
+
+struct Usage {
+    Kind kind;
+    std::string_view name;
+    Pid pid = 0;
+    Pid tgid = 0;
+    Nanos own = 0;
+    Nanos interrupted = 0;
+    Nanos waiting = 0;
+    std::size_t count = 0;
+    std::optional<RowId> row;
+};
+
+Usage usageOf(const Thread& thread, const Query& query)
+{
+    const TimeRange range = query.range;
+    const Nanos interrupted = thread.interrupted->timeIn(range);
+    const std::size_t first = thread.switchIns.partitionPoint([&](Nanos time) { return time < range.begin; });
+    const std::size_t last = thread.switchIns.gallop(first, [&](Nanos time) { return time <= range.end; });
+    return {Kind::Thread,
+            query.trace.names[thread.name],
+            thread.pid,
+            thread.tgid,
+            thread.runs->timeIn(range) - interrupted,
+            interrupted,
+            thread.waits->timeIn(range),
+            last - first,
+            thread.row};
+}
+
+Usage usageOf(const Activity& activity, const Query& query)
+{
+    Usage usage{.kind = activity.kind,
+                .name = query.trace.names[activity.name],
+                .count = activity.ticks->beginningIn(query.range).size(),
+                .row = activity.row};
+    for (const Activity::Lane& lane : activity.lanes) {
+        const Nanos interrupted = lane.interrupted ? lane.interrupted->timeIn(query.range) : 0;
+        usage.own = saturatingSum(usage.own, lane.spans->timeIn(query.range) - interrupted);
+        usage.interrupted = saturatingSum(usage.interrupted, interrupted);
+        usage.count += lane.spans->beginningIn(query.range).size();
+    }
+    return usage;
+}
+
+Table compute(const Query& query)
+{
+    const Records& records = kernelRecords(query.trace);
+    std::vector<Usage> usages;
+    const auto add = [&](const auto& record) {
+        const Usage usage = usageOf(record, query);
+        if (usage.own != 0 || usage.interrupted != 0 || usage.waiting != 0 || usage.count != 0)
+            usages.push_back(usage);
+    };
+    std::ranges::for_each(records.threads, add);
+    std::ranges::for_each(records.activities, add);
+    std::ranges::stable_sort(usages, [](const Usage& a, const Usage& b) {
+        return std::tie(b.own, a.kind, a.name, a.pid) < std::tie(a.own, b.kind, b.name, b.pid);
+    });
+
+    Table table{.columns = {{"kind", Unit::Text, Role::Key},
+                            {"comm", Unit::Text, Role::Key},
+                            {"pid", Unit::Id},
+                            {"stime_us", Unit::Duration, Role::Sum},
+                            {"stime_pct", Unit::Percent, Role::Sum},
+                            {"interrupted_us", Unit::Duration, Role::Sum},
+                            {"waiting_us", Unit::Duration, Role::Sum},
+                            {"count", Unit::Count, Role::Sum},
+                            {"tgid", Unit::Id}}};
+    const auto& items = table.setItems(std::move(usages), [length = query.range.length()](const Usage& usage) {
+        return Cells{textCell(kindName(usage.kind)),
+                     textCell(usage.name),
+                     whole(usage.pid),
+                     usage.own,
+                     percentOf(usage.own, length),
+                     usage.interrupted,
+                     usage.waiting,
+                     whole(usage.count),
+                     usage.tgid != 0 ? whole(usage.tgid) : Cell()};
+    });
+    table.link = [&items](std::size_t row) { return Link{.row = items[row].row}; };
+    if (!records.hasSwitches)
+        table.note = "Threads' time is unknown: record sched:sched_switch.";
+    return table;
+}
+
+} // namespace
+
+extern const Analysis processesAnalysis{
+    .name = "processes",
+    .title = "Processes",
+    .panel = "Processes",
+    .help = "who had the CPUs: threads, interrupts and every other row",
+    .appliesTo = isKernelTrace,
+    .hasData =
+        [](const Trace& trace) { return kernelRecords(trace).hasSwitches || !kernelRecords(trace).activities.empty(); },
+    .compute = compute,
+    .hint = "Record the event sched:sched_switch to fill this table."};
+
+} // namespace tickscope

@@ -1,0 +1,56 @@
+#include "analysis/kernel/common.h"
+
+namespace tickscope {
+
+using namespace kernel;
+
+namespace {
+
+Table compute(const Query& query)
+{
+    const TimeRange range = query.range;
+    std::vector<Cells> rows;
+    for (const auto& [id, cpu] : kernelRecords(query.trace).cpus) {
+        const CpuPower& power = cpu.power;
+        if (!power.frequency)
+            continue;
+        Nanos unknown = range.length();
+        Nanos idleAtUnknown = power.idleTimeIn(range);
+        const auto add = [&, id = id](Cell kilohertz, Nanos time, Nanos idle) {
+            if (time > 0)
+                rows.push_back({whole(id), std::move(kilohertz), time, percentOf(time, range.length()), time - idle});
+            unknown -= time;
+            idleAtUnknown -= idle;
+        };
+        for (const auto& [kilohertz, residency] : power.frequencies)
+            add(whole(kilohertz), residency.spans->timeIn(range), power.idleTimeAt(residency, range));
+        add("unknown", unknown, idleAtUnknown);
+    }
+    Table table{.columns = {{"cpu", Unit::Id, Role::Key},
+                            {"khz", Unit::Count, Role::Key},
+                            {"time_us", Unit::Duration, Role::Sum},
+                            {"pct", Unit::Percent, Role::Sum},
+                            {"active_us", Unit::Duration, Role::Sum}},
+                .chart = ChartHint{0, 1, 3}};
+    table.setRows(std::move(rows));
+    return table;
+}
+
+bool hasData(const Trace& trace)
+{
+    return std::ranges::any_of(kernelRecords(trace).cpus,
+                               [](const auto& cpu) { return cpu.second.power.frequency != nullptr; });
+}
+
+} // namespace
+
+extern const Analysis pstatesAnalysis{.name = "pstates",
+                                      .title = "P-states",
+                                      .panel = "CPU power",
+                                      .help = "each CPU's time at each frequency",
+                                      .appliesTo = isKernelTrace,
+                                      .hasData = hasData,
+                                      .compute = compute,
+                                      .hint = "Record the event power:cpu_frequency to fill this table."};
+
+} // namespace tickscope

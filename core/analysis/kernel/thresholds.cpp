@@ -1,0 +1,51 @@
+#include "analysis/kernel/thresholds.h"
+
+#include "model/limits.h"
+
+namespace tickscope {
+
+using namespace kernel;
+
+const OptionSpec irqThresholdOption{"irq-threshold", OptionType::Microseconds, "Irq threshold",
+                                    "Highlight interrupts that last longer than this many microseconds", "1000"};
+const OptionSpec softirqThresholdOption{"softirq-threshold", OptionType::Microseconds, "Softirq threshold",
+                                        "Also highlight softirqs that last longer than this many microseconds"};
+const OptionSpec wakeupThresholdOption{
+    "wakeup-threshold", OptionType::Microseconds, "Wakeup threshold",
+    "Also highlight wakeups whose timer lateness plus wait is longer than this many microseconds"};
+
+std::optional<Nanos> thresholdFor(const Activity& activity, const Query& query)
+{
+    if (!isInterrupt(activity) || query.trace.unit == TimeUnit::Ticks)
+        return std::nullopt;
+    return query.options.duration(activity.kind == Kind::Irq ? irqThresholdOption : softirqThresholdOption);
+}
+
+std::vector<const Span*> findSlowInterrupts(const Query& query)
+{
+    std::vector<const Span*> slow;
+    for (const Activity& activity : kernelRecords(query.trace).activities) {
+        const auto threshold = thresholdFor(activity, query);
+        if (!threshold)
+            continue;
+        for (const Activity::Lane& lane : activity.lanes) {
+            query.progress.throwIfCancelled();
+            for (const Span& span : lane.spans->beginningIn(query.range)) {
+                if (span.duration() > *threshold)
+                    slow.push_back(&span);
+            }
+        }
+    }
+    std::ranges::stable_sort(slow, {},
+                             [](const Span* span) { return std::tuple(span->start, span->detail, -span->end); });
+    return slow;
+}
+
+std::optional<TimeRange> sufferedDelay(const Wakeup& wakeup)
+{
+    if (wakeup.outcome != Wakeup::Outcome::Ran || wakeup.kind == WakeKind::WakeupNew)
+        return std::nullopt;
+    return TimeRange{wakeup.time - std::clamp<Nanos>(wakeup.timerLateness, 0, limits::nanos), wakeup.end};
+}
+
+} // namespace tickscope

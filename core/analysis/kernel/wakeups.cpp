@@ -1,0 +1,59 @@
+#include "analysis/kernel/thresholds.h"
+
+namespace tickscope {
+
+using namespace kernel;
+
+namespace {
+
+Table compute(const Query& query)
+{
+    const Trace& trace = query.trace;
+    const Records& records = kernelRecords(trace);
+    std::vector<const Wakeup*> wakeups;
+    for (const Wakeup& wakeup : records.wakeupsIn(query.range)) {
+        if (wakeup.outcome == Wakeup::Outcome::Ran)
+            wakeups.push_back(&wakeup);
+    }
+    Table table{.columns = {{"time_s", Unit::Timestamp},
+                            {"waker", Unit::Text, Role::Key},
+                            {"waker_pid", Unit::Id},
+                            {"comm", Unit::Text, Role::Key},
+                            {"pid", Unit::Id},
+                            {"cpu", Unit::Id},
+                            {"latency_us", Unit::Duration, Role::Greatest},
+                            {"timer_late_us", Unit::Duration, Role::Greatest},
+                            {"prio", Unit::Id}}};
+    const auto& items = table.setItems(std::move(wakeups), [&](const Wakeup* wakeup) {
+        const Thread& thread = records.threads[wakeup->thread];
+        const Pid wakerPid = wakeup->wakerType == Waker::Type::Thread ? records.threads[wakeup->wakerId].pid : 0;
+        return Cells{wakeup->time,
+                     textCell(records.wakerName(*wakeup, trace.names)),
+                     whole(wakerPid),
+                     textCell(trace.names[thread.name]),
+                     whole(thread.pid),
+                     whole(wakeup->cpu),
+                     wakeup->end - wakeup->time,
+                     wakeup->timerLateness >= 0 ? whole(wakeup->timerLateness) : Cell(),
+                     whole(wakeup->priority)};
+    });
+    table.link = [&](std::size_t row) {
+        return Link{records.threads[items[row]->thread].row, TimeRange{items[row]->time, items[row]->end}};
+    };
+    return table;
+}
+
+} // namespace
+
+extern const Analysis wakeupsAnalysis{.name = "wakeups",
+                                      .title = "Each wakeup",
+                                      .panel = "Wakeups",
+                                      .help = "each wakeup, its waker, and how long the thread then waited",
+                                      .appliesTo = isKernelTrace,
+                                      .hasData = hasWakeups,
+                                      .compute = compute,
+                                      .options = {&wakeupThresholdOption},
+                                      .hint = wakeupHint,
+                                      .isList = true};
+
+} // namespace tickscope

@@ -1,0 +1,128 @@
+#pragma once
+
+#include "io/progress.h"
+#include "model/row.h"
+
+#include <variant>
+
+namespace tickscope {
+
+enum class Unit : std::uint8_t { Text, Id, Count, Duration, Timestamp, Percent, Real };
+
+/// What a column is to a comparison or a budget. A metric also says how rows that share a key become one.
+enum class Role : std::uint8_t { Note, Key, Sum, Least, Greatest, Mean, Unmergeable };
+
+struct TableColumn {
+    std::string name;
+    Unit unit = Unit::Text;
+    Role role = Role::Note;
+
+    bool isMetric() const { return role != Role::Note && role != Role::Key; }
+};
+
+/// Empty, a whole number, a real or a text; any column may hold a text, such as "unknown".
+/// In a Duration or Timestamp column, a whole number is nanoseconds, and a real is in the column's own unit.
+using Cell = std::variant<std::monostate, std::int64_t, double, std::string>;
+using Cells = std::vector<Cell>;
+
+template <typename Number>
+Cell whole(Number number)
+{
+    return std::int64_t(number);
+}
+
+inline Cell textCell(std::string_view text)
+{
+    return std::string(text);
+}
+
+inline Cell percentOf(Nanos part, Nanos all)
+{
+    return all > 0 ? Cell(100.0 * double(part) / double(all)) : Cell();
+}
+
+/// What a table's row stands for on the timeline.
+struct Link {
+    std::optional<RowId> row;
+    /// On the trace's own clock.
+    std::optional<TimeRange> range;
+    std::optional<std::uint32_t> depth;
+    /// Which of the open traces.
+    std::size_t trace = 0;
+};
+
+/// The values that a row sums up, each with its place, in time order.
+struct Distribution {
+    struct Sample {
+        std::int64_t value;
+        Location location;
+    };
+
+    std::string title;
+    TimeUnit unit = TimeUnit::Nanoseconds;
+    std::vector<Sample> samples;
+    std::size_t trace = 0;
+};
+
+/// Asks for stacked bars beside the table: one bar for each category, one colour for each series.
+struct ChartHint {
+    std::size_t category;
+    std::size_t series;
+    std::size_t value;
+    /// Whether the series are C-states, which have their own colours on the timeline.
+    bool seriesAreStates = false;
+};
+
+/// The result of an analysis. A row is made when it is asked for, so a long list costs no more than its index.
+/// Any thread may read it. Its functions may point into the trace, which `owners` keeps alive.
+struct Table {
+    std::string name;
+    std::vector<TableColumn> columns;
+    std::size_t rowCount = 0;
+    std::function<Cells(std::size_t row)> row;
+
+    TimeUnit timeUnit = TimeUnit::Nanoseconds;
+    /// The range that it covers, unless it is the same for every range.
+    std::optional<TimeRange> range;
+    /// A remark for the reader, such as which events would fill it.
+    std::string note;
+    std::optional<ChartHint> chart;
+    /// The Count column that weighs the Role::Mean columns.
+    std::optional<std::size_t> weight;
+
+    /// These may be unset.
+    std::function<Link(std::size_t row)> link;
+    std::function<Distribution(std::size_t row, const Progress&)> distribution;
+    /// What a row is known by in another recording, where its key columns will not do.
+    std::function<std::string(std::size_t row)> identity;
+
+    std::vector<std::shared_ptr<const void>> owners;
+
+    void setRows(std::vector<Cells> rows);
+    void setLinks(std::vector<Link> links);
+
+    /// Makes a row of each item, with `cellsOf(item)`, and returns the items, which live as long as the table.
+    template <typename Item, typename CellsOf>
+    const std::vector<Item>& setItems(std::vector<Item> items, CellsOf cellsOf)
+    {
+        const auto shared = std::make_shared<const std::vector<Item>>(std::move(items));
+        owners.push_back(shared);
+        rowCount = shared->size();
+        row = [shared, cellsOf](std::size_t index) -> Cells { return cellsOf((*shared)[index]); };
+        return *shared;
+    }
+
+    /// A column's name, which ends in _ticks instead of _us or _s if the clock has no unit.
+    std::string heading(std::size_t column) const;
+    std::optional<std::size_t> findColumn(std::string_view heading) const;
+    /// As files have it: "1500.000".
+    std::string exactText(const Cell& cell, std::size_t column) const;
+    /// For people: "1.500 ms".
+    std::string readableText(const Cell& cell, std::size_t column) const;
+    /// In the unit of the column's heading.
+    std::optional<double> number(const Cell& cell, std::size_t column) const;
+};
+
+using TablePointer = std::shared_ptr<const Table>;
+
+} // namespace tickscope

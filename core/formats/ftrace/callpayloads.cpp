@@ -1,0 +1,135 @@
+#include "formats/ftrace/payloads.h"
+
+#include "model/hash.h"
+#include "model/limits.h"
+
+namespace tickscope::ftrace {
+
+using namespace kernel;
+
+namespace {
+
+std::optional<Payload> parseMarkerEvent(Body event, NameCache& names)
+{
+    return parseMarker(event.fields, names);
+}
+
+/// trace-cmd's "print: tracing_mark_write: text", "print: 0xffff0819ff24s: text" or "print: ip=f buf=text".
+std::optional<Payload> parsePrint(Body event, NameCache& names)
+{
+    const bool isRaw = event.fields.starts_with("ip=");
+    const auto text = after(event.fields, isRaw ? " buf=" : ": ");
+    const std::string_view writer = before(event.fields.substr(isRaw ? 3 : 0), isRaw ? " " : ":");
+    if (writer.starts_with("tracing_mark_write") || writer.starts_with("0x") || writer == "0")
+        return parseMarker(text.value_or(""), names);
+    return eventTick(text ? bareSymbol(writer) : event.name, names);
+}
+
+/// trace_printk, which the kernel shows under the name of the function that called it.
+std::optional<Payload> parsePrintk(Body event, NameCache& names)
+{
+    const Body inner = splitBody(event.fields);
+    if (inner.name == "tracing_mark_write")
+        return parseMarker(inner.fields, names);
+    return eventTick(inner.name.empty() ? event.name : inner.name, names);
+}
+
+std::optional<std::uint64_t> hexAfter(std::string_view text, std::string_view key)
+{
+    Scanner scanner(wordAfter(text, key));
+    const int base = scanner.skip("0x") ? 16 : 10;
+    return scanner.integer<std::uint64_t>(base);
+}
+
+/// trace-cmd's "+ 29.815 us  |  f();", or the raw "func=0xffffba5d calltime=0xa9 rettime=0xb3 depth=1".
+std::optional<Payload> parseGraphEvent(Body event, NameCache& names)
+{
+    if (!event.fields.starts_with("func=")) {
+        const auto duration = parseGraphDuration(before(event.fields, "|"));
+        const auto call =
+            duration ? parseGraphCall(after(event.fields, "|").value_or(""), *duration, names) : std::nullopt;
+        return call ? std::optional<Payload>(*call) : std::nullopt;
+    }
+    const auto depth = integerAfter<std::int32_t>(event.fields, "depth=");
+    const NameId name = names.intern(bareSymbol(wordAfter(event.fields, "func=")));
+    if (!depth)
+        return std::nullopt;
+    if (event.name == "funcgraph_entry")
+        return GraphCall{-1, name, *depth, GraphCall::Edge::Entry};
+    const auto called = hexAfter(event.fields, "calltime=");
+    const auto returned = hexAfter(event.fields, "rettime=");
+    if (!called || !returned || *returned - *called > limits::nanos)
+        return std::nullopt;
+    return GraphCall{Nanos(*returned - *called), name, *depth, GraphCall::Edge::Exit};
+}
+
+} // namespace
+
+Payload parseMarker(std::string_view text, NameCache& names)
+{
+    if (trimmedEnd(text) == "E" || text.starts_with("E|"))
+        return MarkerCall{emptyName, false};
+    Scanner scanner(text.substr(std::min<std::size_t>(1, text.size())));
+    if (scanner.field<std::int64_t>("|") && scanner.skip('|')) {
+        const std::string_view rest = scanner.rest();
+        if (text[0] == 'B')
+            return MarkerCall{names.intern(rest), true};
+        const std::size_t bar = rest.rfind('|');
+        if (text[0] == 'C' && bar != npos) {
+            // Chrome adds a category after the value.
+            const auto last = parseReal(trimmed(rest.substr(bar + 1)));
+            const auto value = last ? last : parseReal(before(after(rest, "|").value_or(""), "|"));
+            if (value)
+                return Sample{*value, names.intern(last ? rest.substr(0, bar) : before(rest, "|")), SampleUnit::None};
+        }
+        if ((text[0] == 'S' || text[0] == 'F') && bar != npos)
+            return SpanEdge{Kind::Marker, Pairing::Queue, text[0] == 'S', names.intern("marker:", rest.substr(0, bar)),
+                            hashText(trimmedEnd(rest))};
+    }
+    return Tick{Kind::Marker, names.intern("marker")};
+}
+
+std::optional<Nanos> parseGraphDuration(std::string_view column)
+{
+    Scanner scanner(trimmed(column));
+    if (scanner.atEnd())
+        return -1;
+    scanner.takeWhile([](char c) { return contains("+!#*@$ ", {&c, 1}); });
+    const std::string_view number = scanner.takeWhile([](char c) { return isDigit(c) || c == '.'; });
+    return trimmed(scanner.rest()) == "us" ? parseScaled(number, 3) : std::nullopt;
+}
+
+std::optional<GraphCall> parseGraphCall(std::string_view text, Nanos duration, NameCache& names)
+{
+    Scanner scanner(trimmedEnd(text));
+    const auto depth = std::int32_t(scanner.takeWhile(isBlank).size() / 2);
+    const auto nameIn = [&](std::string_view from) { return names.intern(from.substr(0, from.find_first_of(" (+"))); };
+    if (scanner.skip('}')) {
+        // The comment can hold a return value as well as the name, or instead of it.
+        const std::string_view comment = after(scanner.rest(), "/* ").value_or("");
+        const bool hasName = !comment.starts_with('=') && !comment.starts_with("ret=");
+        return GraphCall{duration, hasName ? nameIn(comment) : emptyName, depth, GraphCall::Edge::Exit};
+    }
+    const std::string_view call = trimmedEnd(before(scanner.rest(), " /*"));
+    if (call.starts_with('(') || !contains(call, "("))
+        return std::nullopt;
+    if (call.ends_with('{'))
+        return GraphCall{-1, nameIn(call), depth, GraphCall::Edge::Entry};
+    if (call.ends_with(");"))
+        return GraphCall{duration, nameIn(call), depth, GraphCall::Edge::Leaf};
+    return std::nullopt;
+}
+
+std::span<const EventParser> callParsers()
+{
+    static constexpr std::array<EventParser, 7> parsers{{{"tracing_mark_write", parseMarkerEvent},
+                                                         {"0", parseMarkerEvent},
+                                                         {"print", parsePrint},
+                                                         {"bprint", parsePrintk},
+                                                         {"bputs", parsePrintk},
+                                                         {"funcgraph_entry", parseGraphEvent},
+                                                         {"funcgraph_exit", parseGraphEvent}}};
+    return parsers;
+}
+
+} // namespace tickscope::ftrace

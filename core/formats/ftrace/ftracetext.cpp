@@ -1,0 +1,125 @@
+#include "formats/ftrace/ftracetext.h"
+
+#include "formats/ftrace/notices.h"
+#include "formats/ftrace/payloads.h"
+#include "formats/ftrace/prefix.h"
+#include "formats/ftrace/tokenizer.h"
+#include "io/pipeline.h"
+#include "io/sourcestore.h"
+#include "kernel/sequencer.h"
+
+#include <fmt/format.h>
+
+namespace tickscope {
+
+namespace ftrace {
+
+namespace {
+
+/// By the majority, so that one damaged stamp does not decide.
+bool countsTicks(std::string_view head)
+{
+    std::ptrdiff_t balance = 0;
+    forEachLine(head, 0, 0, [&](const Line& line) {
+        if (const auto prefix = parsePrefix(line.text))
+            balance += prefix->isTicks ? 1 : -1;
+    });
+    return balance > 0;
+}
+
+bool recognises(std::string_view head)
+{
+    return countLines(head,
+                      [](std::string_view line) {
+                          return line.starts_with("# tracer: ") || (line.starts_with("cpus=") && isStructure(line))
+                              || parsePrefix(line);
+                      })
+         > 0;
+}
+
+void addBatch(Batch& batch, Trace& trace, kernel::Sequencer& sequencer)
+{
+    trace.problems.merge(batch.problems, trace.lines.total);
+    try {
+        sequencer.add(batch.events, trace.lines.total);
+    } catch (const FileError& error) {
+        throw FileError(fmt::format("by line {}: {}", trace.lines.total + batch.lines, error.what()));
+    }
+    trace.lines.total += batch.lines;
+    trace.lines.structure += batch.structure;
+}
+
+std::unique_ptr<Trace> readOnce(Input& input, const ReadRequest& request, bool sortsAll)
+{
+    auto trace = std::make_unique<Trace>();
+    const auto hertz = request.options.count(clockHzOption);
+    const Clock clock{countsTicks(input.head()), hertz.value_or(nanosPerSecond)};
+    if (clock.isTicks && !hertz)
+        trace->unit = TimeUnit::Ticks;
+    if (const std::string_view tracer = wordAfter(before(after(input.head(), "# tracer:").value_or(""), "\n"), " ");
+        !tracer.empty())
+        trace->facts.push_back({"tracer", std::string(trimmed(tracer))});
+
+    struct Worker {
+        Tokenizer tokenizer;
+        TextChunk chunk;
+        Batch batch;
+    };
+    kernel::Sequencer sequencer(*trace, sortsAll);
+    sequencer.records().clusters = parseClusters(input.head());
+    ChunkReader reader(input, request.chunkBytes);
+    const unsigned threads = request.threads != 0                   ? request.threads
+                           : input.head().size() < Input::headBytes ? 1
+                                                                    : usableCores();
+    runPipeline(
+        threads, [&] { return Worker{Tokenizer(trace->names, clock)}; },
+        [&](Worker& worker) { return reader.next(worker.chunk); },
+        [](Worker& worker) { worker.tokenizer.tokenize(worker.chunk, worker.batch); },
+        [&](Worker& worker) { addBatch(worker.batch, *trace, sequencer); });
+    sequencer.finish();
+    if (input.keepsContent())
+        trace->source = std::make_unique<LineSource>(input.content(), splitEventLine, isStackFrame);
+    return trace;
+}
+
+} // namespace
+
+std::unique_ptr<Trace> readText(Input& input, const ReadRequest& request)
+{
+    try {
+        return readOnce(input, request, false);
+    } catch (const kernel::NeedsFullSort&) {
+        input.restart();
+        return readOnce(input, request, true);
+    }
+}
+
+void readEmbeddedText(std::string_view text, Place firstPlace, Trace& trace)
+{
+    const TextChunk chunk{{text.begin(), text.end()}, text.size(), firstPlace};
+    Batch batch;
+    Tokenizer(trace.names, {}).tokenize(chunk, batch);
+    kernel::Sequencer sequencer(trace, true);
+    addBatch(batch, trace, sequencer);
+    sequencer.finish();
+}
+
+void splitEventLine(EventText& event)
+{
+    const auto prefix = parsePrefix(withoutScriptLineEnd(event.source));
+    if (!prefix)
+        return;
+    const Body body = splitBody(prefix->body);
+    event.cpu = prefix->cpu;
+    event.task = fmt::format("{}:{}", prefix->task, prefix->pid);
+    event.name = body.name;
+    event.text = body.fields;
+}
+
+} // namespace ftrace
+
+extern const Format ftraceTextFormat{
+    "ftrace",           "ftrace text",    "lines like \"bash-12 [000] 7.364507: sched_switch: ...\"",
+    ftrace::recognises, ftrace::readText, {&clockHzOption}};
+
+} // namespace tickscope

@@ -1,0 +1,112 @@
+#include "formats/ftrace/payloads.h"
+
+#include "model/limits.h"
+
+#include <fmt/format.h>
+
+namespace tickscope::ftrace {
+
+using namespace kernel;
+
+namespace {
+
+bool isEntry(Body event)
+{
+    return event.name.ends_with("_entry");
+}
+
+/// "irq=28 name=radeon", or the older "irq=7 handler=touch".
+std::optional<Payload> parseHandler(Body event, NameCache& names)
+{
+    Scanner scanner(event.fields);
+    const auto number = scanner.field<std::int32_t>("irq=");
+    if (!number || scanner.atEnd())
+        return std::nullopt;
+    if (!isEntry(event))
+        return IrqEdge{IrqSource::Handler, false, std::uint32_t(*number), emptyName};
+    if (!scanner.skip(" name=") && !scanner.skip(" handler="))
+        return std::nullopt;
+    return IrqEdge{IrqSource::Handler, true, std::uint32_t(*number),
+                   names.intern(fmt::format("irq{}:", *number), trimmedEnd(scanner.rest()))};
+}
+
+/// "vec=9 [action=RCU]", "vec=9", or the older "softirq=6 action=TASKLET".
+std::optional<Payload> parseSoftirq(Body event, NameCache& names)
+{
+    Scanner scanner(event.fields);
+    auto number = scanner.field<std::uint32_t>("vec=");
+    if (!number)
+        number = scanner.field<std::uint32_t>("softirq=");
+    if (!number)
+        return std::nullopt;
+    return IrqEdge{IrqSource::Softirq, isEntry(event), *number,
+                   names.intern(softirqRow(*number, before(wordAfter(event.fields, "action="), "]")))};
+}
+
+/// "(Rescheduling interrupts)", or the raw "reason=Rescheduling interrupts".
+std::optional<Payload> parseIpi(Body event, NameCache& names)
+{
+    Scanner scanner(trimmedEnd(event.fields));
+    std::string_view reason;
+    if (scanner.skip('(') && scanner.rest().ends_with(')'))
+        reason = scanner.rest().substr(0, scanner.rest().size() - 1);
+    else if (scanner.skip("reason="))
+        reason = scanner.rest();
+    else
+        return std::nullopt;
+    const NameId row = names.intern("ipi:", reason);
+    return IrqEdge{IrqSource::Ipi, isEntry(event), row, row};
+}
+
+/// "cpu=3 ...", or a mask of hex words, "cpumask=00000000,0000000c". Of a mask, the lowest 64 CPUs are kept.
+std::optional<Payload> parseIpiSend(Body event, NameCache& names)
+{
+    const Tick tick = eventTick(event.name, names);
+    if (const auto cpu = Scanner(event.fields).field<std::uint32_t>("cpu="); cpu && *cpu < limits::cpus)
+        return IpiSend{1, CpuId(*cpu), tick.row};
+    std::uint64_t targets = 0;
+    for (const std::string_view word : split(wordAfter(event.fields, "mask="), ',')) {
+        const auto bits = parseInteger<std::uint32_t>(word, 16);
+        if (!bits)
+            return tick;
+        targets = targets << 32 | *bits;
+    }
+    return IpiSend{targets, 0, tick.row};
+}
+
+} // namespace
+
+std::string softirqRow(std::uint32_t number, std::string_view action)
+{
+    constexpr std::array<std::string_view, 10> actions{"HI",       "TIMER",   "NET_TX", "NET_RX",  "BLOCK",
+                                                       "IRQ_POLL", "TASKLET", "SCHED",  "HRTIMER", "RCU"};
+    if (action.empty())
+        action = number < actions.size() ? actions[number] : "unknown";
+    return fmt::format("softirq{}:{}", number, action);
+}
+
+std::optional<Payload> parseVectorEvent(Body event, NameCache& names)
+{
+    Scanner scanner(trimmedEnd(event.fields));
+    const auto vector = scanner.field<std::uint32_t>("vector=");
+    if (!vector || !scanner.atEnd() || !(isEntry(event) || event.name.ends_with("_exit")))
+        return std::nullopt;
+    const std::string_view name = event.name.substr(0, event.name.rfind('_'));
+    return IrqEdge{IrqSource::Vector, isEntry(event), *vector, names.intern(fmt::format("vector{}:", *vector), name)};
+}
+
+std::span<const EventParser> interruptParsers()
+{
+    static constexpr std::array<EventParser, 9> parsers{{{"irq_handler_entry", parseHandler},
+                                                         {"irq_handler_exit", parseHandler},
+                                                         {"softirq_entry", parseSoftirq},
+                                                         {"softirq_exit", parseSoftirq},
+                                                         {"ipi_entry", parseIpi},
+                                                         {"ipi_exit", parseIpi},
+                                                         {"ipi_raise", parseIpiSend},
+                                                         {"ipi_send_cpu", parseIpiSend},
+                                                         {"ipi_send_cpumask", parseIpiSend}}};
+    return parsers;
+}
+
+} // namespace tickscope::ftrace

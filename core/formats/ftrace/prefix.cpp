@@ -1,0 +1,154 @@
+#include "formats/ftrace/prefix.h"
+
+#include "model/limits.h"
+#include "model/text.h"
+
+namespace tickscope::ftrace {
+
+namespace {
+
+bool skipTgid(Scanner& scanner, Prefix& prefix)
+{
+    if (!scanner.skip('('))
+        return true;
+    scanner.skipBlanks();
+    if (scanner.takeWhile([](char c) { return c == '-'; }).empty())
+        prefix.tgid = scanner.integer<kernel::Pid>().value_or(0);
+    const bool closed = scanner.skip(')');
+    scanner.skipBlanks();
+    return closed;
+}
+
+/// "7.364507:", "115513379371:" or "851873us+:".
+bool takeStamp(Scanner& scanner, Prefix& prefix)
+{
+    Scanner ahead = scanner;
+    const std::string_view number = ahead.takeWhile([](char c) { return isDigit(c) || c == '.' || c == ','; });
+    if (number.empty() || !isDigit(number.front()))
+        return false;
+    const bool isMicroseconds = ahead.skip("us");
+    const std::size_t point = number.find_first_of(".,");
+    if (isMicroseconds && ahead.peek() != ':')
+        ahead.skip(ahead.peek()); // the mark for a long delay, or a blank
+    if (ahead.peek() != ':')
+        return false;
+    std::string digits(number);
+    if (point != npos)
+        digits[point] = '.';
+    prefix.isTicks = !isMicroseconds && point == npos;
+    const auto stamp = parseScaled(digits, isMicroseconds ? 3 : prefix.isTicks ? 0 : 9);
+    if (!stamp)
+        return false;
+    prefix.stamp = *stamp;
+    scanner = ahead;
+    return true;
+}
+
+bool takeStampAndBody(Scanner scanner, std::string_view line, Prefix& prefix)
+{
+    scanner.skipBlanks();
+    if (!takeStamp(scanner, prefix))
+        return false;
+    prefix.colon = line.size() - scanner.rest().size();
+    scanner.skip(':');
+    const bool isParted = scanner.skipBlanks() || scanner.atEnd();
+    prefix.body = scanner.rest();
+    return isParted;
+}
+
+std::optional<Prefix> parseFromDash(std::string_view line, std::size_t dash)
+{
+    Prefix prefix;
+    Scanner scanner(line.substr(dash + 1));
+    const auto pid = isDigit(scanner.peek()) ? scanner.integer<kernel::Pid>() : std::nullopt;
+    if (!pid || !scanner.skipBlanks() || !skipTgid(scanner, prefix))
+        return std::nullopt;
+    prefix.pid = *pid;
+    const bool isBracketed = scanner.skip('[');
+    prefix.cpu = scanner.integer<std::uint32_t>();
+    if (!prefix.cpu || (isBracketed && !scanner.skip(']')))
+        return std::nullopt;
+    if (!isBracketed || !takeStampAndBody(scanner, line, prefix)) {
+        if (isBracketed)
+            scanner.skipBlanks();
+        const std::size_t flags = scanner.takeWhile([](char c) { return isWordCharacter(c) || c == '.'; }).size();
+        if (flags < 3 || flags > 10 || !takeStampAndBody(scanner, line, prefix))
+            return std::nullopt;
+    }
+    Scanner task(line.substr(0, dash));
+    task.skipBlanks();
+    // A name has at most 15 bytes, so a longer text begins with the name of a trace-cmd instance.
+    if (task.rest().size() > 16 && contains(task.rest(), ": "))
+        task = Scanner(trimmed(after(task.rest(), ": ").value_or("")));
+    prefix.task = task.rest();
+    return prefix;
+}
+
+/// Drops the period and the subsystem from "1001001 sched:sched_switch: ...".
+std::string_view perfBody(std::string_view body)
+{
+    Scanner scanner(body);
+    if (Scanner ahead = scanner; !ahead.takeWhile(isDigit).empty() && ahead.skipBlanks())
+        scanner = ahead;
+    // What follows a single colon in "cycles:ppp:" is a modifier, not an event.
+    Scanner event = scanner;
+    if (!event.takeWhile(isWordCharacter).empty() && event.skip(':')
+        && Scanner(event).takeWhile(isWordCharacter).find_first_not_of("ukhpPGHSDIWe") != npos)
+        return event.rest();
+    return scanner.rest();
+}
+
+/// "comm pid[/tid] [cpu] stamp:", where the name can hold blanks and digits.
+std::optional<Prefix> parsePerf(std::string_view line)
+{
+    constexpr std::size_t lastPidColumn = 40;
+    for (std::size_t at = 1; at < std::min(line.size(), lastPidColumn); ++at) {
+        if (!isBlank(line[at - 1]) || isBlank(line[at]))
+            continue;
+        Prefix prefix{.task = trimmed(line.substr(0, at)), .isPerf = true};
+        Scanner scanner(line.substr(at));
+        auto pid = scanner.integer<kernel::Pid>();
+        if (pid && scanner.skip('/')) {
+            prefix.tgid = std::max(0, *pid);
+            pid = scanner.integer<kernel::Pid>();
+        }
+        if (!pid || !scanner.skipBlanks() || prefix.task.empty())
+            continue;
+        // perf prints -1 for a task that has exited.
+        prefix.pid = std::max(0, *pid);
+        prefix.cpu = scanner.field<std::uint32_t>("[");
+        if ((prefix.cpu && !scanner.skip(']')) || !takeStampAndBody(scanner, line, prefix) || prefix.isTicks)
+            continue;
+        prefix.body = perfBody(prefix.body);
+        if (Scanner(prefix.body).word().ends_with(':'))
+            return prefix;
+    }
+    return std::nullopt;
+}
+
+} // namespace
+
+std::optional<Prefix> parsePrefix(std::string_view line)
+{
+    // A name can imitate a whole prefix, and so can a payload. The kernel right-aligns the name in 16 columns.
+    constexpr std::size_t nameColumns = 17;
+    constexpr std::size_t lastDashColumn = 128;
+    for (std::size_t dash = std::min(line.size(), nameColumns); dash-- > 0;) {
+        if (auto prefix = line[dash] == '-' ? parseFromDash(line, dash) : std::nullopt)
+            return prefix;
+    }
+    auto perf = parsePerf(line);
+    const std::size_t end = perf ? perf->colon : std::min(line.size(), lastDashColumn);
+    for (std::size_t dash = nameColumns; dash < end; ++dash) {
+        if (auto prefix = line[dash] == '-' ? parseFromDash(line, dash) : std::nullopt)
+            return prefix;
+    }
+    return perf;
+}
+
+bool isTaskName(std::string_view task)
+{
+    return !(task.starts_with('<') && task.ends_with('>') && task.find_first_not_of("<>.0123456789") == npos);
+}
+
+} // namespace tickscope::ftrace

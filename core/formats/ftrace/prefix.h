@@ -1,0 +1,36 @@
+#pragma once
+
+#include "kernel/event.h"
+
+#include <optional>
+
+namespace tickscope::ftrace {
+
+/// The columns before an event, in any of the layouts that the kernel, trace-cmd and perf print:
+///
+///       bash-1234  (   1234) [002] d..2.  7.364507: body       the kernel; TGID and flags are optional
+///     irqs:  bash-1234  [002]  7.364507: body                  trace-cmd report, with an instance
+///       bash-1234    2d..2.  851873us+: body                   the latency format, and report -l
+///       bash  1234 [002]  7.364507:  sched:body                perf script
+struct Prefix {
+    std::string_view task;
+    kernel::Pid pid = 0;
+    kernel::Pid tgid = 0;
+    /// Unset only by perf script.
+    std::optional<std::uint32_t> cpu;
+    /// Nanoseconds, or ticks.
+    std::int64_t stamp = 0;
+    bool isTicks = false;
+    bool isPerf = false;
+    /// Where the ':' after the stamp is.
+    std::size_t colon = 0;
+    /// For perf, without the period and the event's subsystem.
+    std::string_view body;
+};
+
+std::optional<Prefix> parsePrefix(std::string_view line);
+
+/// False for what the kernel prints when it has forgotten a name: "<...>", "<7952>".
+bool isTaskName(std::string_view task);
+
+} // namespace tickscope::ftrace

@@ -1,0 +1,207 @@
+#include "formats/ftrace/payloads.h"
+
+// Task names can hold anything, "prev_pid=7" and " ==> " included. So fields are found from the right, or by
+// a pattern longer than the 15 bytes that a name can have.
+
+namespace tickscope::ftrace {
+
+using namespace kernel;
+
+namespace {
+
+struct Task {
+    std::string_view name;
+    Pid pid = 0;
+    std::int16_t priority = 0;
+    /// What follows the priority.
+    std::string_view rest;
+};
+
+std::optional<Pid> takePid(Scanner& scanner, std::string_view key)
+{
+    const auto pid = scanner.field<Pid>(key);
+    return pid && *pid >= 0 ? pid : std::nullopt;
+}
+
+/// "NAME<pidKey>1<priorityKey>120", with the pid's key at `at`.
+std::optional<Task> taskAt(std::string_view text, std::size_t at, std::string_view pidKey, std::string_view priorityKey)
+{
+    if (at == npos)
+        return std::nullopt;
+    Scanner scanner(text.substr(at));
+    const auto pid = takePid(scanner, pidKey);
+    const auto priority = scanner.field<std::int16_t>(priorityKey);
+    if (!pid || !priority)
+        return std::nullopt;
+    return Task{text.substr(0, at), *pid, *priority, scanner.rest()};
+}
+
+/// The last "NAME:1 [120]" of the text.
+std::optional<Task> lastShortTask(std::string_view text)
+{
+    for (std::size_t colon = text.rfind(':'); colon != npos; colon = colon == 0 ? npos : text.rfind(':', colon - 1)) {
+        auto task = taskAt(text, colon, ":", " [");
+        if (task && task->rest.starts_with(']')) {
+            task->rest.remove_prefix(1);
+            return task;
+        }
+    }
+    return std::nullopt;
+}
+
+char parseState(std::string_view state)
+{
+    if (state.starts_with("0x"))
+        return stateLetter(parseInteger<std::uint64_t>(state.substr(2), 16).value_or(1));
+    if (const auto number = parseInteger<std::uint64_t>(state))
+        return stateLetter(*number);
+    if (state.starts_with('R'))
+        return state == "R" || state == "R+" ? 'R' : '?';
+    // "D|N" is how kernels before 4.14 print an idle kernel thread.
+    return state.empty() ? '?' : state.starts_with('D') && contains(state, "N") ? 'I' : state.front();
+}
+
+Switch makeSwitch(const Task& prev, char state, const Task& next, NameCache& names)
+{
+    return {prev.pid, next.pid, names.intern(prev.name), names.intern(next.name), prev.priority, next.priority, state};
+}
+
+/// "a prev_pid=1 prev_prio=120 prev_state=S ==> next_comm=b next_pid=2 next_prio=120"; the raw form has no arrow.
+std::optional<Payload> parseLongSwitch(std::string_view text, NameCache& names)
+{
+    constexpr std::string_view pidKey = " prev_pid=";
+    for (std::size_t at = text.find(pidKey); at != npos; at = text.find(pidKey, at + 1)) {
+        const auto prev = taskAt(text, at, pidKey, " prev_prio=");
+        Scanner scanner(prev ? prev->rest : "");
+        if (!prev || !scanner.skip(" prev_state="))
+            continue;
+        const char state = parseState(scanner.word());
+        scanner.skip(" ==>");
+        if (!scanner.skip(" next_comm="))
+            return std::nullopt;
+        const auto next = taskAt(scanner.rest(), scanner.rest().rfind(" next_pid="), " next_pid=", " next_prio=");
+        return next ? std::optional<Payload>(makeSwitch(*prev, state, *next, names)) : std::nullopt;
+    }
+    return std::nullopt;
+}
+
+/// "a:1 [120] S ==> b:2 [120]", and the oldest form, "task a:1 [120] (S) ==> b:2 [120]", whose state is optional.
+std::optional<Payload> parseShortSwitch(std::string_view text, NameCache& names)
+{
+    constexpr std::string_view arrow = " ==> ";
+    constexpr std::size_t lastArrow = 80;
+    for (std::size_t at = text.find(arrow); at < lastArrow; at = text.find(arrow, at + 1)) {
+        auto prev = lastShortTask(text.substr(0, at));
+        const auto next = lastShortTask(text.substr(at + arrow.size()));
+        if (!prev || !next)
+            continue;
+        std::string_view state = trimmed(prev->rest);
+        if ((state.empty() || state.starts_with('(')) && prev->name.starts_with("task ")) {
+            prev->name.remove_prefix(5);
+            state = before(state.substr(state.empty() ? 0 : 1), ")");
+        }
+        return makeSwitch(*prev, parseState(state), *next, names);
+    }
+    return std::nullopt;
+}
+
+std::optional<Payload> parseSwitch(Body event, NameCache& names)
+{
+    Scanner scanner(event.fields);
+    const auto change = scanner.skip("prev_comm=") ? parseLongSwitch(scanner.rest(), names) : std::nullopt;
+    return change ? change : parseShortSwitch(event.fields, names);
+}
+
+/// "comm=a pid=1 prio=120 [success=1] target_cpu=0", "a:1 [120] [success=1] CPU:000" or "task a:1 [120] success=1
+/// [000]".
+std::optional<Payload> parseWake(Body event, NameCache& names)
+{
+    Scanner scanner(event.fields);
+    auto task =
+        scanner.skip("comm=") ? taskAt(scanner.rest(), scanner.rest().rfind(" pid="), " pid=", " prio=") : std::nullopt;
+    if (!task) {
+        task = lastShortTask(event.fields);
+        if (task && !contains(task->rest, "CPU:") && task->name.starts_with("task "))
+            task->name.remove_prefix(5);
+    }
+    if (!task)
+        return std::nullopt;
+    const WakeKind kind = event.name == "sched_waking" ? WakeKind::Waking
+                        : event.name == "sched_wakeup" ? WakeKind::Wakeup
+                                                       : WakeKind::WakeupNew;
+    return Wake{task->pid, names.intern(task->name), task->priority, kind, !contains(task->rest, "success=0")};
+}
+
+/// The text between the first `from` and the last `to`.
+std::optional<std::string_view> between(std::string_view text, std::string_view from, std::string_view to)
+{
+    const auto rest = after(text, from);
+    return rest ? std::optional(rest->substr(0, rest->rfind(to))) : std::nullopt;
+}
+
+std::optional<Payload> parseFork(Body event, NameCache& names)
+{
+    constexpr std::string_view key = " child_pid=";
+    const std::size_t at = event.fields.rfind(key);
+    Scanner scanner(at == npos ? "" : event.fields.substr(at));
+    const auto pid = takePid(scanner, key);
+    if (!pid)
+        return std::nullopt;
+    return NewTask{*pid, names.intern(between(event.fields, " child_comm=", key).value_or(""))};
+}
+
+std::optional<Payload> parseNewTask(Body event, NameCache& names)
+{
+    Scanner scanner(event.fields);
+    const auto pid = takePid(scanner, "pid=");
+    if (!pid)
+        return std::nullopt;
+    return NewTask{*pid, names.intern(between(event.fields, " comm=", " clone_flags=").value_or(""))};
+}
+
+std::optional<Payload> parseRename(Body event, NameCache& names)
+{
+    Scanner scanner(event.fields);
+    const auto name = between(event.fields, " newcomm=", " oom_score_adj=");
+    if (!name)
+        return std::nullopt;
+    return Rename{takePid(scanner, "pid=").value_or(-1), names.intern(*name)};
+}
+
+std::optional<Payload> parsePriorityChange(Body event, NameCache& names)
+{
+    const auto task = taskAt(event.fields, event.fields.rfind(" pid="), " pid=", " oldprio=");
+    const auto to = task ? Scanner(task->rest).field<std::int16_t>(" newprio=") : std::nullopt;
+    if (!task || !to)
+        return std::nullopt;
+    return PriorityChange{task->pid, task->priority, *to, eventTick(event.name, names).row};
+}
+
+} // namespace
+
+char stateLetter(std::uint64_t state)
+{
+    // A preempted task has one bit above all the states, and which that is depends on the kernel.
+    if (state == 0 || state == 256 || state == 1024 || state == 2048 || state == 4096)
+        return 'R';
+    if (state == 128 || state == 1026)
+        return 'I';
+    constexpr std::string_view letters = "SDTtXZx";
+    const auto bit = std::size_t(std::countr_zero(state));
+    return bit < letters.size() ? letters[bit] : '?';
+}
+
+std::span<const EventParser> schedulerParsers()
+{
+    static constexpr std::array<EventParser, 8> parsers{{{"sched_switch", parseSwitch},
+                                                         {"sched_waking", parseWake},
+                                                         {"sched_wakeup", parseWake},
+                                                         {"sched_wakeup_new", parseWake},
+                                                         {"sched_process_fork", parseFork},
+                                                         {"task_newtask", parseNewTask},
+                                                         {"task_rename", parseRename},
+                                                         {"sched_pi_setprio", parsePriorityChange}}};
+    return parsers;
+}
+
+} // namespace tickscope::ftrace

@@ -1,0 +1,142 @@
+#include "formats/ftrace/tokenizer.h"
+
+#include "formats/ftrace/notices.h"
+#include "formats/ftrace/payloads.h"
+#include "formats/ftrace/prefix.h"
+#include "model/limits.h"
+
+#include <fmt/format.h>
+
+#include <bit>
+
+namespace tickscope::ftrace {
+
+using namespace kernel;
+
+namespace {
+
+/// The `count` digits before `end`, at once. The eight bytes before `end` must be readable.
+std::optional<std::uint32_t> digitsBefore(const char* end, std::size_t count)
+{
+    constexpr std::uint64_t zeros = 0x3030303030303030;
+    auto bytes = loadUnaligned<std::uint64_t>(end - 8);
+    if constexpr (std::endian::native == std::endian::big)
+        bytes = __builtin_bswap64(bytes);
+    const std::uint64_t digits = (bytes ^ zeros) & ~std::uint64_t{0} << (8 * (8 - count));
+    if (((digits | (digits + 0x0606060606060606)) & 0xf0f0f0f0f0f0f0f0) != 0)
+        return std::nullopt;
+    const std::uint64_t pairs = (digits * 10 + (digits >> 8)) & 0x00ff00ff00ff00ff;
+    const std::uint64_t fours = (pairs * 100 + (pairs >> 16)) & 0x0000ffff0000ffff;
+    return std::uint32_t(fours * 10000 + (fours >> 32));
+}
+
+Context contextFrom(const Prefix& prefix, NameCache& names)
+{
+    return {prefix.pid, prefix.tgid, isTaskName(prefix.task) ? names.intern(prefix.task) : emptyName,
+            CpuId(prefix.cpu.value_or(0))};
+}
+
+} // namespace
+
+std::string_view withoutScriptLineEnd(std::string_view line)
+{
+    if (line.ends_with("\\n\\"))
+        line.remove_suffix(3);
+    else if (line.ends_with("\\n\";"))
+        line.remove_suffix(4);
+    return line;
+}
+
+void Tokenizer::tokenize(const TextChunk& chunk, Batch& batch)
+{
+    batch.events.clear();
+    batch.problems = {};
+    batch.structure = 0;
+    batch.lines = forEachLine(chunk.text(), chunk.offset, 0, [&](const Line& line) {
+        if (!takeUsualLine(line, batch)) [[unlikely]]
+            takeAnyLine(line, batch);
+    });
+}
+
+/// A line whose stamp ends in the same column as the last one's: what is before and after it is looked up.
+bool Tokenizer::takeUsualLine(const Line& line, Batch& batch)
+{
+    const std::string_view text = line.text;
+    if (m_decimals == 0 || text.size() < m_colon + 3 || text[m_colon] != ':' || text[m_colon + 1] != ' '
+        || !line.isEnded || text.back() == '\\' || text.back() == ';')
+        return false;
+    const std::size_t point = m_colon - m_decimals - 1;
+    const auto micros = digitsBefore(text.data() + point + 7, 6);
+    const auto nanos = m_decimals == 9 ? digitsBefore(text.data() + m_colon, 3) : 0U;
+    if (text[point] != '.' || !micros || !nanos)
+        return false;
+
+    constexpr std::size_t mostDigits = 9;
+    std::size_t start = point;
+    Nanos seconds = 0;
+    for (Nanos scale = 1; isDigit(text[start - 1]) && point - start < mostDigits; scale *= 10)
+        seconds += (text[--start] - '0') * scale;
+    const Nanos time = seconds * nanosPerSecond + Nanos(*micros) * 1000 + *nanos;
+    if (start == point || text[start - 1] != ' ' || time == 0)
+        return false;
+
+    const auto& context = m_contexts.get(text.substr(0, start), [&] { return contextOf(text, m_colon); });
+    if (!context)
+        return false;
+    Scanner body(text.substr(m_colon + 2));
+    body.skipBlanks();
+    batch.events.push_back({time, line.offset, std::uint32_t(line.number), *context, payloadOf(body.rest())});
+    return true;
+}
+
+std::optional<Context> Tokenizer::contextOf(std::string_view line, std::size_t colon)
+{
+    const auto prefix = parsePrefix(line);
+    if (!prefix || prefix->colon != colon || prefix->isPerf || prefix->cpu >= limits::cpus)
+        return std::nullopt;
+    return contextFrom(*prefix, m_names);
+}
+
+const Payload& Tokenizer::payloadOf(std::string_view body)
+{
+    return m_payloads.get(body, [&] { return parseBody(body, m_names); });
+}
+
+void Tokenizer::takeAnyLine(const Line& line, Batch& batch)
+{
+    const std::string_view text = withoutScriptLineEnd(line.text);
+    const auto prefix = text.starts_with("# ") ? std::nullopt : parsePrefix(text);
+    if (!prefix) {
+        takeOtherLine(text, line.number, batch.events, batch.structure, batch.problems);
+        return;
+    }
+    if (prefix->stamp == 0 && contains(prefix->body, "trace_event_clock_sync")) {
+        ++batch.structure;
+        return;
+    }
+    if (prefix->cpu >= limits::cpus || prefix->isTicks != m_clock.isTicks) {
+        const bool isCpu = prefix->cpu >= limits::cpus;
+        batch.problems.note(problem::skippedLine, line.number,
+                            fmt::format("{}: {}",
+                                        isCpu ? fmt::format("its CPU is past the limit of {}", limits::cpus)
+                                              : "its stamp is of another clock",
+                                        excerpt(text)));
+        return;
+    }
+    if (!line.isEnded)
+        noteCutLine(line.number, batch.problems);
+
+    // Without its CPU, an event says nothing about scheduling.
+    const Payload payload = prefix->cpu ? payloadOf(prefix->body) : eventTick(splitBody(prefix->body).name, m_names);
+    const Nanos time = m_clock.isTicks ? ticksToNanos(prefix->stamp, m_clock.hertz) : prefix->stamp;
+    batch.events.push_back({time, line.offset, std::uint32_t(line.number), contextFrom(*prefix, m_names), payload});
+
+    // Past this column, all of a name's dashes are before the stamp, so the text there decides the context alone.
+    constexpr std::size_t firstUsualColumn = 28;
+    if (prefix->colon >= firstUsualColumn && !prefix->isPerf && !prefix->isTicks) {
+        m_colon = prefix->colon;
+        m_decimals = text[m_colon - 7] == '.' ? 6 : text[m_colon - 10] == '.' ? 9 : 0;
+    }
+}
+
+} // namespace tickscope::ftrace

@@ -1,0 +1,53 @@
+#pragma once
+
+#include "formats/ftrace/memo.h"
+#include "io/lines.h"
+#include "kernel/event.h"
+#include "model/problems.h"
+
+namespace tickscope::ftrace {
+
+/// What a chunk of text held. Its lines are counted from 1.
+struct Batch {
+    std::vector<kernel::Event> events;
+    ProblemLog problems;
+    std::uint64_t lines = 0;
+    std::uint64_t structure = 0;
+};
+
+struct Clock {
+    /// Whether the stamps are whole numbers with no unit.
+    bool isTicks = false;
+    std::int64_t hertz = nanosPerSecond;
+};
+
+/// Turns lines into events, knowing nothing of what came before them. One for each thread.
+class Tokenizer {
+public:
+    Tokenizer(NameTable& names, Clock clock)
+        : m_names(names)
+        , m_clock(clock)
+    {
+    }
+
+    void tokenize(const TextChunk& chunk, Batch& batch);
+
+private:
+    bool takeUsualLine(const Line& line, Batch& batch);
+    void takeAnyLine(const Line& line, Batch& batch);
+    std::optional<kernel::Context> contextOf(std::string_view line, std::size_t colon);
+    const kernel::Payload& payloadOf(std::string_view body);
+
+    NameCache m_names;
+    Clock m_clock;
+    /// Where the last line's stamp ended, and how many decimals it had.
+    std::size_t m_colon = 0;
+    std::size_t m_decimals = 0;
+    Memo<std::optional<kernel::Context>, 64, 2048> m_contexts;
+    Memo<kernel::Payload, 152, 4096> m_payloads;
+};
+
+/// A page of systrace leaves `\n\` at the end of each line, and `\n";` after the last.
+std::string_view withoutScriptLineEnd(std::string_view line);
+
+} // namespace tickscope::ftrace

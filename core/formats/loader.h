@@ -1,0 +1,28 @@
+#pragma once
+
+#include "formats/format.h"
+
+namespace tickscope {
+
+struct LoadRequest {
+    /// "-" is standard input.
+    std::string path;
+    /// Empty to detect it from the content.
+    std::string format;
+    /// Whether anything will ask for the events' text.
+    bool keepsSource = false;
+    /// Whether a file in which the format finds nothing is an empty trace, not an error.
+    bool mayBeEmpty = false;
+    ReadRequest read;
+};
+
+/// The one way in, for both programs. Throws FileError (naming the file), UsageError and Cancelled.
+TracePointer loadTrace(const LoadRequest& request, Progress& progress);
+
+/// The option that a file is the value of, if it is some format's companion and no trace.
+const OptionSpec* companionOptionFor(const std::string& path);
+
+/// Every format's options, once each.
+std::vector<const OptionSpec*> loadOptions();
+
+} // namespace tickscope

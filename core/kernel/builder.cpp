@@ -1,0 +1,241 @@
+#include "kernel/builder.h"
+
+#include "kernel/calls.h"
+#include "kernel/interrupts.h"
+#include "kernel/power.h"
+#include "kernel/rows.h"
+#include "kernel/scheduler.h"
+#include "kernel/timers.h"
+#include "model/errors.h"
+#include "model/limits.h"
+
+#include <fmt/format.h>
+
+#include <bit>
+
+namespace tickscope::kernel {
+
+/// Hands each event to the tracker of its subsystem.
+class Builder::Trackers {
+public:
+    explicit Trackers(Trace& trace)
+        : m_trace(trace)
+        , m_directory(trace)
+    {
+    }
+
+    Records& records() { return m_directory.records(); }
+
+    void add(std::span<const Event> events)
+    {
+        if (m_trace.events.size() + events.size() > limits::events)
+            throw FileError(fmt::format("more events than the limit of {}", limits::events));
+        for (const Event& event : events) {
+            const Context& context = event.context;
+            m_trace.events.append(event.time, event.place);
+            if (context.followsGap || !m_lastEvents[context.cpu]) [[unlikely]]
+                startCpu(event);
+            m_lastEvents[context.cpu] = event.time;
+            if (context.pid != 0)
+                m_directory.noteTask(context);
+            dispatch(event);
+        }
+    }
+
+    void addGap(CpuId cpu, std::optional<Nanos> end)
+    {
+        const Nanos last = m_trace.events.empty() ? 0 : m_trace.events[m_trace.events.size() - 1].time;
+        const Nanos start = m_lastEvents[cpu].value_or(m_trace.events.empty() ? 0 : m_trace.events[0].time);
+        m_interrupts.flush(cpu);
+        m_scheduler.stopCpu(cpu, start);
+        m_power.stopCpu(cpu, start);
+        m_calls.stopCpu(cpu, start);
+        m_timers.forgetAll();
+        m_directory.cpu(cpu).gaps->append({start, end.value_or(last)});
+    }
+
+    void finish()
+    {
+        m_trace.events.finish();
+        const std::size_t count = m_trace.events.size();
+        const TimeRange range =
+            count == 0 ? TimeRange{} : TimeRange{m_trace.events[0].time, m_trace.events[count - 1].time};
+        Column<Span> gaps;
+        for (const auto& [id, cpu] : records().cpus) {
+            m_interrupts.flush(id);
+            for (const Span& gap : cpu.gaps->spans())
+                gaps.append(gap);
+        }
+        records().gaps = unite(std::move(gaps));
+        m_power.finish(range);
+        m_scheduler.finish(range);
+        m_activities.finish(range.end);
+        m_calls.finish();
+        m_trace.finish();
+        m_power.sumIdleByFrequency();
+        addRows(m_trace, records(), std::move(m_counters));
+        m_trace.facts.push_back({"CPUs", std::to_string(records().cpus.size())});
+        m_trace.facts.push_back({"threads", std::to_string(records().threads.size())});
+    }
+
+private:
+    void startCpu(const Event& event)
+    {
+        if (event.context.followsGap)
+            addGap(event.context.cpu, event.time);
+        m_scheduler.startCpu(event.context.cpu, event.time);
+    }
+
+    /// Tests for the commonest events first: that predicts better than the jump table of std::visit.
+    void dispatch(const Event& event)
+    {
+        if (const auto* idle = std::get_if<IdleChange>(&event.payload))
+            handle(event, *idle);
+        else if (const auto* edge = std::get_if<IrqEdge>(&event.payload))
+            handle(event, *edge);
+        else
+            std::visit([&](const auto& payload) { handle(event, payload); }, event.payload);
+    }
+
+    void addTick(const Event& event, Kind kind, NameId row)
+    {
+        m_directory.addTick(m_directory.activityOf(kind, row), event.time, event.context.cpu);
+    }
+
+    void handle(const Event&, const Silent&) {}
+    void handle(const Event&, const LostEvents&) {}
+    void handle(const Event& event, const Tick& tick) { addTick(event, tick.kind, tick.row); }
+    void handle(const Event&, const NewTask& task) { m_scheduler.newTask(task.pid, task.name); }
+    void handle(const Event& event, const IdleChange& change) { m_power.changeIdle(event, change); }
+    void handle(const Event& event, const FrequencyChange& change) { m_power.changeFrequency(event, change); }
+    void handle(const Event& event, const SpanEdge& edge) { m_activities.add(event, edge); }
+    void handle(const Event& event, const TimerEdge& edge) { m_timers.expire(event, edge); }
+    void handle(const Event& event, const MarkerCall& call) { m_calls.add(event, call); }
+    void handle(const Event& event, const GraphCall& call) { m_calls.add(event, call); }
+
+    void handle(const Event& event, const Malformed& malformed)
+    {
+        addTick(event, Kind::Event, malformed.row);
+        m_trace.problems.note(
+            "malformed-event", event.line,
+            fmt::format("the fields of {} cannot be read, so it is only a tick", m_trace.names[malformed.row]),
+            event.time);
+    }
+
+    void handle(const Event& event, const Switch& change)
+    {
+        m_interrupts.flush(event.context.cpu);
+        m_scheduler.switchTask(event, change);
+    }
+
+    void handle(const Event& event, const Wake& wake)
+    {
+        Waker waker{Waker::Type::Interrupt, m_interrupts.innermost(event.context.cpu)};
+        if (waker.id == none)
+            waker = {event.context.pid == 0 ? Waker::Type::Idle : Waker::Type::Thread,
+                     m_directory.threadOf(event.context.pid)};
+        Wakeup* wakeup = m_scheduler.wake(event, wake, waker);
+        if (!m_hasSleepTimers || wake.pid == 0)
+            return;
+        const Nanos lateness = m_timers.takeLateness(event.context.cpu, m_directory.threadOf(wake.pid));
+        if (wakeup && m_trace.unit == TimeUnit::Nanoseconds)
+            wakeup->timerLateness = lateness;
+    }
+
+    void handle(const Event& event, const Rename& rename)
+    {
+        if (const ThreadId thread = m_directory.threadOf(rename.pid < 0 ? event.context.pid : rename.pid);
+            thread != none)
+            m_directory.name(thread, rename.name);
+    }
+
+    void handle(const Event& event, const PriorityChange& change)
+    {
+        addTick(event, Kind::Event, change.row);
+        m_scheduler.changePriority(event.time, change);
+    }
+
+    void handle(const Event& event, const IrqEdge& edge)
+    {
+        if (edge.isEntry)
+            m_interrupts.enter(event, edge);
+        else
+            m_interrupts.exit(event, edge);
+    }
+
+    void handle(const Event& event, const IpiSend& ipi)
+    {
+        addTick(event, Kind::Event, ipi.row);
+        for (std::uint64_t targets = ipi.targets; targets != 0; targets &= targets - 1) {
+            const auto target = CpuId(ipi.firstCpu + std::countr_zero(targets));
+            if (m_lastEvents[target])
+                m_directory.cpu(target).ipis->appendTick(event.time, m_directory.threadOf(event.context.pid),
+                                                         event.context.cpu);
+        }
+    }
+
+    void handle(const Event& event, const SleepTimer& timer)
+    {
+        addTick(event, Kind::Event, timer.row);
+        m_timers.arm(event, timer);
+        m_hasSleepTimers = true;
+    }
+
+    void handle(const Event& event, const Sample& sample)
+    {
+        const bool isPerCpu = sample.unit == SampleUnit::NanosOnCpu;
+        CounterTrack*& track = m_counterByName[{sample.row, isPerCpu ? event.context.cpu : loggingCpu}];
+        if (!track) {
+            Trace::checkRowCount(m_counters.size());
+            track = &m_trace.addCounter();
+            const std::string name(m_trace.names[sample.row]);
+            m_counters.push_back({track, isPerCpu ? fmt::format("cpu{} {}", event.context.cpu, name) : name,
+                                  isPerCpu                           ? "ns"
+                                  : sample.unit == SampleUnit::Hertz ? "Hz"
+                                                                     : ""});
+        }
+        track->append(event.time, sample.value);
+    }
+
+    Trace& m_trace;
+    Directory m_directory;
+    Scheduler m_scheduler{m_directory};
+    Interrupts m_interrupts{m_directory};
+    Power m_power{m_directory};
+    Activities m_activities{m_directory};
+    Timers m_timers{m_directory, m_activities};
+    Calls m_calls{m_directory};
+    StateTable<std::optional<Nanos>> m_lastEvents;
+    std::map<std::pair<NameId, CpuId>, CounterTrack*> m_counterByName;
+    std::vector<NamedCounter> m_counters;
+    bool m_hasSleepTimers = false;
+};
+
+Builder::Builder(Trace& trace)
+    : m_trackers(std::make_unique<Trackers>(trace))
+{
+}
+
+Builder::~Builder() = default;
+
+void Builder::add(std::span<const Event> events)
+{
+    m_trackers->add(events);
+}
+
+void Builder::addFinalGap(CpuId cpu)
+{
+    m_trackers->addGap(cpu, std::nullopt);
+}
+
+Records& Builder::records()
+{
+    return m_trackers->records();
+}
+
+void Builder::finish()
+{
+    m_trackers->finish();
+}
+
+} // namespace tickscope::kernel

@@ -1,0 +1,75 @@
+#include "kernel/directory.h"
+
+namespace tickscope::kernel {
+
+Cpu& Directory::addCpu(CpuId id)
+{
+    Cpu& cpu = m_records.cpus[id];
+    cpu.id = id;
+    for (SpanTrack** track : {&cpu.runs, &cpu.unknownRuns, &cpu.interrupts, &cpu.timers, &cpu.ipis, &cpu.gaps})
+        *track = &m_trace.addSpans();
+    m_cpus[id] = &cpu;
+    return cpu;
+}
+
+ThreadId Directory::findThread(Pid pid)
+{
+    if (pid == 0)
+        return none;
+    const auto found = m_threadByPid.find(pid);
+    if (found == m_threadByPid.end())
+        return addThread(pid);
+    m_recentPids[std::uint32_t(pid) % m_recentPids.size()] = {pid, found->second};
+    return found->second;
+}
+
+ThreadId Directory::addThread(Pid pid)
+{
+    Trace::checkRowCount(m_threads.size());
+    const auto id = ThreadId(m_threads.size());
+    Thread& thread = m_records.threads.emplace_back();
+    thread.pid = pid;
+    thread.name = m_trace.names.intern("<...>");
+    for (SpanTrack** track : {&thread.runs, &thread.interrupted, &thread.waits, &thread.blocked})
+        *track = &m_trace.addSpans();
+    m_threads.push_back({&thread});
+    m_threadByPid[pid] = id;
+    m_recentPids[std::uint32_t(pid) % m_recentPids.size()] = {pid, id};
+    return id;
+}
+
+void Directory::rename(ThreadId id, NameId name)
+{
+    constexpr std::size_t formerNamesKept = 16;
+    Thread& record = thread(id);
+    std::erase(record.formerNames, name);
+    if (m_threads[id].trueName != none && record.formerNames.size() < formerNamesKept)
+        record.formerNames.push_back(record.name);
+    record.name = name;
+    m_threads[id].trueName = name;
+}
+
+void Directory::suggestName(ThreadId id, NameId name)
+{
+    if (m_threads[id].trueName == none && name != emptyName)
+        thread(id).name = name;
+}
+
+void Directory::noteTask(const Context& context)
+{
+    const ThreadId id = threadOf(context.pid);
+    if (id == none)
+        return;
+    suggestName(id, context.task);
+    if (context.tgid != 0)
+        thread(id).tgid = context.tgid;
+}
+
+ActivityId Directory::addActivity(Kind kind, NameId name)
+{
+    Trace::checkRowCount(m_records.activities.size());
+    m_records.activities.push_back({.kind = kind, .name = name, .ticks = &m_trace.addSpans()});
+    return m_activityByName[name].id = ActivityId(m_records.activities.size() - 1);
+}
+
+} // namespace tickscope::kernel

@@ -1,0 +1,113 @@
+#include "kernel/power.h"
+
+#include "model/limits.h"
+
+namespace tickscope::kernel {
+
+void Power::changeIdle(const Event& event, const IdleChange& change)
+{
+    Generation& generation = change.isLegacy ? m_legacy : m_current;
+    ++generation.idleEvents;
+    CpuState& cpu = generation.cpus[change.cpu == loggingCpu ? event.context.cpu : change.cpu];
+    if (cpu.state == change.state)
+        return;
+    if (cpu.state) {
+        cpu.stateTracks[std::size_t(*cpu.state + 1)]->append({cpu.since.value_or(0), event.time});
+    } else {
+        if (!cpu.record.unknownState)
+            cpu.record.unknownState = &m_directory.trace().addSpans();
+        cpu.record.unknownState->append({cpu.since.value_or(-limits::nanos), event.time});
+    }
+    const auto index = std::size_t(change.state + 1);
+    if (index >= cpu.stateTracks.size())
+        cpu.stateTracks.resize(index + 1);
+    if (!cpu.stateTracks[index])
+        cpu.record.states[change.state] = cpu.stateTracks[index] = &m_directory.trace().addSpans();
+    cpu.state = change.state;
+    cpu.since = event.time;
+}
+
+void Power::changeFrequency(const Event& event, const FrequencyChange& change)
+{
+    Generation& generation = change.isLegacy ? m_legacy : m_current;
+    ++generation.frequencyEvents;
+    CounterTrack*& track = generation.cpus[change.cpu == loggingCpu ? event.context.cpu : change.cpu].record.frequency;
+    if (!track)
+        track = &m_directory.trace().addCounter();
+    if (track->points().empty() || track->points().back().value != change.kilohertz)
+        track->append(event.time, change.kilohertz);
+}
+
+void Power::cutStay(CpuState& cpu, Nanos time)
+{
+    if (!cpu.state || !cpu.since)
+        return;
+    time = std::max(time, *cpu.since);
+    cpu.stateTracks[std::size_t(*cpu.state + 1)]->append({*cpu.since, time, 0, 1});
+    cpu.state.reset();
+    cpu.since = time;
+}
+
+void Power::stopCpu(CpuId cpu, Nanos time)
+{
+    cutStay(m_current.cpus[cpu], time);
+    cutStay(m_legacy.cpus[cpu], time);
+}
+
+void Power::finish(TimeRange range)
+{
+    Generation& idle = m_current.idleEvents > 0 ? m_current : m_legacy;
+    for (std::size_t cpu = 0; cpu < idle.cpus.size(); ++cpu) {
+        if (idle.cpus[cpu].record.unknownState)
+            finishStates(CpuId(cpu), idle.cpus[cpu], range);
+    }
+    Generation& frequency = m_current.frequencyEvents > 0 ? m_current : m_legacy;
+    for (std::size_t cpu = 0; cpu < frequency.cpus.size(); ++cpu) {
+        if (CounterTrack* track = frequency.cpus[cpu].record.frequency)
+            finishFrequencies(CpuId(cpu), *track, range.end);
+    }
+    const std::uint64_t ignored =
+        (&idle == &m_current ? m_legacy.idleEvents : 0) + (&frequency == &m_current ? m_legacy.frequencyEvents : 0);
+    if (ignored > 0)
+        m_directory.trace().problems.add({"old-power-events", ignored, 0,
+                                          "power_start, power_end or power_frequency were ignored, as the trace also "
+                                          "has cpu_idle or cpu_frequency"});
+}
+
+void Power::finishStates(CpuId cpu, CpuState& state, TimeRange range)
+{
+    cutStay(state, range.end);
+    Column<Span>& unknown = state.record.unknownState->editableSpans();
+    unknown.append({state.since.value_or(range.end), range.end});
+    unknown[0].start = range.begin;
+    unknown.removeIf([](const Span& span) { return span.duration() <= 0; });
+    CpuPower& power = m_directory.cpu(cpu).power;
+    power.states = state.record.states;
+    power.unknownState = state.record.unknownState;
+}
+
+void Power::finishFrequencies(CpuId cpu, CounterTrack& frequency, Nanos end)
+{
+    CpuPower& power = m_directory.cpu(cpu).power;
+    power.frequency = &frequency;
+    const auto& points = frequency.points();
+    for (std::size_t i = 0; i < points.size(); ++i) {
+        SpanTrack*& spans = power.frequencies[std::uint32_t(points[i].value)].spans;
+        if (!spans)
+            spans = &m_directory.trace().addSpans();
+        spans->append({points[i].time, i + 1 < points.size() ? points[i + 1].time : end});
+    }
+}
+
+void Power::sumIdleByFrequency()
+{
+    for (auto& [id, cpu] : m_directory.records().cpus) {
+        for (auto& [kilohertz, residency] : cpu.power.frequencies) {
+            residency.idleBefore.append(0);
+            for (const Span& span : residency.spans->spans())
+                residency.idleBefore.append(residency.idleBefore.back() + cpu.power.idleTimeIn(span.range()));
+        }
+    }
+}
+
+} // namespace tickscope::kernel

@@ -1,0 +1,158 @@
+#pragma once
+
+#include "kernel/event.h"
+#include "model/row.h"
+
+#include <map>
+
+/// What the kernel tables read. The tracks belong to the Trace.
+namespace tickscope::kernel {
+
+/// An index into Records::threads. A pid is not enough, as pids come back.
+using ThreadId = std::uint32_t;
+/// An index into Records::activities.
+using ActivityId = std::uint32_t;
+constexpr std::uint32_t none = 0xffffffff;
+
+std::string_view kindName(Kind kind);
+
+/// The detail of a run's span.
+struct RunDetail {
+    CpuId cpu = 0;
+    std::int16_t priority = 0;
+    /// The state that it left in; 0 if a gap or the trace's end cut it off.
+    char state = 0;
+
+    /// Priorities run from -1 to 140, and there are at most 2^13 CPUs.
+    std::uint32_t packed() const
+    {
+        return cpu | (std::uint32_t(priority + 512) & 0x3ff) << 14
+             | std::uint32_t(static_cast<unsigned char>(state)) << 24;
+    }
+    static RunDetail of(const Span& run)
+    {
+        return {CpuId(run.detail & 0x3fff), std::int16_t(int(run.detail >> 14 & 0x3ff) - 512), char(run.detail >> 24)};
+    }
+};
+
+struct Thread {
+    Pid pid = 0;
+    Pid tgid = 0;
+    NameId name = emptyName;
+    std::vector<NameId> formerNames;
+    /// Value: the ThreadId. Detail: a RunDetail.
+    SpanTrack* runs = nullptr;
+    /// The parts of its runs that interrupts took.
+    SpanTrack* interrupted = nullptr;
+    /// Value: an index into Records::wakeups, or none after a preemption. Detail: the CPU that it then got, or none.
+    SpanTrack* waits = nullptr;
+    /// In state D.
+    SpanTrack* blocked = nullptr;
+    /// Value: the priority that it was lent. Detail: its own. May be null.
+    SpanTrack* boosts = nullptr;
+    CallTrack* calls = nullptr;
+    Column<Nanos> switchIns;
+    std::optional<RowId> row;
+};
+
+/// A row of the process table that is not a thread.
+struct Activity {
+    struct Lane {
+        /// Value: the ActivityId. Detail: the CPU that it began on.
+        SpanTrack* spans = nullptr;
+        /// The parts that nested interrupts took. May be null.
+        SpanTrack* interrupted = nullptr;
+    };
+
+    Kind kind = Kind::Event;
+    NameId name = emptyName;
+    std::deque<Lane> lanes;
+    /// Events with no length, and entries with no exit. Detail: the CPU.
+    SpanTrack* ticks = nullptr;
+    RowId row = 0;
+};
+
+struct FrequencyResidency {
+    SpanTrack* spans = nullptr;
+    /// The idle time within all spans before each index.
+    Column<Nanos> idleBefore;
+};
+
+struct CpuPower {
+    /// By state, activeState first. Detail: 1 for a stay that a gap or the trace's end cut off.
+    std::map<std::int32_t, SpanTrack*> states;
+    SpanTrack* unknownState = nullptr;
+    std::map<std::uint32_t, FrequencyResidency> frequencies;
+    CounterTrack* frequency = nullptr;
+
+    Nanos idleTimeIn(TimeRange range) const;
+    Nanos idleTimeAt(const FrequencyResidency& residency, TimeRange range) const;
+};
+
+struct Cpu {
+    CpuId id = 0;
+    /// As Thread::runs. Idle has no span.
+    SpanTrack* runs = nullptr;
+    /// Where the trace does not say who ran.
+    SpanTrack* unknownRuns = nullptr;
+    /// Whichever interrupt was innermost. Value: its ActivityId.
+    SpanTrack* interrupts = nullptr;
+    /// Ticks where a timer expired. Value: its ActivityId.
+    SpanTrack* timers = nullptr;
+    /// Ticks where an IPI was sent to this CPU. Value: the sender's ThreadId, or none. Detail: its CPU.
+    SpanTrack* ipis = nullptr;
+    SpanTrack* gaps = nullptr;
+    /// The calls of its idle task. May be null.
+    CallTrack* idleCalls = nullptr;
+    CpuPower power;
+    bool hasSwitches = false;
+    std::optional<RowId> idleRow;
+    std::optional<RowId> runRow;
+    std::optional<RowId> interruptRow;
+};
+
+struct Waker {
+    enum class Type : std::uint8_t { Idle, Thread, Interrupt };
+    Type type = Type::Idle;
+    /// A ThreadId or an ActivityId.
+    std::uint32_t id = none;
+};
+
+/// A wait that a wake event began.
+struct Wakeup {
+    enum class Outcome : std::uint8_t { Waiting, Ran, Discarded };
+
+    Nanos time = 0;
+    Nanos end = 0;
+    /// How late the timer that ended the sleep fired; negative if it was not a timer, or is not known.
+    Nanos timerLateness = -1;
+    ThreadId thread = none;
+    std::uint32_t wakerId = none;
+    /// From sched_waking to sched_wakeup; none unless both were seen.
+    std::uint32_t deliveryNanos = none;
+    CpuId wakerCpu = 0;
+    CpuId cpu = 0;
+    std::int16_t priority = 0;
+    Waker::Type wakerType = Waker::Type::Idle;
+    WakeKind kind = WakeKind::Waking;
+    Outcome outcome = Outcome::Waiting;
+};
+
+struct Records {
+    std::deque<Thread> threads;
+    std::deque<Activity> activities;
+    std::map<CpuId, Cpu> cpus;
+    /// By time.
+    Column<Wakeup> wakeups;
+    /// The gaps of all CPUs, united.
+    SpanTrack gaps;
+    /// Groups of CPUs that the file itself names, as idlestat's do.
+    std::vector<std::vector<CpuId>> clusters;
+    bool hasSwitches = false;
+
+    std::span<const Wakeup> wakeupsIn(TimeRange range) const;
+    std::optional<RowId> wakerRow(const Wakeup& wakeup) const;
+    std::string_view wakerName(const Wakeup& wakeup, const NameTable& names) const;
+};
+
+} // namespace tickscope::kernel

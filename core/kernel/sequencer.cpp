@@ -1,0 +1,75 @@
+#include "kernel/sequencer.h"
+
+namespace tickscope::kernel {
+
+namespace {
+
+constexpr std::size_t heldEvents = 128;
+
+} // namespace
+
+std::pair<std::span<Event>, bool> Sequencer::inspect(std::span<Event> events, std::uint64_t linesBefore)
+{
+    std::size_t kept = 0;
+    bool isOrdered = true;
+    for (Event& event : events) {
+        event.line += std::uint32_t(linesBefore);
+        if (std::holds_alternative<LostEvents>(event.payload)) [[unlikely]] {
+            m_cpusInGap.insert(event.context.cpu);
+            continue;
+        }
+        if (!m_cpusInGap.empty() && m_cpusInGap.erase(event.context.cpu) > 0) [[unlikely]]
+            event.context.followsGap = true;
+        if (event.time < m_previous) [[unlikely]] {
+            m_trace.problems.note("out-of-order", event.line, "time steps back; the events were sorted", event.time);
+            isOrdered = false;
+        }
+        m_previous = event.time;
+        if (&events[kept] != &event) [[unlikely]]
+            events[kept] = event;
+        ++kept;
+    }
+    return {events.first(kept), isOrdered};
+}
+
+void Sequencer::add(std::span<Event> all, std::uint64_t linesBefore)
+{
+    const auto [events, isOrdered] = inspect(all, linesBefore);
+    if (!m_sortsAll && isOrdered && events.size() > heldEvents
+        && (m_held.empty() || m_held.back().time <= events.front().time)) {
+        release(m_held);
+        release(events.first(events.size() - heldEvents));
+        m_held.assign(events.end() - heldEvents, events.end());
+        return;
+    }
+    m_held.insert(m_held.end(), events.begin(), events.end());
+    if (m_sortsAll)
+        return;
+    std::ranges::stable_sort(m_held, {}, &Event::time);
+    if (m_held.size() > heldEvents) {
+        release(std::span(m_held).first(m_held.size() - heldEvents));
+        m_held.erase(m_held.begin(), m_held.end() - heldEvents);
+    }
+}
+
+void Sequencer::release(std::span<const Event> events)
+{
+    if (events.empty())
+        return;
+    if (events.front().time < m_released)
+        throw NeedsFullSort();
+    m_released = events.back().time;
+    m_builder.add(events);
+}
+
+void Sequencer::finish()
+{
+    std::ranges::stable_sort(m_held, {}, &Event::time);
+    release(m_held);
+    m_held = {};
+    for (const CpuId cpu : m_cpusInGap)
+        m_builder.addFinalGap(cpu);
+    m_builder.finish();
+}
+
+} // namespace tickscope::kernel

@@ -1,0 +1,44 @@
+#pragma once
+
+#include "kernel/builder.h"
+
+#include <set>
+
+namespace tickscope::kernel {
+
+/// Thrown when a stamp steps back further than the sequencer held events for. Read again, with `sortsAll`.
+struct NeedsFullSort : std::exception {};
+
+/// Takes events in a file's order and hands them to the builder in time order, sorted stably.
+/// It also turns each notice of lost events into a mark on the next event of that CPU.
+class Sequencer {
+public:
+    /// Unless it `sortsAll`, it holds back only a few events.
+    Sequencer(Trace& trace, bool sortsAll)
+        : m_trace(trace)
+        , m_builder(trace)
+        , m_sortsAll(sortsAll)
+    {
+    }
+
+    /// Lines are counted from `linesBefore`. Changes the events.
+    void add(std::span<Event> events, std::uint64_t linesBefore = 0);
+    Records& records() { return m_builder.records(); }
+    /// Finishes the trace.
+    void finish();
+
+private:
+    /// Returns the events that are left, and whether they follow each other in time.
+    std::pair<std::span<Event>, bool> inspect(std::span<Event> events, std::uint64_t linesBefore);
+    void release(std::span<const Event> events);
+
+    Trace& m_trace;
+    Builder m_builder;
+    bool m_sortsAll;
+    std::vector<Event> m_held;
+    std::set<CpuId> m_cpusInGap;
+    Nanos m_previous = std::numeric_limits<Nanos>::min();
+    Nanos m_released = std::numeric_limits<Nanos>::min();
+};
+
+} // namespace tickscope::kernel

@@ -1,0 +1,41 @@
+#pragma once
+
+#include "kernel/activities.h"
+
+namespace tickscope::kernel {
+
+/// Timer expiries, and how late those were that ended a sleep. Pointers often all print alike, so a sleep's
+/// timer is paired with its expiry through the thread that the expiry wakes.
+class Timers {
+public:
+    Timers(Directory& directory, Activities& activities)
+        : m_directory(directory)
+        , m_activities(activities)
+    {
+    }
+
+    void arm(const Event& event, const SleepTimer& timer);
+    void expire(const Event& event, const TimerEdge& edge);
+    /// For a wake event: how late the thread's timer is, if that is what is expiring on the CPU, or else -1.
+    Nanos takeLateness(CpuId cpu, ThreadId thread);
+    /// After a gap, a thread may have armed another timer.
+    void forgetAll() { ++m_generation; }
+
+private:
+    struct Armed {
+        SleepTimer timer{};
+        std::uint64_t generation = 0;
+    };
+    struct Expiring {
+        TimerEdge edge{};
+        std::uint64_t generation = 0;
+    };
+
+    Directory& m_directory;
+    Activities& m_activities;
+    StateTable<Armed> m_threads;
+    StateTable<Expiring> m_cpus;
+    std::uint64_t m_generation = 1;
+};
+
+} // namespace tickscope::kernel
