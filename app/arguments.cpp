@@ -7,6 +7,7 @@
 #include <fmt/format.h>
 
 #include <csignal>
+#include <string>
 
 namespace tickscope {
 
@@ -91,9 +92,9 @@ void Arguments::addOption(const OptionSpec& option, Options& options)
         options.set(option, fmt::format("{}", fmt::join(values, " ")));
         return true;
     };
-    constexpr std::array valueNames{"", "TEXT", "LIST", "FILE", "N", "US"};
+    constexpr std::array valueNames{"", "TEXT", "LIST", "FILE", "N", "US", ""};
     m_app.add_option(name, take, help)
-        ->type_name(valueNames[std::size_t(option.type)])
+        ->type_name(std::string(option.choices) + valueNames[std::size_t(option.type)])
         ->multi_option_policy(option.type == OptionType::List ? CLI::MultiOptionPolicy::TakeAll
                                                               : CLI::MultiOptionPolicy::Throw);
 }

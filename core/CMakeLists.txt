@@ -8,6 +8,8 @@ find_package(LibLZMA REQUIRED)
 find_package(LibArchive REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(Zstd REQUIRED IMPORTED_TARGET libzstd)
+pkg_check_modules(Re2 REQUIRED IMPORTED_TARGET re2)
+find_package(tomlplusplus REQUIRED)
 
 # Each folder is a library that links only the folders below it, so a wrong include fails to link.
 function(add_core_library folder)
@@ -23,5 +25,5 @@ add_core_library(io PUBLIC tickscope_model
                  PRIVATE ZLIB::ZLIB BZip2::BZip2 LibLZMA::LibLZMA PkgConfig::Zstd LibArchive::LibArchive)
 add_core_library(kernel PUBLIC tickscope_model)
 add_core_library(formats PUBLIC tickscope_io tickscope_kernel PRIVATE simdjson::simdjson)
-add_core_library(analysis PUBLIC tickscope_formats)
+add_core_library(analysis PUBLIC tickscope_formats PRIVATE PkgConfig::Re2 tomlplusplus::tomlplusplus)
 add_core_library(export PUBLIC tickscope_analysis PRIVATE ZLIB::ZLIB)

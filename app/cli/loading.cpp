@@ -3,10 +3,10 @@
 #include "io/output.h"
 
 #include <fmt/format.h>
-
 #include <unistd.h>
 
 #include <future>
+#include <string>
 
 namespace tickscope {
 
@@ -68,13 +68,11 @@ const Analysis& analysisNamed(const std::string& name)
     throw UsageError(fmt::format("there is no table '{}'; there are {}", name, fmt::join(names, ", ")));
 }
 
-void protectInputs(const TraceArguments& arguments, const std::string& output)
+void protectInputs(std::span<const PlacedTrace> traces, const Options& options, const std::string& output)
 {
-    for (const std::string& file : arguments.files)
-        refuseToOverwrite(file, output);
-    for (const OptionSpec* option : loadOptions()) {
-        if (option->type == OptionType::File)
-            refuseToOverwrite(std::string(arguments.options.text(*option)), output);
+    for (const PlacedTrace& placed : traces) {
+        for (const std::string& file : inputFiles(*placed.trace, options))
+            refuseToOverwrite(file, output);
     }
 }
 

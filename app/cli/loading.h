@@ -2,6 +2,8 @@
 
 #include "tracearguments.h"
 
+#include <span>
+
 namespace tickscope {
 
 /// Loads a trace, with progress if standard error is a terminal.
@@ -18,6 +20,6 @@ void printOutput(std::string_view text);
 const Analysis& analysisNamed(const std::string& name);
 
 /// Throws FileError if the output is one of the inputs.
-void protectInputs(const TraceArguments& arguments, const std::string& output);
+void protectInputs(std::span<const PlacedTrace> traces, const Options& options, const std::string& output);
 
 } // namespace tickscope

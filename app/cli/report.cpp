@@ -1,10 +1,13 @@
 #include "analysis/overview.h"
 #include "cli/commands.h"
 #include "cli/loading.h"
+#include "export/htmlreport.h"
 #include "export/tableformats.h"
 #include "model/text.h"
 
 #include <fmt/format.h>
+
+#include <vector>
 
 namespace tickscope {
 
@@ -78,13 +81,19 @@ void writeTables(std::span<const Table> tables, const ReportArguments& arguments
 int printReport(ReportArguments& arguments)
 {
     const Analysis* named = arguments.table.empty() ? nullptr : &analysisNamed(arguments.table);
-    protectInputs(arguments, arguments.output);
+
     const auto traces =
         loadTraces(arguments, !named || named->needsEvents || !arguments.from.empty() || !arguments.to.empty());
     const auto range = parseRange(arguments.from, arguments.to, traces);
 
+    const auto chosen = named ? std::vector{named} : defaultAnalyses(traces, arguments.outputFormat);
+    protectInputs(traces, arguments.options, arguments.output);
+    if (arguments.outputFormat == "html") {
+        writeFile(arguments.output, htmlReport({traces, range}, nullptr, chosen, arguments.options, {}, {}));
+        return Done;
+    }
     std::vector<Table> tables;
-    for (const Analysis* analysis : named ? std::vector{named} : defaultAnalyses(traces, arguments.outputFormat))
+    for (const Analysis* analysis : chosen)
         tables.push_back(computeTable(*analysis, traces, range, arguments.options, {}));
     FileOutput output(arguments.output);
     writeTables(tables, arguments, output);
@@ -121,7 +130,8 @@ void addReportCommands(Arguments& program)
                                            [arguments] { return printReport(*arguments); });
     arguments->declareFiles(command, true);
     command.add("--table", arguments->table, "NAME", "One table; `tables` lists them. By default, all the summaries");
-    command.addChoice("--format", arguments->outputFormat, {"text", "csv", "json"}, "Output format (default text)");
+    command.addChoice("--format", arguments->outputFormat, {"text", "csv", "json", "html"},
+                      "Output format (default text)");
     command.add("-o,--output", arguments->output, "OUT", "Write to this file, whole or not at all");
     arguments->declareQuery(command);
     arguments->declareLoading(command);

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 namespace tickscope {
 
 namespace {
@@ -18,16 +20,15 @@ Table computePart(const Analysis& analysis, const PlacedTrace& placed, std::opti
                   const Options& options, const Progress& progress)
 {
     const Trace& trace = *placed.trace;
-    TimeRange own = range ? range->shifted(-placed.offset) : trace.range;
-    // Time outside the trace was not observed, so it must not dilute a percentage.
-    if (own.touches(trace.range))
-        own = {std::max(own.begin, trace.range.begin), std::min(own.end, trace.range.end)};
-    Table table = analysis.compute({trace, own, options, progress});
+    const TimeRange own = placed.ownRange(range);
+    Table table = analysis.compute({trace, own, options, progress, placed.offset});
     table.name = analysis.name;
     table.timeUnit = trace.unit;
     table.owners.push_back(placed.trace);
-    if (analysis.needsEvents && analysis.name != "problems")
-        table.range = own.shifted(placed.offset);
+    if (analysis.followsRange && !table.range)
+        table.range = own;
+    if (table.range)
+        table.range = table.range->shifted(placed.offset);
     if (table.rowCount == 0 && table.note.empty() && !analysis.isOfferedFor(trace))
         table.note = analysis.hint;
     return table;
@@ -53,7 +54,7 @@ Table join(std::vector<Part> all)
     const bool namesSource = all.size() > 1;
     table.rowCount = 0;
     for (Part& part : all) {
-        if (part.table.timeUnit != table.timeUnit && part.table.name != "problems")
+        if (part.table.timeUnit != table.timeUnit && part.table.range)
             throw UsageError("one trace's clock counts ticks and another's seconds: set the clock rate (--clock-hz)");
         part.firstRow = table.rowCount;
         table.rowCount += part.table.rowCount;
@@ -96,6 +97,14 @@ Table join(std::vector<Part> all)
 }
 
 } // namespace
+
+TimeRange PlacedTrace::ownRange(std::optional<TimeRange> shared) const
+{
+    const TimeRange own = shared ? shared->shifted(-offset) : trace->range;
+    if (!own.touches(trace->range))
+        return own;
+    return {std::max(own.begin, trace->range.begin), std::min(own.end, trace->range.end)};
+}
 
 std::string PlacedTrace::name() const
 {

@@ -4,13 +4,20 @@
 #include "model/options.h"
 #include "model/trace.h"
 
+#include <optional>
+
 namespace tickscope {
+
+/// The timeline follows this option of the process table too.
+extern const OptionSpec groupThreadsOption;
 
 struct Query {
     const Trace& trace;
     TimeRange range;
     const Options& options;
     const Progress& progress;
+    /// Of the trace on the shared axis, for an option that is a time there.
+    Nanos offset = 0;
 };
 
 /// A function of (trace, range, options) that returns a table.
@@ -34,6 +41,8 @@ struct Analysis {
     bool isList = false;
     /// False if a format's own summary is all that it reads.
     bool needsEvents = true;
+    /// False if it is the same for every range.
+    bool followsRange = true;
 
     bool isOfferedFor(const Trace& trace) const { return appliesTo(trace) && (!hasData || hasData(trace)); }
 };
@@ -45,6 +54,9 @@ struct PlacedTrace {
     Nanos offset = 0;
 
     TimeRange range() const { return trace->range.shifted(offset); }
+    /// A range of the shared axis, or all of it, on the trace's own clock. It is cut to the trace: time outside was
+    /// not observed, so it must not dilute a percentage.
+    TimeRange ownRange(std::optional<TimeRange> shared) const;
     /// The file's name without its folder.
     std::string name() const;
 };

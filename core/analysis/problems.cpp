@@ -31,6 +31,7 @@ extern const Analysis problemsAnalysis{.name = "problems",
                                        .panel = "Problems",
                                        .help = "everything that was skipped, lost or repaired",
                                        .appliesTo = [](const Trace&) { return true; },
-                                       .compute = compute};
+                                       .compute = compute,
+                                       .followsRange = false};
 
 } // namespace tickscope

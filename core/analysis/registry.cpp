@@ -1,14 +1,22 @@
 #include "analysis/analysis.h"
 
+#include <array>
+#include <span>
+
 namespace tickscope {
 
-extern const Analysis processesAnalysis, cstatesAnalysis, pstatesAnalysis, irqsAnalysis, irqLatencyAnalysis,
-    wakeupsAnalysis, problemsAnalysis;
+extern const Analysis processesAnalysis, cstatesAnalysis, pstatesAnalysis, idleWakeupsAnalysis, clustersAnalysis,
+    irqsAnalysis, irqLatencyAnalysis, wakeupLatencyAnalysis, wakeupsAnalysis, inversionsAnalysis, explainAnalysis,
+    waitStagesAnalysis, wakeChainAnalysis, threadTimeAnalysis, explainIrqAnalysis, scenariosAnalysis, calltreeAnalysis,
+    functionsAnalysis, occurrencesAnalysis, problemsAnalysis;
 
 std::span<const Analysis* const> analyses()
 {
-    static const std::array all{&processesAnalysis,  &cstatesAnalysis, &pstatesAnalysis, &irqsAnalysis,
-                                &irqLatencyAnalysis, &wakeupsAnalysis, &problemsAnalysis};
+    static const std::array all{&processesAnalysis, &cstatesAnalysis,    &pstatesAnalysis,     &idleWakeupsAnalysis,
+                                &clustersAnalysis,  &irqsAnalysis,       &irqLatencyAnalysis,  &wakeupLatencyAnalysis,
+                                &wakeupsAnalysis,   &inversionsAnalysis, &explainAnalysis,     &waitStagesAnalysis,
+                                &wakeChainAnalysis, &threadTimeAnalysis, &explainIrqAnalysis,  &scenariosAnalysis,
+                                &calltreeAnalysis,  &functionsAnalysis,  &occurrencesAnalysis, &problemsAnalysis};
     return all;
 }
 

@@ -4,9 +4,20 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cmath>
 
 namespace tickscope {
+
+Cell sumOf(const Cell& a, const Cell& b)
+{
+    if (a.index() != b.index())
+        return std::holds_alternative<std::int64_t>(b) || std::holds_alternative<double>(b) ? b : a;
+    if (const auto* number = std::get_if<std::int64_t>(&a))
+        return saturatingSum(*number, std::get<std::int64_t>(b));
+    const auto* real = std::get_if<double>(&a);
+    return real ? Cell(*real + std::get<double>(b)) : a;
+}
 
 void Table::setRows(std::vector<Cells> rows)
 {
@@ -24,6 +35,20 @@ std::string Table::heading(std::size_t column) const
     if (timeUnit == TimeUnit::Ticks && (unit == Unit::Duration || unit == Unit::Timestamp))
         return heading.substr(0, heading.rfind('_')) + "_ticks";
     return heading;
+}
+
+std::string Table::readableHeading(std::size_t column) const
+{
+    std::string text = columns[column].name;
+    const Unit unit = columns[column].unit;
+    if (unit == Unit::Duration || unit == Unit::Timestamp)
+        text = text.substr(0, text.rfind('_'));
+    else if (text.ends_with("pct"))
+        text.replace(text.size() - 3, 3, "%");
+    else if (text == "khz")
+        text = "frequency";
+    std::ranges::replace(text, '_', ' ');
+    return text;
 }
 
 std::optional<std::size_t> Table::findColumn(std::string_view wanted) const
@@ -73,6 +98,12 @@ std::string Table::readableText(const Cell& cell, std::size_t column) const
     default:
         return exactText(cell, column);
     }
+}
+
+std::string Table::readableText(const Cells& cells, std::size_t column) const
+{
+    auto special = readable ? readable(cells, column) : std::nullopt;
+    return special ? std::move(*special) : readableText(cells[column], column);
 }
 
 std::optional<double> Table::number(const Cell& cell, std::size_t column) const

@@ -3,6 +3,10 @@
 #include "io/progress.h"
 #include "model/row.h"
 
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <string>
 #include <variant>
 
 namespace tickscope {
@@ -41,12 +45,24 @@ inline Cell percentOf(Nanos part, Nanos all)
     return all > 0 ? Cell(100.0 * double(part) / double(all)) : Cell();
 }
 
+/// A cell that is no number adds nothing.
+Cell sumOf(const Cell& a, const Cell& b);
+
+/// A scenario, or one of its nodes. A scenario's number changes with the range, and its shape does not.
+struct CallPosition {
+    std::uint64_t shape = 0;
+    std::optional<std::uint32_t> node;
+
+    bool operator==(const CallPosition&) const = default;
+};
+
 /// What a table's row stands for on the timeline.
 struct Link {
     std::optional<RowId> row;
     /// On the trace's own clock.
     std::optional<TimeRange> range;
     std::optional<std::uint32_t> depth;
+    std::optional<CallPosition> position;
     /// Which of the open traces.
     std::size_t trace = 0;
 };
@@ -62,6 +78,8 @@ struct Distribution {
     TimeUnit unit = TimeUnit::Nanoseconds;
     std::vector<Sample> samples;
     std::size_t trace = 0;
+    /// Whether choosing the row is enough to light the samples up on the timeline.
+    bool lightsUp = false;
 };
 
 /// Asks for stacked bars beside the table: one bar for each category, one colour for each series.
@@ -71,6 +89,12 @@ struct ChartHint {
     std::size_t value;
     /// Whether the series are C-states, which have their own colours on the timeline.
     bool seriesAreStates = false;
+};
+
+/// Says that the rows are a tree in preorder, by naming the columns of its depths and its labels.
+struct TreeHint {
+    std::size_t depth;
+    std::size_t label;
 };
 
 /// The result of an analysis. A row is made when it is asked for, so a long list costs no more than its index.
@@ -87,6 +111,7 @@ struct Table {
     /// A remark for the reader, such as which events would fill it.
     std::string note;
     std::optional<ChartHint> chart;
+    std::optional<TreeHint> tree;
     /// The Count column that weighs the Role::Mean columns.
     std::optional<std::size_t> weight;
 
@@ -95,6 +120,12 @@ struct Table {
     std::function<Distribution(std::size_t row, const Progress&)> distribution;
     /// What a row is known by in another recording, where its key columns will not do.
     std::function<std::string(std::size_t row)> identity;
+    /// Whether a row deserves the reader's eye, like a rare scenario.
+    std::function<bool(const Cells&)> isMarked;
+    /// Asks for a total on screen, of the rows that it accepts.
+    std::function<bool(const Cells&)> countsInTotal;
+    /// Replaces readableText(), where a cell's unit depends on its row.
+    std::function<std::optional<std::string>(const Cells&, std::size_t column)> readable;
 
     std::vector<std::shared_ptr<const void>> owners;
 
@@ -114,11 +145,14 @@ struct Table {
 
     /// A column's name, which ends in _ticks instead of _us or _s if the clock has no unit.
     std::string heading(std::size_t column) const;
+    /// For people, whose cells carry their own unit: "stime", "stime %".
+    std::string readableHeading(std::size_t column) const;
     std::optional<std::size_t> findColumn(std::string_view heading) const;
     /// As files have it: "1500.000".
     std::string exactText(const Cell& cell, std::size_t column) const;
     /// For people: "1.500 ms".
     std::string readableText(const Cell& cell, std::size_t column) const;
+    std::string readableText(const Cells& cells, std::size_t column) const;
     /// In the unit of the column's heading.
     std::optional<double> number(const Cell& cell, std::size_t column) const;
 };

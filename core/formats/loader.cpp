@@ -6,6 +6,8 @@
 #include <fmt/format.h>
 
 #include <filesystem>
+#include <string>
+#include <vector>
 
 namespace tickscope {
 
@@ -52,6 +54,7 @@ TracePointer read(const LoadRequest& request, Progress& progress)
         throw FileError("changed while it was being read; open it again once the recording has ended");
     trace->path = request.path;
     trace->format = format.name;
+    trace->isReloadable = request.path != "-" && input.file()->isSeekable();
     trace->problems.merge(input.problems(), 0);
     trace->fileChanged = [file = input.file()] { return file->wasModifiedOrReplaced(); };
 
@@ -104,6 +107,17 @@ const OptionSpec* companionOptionFor(const std::string& path)
         // Loading it as a trace will report the cause.
     }
     return nullptr;
+}
+
+std::vector<std::string> inputFiles(const Trace& trace, const Options& options)
+{
+    std::vector<std::string> files = trace.otherFiles;
+    files.push_back(trace.path);
+    for (const OptionSpec* option : loadOptions()) {
+        if (option->type == OptionType::File && !options.text(*option).empty())
+            files.emplace_back(options.text(*option));
+    }
+    return files;
 }
 
 std::vector<const OptionSpec*> loadOptions()

@@ -2,6 +2,9 @@
 
 #include "formats/format.h"
 
+#include <string>
+#include <vector>
+
 namespace tickscope {
 
 struct LoadRequest {
@@ -21,6 +24,9 @@ TracePointer loadTrace(const LoadRequest& request, Progress& progress);
 
 /// The option that a file is the value of, if it is some format's companion and no trace.
 const OptionSpec* companionOptionFor(const std::string& path);
+
+/// Every file that the trace was read from, none of which may be written to.
+std::vector<std::string> inputFiles(const Trace& trace, const Options& options);
 
 /// Every format's options, once each.
 std::vector<const OptionSpec*> loadOptions();

@@ -152,6 +152,11 @@ struct Records {
 
     std::span<const Wakeup> wakeupsIn(TimeRange range) const;
     std::optional<RowId> wakerRow(const Wakeup& wakeup) const;
+    /// 0 for an interrupt and for idle.
+    Pid wakerPid(const Wakeup& wakeup) const
+    {
+        return wakeup.wakerType == Waker::Type::Thread ? threads[wakeup.wakerId].pid : 0;
+    }
     std::string_view wakerName(const Wakeup& wakeup, const NameTable& names) const;
 };
 

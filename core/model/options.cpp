@@ -5,6 +5,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 namespace tickscope {
 
 void Options::set(const OptionSpec& option, std::string_view value)
@@ -23,6 +25,9 @@ void Options::set(const OptionSpec& option, std::string_view value)
         refuse("a number of microseconds");
     if (option.type == OptionType::Flag && value != "true")
         refuse("true or false");
+    if (const auto choices = split(option.choices, '|');
+        option.type == OptionType::Choice && std::ranges::count(choices, value) == 0)
+        refuse(fmt::format("{}", fmt::join(choices, " or ")));
     if (option.check)
         option.check(value);
     m_values[std::string(option.name)] = value;

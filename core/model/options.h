@@ -3,11 +3,12 @@
 #include "model/time.h"
 
 #include <map>
+#include <string_view>
 #include <vector>
 
 namespace tickscope {
 
-enum class OptionType : std::uint8_t { Flag, Text, List, File, Count, Microseconds };
+enum class OptionType : std::uint8_t { Flag, Text, List, File, Count, Microseconds, Choice };
 
 /// An option of a format or an analysis. Both programs build their flags and their controls from these.
 struct OptionSpec {
@@ -20,6 +21,10 @@ struct OptionSpec {
     char shortFlag = 0;
     /// Throws UsageError for a value that its type allows but the option does not. May be null.
     void (*check)(std::string_view value) = nullptr;
+    /// For a Choice: its values, parted by '|'.
+    std::string_view choices;
+    /// Whether the window keeps it as a setting. The rest make sense for one trace only.
+    bool isRemembered = false;
 };
 
 /// Options' values as the user typed them. The items of a list are parted by blanks.

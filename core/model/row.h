@@ -104,6 +104,8 @@ struct Location {
     std::optional<RowId> row;
     /// The level within a row of calls; all of them if unset.
     std::optional<std::uint32_t> depth;
+
+    bool operator==(const Location&) const = default;
 };
 
 } // namespace tickscope

@@ -122,6 +122,13 @@ std::string excerpt(std::string_view bytes)
     return codePointCount(text) <= length ? text : std::string(firstCodePoints(text, length)) + "...";
 }
 
+std::string lowerCase(std::string_view text)
+{
+    std::string lower(text);
+    std::ranges::transform(lower, lower.begin(), lowerLetter);
+    return lower;
+}
+
 bool naturalLess(std::string_view a, std::string_view b)
 {
     while (!a.empty() && !b.empty()) {

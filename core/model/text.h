@@ -17,6 +17,8 @@ constexpr auto isSpace = [](char c) { return c == ' ' || (c >= '\t' && c <= '\r'
 constexpr auto isLetter = [](char c) { return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z'); };
 constexpr auto isWordCharacter = [](char c) { return isLetter(c) || isDigit(c) || c == '_'; };
 
+constexpr auto lowerLetter = [](char c) { return c >= 'A' && c <= 'Z' ? char(c + ('a' - 'A')) : c; };
+
 inline bool contains(std::string_view text, std::string_view part)
 {
     return text.find(part) != npos;
@@ -157,6 +159,8 @@ std::string_view firstCodePoints(std::string_view utf8, std::size_t count);
 /// The start of a text, printable, to quote in a message.
 std::string excerpt(std::string_view bytes);
 
+/// Of ASCII letters only.
+std::string lowerCase(std::string_view text);
 /// Orders "cpu2" before "cpu10".
 bool naturalLess(std::string_view a, std::string_view b);
 

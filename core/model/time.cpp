@@ -110,6 +110,35 @@ std::string formatDuration(Nanos duration, TimeUnit unit)
     return fmt::format("{:.{}f} {}", double(duration) / scale, decimals, name);
 }
 
+std::string formatRoundDuration(Nanos duration, TimeUnit unit)
+{
+    if (unit == TimeUnit::Ticks || duration == 0)
+        return groupDigits(duration);
+    constexpr std::array names{"ns", "µs", "ms", "s"};
+    std::size_t step = 0;
+    for (Nanos size = std::abs(duration); size >= 1000 && step + 1 < names.size(); size /= 1000)
+        ++step;
+    std::string text = formatScaled(duration, 3 * int(step));
+    text.erase(text.find_last_not_of('0') + 1);
+    return fmt::format("{} {}", text.ends_with('.') ? text.substr(0, text.size() - 1) : text, names[step]);
+}
+
+std::string formatValue(double value, std::string_view unit)
+{
+    if (unit == "ns")
+        return formatDuration(std::llround(std::clamp(value, -9e18, 9e18)));
+    if (unit == "kHz" || unit == "Hz") {
+        const double hertz = unit == "kHz" ? value * 1e3 : value;
+        const auto [scale, name] = hertz >= 1e9 ? std::pair(1e9, "GHz")
+                                 : hertz >= 1e6 ? std::pair(1e6, "MHz")
+                                                : std::pair(1.0, "Hz");
+        return fmt::format("{:.7g} {}", hertz / scale, name);
+    }
+    const bool isWhole = std::abs(value) < 1e15 && value == std::floor(value);
+    return fmt::format("{}{}{}", isWhole ? groupDigits(std::int64_t(value)) : fmt::format("{:.6g}", value),
+                       unit.empty() ? "" : " ", unit);
+}
+
 std::string formatTime(Nanos time, TimeUnit unit)
 {
     if (unit == TimeUnit::Ticks)

@@ -67,6 +67,10 @@ std::string formatScaled(std::int64_t value, int decimals);
 /// For people: "12.40 ms".
 std::string formatDuration(Nanos duration, TimeUnit unit = TimeUnit::Nanoseconds);
 
+/// For an axis: "20 µs", "1.5 ms".
+std::string formatRoundDuration(Nanos duration, TimeUnit unit);
+/// For people, a counter's value: "kHz", "Hz" and "ns" are shown in a fitting multiple.
+std::string formatValue(double value, std::string_view unit);
 /// For people: "6.501400 s", with nanoseconds only where there are any.
 std::string formatTime(Nanos time, TimeUnit unit = TimeUnit::Nanoseconds);
 

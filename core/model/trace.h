@@ -4,8 +4,11 @@
 #include "model/problems.h"
 #include "model/row.h"
 
+#include <memory>
+#include <string>
 #include <typeindex>
 #include <unordered_map>
+#include <vector>
 
 namespace tickscope {
 
@@ -18,7 +21,7 @@ struct LineTally {
 
 /// A loaded trace. A reader fills it and calls finish(); from then on it is const, and any thread may read it.
 /// Rows and legends point into it, so it never moves.
-class Trace {
+class Trace : public std::enable_shared_from_this<Trace> {
 public:
     Trace() = default;
     Trace(const Trace&) = delete;
@@ -44,6 +47,10 @@ public:
     EventIndex events;
     /// Null unless the loader was asked to keep the source.
     std::unique_ptr<EventSource> source;
+    /// False if it came from a pipe.
+    bool isReloadable = true;
+    /// The other files that it was read from, such as a recording's parts.
+    std::vector<std::string> otherFiles;
     /// Whether the file on disk is no longer the one that was loaded. May be unset.
     std::function<bool()> fileChanged;
 

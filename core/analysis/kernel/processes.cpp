@@ -1,8 +1,22 @@
 #include "analysis/kernel/common.h"
 
+#include <map>
+#include <string>
+#include <string_view>
+#include <unordered_map>
+#include <utility>
+#include <vector>
+
 namespace tickscope {
 
 using namespace kernel;
+
+const OptionSpec groupThreadsOption{
+    .name = "group-threads",
+    .type = OptionType::Choice,
+    .label = "Group threads by",
+    .help = "Sum up the threads of one process (where tgids are recorded), or those with one name",
+    .choices = "process|name"};
 
 namespace {
 
@@ -50,6 +64,34 @@ Usage usageOf(const Activity& activity, const Query& query)
     return usage;
 }
 
+/// A group has its process's pid and its main thread's name, or no pid if it is grouped by name.
+void groupThreads(std::vector<Usage>& usages, bool byProcess, const Query& query)
+{
+    std::unordered_map<Pid, std::string_view> processNames;
+    for (const Thread& thread : kernelRecords(query.trace).threads)
+        processNames[thread.pid] = query.trace.names[thread.name];
+
+    std::map<std::pair<Pid, std::string_view>, Usage> groups;
+    for (Usage usage : std::exchange(usages, {})) {
+        if (byProcess && usage.tgid != 0) {
+            usage.pid = usage.tgid;
+            usage.name = processNames.try_emplace(usage.tgid, usage.name).first->second;
+        }
+        const auto [entry, isNew] = groups.try_emplace({byProcess ? usage.pid : 0, usage.name}, usage);
+        if (isNew)
+            continue;
+        Usage& group = entry->second;
+        group.own = saturatingSum(group.own, usage.own);
+        group.interrupted = saturatingSum(group.interrupted, usage.interrupted);
+        group.waiting = saturatingSum(group.waiting, usage.waiting);
+        group.count += usage.count;
+        group.pid = entry->first.first;
+        group.tgid = group.tgid == usage.tgid ? group.tgid : 0;
+    }
+    for (const auto& [key, group] : groups)
+        usages.push_back(group);
+}
+
 Table compute(const Query& query)
 {
     const Records& records = kernelRecords(query.trace);
@@ -60,6 +102,8 @@ Table compute(const Query& query)
             usages.push_back(usage);
     };
     std::ranges::for_each(records.threads, add);
+    if (const std::string_view grouping = query.options.text(groupThreadsOption); !grouping.empty())
+        groupThreads(usages, grouping == "process", query);
     std::ranges::for_each(records.activities, add);
     std::ranges::stable_sort(usages, [](const Usage& a, const Usage& b) {
         return std::tie(b.own, a.kind, a.name, a.pid) < std::tie(a.own, b.kind, b.name, b.pid);
@@ -86,6 +130,11 @@ Table compute(const Query& query)
                      usage.tgid != 0 ? whole(usage.tgid) : Cell()};
     });
     table.link = [&items](std::size_t row) { return Link{.row = items[row].row}; };
+    // The other kinds lie over a thread, so they would count its time twice.
+    table.countsInTotal = [](const Cells& cells) {
+        const auto& kind = std::get<std::string>(cells[0]);
+        return kind == "thread" || kind == "irq" || kind == "softirq";
+    };
     if (!records.hasSwitches)
         table.note = "Threads' time is unknown: record sched:sched_switch.";
     return table;
@@ -102,6 +151,7 @@ extern const Analysis processesAnalysis{
     .hasData =
         [](const Trace& trace) { return kernelRecords(trace).hasSwitches || !kernelRecords(trace).activities.empty(); },
     .compute = compute,
+    .options = {&groupThreadsOption},
     .hint = "Record the event sched:sched_switch to fill this table."};
 
 } // namespace tickscope

@@ -1,5 +1,9 @@
 #include "analysis/kernel/common.h"
 
+#include <cstdint>
+#include <optional>
+#include <variant>
+
 namespace tickscope {
 
 using namespace kernel;
@@ -33,6 +37,10 @@ Table compute(const Query& query)
                             {"active_us", Unit::Duration, Role::Sum}},
                 .chart = ChartHint{0, 1, 3}};
     table.setRows(std::move(rows));
+    table.readable = [](const Cells& cells, std::size_t column) {
+        const auto* kilohertz = column == 1 ? std::get_if<std::int64_t>(&cells[1]) : nullptr;
+        return kilohertz ? std::optional(formatValue(double(*kilohertz), "kHz")) : std::nullopt;
+    };
     return table;
 }
 

@@ -2,17 +2,29 @@
 
 #include "model/limits.h"
 
+#include <optional>
+
 namespace tickscope {
 
 using namespace kernel;
 
-const OptionSpec irqThresholdOption{"irq-threshold", OptionType::Microseconds, "Irq threshold",
-                                    "Highlight interrupts that last longer than this many microseconds", "1000"};
-const OptionSpec softirqThresholdOption{"softirq-threshold", OptionType::Microseconds, "Softirq threshold",
-                                        "Also highlight softirqs that last longer than this many microseconds"};
+const OptionSpec irqThresholdOption{.name = "irq-threshold",
+                                    .type = OptionType::Microseconds,
+                                    .label = "Irq threshold",
+                                    .help = "Highlight interrupts that last longer than this many microseconds",
+                                    .defaultValue = "1000",
+                                    .isRemembered = true};
+const OptionSpec softirqThresholdOption{.name = "softirq-threshold",
+                                        .type = OptionType::Microseconds,
+                                        .label = "Softirq threshold",
+                                        .help = "Also highlight softirqs that last longer than this many microseconds",
+                                        .isRemembered = true};
 const OptionSpec wakeupThresholdOption{
-    "wakeup-threshold", OptionType::Microseconds, "Wakeup threshold",
-    "Also highlight wakeups whose timer lateness plus wait is longer than this many microseconds"};
+    .name = "wakeup-threshold",
+    .type = OptionType::Microseconds,
+    .label = "Wakeup threshold",
+    .help = "Also highlight wakeups whose timer lateness plus wait is longer than this many microseconds",
+    .isRemembered = true};
 
 std::optional<Nanos> thresholdFor(const Activity& activity, const Query& query)
 {

@@ -26,10 +26,10 @@ Table compute(const Query& query)
                             {"prio", Unit::Id}}};
     const auto& items = table.setItems(std::move(wakeups), [&](const Wakeup* wakeup) {
         const Thread& thread = records.threads[wakeup->thread];
-        const Pid wakerPid = wakeup->wakerType == Waker::Type::Thread ? records.threads[wakeup->wakerId].pid : 0;
+
         return Cells{wakeup->time,
                      textCell(records.wakerName(*wakeup, trace.names)),
-                     whole(wakerPid),
+                     whole(records.wakerPid(*wakeup)),
                      textCell(trace.names[thread.name]),
                      whole(thread.pid),
                      whole(wakeup->cpu),

@@ -1,0 +1,227 @@
+#include "analysis/calls/mining.h"
+#include "model/hash.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace tickscope {
+
+namespace {
+
+void append(Cells& cells, const Cells& more)
+{
+    cells.insert(cells.end(), more.begin(), more.end());
+}
+
+std::vector<TableColumn> withDurationColumns(std::vector<TableColumn> columns, std::initializer_list<TableColumn> last)
+{
+    columns.insert(columns.end(), {{"avg_us", Unit::Duration, Role::Mean},
+                                   {"min_us", Unit::Duration, Role::Least},
+                                   {"max_us", Unit::Duration, Role::Greatest},
+                                   {"spread_us", Unit::Duration, Role::Unmergeable}});
+    columns.insert(columns.end(), last);
+    return columns;
+}
+
+std::string remarkOn(const Query& query, bool isEmpty)
+{
+    if (isEmpty && !query.options.text(rootOption).empty())
+        return fmt::format("No complete call named '{}' begins in the range.", query.options.text(rootOption));
+    return query.trace.callTicksPerSecond ? "" : "The trace has no durations, so only the shapes are known.";
+}
+
+Link linkTo(const Mining& mining, std::size_t occurrence, std::optional<std::uint32_t> node = std::nullopt)
+{
+    const Location location = mining.locationOf(mining.occurrences[occurrence]);
+    return {.row = location.row,
+            .range = location.range,
+            .position = CallPosition{mining.scenarios[mining.scenarioOf[occurrence]].shape, node}};
+}
+
+Table computeScenarios(const Query& query)
+{
+    const MiningPointer mining = mine(query);
+    Table table{.columns = withDurationColumns(
+                    {{"scenario", Unit::Id, Role::Key},
+                     {"appearances", Unit::Count, Role::Sum},
+                     {"roots", Unit::Count},
+                     {"nodes", Unit::Count},
+                     {"first_dump", Unit::Id}},
+                    {{"share_pct", Unit::Percent, Role::Sum}, {"rare"}, {"shape", Unit::Text, Role::Key}}),
+                .rowCount = mining->scenarios.size(),
+                .note = remarkOn(query, mining->scenarios.empty()),
+                .weight = 1};
+    table.row = [mining](std::size_t row) {
+        const Scenario& scenario = mining->scenarios[row];
+        Cells cells{whole(row + 1), scenario.spans.count, whole(scenario.rootCount), whole(scenario.nodeCount),
+                    whole(mining->numberOf(scenario.firstOccurrence))};
+        append(cells, durationCells(*mining->trace, scenario.spans));
+        append(cells, {percentOf(scenario.spans.count, std::ssize(mining->occurrences)), scenario.isRare ? "rare" : "",
+                       mining->shapeText(row)});
+        return cells;
+    };
+
+    table.isMarked = [](const Cells& cells) { return cells[10] == Cell("rare"); };
+    table.identity = [mining](std::size_t row) { return mining->shapeText(row); };
+    table.link = [mining](std::size_t row) { return linkTo(*mining, mining->scenarios[row].slowestOccurrence); };
+    table.distribution = [mining](std::size_t row, const Progress& progress) {
+        return mining->durationsOf({mining->scenarios[row].shape}, progress);
+    };
+    return table;
+}
+
+/// "a > b > c". A long path keeps its end, after the hash of the whole.
+std::string pathText(const Mining& mining, std::span<const ScenarioNode> nodes, std::uint32_t node, std::uint64_t hash)
+{
+    constexpr int mostNames = 12;
+    std::string text(mining.nameOf(nodes[node]));
+    int names = 1;
+    for (auto above = nodes[node].parent; above; above = nodes[*above].parent) {
+        if (++names > mostNames)
+            return fmt::format("{:016x} ... > {}", hash, text);
+        text = fmt::format("{} > {}", mining.nameOf(nodes[*above]), text);
+    }
+
+    return text;
+}
+
+Table computeCallTrees(const Query& query)
+{
+    struct Place {
+        std::uint32_t scenario;
+        std::uint32_t node;
+        std::uint64_t pathHash;
+    };
+
+    const MiningPointer mining = mine(query);
+    std::vector<Place> places;
+    for (std::uint32_t scenario = 0; scenario < mining->scenarios.size(); ++scenario) {
+        const std::size_t first = places.size();
+        for (const ScenarioNode& node : mining->nodesOf(scenario))
+            places.push_back({scenario, std::uint32_t(places.size() - first),
+                              mixHash(node.parent ? places[first + *node.parent].pathHash : 0,
+                                      mining->vocabulary.hash(node.function))});
+    }
+
+    Table table{.columns = withDurationColumns(
+                    {{"scenario", Unit::Id, Role::Key},
+                     {"node", Unit::Id, Role::Key},
+                     {"parent", Unit::Id},
+                     {"depth", Unit::Id},
+                     {"function", Unit::Text, Role::Key},
+                     {"calls", Unit::Count, Role::Sum}},
+                    {{"self_us", Unit::Duration, Role::Mean}, {"hidden_us", Unit::Duration, Role::Mean}}),
+                .note = remarkOn(query, places.empty()),
+                .tree = TreeHint{3, 4},
+                .weight = 5};
+    const auto& items = table.setItems(std::move(places), [mining](const Place& place) {
+        const ScenarioNode& node = mining->nodesOf(place.scenario)[place.node];
+        const CallStatistics& calls = node.statistics;
+        const Trace& trace = *mining->trace;
+        Cells cells{whole(place.scenario + 1),
+                    whole(place.node),
+                    node.parent ? whole(*node.parent) : Cell(),
+                    whole(node.depth),
+                    textCell(mining->nameOf(node)),
+                    calls.durations.count};
+        append(cells, durationCells(trace, calls.durations));
+        append(cells, {meanCell(trace, calls.selfTotal, calls.selfCount),
+                       meanCell(trace, calls.hiddenTotal, calls.durations.count)});
+        return cells;
+    });
+    table.identity = [mining, &items](std::size_t row) {
+        return pathText(*mining, mining->nodesOf(items[row].scenario), items[row].node, items[row].pathHash);
+    };
+    table.link = [mining, &items](std::size_t row) {
+        return linkTo(*mining, mining->scenarios[items[row].scenario].slowestOccurrence, items[row].node);
+    };
+    table.distribution = [mining, &items](std::size_t row, const Progress& progress) {
+        return mining->durationsOf({mining->scenarios[items[row].scenario].shape, items[row].node}, progress);
+    };
+    return table;
+}
+
+Table computeFunctions(const Query& query)
+{
+    const Trace& trace = query.trace;
+    Table table{.columns = withDurationColumns(
+                    {{"function", Unit::Text, Role::Key},
+                     {"calls", Unit::Count, Role::Sum},
+                     {"total_us", Unit::Duration, Role::Sum}},
+                    {{"self_us", Unit::Duration, Role::Sum}, {"hidden_us", Unit::Duration, Role::Sum}}),
+                .weight = 1};
+    const auto& items = table.setItems(findFunctions(query), [&trace](const FunctionStatistics& function) {
+        const CallStatistics& calls = function.statistics;
+        Cells cells{function.name, calls.durations.count, meanCell(trace, calls.durations.total, 1)};
+        append(cells, durationCells(trace, calls.durations));
+        append(cells, {calls.selfCount > 0 ? meanCell(trace, calls.selfTotal, 1) : Cell(),
+                       meanCell(trace, calls.hiddenTotal, 1)});
+        return cells;
+    });
+    table.note = remarkOn(query, items.empty());
+    table.link = [&items](std::size_t row) {
+        return Link{items[row].longest.row, items[row].longest.range, items[row].longest.depth};
+    };
+    table.distribution = [&trace, &items, range = query.range, options = query.options](std::size_t row,
+                                                                                        const Progress& progress) {
+        return durationsOfFunction({trace, range, options, progress}, items[row]);
+    };
+    return table;
+}
+
+Table computeOccurrences(const Query& query)
+{
+    const MiningPointer mining = mine(query);
+    Table table{.columns = {{"scenario", Unit::Id, Role::Key},
+                            {"start_s", Unit::Timestamp},
+                            {"duration_us", Unit::Duration, Role::Greatest},
+                            {"thread", Unit::Text, Role::Key}},
+                .rowCount = mining->occurrences.size(),
+                .note = remarkOn(query, mining->occurrences.empty())};
+    table.row = [mining](std::size_t row) {
+        const Forest& forest = mining->occurrences[row];
+        return Cells{whole(mining->scenarioOf[row] + 1), forest.start,
+                     meanCell(*mining->trace, mining->spanOf(forest), 1), mining->trace->rows[forest.row].title()};
+    };
+
+    table.link = [mining](std::size_t row) { return linkTo(*mining, row); };
+    return table;
+}
+
+Analysis callAnalysis(std::string_view name, std::string_view title, std::string_view help,
+                      Table (*compute)(const Query&), bool isList = false)
+{
+    return {.name = name,
+            .title = title,
+            .panel = "Scenarios",
+            .help = help,
+            .appliesTo = [](const Trace&) { return true; },
+            .hasData =
+                [](const Trace& trace) {
+                    return std::ranges::any_of(trace.rows, [](const Row& row) { return row.calls != nullptr; });
+                },
+            .compute = compute,
+            .options = {&rootOption, &depthOption, &hideOption, &foldRepeatsOption, &ignoreNumbersOption},
+            .hint = "The trace has no calls: use the function_graph tracer, or write B|pid|name and E to trace_marker.",
+            .isList = isList};
+}
+
+} // namespace
+
+extern const Analysis scenariosAnalysis =
+    callAnalysis("scenarios", "Scenarios", "each shape of call tree that occurs", computeScenarios);
+extern const Analysis calltreeAnalysis =
+    callAnalysis("calltree", "All call trees", "each node of each scenario", computeCallTrees);
+extern const Analysis functionsAnalysis =
+    callAnalysis("functions", "Functions", "each function's calls, wherever they are", computeFunctions);
+extern const Analysis occurrencesAnalysis =
+    callAnalysis("occurrences", "Occurrences", "each occurrence of a scenario", computeOccurrences, true);
+
+} // namespace tickscope

@@ -1,0 +1,114 @@
+#include "analysis/derivedrows.h"
+
+#include "analysis/calls/mining.h"
+#include "analysis/kernel/clusters.h"
+#include "analysis/kernel/common.h"
+#include "analysis/sharedresults.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+
+namespace tickscope {
+
+namespace {
+
+struct Strips {
+    MiningPointer mining;
+    /// Value: the scenario. Detail: the occurrence.
+    std::map<RowId, SpanTrack> byRow;
+};
+
+std::shared_ptr<const Strips> stripsOf(const MiningPointer& mining)
+{
+    static SharedResults<const Mining*, Strips> results;
+    return results.get(mining.get(), [&] {
+        auto strips = std::make_shared<Strips>(Strips{mining});
+        for (std::size_t index = 0; index < mining->occurrences.size(); ++index) {
+            const Forest& forest = mining->occurrences[index];
+            const TimeRange range = mining->locationOf(forest).range;
+            strips->byRow[forest.row].append({range.begin, range.end, mining->scenarioOf[index], std::uint32_t(index)});
+        }
+
+        for (auto& [row, track] : strips->byRow)
+            track.finish();
+        return strips;
+    });
+}
+
+void addStrips(const Query& query, DerivedRows& derived)
+{
+    const auto strips = stripsOf(mine({query.trace, query.trace.range, query.options, query.progress}));
+    const MiningPointer inRange = mine(query);
+    derived.owners.insert(derived.owners.end(), {strips, inRange});
+    const Mining& all = *strips->mining;
+    const auto label = [&all, &numbered = *inRange](const Span& span) {
+        const auto number = numbered.find(all.scenarios[span.value].shape);
+        return number ? fmt::format("Scenario {}", *number + 1) : "not in the selection";
+    };
+
+    const auto describe = [&all, label](const Span& span) {
+        return Description{
+            label(span),
+            {{"Shape", all.shapeText(span.value)},
+             {"In the whole trace",
+              fmt::format("{} of {} occurrences", all.scenarios[span.value].spans.count, all.occurrences.size())}}};
+    };
+
+    const Legend& legend = derived.legends.emplace_back(Legend{
+        .colourName = [&all](std::uint32_t scenario) { return scenarioColourName(all.scenarios[scenario].shape); },
+        .label = label,
+        .describe = describe});
+    for (const auto& [id, track] : strips->byRow) {
+        const Row& calls = query.trace.rows[id];
+        derived.entries.push_back(
+            {{.kind = "scenarios", .name = "scenarios", .parent = calls.parent, .layers = {{&track, &legend}}}, id});
+    }
+}
+void addClusters(const Query& query, DerivedRows& derived)
+{
+    const auto clusters = findClusters(query);
+    derived.owners.push_back(clusters);
+    const RowId firstCpuRow = RowId(std::ranges::find(query.trace.rows, "cpu", &Row::kind) - query.trace.rows.begin());
+    const auto addLayer = [&](Row& row, const SpanTrack& track, Legend legend, const std::string& title) {
+        legend.describe = [title](const Span&) { return Description{title}; };
+        row.layers.push_back({&track, &derived.legends.emplace_back(std::move(legend))});
+    };
+
+    for (const Cluster& cluster : clusters->all) {
+        Row row{.kind = "cluster", .name = "cluster " + cluster.name, .parent = query.trace.rows[firstCpuRow].parent};
+        for (const auto& [state, track] : cluster.atLeast) {
+            const std::int32_t deepest = cluster.atLeast.rbegin()->first;
+            addLayer(row, track, {Ink::Idle, deepest > 0 ? float(state) / float(deepest) : 1.0F},
+                     fmt::format("All its CPUs in state {} or deeper", state));
+        }
+
+        addLayer(row, cluster.unknown, {Ink::Unknown}, "The state of one of its CPUs is unknown");
+        derived.entries.push_back({std::move(row), firstCpuRow});
+    }
+}
+
+} // namespace
+
+std::shared_ptr<const DerivedRows> deriveRows(const Query& query)
+{
+    auto derived = std::make_shared<DerivedRows>();
+    if (isKernelTrace(query.trace) && hasIdleEvents(query.trace) && kernelRecords(query.trace).cpus.size() > 1) {
+        try {
+            addClusters(query, *derived);
+        } catch (const UsageError&) {
+            // The table of clusters says what is wrong with the option.
+        }
+    }
+    if (query.trace.hasCalls())
+        addStrips(query, *derived);
+    return derived;
+}
+
+std::string scenarioColourName(std::uint64_t shape)
+{
+    return fmt::format("{:016x}", shape);
+}
+
+} // namespace tickscope

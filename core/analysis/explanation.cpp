@@ -1,0 +1,344 @@
+#include "analysis/explanation.h"
+
+#include "analysis/kernel/common.h"
+#include "analysis/kernel/irqeffects.h"
+#include "analysis/kernel/threadtime.h"
+#include "analysis/kernel/waits.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <memory>
+#include <span>
+
+namespace tickscope {
+
+using namespace kernel;
+
+namespace {
+
+using Part = Explanation::Part;
+using Section = Explanation::Section;
+
+const Thread* threadOfRow(const Trace& trace, std::optional<RowId> row)
+{
+    if (!row || *row >= trace.rows.size() || !isKernelTrace(trace) || !kernelRecords(trace).hasSwitches)
+        return nullptr;
+    const auto own = trace.rows[*row].calls ? trace.rows[*row].parent : row;
+    const auto& threads = kernelRecords(trace).threads;
+    const auto found = std::ranges::find(threads, own, &Thread::row);
+    return found == threads.end() ? nullptr : &*found;
+}
+
+Part partOf(const Share& share)
+{
+    Part part{std::string(share.name), share.time, share.location, Ink::Named, std::string(share.name)};
+    if (share.kind == "thread")
+        part.label = fmt::format("{}:{}{}", share.name, share.pid,
+                                 share.priority ? fmt::format(" at priority {}", *share.priority) : "");
+    else if (share.kind == "idle" || share.kind == "unknown")
+        part.ink = share.kind == "idle" ? Ink::Idle : Ink::Unknown;
+    return part;
+}
+
+std::vector<Part> partsOf(const std::vector<Share>& shares)
+{
+    std::vector<Part> parts;
+    std::ranges::transform(shares, std::back_inserter(parts), partOf);
+    return parts;
+}
+
+class Explainer {
+public:
+    explicit Explainer(const Query& query)
+        : m_query(query)
+        , m_trace(query.trace)
+        , m_records(kernelRecords(query.trace))
+    {
+    }
+
+    Explanation take() { return std::move(m_explanation); }
+
+    void explainWait(const Thread& thread, const Span& wait)
+    {
+        const Wakeup* wakeup = wait.value == none ? nullptr : &m_records.wakeups[wait.value];
+        if (wakeup)
+            addStages(thread, wait);
+        if (wakeup && wakeup->timerLateness > 0)
+            addTimerLateness(*wakeup);
+        addOccupancy(thread, wait);
+        addChain(thread, wait);
+    }
+
+    void explainRun(const Span& run)
+    {
+        const Thread& thread = m_records.threads[run.value];
+        for (const Span& wait : thread.waits->touching({run.start, run.start})) {
+            if (wait.end != run.start)
+                continue;
+            add({.title = "Before it ran",
+                 .parts = {{wait.value == none ? "waiting, after a preemption" : "waiting, after a wakeup",
+                            wait.duration(), Location{wait.range(), thread.row}, Ink::Waiting}}});
+            addChain(thread, wait);
+            break;
+        }
+
+        if (thread.interrupted->timeIn(run.range()) > 0)
+            explainThread(thread, run.range());
+    }
+
+    void explainThread(const Thread& thread, TimeRange range)
+    {
+        std::vector<StateShare> shares = threadTime(m_trace, thread, range, m_query.progress);
+        Section section{.title = "Where the time went",
+                        .sentence =
+                            fmt::format("{} of {}:{}", time(range.length()), m_trace.names[thread.name], thread.pid),
+                        .isWhole = true};
+        for (const auto& [state, share] : shares) {
+            Part& part = section.parts.emplace_back(partOf(share));
+            const bool isKnown = share.kind != "unknown";
+            if (state == "running")
+                part = {"running", part.time, part.location, Ink::Running};
+            else if (state == "interrupted")
+                part = {"interrupted by " + part.label, part.time, part.location, Ink::Interrupted};
+            else if (state == "waiting")
+                part = {share.kind == "idle" ? "waiting while its CPU was idle" : "waiting behind " + part.label,
+                        part.time, part.location, Ink::Waiting};
+            else if (state != "unknown")
+                part = {fmt::format("{}{}{}", state, isKnown ? " until woken by " : "", isKnown ? part.label : ""),
+                        part.time, part.location, state == "blocked" ? Ink::Blocked : Ink::Active};
+        }
+
+        attach(section, tableOfThreadTime(m_trace, std::move(shares), range));
+        add(std::move(section));
+    }
+
+    void explainIrq(const Span& irq)
+    {
+        const IrqEffects effects = effectsOf(m_trace, irq);
+        Section beneath{.title = "It interrupted", .parts = partsOf(effects.interrupted)};
+        attach(beneath, tableOfEffects(m_trace, irq, effects));
+        add(std::move(beneath));
+        if (!effects.nested.empty())
+            add({.title = "Nested in it", .parts = partsOf(effects.nested)});
+        if (m_records.hasSwitches)
+            add({.title = fmt::format("Waiting for cpu{} meanwhile", irq.detail),
+                 .parts = partsOf(effects.waiting),
+                 .hint = effects.waiting.empty() ? "No thread." : ""});
+    }
+
+private:
+    std::string time(Nanos duration) const { return formatDuration(duration, m_trace.unit); }
+    void add(Section section) { m_explanation.sections.push_back(std::move(section)); }
+
+    void attach(Section& section, Table table) const
+    {
+        table.owners.push_back(m_trace.shared_from_this());
+        if (section.hint.empty())
+            section.hint = table.note;
+        section.table = std::make_shared<const Table>(std::move(table));
+    }
+
+    void addStages(const Thread& thread, const Span& wait)
+    {
+        const auto stages = stagesOfWait(m_records, wait);
+        Section section{.title = "Stages",
+                        .sentence = fmt::format("Late by {} in all", time(wait.end - stages.front().range.begin)),
+                        .isWhole = true};
+        for (const Stage& stage : stages)
+            section.parts.push_back({std::string(stage.name), stage.range.length(), Location{stage.range, thread.row},
+                                     stage.name == "timer late" ? Ink::Blocked
+                                     : stage.name == "delivery" ? Ink::Softirq
+                                                                : Ink::Waiting});
+        attach(section, tableOfStages(m_trace, thread, wait));
+        add(std::move(section));
+    }
+
+    /// Goes past "it was idle": in which state it slept through the range.
+    std::string describeSleep(const Cpu& cpu, TimeRange range) const
+    {
+        if (cpu.power.states.empty())
+            return "Record power:cpu_idle to see whether it was asleep.";
+        std::vector<std::string> stays;
+        for (const auto& [state, track] : cpu.power.states) {
+            if (state != activeState && track->timeIn(range) > 0)
+                stays.push_back(fmt::format("{} in C-state {}", time(track->timeIn(range)), state));
+        }
+
+        return stays.empty() ? "It was in no C-state, so the time went to the idle loop and the switch."
+                             : fmt::format("cpu{} spent {}.", cpu.id, fmt::join(stays, " and "));
+    }
+
+    void addTimerLateness(const Wakeup& wakeup)
+    {
+        const Cpu& cpu = m_records.cpus.at(wakeup.wakerCpu);
+        const TimeRange late{wakeup.time - std::min(wakeup.timerLateness, wakeup.time - m_trace.range.begin),
+                             wakeup.time};
+        Shares shares(m_trace);
+        shares.addOccupancy(cpu, late);
+        const auto sorted = shares.sorted();
+        Section section{
+            .title = "While its timer was overdue",
+            .sentence = fmt::format("The timer fired {} late on cpu{}, which had", time(wakeup.timerLateness), cpu.id),
+            .parts = partsOf(sorted),
+            .isWhole = true};
+        if (!sorted.empty() && sorted.front().kind == "idle")
+            section.hint = describeSleep(cpu, late)
+                         + " The timer interrupt came late: look at that state's exit latency, the timer's slack, "
+                           "firmware or a hypervisor.";
+        else if (!sorted.empty() && sorted.front().kind == "thread")
+            section.hint = "The timer interrupt did not get through: the thread had interrupts off, or the timer has "
+                           "slack, or firmware or a hypervisor had the CPU.";
+        add(std::move(section));
+    }
+
+    void addOccupancy(const Thread& thread, const Span& wait)
+    {
+        std::vector<Share> shares = sharesOfWait(m_trace, wait);
+        Section section{.title = "Who had the CPU", .parts = partsOf(shares), .isWhole = true};
+        if (wait.detail == none) {
+            section.sentence = fmt::format("Waited {} until the trace's end, for a CPU that is", time(wait.duration()));
+        } else {
+            section.sentence = fmt::format("Waited {} for cpu{}", time(wait.duration()), wait.detail);
+            section.hint = remarkOnWait(thread, wait, !shares.empty() && shares.front().kind == "idle");
+        }
+
+        attach(section, tableOfShares(m_trace, std::move(shares), wait.range()));
+        add(std::move(section));
+    }
+
+    std::string remarkOnWait(const Thread& thread, const Span& wait, bool wasIdle) const
+    {
+        const Cpu& cpu = m_records.cpus.at(CpuId(wait.detail));
+        const int priority = priorityDuring(m_records, thread, wait).value_or(firstNormalPriority);
+        Nanos inverted = 0;
+        for (const Span& run :
+             priority < firstNormalPriority ? cpu.runs->touching(wait.range()) : std::span<const Span>())
+            inverted += timeBehindLessUrgent(m_records, run, wait.range(), priority);
+        std::string remark;
+        if (inverted > 0)
+            remark = fmt::format("It is real-time (priority {}), and a less urgent thread had the CPU for {}. ",
+                                 priority, time(inverted));
+        if (!wasIdle)
+            return remark;
+        const auto stages = stagesOfWait(m_records, wait);
+        const auto delivery = std::ranges::find(stages, "delivery", &Stage::name);
+        if (delivery != stages.end() && delivery->range.length() * 2 > wait.duration())
+            remark += fmt::format("The wakeup took {} to reach the idle CPU. ", time(delivery->range.length()));
+        else if (wait.value == none)
+            remark += "It was preempted, and may have queued on another CPU until it was moved here. ";
+        return remark + describeSleep(cpu, wait.range());
+    }
+
+    void addChain(const Thread& thread, const Span& wait)
+    {
+        constexpr std::size_t mostShown = 200;
+        std::vector<const Wakeup*> chain = wakeChain(m_records, thread, wait, m_query.progress);
+        if (chain.empty())
+            return;
+        Section section{.title = "Wake chain"};
+        for (const Wakeup* wakeup : std::span(chain).first(std::min(chain.size(), mostShown))) {
+            const Thread& woken = m_records.threads[wakeup->thread];
+            const Location location{{wakeup->time, wakeup->end}, woken.row};
+            section.parts.push_back({fmt::format("wait of {}:{}, woken by {}", m_trace.names[woken.name], woken.pid,
+                                                 m_records.wakerName(*wakeup, m_trace.names)),
+                                     location.range.length(), location, Ink::Waiting});
+            m_explanation.chain.push_back(location);
+            if (const auto from = m_records.wakerRow(*wakeup); from && woken.row)
+                m_explanation.arrows.push_back({wakeup->time, wakeup->end, *from, *woken.row});
+        }
+
+        if (const Wakeup& first = *chain.back(); chain.size() <= mostShown && first.wakerType != Waker::Type::Idle)
+            m_explanation.chain.push_back({{first.time, first.time}, m_records.wakerRow(first)});
+        attach(section, tableOfChain(m_trace, std::move(chain)));
+        add(std::move(section));
+    }
+
+    const Query& m_query;
+    const Trace& m_trace;
+    const Records& m_records;
+    Explanation m_explanation;
+};
+
+const Span* findExactly(const SpanTrack& track, TimeRange range)
+{
+    const auto spans = track.beginningIn({range.begin, range.begin});
+    const auto found = std::ranges::find(spans, range.end, &Span::end);
+    return found == spans.end() ? nullptr : &*found;
+}
+
+/// On a CPU's lane, the item is a piece of the interrupt's own time.
+const Span* findInterrupt(const Records& records, const Location& item)
+{
+    const Span* piece = nullptr;
+    for (const auto& [id, cpu] : records.cpus)
+        piece = cpu.interruptRow == item.row ? cpu.interrupts->at(item.range.middle()) : piece;
+    for (const Activity& activity : records.activities) {
+        if (!isInterrupt(activity)
+            || (piece ? &activity != &records.activities[piece->value] : activity.row != item.row))
+            continue;
+        for (const Activity::Lane& lane : activity.lanes) {
+            const Span* span = piece ? lane.spans->at(item.range.middle()) : findExactly(*lane.spans, item.range);
+            if (span && (!piece || span->detail == piece->detail))
+                return span;
+        }
+    }
+    return nullptr;
+}
+
+} // namespace
+
+Explanation explainItem(const Query& query, const Location& item)
+{
+    if (!isKernelTrace(query.trace) || !item.row)
+        return {};
+    const Records& records = kernelRecords(query.trace);
+    Explainer explainer(query);
+    if (const Thread* thread = threadOfRow(query.trace, item.row)) {
+        // A highlight of a late wakeup begins before its wait does.
+        const auto ending = thread->waits->touching({item.range.end, item.range.end});
+        const auto wait = std::ranges::find(ending, item.range.end, &Span::end);
+        const Span* run = findExactly(*thread->runs, item.range);
+        const bool isOwnRow = item.row == thread->row;
+        if (isOwnRow && run)
+            explainer.explainRun(*run);
+        else if (isOwnRow && wait != ending.end())
+            explainer.explainWait(*thread, *wait);
+        else if (item.range.length() > 0)
+            explainer.explainThread(*thread, item.range);
+    } else if (const Span* irq = findInterrupt(records, item)) {
+        explainer.explainIrq(*irq);
+    }
+
+    for (const auto& [id, cpu] : records.cpus) {
+        if (const Span* run = cpu.runRow == item.row ? findExactly(*cpu.runs, item.range) : nullptr)
+            explainer.explainRun(*run);
+    }
+
+    return explainer.take();
+}
+
+Explanation explainRow(const Query& query, RowId row)
+{
+    const Thread* thread = threadOfRow(query.trace, row);
+    if (!thread || query.range.overlap(query.trace.range) == 0)
+        return {};
+    Explainer explainer(query);
+    explainer.explainThread(*thread, {std::max(query.range.begin, query.trace.range.begin),
+                                      std::min(query.range.end, query.trace.range.end)});
+    return explainer.take();
+}
+
+std::optional<Location> findLongestWait(const Query& query, RowId row)
+{
+    const Thread* thread = threadOfRow(query.trace, row);
+    const Span* wait = thread ? longestWait(*thread, query.range) : nullptr;
+    return wait ? std::optional(Location{wait->range(), thread->row}) : std::nullopt;
+}
+
+bool isThreadRow(const Trace& trace, RowId row)
+{
+    return threadOfRow(trace, row) != nullptr;
+}
+
+} // namespace tickscope

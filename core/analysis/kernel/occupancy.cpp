@@ -1,0 +1,127 @@
+#include "analysis/kernel/occupancy.h"
+
+#include <algorithm>
+#include <cstdint>
+#include <functional>
+#include <span>
+
+namespace tickscope {
+
+using namespace kernel;
+
+namespace {
+
+TimeRange clipped(const Span& span, TimeRange range)
+{
+    return {std::max(span.start, range.begin), std::min(span.end, range.end)};
+}
+
+} // namespace
+
+Share Shares::shareOf(const Thread& thread, Nanos time, TimeRange piece) const
+{
+    return {"thread", m_trace.names[thread.name], thread.pid, std::nullopt, time, {piece, thread.row}};
+}
+
+Share Shares::shareOf(const Activity& activity, Nanos time, TimeRange piece) const
+{
+    return {kindName(activity.kind), m_trace.names[activity.name], 0, std::nullopt, time, {piece, activity.row}};
+}
+
+void Shares::add(Share share)
+{
+    if (share.time <= 0)
+        return;
+    const auto [entry, isNew] = m_shares.try_emplace({share.kind, share.name, share.pid}, share);
+    if (isNew)
+        return;
+    Share& known = entry->second;
+    share.time = known.time = saturatingSum(known.time, share.time);
+    if (share.location.range.length() > known.location.range.length())
+        known = share;
+}
+
+void Shares::addInterrupts(const Cpu& cpu, TimeRange range)
+{
+    for (const Span& span : cpu.interrupts->touching(range))
+        add(shareOf(m_records.activities[span.value], range.overlap(span.range()), span.range()));
+}
+
+void Shares::addOccupancy(const Cpu& cpu, TimeRange range)
+{
+    const auto ownTime = [&](const Span& span) {
+        return range.overlap(span.range()) - cpu.interrupts->timeIn(clipped(span, range));
+    };
+    addInterrupts(cpu, range);
+    Nanos idle = range.length() - cpu.interrupts->timeIn(range);
+    for (const Span& run : cpu.runs->touching(range)) {
+        Share share = shareOf(m_records.threads[run.value], ownTime(run), run.range());
+        share.priority = RunDetail::of(run).priority;
+        idle -= share.time;
+        add(share);
+    }
+
+    for (const Span& span : cpu.unknownRuns->touching(range)) {
+        idle -= ownTime(span);
+        add({"unknown", "unknown", 0, std::nullopt, ownTime(span), {clipped(span, range), cpu.runRow}});
+    }
+
+    add({"idle", "idle", 0, std::nullopt, idle, {range, cpu.idleRow ? cpu.idleRow : cpu.runRow}});
+}
+
+void Shares::addWaker(const Wakeup& wakeup, TimeRange piece)
+{
+    const TimeRange moment{wakeup.time, wakeup.time};
+    Share share{"idle", "idle", 0, std::nullopt, piece.length(), {moment, m_records.wakerRow(wakeup)}};
+    if (wakeup.wakerType == Waker::Type::Thread)
+        share = shareOf(m_records.threads[wakeup.wakerId], piece.length(), moment);
+    else if (wakeup.wakerType == Waker::Type::Interrupt)
+        share = shareOf(m_records.activities[wakeup.wakerId], piece.length(), moment);
+    add(share);
+}
+
+void Shares::addUnknown(TimeRange piece)
+{
+    add({"unknown", "unknown", 0, std::nullopt, piece.length(), {piece}});
+}
+
+std::vector<Share> Shares::sorted() const
+{
+    std::vector<Share> shares;
+    shares.reserve(m_shares.size());
+    for (const auto& [key, share] : m_shares)
+        shares.push_back(share);
+    std::ranges::stable_sort(shares, std::greater(), &Share::time);
+    return shares;
+}
+
+Nanos timeBehindLessUrgent(const Records& records, const Span& run, TimeRange range, int priority)
+{
+    const RunDetail detail = RunDetail::of(run);
+    if (detail.priority <= priority || range.overlap(run.range()) == 0)
+        return 0;
+    const SpanTrack& interrupts = *records.cpus.at(detail.cpu).interrupts;
+    const TimeRange within = clipped(run, range);
+    Nanos time = within.length() - interrupts.timeIn(within);
+    const SpanTrack* boosts = records.threads[run.value].boosts;
+    for (const Span& boost : boosts ? boosts->touching(within) : std::span<const Span>()) {
+        if (std::int32_t(boost.value) <= priority)
+            time -= within.overlap(boost.range()) - interrupts.timeIn(clipped(boost, within));
+    }
+
+    return time;
+}
+
+std::optional<int> priorityDuring(const Records& records, const Thread& thread, const Span& wait)
+{
+    if (wait.value != none)
+        return records.wakeups[wait.value].priority;
+    for (const Span& run : thread.runs->touching({wait.start, wait.start})) {
+        if (run.end == wait.start)
+            return RunDetail::of(run).priority;
+    }
+
+    return std::nullopt;
+}
+
+} // namespace tickscope

@@ -1,0 +1,63 @@
+#pragma once
+
+#include "analysis/analysis.h"
+#include "kernel/records.h"
+
+#include <map>
+#include <optional>
+#include <string_view>
+#include <tuple>
+#include <vector>
+
+namespace tickscope {
+
+/// Somebody's part of a stretch of time.
+struct Share {
+    /// "thread", "irq", "softirq", "idle" or "unknown".
+    std::string_view kind;
+    std::string_view name;
+    kernel::Pid pid = 0;
+    std::optional<int> priority;
+    Nanos time = 0;
+    /// The longest piece of it.
+    Location location;
+};
+
+/// Sums up shares by who they belong to.
+class Shares {
+public:
+    explicit Shares(const Trace& trace)
+        : m_trace(trace)
+        , m_records(*trace.records<kernel::Records>())
+    {
+    }
+
+    /// Who had the CPU in the range, by own time. What this adds is the range's length.
+    void addOccupancy(const kernel::Cpu& cpu, TimeRange range);
+    /// The interrupts alone.
+    void addInterrupts(const kernel::Cpu& cpu, TimeRange range);
+    void addWaker(const kernel::Wakeup& wakeup, TimeRange piece);
+    void addUnknown(TimeRange piece);
+    void add(Share share);
+
+    Share shareOf(const kernel::Thread& thread, Nanos time, TimeRange piece) const;
+    Share shareOf(const kernel::Activity& activity, Nanos time, TimeRange piece) const;
+
+    /// Largest first.
+    std::vector<Share> sorted() const;
+
+private:
+    const Trace& m_trace;
+    const kernel::Records& m_records;
+    std::map<std::tuple<std::string_view, std::string_view, kernel::Pid>, Share> m_shares;
+};
+
+/// How long a thread that is less urgent than `priority` had the CPU within one of its runs and the range.
+/// Time for which it had inherited enough priority does not count.
+Nanos timeBehindLessUrgent(const kernel::Records& records, const Span& run, TimeRange range, int priority);
+/// The priority that the thread had while it waited, if the trace says.
+std::optional<int> priorityDuring(const kernel::Records& records, const kernel::Thread& thread, const Span& wait);
+
+constexpr int firstNormalPriority = 100;
+
+} // namespace tickscope

@@ -1,0 +1,160 @@
+#include "analysis/kernel/threadtime.h"
+
+#include "analysis/kernel/common.h"
+#include "analysis/kernel/waits.h"
+
+#include <algorithm>
+#include <map>
+#include <utility>
+
+namespace tickscope {
+
+using namespace kernel;
+
+namespace {
+
+class ThreadAccount {
+public:
+    ThreadAccount(const Trace& trace, const Thread& thread, TimeRange range)
+        : m_trace(trace)
+        , m_records(kernelRecords(trace))
+        , m_thread(thread)
+        , m_range(range)
+        , m_done(range.begin)
+    {
+    }
+
+    void addRun(const Span& run)
+    {
+        const TimeRange piece = advanceOver(run);
+        const Cpu& cpu = m_records.cpus.at(RunDetail::of(run).cpu);
+        of("running").add(of("running").shareOf(m_thread, piece.length() - cpu.interrupts->timeIn(piece), run.range()));
+        of("interrupted").addInterrupts(cpu, piece);
+    }
+
+    void addWait(const Span& wait)
+    {
+        const TimeRange piece = advanceOver(wait);
+        if (wait.detail == none)
+            of("waiting").addUnknown(piece);
+        else
+            of("waiting").addOccupancy(m_records.cpus.at(CpuId(wait.detail)), piece);
+    }
+
+    std::vector<StateShare> finish()
+    {
+        addAbsence(m_range.end);
+        std::vector<StateShare> all;
+        for (const std::string_view state :
+             {"running", "interrupted", "waiting", "blocked", "asleep", "exited", "unknown"}) {
+            for (const Share& share : of(state).sorted())
+                all.push_back({state, share});
+        }
+
+        return all;
+    }
+
+private:
+    Shares& of(std::string_view state) { return m_states.try_emplace(state, m_trace).first->second; }
+
+    TimeRange advanceOver(const Span& span)
+    {
+        addAbsence(std::min(span.start, m_range.end));
+        const TimeRange piece{m_done, std::clamp(span.end, m_done, m_range.end)};
+        m_done = piece.end;
+        return piece;
+    }
+
+    /// A stretch in which it neither ran nor waited. The run before it says why, and the wait after it who ended it.
+    void addAbsence(Nanos until)
+    {
+        if (until <= m_done)
+            return;
+        const TimeRange piece{std::exchange(m_done, until), until};
+        const Column<Span>& runs = m_thread.runs->spans();
+        const Column<Span>& waits = m_thread.waits->spans();
+        const std::size_t nextRun = runs.partitionPoint([&](const Span& run) { return run.end <= piece.begin; });
+        const std::size_t nextWait = waits.partitionPoint([&](const Span& wait) { return wait.start < piece.end; });
+        const Nanos runStart = nextRun < runs.size() ? runs[nextRun].start : m_trace.range.end;
+        const Span* wait = nextWait < waits.size() && waits[nextWait].start <= runStart ? &waits[nextWait] : nullptr;
+        const char left = nextRun == 0 ? '\0' : RunDetail::of(runs[nextRun - 1]).state;
+        if (left == 0 || left == 'R'
+            || m_records.gaps.cutsInto({runs[nextRun - 1].end, wait ? wait->start : runStart})) {
+            of("unknown").addUnknown(piece);
+            return;
+        }
+
+        Shares& shares = of(left == 'D' ? "blocked" : left == 'Z' || left == 'X' || left == 'x' ? "exited" : "asleep");
+        if (wait && wait->value != none)
+            shares.addWaker(m_records.wakeups[wait->value], piece);
+        else
+            shares.addUnknown(piece);
+    }
+
+    const Trace& m_trace;
+    const Records& m_records;
+    const Thread& m_thread;
+    TimeRange m_range;
+    Nanos m_done;
+    std::map<std::string_view, Shares> m_states;
+};
+
+Table compute(const Query& query)
+{
+    const auto threads = chosenThreads(query);
+    const Thread& busiest = **std::ranges::max_element(
+        threads, {}, [&](const Thread* thread) { return thread->runs->timeIn(query.range); });
+    Table table =
+        tableOfThreadTime(query.trace, threadTime(query.trace, busiest, query.range, query.progress), query.range);
+    if (threads.size() > 1)
+        table.note = "Several threads had this pid; this is the one that ran longest in the range.";
+    return table;
+}
+
+} // namespace
+
+std::vector<StateShare> threadTime(const Trace& trace, const Thread& thread, TimeRange range, const Progress& progress)
+{
+    ThreadAccount account(trace, thread, range);
+    auto waits = thread.waits->touching(range);
+    for (const Span& run : thread.runs->touching(range)) {
+        progress.throwIfCancelled();
+        for (; !waits.empty() && waits.front().end <= run.start; waits = waits.subspan(1))
+            account.addWait(waits.front());
+        account.addRun(run);
+    }
+
+    for (const Span& wait : waits)
+        account.addWait(wait);
+    return account.finish();
+}
+
+Table tableOfThreadTime(const Trace& trace, std::vector<StateShare> shares, TimeRange range)
+{
+    Table table{.name = "thread-time",
+                .columns = {{"state", Unit::Text, Role::Key},
+                            {"kind", Unit::Text, Role::Key},
+                            {"comm", Unit::Text, Role::Key},
+                            {"pid", Unit::Id},
+                            {"time_us", Unit::Duration, Role::Sum},
+                            {"pct", Unit::Percent, Role::Sum}},
+                .timeUnit = trace.unit};
+    table.setItems(std::move(shares), [range](const StateShare& item) {
+        const Share& share = item.share;
+        return Cells{textCell(item.state), textCell(share.kind), textCell(share.name),
+                     whole(share.pid),     share.time,           percentOf(share.time, range.length())};
+    });
+    return table;
+}
+
+extern const Analysis threadTimeAnalysis{
+    .name = "thread-time",
+    .title = "Where its time went",
+    .help = "with --pid: running, interrupted, waiting, blocked and asleep, and through whom",
+    .appliesTo = isKernelTrace,
+    .hasData = [](const Trace& trace) { return kernelRecords(trace).hasSwitches; },
+    .compute = compute,
+    .options = {&pidOption},
+    .hint = wakeupHint};
+
+} // namespace tickscope

@@ -1,0 +1,256 @@
+#include "analysis/kernel/waits.h"
+
+#include "analysis/kernel/common.h"
+#include "model/limits.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace tickscope {
+
+using namespace kernel;
+
+const OptionSpec pidOption{.name = "pid",
+                           .type = OptionType::Count,
+                           .label = "Pid",
+                           .help = "The thread for explain, wait-stages, wake-chain and thread-time"};
+const OptionSpec atOption{.name = "at",
+                          .label = "At",
+                          .help =
+                              "A time within the wait or interrupt to explain; without it, the longest in the range"};
+
+namespace {
+
+struct ChosenWait {
+    const Thread* thread = nullptr;
+    const Span* wait = nullptr;
+};
+
+ChosenWait chooseWait(const Query& query)
+{
+    const auto time = chosenTime(query);
+    ChosenWait chosen;
+    for (const Thread* thread : chosenThreads(query)) {
+        const Span* wait = time ? thread->waits->at(*time) : longestWait(*thread, query.range);
+        if (wait && (!chosen.wait || wait->duration() > chosen.wait->duration()))
+            chosen = {thread, wait};
+    }
+
+    if (!chosen.wait)
+        throw UsageError(
+            fmt::format("pid {} is not waiting for a CPU {}; without --at, its longest wait is taken",
+                        query.options.text(pidOption),
+                        time ? "at " + formatTime(*time + query.offset, query.trace.unit) : "anywhere in the range"));
+    return chosen;
+}
+
+/// The last wakeup of a thread that is running at that time, if it has only been preempted since.
+const Wakeup* wakeupBefore(const Records& records, const Thread& thread, Nanos time)
+{
+    const Span* running = thread.runs->at(time);
+    if (!running)
+        return nullptr;
+    for (auto run = std::size_t(running - thread.runs->spans().begin());; --run) {
+        const Nanos start = (*thread.runs)[run].start;
+        const auto waits = thread.waits->touching({start, start});
+        const auto wait = std::ranges::find(waits, start, &Span::end);
+        if (wait == waits.end())
+            return nullptr;
+        if (wait->value != none)
+            return &records.wakeups[wait->value];
+        if (run == 0 || (*thread.runs)[run - 1].end != wait->start)
+            return nullptr;
+    }
+}
+Analysis waitAnalysis(std::string_view name, std::string_view title, std::string_view help,
+                      Table (*compute)(const Query&))
+{
+    return {.name = name,
+            .title = title,
+            .help = help,
+            .appliesTo = isKernelTrace,
+            .hasData = [](const Trace& trace) { return kernelRecords(trace).hasSwitches; },
+            .compute = compute,
+            .options = {&pidOption, &atOption},
+            .hint = wakeupHint,
+            .isList = true};
+}
+
+Table computeExplain(const Query& query)
+{
+    const Span& wait = *chooseWait(query).wait;
+    return tableOfShares(query.trace, sharesOfWait(query.trace, wait), wait.range());
+}
+
+Table computeStages(const Query& query)
+{
+    const auto [thread, wait] = chooseWait(query);
+    return tableOfStages(query.trace, *thread, *wait);
+}
+
+Table computeChain(const Query& query)
+{
+    const auto [thread, wait] = chooseWait(query);
+    return tableOfChain(query.trace, wakeChain(kernelRecords(query.trace), *thread, *wait, query.progress));
+}
+
+} // namespace
+
+std::optional<Nanos> chosenTime(const Query& query)
+{
+    const std::string_view text = query.options.text(atOption);
+    if (text.empty())
+        return std::nullopt;
+    return parseTime(text, query.trace.range.begin + query.offset, query.trace.unit) - query.offset;
+}
+
+std::vector<const Thread*> chosenThreads(const Query& query)
+{
+    const auto pid = query.options.count(pidOption);
+    if (!pid)
+        throw UsageError("this table is about one thread: name it with --pid");
+    std::vector<const Thread*> threads;
+    for (const Thread& thread : kernelRecords(query.trace).threads) {
+        if (thread.pid == pid)
+            threads.push_back(&thread);
+    }
+
+    if (threads.empty())
+        throw UsageError(fmt::format("the trace has no thread with pid {}", *pid));
+    return threads;
+}
+
+const Span* longestWait(const Thread& thread, TimeRange range)
+{
+    const auto waits = thread.waits->beginningIn(range);
+    return waits.empty() ? nullptr : &*std::ranges::max_element(waits, {}, &Span::duration);
+}
+
+std::vector<Share> sharesOfWait(const Trace& trace, const Span& wait)
+{
+    Shares shares(trace);
+    if (wait.detail == none)
+        shares.addUnknown(wait.range());
+    else
+        shares.addOccupancy(kernelRecords(trace).cpus.at(CpuId(wait.detail)), wait.range());
+    return shares.sorted();
+}
+
+Table tableOfShares(const Trace& trace, std::vector<Share> shares, TimeRange range)
+{
+    Table table{.name = "explain",
+                .columns = {{"kind", Unit::Text, Role::Key},
+                            {"comm", Unit::Text, Role::Key},
+                            {"pid", Unit::Id},
+                            {"time_us", Unit::Duration, Role::Sum},
+                            {"pct", Unit::Percent, Role::Sum},
+                            {"prio", Unit::Id}},
+                .timeUnit = trace.unit,
+                .range = range};
+    table.setItems(std::move(shares), [range](const Share& share) {
+        return Cells{textCell(share.kind),
+                     textCell(share.name),
+                     whole(share.pid),
+                     share.time,
+                     percentOf(share.time, range.length()),
+                     share.priority ? whole(*share.priority) : Cell()};
+    });
+    return table;
+}
+
+std::vector<Stage> stagesOfWait(const Records& records, const Span& wait)
+{
+    if (wait.value == none)
+        return {{"preempted", wait.range()}};
+    const Wakeup& wakeup = records.wakeups[wait.value];
+    std::vector<Stage> stages;
+    if (wakeup.timerLateness >= 0)
+        stages.push_back({"timer late", {wait.start - std::min(wakeup.timerLateness, limits::nanos), wait.start}});
+    if (wakeup.deliveryNanos == none) {
+        stages.push_back({wakeup.kind == WakeKind::Waking ? "delivery and run queue" : "run queue", wait.range()});
+        return stages;
+    }
+
+    const Nanos delivered = std::min(wait.end, wait.start + wakeup.deliveryNanos);
+    stages.push_back({"delivery", {wait.start, delivered}});
+    stages.push_back({"run queue", {delivered, wait.end}});
+    return stages;
+}
+
+Table tableOfStages(const Trace& trace, const Thread& thread, const Span& wait)
+{
+    std::vector<Stage> stages = stagesOfWait(kernelRecords(trace), wait);
+    const TimeRange all{stages.front().range.begin, wait.end};
+    Table table{.name = "wait-stages",
+                .columns = {{"stage", Unit::Text, Role::Key},
+                            {"start_s", Unit::Timestamp},
+                            {"time_us", Unit::Duration, Role::Sum},
+                            {"pct", Unit::Percent, Role::Sum}},
+                .timeUnit = trace.unit,
+                .range = all};
+    if (wait.value != none && stages.back().range.begin == wait.start
+        && kernelRecords(trace).wakeups[wait.value].deliveryNanos == none
+        && kernelRecords(trace).wakeups[wait.value].kind != WakeKind::WakeupNew)
+        table.note = "Record both sched:sched_waking and sched:sched_wakeup to tell delivery from the run queue.";
+    const auto& items = table.setItems(std::move(stages), [all](const Stage& stage) {
+        return Cells{textCell(stage.name), stage.range.begin, stage.range.length(),
+                     percentOf(stage.range.length(), all.length())};
+    });
+    table.link = [&items, row = thread.row](std::size_t index) { return Link{row, items[index].range}; };
+    return table;
+}
+
+std::vector<const Wakeup*> wakeChain(const Records& records, const Thread& thread, const Span& wait,
+                                     const Progress& progress)
+{
+    std::vector<const Wakeup*> chain;
+    const Wakeup* wakeup =
+        wait.value != none ? &records.wakeups[wait.value] : wakeupBefore(records, thread, wait.start);
+    // Each step is an earlier record, so equal stamps cannot make a loop.
+    while (wakeup && (chain.empty() || wakeup < chain.back())) {
+        progress.throwIfCancelled();
+        chain.push_back(wakeup);
+        wakeup = wakeup->wakerType == Waker::Type::Thread
+                   ? wakeupBefore(records, records.threads[wakeup->wakerId], wakeup->time)
+                   : nullptr;
+    }
+
+    return chain;
+}
+
+Table tableOfChain(const Trace& trace, std::vector<const Wakeup*> chain)
+{
+    const Records& records = kernelRecords(trace);
+    Table table{.name = "wake-chain",
+                .columns = {{"time_s", Unit::Timestamp},
+                            {"waker"},
+                            {"waker_pid", Unit::Id},
+                            {"comm"},
+                            {"pid", Unit::Id},
+                            {"latency_us", Unit::Duration, Role::Sum}},
+                .timeUnit = trace.unit};
+    if (chain.empty() || chain.back()->wakerType == Waker::Type::Thread)
+        table.note = "The trace does not go further back: it begins, or events were lost.";
+    else if (chain.back()->wakerType == Waker::Type::Idle)
+        table.note = "The first waker is unknown: it ran on an idle CPU. Record the irq and ipi events to name it.";
+    table.setItems(std::move(chain), [&](const Wakeup* wakeup) {
+        const Thread& thread = records.threads[wakeup->thread];
+        return Cells{wakeup->time,
+                     textCell(records.wakerName(*wakeup, trace.names)),
+                     whole(records.wakerPid(*wakeup)),
+                     textCell(trace.names[thread.name]),
+                     whole(thread.pid),
+                     wakeup->outcome == Wakeup::Outcome::Ran ? Cell(wakeup->end - wakeup->time) : Cell()};
+    });
+    return table;
+}
+
+extern const Analysis explainAnalysis =
+    waitAnalysis("explain", "Who had the CPU", "with --pid and --at: who had the CPU during that wait", computeExplain);
+extern const Analysis waitStagesAnalysis =
+    waitAnalysis("wait-stages", "Stages", "with --pid and --at: timer lateness, delivery and run queue", computeStages);
+extern const Analysis wakeChainAnalysis = waitAnalysis(
+    "wake-chain", "Wake chain", "with --pid and --at: who woke it, who woke that one, and so on", computeChain);
+
+} // namespace tickscope

@@ -1,0 +1,39 @@
+#pragma once
+
+#include "analysis/kernel/occupancy.h"
+
+#include <optional>
+#include <string_view>
+#include <vector>
+
+namespace tickscope {
+
+extern const OptionSpec pidOption;
+extern const OptionSpec atOption;
+
+/// The time that --at names, on the trace's own clock.
+std::optional<Nanos> chosenTime(const Query& query);
+/// The threads that have had the pid of --pid. Throws UsageError if there is none.
+std::vector<const kernel::Thread*> chosenThreads(const Query& query);
+const Span* longestWait(const kernel::Thread& thread, TimeRange range);
+
+/// Who had the CPU that the waiting thread then got.
+std::vector<Share> sharesOfWait(const Trace& trace, const Span& wait);
+/// Columns kind, comm, pid, time_us and pct.
+Table tableOfShares(const Trace& trace, std::vector<Share> shares, TimeRange range);
+
+struct Stage {
+    std::string_view name;
+    TimeRange range;
+};
+
+/// From when the thread should have run until it did, in order and without a hole.
+std::vector<Stage> stagesOfWait(const kernel::Records& records, const Span& wait);
+Table tableOfStages(const Trace& trace, const kernel::Thread& thread, const Span& wait);
+
+/// The wakeup that began the wait, then the one that had woken its waker, and so on, as far as the trace proves.
+std::vector<const kernel::Wakeup*> wakeChain(const kernel::Records& records, const kernel::Thread& thread,
+                                             const Span& wait, const Progress& progress);
+Table tableOfChain(const Trace& trace, std::vector<const kernel::Wakeup*> chain);
+
+} // namespace tickscope

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <memory>
+#include <string_view>
+
+namespace re2 {
+class RE2;
+}
+
+namespace tickscope {
+
+/// A regular expression. Matching takes linear time, so no pattern can run away.
+class Pattern {
+public:
+    /// Throws UsageError for one that is faulty or too large.
+    explicit Pattern(std::string_view expression, bool ignoresCase = false);
+
+    bool isFoundIn(std::string_view text) const;
+
+private:
+    std::shared_ptr<const re2::RE2> m_expression;
+};
+
+} // namespace tickscope

@@ -1,0 +1,131 @@
+#include "analysis/picking.h"
+
+#include "model/text.h"
+
+#include <algorithm>
+#include <tuple>
+#include <vector>
+
+namespace tickscope {
+
+namespace {
+
+/// Topmost first. A lane of calls has no legend.
+std::vector<Layer> pickableLayers(const Row& row, std::uint32_t depth)
+{
+    if (row.calls)
+        return depth < row.calls->lanes().size() ? std::vector<Layer>{{&row.calls->lanes()[depth]}}
+                                                 : std::vector<Layer>();
+    std::vector<Layer> layers;
+    std::copy_if(row.layers.rbegin(), row.layers.rend(), std::back_inserter(layers),
+                 [](const Layer& layer) { return bool(layer.legend->describe); });
+    return layers;
+}
+
+Location locationOf(const Row& row, RowId id, std::uint32_t depth, TimeRange range)
+{
+    return {range, id, row.calls ? std::optional(depth) : std::nullopt};
+}
+
+/// The span with that range; else one that ends where it does; else one around it.
+std::pair<const Span*, const Legend*> findSpan(const Row& row, const Location& location)
+{
+    std::pair<const Span*, const Legend*> best{};
+    int bestFit = 0;
+    const TimeRange range = location.range;
+    for (const Layer& layer : pickableLayers(row, location.depth.value_or(0))) {
+        for (const Span& span : layer.track->touching({range.end, range.end})) {
+            const int fit = span.range() == range                       ? 3
+                          : span.end == range.end && range.length() > 0 ? 2
+                          : span.start <= range.begin                   ? 1
+                                                                        : 0;
+            if (fit > bestFit) {
+                best = {&span, layer.legend};
+                bestFit = fit;
+            }
+        }
+    }
+
+    return best;
+}
+
+} // namespace
+
+std::optional<Location> pickAt(const Row& row, RowId id, std::uint32_t depth, Nanos time, Nanos tolerance)
+{
+    if (row.counter) {
+        const CounterTrack::Point* point = row.counter->at(time);
+        if (!point)
+            return std::nullopt;
+        const bool isLast = point == &row.counter->points().back();
+        return Location{{point->time, isLast ? point->time : (point + 1)->time}, id};
+    }
+
+    // What is too thin to hit wins over what lies around it, and of several such, the longest.
+    constexpr std::size_t mostInspected = 256;
+    const Span* best = nullptr;
+    const auto rank = [&](const Span& span) {
+        const bool isThin = span.duration() < tolerance;
+        return std::tuple(isThin || span.range().contains(time), isThin, isThin ? span.duration() : 0);
+    };
+
+    for (const Layer& layer : pickableLayers(row, depth)) {
+        const auto near = layer.track->touching({time - tolerance, time + tolerance});
+        for (const Span& span : near.first(std::min(near.size(), mostInspected)))
+            best = !best || rank(span) > rank(*best) ? &span : best;
+    }
+
+    return best ? std::optional(locationOf(row, id, depth, best->range())) : std::nullopt;
+}
+
+std::optional<Location> pickBeside(const Row& row, RowId id, std::uint32_t depth, Nanos time, bool isForward)
+{
+    std::optional<TimeRange> best;
+    const auto consider = [&](const auto& column, auto rangeOf) {
+        const std::size_t next = column.partitionPoint(
+            [&](const auto& item) { return isForward ? rangeOf(item).begin <= time : rangeOf(item).begin < time; });
+        if (next == (isForward ? column.size() : 0))
+            return;
+        const TimeRange range = rangeOf(column[isForward ? next : next - 1]);
+        if (!best || (isForward ? range.begin < best->begin : range.begin > best->begin))
+            best = range;
+    };
+
+    if (row.counter)
+        consider(row.counter->points(), [](const CounterTrack::Point& point) {
+            return TimeRange{point.time, point.time};
+        });
+    for (const Layer& layer : pickableLayers(row, depth))
+        consider(layer.track->spans(), [](const Span& span) { return span.range(); });
+    return best ? std::optional(locationOf(row, id, depth, *best)) : std::nullopt;
+}
+
+Description describeLocation(const Trace& trace, const Row& row, const Location& location)
+{
+    if (const auto* point = row.counter ? row.counter->at(location.range.begin) : nullptr)
+        return {row.title(), {{"Value", formatValue(point->value, row.unit)}}};
+    const auto [span, legend] = findSpan(row, location);
+    if (!span)
+        return {row.title()};
+    return legend ? legend->describe(*span) : trace.describeCall(row, span->detail);
+}
+
+std::optional<std::size_t> findSourceEvent(const Trace& trace, Nanos time, const Description& description)
+{
+    constexpr std::size_t mostRead = 64;
+    const auto [first, last] = trace.events.indexesIn({time, time});
+    std::optional<std::size_t> best;
+    int bestFit = -1;
+    for (std::size_t index = first; trace.source && index < std::min(last, first + mostRead); ++index) {
+        const EventText event = trace.source->read(trace.events[index].place);
+        const int fit =
+            (event.cpu == description.cpu ? 2 : 0) + (contains(event.source, description.eventHint) ? 1 : 0);
+        if (fit > bestFit) {
+            best = index;
+            bestFit = fit;
+        }
+    }
+    return best;
+}
+
+} // namespace tickscope

@@ -1,0 +1,32 @@
+#include "analysis/spotlight.h"
+
+namespace tickscope {
+
+Spotlight::Spotlight(Distribution samples)
+    : distribution(std::move(samples))
+{
+    Column<Span> all;
+    std::map<std::pair<RowId, std::uint32_t>, Column<Span>> byLane;
+    for (const Distribution::Sample& sample : distribution.samples) {
+        const auto& [range, row, depth] = sample.location;
+        all.append({range.begin, range.end});
+        if (row)
+            byLane[{*row, depth.value_or(everyDepth)}].append(all.back());
+    }
+
+    united = unite(std::move(all));
+    for (auto& [lane, spans] : byLane)
+        m_tracks[lane] = unite(std::move(spans));
+}
+
+std::array<const SpanTrack*, 2> Spotlight::tracksAt(RowId row, std::uint32_t depth) const
+{
+    const auto find = [&](std::uint32_t level) {
+        const auto found = m_tracks.find({row, level});
+        return found == m_tracks.end() ? nullptr : &found->second;
+    };
+
+    return {find(depth), find(everyDepth)};
+}
+
+} // namespace tickscope

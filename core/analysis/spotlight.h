@@ -1,0 +1,28 @@
+#pragma once
+
+#include "analysis/table.h"
+#include "model/spantrack.h"
+
+#include <array>
+#include <cstdint>
+#include <map>
+
+namespace tickscope {
+
+/// Samples to light up on the timeline and to step through.
+struct Spotlight {
+    explicit Spotlight(Distribution samples);
+
+    /// What is lit at a level of a row; a row that is not of calls has level 0.
+    std::array<const SpanTrack*, 2> tracksAt(RowId row, std::uint32_t depth) const;
+
+    Distribution distribution;
+    SpanTrack united;
+
+private:
+    static constexpr std::uint32_t everyDepth = 0xffffffff;
+
+    std::map<std::pair<RowId, std::uint32_t>, SpanTrack> m_tracks;
+};
+
+} // namespace tickscope
