@@ -6,7 +6,9 @@ int main(int argc, char** argv)
     return runProgram(
         "tickscope-cli", "Prints Tickscope's tables for Linux ftrace and firmware traces.", argc, argv,
         [](Arguments program) {
-            addReportCommands(program);
+            for (const auto add : {addReportCommands, addCompareCommand, addCheckCommand, addScenariosCommand,
+                                   addSofCommand, addTscCommand, addFramesCommand, addGenerateCommand})
+                add(program);
             program.setExamples(
                 "  tickscope-cli info trace.dat\n"
                 "  tickscope-cli report trace.txt --table processes --from +250ms --to +750ms\n"

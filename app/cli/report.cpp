@@ -66,16 +66,16 @@ void writeTables(std::span<const Table> tables, const ReportArguments& arguments
         writeCsv(tables.front(), output);
         return;
     }
-    const bool isJson = arguments.outputFormat == "json";
-    output.write(isJson && !isSingle ? "[" : "");
-    for (const Table& table : tables) {
-        if (&table != tables.data())
-            output.write(isJson ? ",\n" : "\n");
-        if (!isJson && !isSingle)
-            output.write(fmt::format("== {}: {} ==\n", table.name, analysisNamed(table.name).help));
-        (isJson ? writeJson : writeText)(table, output);
+    if (arguments.outputFormat == "json") {
+        writeJson(tables, isSingle, output);
+        return;
     }
-    output.write(!isJson ? "" : isSingle ? "\n" : "]\n");
+    for (const Table& table : tables) {
+        output.write(&table == tables.data() ? "" : "\n");
+        if (!isSingle)
+            output.write(fmt::format("== {}: {} ==\n", table.name, analysisNamed(table.name).help));
+        writeText(table, output);
+    }
 }
 
 int printReport(ReportArguments& arguments)

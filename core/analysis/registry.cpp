@@ -8,15 +8,25 @@ namespace tickscope {
 extern const Analysis processesAnalysis, cstatesAnalysis, pstatesAnalysis, idleWakeupsAnalysis, clustersAnalysis,
     irqsAnalysis, irqLatencyAnalysis, wakeupLatencyAnalysis, wakeupsAnalysis, inversionsAnalysis, explainAnalysis,
     waitStagesAnalysis, wakeChainAnalysis, threadTimeAnalysis, explainIrqAnalysis, scenariosAnalysis, calltreeAnalysis,
-    functionsAnalysis, occurrencesAnalysis, problemsAnalysis;
+    functionsAnalysis, occurrencesAnalysis, sofAnalysis, tscAnalysis, tscMissedAnalysis, scopesAnalysis,
+    worstFramesAnalysis, recordingAnalysis, recordingProblemsAnalysis, problemsAnalysis;
 
 std::span<const Analysis* const> analyses()
 {
-    static const std::array all{&processesAnalysis, &cstatesAnalysis,    &pstatesAnalysis,     &idleWakeupsAnalysis,
-                                &clustersAnalysis,  &irqsAnalysis,       &irqLatencyAnalysis,  &wakeupLatencyAnalysis,
-                                &wakeupsAnalysis,   &inversionsAnalysis, &explainAnalysis,     &waitStagesAnalysis,
-                                &wakeChainAnalysis, &threadTimeAnalysis, &explainIrqAnalysis,  &scenariosAnalysis,
-                                &calltreeAnalysis,  &functionsAnalysis,  &occurrencesAnalysis, &problemsAnalysis};
+    static const std::array all{&processesAnalysis,  &cstatesAnalysis,
+                                &pstatesAnalysis,    &idleWakeupsAnalysis,
+                                &clustersAnalysis,   &irqsAnalysis,
+                                &irqLatencyAnalysis, &wakeupLatencyAnalysis,
+                                &wakeupsAnalysis,    &inversionsAnalysis,
+                                &explainAnalysis,    &waitStagesAnalysis,
+                                &wakeChainAnalysis,  &threadTimeAnalysis,
+                                &explainIrqAnalysis, &sofAnalysis,
+                                &tscAnalysis,        &tscMissedAnalysis,
+                                &scopesAnalysis,     &worstFramesAnalysis,
+                                &recordingAnalysis,  &recordingProblemsAnalysis,
+                                &scenariosAnalysis,  &calltreeAnalysis,
+                                &functionsAnalysis,  &occurrencesAnalysis,
+                                &problemsAnalysis};
     return all;
 }
 

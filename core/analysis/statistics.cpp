@@ -81,7 +81,8 @@ Distribution samplesIn(const Distribution& distribution, const Histogram::Bin& b
     Distribution part{.title = distribution.title + ", " + formatDuration(bin.low, distribution.unit) + " to "
                              + formatDuration(bin.high, distribution.unit),
                       .unit = distribution.unit,
-                      .trace = distribution.trace};
+                      .trace = distribution.trace,
+                      .isOfCalls = distribution.isOfCalls};
     std::ranges::copy_if(distribution.samples, std::back_inserter(part.samples),
                          [&](const auto& sample) { return bin.low <= sample.value && sample.value < bin.high; });
     return part;

@@ -78,8 +78,8 @@ struct Distribution {
     TimeUnit unit = TimeUnit::Nanoseconds;
     std::vector<Sample> samples;
     std::size_t trace = 0;
-    /// Whether choosing the row is enough to light the samples up on the timeline.
-    bool lightsUp = false;
+    /// Lighting calls up dims every other call.
+    bool isOfCalls = false;
 };
 
 /// Asks for stacked bars beside the table: one bar for each category, one colour for each series.

@@ -4,6 +4,7 @@
 
 #include <fmt/format.h>
 
+#include <array>
 #include <cmath>
 
 namespace tickscope {
@@ -20,12 +21,7 @@ std::string quotedIfHas(std::string_view text, std::string_view special)
 std::string csvCell(const Table& table, const Cell& cell, std::size_t column, char separator)
 {
     const auto* text = std::get_if<std::string>(&cell);
-    if (!text)
-        return table.exactText(cell, column);
-    // A spreadsheet would run such a cell as a formula.
-    const bool looksLikeFormula = text->find_first_of("=+-@\t\r") == 0;
-    const std::array special{separator, '"', '\n', '\r'};
-    return quotedIfHas((looksLikeFormula ? "'" : "") + validUtf8(*text), {special.data(), special.size()});
+    return text ? csvText(*text, separator) : table.exactText(cell, column);
 }
 
 std::string jsonCell(const Table& table, const Cell& cell, std::size_t column)
@@ -40,9 +36,11 @@ std::string jsonCell(const Table& table, const Cell& cell, std::size_t column)
 
 } // namespace
 
-std::string csvField(std::string_view text)
+std::string csvText(std::string_view text, char separator)
 {
-    return quotedIfHas(text, ",\"\n\r");
+    const bool looksLikeFormula = text.find_first_of("=+-@\t\r") == 0;
+    const std::array special{separator, '"', '\n', '\r'};
+    return quotedIfHas((looksLikeFormula ? "'" : "") + validUtf8(text), {special.data(), special.size()});
 }
 
 std::string jsonString(std::string_view text)
@@ -129,7 +127,9 @@ void writeText(const Table& table, Output& output)
     });
 }
 
-void writeJson(const Table& table, Output& output)
+namespace {
+
+void writeJsonObject(const Table& table, Output& output)
 {
     output.write(fmt::format("{{\"table\": {},", jsonString(table.name)));
     if (table.range && table.timeUnit == TimeUnit::Nanoseconds)
@@ -145,6 +145,18 @@ void writeJson(const Table& table, Output& output)
         output.write(line + '}');
     }
     output.write("\n]}");
+}
+
+} // namespace
+
+void writeJson(std::span<const Table> tables, bool isSingle, Output& output)
+{
+    output.write(isSingle ? "" : "[");
+    for (const Table& table : tables) {
+        output.write(&table == tables.data() ? "" : ",\n");
+        writeJsonObject(table, output);
+    }
+    output.write(isSingle ? "\n" : "]\n");
 }
 
 } // namespace tickscope

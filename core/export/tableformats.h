@@ -3,13 +3,17 @@
 #include "analysis/table.h"
 #include "io/output.h"
 
+#include <span>
+#include <string>
+#include <string_view>
+
 namespace tickscope {
 
 /// Which rows to write, and in what order. Null for all, as they are.
 using RowOrder = const std::vector<std::uint32_t>*;
 
-/// RFC 4180 quoting, where it is needed.
-std::string csvField(std::string_view text);
+/// With RFC 4180 quotes where they are needed, and a leading ' where a spreadsheet would run it as a formula.
+std::string csvText(std::string_view text, char separator = ',');
 std::string jsonString(std::string_view text);
 /// Safe in HTML and XML, as text and as an attribute's value.
 std::string markupText(std::string_view text);
@@ -18,6 +22,7 @@ std::string markupText(std::string_view text);
 void writeCsv(const Table& table, Output& output, RowOrder rows = nullptr, const Progress& progress = {},
               char separator = ',');
 void writeText(const Table& table, Output& output);
-void writeJson(const Table& table, Output& output);
+/// A list of objects, or with `isSingle` the first alone.
+void writeJson(std::span<const Table> tables, bool isSingle, Output& output);
 
 } // namespace tickscope

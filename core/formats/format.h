@@ -4,7 +4,9 @@
 #include "model/options.h"
 #include "model/trace.h"
 
+#include <optional>
 #include <span>
+#include <string>
 
 namespace tickscope {
 
@@ -16,6 +18,8 @@ struct ReadRequest {
     /// 0 for as many as help. Like the chunk size, it never changes the result.
     unsigned threads = 0;
     std::size_t chunkBytes = 256 << 10;
+    /// Whether the user named the format, so that its reader must not hand the file to a more fitting one.
+    bool isFormatForced = false;
 };
 
 struct Format {
@@ -33,6 +37,8 @@ struct Format {
     /// A file that is no trace but belongs to one is recognised by this, and becomes that option's value.
     bool (*recognisesCompanion)(std::string_view head) = nullptr;
     const OptionSpec* companionOption = nullptr;
+    /// For a name that is no file's: the file that it stands for, if any.
+    std::optional<std::string> (*findByName)(const std::string& path) = nullptr;
 };
 
 /// In the order in which they are tried.

@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 
 #include <filesystem>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -44,8 +45,22 @@ const Format& chooseFormat(const LoadRequest& request, Input& input)
     return *format;
 }
 
-TracePointer read(const LoadRequest& request, Progress& progress)
+std::string findFile(const std::string& path)
 {
+    std::error_code error;
+    if (path == "-" || std::filesystem::exists(path, error))
+        return path;
+    for (const Format* format : formats()) {
+        if (const auto found = format->findByName ? format->findByName(path) : std::nullopt)
+            return *found;
+    }
+    return path;
+}
+
+TracePointer read(LoadRequest request, Progress& progress)
+{
+    request.path = findFile(request.path);
+    request.read.isFormatForced = !request.format.empty();
     Input input(request.path,
                 {request.keepsSource, [](std::string_view head) { return detectFormat(head) != nullptr; }}, progress);
     const Format& format = chooseFormat(request, input);
@@ -53,7 +68,8 @@ TracePointer read(const LoadRequest& request, Progress& progress)
     if (input.file()->wasModified())
         throw FileError("changed while it was being read; open it again once the recording has ended");
     trace->path = request.path;
-    trace->format = format.name;
+    if (trace->format.empty())
+        trace->format = format.name;
     trace->isReloadable = request.path != "-" && input.file()->isSeekable();
     trace->problems.merge(input.problems(), 0);
     trace->fileChanged = [file = input.file()] { return file->wasModifiedOrReplaced(); };

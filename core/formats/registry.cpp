@@ -11,7 +11,9 @@ const OptionSpec clockHzOption{
 
 std::span<const Format* const> formats()
 {
-    static const std::array all{&ftraceTextFormat};
+    static const std::array all{
+        &traceDatFormat,   &frameRecordingFormat, &systraceFormat, &chromeJsonFormat, &functionGraphFormat,
+        &ftraceTextFormat, &ringBufferFormat,     &sofFormat,      &tscFormat};
     return all;
 }
 

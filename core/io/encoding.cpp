@@ -1,5 +1,7 @@
 #include "io/encoding.h"
 
+#include "model/text.h"
+
 #include <algorithm>
 #include <cstdint>
 
@@ -73,6 +75,34 @@ private:
     }
 };
 
+/// Drops the rest of an escape sequence: colours and cursor moves (CSI), a window title (OSC), or a short one.
+void skipEscape(Scanner& scanner)
+{
+    const auto between = [](char low, char high) { return [=](char c) { return c >= low && c <= high; }; };
+    if (scanner.skip(']')) {
+        scanner.takeWhile([](char c) { return c != '\a' && c != '\x1b' && c != '\n'; });
+        scanner.skip('\a');
+        return;
+    }
+    scanner.takeWhile(scanner.skip('[') ? between(' ', '?') : between(' ', '/'));
+    if (between('0', '~')(scanner.peek()))
+        scanner.skip(scanner.peek());
+}
+
+class EscapeDropper : public FilterStream {
+public:
+    using FilterStream::FilterStream;
+
+private:
+    std::size_t filter(std::string_view input, bool isLast, std::string& output) override
+    {
+        const std::size_t last = input.rfind('\x1b');
+        const std::size_t count = isLast || last == npos || last == 0 ? input.size() : last;
+        output = withoutEscapes(input.substr(0, count));
+        return count;
+    }
+};
+
 class CrToLf : public FilterStream {
 public:
     using FilterStream::FilterStream;
@@ -114,6 +144,22 @@ std::unique_ptr<Stream> convertToUtf8(WideEncoding encoding, std::unique_ptr<Str
 std::unique_ptr<Stream> undoCrLf(std::unique_ptr<Stream> source)
 {
     return std::make_unique<CrLfToLf>(std::move(source));
+}
+
+std::unique_ptr<Stream> dropEscapes(std::unique_ptr<Stream> source)
+{
+    return std::make_unique<EscapeDropper>(std::move(source));
+}
+
+std::string withoutEscapes(std::string_view text)
+{
+    std::string plain;
+    for (Scanner scanner(text); !scanner.atEnd();) {
+        plain += scanner.takeWhile([](char c) { return c != '\x1b'; });
+        if (scanner.skip('\x1b'))
+            skipEscape(scanner);
+    }
+    return plain;
 }
 
 std::unique_ptr<Stream> endLinesAtCr(std::unique_ptr<Stream> source)

@@ -24,6 +24,7 @@ public:
     /// False for a pipe, and for files such as tracefs's that have no size and can be read only in order.
     bool isSeekable() const { return m_seekable; }
     std::uint64_t size() const { return m_size; }
+    int descriptor() const { return m_descriptor; }
     /// Fills the buffer, unless the file ends first.
     std::size_t readAt(std::uint64_t offset, char* buffer, std::size_t count) const;
     /// Reads what a pipe has, waiting for it until cancelled. 0 at its end.

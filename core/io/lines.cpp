@@ -1,29 +1,12 @@
 #include "io/lines.h"
 
+#include "io/encoding.h"
 #include "model/limits.h"
 #include "model/text.h"
 
 #include <fmt/format.h>
 
 namespace tickscope {
-
-namespace {
-
-/// Drops the rest of an escape sequence: colours and cursor moves (CSI), a window title (OSC), or a short one.
-void skipEscape(Scanner& scanner)
-{
-    const auto between = [](char low, char high) { return [=](char c) { return c >= low && c <= high; }; };
-    if (scanner.skip(']')) {
-        scanner.takeWhile([](char c) { return c != '\a' && c != '\x1b'; });
-        scanner.skip('\a');
-        return;
-    }
-    scanner.takeWhile(scanner.skip('[') ? between(' ', '?') : between(' ', '/'));
-    if (between('0', '~')(scanner.peek()))
-        scanner.skip(scanner.peek());
-}
-
-} // namespace
 
 bool ChunkReader::next(TextChunk& chunk)
 {
@@ -53,15 +36,8 @@ bool ChunkReader::next(TextChunk& chunk)
 
 std::string_view cleanLine(std::string_view line, std::string& scratch)
 {
-    if (line.find('\x1b') != npos) {
-        scratch.clear();
-        for (Scanner scanner(line); !scanner.atEnd();) {
-            scratch += scanner.takeWhile([](char c) { return c != '\x1b'; });
-            if (scanner.skip('\x1b'))
-                skipEscape(scanner);
-        }
-        line = scratch;
-    }
+    if (line.find('\x1b') != npos)
+        line = scratch = withoutEscapes(line);
     // Files joined with cat have a mark on any line. A crash leaves NULs, and DOS a Ctrl+Z.
     Scanner scanner(line);
     while (scanner.skip("\xef\xbb\xbf") || scanner.skip('\r') || scanner.skip('\0')) {}

@@ -13,6 +13,11 @@ using CpuId = std::uint16_t;
 
 /// Stands for the CPU that logged the event.
 constexpr CpuId loggingCpu = 0xffff;
+/// Stands for the pid of a task that the trace never names.
+constexpr Pid unknownTaskOn(CpuId cpu)
+{
+    return -1 - cpu;
+}
 constexpr std::int32_t activeState = -1;
 constexpr std::int32_t deepestIdleState = 63;
 

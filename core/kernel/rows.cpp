@@ -5,6 +5,8 @@
 
 #include <fmt/format.h>
 
+#include <optional>
+
 namespace tickscope::kernel {
 
 namespace {
@@ -52,7 +54,9 @@ public:
 
     void addThread(Thread& thread)
     {
-        Row row{.kind = "thread", .name = std::string(m_trace.names[thread.name]), .pid = thread.pid};
+        Row row{.kind = "thread",
+                .name = std::string(m_trace.names[thread.name]),
+                .pid = thread.pid < 0 ? std::nullopt : std::optional(thread.pid)};
         addLayer(row, thread.blocked, m_legends.blocked);
         addLayer(row, thread.waits, m_legends.wait);
         addLayer(row, thread.runs, m_legends.runOfThread);
@@ -73,7 +77,7 @@ public:
         if (hasCalls)
             m_trace.addRow({.kind = "calls",
                             .name = name,
-                            .pid = thread.pid,
+                            .pid = m_trace.rows.back().pid,
                             .parent = thread.row,
                             .calls = thread.calls,
                             .showsLoad = !m_records.hasSwitches});

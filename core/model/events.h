@@ -4,6 +4,8 @@
 #include "model/time.h"
 
 #include <functional>
+#include <string>
+#include <vector>
 
 namespace tickscope {
 
@@ -84,6 +86,8 @@ struct EventText {
     std::string text;
     /// The whole event as its source has it.
     std::string source;
+    /// Named values that the source spells in a way too hard to read.
+    std::vector<std::pair<std::string, std::string>> arguments;
 };
 
 /// Reads events' text back, which a trace does not keep in memory. Any thread may ask.

@@ -21,6 +21,8 @@ struct OptionSpec {
     char shortFlag = 0;
     /// Throws UsageError for a value that its type allows but the option does not. May be null.
     void (*check)(std::string_view value) = nullptr;
+    /// Shown in an empty field.
+    std::string_view example;
     /// For a Choice: its values, parted by '|'.
     std::string_view choices;
     /// Whether the window keeps it as a setting. The rest make sense for one trace only.

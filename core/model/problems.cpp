@@ -2,7 +2,18 @@
 
 #include "model/text.h"
 
+#include <algorithm>
+#include <array>
+
 namespace tickscope {
+
+bool problem::isLoss(std::string_view kind)
+{
+    constexpr std::array<std::string_view, 11> kinds{
+        lostEvents,   damagedFile,   "buffer-overrun", "missing-switch", "unknown-record", "overwritten-events",
+        "short-dump", "torn-record", "missing_part",   "no_last_part",   "dropped_scopes"};
+    return std::ranges::count(kinds, kind) > 0;
+}
 
 Problem* ProblemLog::find(std::string_view kind)
 {

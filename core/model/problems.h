@@ -2,6 +2,7 @@
 
 #include "model/time.h"
 
+#include <string_view>
 #include <vector>
 
 namespace tickscope {
@@ -43,6 +44,9 @@ constexpr std::string_view damagedFile = "damaged-file";
 constexpr std::string_view cutLine = "cut-line";
 constexpr std::string_view unmatchedExit = "unmatched-exit";
 constexpr std::string_view incompleteCall = "incomplete-call";
+
+/// Whether a problem of that kind means that the trace lacks events which happened.
+bool isLoss(std::string_view kind);
 } // namespace problem
 
 } // namespace tickscope

@@ -220,7 +220,7 @@ std::optional<Mining::Found> Mining::locate(const Location& location) const
 
 Distribution Mining::durationsOf(CallPosition position, const Progress& progress) const
 {
-    Distribution durations{.unit = trace->unit, .lightsUp = true};
+    Distribution durations{.unit = trace->unit, .isOfCalls = true};
     const auto scenario = find(position.shape);
     if (!scenario)
         return durations;
@@ -285,7 +285,7 @@ Distribution durationsOfFunction(const Query& query, const FunctionStatistics& f
 {
     const ShapeRules rules(query.options);
     const Vocabulary vocabulary(query.trace, rules, query.progress);
-    Distribution durations{.title = function.name, .unit = query.trace.unit, .lightsUp = true};
+    Distribution durations{.title = function.name, .unit = query.trace.unit, .isOfCalls = true};
     forEachCountedCall(query, rules, vocabulary, [&](FunctionId id, const Call& call, const Shaper::Visit&, RowId row) {
         if (id == function.function && call.complete)
             durations.samples.push_back({query.trace.callNanos(call.duration), placeOf(call, row)});

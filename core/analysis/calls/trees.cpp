@@ -286,9 +286,9 @@ Table explainOccurrence(const MiningPointer& mining, std::size_t occurrence)
 }
 
 Table compareScenarios(const MiningPointer& before, std::uint32_t first, const MiningPointer& after,
-                       std::uint32_t second)
+                       std::uint32_t second, bool isOfBaseline)
 {
-    const bool isOneTrace = before == after;
+    const bool isOneTrace = !isOfBaseline;
     const Alignment trees{averagesOf(*before, first), averagesOf(*after, second)};
     const auto headings =
         isOneTrace ? std::array{fmt::format("scenario{}_us", first + 1), fmt::format("scenario{}_us", second + 1)}

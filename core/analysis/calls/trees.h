@@ -14,9 +14,9 @@ Table scenarioTree(const MiningPointer& mining, std::uint32_t scenario);
 /// accounts for most of the excess is marked, and the note says so.
 Table explainOccurrence(const MiningPointer& mining, std::size_t occurrence);
 
-/// Two scenarios side by side. They may be of different traces; links lead into the second.
+/// Two scenarios side by side. Links lead into the second.
 Table compareScenarios(const MiningPointer& before, std::uint32_t first, const MiningPointer& after,
-                       std::uint32_t second);
+                       std::uint32_t second, bool isOfBaseline);
 
 /// The scenario of `other` with the same shape, or else the commonest with the same root.
 std::optional<std::uint32_t> findCounterpart(const Mining& mining, std::uint32_t scenario, const Mining& other);

@@ -45,7 +45,8 @@ const OptionSpec clusterOption{.name = "cluster",
                                .label = "Clusters",
                                .help =
                                    "A group of CPUs for cluster residency, like 0-3; repeatable. By default, all CPUs",
-                               .check = [](std::string_view text) { parseGroups(text); }};
+                               .check = [](std::string_view text) { parseGroups(text); },
+                               .example = "0-3 4-7"};
 
 std::string nameOf(const std::vector<CpuId>& cpus)
 {

@@ -12,6 +12,7 @@ const OptionSpec idleStatesOption{.name = "idle-states",
                                   .help = "Names of the C-states from state 0 on, each with an optional target "
                                           "residency in microseconds: POLL,C1:2,C6:600",
                                   .check = [](std::string_view text) { parseIdleStates(text); },
+                                  .example = "POLL,C1:2,C6:600",
                                   .isRemembered = true};
 
 std::vector<IdleState> parseIdleStates(std::string_view text)

@@ -65,7 +65,8 @@ std::optional<Payload> parseIpiSend(Body event, NameCache& names)
     if (const auto cpu = Scanner(event.fields).field<std::uint32_t>("cpu="); cpu && *cpu < limits::cpus)
         return IpiSend{1, CpuId(*cpu), tick.row};
     std::uint64_t targets = 0;
-    for (const std::string_view word : split(wordAfter(event.fields, "mask="), ',')) {
+    for (const std::string_view word :
+         split(wordAfter(event.fields, event.fields.starts_with("target_cpus=") ? "=" : "mask="), ',')) {
         const auto bits = parseInteger<std::uint32_t>(word, 16);
         if (!bits)
             return tick;

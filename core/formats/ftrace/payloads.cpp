@@ -120,6 +120,11 @@ Payload parseEvent(Body event, NameCache& names)
     return vector ? *vector : eventTick(event.name, names);
 }
 
+bool hasParser(std::string_view name)
+{
+    return findParser(name) != nullptr;
+}
+
 Tick eventTick(std::string_view name, NameCache& names)
 {
     return {Kind::Event, names.intern("event:", name)};

@@ -5,6 +5,7 @@
 
 #include <bit>
 #include <span>
+#include <string_view>
 
 /// Reads the text of an event, in every spelling that kernels and trace-cmd have used.
 namespace tickscope::ftrace {
@@ -19,6 +20,8 @@ Body splitBody(std::string_view body);
 /// Depends on nothing but the text, so its results can be remembered.
 kernel::Payload parseBody(std::string_view body, NameCache& names);
 kernel::Payload parseEvent(Body event, NameCache& names);
+/// Whether an event of that name is more than a tick; x86's vectors apart.
+bool hasParser(std::string_view name);
 kernel::Payload parseMarker(std::string_view text, NameCache& names);
 kernel::Payload functionCall(std::string_view function, std::string_view caller, NameCache& names);
 kernel::Tick eventTick(std::string_view name, NameCache& names);

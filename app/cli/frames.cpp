@@ -1,0 +1,94 @@
+#include "cli/commands.h"
+#include "cli/loading.h"
+#include "export/scripts/framereport.h"
+#include "io/output.h"
+#include "model/text.h"
+
+#include <fmt/format.h>
+
+#include <cstdint>
+#include <filesystem>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+namespace tickscope {
+
+namespace {
+
+struct FrameArguments {
+    std::vector<std::string> recordings;
+    std::string from;
+    std::string to;
+    std::uint64_t top = defaultTopScopes;
+    std::string csvFolder;
+    bool skipsSummary = false;
+};
+
+std::optional<double> secondsOf(const std::string& text)
+{
+    const auto seconds = parseReal(text);
+    if (!seconds && !text.empty())
+        throw UsageError(fmt::format("'{}' is not a number of seconds", text));
+    return seconds;
+}
+
+void writeFiles(const FrameReport& report, const FrameArguments& arguments, std::span<const PlacedTrace> inputs)
+{
+    const auto write = [&](const std::string& path, const std::string& bytes) {
+        protectInputs(inputs, {}, path);
+        writeFile(path, bytes);
+    };
+
+    const frames::Recording& recording = report.recording;
+    if (!arguments.skipsSummary && recording.name != "-")
+        write(recording.folder + recording.name + ".summary.txt", report.summaryFile());
+    if (arguments.csvFolder.empty())
+        return;
+    if (std::error_code error; !std::filesystem::create_directories(arguments.csvFolder, error) && error)
+        throw FileError(fmt::format("{}: cannot be made: {}", arguments.csvFolder, error.message()));
+    write(fmt::format("{}/{}.cpu.csv", arguments.csvFolder, recording.name), report.scopesCsv());
+    write(fmt::format("{}/{}.worst_frames.csv", arguments.csvFolder, recording.name), report.worstFramesCsv());
+}
+
+int run(const FrameArguments& arguments)
+{
+    const auto from = secondsOf(arguments.from);
+    const auto to = secondsOf(arguments.to);
+    std::vector<PlacedTrace> traces;
+    traces.reserve(arguments.recordings.size());
+    for (const std::string& path : arguments.recordings)
+        traces.push_back({loadShowingProgress({.path = path, .format = "frames", .read = {.needsEvents = false}})});
+    for (const PlacedTrace& placed : traces) {
+        const FrameReport report{*placed.trace->records<frames::Recording>(), from, to};
+        for (const frames::RecordingProblem& found : report.recording.problems) {
+            if (found.problem == "missing_part" || found.problem == "no_last_part")
+                fmt::print(stderr, "warning: {}\n", printable(found.message));
+        }
+
+        printOutput(report.text(arguments.top) + '\n');
+        writeFiles(report, arguments, traces);
+    }
+
+    return Done;
+}
+
+} // namespace
+
+void addFramesCommand(Arguments& program)
+{
+    const auto arguments = std::make_shared<FrameArguments>();
+    Arguments command = program.addCommand("frames", "Report frame recordings, as net_report.py does",
+                                           [arguments] { return run(*arguments); });
+    command.add("RECORDING", arguments->recordings, "", "Any part of it, its joined file, or its bare name", true);
+    command.add("--from", arguments->from, "SECONDS", "Start of the window that the header reports");
+    command.add("--to", arguments->to, "SECONDS", "Its end");
+    command.addNumber("--top", arguments->top, 0, 1'000'000'000, "How many scopes to list");
+    command.add("--csv", arguments->csvFolder, "DIR", "Also write both tables as CSV into this folder");
+    command.addFlag("--no-summary", arguments->skipsSummary, "Do not write NAME.summary.txt beside the parts");
+    command.setExamples("  tickscope-cli frames profile_host.part1.json --top 10 --no-summary");
+}
+
+} // namespace tickscope

@@ -1,0 +1,115 @@
+#include "cli/commands.h"
+#include "cli/loading.h"
+#include "export/scripts/scenarioreport.h"
+#include "formats/format.h"
+#include "io/file.h"
+
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <spawn.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace tickscope {
+
+namespace {
+
+struct ScenarioArguments {
+    std::string file = "ring_buffer_dump.txt";
+    std::string output = "scenarios";
+    bool skipsGraph = false;
+    Options options;
+};
+
+/// Unset if there is no `dot`. It is run and not linked, as its licence does not go with ours.
+std::optional<std::string> renderPdf(std::string_view source)
+{
+    const auto input = File::temporary();
+    const auto output = File::temporary();
+    input->append(source);
+    lseek(input->descriptor(), 0, SEEK_SET);
+    posix_spawn_file_actions_t actions;
+    posix_spawn_file_actions_init(&actions);
+    posix_spawn_file_actions_adddup2(&actions, input->descriptor(), STDIN_FILENO);
+    posix_spawn_file_actions_adddup2(&actions, output->descriptor(), STDOUT_FILENO);
+    std::array<std::string, 2> words{"dot", "-Tpdf"};
+    const std::array<char*, 3> arguments{words[0].data(), words[1].data(), nullptr};
+    pid_t child = 0;
+    const int error = posix_spawnp(&child, "dot", &actions, nullptr, arguments.data(), environ);
+    posix_spawn_file_actions_destroy(&actions);
+    if (error != 0)
+        return std::nullopt;
+    int status = 0;
+    if (waitpid(child, &status, 0) != child || status != 0)
+        throw FileError("dot failed, so there is no PDF; the Graphviz source was written");
+    std::string pdf(std::size_t(std::max<off_t>(0, lseek(output->descriptor(), 0, SEEK_END))), '\0');
+    if (pread(output->descriptor(), pdf.data(), pdf.size(), 0) != std::ssize(pdf))
+        throw FileError("the output of dot cannot be read: " + systemError());
+    return pdf;
+}
+
+void writeGraph(const Query& query, const ScenarioArguments& arguments)
+{
+    // Past this, dot takes hours.
+    constexpr std::size_t mostNodes = 5000;
+    const std::string source = scenarioGraph(query);
+    writeFile(arguments.output, source);
+    if (const std::size_t nodes = mine(query)->nodes.size(); nodes > mostNodes) {
+        printMessage(
+            fmt::format("warning: no PDF was made, as {} nodes are past the limit of {}; try --fold-repeats or --depth",
+                        nodes, mostNodes));
+    } else if (const auto pdf = renderPdf(source)) {
+        writeFile(arguments.output + ".pdf", *pdf);
+        printOutput(fmt::format("Graphviz PDF generated as {}.pdf\n", arguments.output));
+    } else {
+        printMessage(
+            "warning: no PDF was made, as there is no dot program. Install Graphviz: sudo apt install graphviz");
+    }
+}
+int run(const ScenarioArguments& arguments)
+{
+    const std::array traces{PlacedTrace{loadShowingProgress(
+        {.path = arguments.file, .format = "ring-buffer", .mayBeEmpty = true, .read = {arguments.options}})}};
+    const Progress progress;
+    const Query query{*traces[0].trace, traces[0].trace->range, arguments.options, progress};
+    const MiningPointer heldForBoth = mine(query);
+    if (!arguments.skipsGraph) {
+        protectInputs(traces, arguments.options, arguments.output);
+        protectInputs(traces, arguments.options, arguments.output + ".pdf");
+    }
+
+    FileOutput output("-");
+    writeScenarioReport(query, output);
+    output.commit();
+    printProblems(traces);
+    if (!arguments.skipsGraph)
+        writeGraph(query, arguments);
+    return Done;
+}
+
+} // namespace
+
+void addScenariosCommand(Arguments& program)
+{
+    const auto arguments = std::make_shared<ScenarioArguments>();
+    Arguments command =
+        program.addCommand("scenarios", "Report a ring-buffer dump's scenarios, as bufferanalysis.py does",
+                           [arguments] { return run(*arguments); });
+    command.add("FILE", arguments->file, "", "The dump (default ring_buffer_dump.txt)");
+    command.addOption(clockHzOption, arguments->options);
+    command.add("--output", arguments->output, "PATH",
+                "Where the Graphviz source goes, and with .pdf its picture (default scenarios)");
+    command.addFlag("--no-graph", arguments->skipsGraph, "Write neither");
+    for (const OptionSpec* option : analysisNamed("scenarios").options)
+        command.addOption(*option, arguments->options);
+    command.setExamples("  tickscope-cli scenarios dump.txt --clock-hz 160000000 --output radio");
+}
+
+} // namespace tickscope

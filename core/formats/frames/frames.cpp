@@ -1,0 +1,193 @@
+#include "formats/format.h"
+#include "formats/frames/framerows.h"
+#include "formats/frames/summary.h"
+#include "formats/json/collector.h"
+#include "io/encoding.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cstdint>
+#include <filesystem>
+#include <map>
+#include <memory>
+#include <optional>
+#include <set>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace tickscope {
+
+namespace frames {
+namespace {
+
+/// "dir/NAME.part3.json", "dir/NAME.json" and "dir/NAME" all name one recording.
+struct RecordingName {
+    explicit RecordingName(const std::string& path)
+        : folder(path.substr(0, path.rfind('/') + 1))
+        , name(path.substr(folder.size()))
+    {
+        if (!name.ends_with(".json"))
+            return;
+        name.resize(name.size() - 5);
+        if (const std::size_t part = name.rfind(".part");
+            part != npos && numberIn(std::string_view(name).substr(part + 5)))
+            name.resize(part);
+    }
+
+    static std::optional<std::int64_t> numberIn(std::string_view digits)
+    {
+        return digits.starts_with('-') ? std::nullopt : parseInteger<std::int64_t>(digits);
+    }
+
+    std::map<std::int64_t, std::string> findParts() const
+    {
+        std::map<std::int64_t, std::string> parts;
+        const std::string prefix = name + ".part";
+        std::error_code error;
+        for (std::filesystem::directory_iterator entry(folder.empty() ? "." : folder, error), end; entry != end;
+             entry.increment(error)) {
+            const std::string file = entry->path().filename();
+            if (!file.starts_with(prefix) || !file.ends_with(".json") || file.size() <= prefix.size() + 5)
+                continue;
+            if (const auto number =
+                    numberIn(std::string_view(file).substr(prefix.size(), file.size() - prefix.size() - 5)))
+                parts[*number] = folder + file;
+        }
+
+        return parts;
+    }
+
+    std::string folder;
+    std::string name;
+};
+
+class PartReader {
+public:
+    PartReader(Trace& trace, bool needsEvents)
+        : collector(trace)
+        , m_trace(trace)
+        , m_needsEvents(needsEvents)
+    {
+    }
+
+    void read(Input& input)
+    {
+        json::JsonStream stream(input, m_trace.problems);
+        std::string halo;
+        std::string summary;
+        for (bool isWhole = stream.skip('{'); !stream.skip('}');) {
+            const bool hasSummaries = !halo.empty() && !summary.empty();
+            const auto key = isWhole ? stream.takeKey() : std::nullopt;
+            if (key == "traceEvents" && hasSummaries && !m_needsEvents)
+                break;
+            if (key == "traceEvents" && stream.peek() == '[') {
+                isWhole = collector.readList(stream, m_files);
+                continue;
+            }
+
+            const auto value = key ? stream.takeValue() : std::nullopt;
+            if (!value && !hasSummaries)
+                throw FileError(
+                    fmt::format("line {}: the JSON text is cut or damaged before its summaries end", stream.line()));
+            if (!value) {
+                m_trace.problems.note(problem::damagedFile, stream.line(),
+                                      fmt::format("{} is cut or damaged; its whole events were kept",
+                                                  std::filesystem::path(input.path()).filename().string()));
+                break;
+            }
+
+            if (key == "halo" || key == "halo_parts")
+                halo = *value;
+            else if (key == "cpu_summary" || key == "cpu_summary_parts")
+                summary = *value;
+        }
+
+        if (halo.empty() || summary.empty())
+            throw FileError(fmt::format("lacks the key '{}'", halo.empty() ? "halo" : "cpu_summary"));
+        std::ranges::move(parseParts(halo, summary), std::back_inserter(parts));
+        if (input.keepsContent())
+            source->addFile(input.content());
+        ++m_files;
+    }
+
+    json::Collector collector;
+    std::vector<Part> parts;
+    std::unique_ptr<json::JsonSource> source = std::make_unique<json::JsonSource>();
+
+private:
+    Trace& m_trace;
+    bool m_needsEvents;
+    std::size_t m_files = 0;
+};
+
+std::unique_ptr<Trace> read(Input& input, const ReadRequest& request)
+{
+    auto trace = std::make_unique<Trace>();
+    const RecordingName named(input.path());
+    const bool standsAlone =
+        input.path() == "-" || !input.path().ends_with(".json") || contains(input.head(), "\"halo_parts\"");
+    const auto files = standsAlone ? std::map<std::int64_t, std::string>() : named.findParts();
+    PartReader reader(*trace, request.needsEvents);
+    std::set<std::int64_t> numbers;
+    for (const auto& [number, path] : files) {
+        numbers.insert(number);
+        trace->otherFiles.push_back(path);
+        try {
+            Input part(path, {input.keepsContent()}, input.progress());
+            reader.read(part);
+            trace->problems.merge(part.problems(), 0);
+        } catch (const FileError& error) {
+            throw FileError(path == input.path() ? error.what() : fmt::format("its part {}: {}", path, error.what()));
+        }
+    }
+    if (files.empty()) {
+        reader.read(input);
+        std::ranges::transform(reader.parts, std::inserter(numbers, numbers.end()), &Part::number);
+    }
+
+    Recording& recording = trace->addRecords<Recording>() = Recording(named.name, std::move(reader.parts), numbers);
+    recording.folder = named.folder;
+    for (const RecordingProblem& found : recording.problems)
+        trace->problems.note(found.problem, 0, found.message);
+    trace->facts = {{"parts", std::to_string(recording.parts.size())}, {"frames", std::to_string(recording.frames)}};
+    FrameRows rows(*trace);
+    reader.collector.addRows();
+    rows.fill(recording);
+    trace->finish();
+    if (input.keepsContent())
+        trace->source = std::move(reader.source);
+    return trace;
+}
+
+bool recognises(std::string_view head)
+{
+    const std::string plain = withoutEscapes(head);
+    return json::findStart(plain)
+        && (contains(plain, "\"halo_parts\":")
+            || (contains(plain, "\"halo\":") && contains(plain, "\"cpu_summary\":")));
+}
+
+std::optional<std::string> findByName(const std::string& path)
+{
+    const RecordingName named(path);
+    if (const auto parts = named.findParts();
+        !parts.empty() && (path == named.folder + named.name || path == named.folder + named.name + ".json"))
+        return parts.begin()->second;
+    std::error_code error;
+    return std::filesystem::is_regular_file(path + ".json", error) ? std::optional(path + ".json") : std::nullopt;
+}
+
+} // namespace
+
+} // namespace frames
+
+extern const Format frameRecordingFormat{.name = "frames",
+                                         .title = "frame recording",
+                                         .expects = R"(a JSON object with "halo" and "cpu_summary")",
+                                         .recognises = frames::recognises,
+                                         .read = frames::read,
+                                         .findByName = frames::findByName};
+
+} // namespace tickscope

@@ -1,0 +1,266 @@
+#include "formats/format.h"
+#include "formats/ftrace/notices.h"
+#include "formats/ftrace/payloads.h"
+#include "formats/ftrace/prefix.h"
+#include "formats/functiongraph/graphline.h"
+#include "io/lines.h"
+#include "io/sourcestore.h"
+#include "kernel/sequencer.h"
+#include "model/limits.h"
+#include "model/text.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <set>
+#include <string_view>
+#include <unordered_map>
+#include <variant>
+#include <vector>
+
+namespace tickscope {
+
+using namespace ftrace;
+using namespace kernel;
+
+namespace {
+
+bool isCall(const GraphLine& line)
+{
+    const std::string_view call = trimmed(before(line.body, " /*"));
+    return call == "}" || call.ends_with(");") || call.ends_with(" {");
+}
+
+struct Layout {
+    std::size_t calls = 0;
+    bool hasTimes = false;
+    bool hasTasks = false;
+    bool hasDurations = false;
+};
+
+Layout layoutOf(std::string_view head)
+{
+    Layout layout;
+    forEachLine(head, 0, 0, [&](const Line& text) {
+        const GraphLine line = parseGraphLine(text.text);
+        if (!(isCall(line) || line.comment()) || !(line.cpu || line.duration || line.task))
+            return;
+        layout = {layout.calls + 1, layout.hasTimes || line.time, layout.hasTasks || line.task,
+                  layout.hasDurations || line.duration};
+    });
+    return layout;
+}
+
+bool recognises(std::string_view head)
+{
+    const std::size_t calls = layoutOf(head).calls;
+    return (calls >= 2 || contains(head, "# tracer: function_graph")) && calls >= countLines(head, parsePrefix);
+}
+
+/// Lays calls end to end, for a trace with no time column.
+class ReconstructedClock {
+public:
+    Nanos timeOf(const Event& event)
+    {
+        // What a call with no duration gets, so that it can be seen.
+        constexpr Nanos nominal = 1000;
+        Thread& thread =
+            m_threads[event.context.pid != 0 ? event.context.pid : -std::int64_t(limits::cpus) - 1 - event.context.cpu];
+        const auto* call = std::get_if<GraphCall>(&event.payload);
+        if (thread.open.empty())
+            thread.now = m_latest;
+        const Nanos began = thread.now;
+        if (!call)
+            return began;
+        while (!thread.open.empty()
+               && thread.open.back().first >= call->depth + (call->edge == GraphCall::Edge::Exit ? 1 : 0))
+            thread.open.pop_back();
+        Nanos start = began;
+        if (call->edge == GraphCall::Edge::Entry) {
+            thread.open.emplace_back(call->depth, began);
+            return began;
+        }
+
+        if (!thread.open.empty() && thread.open.back().first == call->depth) {
+            start = thread.open.back().second;
+            thread.open.pop_back();
+        }
+
+        thread.now = std::clamp(start + (call->duration >= 0 ? call->duration : nominal), thread.now, limits::nanos);
+        m_latest = std::max(m_latest, thread.now);
+        return call->edge == GraphCall::Edge::Leaf ? began : thread.now;
+    }
+
+private:
+    struct Thread {
+        Nanos now = 0;
+        /// Depth and start.
+        std::vector<std::pair<std::int32_t, Nanos>> open;
+    };
+
+    std::unordered_map<std::int64_t, Thread> m_threads;
+    Nanos m_latest = 0;
+};
+
+class GraphReader {
+public:
+    GraphReader(Trace& trace, Layout layout, bool sortsAll)
+        : m_trace(trace)
+        , m_layout(layout)
+        , m_names(trace.names)
+        , m_sequencer(trace, sortsAll)
+    {
+    }
+
+    /// Without a task column, a CPU's first task is named only by the first change away from it.
+    void findFirstTasks(Input& input)
+    {
+        forEachLine(input, [&](const Line& text) {
+            const GraphLine line = contains(text.text, " => ") ? parseGraphLine(text.text) : GraphLine{};
+            if (const auto change = line.taskChange())
+                m_current.try_emplace(line.cpu.value_or(0), contextOf(change->first));
+        });
+        input.restart();
+    }
+
+    void take(const Line& text)
+    {
+        const GraphLine line = parseGraphLine(text.text);
+        const std::uint32_t cpu = line.cpu.value_or(0);
+        const bool hasColumns =
+            cpu < limits::cpus && line.time.has_value() == m_layout.hasTimes && !text.text.starts_with('#');
+        if (const auto change = line.taskChange()) {
+            m_current[cpu] = contextOf(change->second);
+            ++m_trace.lines.structure;
+        } else if (line.isDecoration()) {
+            ++m_trace.lines.structure;
+        } else if (const auto payload = hasColumns ? payloadOf(line) : std::nullopt) {
+            if (!text.isEnded)
+                noteCutLine(text.number, m_trace.problems);
+            add({line.time.value_or(0), text.offset, std::uint32_t(text.number),
+                 line.task ? contextOf(*line.task) : currentOn(cpu), *payload},
+                CpuId(cpu));
+        } else {
+            std::vector<Event> losses;
+            takeOtherLine(text.text, text.number, losses, m_trace.lines.structure, m_trace.problems);
+            for (const Event& loss : losses)
+                m_cpusInGap.insert(loss.context.cpu);
+        }
+    }
+
+    void finish()
+    {
+        if (!m_layout.hasTimes)
+            std::ranges::stable_sort(m_events, {}, &Event::time);
+        for (const CpuId cpu : m_cpusInGap)
+            m_events.push_back({.context = {.cpu = cpu}, .payload = LostEvents{}});
+        m_sequencer.add(m_events);
+        m_sequencer.finish();
+    }
+
+private:
+    Context contextOf(const GraphLine::Task& task)
+    {
+        return {.pid = task.pid, .task = isTaskName(task.name) ? m_names.intern(task.name) : emptyName};
+    }
+
+    Context currentOn(std::uint32_t cpu)
+    {
+        const auto [entry, isNew] = m_current.try_emplace(cpu);
+        if (isNew)
+            entry->second = {.pid = unknownTaskOn(CpuId(cpu)),
+                             .task = m_names.intern(fmt::format("a task on cpu{}", cpu))};
+        return entry->second;
+    }
+
+    std::optional<Payload> payloadOf(const GraphLine& line)
+    {
+        if (const auto comment = line.comment()) {
+            // Markers and trace_printk have no name here.
+            const Payload payload = parseBody(*comment, m_names);
+            return splitBody(*comment).name.empty() && std::holds_alternative<Malformed>(payload)
+                     ? parseMarker(*comment, m_names)
+                     : payload;
+        }
+
+        const auto call = parseGraphCall(line.body, line.duration.value_or(-1), m_names);
+        return call ? std::optional<Payload>(*call) : std::nullopt;
+    }
+
+    void add(Event event, CpuId cpu)
+    {
+        constexpr std::size_t batchSize = 4096;
+        event.context.cpu = cpu;
+        event.context.followsGap = m_cpusInGap.erase(cpu) > 0;
+        if (!m_layout.hasTimes)
+            event.time = m_clock.timeOf(event);
+        if (const auto* call = std::get_if<GraphCall>(&event.payload);
+            call && call->edge == GraphCall::Edge::Leaf && !m_layout.hasTimes)
+            m_trace.extendRange({event.time, std::min(limits::nanos, event.time + std::max<Nanos>(0, call->duration))});
+        m_events.push_back(event);
+        if (m_layout.hasTimes && m_events.size() == batchSize) {
+            m_sequencer.add(m_events);
+            m_events.clear();
+        }
+    }
+
+    Trace& m_trace;
+    Layout m_layout;
+    NameCache m_names;
+    Sequencer m_sequencer;
+    ReconstructedClock m_clock;
+    std::unordered_map<std::uint32_t, Context> m_current;
+    std::set<CpuId> m_cpusInGap;
+    std::vector<Event> m_events;
+};
+
+void splitLine(EventText& event)
+{
+    const GraphLine line = parseGraphLine(event.source);
+    const Body body = splitBody(line.comment().value_or(""));
+    event.cpu = line.cpu;
+    event.task = line.task ? fmt::format("{}:{}", line.task->name, line.task->pid) : "";
+    event.name = line.comment() ? body.name : trimmed(line.body).starts_with('}') ? "return" : "call";
+    event.text = line.comment() ? body.fields : line.body;
+    if (line.duration.value_or(-1) >= 0)
+        event.text += "   " + formatDuration(line.duration.value_or(0));
+}
+
+std::unique_ptr<Trace> readOnce(Input& input, bool sortsAll)
+{
+    auto trace = std::make_unique<Trace>();
+    const Layout layout = layoutOf(input.head());
+    trace->facts.push_back({"tracer", "function_graph"});
+    if (!layout.hasTimes)
+        trace->timeNote = "reconstructed";
+    if (!layout.hasDurations)
+        trace->callTicksPerSecond.reset();
+    GraphReader reader(*trace, layout, sortsAll);
+    if (!layout.hasTasks)
+        reader.findFirstTasks(input);
+    trace->lines.total = forEachLine(input, [&](const Line& line) { reader.take(line); });
+    reader.finish();
+    if (input.keepsContent())
+        trace->source = std::make_unique<LineSource>(input.content(), splitLine);
+    return trace;
+}
+
+std::unique_ptr<Trace> read(Input& input, const ReadRequest&)
+{
+    try {
+        return readOnce(input, false);
+    } catch (const NeedsFullSort&) {
+        input.restart();
+        return readOnce(input, true);
+    }
+}
+
+} // namespace
+
+extern const Format functionGraphFormat{"function_graph", "function_graph text",
+                                        "lines like \" 0)   1.312 us    |  kfree();\"", recognises, read};
+
+} // namespace tickscope

@@ -1,0 +1,38 @@
+#pragma once
+
+#include "kernel/event.h"
+
+#include <cstdint>
+#include <optional>
+#include <string_view>
+
+namespace tickscope::ftrace {
+
+/// A line of the function_graph tracer. Any of its columns can be switched off:
+///
+///     8.780505 |   0)  my read-139   |  d..1. | + 29.815 us   |      __rcu_read_lock();
+struct GraphLine {
+    struct Task {
+        std::string_view name;
+        kernel::Pid pid = 0;
+    };
+
+    std::optional<Nanos> time;
+    std::optional<std::uint32_t> cpu;
+    std::optional<Task> task;
+    /// Negative if its column is blank; unset if there is none.
+    std::optional<Nanos> duration;
+    /// With its indentation.
+    std::string_view body;
+
+    /// The text of "/* ... */", which is an ordinary event.
+    std::optional<std::string_view> comment() const;
+    /// " 1)  ping-1922  =>  ksoftir-21".
+    std::optional<std::pair<Task, Task>> taskChange() const;
+    /// A rule of dashes, or an arrow that marks an interrupt.
+    bool isDecoration() const;
+};
+
+GraphLine parseGraphLine(std::string_view line);
+
+} // namespace tickscope::ftrace

@@ -1,0 +1,261 @@
+#include "formats/json/collector.h"
+
+#include "model/limits.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <tuple>
+
+namespace tickscope::json {
+
+namespace {
+
+std::optional<Nanos> microsecondsOf(std::string_view value)
+{
+    return parseScaled(value.starts_with('"') ? value.substr(1, value.size() - 2) : value, 3);
+}
+
+FlowFinder finderOf(std::vector<Flow> flows)
+{
+    std::ranges::stable_sort(flows, {}, &Flow::from);
+    return [flows = std::move(flows)](TimeRange range, std::optional<RowId> row, std::size_t limit) {
+        constexpr std::ptrdiff_t mostSearched = 50'000;
+        // One that began long before the view is a line with no visible cause.
+        const auto first =
+            std::ranges::lower_bound(flows, saturatingSum(range.begin, -range.length()), {}, &Flow::from);
+        const auto last = std::ranges::upper_bound(flows, range.end, {}, &Flow::from);
+        std::vector<Flow> found;
+        std::copy_if(first, first + std::min(last - first, mostSearched), std::back_inserter(found),
+                     [&](const Flow& flow) {
+                         return flow.to >= range.begin && (!row || flow.fromRow == row || flow.toRow == row);
+                     });
+        found.resize(found.size() <= limit ? found.size() : row ? limit : 0);
+        return found;
+    };
+}
+
+} // namespace
+
+bool Collector::readList(JsonStream& stream, std::size_t file)
+{
+    stream.skip('[');
+    for (TraceEvent event; !stream.skip(']');) {
+        if (stream.peek() == 0)
+            return false;
+        const Place place = JsonSource::placeOf(file, stream.offset());
+        std::size_t length = 0;
+        if (stream.take([&](std::string_view text) { return length = event.scan(text); })) {
+            add(event, place, stream);
+            continue;
+        }
+
+        m_trace.problems.note(length == incomplete ? problem::cutLine : problem::skippedLine, stream.line(),
+                              length == incomplete ? "the file ends within an event, which was dropped"
+                                                   : "this is not JSON, so the rest of the line was skipped");
+        stream.skipToNextObjectLine();
+    }
+
+    return true;
+}
+
+void Collector::findThread(const TraceEvent& event)
+{
+    if (m_thread && event.pid == m_lastPid && event.tid == m_lastTid)
+        return;
+    m_lastPid = event.pid;
+    m_lastTid = event.tid;
+    const std::string pid = textOf(event.pid);
+    const std::string tid = textOf(event.tid);
+    auto& [process, thread] = m_threadByKey[pid + '\n' + tid];
+    if (!thread) {
+        Trace::checkRowCount(m_threadByKey.size());
+        Process*& known = m_processByPid[pid];
+        process = known = known ? known : &m_processes.emplace_back(Process{pid});
+        thread = &process->threads.emplace_back(Thread{tid});
+    }
+
+    m_process = process;
+    m_thread = thread;
+}
+
+void Collector::add(const TraceEvent& event, Place place, JsonStream& stream)
+{
+    const char phase = event.phase.size() == 3 ? event.phase[1] : '\0';
+    findThread(event);
+    if (phase == 'M') {
+        addMetadata(event);
+        return;
+    }
+
+    const auto time = microsecondsOf(event.time);
+    const bool hasDuration = !event.duration.empty();
+    const Nanos duration = hasDuration ? microsecondsOf(event.duration).value_or(-1) : 0;
+    if (phase == 0 || !contains("XBEbeCiIstf", {&phase, 1})) {
+        m_trace.problems.note(
+            "other-phase", stream.line(),
+            fmt::format("events of phase {} are not drawn", event.phase.empty() ? "(none)" : excerpt(event.phase)));
+        return;
+    }
+
+    if (!time || duration < 0 || *time + duration > limits::nanos) {
+        m_trace.problems.note("malformed-event", stream.line(), "an event has no usable ts or dur, and was skipped");
+        return;
+    }
+
+    const TimeRange range{*time, *time + (phase == 'X' ? duration : 0)};
+    m_range = range.united(m_range.value_or(range));
+    m_trace.events.append(*time, place);
+    if (phase == 'C') {
+        addCounter(event, *time);
+        return;
+    }
+
+    const NameId name = m_names.intern(textOf(event.name, m_scratch));
+    if (phase == 'X') {
+        // Chrome leaves out the duration of what was still running.
+        m_thread->slices.addWhole({range.begin, hasDuration ? range.end : Slice::unclosed, name});
+        if (!hasDuration)
+            m_trace.problems.note(problem::incompleteCall, stream.line(),
+                                  fmt::format("{} has no duration, and is in no statistic", m_names[name]), time);
+    } else if (phase == 'B' || phase == 'E') {
+        m_thread->slices.addEdge(*time, name, phase == 'B', stream.line());
+    } else if (phase == 'i' || phase == 'I') {
+        if (!m_thread->instants)
+            m_thread->instants = &m_trace.addSpans();
+        m_thread->instants->appendTick(*time, name);
+    } else {
+        const bool isAsync = phase == 'b' || phase == 'e';
+        const std::uint64_t scope = contains(event.id, "local") ? hashText(m_process->pid) : 0;
+        const std::uint64_t key = mixHash(mixHash(hashText(event.category), hashText(event.name)),
+                                          mixHash(hashText(textOf(event.id, m_scratch)), scope));
+        (isAsync ? m_asyncSteps : m_flowSteps)
+            .push_back({*time, key, name, phase, isAsync ? &m_process->threads.front() : m_thread});
+    }
+}
+void Collector::addMetadata(const TraceEvent& event)
+{
+    std::string* named = event.name == "\"thread_name\""  ? &m_thread->name
+                       : event.name == "\"process_name\"" ? &m_process->name
+                                                          : nullptr;
+    scanObject(event.arguments, [&](std::string_view key, std::string_view value) {
+        if (named && key == "name")
+            *named = textOf(value);
+    });
+}
+
+void Collector::addCounter(const TraceEvent& event, Nanos time)
+{
+    scanObject(event.arguments, [&](std::string_view key, std::string_view text) {
+        const auto value = parseReal(textOf(text, m_scratch));
+        if (!value) {
+            m_trace.problems.note("malformed-event", 0, "a counter's value is no number, and was skipped", time);
+            return;
+        }
+
+        std::string name = textOf(event.name);
+        name += event.id.empty() ? "" : '[' + textOf(event.id) + ']';
+        name += key == "value" ? "" : ' ' + std::string(key);
+        CounterTrack*& track = m_process->counters[name];
+        if (!track) {
+            Trace::checkRowCount(m_process->counters.size());
+            track = &m_trace.addCounter();
+        }
+
+        track->append(time, *value);
+    });
+}
+
+std::map<const Collector::Thread*, std::map<std::string_view, Column<Span>>> Collector::pairAsyncSpans()
+{
+    std::ranges::stable_sort(m_asyncSteps, {}, &Step::time);
+    std::map<const Thread*, std::map<std::string_view, Column<Span>>> spans;
+    std::map<std::uint64_t, std::vector<const Step*>> open;
+    for (const Step& step : m_asyncSteps) {
+        auto& begun = open[step.key];
+        if (step.phase == 'b') {
+            begun.push_back(&step);
+        } else if (begun.empty()) {
+            m_trace.problems.note("unmatched-end", 0, "an async span ends that never began", step.time);
+        } else {
+            spans[begun.back()->thread][m_names[step.name]].append({begun.back()->time, step.time, step.name});
+            begun.pop_back();
+        }
+    }
+    for (const auto& [key, begun] : open) {
+        for (const Step* step : begun) {
+            m_trace.problems.note("unmatched-start", 0, "an async span has no end, and is only a tick", step->time);
+            spans[step->thread][m_names[step->name]].append({step->time, step->time, step->name});
+        }
+    }
+    return spans;
+}
+
+void Collector::addThreadRows(Thread& thread, RowId group, const Legend* instant)
+{
+    const std::string title = thread.name.empty() ? "thread " + thread.tid : thread.name;
+    std::size_t lane = 0;
+    for (const CallTrack* track : thread.slices.nest(m_trace, m_range.value_or(TimeRange{}).end)) {
+        const RowId row =
+            m_trace.addRow({.kind = "calls",
+                            .name = lane == 0 ? title : fmt::format("{} (overlapping {})", title, lane),
+                            .pid = thread.name.empty() ? std::nullopt : parseInteger<std::int64_t>(thread.tid),
+                            .parent = group,
+                            .calls = track,
+                            .showsLoad = lane == 0});
+        thread.row = thread.row.value_or(row);
+        ++lane;
+    }
+
+    if (thread.instants) {
+        const RowId row = m_trace.addRow(
+            {.kind = "instants", .name = title + " instants", .parent = group, .layers = {{thread.instants, instant}}});
+        thread.row = thread.row.value_or(row);
+    }
+}
+void Collector::addRows()
+{
+    if (!m_range)
+        return;
+    m_trace.extendRange(*m_range);
+    const Legend* instant = m_trace.addNameLegend(Ink::Tick);
+    const Legend* async = m_trace.addNameLegend(Ink::Named);
+    auto asyncSpans = pairAsyncSpans();
+    for (Process& process : m_processes) {
+        const RowId group = m_trace.addGroup(process.name.empty() ? "Process " + process.pid
+                                                                  : fmt::format("{} ({})", process.name, process.pid));
+        for (Thread& thread : process.threads)
+            addThreadRows(thread, group, instant);
+        for (auto& [name, spans] : asyncSpans[&process.threads.front()]) {
+            Row row{.kind = "async", .name = std::string(name), .parent = group};
+            for (SpanTrack& lane : packIntoLanes(std::move(spans)))
+                row.layers.push_back({&m_trace.addSpans(std::move(lane)), async});
+            m_trace.addRow(std::move(row));
+        }
+
+        for (const auto& [name, track] : process.counters)
+            m_trace.addRow({.kind = "counter", .name = name, .parent = group, .counter = track});
+        if (group + 1 == m_trace.rows.size())
+            m_trace.rows.pop_back();
+    }
+
+    addFlows();
+}
+
+void Collector::addFlows()
+{
+    std::ranges::stable_sort(m_flowSteps, {},
+                             [](const Step& step) { return std::tuple(step.key, step.time, step.phase != 's'); });
+    std::vector<Flow> flows;
+    for (std::size_t index = 1; index < m_flowSteps.size(); ++index) {
+        const Step& from = m_flowSteps[index - 1];
+        const Step& to = m_flowSteps[index];
+        if (from.key == to.key && from.phase != 'f' && to.phase != 's' && from.thread->row && to.thread->row)
+            flows.push_back({from.time, to.time, *from.thread->row, *to.thread->row});
+    }
+
+    if (!flows.empty())
+        m_trace.findFlows = finderOf(std::move(flows));
+}
+
+} // namespace tickscope::json

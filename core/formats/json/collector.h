@@ -1,0 +1,83 @@
+#pragma once
+
+#include "formats/json/slices.h"
+#include "formats/json/traceevent.h"
+#include "model/hash.h"
+
+#include <cstdint>
+#include <deque>
+#include <functional>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <unordered_map>
+#include <vector>
+
+namespace tickscope::json {
+
+/// Gathers Chrome trace events, in any order and from any number of files, and makes rows of them.
+class Collector {
+public:
+    explicit Collector(Trace& trace)
+        : m_trace(trace)
+        , m_names(trace.names)
+    {
+    }
+
+    /// Reads a list of events, whose bracket is next. False if the input ends within it.
+    bool readList(JsonStream& stream, std::size_t file);
+    /// Adds the rows. The trace is left to be finished.
+    void addRows();
+
+private:
+    struct Thread {
+        std::string tid;
+        std::string name;
+        Slices slices;
+        SpanTrack* instants = nullptr;
+        std::optional<RowId> row;
+    };
+
+    /// An end of an async span, or a step of a flow.
+    struct Step {
+        Nanos time;
+        /// Of the category, the name and the id.
+        std::uint64_t key;
+        NameId name;
+        char phase;
+        const Thread* thread;
+    };
+
+    struct Process {
+        std::string pid;
+        std::string name;
+        std::deque<Thread> threads;
+        std::map<std::string, CounterTrack*, std::less<>> counters;
+    };
+
+    void add(const TraceEvent& event, Place place, JsonStream& stream);
+    void addMetadata(const TraceEvent& event);
+    void addCounter(const TraceEvent& event, Nanos time);
+    void findThread(const TraceEvent& event);
+    void addThreadRows(Thread& thread, RowId group, const Legend* instant);
+    std::map<const Thread*, std::map<std::string_view, Column<Span>>> pairAsyncSpans();
+    void addFlows();
+
+    Trace& m_trace;
+    NameCache m_names;
+    std::string m_scratch;
+    std::deque<Process> m_processes;
+    std::unordered_map<std::string, Process*> m_processByPid;
+    std::unordered_map<std::string, std::pair<Process*, Thread*>> m_threadByKey;
+    /// Of the last event, as it spelt them.
+    std::string m_lastPid;
+    std::string m_lastTid;
+    Process* m_process = nullptr;
+    Thread* m_thread = nullptr;
+    std::vector<Step> m_asyncSteps;
+    std::vector<Step> m_flowSteps;
+    std::optional<TimeRange> m_range;
+};
+
+} // namespace tickscope::json

@@ -1,0 +1,181 @@
+#include "formats/json/jsonstream.h"
+
+#include "io/encoding.h"
+#include "io/lines.h"
+
+#include <fmt/format.h>
+#include <simdjson.h>
+
+#include <algorithm>
+
+namespace tickscope::json {
+
+namespace {
+
+constexpr std::size_t windowBytes = 256 << 10;
+constexpr std::size_t largestValue = 1 << 30;
+
+std::size_t stringLength(std::string_view text)
+{
+    for (std::size_t at = 1; at < text.size(); ++at) {
+        if (text[at] == '"')
+            return at + 1;
+        // A string cannot span lines, so a lost quote spoils one line and not the rest of the file.
+        if (text[at] == '\n')
+            return invalid;
+        at += text[at] == '\\' ? 1U : 0U;
+    }
+
+    return incomplete;
+}
+
+std::size_t nestedLength(std::string_view text)
+{
+    std::size_t depth = 0;
+    for (std::size_t at = 0; at < text.size(); ++at) {
+        const char c = text[at];
+        if (c == '"') {
+            const std::size_t length = stringLength(text.substr(at));
+            if (length == invalid || length == incomplete)
+                return length;
+            at += length - 1;
+        } else if (c == '{' || c == '[') {
+            ++depth;
+        } else if ((c == '}' || c == ']') && --depth == 0) {
+            return at + 1;
+        }
+    }
+    return incomplete;
+}
+
+} // namespace
+
+std::size_t valueLength(std::string_view text)
+{
+    if (text.starts_with('"'))
+        return stringLength(text);
+    if (text.starts_with('{') || text.starts_with('['))
+        return nestedLength(text);
+    const std::size_t length =
+        Scanner(text)
+            .takeWhile([](char c) { return isDigit(c) || c == '.' || isLetter(c) || c == '-' || c == '+'; })
+            .size();
+    return length == text.size() ? incomplete : length;
+}
+
+std::string_view textOf(std::string_view value, std::string& scratch)
+{
+    if (!value.starts_with('"'))
+        return value;
+    const std::string_view content = value.substr(1, value.size() - 2);
+    if (content.find('\\') == npos)
+        return content;
+    thread_local simdjson::dom::parser parser;
+    std::string_view unescaped;
+    if (parser.parse(validUtf8(value)).get(unescaped) != simdjson::SUCCESS)
+        return content;
+    return scratch = unescaped;
+}
+
+std::string textOf(std::string_view value)
+{
+    std::string scratch;
+    return std::string(textOf(value, scratch));
+}
+
+std::optional<std::size_t> findStart(std::string_view head)
+{
+    constexpr int mostLinesAbove = 20;
+    std::size_t at = head.starts_with("\xef\xbb\xbf") ? 3 : 0;
+    for (int line = 0; line <= mostLinesAbove && (at = skipSpace(head, at)) < head.size(); ++line) {
+        const std::string_view opening = head.substr(skipSpace(head, at + 1), 1);
+        if ((head[at] == '{' && opening == "\"") || (head[at] == '[' && opening == "{"))
+            return at;
+        at = std::min(head.find('\n', at), head.size());
+    }
+
+    return std::nullopt;
+}
+
+JsonStream::JsonStream(Input& input, ProblemLog& problems)
+    : m_input(input)
+{
+    if (contains(input.head(), "\x1b"))
+        input.addFilter(dropEscapes);
+    const auto start = findStart(input.head());
+    if (!start)
+        throw FileError("is not JSON: expected an object, or a list of objects");
+    forEachLine(input.head().substr(0, *start), 0, 0, [&](const Line& line) {
+        if (!trimmed(line.text).empty())
+            problems.skipLine(line.number, line.text);
+    });
+    readMore();
+    m_position = std::min(*start, m_buffer.size());
+}
+
+bool JsonStream::readMore()
+{
+    if (m_hasReadAll)
+        return false;
+    line();
+    m_buffer.erase(0, m_position);
+    m_offset += m_position;
+    m_position = m_counted = 0;
+    const std::size_t kept = m_buffer.size();
+    if (kept >= largestValue)
+        throw FileError(fmt::format("line {}: a value is larger than the limit of 1 GiB", m_line));
+    const std::size_t wanted = std::max(windowBytes, kept);
+    m_buffer.resize(kept + wanted);
+    m_buffer.resize(kept + m_input.readFully(m_buffer.data() + kept, wanted));
+    m_hasReadAll = m_buffer.size() < kept + wanted;
+    return m_buffer.size() > kept;
+}
+
+std::uint64_t JsonStream::line()
+{
+    const std::string_view passed = std::string_view(m_buffer).substr(0, m_position);
+    for (std::size_t at = passed.find('\n', m_counted); at != npos; at = passed.find('\n', at + 1))
+        ++m_line;
+    m_counted = m_position;
+    return m_line;
+}
+
+char JsonStream::peek()
+{
+    for (; m_position < m_buffer.size() || readMore(); ++m_position) {
+        if (const char c = m_buffer[m_position]; !isSpace(c) && c != ',' && c != '\0' && c != '\x1a')
+            return c;
+    }
+
+    return 0;
+}
+
+bool JsonStream::skip(char c)
+{
+    const bool isThere = peek() == c;
+    m_position += isThere ? 1 : 0;
+    return isThere;
+}
+
+std::optional<std::string> JsonStream::takeKey()
+{
+    const auto quoted = peek() == '"' ? takeValue() : std::nullopt;
+    const auto key = quoted ? std::optional(textOf(*quoted)) : std::nullopt;
+    return key && skip(':') ? key : std::nullopt;
+}
+
+void JsonStream::skipToNextObjectLine()
+{
+    do {
+        while ((m_position < m_buffer.size() || readMore()) && m_buffer[m_position] != '\n')
+            ++m_position;
+    } while (peek() != 0 && peek() != '{');
+}
+
+void JsonStream::noteRest(ProblemLog& problems)
+{
+    if (peek() != 0)
+        problems.skipLine(line(), before(std::string_view(m_buffer).substr(m_position), "\n"));
+}
+
+} // namespace tickscope::json

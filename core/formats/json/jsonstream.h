@@ -1,0 +1,119 @@
+#pragma once
+
+#include "io/input.h"
+#include "model/text.h"
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace tickscope::json {
+
+/// Finds where JSON values begin and end, and no more. A real parser gives nothing for a file that is cut or has
+/// one bad byte, and rounds an epoch stamp; here each event stands or falls alone, and numbers stay text.
+
+/// What the functions below return for a value that goes on past the text.
+constexpr std::size_t incomplete = npos;
+/// And for text that is no value.
+constexpr std::size_t invalid = 0;
+
+/// The length of the value at the text's start.
+std::size_t valueLength(std::string_view text);
+
+inline std::size_t skipSpace(std::string_view text, std::size_t at)
+{
+    while (at < text.size() && isSpace(text[at]))
+        ++at;
+    return at;
+}
+
+/// Calls `visit(key, value)`, with the key unquoted and the value as written, and returns the object's length.
+template <typename Visitor>
+std::size_t scanObject(std::string_view text, Visitor visit)
+{
+    if (!text.starts_with('{'))
+        return text.empty() ? incomplete : invalid;
+    for (std::size_t at = skipSpace(text, 1); at < text.size();) {
+        if (text[at] == '}')
+            return at + 1;
+        const std::size_t keyLength = text[at] == '"' ? valueLength(text.substr(at)) : invalid;
+        if (keyLength == invalid || keyLength == incomplete)
+            return keyLength;
+        const std::string_view key = text.substr(at + 1, keyLength - 2);
+        at = skipSpace(text, at + keyLength);
+        if (at == text.size() || text[at] != ':')
+            return at == text.size() ? incomplete : invalid;
+        at = skipSpace(text, at + 1);
+        const std::size_t length = valueLength(text.substr(at));
+        if (length == invalid || length == incomplete)
+            return length;
+        visit(key, text.substr(at, length));
+        at = skipSpace(text, at + length);
+        if (at < text.size() && text[at] == ',')
+            at = skipSpace(text, at + 1);
+    }
+
+    return incomplete;
+}
+
+/// A string's content, with its escapes undone; any other value as it is. The result may point into `scratch`.
+std::string_view textOf(std::string_view value, std::string& scratch);
+std::string textOf(std::string_view value);
+
+/// Where a JSON object or a list of objects begins, perhaps below a prompt or a title.
+std::optional<std::size_t> findStart(std::string_view head);
+
+/// Reads a JSON text of any size through a window.
+class JsonStream {
+public:
+    /// Moves to findStart(), and counts what comes before it as problems. Throws FileError if there is none.
+    JsonStream(Input& input, ProblemLog& problems);
+
+    /// The next byte that is no space or comma; 0 at the end.
+    char peek();
+    bool skip(char c);
+    std::uint64_t offset() const { return m_offset + m_position; }
+    /// Of the next byte, from 1.
+    std::uint64_t line();
+
+    /// Takes what `measure(text)` finds the length of, reading on while it says `incomplete`. Valid until the next
+    /// call.
+    template <typename Measure>
+    std::optional<std::string_view> take(Measure measure)
+    {
+        peek();
+        for (;;) {
+            const std::string_view text = std::string_view(m_buffer).substr(m_position);
+            const std::size_t length = measure(text);
+            if (length != invalid && length != incomplete) {
+                m_position += length;
+                return text.substr(0, length);
+            }
+
+            if (length == invalid || !readMore())
+                return std::nullopt;
+        }
+    }
+    std::optional<std::string_view> takeValue() { return take(valueLength); }
+    /// A member's name and its colon.
+    std::optional<std::string> takeKey();
+    /// After damage: moves to the next object that begins a line.
+    void skipToNextObjectLine();
+
+    /// Counts what follows the JSON text.
+    void noteRest(ProblemLog& problems);
+
+private:
+    bool readMore();
+
+    Input& m_input;
+    std::string m_buffer;
+    std::size_t m_position = 0;
+    std::uint64_t m_offset = 0;
+    std::size_t m_counted = 0;
+    std::uint64_t m_line = 1;
+    bool m_hasReadAll = false;
+};
+
+} // namespace tickscope::json

@@ -1,0 +1,28 @@
+#pragma once
+
+#include "formats/sof/kernellog.h"
+#include "formats/sof/records.h"
+
+#include <optional>
+#include <string_view>
+
+namespace tickscope::sof {
+
+/// "[    4.612041] <inf> component: comp_copy: comp:1 0x40001 perf comp_copy ..."
+struct LogRecord {
+    Nanos printedTime = 0;
+    /// "dbg", "inf", "wrn" or "err".
+    std::string_view level;
+    std::string_view text;
+    /// Whether something came before it on its line.
+    bool followsTornText = false;
+
+    std::string_view module() const;
+};
+
+/// The last record that begins on the line.
+std::optional<LogRecord> parseLogRecord(std::string_view line);
+/// Its time is left at 0.
+std::optional<std::pair<ComponentId, PerfRecord>> parsePerfRecord(std::string_view text);
+
+} // namespace tickscope::sof

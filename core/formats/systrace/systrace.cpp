@@ -1,0 +1,87 @@
+#include "formats/format.h"
+#include "formats/ftrace/ftracetext.h"
+#include "io/lines.h"
+#include "model/text.h"
+
+#include <algorithm>
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <string_view>
+
+namespace tickscope {
+
+namespace {
+
+/// Keeps the ftrace text of a systrace page, and empties every other line, so that lines keep their numbers.
+class PageFilter : public FilterStream {
+public:
+    using FilterStream::FilterStream;
+
+private:
+    enum class Within : std::uint8_t { Page, BlockStart, Trace, Json };
+
+    std::size_t filter(std::string_view input, bool isLast, std::string& output) override
+    {
+        // The viewer's script has lines of megabytes, which come in pieces.
+        const std::size_t end = isLast || !contains(input, "\n") ? input.size() : input.rfind('\n') + 1;
+        for (std::string_view rest = input.substr(0, end); !rest.empty();) {
+            const std::string_view line = before(rest, "\n");
+            output += keptPartOf(line);
+            output += line.size() < rest.size() ? "\n" : "";
+            rest.remove_prefix(std::min(rest.size(), line.size() + 1));
+        }
+
+        return end;
+    }
+
+    std::string_view keptPartOf(std::string_view line)
+    {
+        const std::string_view text = trimmed(cleanLine(line, m_scratch));
+        if (m_within == Within::Page) {
+            if (text.starts_with("<script class=\"trace-data\"") || text.starts_with("var linuxPerfData = \""))
+                m_within = Within::BlockStart;
+            return {};
+        }
+
+        const bool isEnd = text.ends_with("</script>");
+        const bool beginsJson = m_within == Within::BlockStart && (text.starts_with('{') || text.starts_with('['));
+        if (m_within == Within::BlockStart && !text.empty())
+            m_within = beginsJson ? Within::Json : Within::Trace;
+        const std::string_view kept = beginsJson               ? "a block of JSON, which is not read"
+                                    : m_within == Within::Json ? ""
+                                    : isEnd                    ? text.substr(0, text.rfind("</script>"))
+                                                               : line;
+        if (isEnd)
+            m_within = Within::Page;
+        return kept;
+    }
+
+    Within m_within = Within::Page;
+    std::string m_scratch;
+};
+
+bool recognises(std::string_view head)
+{
+    return countLines(head.substr(0, 4096),
+                      [](std::string_view line) {
+                          return line.starts_with("<html") || lowerCase(line.substr(0, 14)) == "<!doctype html";
+                      })
+         > 0;
+}
+
+std::unique_ptr<Trace> read(Input& input, const ReadRequest& request)
+{
+    input.addFilter([](std::unique_ptr<Stream> page) { return std::make_unique<PageFilter>(std::move(page)); });
+    auto trace = ftrace::readText(input, request);
+    if (trace->events.empty())
+        throw FileError("is an HTML page with no ftrace text in it; expected one that systrace wrote");
+    return trace;
+}
+
+} // namespace
+
+extern const Format systraceFormat{"systrace", "systrace HTML", "a block of ftrace text", recognises,
+                                   read,       {&clockHzOption}};
+
+} // namespace tickscope

@@ -1,0 +1,56 @@
+#pragma once
+
+#include "formats/tracedat/eventformat.h"
+#include "io/compression.h"
+#include "io/file.h"
+#include "model/problems.h"
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace tickscope::tracedat {
+
+/// The pages of one CPU in one instance.
+struct CpuData {
+    std::string instance;
+    std::uint32_t cpu = 0;
+    std::uint64_t offset = 0;
+    std::uint64_t size = 0;
+    std::size_t pageSize = 0;
+    bool isCompressed = false;
+};
+
+/// All of a trace.dat file but its events. Every length in it is checked against the file before it is used.
+struct DatFile {
+    std::shared_ptr<const File> file;
+    int version = 0;
+    bool isBigEndian = false;
+    /// The kernel's, which is also the size of a page's length field.
+    std::size_t longSize = 8;
+    std::size_t pageSize = 0;
+    std::optional<Compression> compression;
+
+    std::vector<EventFormat> formats;
+    std::string symbols;
+    std::string printkFormats;
+    std::string taskNames;
+    std::vector<CpuData> cpus;
+
+    std::string clock;
+    std::string uname;
+    Nanos timeOffset = 0;
+    /// Turn the TSC into nanoseconds, if the first is not 0.
+    std::uint32_t tscMultiplier = 0;
+    std::uint32_t tscShift = 0;
+};
+
+/// Throws FileError, with the offset, for damage that leaves no event to read.
+DatFile readDatFile(std::shared_ptr<const File> file, ProblemLog& problems);
+
+/// Unpacks the compressed block at that offset, which begins with its two sizes, and moves past it. Throws FileError.
+std::string readCompressedBlock(const DatFile& dat, std::uint64_t& offset);
+
+} // namespace tickscope::tracedat

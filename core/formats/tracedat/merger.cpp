@@ -1,0 +1,207 @@
+#include "formats/tracedat/merger.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <limits>
+#include <numeric>
+
+namespace tickscope::tracedat {
+
+using namespace kernel;
+
+namespace {
+
+/// One CPU's records within a stretch.
+class LaneCursor {
+public:
+    LaneCursor(const Recording& recording, const Stretch& stretch, std::size_t stream, ProblemLog& problems)
+        : m_recording(recording)
+        , m_lane(stretch.lanes[stream])
+        , m_until(stretch.until)
+        , m_cpu(CpuId(recording.dat.cpus[stream].cpu))
+        , m_problems(problems)
+    {
+        open();
+        m_hasRecord = m_records.advance();
+        // An earlier stretch took these, and reported what was wrong if it came to the page's end.
+        for (; m_lane.beginsWithin && m_hasRecord && m_records.stamp() < stretch.from; m_followsLoss = false)
+            m_hasRecord = m_records.advance();
+        settle();
+    }
+
+    bool hasRecord() const { return m_hasRecord; }
+    std::uint64_t stamp() const { return m_records.stamp(); }
+
+    void emit(Decoder& decoder, std::vector<Event>& events)
+    {
+        const Nanos time = m_recording.printer.timeOf(stamp());
+        if (m_followsLoss) [[unlikely]]
+            emitLoss(time, events);
+        Event& event = events.emplace_back();
+        event.time = time;
+        event.place = m_recording.placeOf(m_lane.pages[m_page].number, m_records.offset());
+        event.context.cpu = m_cpu;
+        if (!decoder.decode(m_records.record(), event)) [[unlikely]] {
+            events.pop_back();
+            m_problems.note("unknown-record", 0,
+                            fmt::format("a record on cpu{} has type {}, which the file does not describe", m_cpu,
+                                        m_records.record().type()),
+                            time);
+            m_followsLoss = true;
+        }
+
+        m_hasRecord = m_records.advance();
+        if (!m_hasRecord || (m_isOnLastPage && stamp() >= m_until)) [[unlikely]]
+            settle();
+    }
+
+private:
+    void open()
+    {
+        m_records = RecordCursor(m_recording.dat, m_lane.pages[m_page].page.bytes);
+        m_followsLoss = m_followsLoss || m_records.followsLoss();
+        m_isOnLastPage = m_until && m_page + 1 == m_lane.pages.size();
+    }
+
+    /// Moves on to the next page while this one has no more, and stops at the stretch's end.
+    void settle()
+    {
+        while (!m_hasRecord && m_page + 1 < m_lane.pages.size()) {
+            m_followsLoss = noteDamage() || m_followsLoss;
+            ++m_page;
+            open();
+            m_hasRecord = m_records.advance();
+        }
+
+        if (!m_hasRecord && !m_until)
+            noteDamage();
+        m_hasRecord = m_hasRecord && !(m_isOnLastPage && stamp() >= m_until);
+    }
+
+    bool noteDamage()
+    {
+        if (m_records.isDamaged())
+            m_problems.note(problem::damagedFile, 0,
+                            fmt::format("the page of cpu{} at offset {} is cut or damaged, and the rest of it is lost",
+                                        m_cpu, m_lane.pages[m_page].page.address.offset));
+        return m_records.isDamaged();
+    }
+
+    void emitLoss(Nanos time, std::vector<Event>& events)
+    {
+        m_followsLoss = false;
+        events.push_back({.context = {.cpu = m_cpu}, .payload = LostEvents{}});
+        if (m_records.followsLoss())
+            m_problems.note(problem::lostEvents, 0,
+                            fmt::format("{}events were lost on cpu{}",
+                                        m_records.lostCount() ? fmt::format("{} ", *m_records.lostCount()) : "", m_cpu),
+                            time);
+    }
+
+    const Recording& m_recording;
+    const Stretch::Lane& m_lane;
+    std::optional<std::uint64_t> m_until;
+    CpuId m_cpu;
+    ProblemLog& m_problems;
+    std::size_t m_page = 0;
+    RecordCursor m_records;
+    bool m_hasRecord = false;
+    bool m_followsLoss = false;
+    bool m_isOnLastPage = false;
+};
+
+} // namespace
+
+Slicer::Slicer(Recording& recording, std::size_t stretchBytes, ProblemLog& problems)
+    : m_recording(recording)
+    , m_pagesPerStretch(std::max(stretchBytes / recording.dat.pageSize, 4 * recording.dat.cpus.size()))
+    , m_lastPages(recording.dat.cpus.size())
+{
+    m_streams.reserve(recording.dat.cpus.size());
+    for (std::uint32_t stream = 0; stream < recording.dat.cpus.size(); ++stream) {
+        if (const auto stamp = m_streams.emplace_back(recording.dat, stream, problems).nextStamp())
+            m_queue.emplace(*stamp, stream);
+    }
+}
+bool Slicer::next(Stretch& stretch)
+{
+    if (m_queue.empty())
+        return false;
+    stretch.lanes.resize(m_streams.size());
+    for (std::size_t stream = 0; stream < m_streams.size(); ++stream) {
+        Stretch::Lane& lane = stretch.lanes[stream];
+        lane.pages.clear();
+        lane.beginsWithin = m_lastPages[stream].has_value();
+        if (const auto& last = m_lastPages[stream])
+            lane.pages.push_back(*last);
+    }
+
+    for (std::size_t count = 0; count < m_pagesPerStretch && !m_queue.empty(); ++count) {
+        const std::size_t stream = m_queue.top().second;
+        m_queue.pop();
+        const auto& taken = stretch.lanes[stream].pages.emplace_back(
+            Stretch::NumberedPage{m_streams[stream].next(), m_recording.pages.size()});
+        m_recording.pages.push_back(taken.page.address);
+        m_lastPages[stream] = taken;
+        if (const auto stamp = m_streams[stream].nextStamp())
+            m_queue.emplace(*stamp, stream);
+    }
+
+    stretch.from = m_from;
+    m_from = m_queue.empty() ? m_from : std::max(m_from, m_queue.top().first);
+    stretch.until = m_queue.empty() ? std::nullopt : std::optional(m_from);
+    return true;
+}
+
+std::uint64_t Slicer::bytesRead() const
+{
+    return std::accumulate(m_streams.begin(), m_streams.end(), std::uint64_t{0},
+                           [](std::uint64_t sum, const PageStream& stream) { return sum + stream.bytesRead(); });
+}
+
+std::vector<CpuId> Slicer::cutCpus() const
+{
+    std::vector<CpuId> cpus;
+    for (std::size_t stream = 0; stream < m_streams.size(); ++stream) {
+        if (m_streams[stream].isCut())
+            cpus.push_back(CpuId(m_recording.dat.cpus[stream].cpu));
+    }
+
+    return cpus;
+}
+
+void mergeStretch(const Recording& recording, const Stretch& stretch, Decoder& decoder, std::vector<Event>& events,
+                  ProblemLog& problems)
+{
+    events.clear();
+    std::vector<LaneCursor> cursors;
+    using Head = std::pair<std::uint64_t, std::size_t>;
+    std::vector<Head> heads;
+    for (std::size_t stream = 0; stream < stretch.lanes.size(); ++stream) {
+        if (!stretch.lanes[stream].pages.empty()
+            && cursors.emplace_back(recording, stretch, stream, problems).hasRecord())
+            heads.emplace_back(cursors.back().stamp(), cursors.size() - 1);
+    }
+
+    // A CPU's events come in bursts, so the one at the front mostly stays there, and is kept out of the heap.
+    std::ranges::make_heap(heads, std::greater());
+    while (!heads.empty()) {
+        std::ranges::pop_heap(heads, std::greater());
+        const std::size_t index = heads.back().second;
+        const Head rival =
+            heads.size() > 1 ? heads.front() : Head{std::numeric_limits<std::uint64_t>::max(), cursors.size()};
+        LaneCursor& cursor = cursors[index];
+        do
+            cursor.emit(decoder, events);
+        while (cursor.hasRecord() && Head{cursor.stamp(), index} < rival);
+        if (cursor.hasRecord()) {
+            heads.back().first = cursor.stamp();
+            std::ranges::push_heap(heads, std::greater());
+        } else {
+            heads.pop_back();
+        }
+    }
+}
+
+} // namespace tickscope::tracedat

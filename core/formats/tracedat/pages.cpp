@@ -1,0 +1,151 @@
+#include "formats/tracedat/pages.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+
+namespace tickscope::tracedat {
+
+namespace {
+
+constexpr std::size_t pageHeaderBytes = 16;
+
+} // namespace
+
+Page readPage(const DatFile& dat, PageAddress address)
+{
+    const CpuData& data = dat.cpus[address.stream];
+    std::string block(data.pageSize, '\0');
+    if (std::uint64_t offset = address.offset; data.isCompressed)
+        block = readCompressedBlock(dat, offset);
+    else
+        block.resize(dat.file->readAt(offset, block.data(), block.size()));
+    const auto shared = std::make_shared<const std::string>(std::move(block));
+    return {shared,
+            std::string_view(*shared).substr(std::min<std::size_t>(address.withinBlock, shared->size()), data.pageSize),
+            address};
+}
+
+PageStream::PageStream(const DatFile& dat, std::uint32_t stream, ProblemLog& problems)
+    : m_dat(dat)
+    , m_data(dat.cpus[stream])
+    , m_stream(stream)
+    , m_problems(problems)
+    , m_offset(m_data.offset)
+{
+    readBlock();
+}
+
+std::optional<std::uint64_t> PageStream::nextStamp() const
+{
+    return m_block ? std::optional(loadNumber(m_block->data() + m_within, 8, m_dat.isBigEndian)) : std::nullopt;
+}
+
+Page PageStream::next()
+{
+    const PageAddress address = m_data.isCompressed ? PageAddress{m_blockOffset, std::uint32_t(m_within), m_stream}
+                                                    : PageAddress{m_blockOffset + m_within, 0, m_stream};
+    Page page{m_block, std::string_view(*m_block).substr(m_within, m_data.pageSize), address};
+    m_within += m_data.pageSize;
+    if (m_within + pageHeaderBytes > m_block->size())
+        readBlock();
+    return page;
+}
+
+std::shared_ptr<std::string> PageStream::readPlainBlock()
+{
+    constexpr std::size_t pagesAtOnce = 16;
+    const std::uint64_t left = m_data.size - bytesRead();
+    if (left == 0)
+        return nullptr;
+    auto unused = std::ranges::find_if(m_pool, [](const auto& block) { return block.use_count() == 1; });
+    const auto block = unused != m_pool.end() ? *unused : m_pool.emplace_back(std::make_shared<std::string>());
+    block->resize(std::min<std::uint64_t>(left, m_data.pageSize * (m_dat.cpus.size() > 64 ? 1 : pagesAtOnce)));
+    block->resize(m_dat.file->readAt(m_offset, block->data(), block->size()));
+    m_offset += block->size();
+    if (block->size() < pageHeaderBytes)
+        throw FileError(fmt::format("is cut at offset {}", m_dat.file->size()));
+    return block;
+}
+
+void PageStream::readBlock()
+{
+    m_block = nullptr;
+    m_within = 0;
+    try {
+        if (m_data.isCompressed && !m_blocksLeft) {
+            std::array<char, 4> count{};
+            if (m_dat.file->readAt(m_offset, count.data(), count.size()) < count.size())
+                throw FileError(fmt::format("is cut at offset {}", m_dat.file->size()));
+            m_blocksLeft = loadNumber(count.data(), count.size(), m_dat.isBigEndian);
+            m_offset += count.size();
+        }
+
+        m_blockOffset = m_offset;
+        if (!m_blocksLeft)
+            m_block = readPlainBlock();
+        else if ((*m_blocksLeft)-- > 0)
+            m_block = std::make_shared<const std::string>(readCompressedBlock(m_dat, m_offset));
+        if (m_block && m_block->size() < pageHeaderBytes)
+            throw FileError(fmt::format("has a block with no page at offset {}", m_blockOffset));
+    } catch (const FileError& error) {
+        m_block = nullptr;
+        m_isCut = true;
+        m_problems.note(problem::damagedFile, 0,
+                        fmt::format("the file {}; the rest of cpu{} is lost", error.what(), m_data.cpu));
+    }
+}
+RecordCursor::RecordCursor(const DatFile& dat, std::string_view page)
+    : m_page(page.data())
+    , m_isBigEndian(dat.isBigEndian)
+{
+    constexpr std::uint64_t missedEvents = 1U << 31;
+    constexpr std::uint64_t missedCountStored = 1U << 30;
+    if (page.size() < pageHeaderBytes)
+        return;
+    const std::uint64_t commit = loadNumber(m_page + 8, dat.longSize, m_isBigEndian);
+    m_stamp = loadNumber(m_page, 8, m_isBigEndian);
+    m_next = 8 + dat.longSize;
+    m_end = m_next + (commit & ((1U << deltaBits) - 1));
+    m_followsLoss = (commit & missedEvents) != 0;
+    if (m_followsLoss && (commit & missedCountStored) != 0 && m_end + dat.longSize <= page.size())
+        m_lostCount = loadNumber(m_page + m_end, dat.longSize, m_isBigEndian);
+    m_isDamaged = m_end > page.size();
+    m_end = std::min(m_end, page.size());
+}
+
+bool RecordCursor::takeOther(std::uint32_t type, std::uint32_t delta)
+{
+    enum Type : std::uint8_t { Long = 0, Padding = 29, TimeExtend = 30 };
+    if (type == Padding && (delta == 0 || m_next + 8 > m_end)) {
+        m_next = m_end;
+        return false;
+    }
+
+    if (m_next + 8 > m_end)
+        return stopAtDamage();
+    const std::uint64_t value = word(m_next + 4);
+    if (type == Long) {
+        m_stamp += delta;
+        return value < 8 ? stopAtDamage() : takeRecord(m_next + 8, (value - 4 + 3) & ~std::uint64_t{3});
+    }
+
+    // An absolute stamp has 59 bits, and takes the rest from the time so far.
+    constexpr std::uint64_t highBits = std::uint64_t{0xf8} << 56;
+    const std::uint64_t extended = (value << deltaBits) + delta;
+    m_stamp = type == Padding    ? m_stamp + delta
+            : type == TimeExtend ? m_stamp + extended
+                                 : (m_stamp & highBits) | extended;
+    m_next += type == Padding ? 4 + value : 8;
+    return false;
+}
+
+bool RecordCursor::stopAtDamage()
+{
+    m_isDamaged = true;
+    m_next = m_end;
+    return false;
+}
+
+} // namespace tickscope::tracedat

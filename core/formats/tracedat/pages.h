@@ -1,0 +1,124 @@
+#pragma once
+
+#include "formats/tracedat/datfile.h"
+#include "model/events.h"
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace tickscope::tracedat {
+
+/// Where a page can be read again.
+struct PageAddress {
+    /// Of the page itself, or of the compressed block that holds it.
+    std::uint64_t offset = 0;
+    std::uint32_t withinBlock = 0;
+    /// Into DatFile::cpus.
+    std::uint32_t stream = 0;
+};
+
+struct Page {
+    std::shared_ptr<const std::string> block;
+    std::string_view bytes;
+    PageAddress address;
+};
+
+/// Throws FileError.
+Page readPage(const DatFile& dat, PageAddress address);
+
+/// One CPU's pages in order. Damage ends them, and goes to the problems.
+class PageStream {
+public:
+    PageStream(const DatFile& dat, std::uint32_t stream, ProblemLog& problems);
+
+    /// The stamp of the page that next() would give; unset at the end.
+    std::optional<std::uint64_t> nextStamp() const;
+    Page next();
+    bool isCut() const { return m_isCut; }
+    std::uint64_t bytesRead() const { return m_offset - m_data.offset; }
+
+private:
+    void readBlock();
+    std::shared_ptr<std::string> readPlainBlock();
+
+    const DatFile& m_dat;
+    const CpuData& m_data;
+    std::uint32_t m_stream;
+    ProblemLog& m_problems;
+    std::uint64_t m_offset;
+    std::optional<std::uint64_t> m_blocksLeft;
+    std::shared_ptr<const std::string> m_block;
+    std::uint64_t m_blockOffset = 0;
+    std::size_t m_within = 0;
+    bool m_isCut = false;
+    /// Blocks that no batch needs any more are read into again, which spares the page faults.
+    std::vector<std::shared_ptr<std::string>> m_pool;
+};
+
+/// Walks the records of a page of the kernel's ring buffer.
+class RecordCursor {
+public:
+    RecordCursor() = default;
+    RecordCursor(const DatFile& dat, std::string_view page);
+
+    /// False at the page's end.
+    bool advance()
+    {
+        constexpr std::uint32_t largestShortType = 28;
+        while (m_next + 4 <= m_end) {
+            const std::uint32_t header = word(m_next);
+            const std::uint32_t type = m_isBigEndian ? header >> deltaBits : header & 31;
+            const std::uint32_t delta = m_isBigEndian ? header & ((1U << deltaBits) - 1) : header >> 5;
+            if (type - 1 < largestShortType) [[likely]] {
+                m_stamp += delta;
+                return takeRecord(m_next + 4, std::size_t(type) * 4);
+            }
+
+            if (takeOther(type, delta))
+                return true;
+        }
+
+        return false;
+    }
+
+    Record record() const { return {m_record, m_isBigEndian}; }
+    std::uint64_t stamp() const { return m_stamp; }
+    /// Of the record within its page.
+    std::size_t offset() const { return std::size_t(m_record.data() - m_page); }
+    bool isDamaged() const { return m_isDamaged; }
+    /// Whether events were lost before this page, and how many if the page says.
+    bool followsLoss() const { return m_followsLoss; }
+    std::optional<std::uint64_t> lostCount() const { return m_lostCount; }
+
+private:
+    static constexpr unsigned deltaBits = 27;
+
+    std::uint32_t word(std::size_t at) const { return std::uint32_t(loadNumber(m_page + at, 4, m_isBigEndian)); }
+    bool takeRecord(std::size_t at, std::size_t size)
+    {
+        if (size > m_end - at) [[unlikely]]
+            return stopAtDamage();
+        m_record = {m_page + at, size};
+        m_next = at + size;
+        return true;
+    }
+
+    bool takeOther(std::uint32_t type, std::uint32_t delta);
+    bool stopAtDamage();
+
+    const char* m_page = nullptr;
+    std::size_t m_next = 0;
+    std::size_t m_end = 0;
+    std::uint64_t m_stamp = 0;
+    std::string_view m_record;
+    std::optional<std::uint64_t> m_lostCount;
+    bool m_isBigEndian = false;
+    bool m_followsLoss = false;
+    bool m_isDamaged = false;
+};
+
+} // namespace tickscope::tracedat

@@ -1,0 +1,49 @@
+#pragma once
+
+#include "formats/tracedat/datfile.h"
+
+#include <cstdint>
+#include <mutex>
+#include <string>
+#include <string_view>
+#include <unordered_map>
+#include <vector>
+
+namespace tickscope::tracedat {
+
+/// Puts records into words. Any thread may ask.
+class Printer {
+public:
+    explicit Printer(const DatFile& dat);
+
+    /// Null for a type that the file does not describe.
+    const EventFormat* formatOf(const Record& record) const
+    {
+        return record.type() < m_formats.size() ? m_formats[record.type()] : nullptr;
+    }
+    /// "name=value ...", as `trace-cmd report -R` has it, with addresses as their symbols or strings.
+    std::string fields(const EventFormat& format, const Record& record) const;
+    /// The function at the address, or else the address.
+    std::string symbol(std::uint64_t address) const;
+    /// Empty if the kernel had forgotten it.
+    std::string_view taskName(std::int32_t pid) const;
+    Nanos timeOf(std::uint64_t stamp) const;
+    bool countsTicks() const;
+    void setClockRate(std::int64_t hertz) { m_hertz = hertz; }
+
+private:
+    std::string value(const Field& field, const Record& record) const;
+    std::string printk(const EventFormat& format, const Record& record) const;
+    std::string expand(std::string_view format, std::string_view arguments) const;
+
+    const DatFile& m_dat;
+    std::int64_t m_hertz = nanosPerSecond;
+    std::vector<const EventFormat*> m_formats;
+    std::unordered_map<std::uint64_t, std::string_view> m_strings;
+    std::unordered_map<std::int32_t, std::string_view> m_tasks;
+    /// Many traces need no symbol, and reading them all takes as long as 100,000 events.
+    mutable std::once_flag m_symbolsRead;
+    mutable std::vector<std::pair<std::uint64_t, std::string_view>> m_symbols;
+};
+
+} // namespace tickscope::tracedat
