@@ -23,6 +23,8 @@ include(GNUInstallDirs)
 
 add_subdirectory(core)
 if(TICKSCOPE_GUI)
+    find_package(Qt6 6.2 REQUIRED COMPONENTS Widgets Charts Svg PrintSupport)
+    find_package(QCustomPlotQt6 REQUIRED)
     add_subdirectory(ui)
 endif()
 add_subdirectory(app)

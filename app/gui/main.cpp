@@ -1,0 +1,158 @@
+#include "common/filedialogs.h"
+#include "common/strings.h"
+#include "common/theme.h"
+#include "formats/loader.h"
+#include "io/output.h"
+#include "tracearguments.h"
+#include "window/mainwindow.h"
+#include "workspace/settings.h"
+
+#include <QApplication>
+#include <QBuffer>
+#include <QCoreApplication>
+#include <QObject>
+#include <QSize>
+#include <QString>
+#include <QTimer>
+
+#include <algorithm>
+#include <array>
+#include <csignal>
+#include <functional>
+#include <string>
+#include <vector>
+
+namespace tickscope {
+namespace {
+
+struct WindowArguments : TraceArguments {
+    std::string theme;
+    std::string screenshot;
+    std::string size;
+};
+
+void declare(WindowArguments& own, Arguments arguments)
+{
+    own.declareFiles(arguments, false);
+    own.declareQuery(arguments);
+    own.declareLoading(arguments);
+    arguments.addChoice("--theme", own.theme, {"light", "dark", "system"}, "Colours, instead of the setting");
+    arguments.add("--screenshot", own.screenshot, "OUT.png",
+                  "Save a picture of the window once the traces are shown, and exit");
+    arguments.add("--size", own.size, "WxH", "The window's size, like 1366x768");
+    arguments.setExamples("  tickscope trace.dat\n  tickscope trace.txt mtrace.txt --offset mtrace.txt=1.25\n  "
+                          "tickscope trace.txt --from 6.5 --to 6.6 --irq-threshold 200 --screenshot slow.png");
+}
+
+/// A result can start more work, so one quiet moment is not enough.
+void whenAllIsDrawn(QObject* context, const std::function<void()>& act, int quietTurns = 0)
+{
+    constexpr int enough = 6;
+    if (quietTurns == enough)
+        act();
+    else
+        QTimer::singleShot(15, context, [=] { whenAllIsDrawn(context, act, Job::anyRunning() ? 0 : quietTurns + 1); });
+}
+
+void saveScreenshot(MainWindow& window, const std::string& path)
+{
+    try {
+        const Workspace& workspace = window.session().workspace;
+        for (const PlacedTrace& placed : workspace.traces()) {
+            for (const std::string& input : inputFiles(*placed.trace, workspace.options()))
+                refuseToOverwrite(input, path);
+        }
+
+        QBuffer png;
+        window.grab().save(&png, "PNG");
+        writeFile(path, png.data().toStdString());
+        QCoreApplication::exit(Done);
+    } catch (const FileError& error) {
+        printMessage(error.what());
+        QCoreApplication::exit(FileFailed);
+    }
+}
+void selectRange(Session& session, const WindowArguments& arguments)
+{
+    try {
+        if (const auto range = parseRange(arguments.from, arguments.to, session.workspace.traces())) {
+            session.selection.setRange(range);
+            session.viewport.frame(*range);
+        }
+
+    } catch (const UsageError& error) {
+        printMessage(error.what());
+        emit session.messages.notice(shown(error.what()));
+        if (!arguments.screenshot.empty())
+            QCoreApplication::exit(WrongUsage);
+    }
+}
+void openFiles(MainWindow& window, const WindowArguments& arguments)
+{
+    const std::vector<Nanos> offsets = arguments.parsedOffsets();
+    std::vector<View::Source> sources;
+    for (const std::string& file : arguments.files)
+        sources.push_back({file, arguments.format, offsets[sources.size()]});
+    // It goes with the first outcome: later files have nothing to do with the arguments.
+    auto* first = new QObject(&window);
+    QObject::connect(&window.opener(), &Opener::opened, first, [&, first] {
+        first->deleteLater();
+        selectRange(window.session(), arguments);
+    });
+    QObject::connect(&window.opener(), &Opener::failed, first, [&, first](const QString& message) {
+        first->deleteLater();
+        printMessage(message.toStdString());
+        if (!arguments.screenshot.empty())
+            QCoreApplication::exit(FileFailed);
+    });
+    window.opener().open(sources, arguments.options, Opener::Mode::Replace);
+}
+
+int runWindow(const WindowArguments& arguments, char* programName)
+{
+    const QSize size(shown(arguments.size).section('x', 0, 0).toInt(), shown(arguments.size).section('x', 1).toInt());
+    if (!arguments.size.empty() && (size.isEmpty() || size.boundedTo({8192, 8192}) != size))
+        throw UsageError("--size takes a width and a height of up to 8192, like 1366x768");
+    if (std::ranges::all_of(std::array{"DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"}, qEnvironmentVariableIsEmpty)) {
+        if (arguments.screenshot.empty())
+            throw UsageError(
+                "there is no display to open a window on; tickscope-cli and --screenshot work without one");
+        qputenv("QT_QPA_PLATFORM", "offscreen");
+    }
+
+    // A reader that goes away must be an error of the export, not the end of the program.
+    std::signal(SIGPIPE, SIG_IGN);
+
+    int argumentCount = 1;
+    const QApplication application(argumentCount, &programName);
+    QApplication::setApplicationName("tickscope");
+    QApplication::setApplicationVersion(shown(programVersion()));
+    QApplication::setDesktopFileName("org.tickscope.Tickscope");
+    if (!arguments.screenshot.empty())
+        Settings::stopWriting();
+    applyTheme(arguments.theme.empty() ? Settings().value("theme").toString() : shown(arguments.theme));
+
+    const auto waitForJobs = qScopeGuard(Job::waitForAll);
+    MainWindow window;
+    if (!size.isEmpty())
+        window.resize(size);
+    window.show();
+    if (!arguments.files.empty())
+        openFiles(window, arguments);
+    if (!arguments.screenshot.empty())
+        whenAllIsDrawn(&window, [&] { saveScreenshot(window, arguments.screenshot); });
+    return QApplication::exec();
+}
+
+} // namespace
+
+} // namespace tickscope
+
+int main(int argc, char** argv)
+{
+    using namespace tickscope;
+    WindowArguments arguments;
+    return runProgram(
+        "tickscope", "Shows Linux ftrace and firmware traces, or a saved view of them.", argc, argv,
+        [&](Arguments program) { declare(arguments, program); }, [&] { return runWindow(arguments, argv[0]); });
+}

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <QByteArray>
+#include <QPaintDevice>
+#include <QSize>
+#include <QString>
+#include <QStringList>
+
+#include <functional>
+
+class QWidget;
+
+namespace tickscope {
+
+/// Each filter is like "CSV (*.csv)"; a name typed without a suffix gets the chosen filter's. An existing file is
+/// replaced only after a question.
+void askWhereToSave(QWidget* parent, const QString& title, const QString& suggestedName, const QStringList& filters,
+                    const std::function<void(const QString& path)>& chosen);
+void askWhatToOpen(QWidget* parent, const QString& title, const std::function<void(const QStringList& paths)>& chosen);
+
+/// Draws a picture of that size into the bytes of a file: SVG or PDF by the path's suffix, and else PNG.
+QByteArray renderPicture(const QString& path, QSize size, const std::function<void(QPaintDevice& device)>& draw);
+
+} // namespace tickscope

@@ -1,0 +1,61 @@
+#pragma once
+
+#include "io/progress.h"
+
+#include <QObject>
+#include <QString>
+
+#include <functional>
+#include <memory>
+
+namespace tickscope {
+
+/// Does one piece of work at a time off the GUI thread. Starting another cancels the last, whose result is never
+/// delivered, so an answer that arrives is always the current one.
+class Job : public QObject {
+    Q_OBJECT
+
+public:
+    using QObject::QObject;
+    ~Job() override { abandon(); }
+
+    /// `work(Progress&)` runs on another thread, so it must own what it reads. `done(result)` runs on this one.
+    template <typename Work, typename Done>
+    void start(Work work, Done done)
+    {
+        enqueue([work = std::move(work), done = std::move(done)](Progress& progress) -> Delivery {
+            return [result = std::make_shared<decltype(work(progress))>(work(progress)), done] {
+                done(std::move(*result));
+            };
+        });
+    }
+
+    void cancel();
+
+    bool isRunning() const { return m_next || (m_progress && !m_progress->isCancelled()); }
+    /// Of the work under way; null if there is none.
+    const Progress* progress() const { return m_progress.get(); }
+
+    static bool anyRunning();
+    /// Call before the program ends, once every Job is cancelled or gone.
+    static void waitForAll();
+
+signals:
+    void runningChanged();
+    void failed(const QString& message);
+
+private:
+    using Delivery = std::function<void()>;
+    using Task = std::function<Delivery(Progress&)>;
+
+    void enqueue(Task task);
+    void launch();
+    void finish(const Delivery& delivery, const QString& failure);
+    void abandon();
+
+    std::shared_ptr<Progress> m_progress;
+    /// Waits for cancelled work to return, so that a drag does not pile up threads.
+    Task m_next;
+};
+
+} // namespace tickscope

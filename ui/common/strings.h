@@ -1,0 +1,62 @@
+#pragma once
+
+#include "model/text.h"
+#include "model/time.h"
+
+#include <QFile>
+#include <QString>
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+namespace tickscope {
+
+/// For a trace's text, which can hold any bytes.
+inline QString shown(std::string_view text)
+{
+    return QString::fromStdString(printable(text));
+}
+
+/// The same, for a widget that reads its text as HTML.
+inline QString escaped(std::string_view text)
+{
+    return shown(text).toHtmlEscaped();
+}
+
+/// A tooltip that stays text whatever it holds.
+inline QString plainTip(const QString& text)
+{
+    return "<p style='white-space:pre-wrap'>" + text.toHtmlEscaped() + "</p>";
+}
+
+inline std::string nativePath(const QString& path)
+{
+    return QFile::encodeName(path).toStdString();
+}
+
+inline QString shownPath(const std::string& path)
+{
+    return QFile::decodeName(path.c_str());
+}
+
+inline QString countText(std::size_t count)
+{
+    return shown(groupDigits(std::int64_t(count)));
+}
+
+/// "1 row", "2,000 rows".
+inline QString counted(std::size_t count, const QString& noun)
+{
+    return countText(count) + ' ' + noun + (count == 1 ? "" : "s");
+}
+
+inline QString rangeText(TimeRange range, TimeUnit unit)
+{
+    if (range.length() == 0)
+        return shown(formatTime(range.begin, unit));
+    return shown(formatTime(range.begin, unit) + " to " + formatTime(range.end, unit) + " ("
+                 + formatDuration(range.length(), unit) + ")");
+}
+
+} // namespace tickscope

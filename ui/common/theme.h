@@ -1,0 +1,43 @@
+#pragma once
+
+#include "model/row.h"
+
+#include <QColor>
+#include <QIcon>
+#include <QPalette>
+#include <QString>
+
+#include <string_view>
+
+namespace tickscope {
+
+/// "light", "dark", or anything else for the desktop's own palette.
+void applyTheme(const QString& name);
+
+/// The colours of what is drawn, for a light or a dark palette.
+class Theme {
+public:
+    explicit Theme(const QPalette& palette);
+
+    /// `depth` is for Ink::Idle, and for Ink::Named as a step of a scale.
+    QColor ink(Ink ink, float depth = 0) const;
+    /// A name has the same colour everywhere.
+    QColor named(std::string_view name) const;
+    /// The background, with a little of a colour.
+    QColor tinted(const QColor& colour, double amount) const;
+    static QColor textOn(const QColor& colour);
+
+    bool isDark;
+    QColor background;
+    QColor text;
+    QColor faintText;
+    QColor line;
+    QColor accent;
+    QColor highlight;
+    QColor mark;
+};
+
+/// One of resources/icons, in the colour of the palette's text.
+QIcon themedIcon(const QString& name);
+
+} // namespace tickscope

@@ -1,0 +1,54 @@
+#pragma once
+
+#include "analysis/explanation.h"
+#include "panels/lazypanel.h"
+
+#include <QEvent>
+#include <QTimer>
+#include <QUrl>
+#include <QWidget>
+
+#include <optional>
+#include <string>
+
+class QTextBrowser;
+
+namespace tickscope {
+
+/// What is selected, and why it took the time that it did; with nothing selected, what the traces are.
+class DetailsPanel : public QWidget {
+    Q_OBJECT
+
+public:
+    explicit DetailsPanel(Session& session, QWidget* parent = nullptr);
+
+protected:
+    void changeEvent(QEvent* event) override;
+
+private:
+    struct Content {
+        std::size_t trace = 0;
+        Description description;
+        Explanation explanation;
+        std::optional<EventReference> event;
+        std::string source;
+    };
+
+    void scheduleRefresh();
+    void refresh();
+    void describeItem(const Item& item);
+    void describeEvent(const EventReference& event);
+    void describeRow(RowReference row);
+    void describeTraces();
+    void present(Content content);
+    void render();
+    void follow(const QUrl& link);
+
+    Session& m_session;
+    QTextBrowser* m_text;
+    Content m_content;
+    QTimer m_refreshTimer;
+    Job m_job;
+};
+
+} // namespace tickscope

@@ -1,0 +1,57 @@
+#pragma once
+
+#include "export/diagram.h"
+#include "workspace/session.h"
+
+#include <QGraphicsScene>
+#include <QGraphicsView>
+#include <QKeyEvent>
+#include <QMouseEvent>
+#include <QShowEvent>
+#include <QWheelEvent>
+#include <QWidget>
+
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+class QGraphicsRectItem;
+
+namespace tickscope {
+
+/// A scenario's call tree as boxes, growing to the right. It zooms with the wheel and pans by dragging.
+class DiagramView : public QGraphicsView {
+    Q_OBJECT
+
+public:
+    explicit DiagramView(Session& session, QWidget* parent = nullptr);
+
+    /// `mining` is null for none.
+    void setDiagram(MiningPointer mining, Diagram diagram);
+    void markNode(std::optional<std::uint32_t> node);
+    void exportDiagram();
+
+signals:
+    void nodeChosen(std::uint32_t node);
+
+protected:
+    void wheelEvent(QWheelEvent* event) override;
+    void keyPressEvent(QKeyEvent* event) override;
+    void mousePressEvent(QMouseEvent* event) override;
+    void showEvent(QShowEvent* event) override;
+
+private:
+    void addBoxes();
+    void addEdges();
+    void fit();
+    void zoom(double factor);
+
+    Session& m_session;
+    QGraphicsScene m_scene;
+    MiningPointer m_mining;
+    Diagram m_diagram;
+    std::vector<QGraphicsRectItem*> m_boxes;
+    bool m_needsFit = false;
+};
+
+} // namespace tickscope

@@ -1,0 +1,50 @@
+#include "panels/histogrampane.h"
+
+#include "workspace/navigation.h"
+
+#include <utility>
+
+namespace tickscope {
+
+HistogramPane::HistogramPane(Session& session, QWidget* parent)
+    : HistogramChart(parent)
+    , m_session(session)
+{
+    connect(this, &HistogramChart::binChosen, this, &HistogramPane::goToBin);
+    connect(&session.workspace, &Workspace::tracesAboutToChange, this, [this] { setSource({}); });
+}
+
+void HistogramPane::setSource(const Source& source, const Source& before)
+{
+    m_binJob.cancel();
+    if (!source) {
+        m_job.cancel();
+        if (std::exchange(m_distribution, nullptr))
+            setData({});
+        return;
+    }
+
+    const auto work = [source, before](Progress& progress) {
+        const auto distribution = std::make_shared<const Distribution>(source(progress));
+        const Distribution earlier = before ? before(progress) : Distribution{};
+        return std::pair(distribution, Data::of(*distribution, before ? &earlier : nullptr));
+    };
+
+    m_job.start(work, [this](std::pair<std::shared_ptr<const Distribution>, Data> result) {
+        m_distribution = std::move(result.first);
+        setData(std::move(result.second));
+    });
+}
+
+void HistogramPane::goToBin(const Histogram::Bin& bin)
+{
+    const auto work = [distribution = m_distribution, bin](Progress&) {
+        return std::make_shared<const Spotlight>(samplesIn(*distribution, bin));
+    };
+    m_binJob.start(work, [this](const std::shared_ptr<const Spotlight>& spotlight) {
+        m_session.selection.setSpotlight(spotlight);
+        goToSample(m_session, 0);
+    });
+}
+
+} // namespace tickscope

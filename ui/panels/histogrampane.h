@@ -1,0 +1,35 @@
+#pragma once
+
+#include "panels/charts.h"
+#include "workspace/session.h"
+
+#include <QWidget>
+
+#include <functional>
+#include <memory>
+
+namespace tickscope {
+
+/// A histogram that works its samples out in the background, and whose bars lead to them on the timeline.
+class HistogramPane : public HistogramChart {
+    Q_OBJECT
+
+public:
+    /// Runs on another thread.
+    using Source = std::function<Distribution(const Progress&)>;
+
+    explicit HistogramPane(Session& session, QWidget* parent = nullptr);
+
+    /// `before` is for a comparison, and may be unset. With no source, it is empty.
+    void setSource(const Source& source, const Source& before = {});
+
+private:
+    void goToBin(const Histogram::Bin& bin);
+
+    Session& m_session;
+    std::shared_ptr<const Distribution> m_distribution;
+    Job m_job;
+    Job m_binJob;
+};
+
+} // namespace tickscope

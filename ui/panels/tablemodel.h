@@ -1,0 +1,58 @@
+#pragma once
+
+#include "analysis/arrangement.h"
+
+#include <QAbstractTableModel>
+#include <QModelIndex>
+#include <QVariant>
+
+#include <cstdint>
+#include <memory>
+#include <set>
+#include <unordered_map>
+#include <vector>
+
+namespace tickscope {
+
+/// A Table's rows in some order, made only as they are looked at.
+class TableModel : public QAbstractTableModel {
+    Q_OBJECT
+
+public:
+    enum Role : std::uint16_t { PercentRole = Qt::UserRole, DepthRole, FoldRole, ExactRole };
+    enum Fold : std::uint8_t { Leaf, Open, Folded };
+    /// A view's height in pixels must fit an int.
+    static constexpr std::size_t mostRows = 20'000'000;
+
+    struct Content {
+        TablePointer table;
+        /// Null for all the rows, as they are.
+        std::shared_ptr<const std::vector<std::uint32_t>> order;
+        std::set<std::uint32_t> folded;
+
+        std::size_t size() const { return order ? order->size() : table ? table->rowCount : 0; }
+        std::uint32_t tableRow(std::size_t shownRow) const
+        {
+            return order ? (*order)[shownRow] : std::uint32_t(shownRow);
+        }
+    };
+
+    using QAbstractTableModel::QAbstractTableModel;
+
+    const Content& content() const { return m_content; }
+    void setContent(Content content);
+
+    int rowCount(const QModelIndex& parent = {}) const override;
+    int columnCount(const QModelIndex& parent = {}) const override;
+    QVariant data(const QModelIndex& index, int role = Qt::DisplayRole) const override;
+    QVariant headerData(int section, Qt::Orientation orientation, int role = Qt::DisplayRole) const override;
+
+private:
+    const Cells& cellsAt(int row) const;
+    Fold foldAt(int row) const;
+
+    Content m_content;
+    mutable std::unordered_map<int, Cells> m_recentRows;
+};
+
+} // namespace tickscope

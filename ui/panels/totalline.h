@@ -1,0 +1,29 @@
+#pragma once
+
+#include "analysis/table.h"
+
+#include <QPaintEvent>
+#include <QStringList>
+#include <QWidget>
+
+class QHeaderView;
+
+namespace tickscope {
+
+/// The sums of a table's columns, under them.
+class TotalLine : public QWidget {
+public:
+    TotalLine(const QHeaderView* header, QWidget* parent);
+
+    /// Hides it, if there is no total.
+    void setTotal(const Table* table, const Cells& total);
+
+protected:
+    void paintEvent(QPaintEvent* event) override;
+
+private:
+    const QHeaderView* m_header;
+    QStringList m_texts;
+};
+
+} // namespace tickscope

@@ -1,0 +1,189 @@
+#include "timeline/overviewstrip.h"
+
+#include "analysis/overview.h"
+#include "common/strings.h"
+#include "common/theme.h"
+
+#include <QColor>
+#include <QPainter>
+#include <QPalette>
+#include <QPen>
+#include <QRect>
+
+#include <algorithm>
+#include <cmath>
+
+namespace tickscope {
+
+OverviewStrip::OverviewStrip(Session& session, QWidget* parent)
+    : QWidget(parent)
+    , m_session(session)
+{
+    setAccessibleName("Overview of the whole trace");
+    setFixedHeight(2 * fontMetrics().height() + 4);
+    setMouseTracking(true);
+    setAttribute(Qt::WA_OpaquePaintEvent);
+    for (const auto changed : {&Workspace::tracesChanged, &Workspace::offsetsChanged})
+        connect(&session.workspace, changed, this, &OverviewStrip::findLoad);
+    for (const auto changed : {&Workspace::highlightsChanged, &Workspace::bookmarksChanged})
+        connect(&session.workspace, changed, this, &OverviewStrip::redrawBackdrop);
+    for (const auto changed : {&SelectionModel::spotlightChanged, &SelectionModel::searchResultChanged})
+        connect(&session.selection, changed, this, &OverviewStrip::redrawBackdrop);
+    connect(&session.selection, &SelectionModel::rangeChanged, this, qOverload<>(&QWidget::update));
+    connect(&session.viewport, &Viewport::changed, this, qOverload<>(&QWidget::update));
+}
+
+void OverviewStrip::setEdges(int left, int right)
+{
+    if (left == m_left && right == m_right)
+        return;
+    m_left = left;
+    m_right = right;
+    findLoad();
+}
+
+void OverviewStrip::findLoad()
+{
+    const auto work = [traces = m_session.workspace.traces(), scale = scale()](Progress&) {
+        std::vector<float> load(std::size_t(scale.width()));
+        for (const PlacedTrace& placed : traces)
+            std::ranges::transform(load, loadProfile(*placed.trace, scale.shifted(-placed.offset)), load.begin(),
+                                   [](float a, float b) { return std::max(a, b); });
+        return load;
+    };
+
+    m_job.start(work, [this](std::vector<float> load) {
+        m_load = std::move(load);
+        redrawBackdrop();
+    });
+    m_load.clear();
+    redrawBackdrop();
+}
+
+void OverviewStrip::redrawBackdrop()
+{
+    m_backdrop = {};
+    update();
+}
+
+void OverviewStrip::changeEvent(QEvent*)
+{
+    redrawBackdrop();
+}
+
+QRectF OverviewStrip::boxOf(TimeRange range) const
+{
+    const auto xOf = [&](Nanos time) { return m_left + std::clamp<double>(scale().xOf(time), 0, m_right - m_left); };
+    const double left = xOf(range.begin);
+    const double width = std::max(3.0, xOf(range.end) - left);
+    return {std::min(left, m_right - width), 0, width, double(height())};
+}
+
+void OverviewStrip::drawBackdrop()
+{
+    const Theme theme(palette());
+    const Workspace& workspace = m_session.workspace;
+    m_backdrop = QPixmap(size() * devicePixelRatioF());
+    m_backdrop.setDevicePixelRatio(devicePixelRatioF());
+    m_backdrop.fill(palette().color(QPalette::Window));
+    QPainter painter(&m_backdrop);
+    painter.setFont(font());
+    painter.setPen(theme.faintText);
+    painter.drawText(QRect(6, 0, m_left - 12, height()), Qt::AlignRight | Qt::AlignVCenter,
+                     "whole trace, " + shown(formatDuration(workspace.range().length(), workspace.unit())));
+    painter.fillRect(m_left, 0, m_right - m_left, height(), theme.background);
+
+    constexpr int markHeight = 6;
+    for (std::size_t x = 0; x < m_load.size(); ++x) {
+        const int bar = int(std::ceil(std::min(1.0F, m_load[x]) * float(height() - markHeight)));
+        painter.fillRect(m_left + int(x), height() - bar, 1, bar, theme.tinted(theme.text, 0.42));
+    }
+
+    std::vector<PixelRun> runs;
+    const auto mark = [&](const SpanTrack& track, Nanos offset, int top, const QColor& colour) {
+        sampleSpans(track, scale().shifted(-offset), runs);
+        for (const PixelRun& run : runs)
+            painter.fillRect(m_left + run.left, top, std::max(2, run.right - run.left), markHeight, colour);
+    };
+
+    for (std::size_t trace = 0; trace < workspace.traces().size(); ++trace) {
+        if (const Highlights* highlights = workspace.highlights(trace))
+            mark(highlights->united, workspace.traces()[trace].offset, 0, theme.highlight);
+    }
+
+    if (const auto& spotlight = m_session.selection.spotlight())
+        mark(spotlight->united, workspace.traces()[spotlight->distribution.trace].offset, markHeight + 1, theme.accent);
+    if (const auto& result = m_session.selection.searchResult())
+        mark(result->marks, 0, 2 * markHeight + 2, theme.ink(Ink::Boosted));
+    for (const Bookmark& bookmark : workspace.bookmarks())
+        painter.fillRect(boxOf(bookmark.range).adjusted(0, height() - markHeight, 0, 0), theme.mark);
+}
+
+void OverviewStrip::paintEvent(QPaintEvent*)
+{
+    if (m_backdrop.size() != size() * devicePixelRatioF())
+        drawBackdrop();
+    const Theme theme(palette());
+    QPainter painter(this);
+    painter.drawPixmap(0, 0, m_backdrop);
+    if (const auto& range = m_session.selection.range()) {
+        QColor veil = theme.accent;
+        veil.setAlpha(70);
+        painter.fillRect(boxOf(*range), veil);
+    }
+
+    const QRectF handle = boxOf(m_session.viewport.range());
+    QColor shade = theme.text;
+    shade.setAlpha(26);
+    painter.fillRect(QRectF(m_left, 0, handle.left() - m_left, height()), shade);
+    painter.fillRect(QRectF(handle.right(), 0, m_right - handle.right(), height()), shade);
+    painter.setPen(QPen(theme.accent, 2));
+    painter.drawRect(handle.adjusted(0, 1, 0, -1));
+}
+
+OverviewStrip::Drag OverviewStrip::dragFrom(double x) const
+{
+    constexpr double grip = 4;
+    const QRectF handle = boxOf(m_session.viewport.range());
+    if (m_session.viewport.range() == m_session.viewport.bounds())
+        return Drag::NewView;
+    const bool isOnEdge = std::abs(x - handle.left()) <= grip || std::abs(x - handle.right()) <= grip;
+    return isOnEdge && handle.width() > 4 * grip ? Drag::Edge : Drag::Handle;
+}
+
+void OverviewStrip::mousePressEvent(QMouseEvent* event)
+{
+    const double x = event->position().x();
+    Viewport& viewport = m_session.viewport;
+    m_drag = dragFrom(x);
+    m_anchor = scale().timeAt(x - m_left);
+    if (m_drag == Drag::Handle && x >= m_left && !boxOf(viewport.range()).contains(event->position()))
+        viewport.jumpTo(viewport.range().shifted(m_anchor - viewport.range().middle()));
+    m_held = viewport.range();
+    if (m_drag == Drag::Edge)
+        m_anchor = m_anchor < m_held.middle() ? m_held.end : m_held.begin;
+}
+
+void OverviewStrip::mouseMoveEvent(QMouseEvent* event)
+{
+    const Nanos time = scale().timeAt(event->position().x() - m_left);
+    if (event->buttons() == Qt::NoButton)
+        setCursor(dragFrom(event->position().x()) == Drag::Edge ? Qt::SizeHorCursor : Qt::ArrowCursor);
+    else if (m_drag == Drag::Handle)
+        m_session.viewport.setRange(
+            {saturatingSum(m_held.begin, time - m_anchor), saturatingSum(m_held.end, time - m_anchor)});
+    else if (time != m_anchor)
+        m_session.viewport.setRange({std::min(time, m_anchor), std::max(time, m_anchor)});
+}
+
+void OverviewStrip::mouseDoubleClickEvent(QMouseEvent*)
+{
+    m_session.viewport.jumpTo(m_session.viewport.bounds());
+}
+
+void OverviewStrip::wheelEvent(QWheelEvent* event)
+{
+    m_session.viewport.zoom(std::pow(1.35, event->angleDelta().y() / 120.0), m_session.viewport.range().middle());
+}
+
+} // namespace tickscope

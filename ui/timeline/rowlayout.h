@@ -1,0 +1,66 @@
+#pragma once
+
+#include "workspace/session.h"
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+namespace tickscope {
+
+/// One line of the timeline: a row, or the heading of a trace or of a group of threads.
+struct RowLine {
+    std::size_t trace = 0;
+    std::optional<RowId> row;
+    /// A heading's own; a row has its title and its time.
+    std::string title;
+    std::optional<Nanos> totalTime;
+    /// Toggles it in the RowArrangement; empty if it does not fold.
+    std::string foldKey;
+    bool isFolded = false;
+    int indent = 0;
+    int top = 0;
+    int height = 0;
+    /// How many levels of a row of calls are shown.
+    std::uint32_t levels = 0;
+
+    std::optional<RowReference> reference() const
+    {
+        return row ? std::optional(RowReference{trace, *row}) : std::nullopt;
+    }
+};
+
+/// Lines from top to bottom.
+class LineList {
+public:
+    void append(RowLine line);
+    /// Drops the lines from that index on.
+    void truncate(std::size_t count);
+
+    const std::vector<RowLine>& lines() const { return m_lines; }
+    int height() const { return m_lines.empty() ? 0 : m_lines.back().top + m_lines.back().height; }
+    /// Those with any part in [top, bottom).
+    std::span<const RowLine> between(int top, int bottom) const;
+    const RowLine* find(RowReference row) const;
+
+private:
+    std::vector<RowLine> m_lines;
+    std::unordered_map<std::uint64_t, std::size_t> m_places;
+};
+
+struct RowLayout {
+    LineList pinned;
+    LineList scrolling;
+};
+
+/// `unit` is the height of an ordinary row.
+RowLayout layOutRows(const Session& session, int unit);
+/// Undoes whatever keeps that level of the row from being shown.
+void uncover(const Workspace& workspace, RowArrangement::State& state, RowReference row, std::uint32_t depth);
+/// The key that shows all of a deep call stack.
+std::string fullDepthKey(const RowLine& line);
+
+} // namespace tickscope

@@ -1,0 +1,65 @@
+#pragma once
+
+#include "model/pixels.h"
+#include "model/row.h"
+
+#include <QImage>
+#include <QRgb>
+
+#include <array>
+#include <span>
+#include <vector>
+
+namespace tickscope {
+
+/// One row of spans as a few scanlines, each of which is copied to a band of the row's height. That is many times
+/// faster than a rectangle for each pixel column.
+class Strip {
+public:
+    static constexpr std::size_t bandCount = 5;
+
+    /// The bands [first, last] that a kind of span fills, so that shape tells kinds apart as well as colour.
+    struct Shape {
+        std::size_t first = 0;
+        std::size_t last = bandCount - 1;
+    };
+
+    static Shape shapeOf(Ink ink);
+
+    void clear(int width, QRgb background);
+    /// A column that is partly covered is paler, but never invisible.
+    void add(const PixelRun& run, QRgb colour, Shape shape);
+    /// For layers that share every column between them: the result is their mean, by coverage.
+    void addShare(const PixelRun& run, QRgb colour);
+    void fill(int left, int right, QRgb colour, Shape shape);
+    void hatch(const PixelRun& run, QRgb colour);
+    /// Fades everything but the runs.
+    void dimExcept(std::span<const PixelRun> lit, QRgb background);
+
+    /// At its middle.
+    QRgb colourAt(int x) const { return m_bands[bandCount / 2][std::size_t(x)]; }
+    /// Fills the rows [top, bottom) of the image from `left` on, as far as they are within it.
+    void copyTo(QImage& image, int left, int top, int bottom) const;
+
+private:
+    struct Hatch {
+        int left;
+        int right;
+        QRgb colour;
+    };
+
+    std::array<std::vector<QRgb>, bandCount> m_bands;
+    std::vector<float> m_shared;
+    std::vector<bool> m_isLit;
+    std::vector<Hatch> m_hatches;
+};
+
+/// `amount` is of `over`, from 0 to 256.
+inline QRgb blend(QRgb under, QRgb over, unsigned amount)
+{
+    const unsigned redAndBlue = ((under & 0xff00ff) * (256 - amount) + (over & 0xff00ff) * amount) >> 8;
+    const unsigned green = ((under & 0xff00) * (256 - amount) + (over & 0xff00) * amount) >> 8;
+    return 0xff000000 | (redAndBlue & 0xff00ff) | (green & 0xff00);
+}
+
+} // namespace tickscope

@@ -1,0 +1,312 @@
+#include "timeline/timeline.h"
+
+#include "analysis/picking.h"
+#include "common/filedialogs.h"
+#include "common/strings.h"
+
+#include <QHelpEvent>
+#include <QInternal>
+#include <QMouseEvent>
+#include <QNativeGestureEvent>
+#include <QPaintDevice>
+#include <QRect>
+#include <QScrollBar>
+#include <QSize>
+#include <QToolTip>
+#include <QWheelEvent>
+
+#include <algorithm>
+#include <cmath>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+namespace tickscope {
+
+Timeline::Timeline(Session& session, QWidget* parent)
+    : QWidget(parent)
+    , m_session(session)
+    , m_scene(session)
+    , m_theme(palette())
+    , m_rows(m_scene, m_theme)
+    , m_plot(this, m_scene, m_theme, m_rows)
+    , m_scrollBar(new QScrollBar(Qt::Vertical, this))
+    , m_gestures(m_scene, {[this](int pixels) { m_scrollBar->setValue(m_scrollBar->value() + pixels); },
+                           [this](int width) {
+                               m_scene.labelWidth = std::max(80, std::min(width, this->width() * 2 / 3));
+                               place();
+                           }})
+{
+    setAccessibleName("Timeline");
+    setFocusPolicy(Qt::StrongFocus);
+    setMouseTracking(true);
+    setMinimumSize(400, 110);
+    m_scrollBar->setAccessibleName("Scroll the rows");
+    m_scrollBar->setCursor(Qt::ArrowCursor);
+    connect(m_scrollBar, &QScrollBar::valueChanged, this, [this](int value) {
+        m_scene.scroll = value;
+        invalidate(Stale::Rows);
+    });
+    m_drawTimer.setSingleShot(true);
+    connect(&m_drawTimer, &QTimer::timeout, this, &Timeline::flush);
+    m_layoutTimer.setSingleShot(true);
+    m_layoutTimer.setInterval(120);
+    connect(&m_layoutTimer, &QTimer::timeout, this, &Timeline::layOut);
+    watchSession();
+    applyLook();
+}
+
+void Timeline::watchSession()
+{
+    const Workspace* workspace = &m_session.workspace;
+    const SelectionModel* selection = &m_session.selection;
+    const auto redrawRows = [this] { invalidate(Stale::Rows); };
+    const auto redrawOverlay = [this] { invalidate(Stale::Overlay); };
+    connect(workspace, &Workspace::tracesAboutToChange, this, [this] { m_gestures.cancel(); });
+    connect(workspace, &Workspace::tracesChanged, this, [this] {
+        m_rows.forgetColours();
+        m_scene.layout = {};
+        m_scrollBar->setValue(0);
+        layOut();
+    });
+    connect(workspace, &Workspace::derivedRowsChanged, this, [this](bool areOthers) {
+        m_rows.forgetColours();
+        areOthers ? layOut() : invalidate(Stale::Rows);
+    });
+    connect(workspace, &Workspace::optionChanged, this, [this](const OptionSpec* option) {
+        if (option == &groupThreadsOption)
+            layOut();
+    });
+    connect(workspace, &Workspace::offsetsChanged, this, &Timeline::layOut);
+    connect(&m_session.rows, &RowArrangement::changed, this, &Timeline::layOut);
+    connect(&m_session.viewport, &Viewport::changed, this, [this] {
+        if (m_session.rows.state().hidesEmptyRows)
+            m_layoutTimer.start();
+        invalidate(Stale::Rows);
+    });
+    connect(workspace, &Workspace::highlightsChanged, this, redrawRows);
+    connect(workspace, &Workspace::bookmarksChanged, this, redrawOverlay);
+    for (const auto changed :
+         {&SelectionModel::rowsChanged, &SelectionModel::spotlightChanged, &SelectionModel::chainChanged})
+        connect(selection, changed, this, redrawRows);
+    for (const auto changed : {&SelectionModel::rangeChanged, &SelectionModel::itemChanged,
+                               &SelectionModel::eventChanged, &SelectionModel::hoverChanged})
+        connect(selection, changed, this, redrawOverlay);
+    connect(selection, &SelectionModel::revealRequested, this, &Timeline::reveal);
+}
+
+void Timeline::invalidate(Stale stale)
+{
+    m_stale = std::max(m_stale, stale);
+    if (!m_drawTimer.isActive())
+        m_drawTimer.start(0);
+}
+
+void Timeline::flush()
+{
+    const Stale stale = std::exchange(m_stale, Stale::Nothing);
+    if (stale == Stale::Rows)
+        m_plot.drawAll();
+    else if (stale == Stale::Overlay)
+        m_plot.drawOverlay();
+}
+
+void Timeline::layOut()
+{
+    // The line at the top stays there, whatever comes or goes above it.
+    const auto atTop = m_scene.layout.scrolling.between(m_scene.scroll, m_scene.scroll + 1);
+    const auto anchor = atTop.empty() || m_scene.scroll == 0 ? std::nullopt : atTop.front().reference();
+    const int within = anchor ? m_scene.scroll - atTop.front().top : 0;
+    m_scene.layout = layOutRows(m_session, m_scene.unit);
+    place();
+    if (const RowLine* line = anchor ? m_scene.layout.scrolling.find(*anchor) : nullptr)
+        m_scrollBar->setValue(line->top + std::min(within, line->height - 1));
+}
+
+void Timeline::place()
+{
+    const int barWidth = m_scrollBar->sizeHint().width();
+    m_scene.size = {width() - barWidth, height()};
+    m_plot.widget()->setGeometry(QRect({}, m_scene.size));
+    m_scrollBar->setGeometry(m_scene.size.width(), m_scene.rulerHeight, barWidth, height() - m_scene.rulerHeight);
+    const int page = m_scene.scrollingArea().height();
+    m_scrollBar->setRange(0, std::max(0, m_scene.layout.scrolling.height() - page));
+    m_scrollBar->setPageStep(page);
+    m_scrollBar->setSingleStep(m_scene.unit);
+    emit plotMoved(m_scene.labelWidth, m_scene.size.width());
+    invalidate(Stale::Rows);
+}
+
+void Timeline::applyLook()
+{
+    m_theme = Theme(palette());
+    m_rows.setFont(font());
+    m_rows.forgetColours();
+    m_scene.unit = fontMetrics().height() + 3;
+    m_scene.rulerHeight = 2 * fontMetrics().height() + 7;
+    m_scene.labelWidth =
+        std::max(m_scene.labelWidth, fontMetrics().horizontalAdvance("vector251:call_function_single 00.00 ms"));
+    layOut();
+}
+
+void Timeline::reveal(RowReference row, std::uint32_t depth)
+{
+    const auto isLaidOut = [&] {
+        const auto placed = m_scene.find(row);
+        return placed && (depth == 0 || depth < placed->line->levels);
+    };
+
+    if (m_session.rows.state().hidesEmptyRows)
+        layOut();
+    if (!isLaidOut())
+        m_session.rows.edit([&](RowArrangement::State& state) { uncover(m_session.workspace, state, row, depth); });
+    if (!isLaidOut() && !m_session.rows.state().filter.isEmpty())
+        m_session.rows.edit([](RowArrangement::State& state) { state.filter.clear(); });
+    const RowLine* line = m_scene.layout.pinned.find(row) ? nullptr : m_scene.layout.scrolling.find(row);
+    if (!line)
+        return;
+    const int page = m_scene.scrollingArea().height();
+    const int top = line->top + int(depth) * m_scene.unit;
+    const int bottom = std::min(line->top + line->height, top + page / 2);
+    if (top < m_scene.scroll || bottom > m_scene.scroll + page)
+        m_scrollBar->setValue(top - page / 3);
+}
+
+void Timeline::selectNeighbour(int step)
+{
+    std::vector<RowReference> rows;
+    for (const LineList* list : {&m_scene.layout.pinned, &m_scene.layout.scrolling}) {
+        for (const RowLine& line : list->lines()) {
+            if (const auto row = line.reference())
+                rows.push_back(*row);
+        }
+    }
+    if (rows.empty())
+        return;
+    const auto& selected = m_session.selection.rows();
+    const auto current = selected.empty() ? rows.end() : std::ranges::find(rows, selected.back());
+    const RowReference next =
+        rows[current == rows.end()
+                 ? 0
+                 : std::size_t(std::clamp<std::ptrdiff_t>(current - rows.begin() + step, 0, std::ssize(rows) - 1))];
+
+    // Within a row of calls, the keys go from a call to its caller and its callee.
+    if (const auto item = m_session.selection.item();
+        item && item->location.depth && item->location.row && (step > 0 || *item->location.depth > 0)) {
+        const Location& call = item->location;
+        const Row& row = m_session.workspace.row({item->trace, *call.row});
+        const auto other = step > 0 ? pickBeside(row, *call.row, *call.depth + 1, call.range.begin - 1, true)
+                                    : pickAt(row, *call.row, *call.depth - 1, call.range.middle(), 0);
+        if (other && other->range.touches(call.range)) {
+            m_session.selection.setItem(Item{item->trace, *other});
+            reveal({item->trace, *call.row}, other->depth.value_or(0));
+            return;
+        }
+    }
+    m_session.selection.setRows({next});
+    reveal(next, 0);
+}
+
+void Timeline::foldSelected()
+{
+    if (m_session.selection.rows().empty())
+        return;
+    RowReference row = m_session.selection.rows().back();
+    auto placed = m_scene.find(row);
+    if (const auto parent = m_session.workspace.row(row).parent; parent && placed && placed->line->foldKey.empty()) {
+        row.row = *parent;
+        placed = m_scene.find(row);
+        m_session.selection.setRows({row});
+    }
+
+    if (placed && !placed->line->foldKey.empty())
+        m_session.rows.toggle(std::string(placed->line->foldKey));
+}
+
+QByteArray Timeline::picture(const QString& path)
+{
+    return renderPicture(path, m_scene.size,
+                         [this](QPaintDevice& device) { m_plot.drawOn(device, device.devType() != QInternal::Image); });
+}
+
+QString Timeline::tipAt(QPoint position) const
+{
+    const Workspace& workspace = m_session.workspace;
+    if (const auto item = m_scene.itemAt(position)) {
+        const Trace& trace = *workspace.traces()[item->trace].trace;
+        const Description description =
+            describeLocation(trace, workspace.row(item->row().value_or(RowReference{})), item->location);
+        QString tip = "<p style='white-space:pre'><b>" + escaped(excerpt(description.title)) + "</b><br>"
+                    + rangeText(workspace.rangeOf(*item), trace.unit);
+        for (const Fact& fact : description.facts)
+            tip += "<br>" + escaped(excerpt(fact.name)) + ": " + escaped(excerpt(fact.value));
+        return tip + "</p>";
+    }
+
+    const auto placed = m_scene.lineAt(position.y());
+    const auto row = placed ? placed->line->reference() : std::nullopt;
+    return row && position.x() < m_scene.labelWidth ? plainTip(shown(workspace.row(*row).title())) : QString();
+}
+
+bool Timeline::event(QEvent* event)
+{
+    const auto* mouse = dynamic_cast<QMouseEvent*>(event);
+    if (mouse && event->type() == QEvent::MouseButtonPress) {
+        m_gestures.press(*mouse);
+    } else if (mouse && event->type() == QEvent::MouseButtonRelease) {
+        m_gestures.release(*mouse);
+    } else if (mouse && event->type() == QEvent::MouseButtonDblClick) {
+        m_gestures.doubleClick(*mouse);
+    } else if (mouse && event->type() == QEvent::MouseMove) {
+        m_gestures.move(*mouse);
+        setCursor(m_gestures.cursorAt(mouse->position().toPoint()));
+    } else if (const auto* wheel = dynamic_cast<QWheelEvent*>(event)) {
+        m_gestures.wheel(*wheel);
+    } else if (const auto* pinch = dynamic_cast<QNativeGestureEvent*>(event);
+               pinch && pinch->gestureType() == Qt::ZoomNativeGesture) {
+        m_session.viewport.zoom(std::exp(pinch->value()), m_scene.timeAt(pinch->position().x()));
+    } else if (const auto* help = dynamic_cast<QHelpEvent*>(event)) {
+        QToolTip::showText(help->globalPos(), tipAt(help->pos()), this, QRect(help->pos() - QPoint(2, 2), QSize(5, 5)));
+    } else {
+        if (event->type() == QEvent::Leave)
+            m_session.selection.setHover(std::nullopt);
+        else if (event->type() == QEvent::PaletteChange || event->type() == QEvent::FontChange)
+            applyLook();
+        return QWidget::event(event);
+    }
+
+    event->accept();
+    return true;
+}
+
+void Timeline::resizeEvent(QResizeEvent*)
+{
+    place();
+    flush();
+}
+
+void Timeline::keyPressEvent(QKeyEvent* event)
+{
+    if (event->key() == Qt::Key_PageUp || event->key() == Qt::Key_PageDown)
+        m_scrollBar->triggerAction(event->key() == Qt::Key_PageUp ? QScrollBar::SliderPageStepSub
+                                                                  : QScrollBar::SliderPageStepAdd);
+    else if (event->key() == Qt::Key_Home || event->key() == Qt::Key_End)
+        m_scrollBar->triggerAction(event->key() == Qt::Key_Home ? QScrollBar::SliderToMinimum
+                                                                : QScrollBar::SliderToMaximum);
+    else
+        QWidget::keyPressEvent(event);
+}
+
+void Timeline::contextMenuEvent(QContextMenuEvent* event)
+{
+    const auto placed = event->reason() == QContextMenuEvent::Mouse ? m_scene.lineAt(event->pos().y()) : std::nullopt;
+    const auto row = placed ? placed->line->reference() : std::nullopt;
+    if (const auto item = placed ? m_scene.itemAt(event->pos()) : std::nullopt)
+        m_session.selection.setItem(item);
+    else if (row && std::ranges::count(m_session.selection.rows(), *row) == 0)
+        m_session.selection.setRows({*row});
+    emit menuWanted(event->globalPos());
+}
+
+} // namespace tickscope

@@ -1,0 +1,74 @@
+#pragma once
+
+#include "timeline/gestures.h"
+#include "timeline/plothost.h"
+
+#include <QByteArray>
+#include <QContextMenuEvent>
+#include <QEvent>
+#include <QKeyEvent>
+#include <QPoint>
+#include <QResizeEvent>
+#include <QString>
+#include <QTimer>
+#include <QWidget>
+
+#include <cstdint>
+
+class QScrollBar;
+
+namespace tickscope {
+
+/// The ruler and the rows.
+class Timeline : public QWidget {
+    Q_OBJECT
+
+public:
+    explicit Timeline(Session& session, QWidget* parent = nullptr);
+
+    const Scene& scene() const { return m_scene; }
+    /// Draws at once what is waiting for the next turn of the event loop.
+    void flush();
+    /// As SVG or PDF by the path's suffix, and else as PNG.
+    QByteArray picture(const QString& path);
+    /// Selects the row that many lines further down.
+    void selectNeighbour(int step);
+    /// Folds or unfolds the selected row, or else its group.
+    void foldSelected();
+
+signals:
+    /// Where the rows' pixels begin and end.
+    void plotMoved(int left, int right);
+    void menuWanted(QPoint globalPosition);
+
+protected:
+    bool event(QEvent* event) override;
+    void resizeEvent(QResizeEvent* event) override;
+    void keyPressEvent(QKeyEvent* event) override;
+    void contextMenuEvent(QContextMenuEvent* event) override;
+
+private:
+    enum class Stale : std::uint8_t { Nothing, Overlay, Rows };
+
+    void watchSession();
+    void invalidate(Stale stale);
+    void layOut();
+    void place();
+    void applyLook();
+    void reveal(RowReference row, std::uint32_t depth);
+    QString tipAt(QPoint position) const;
+
+    Session& m_session;
+    Scene m_scene;
+    Theme m_theme;
+    RowsPainter m_rows;
+    PlotHost m_plot;
+    QScrollBar* m_scrollBar;
+    Gestures m_gestures;
+    Stale m_stale = Stale::Nothing;
+    QTimer m_drawTimer;
+    /// Rows that come and go with the view wait until it rests.
+    QTimer m_layoutTimer;
+};
+
+} // namespace tickscope

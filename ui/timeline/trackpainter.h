@@ -1,0 +1,88 @@
+#pragma once
+
+#include "common/theme.h"
+#include "timeline/labelcache.h"
+#include "timeline/scene.h"
+#include "timeline/strip.h"
+
+#include <QImage>
+#include <QRect>
+#include <QRgb>
+
+#include <cmath>
+#include <cstdint>
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+namespace tickscope {
+
+/// The pixels of one part of the timeline, and the texts that are to go over them.
+struct Canvas {
+    QImage image;
+    /// Where the image's top is on the widget.
+    int top = 0;
+    /// The image's pixels for each of the widget's.
+    double ratio = 1;
+    std::vector<LabelCache::Label> labels;
+
+    int column(double x) const { return int(std::lround(x * ratio)); }
+    int row(double y) const { return int(std::lround((y - top) * ratio)); }
+    /// In the widget's coordinates.
+    void fill(const QRect& area, QRgb colour);
+};
+
+/// Draws a row's tracks, at a cost that follows its pixels.
+class TrackPainter {
+public:
+    TrackPainter(const Scene& scene, const Theme& theme)
+        : m_scene(scene)
+        , m_theme(theme)
+    {
+    }
+
+    void paint(Canvas& canvas, const PlacedLine& placed, RowReference reference, QRgb background);
+    /// Call when the rows, their legends or the theme change.
+    void forgetColours() { m_colours.clear(); }
+
+    /// What a counter's row shows from its bottom to its top.
+    static ValueRange axisOf(const CounterTrack& counter);
+
+private:
+    /// One strip's place, and what is to be drawn there.
+    struct Lane {
+        Canvas& canvas;
+        RowReference reference;
+        const Row& row;
+        PixelScale scale;
+        QRgb background;
+        int top;
+        int height;
+        std::uint32_t depth = 0;
+    };
+
+    void paintLayers(const Lane& lane);
+    void paintCalls(const Lane& lane);
+    void paintCounter(const Lane& lane);
+    void addLayer(const Lane& lane, const Layer& layer, bool sharesColumns);
+    void addNamedRun(const PixelRun& run, QRgb colour, QRgb background);
+    void addLabel(const Lane& lane, const PixelRun& run, std::string text);
+    bool hasRoomForLabel(const Lane& lane, const PixelRun& run) const;
+    void addHighlights(const Lane& lane);
+    void finishStrip(const Lane& lane, std::size_t firstLabel);
+
+    template <typename NameOf>
+    QRgb colourOf(const void* owner, std::uint32_t value, NameOf nameOf);
+
+    const Scene& m_scene;
+    const Theme& m_theme;
+    Strip m_strip;
+    std::vector<PixelRun> m_runs;
+    std::vector<CounterStep> m_steps;
+    /// By legend or name table, and then by value; 0 until it is needed.
+    std::unordered_map<const void*, std::vector<QRgb>> m_colours;
+    const void* m_lastOwner = nullptr;
+    std::vector<QRgb>* m_lastColours = nullptr;
+};
+
+} // namespace tickscope

@@ -1,0 +1,56 @@
+#include "window/exports.h"
+
+#include "common/filedialogs.h"
+#include "common/strings.h"
+#include "export/htmlreport.h"
+#include "timeline/timeline.h"
+#include "workspace/settings.h"
+#include "workspace/viewfile.h"
+
+#include <QString>
+
+namespace tickscope {
+
+void saveView(Timeline& timeline, Session& session, const std::function<void()>& saved)
+{
+    askWhereToSave(timeline.window(), "Save the view", session.suggestName({}), {"Tickscope view (*.tickscope)"},
+                   [&session, saved](const QString& path) {
+                       try {
+                           session.save(path, viewFileBytes(captureView(session), nativePath(path)),
+                                        [&session, path, saved] {
+                                            session.workspace.markBookmarksSaved();
+                                            Settings().addRecentFile(path);
+                                            if (saved)
+                                                saved();
+                                        });
+                       } catch (const FileError& error) {
+                           emit session.messages.notice(shown(error.what()));
+                       }
+                   });
+}
+
+void exportTimeline(Timeline& timeline, Session& session)
+{
+    askWhereToSave(timeline.window(), "Export the timeline", session.suggestName("timeline"),
+                   {"PNG (*.png)", "SVG (*.svg)", "PDF (*.pdf)"},
+                   [&](const QString& path) { session.save(path, timeline.picture(path)); });
+}
+
+void exportReport(Timeline& timeline, Session& session)
+{
+    askWhereToSave(timeline.window(), "Export a report", session.suggestName("report"), {"HTML (*.html)"},
+                   [&](const QString& path) {
+                       const Workspace& workspace = session.workspace;
+                       ReportExtras extras{timeline.picture("timeline.png").toBase64().toStdString()};
+                       for (const Bookmark& bookmark : workspace.bookmarks())
+                           extras.notes.push_back({bookmark.range, bookmark.note.toStdString()});
+                       session.save(path, [side = Side{workspace.traces(), session.selection.range()},
+                                           baseline = workspace.baseline(), options = workspace.options(),
+                                           extras](Output& output, const Progress& progress) {
+                           output.write(htmlReport(side, baseline ? &*baseline : nullptr, offeredAnalyses(side.traces),
+                                                   options, extras, progress));
+                       });
+                   });
+}
+
+} // namespace tickscope

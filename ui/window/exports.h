@@ -1,0 +1,16 @@
+#pragma once
+
+#include "workspace/session.h"
+
+#include <functional>
+
+namespace tickscope {
+
+class Timeline;
+
+/// Each asks where to save, and then does so in the background.
+void saveView(Timeline& timeline, Session& session, const std::function<void()>& saved = {});
+void exportTimeline(Timeline& timeline, Session& session);
+void exportReport(Timeline& timeline, Session& session);
+
+} // namespace tickscope

@@ -1,0 +1,13 @@
+#pragma once
+
+class QMenuBar;
+class QWidget;
+
+namespace tickscope {
+
+/// The mouse's gestures, and every key that the menus have.
+void showKeys(QWidget* parent, const QMenuBar& menus);
+void showRecordingHelp(QWidget* parent);
+void showAbout(QWidget* parent);
+
+} // namespace tickscope

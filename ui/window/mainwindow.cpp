@@ -1,0 +1,185 @@
+#include "window/mainwindow.h"
+
+#include "common/strings.h"
+#include "common/theme.h"
+#include "timeline/overviewstrip.h"
+#include "timeline/timeline.h"
+#include "window/commands.h"
+#include "window/dialogs.h"
+#include "window/exports.h"
+#include "window/help.h"
+#include "window/noticebar.h"
+#include "window/searchbar.h"
+#include "window/statusline.h"
+#include "window/toolbar.h"
+#include "window/welcome.h"
+#include "workspace/settings.h"
+
+#include <QAbstractSpinBox>
+#include <QAction>
+#include <QLineEdit>
+#include <QMimeData>
+#include <QObject>
+#include <QScreen>
+#include <QSize>
+#include <QStackedWidget>
+#include <QString>
+#include <QStringList>
+#include <QUrl>
+#include <QVBoxLayout>
+#include <QWidgetList>
+
+namespace tickscope {
+
+namespace {
+
+QWidget* stacked(const QWidgetList& parts, const QWidget* stretched)
+{
+    auto* column = new QWidget;
+    auto* layout = new QVBoxLayout(column);
+    layout->setContentsMargins({});
+    layout->setSpacing(0);
+    for (QWidget* part : parts)
+        layout->addWidget(part, part == stretched ? 1 : 0);
+    return column;
+}
+
+QStringList localFiles(const QMimeData& data)
+{
+    QStringList paths;
+    for (const QUrl& url : data.urls()) {
+        if (url.isLocalFile())
+            paths << url.toLocalFile();
+    }
+
+    return paths;
+}
+
+} // namespace
+
+MainWindow::MainWindow()
+    : m_notice(new NoticeBar)
+    , m_pages(new QStackedWidget)
+    , m_search(new SearchBar(m_session))
+    , m_timeline(new Timeline(m_session))
+    , m_status(new StatusLine(m_session))
+{
+    auto* welcome = new Welcome;
+    m_pages->addWidget(welcome);
+    m_pages->addWidget(makeTimelinePage());
+    setCentralWidget(stacked({m_notice, m_pages}, m_pages));
+    setStatusBar(m_status);
+    auto* commands = new Commands({*this, m_session, m_opener, *m_timeline, m_docks, *m_search});
+    auto* toolBar = new MainToolBar(m_session, *commands, this);
+    addToolBar(toolBar);
+    setAcceptDrops(true);
+    setContextMenuPolicy(Qt::NoContextMenu);
+    setWindowIcon(themedIcon("tickscope"));
+
+    connect(welcome, &Welcome::filesChosen, this,
+            [this](const QStringList& paths) { m_opener.open(paths, Opener::Mode::Replace); });
+    connect(welcome, &Welcome::browseWanted, commands->action("Open"), &QAction::trigger);
+    connect(welcome, &Welcome::recordingHelpWanted, commands->action("How to record"), &QAction::trigger);
+    connect(welcome, &Welcome::failed, this, [this](const QString& message) { m_notice->post(message, {}); });
+    connect(commands, &Commands::escapePressed, this, &MainWindow::escape);
+    connect(toolBar, &MainToolBar::editingEnded, m_timeline, qOverload<>(&QWidget::setFocus));
+    connect(m_search, &SearchBar::ended, m_timeline, qOverload<>(&QWidget::setFocus));
+    connect(m_status, &StatusLine::problemsWanted, this, [this] { m_docks.raise("Problems"); });
+    connect(&m_session.messages, &Messages::notice, m_notice, &NoticeBar::post);
+    connect(&m_session.workspace, &Workspace::tracesChanged, this, &MainWindow::showTraces);
+    connect(&m_opener, &Opener::consentToReplaceWanted, this, &MainWindow::askToDropBookmarks);
+    connect(&m_opener, &Opener::modeWanted, this, [this](const std::function<void(Opener::Mode)>& answer) {
+        ask(this, "Replace what is open, or add to its timeline?",
+            {{"&Replace", [=] { answer(Opener::Mode::Replace); }}, {"&Add", [=] { answer(Opener::Mode::Add); }}});
+    });
+
+    const Settings settings;
+    if (!restoreGeometry(settings.value("geometry").toByteArray()))
+        resize(QSize(1600, 1000).boundedTo(screen()->availableSize().expandedTo({1366, 700})));
+    m_docks.restoreLayout(settings.value("layout").toByteArray());
+    showTraces();
+}
+
+MainWindow::~MainWindow()
+{
+    // The widgets use the session, which as a member would go before them.
+    for (QObject* child : findChildren<QObject*>())
+        child->disconnect(&m_docks);
+    qDeleteAll(findChildren<QWidget*>(Qt::FindDirectChildrenOnly));
+}
+
+QWidget* MainWindow::makeTimelinePage()
+{
+    auto* overview = new OverviewStrip(m_session);
+    connect(m_timeline, &Timeline::plotMoved, overview, &OverviewStrip::setEdges);
+    return stacked({m_search, overview, m_timeline}, m_timeline);
+}
+
+void MainWindow::showTraces()
+{
+    QStringList names;
+    for (const PlacedTrace& placed : m_session.workspace.traces())
+        names << shown(placed.name());
+    setWindowTitle(names.isEmpty() ? "Tickscope" : names.join(", ").replace("[*]", "[*][*]") + " – Tickscope");
+    m_notice->hide();
+    m_pages->setCurrentIndex(names.isEmpty() ? 0 : 1);
+    if (!names.isEmpty())
+        m_timeline->setFocus();
+}
+
+void MainWindow::escape()
+{
+    if (m_status->cancelWork())
+        return;
+    if (m_notice->isVisible())
+        m_notice->hide();
+    else if (qobject_cast<QLineEdit*>(focusWidget()) || qobject_cast<QAbstractSpinBox*>(focusWidget()))
+        m_timeline->setFocus();
+    else
+        m_session.selection.clear();
+}
+
+void MainWindow::askToDropBookmarks(const std::function<void()>& proceed)
+{
+    if (!m_session.workspace.hasUnsavedBookmarks()) {
+        proceed();
+        return;
+    }
+
+    ask(this, "The bookmarks are not saved in a view file.",
+        {{"&Save the view…", [this, proceed] { saveView(*m_timeline, m_session, proceed); }},
+         {"&Discard them", proceed}});
+}
+
+void MainWindow::dragEnterEvent(QDragEnterEvent* event)
+{
+    if (!localFiles(*event->mimeData()).isEmpty()) {
+        // Accepting a proposed move would let a file manager delete the trace.
+        event->setDropAction(Qt::CopyAction);
+        event->accept();
+    }
+}
+void MainWindow::dropEvent(QDropEvent* event)
+{
+    event->setDropAction(Qt::CopyAction);
+    event->accept();
+    m_opener.open(localFiles(*event->mimeData()), Opener::Mode::Ask);
+}
+
+void MainWindow::closeEvent(QCloseEvent* event)
+{
+    if (m_session.workspace.hasUnsavedBookmarks()) {
+        event->ignore();
+        askToDropBookmarks([this] {
+            m_session.workspace.markBookmarksSaved();
+            close();
+        });
+        return;
+    }
+
+    Settings settings;
+    settings.setValue("geometry", saveGeometry());
+    settings.setValue("layout", m_docks.savedLayout());
+}
+
+} // namespace tickscope

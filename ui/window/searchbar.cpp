@@ -1,0 +1,124 @@
+#include "window/searchbar.h"
+
+#include "common/strings.h"
+#include "common/theme.h"
+#include "workspace/navigation.h"
+
+#include <QAction>
+#include <QCheckBox>
+#include <QGuiApplication>
+#include <QKeyEvent>
+#include <QLabel>
+#include <QLineEdit>
+#include <QSizePolicy>
+
+#include <memory>
+#include <utility>
+
+namespace tickscope {
+
+SearchBar::SearchBar(Session& session, QWidget* parent)
+    : QToolBar(parent)
+    , m_session(session)
+    , m_pattern(new QLineEdit)
+    , m_isExpression(new QCheckBox("Regular expression"))
+    , m_count(new QLabel)
+{
+    setIconSize({16, 16});
+    m_pattern->setPlaceholderText("Find in the events' text, names and calls");
+    m_pattern->setAccessibleName("Text to find");
+    m_pattern->setToolTip("Without capitals, it matches either case");
+    m_pattern->setFixedWidth(fontMetrics().averageCharWidth() * 50);
+    m_count->setTextFormat(Qt::PlainText);
+    m_count->setIndent(12);
+    m_count->setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Preferred);
+    m_count->setMinimumWidth(1);
+    addWidget(m_pattern);
+    connect(addAction(themedIcon("previous"), "Previous match (Shift+F3)"), &QAction::triggered, this,
+            [this] { step(false); });
+    connect(addAction(themedIcon("next"), "Next match (F3)"), &QAction::triggered, this, [this] { step(true); });
+    addWidget(m_isExpression);
+    addWidget(m_count);
+    connect(addAction(themedIcon("close"), "Close the search (Esc)"), &QAction::triggered, this, &SearchBar::end);
+    hide();
+
+    m_delay.setSingleShot(true);
+    m_delay.setInterval(200);
+    connect(&m_delay, &QTimer::timeout, this, &SearchBar::search);
+    connect(m_pattern, &QLineEdit::textChanged, this, &SearchBar::scheduleSearch);
+    connect(m_isExpression, &QCheckBox::toggled, this, &SearchBar::scheduleSearch);
+    connect(m_pattern, &QLineEdit::returnPressed, this,
+            [this] { step(!QGuiApplication::keyboardModifiers().testFlag(Qt::ShiftModifier)); });
+    connect(&session.workspace, &Workspace::tracesChanged, this, &SearchBar::scheduleSearch);
+    connect(&session.workspace, &Workspace::offsetsChanged, this, &SearchBar::scheduleSearch);
+    connect(&m_job, &Job::failed, m_count, &QLabel::setText);
+}
+
+void SearchBar::begin()
+{
+    const bool wasHidden = isHidden();
+    show();
+    m_pattern->setFocus();
+    m_pattern->selectAll();
+    if (wasHidden)
+        scheduleSearch();
+}
+
+void SearchBar::end()
+{
+    hide();
+    scheduleSearch();
+    emit ended();
+}
+
+bool SearchBar::event(QEvent* event)
+{
+    const auto* key = dynamic_cast<QKeyEvent*>(event);
+    if (!key || key->key() != Qt::Key_Escape || event->type() == QEvent::KeyRelease)
+        return QToolBar::event(event);
+    if (event->type() == QEvent::KeyPress)
+        end();
+    event->accept();
+    return true;
+}
+
+void SearchBar::scheduleSearch()
+{
+    m_job.cancel();
+    m_pendingStep.reset();
+    m_session.selection.setSearchResult(nullptr);
+    const bool isWanted = !isHidden() && !m_pattern->text().isEmpty();
+    m_count->setText(isWanted ? "Searching…" : "");
+    isWanted ? m_delay.start() : m_delay.stop();
+}
+
+void SearchBar::search()
+{
+    const auto work = [traces = m_session.workspace.traces(), pattern = m_pattern->text().toStdString(),
+                       isExpression = m_isExpression->isChecked()](Progress& progress) {
+        return std::make_shared<const SearchResult>(tickscope::search(traces, pattern, isExpression, progress));
+    };
+    m_job.start(work, [this](const std::shared_ptr<const SearchResult>& result) {
+        m_count->setText(result->hits.empty()    ? "Nothing matches"
+                         : result->items.empty() ? counted(result->hits.size(), "matching event")
+                                                 : counted(result->hits.size(), "item") + " on rows of that name");
+        m_session.selection.setSearchResult(result);
+        if (const auto isForward = std::exchange(m_pendingStep, std::nullopt))
+            step(*isForward);
+    });
+}
+
+void SearchBar::step(bool isForward)
+{
+    if (m_delay.isActive()) {
+        m_delay.stop();
+        search();
+    }
+
+    if (m_job.isRunning())
+        m_pendingStep = isForward;
+    else
+        stepThroughSearchHits(m_session, isForward);
+}
+
+} // namespace tickscope

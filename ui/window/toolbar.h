@@ -1,0 +1,40 @@
+#pragma once
+
+#include "workspace/session.h"
+
+#include <QAction>
+#include <QEvent>
+#include <QTimer>
+#include <QToolBar>
+#include <QWidget>
+
+class QLineEdit;
+
+namespace tickscope {
+
+class Commands;
+
+/// The commonest commands, the highlights' threshold and the filter of rows.
+class MainToolBar : public QToolBar {
+    Q_OBJECT
+
+public:
+    MainToolBar(Session& session, const Commands& commands, QWidget* parent);
+
+signals:
+    /// The user is done with a field, and the keys should reach the timeline again.
+    void editingEnded();
+
+protected:
+    bool event(QEvent* event) override;
+
+private:
+    void addThreshold();
+
+    Session& m_session;
+    QLineEdit* m_filter;
+    QAction* m_thresholdEnd = nullptr;
+    QAction* m_threshold = nullptr;
+};
+
+} // namespace tickscope

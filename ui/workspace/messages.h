@@ -1,0 +1,32 @@
+#pragma once
+
+#include "common/job.h"
+
+#include <QObject>
+#include <QString>
+
+#include <functional>
+
+namespace tickscope {
+
+/// How any part tells the user something, without knowing where it will be shown.
+class Messages : public QObject {
+    Q_OBJECT
+
+public:
+    /// A button beside a notice.
+    struct Offer {
+        QString label;
+        std::function<void()> accept;
+    };
+
+signals:
+    /// Stays until it is dismissed.
+    void notice(const QString& text, const tickscope::Messages::Offer& offer = {});
+    /// A line for the status bar.
+    void status(const QString& text);
+    /// Long work, for which to show progress and Cancel.
+    void workBegan(const QString& text, tickscope::Job* job);
+};
+
+} // namespace tickscope

@@ -1,0 +1,280 @@
+#include "workspace/opener.h"
+
+#include "common/strings.h"
+#include "formats/format.h"
+#include "formats/loader.h"
+#include "workspace/settings.h"
+#include "workspace/viewfile.h"
+
+#include <QFileInfo>
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace tickscope {
+
+namespace {
+
+void addLoadOptions(Options& options, const Options& more)
+{
+    for (const OptionSpec* option : loadOptions()) {
+        if (more.values().contains(option->name))
+            options.set(*option, more.text(*option));
+    }
+}
+void overrideOptions(Options& options, const Options& overrides)
+{
+    addLoadOptions(options, overrides);
+    for (const OptionSpec* option : queryOptions()) {
+        if (overrides.values().contains(option->name))
+            options.set(*option, overrides.text(*option));
+    }
+}
+bool isFile(const std::string& path)
+{
+    return QFileInfo(shownPath(path)).isFile();
+}
+
+/// Has the sources loaded again whose format takes that option, or all of them. A pipe cannot be.
+void unload(View& view, const OptionSpec* option = nullptr)
+{
+    for (View::Source& source : view.sources) {
+        const Format* format = findFormat(source.format);
+        if (source.loaded && source.loaded->isReloadable
+            && (!option || (format && std::ranges::count(format->options, option) > 0)))
+            source.loaded = nullptr;
+    }
+}
+std::vector<View::Source> sourcesAt(const QStringList& paths)
+{
+    std::vector<View::Source> sources;
+    for (const QString& path : paths)
+        sources.push_back({nativePath(path)});
+    return sources;
+}
+
+} // namespace
+
+Opener::Opener(Session& session)
+    : m_session(session)
+{
+    connect(&m_job, &Job::failed, this, &Opener::failed);
+    connect(this, &Opener::failed, this, [this](const QString& message) { emit m_session.messages.notice(message); });
+    connect(&session.workspace, &Workspace::optionChanged, this, [this](const OptionSpec* option) {
+        Settings().rememberOption(*option, m_session.workspace.options());
+        if (m_session.workspace.isEmpty() || std::ranges::count(loadOptions(), option) == 0)
+            return;
+        View view = captureView(m_session);
+        view.zoom = view.selection = std::nullopt;
+        unload(view, option);
+        load(std::move(view), [this](const View& loaded) { show(loaded); });
+    });
+    m_watch.setInterval(1500);
+    connect(&m_watch, &QTimer::timeout, this, &Opener::noticeChangedFiles);
+}
+
+void Opener::open(const QStringList& paths, Mode mode)
+{
+    open(sourcesAt(paths), {}, mode);
+}
+
+Opener::Files Opener::classify(const std::vector<View::Source>& sources)
+{
+    Files files;
+    for (const View::Source& source : sources) {
+        if (isViewFile(source.path) && sources.size() > 1)
+            throw FileError(fmt::format("{}: is a view file, so open it alone", source.path));
+        if (isViewFile(source.path)) {
+            files.view = readViewFile(source.path);
+            files.viewPath = source.path;
+        } else if (const OptionSpec* option = source.format.empty() ? companionOptionFor(source.path) : nullptr) {
+            files.companions.set(*option, source.path);
+        } else {
+            files.traces.push_back(source);
+        }
+    }
+    return files;
+}
+
+void Opener::open(const std::vector<View::Source>& sources, const Options& overrides, Mode mode)
+{
+    m_job.start([sources](Progress&) { return classify(sources); },
+                [this, sources, overrides, mode](Files files) {
+                    const bool isEmpty = m_session.workspace.isEmpty();
+                    const auto proceed = [this, overrides](const Files& chosen, Mode how) {
+                        if (how == Mode::Add)
+                            add(chosen);
+                        else
+                            emit consentToReplaceWanted([=, this] { replaceWith(chosen, overrides); });
+                    };
+
+                    if (!files.view && files.traces.empty() && isEmpty)
+                        files.traces = sources; // Loading a companion as a trace says what it belongs to.
+                    if (files.view || isEmpty)
+                        proceed(files, Mode::Replace);
+                    else if (files.traces.empty() || mode != Mode::Ask)
+                        proceed(files, files.traces.empty() ? Mode::Add : mode);
+                    else
+                        emit modeWanted([=](Mode how) { proceed(files, how); });
+                });
+}
+
+void Opener::replaceWith(const Files& files, const Options& overrides)
+{
+    View view = files.view.value_or(View{files.traces, Settings().options()});
+    addLoadOptions(view.options, files.companions);
+    overrideOptions(view.options, overrides);
+    load(std::move(view), [this, viewPath = files.viewPath](const View& loaded) {
+        for (const View::Source& source : viewPath.empty() ? loaded.sources : std::vector<View::Source>{{viewPath}}) {
+            if (isFile(source.path))
+                Settings().addRecentFile(shownPath(source.path));
+        }
+
+        m_session.workspace.setBaseline(std::nullopt);
+        show(loaded);
+        m_session.workspace.markBookmarksSaved();
+        for (const View::Source& source : loaded.sources) {
+            if (source.events
+                && (source.events != source.loaded->events.size() || source.range != source.loaded->range))
+                emit m_session.messages.notice(
+                    shownPath(source.path)
+                    + " has changed since the view was saved, so the bookmarks and the selection may not fit it.");
+        }
+
+        if (viewPath.empty())
+            offerToAlign();
+    });
+}
+
+void Opener::add(const Files& files)
+{
+    View view = captureView(m_session);
+    addLoadOptions(view.options, files.companions);
+    for (const OptionSpec* option : loadOptions()) {
+        if (files.companions.values().contains(option->name))
+            unload(view, option);
+    }
+
+    std::ranges::copy(files.traces, std::back_inserter(view.sources));
+    if (std::ranges::all_of(view.sources, [](const View::Source& source) { return source.loaded != nullptr; })) {
+        emit failed("That file is no trace, and none of the open traces can use it.");
+        return;
+    }
+
+    if (!files.traces.empty())
+        view.zoom.reset();
+    load(std::move(view), [this](const View& loaded) {
+        show(loaded);
+        offerToAlign();
+    });
+}
+
+void Opener::reload()
+{
+    View view = captureView(m_session);
+    unload(view);
+    for (View::Source& source : view.sources)
+        source.format.clear();
+    load(std::move(view), [this](const View& loaded) { show(loaded); });
+}
+
+void Opener::close()
+{
+    emit consentToReplaceWanted([this] {
+        m_job.cancel();
+        m_session.workspace.setBaseline(std::nullopt);
+        show({});
+    });
+}
+
+void Opener::remove(std::size_t trace)
+{
+    View view = captureView(m_session);
+    view.removeSource(trace);
+    m_job.cancel();
+    show(view);
+}
+
+void Opener::openBaseline(const QStringList& paths)
+{
+    m_job.start([sources = sourcesAt(paths)](Progress&) { return classify(sources); },
+                [this](const Files& files) {
+                    View view = files.view.value_or(View{files.traces, m_session.workspace.options()});
+                    addLoadOptions(view.options, files.companions);
+                    load(std::move(view), [this](const View& loaded) {
+                        Side baseline{.range = loaded.selection};
+                        for (const View::Source& source : loaded.sources)
+                            baseline.traces.push_back({source.loaded, source.offset});
+                        // Every trace has the table of problems.
+                        if (comparableAnalyses(baseline, {m_session.workspace.traces()}).size() <= 1)
+                            emit failed("The two have no table in common, so there is nothing to compare.");
+                        else
+                            m_session.workspace.setBaseline(std::move(baseline));
+                    });
+                });
+}
+
+void Opener::load(View view, const std::function<void(View&)>& loaded)
+{
+    const auto pending = std::ranges::find(view.sources, nullptr, &View::Source::loaded);
+    const QString name = pending == view.sources.end() ? QString() : QFileInfo(shownPath(pending->path)).fileName();
+    const auto work = [view = std::move(view)](Progress& progress) {
+        View result = view;
+        for (View::Source& source : result.sources) {
+            if (!source.loaded)
+                source.loaded = loadTrace(
+                    {.path = source.path, .format = source.format, .keepsSource = true, .read = {view.options}},
+                    progress);
+        }
+
+        return result;
+    };
+
+    m_job.start(work, [loaded](View result) { loaded(result); });
+    emit m_session.messages.workBegan("Loading " + name, &m_job);
+}
+
+void Opener::show(const View& view)
+{
+    applyView(view, m_session);
+    m_watch.start();
+    emit opened();
+}
+
+void Opener::offerToAlign()
+{
+    const auto& traces = m_session.workspace.traces();
+    const auto isApart = [this](const PlacedTrace& placed) {
+        return !placed.range().touches(m_session.workspace.traces().front().range());
+    };
+    if (std::ranges::none_of(traces, isApart))
+        return;
+    const auto align = [this, isApart] {
+        Workspace& workspace = m_session.workspace;
+        for (std::size_t trace = 1; trace < workspace.traces().size(); ++trace) {
+            if (isApart(workspace.traces()[trace]))
+                workspace.setOffset(trace, workspace.traces().front().range().begin
+                                               - workspace.traces()[trace].trace->range.begin);
+        }
+
+        m_session.viewport.jumpTo(workspace.range());
+    };
+
+    emit m_session.messages.notice("These traces share no time, so they probably have different clocks.",
+                                   {"Align the starts", align});
+}
+
+void Opener::noticeChangedFiles()
+{
+    for (const PlacedTrace& placed : m_session.workspace.traces()) {
+        if (!m_job.isRunning() && placed.trace->fileChanged && placed.trace->fileChanged()) {
+            m_watch.stop();
+            emit m_session.messages.notice(shown(placed.name())
+                                               + " has changed on disk. What is shown is the earlier recording.",
+                                           {"Reload", [this] { reload(); }});
+        }
+    }
+}
+
+} // namespace tickscope

@@ -1,0 +1,95 @@
+#include "workspace/selectionmodel.h"
+
+#include <algorithm>
+
+namespace tickscope {
+
+void SelectionModel::setRange(std::optional<TimeRange> range)
+{
+    change(m_range, range, &SelectionModel::rangeChanged);
+}
+
+void SelectionModel::setItem(const std::optional<Item>& item)
+{
+    if (item == m_item)
+        return;
+    m_item = item;
+    setEvent(std::nullopt);
+    if (!placeInChain())
+        setChain({});
+    if (const auto row = item ? item->row() : std::nullopt)
+        change(m_rows, {*row}, &SelectionModel::rowsChanged);
+    emit itemChanged();
+}
+
+void SelectionModel::setRows(std::vector<RowReference> rows)
+{
+    if (m_item && std::ranges::count(rows, m_item->row()) == 0)
+        setItem(std::nullopt);
+    change(m_rows, std::move(rows), &SelectionModel::rowsChanged);
+}
+
+void SelectionModel::setEvent(std::optional<EventReference> event)
+{
+    change(m_event, event, &SelectionModel::eventChanged);
+}
+
+void SelectionModel::setCall(const std::optional<CallChoice>& call)
+{
+    change(m_call, call, &SelectionModel::callChanged);
+}
+
+void SelectionModel::setSpotlight(std::shared_ptr<const Spotlight> spotlight)
+{
+    change(m_spotlight, std::move(spotlight), &SelectionModel::spotlightChanged);
+}
+
+void SelectionModel::setSearchResult(std::shared_ptr<const SearchResult> result)
+{
+    change(m_searchResult, std::move(result), &SelectionModel::searchResultChanged);
+}
+
+void SelectionModel::setChain(Chain chain)
+{
+    m_chain = std::move(chain);
+    emit chainChanged();
+}
+
+void SelectionModel::setHover(std::optional<Nanos> time)
+{
+    change(m_hover, time, &SelectionModel::hoverChanged);
+}
+
+void SelectionModel::clear()
+{
+    setRows({});
+    setEvent(std::nullopt);
+    setCall(std::nullopt);
+    setSpotlight(nullptr);
+    setRange(std::nullopt);
+}
+
+std::optional<std::size_t> SelectionModel::placeInSpotlight() const
+{
+    if (!m_item || !m_spotlight || m_spotlight->distribution.trace != m_item->trace)
+        return std::nullopt;
+    const auto& samples = m_spotlight->distribution.samples;
+    for (const auto& sample :
+         std::ranges::equal_range(samples, m_item->location.range.begin, {},
+                                  [](const Distribution::Sample& other) { return other.location.range.begin; })) {
+        if (sample.location == m_item->location)
+            return std::size_t(&sample - samples.data());
+    }
+
+    return std::nullopt;
+}
+
+std::optional<std::size_t> SelectionModel::placeInChain() const
+{
+    if (!m_item || m_item->trace != m_chain.trace)
+        return std::nullopt;
+    const auto step = std::ranges::find(m_chain.steps, m_item->location);
+    return step == m_chain.steps.end() ? std::nullopt : std::optional(std::size_t(step - m_chain.steps.begin()));
+}
+
+} // namespace tickscope

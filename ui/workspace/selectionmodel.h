@@ -1,0 +1,101 @@
+#pragma once
+
+#include "analysis/eventlist.h"
+#include "analysis/search.h"
+#include "analysis/spotlight.h"
+#include "workspace/workspace.h"
+
+#include <QObject>
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <vector>
+
+namespace tickscope {
+
+/// A scenario or one of its nodes, and perhaps one occurrence of it.
+struct CallChoice {
+    std::size_t trace = 0;
+    CallPosition position;
+    /// The call or occurrence on the timeline that led here.
+    std::optional<Location> run;
+
+    bool operator==(const CallChoice&) const = default;
+};
+
+/// The wake chain of the selected item.
+struct Chain {
+    std::size_t trace = 0;
+    std::vector<Location> steps;
+    std::vector<Flow> arrows;
+};
+
+/// Everything that the user has pointed at. Views talk to this, and never to each other.
+class SelectionModel : public QObject {
+    Q_OBJECT
+
+public:
+    /// On the shared axis; unset for the whole trace.
+    const std::optional<TimeRange>& range() const { return m_range; }
+    const std::optional<Item>& item() const { return m_item; }
+    const std::vector<RowReference>& rows() const { return m_rows; }
+    const std::optional<EventReference>& event() const { return m_event; }
+    const std::optional<CallChoice>& call() const { return m_call; }
+    const std::shared_ptr<const Spotlight>& spotlight() const { return m_spotlight; }
+    const std::shared_ptr<const SearchResult>& searchResult() const { return m_searchResult; }
+    const Chain& chain() const { return m_chain; }
+    const std::optional<Nanos>& hover() const { return m_hover; }
+
+    void setRange(std::optional<TimeRange> range);
+    /// Also selects its row.
+    void setItem(const std::optional<Item>& item);
+    /// Drops the item, unless it is on one of them.
+    void setRows(std::vector<RowReference> rows);
+    void setEvent(std::optional<EventReference> event);
+    void setCall(const std::optional<CallChoice>& call);
+    void setSpotlight(std::shared_ptr<const Spotlight> spotlight);
+    void setSearchResult(std::shared_ptr<const SearchResult> result);
+    void setChain(Chain chain);
+    void setHover(std::optional<Nanos> time);
+    void clear();
+
+    /// The item's place among the spotlight's samples, and in the chain.
+    std::optional<std::size_t> placeInSpotlight() const;
+    std::optional<std::size_t> placeInChain() const;
+
+signals:
+    void rangeChanged();
+    void itemChanged();
+    void rowsChanged();
+    void eventChanged();
+    void callChanged();
+    void spotlightChanged();
+    void searchResultChanged();
+    void chainChanged();
+    void hoverChanged();
+    /// Asks the timeline to bring a row, or a level of it, into view.
+    void revealRequested(tickscope::RowReference row, std::uint32_t depth);
+
+private:
+    template <typename Value>
+    void change(Value& member, Value value, void (SelectionModel::*changed)())
+    {
+        if (member == value)
+            return;
+        member = std::move(value);
+        emit(this->*changed)();
+    }
+
+    std::optional<TimeRange> m_range;
+    std::optional<Item> m_item;
+    std::vector<RowReference> m_rows;
+    std::optional<EventReference> m_event;
+    std::optional<CallChoice> m_call;
+    std::shared_ptr<const Spotlight> m_spotlight;
+    std::shared_ptr<const SearchResult> m_searchResult;
+    Chain m_chain;
+    std::optional<Nanos> m_hover;
+};
+
+} // namespace tickscope

@@ -1,0 +1,158 @@
+#include "workspace/session.h"
+
+#include "analysis/calls/mining.h"
+#include "common/strings.h"
+#include "formats/loader.h"
+
+#include <QFileInfo>
+#include <QScopedValueRollback>
+
+#include <algorithm>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace tickscope {
+
+Session::Session()
+{
+    connect(&workspace, &Workspace::tracesAboutToChange, this, [this] {
+        selection.clear();
+        selection.setSearchResult(nullptr);
+        selection.setHover(std::nullopt);
+        rows.edit([](RowArrangement::State& state) {
+            state = {.order = state.order, .hidesEmptyRows = state.hidesEmptyRows};
+        });
+    });
+    for (const auto changed : {&Workspace::tracesChanged, &Workspace::offsetsChanged})
+        connect(&workspace, changed, this, [this] { viewport.setBounds(workspace.range()); });
+    connect(&workspace, &Workspace::offsetsChanged, this, [this] { selection.setEvent(std::nullopt); });
+    connect(&workspace, &Workspace::optionChanged, this, [this] {
+        selection.setCall(std::nullopt);
+        selection.setSpotlight(nullptr);
+        findChosenCall();
+    });
+    connect(&selection, &SelectionModel::rangeChanged, this, [this] {
+        workspace.setNumberedRange(selection.range());
+        if (selection.call())
+            lightChosenCall();
+    });
+    connect(&selection, &SelectionModel::itemChanged, this, &Session::findChosenCall);
+    connect(&selection, &SelectionModel::callChanged, this, [this] {
+        if (!m_keepsSpotlight)
+            lightChosenCall();
+    });
+}
+
+void Session::goTo(const Item& item)
+{
+    selection.setItem(item);
+    viewport.bringIntoView(workspace.rangeOf(item));
+    if (const auto row = item.row())
+        emit selection.revealRequested(*row, item.location.depth.value_or(0));
+}
+
+void Session::goTo(const EventReference& event)
+{
+    selection.setItem(std::nullopt);
+    selection.setEvent(event);
+    viewport.bringIntoView({event.time, event.time});
+}
+
+void Session::findChosenCall()
+{
+    m_callJob.cancel();
+    const auto& item = selection.item();
+    const auto row = item ? item->row() : std::nullopt;
+    if (!item || !row)
+        return;
+    const RowReference subject = workspace.subjectOf(*row);
+    if (!workspace.row(subject).calls) {
+        selection.setCall(std::nullopt);
+        return;
+    }
+
+    const Location location{item->location.range, subject.row, item->location.depth};
+    const auto work = [placed = workspace.traces()[subject.trace], range = selection.range(),
+                       options = workspace.options(), location](Progress& progress) {
+        return mine({*placed.trace, placed.ownRange(range), options, progress})->locate(location);
+    };
+
+    m_callJob.start(work, [this, subject, location](const std::optional<Mining::Found>& found) {
+        // Stepping through a function's calls or a histogram's bar must not replace them.
+        const QScopedValueRollback keeping(m_keepsSpotlight, selection.placeInSpotlight().has_value());
+        selection.setCall(found ? std::optional(CallChoice{subject.trace, found->position, location}) : std::nullopt);
+    });
+}
+
+void Session::lightChosenCall()
+{
+    const auto& call = selection.call();
+    if (!call) {
+        m_spotlightJob.cancel();
+        selection.setSpotlight(nullptr);
+        return;
+    }
+
+    const auto work = [placed = workspace.traces()[call->trace], range = selection.range(),
+                       options = workspace.options(), call = *call](Progress& progress) {
+        Distribution durations =
+            mine({*placed.trace, placed.ownRange(range), options, progress})->durationsOf(call.position, progress);
+        durations.trace = call.trace;
+        return durations.samples.empty() ? nullptr : std::make_shared<const Spotlight>(std::move(durations));
+    };
+
+    m_spotlightJob.start(
+        work, [this](std::shared_ptr<const Spotlight> spotlight) { selection.setSpotlight(std::move(spotlight)); });
+}
+
+void Session::save(const QString& path, const std::function<void(Output&, const Progress&)>& write,
+                   const std::function<void()>& saved)
+{
+    std::vector<std::string> inputs;
+    for (const auto& traces : {workspace.traces(), workspace.baseline().value_or(Side{}).traces}) {
+        for (const PlacedTrace& placed : traces)
+            std::ranges::copy(inputFiles(*placed.trace, workspace.options()), std::back_inserter(inputs));
+    }
+
+    const auto work = [inputs, target = nativePath(path), write](Progress& progress) {
+        for (const std::string& input : inputs)
+            refuseToOverwrite(input, target);
+        FileOutput output(target);
+        write(output, progress);
+        progress.throwIfCancelled();
+        output.commit();
+        return true;
+    };
+
+    auto* job = new Job(this);
+    connect(job, &Job::failed, this, [this](const QString& message) { emit messages.notice(message); });
+    job->start(work, [this, path, saved](bool) {
+        emit messages.status("Saved " + path);
+        if (saved)
+            saved();
+    });
+    connect(job, &Job::runningChanged, job, &QObject::deleteLater);
+    emit messages.workBegan("Saving " + QFileInfo(path).fileName(), job);
+}
+
+void Session::save(const QString& path, const QByteArray& bytes, const std::function<void()>& saved)
+{
+    save(
+        path,
+        [bytes](Output& output, const Progress&) {
+            output.write({bytes.data(), std::size_t(bytes.size())});
+        },
+        saved);
+}
+
+QString Session::suggestName(const QString& what) const
+{
+    const QString name = workspace.isEmpty()
+                           ? QString()
+                           : shownPath(workspace.traces().front().name()).section('.', 0, 0, QString::SectionSkipEmpty);
+    return what.isEmpty() ? name : name + '-' + what;
+}
+
+} // namespace tickscope

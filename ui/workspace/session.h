@@ -1,0 +1,50 @@
+#pragma once
+
+#include "io/output.h"
+#include "workspace/messages.h"
+#include "workspace/rowarrangement.h"
+#include "workspace/selectionmodel.h"
+#include "workspace/viewport.h"
+
+#include <QByteArray>
+#include <QObject>
+#include <QString>
+
+#include <functional>
+
+namespace tickscope {
+
+/// What all the views of a window share.
+class Session : public QObject {
+    Q_OBJECT
+
+public:
+    Session();
+
+    Workspace workspace;
+    SelectionModel selection;
+    Viewport viewport;
+    RowArrangement rows;
+    Messages messages;
+
+    /// Selects the item and brings it into view.
+    void goTo(const Item& item);
+    void goTo(const EventReference& event);
+
+    /// Writes a file in the background, whole or not at all, and never over an open trace.
+    void save(const QString& path, const std::function<void(Output&, const Progress&)>& write,
+              const std::function<void()>& saved = {});
+    void save(const QString& path, const QByteArray& bytes, const std::function<void()>& saved = {});
+    /// The first trace's name with a word added, for a file to save.
+    QString suggestName(const QString& what) const;
+
+private:
+    void findChosenCall();
+    void lightChosenCall();
+
+    bool m_keepsSpotlight = false;
+    Job m_callJob;
+    Job m_spotlightJob;
+};
+
+} // namespace tickscope

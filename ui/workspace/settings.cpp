@@ -1,0 +1,70 @@
+#include "workspace/settings.h"
+
+#include "common/strings.h"
+
+#include <QFileInfo>
+
+#include <algorithm>
+
+namespace tickscope {
+
+namespace {
+
+constexpr int settingsVersion = 1;
+bool isWriting = true;
+
+QString keyOf(const OptionSpec& option)
+{
+    return "options/" + shown(option.name);
+}
+
+} // namespace
+
+Settings::Settings()
+    : m_store(QSettings::IniFormat, QSettings::UserScope, "tickscope", "tickscope")
+{
+}
+
+Options Settings::options() const
+{
+    Options options;
+    for (const OptionSpec* option : queryOptions()) {
+        try {
+            if (option->isRemembered)
+                options.set(*option, m_store.value(keyOf(*option)).toStringList().join(',').toStdString());
+        } catch (const UsageError&) {
+            // A value that was edited into nonsense must not keep traces from opening.
+        }
+    }
+    return options;
+}
+
+void Settings::rememberOption(const OptionSpec& option, const Options& options)
+{
+    if (option.isRemembered)
+        setValue(keyOf(option), shown(options.text(option)));
+}
+
+void Settings::addRecentFile(const QString& path)
+{
+    constexpr int mostFiles = 10;
+    QStringList files = recentFiles();
+    files.prepend(QFileInfo(path).absoluteFilePath());
+    files.removeDuplicates();
+    setValue("recentFiles", files.mid(0, mostFiles));
+}
+
+void Settings::setValue(const QString& key, const QVariant& value)
+{
+    if (!isWriting)
+        return;
+    m_store.setValue("version", std::max(settingsVersion, m_store.value("version").toInt()));
+    m_store.setValue(key, value);
+}
+
+void Settings::stopWriting()
+{
+    isWriting = false;
+}
+
+} // namespace tickscope

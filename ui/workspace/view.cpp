@@ -1,0 +1,135 @@
+#include "workspace/view.h"
+
+#include "model/text.h"
+
+#include <algorithm>
+#include <map>
+#include <tuple>
+
+namespace tickscope {
+
+namespace {
+
+/// Finds rows again. A new recording has new pids, so a name that only one row has is enough.
+class RowFinder {
+public:
+    explicit RowFinder(const Workspace& workspace)
+        : m_workspace(workspace)
+    {
+    }
+
+    std::vector<RowReference> find(const std::vector<View::RowKey>& keys)
+    {
+        std::vector<RowReference> found;
+        for (const View::RowKey& key : keys) {
+            if (m_byName.empty())
+                index();
+            const std::vector<RowId>& named = m_byName[{key.trace, key.kind, key.name}];
+            const auto same = std::ranges::find(named, key.pid, [&](RowId row) {
+                return m_workspace.row({key.trace, row}).pid;
+            });
+            if (same != named.end() || named.size() == 1)
+                found.push_back({key.trace, same != named.end() ? *same : named.front()});
+        }
+
+        return found;
+    }
+
+private:
+    void index()
+    {
+        for (std::size_t trace = 0; trace < m_workspace.traces().size(); ++trace) {
+            const std::vector<Row>& rows = m_workspace.traces()[trace].trace->rows;
+            for (RowId row = 0; row < rows.size(); ++row)
+                m_byName[{trace, rows[row].kind, validUtf8(rows[row].name)}].push_back(row);
+        }
+    }
+
+    const Workspace& m_workspace;
+    std::map<std::tuple<std::size_t, std::string, std::string>, std::vector<RowId>> m_byName;
+};
+
+} // namespace
+
+void View::removeSource(std::size_t index)
+{
+    sources.erase(sources.begin() + std::ptrdiff_t(index));
+    toggled.clear();
+    for (auto* keys : {&pinned, &hidden, &isolated}) {
+        std::erase_if(*keys, [&](const RowKey& key) { return key.trace == index; });
+        for (RowKey& key : *keys)
+            key.trace -= key.trace > index ? 1 : 0;
+    }
+}
+View captureView(const Session& session)
+{
+    const Workspace& workspace = session.workspace;
+    const RowArrangement::State& rows = session.rows.state();
+    const auto keysOf = [&](const auto& references) {
+        std::vector<View::RowKey> keys;
+        for (const RowReference reference : references) {
+            const Row& row = workspace.row(reference);
+            keys.push_back({reference.trace, row.kind, validUtf8(row.name), row.pid});
+        }
+
+        return keys;
+    };
+
+    View view{{},
+              workspace.options(),
+              session.viewport.range(),
+              session.selection.range(),
+              rows.order,
+              rows.filter,
+              keysOf(rows.pinned),
+              keysOf(rows.hidden),
+              keysOf(rows.isolated),
+              rows.toggled,
+              workspace.bookmarks()};
+    if (view.zoom == session.viewport.bounds())
+        view.zoom.reset();
+    for (const auto& [trace, offset] : workspace.traces())
+        view.sources.push_back({trace->path, trace->format, offset, trace->events.size(), trace->range, trace});
+    return view;
+}
+
+void applyView(const View& view, Session& session)
+{
+    std::vector<PlacedTrace> traces;
+    std::optional<TimeRange> busy;
+    for (const View::Source& source : view.sources) {
+        traces.push_back({source.loaded, source.offset});
+        const TimeRange own = source.loaded->busyRange.shifted(source.offset);
+        busy = own.united(busy.value_or(own));
+    }
+
+    Workspace& workspace = session.workspace;
+    workspace.setTraces(std::move(traces), view.options);
+    workspace.setBookmarks(view.bookmarks);
+
+    // A new recording on a clock that has run on shares no time with the old one.
+    const auto stillFits = [&](const std::optional<TimeRange>& range) {
+        return range && range->touches(workspace.range()) ? range : std::nullopt;
+    };
+    session.viewport.jumpTo(stillFits(view.zoom).value_or(busy.value_or(TimeRange{})));
+    session.viewport.forgetHistory();
+    session.selection.setRange(stillFits(view.selection));
+
+    RowFinder finder(workspace);
+    const auto setOf = [&](const std::vector<View::RowKey>& keys) {
+        const auto found = finder.find(keys);
+        return std::set(found.begin(), found.end());
+    };
+
+    session.rows.edit([&](RowArrangement::State& rows) {
+        rows = {view.order.value_or(rows.order),
+                view.filter,
+                rows.hidesEmptyRows,
+                finder.find(view.pinned),
+                setOf(view.hidden),
+                setOf(view.isolated),
+                view.toggled};
+    });
+}
+
+} // namespace tickscope

@@ -1,0 +1,55 @@
+#pragma once
+
+#include "workspace/session.h"
+
+#include <QString>
+
+#include <cstdint>
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
+
+namespace tickscope {
+
+/// What is open and how it is shown, in terms that outlast the loaded traces: for a view file, and for a reload.
+struct View {
+    struct Source {
+        std::string path;
+        /// Empty to detect it.
+        std::string format;
+        Nanos offset = 0;
+        /// Tell whether the file is still the same recording.
+        std::optional<std::uint64_t> events;
+        TimeRange range;
+        /// Set if it need not be loaded again.
+        TracePointer loaded;
+    };
+
+    struct RowKey {
+        std::size_t trace = 0;
+        std::string kind;
+        std::string name;
+        std::optional<std::int64_t> pid;
+    };
+
+    std::vector<Source> sources;
+    Options options;
+    std::optional<TimeRange> zoom;
+    std::optional<TimeRange> selection;
+    std::optional<RowArrangement::Order> order;
+    QString filter;
+    std::vector<RowKey> pinned;
+    std::vector<RowKey> hidden;
+    std::vector<RowKey> isolated;
+    std::set<std::string> toggled;
+    std::vector<Bookmark> bookmarks;
+
+    void removeSource(std::size_t index);
+};
+
+View captureView(const Session& session);
+/// Every source must be loaded.
+void applyView(const View& view, Session& session);
+
+} // namespace tickscope

@@ -1,0 +1,50 @@
+#pragma once
+
+#include "model/time.h"
+
+#include <QElapsedTimer>
+#include <QObject>
+
+#include <vector>
+
+namespace tickscope {
+
+/// The stretch of the shared time axis that the timeline shows.
+class Viewport : public QObject {
+    Q_OBJECT
+
+public:
+    TimeRange range() const { return m_range; }
+    TimeRange bounds() const { return m_bounds; }
+    void setBounds(TimeRange bounds);
+
+    /// For gestures, of which a quick succession is one step back.
+    void setRange(TimeRange range);
+    /// A factor above 1 zooms in. `fixed` stays where it is on screen.
+    void zoom(double factor, Nanos fixed);
+    /// By a fraction of what is shown.
+    void pan(double fraction);
+
+    /// Each of these is a step that goBack() undoes.
+    void jumpTo(TimeRange range);
+    /// With a little room on both sides.
+    void frame(TimeRange range);
+    /// Moves and zooms only as far as is needed to see something of that length.
+    void bringIntoView(TimeRange range);
+    void goBack();
+    void forgetHistory() { m_history.clear(); }
+
+signals:
+    void changed();
+
+private:
+    void show(TimeRange range);
+    void remember();
+
+    TimeRange m_bounds{0, 1000};
+    TimeRange m_range = m_bounds;
+    std::vector<TimeRange> m_history;
+    QElapsedTimer m_sinceGesture;
+};
+
+} // namespace tickscope

@@ -1,0 +1,123 @@
+#include "workspace/workspace.h"
+
+#include "model/limits.h"
+
+#include <algorithm>
+
+namespace tickscope {
+
+void Workspace::setTraces(std::vector<PlacedTrace> traces, Options options)
+{
+    emit tracesAboutToChange();
+    m_traces = std::move(traces);
+    m_options = std::move(options);
+    m_derived.clear();
+    m_highlights = {};
+    m_numberedRange.reset();
+    findHighlights();
+    deriveRows();
+    emit tracesChanged();
+}
+
+void Workspace::setOffset(std::size_t trace, Nanos offset)
+{
+    m_traces[trace].offset = std::clamp(offset, -limits::offset, limits::offset);
+    findHighlights();
+    deriveRows();
+    emit offsetsChanged();
+}
+
+void Workspace::setOption(const OptionSpec& option, std::string_view value)
+{
+    if (m_options.text(option) == value)
+        return;
+    m_options.set(option, value);
+    findHighlights();
+    deriveRows();
+    emit optionChanged(&option);
+}
+
+const Row& Workspace::row(RowReference reference) const
+{
+    static const Row gone;
+    const std::vector<Row>& own = m_traces[reference.trace].trace->rows;
+    if (reference.row < own.size())
+        return own[reference.row];
+    const DerivedRows* derived = derivedRows(reference.trace);
+    return derived && reference.row - own.size() < derived->entries.size()
+             ? derived->entries[reference.row - own.size()].row
+             : gone;
+}
+
+RowReference Workspace::subjectOf(RowReference reference) const
+{
+    const std::size_t own = m_traces[reference.trace].trace->rows.size();
+    const DerivedRows* derived = derivedRows(reference.trace);
+    if (derived && reference.row >= own && reference.row - own < derived->entries.size())
+        reference.row = derived->entries[reference.row - own].above;
+    return reference;
+}
+
+void Workspace::setNumberedRange(std::optional<TimeRange> range)
+{
+    m_numberedRange = range;
+    if (std::ranges::any_of(m_traces, [](const PlacedTrace& placed) { return placed.trace->hasCalls(); }))
+        deriveRows();
+}
+
+void Workspace::setBaseline(std::optional<Side> baseline)
+{
+    m_baseline = std::move(baseline);
+    emit baselineChanged();
+}
+
+void Workspace::setBookmarks(std::vector<Bookmark> bookmarks)
+{
+    m_bookmarks = std::move(bookmarks);
+    std::ranges::stable_sort(m_bookmarks, {}, [](const Bookmark& bookmark) { return bookmark.range.begin; });
+    emit bookmarksChanged();
+}
+
+void Workspace::findHighlights()
+{
+    const auto work = [traces = m_traces, options = m_options](Progress& progress) {
+        AllHighlights all;
+        for (const PlacedTrace& placed : traces) {
+            all.byTrace.push_back(tickscope::findHighlights({*placed.trace, placed.trace->range, options, progress}));
+            for (const Location& location : all.byTrace.back().all)
+                all.items.push_back({all.byTrace.size() - 1, location});
+        }
+
+        std::ranges::stable_sort(
+            all.items, {}, [&](const Item& item) { return item.location.range.begin + traces[item.trace].offset; });
+        return all;
+    };
+
+    m_highlightJob.start(work, [this](AllHighlights all) {
+        m_highlights = std::move(all);
+        emit highlightsChanged();
+    });
+}
+
+void Workspace::deriveRows()
+{
+    const auto work = [traces = m_traces, options = m_options, range = m_numberedRange](Progress& progress) {
+        decltype(m_derived) derived;
+        for (const PlacedTrace& placed : traces)
+            derived.push_back(tickscope::deriveRows({*placed.trace, placed.ownRange(range), options, progress}));
+        return derived;
+    };
+
+    m_derivedJob.start(work, [this](decltype(m_derived) derived) {
+        const auto isSamePlace = [](const DerivedRows::Entry& a, const DerivedRows::Entry& b) {
+            return a.above == b.above && a.row.name == b.row.name;
+        };
+        const bool areSame = std::ranges::equal(derived, m_derived, [&](const auto& a, const auto& b) {
+            return std::ranges::equal(a->entries, b->entries, isSamePlace);
+        });
+        m_derived = std::move(derived);
+        emit derivedRowsChanged(!areSame);
+    });
+}
+
+} // namespace tickscope

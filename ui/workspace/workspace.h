@@ -1,0 +1,121 @@
+#pragma once
+
+#include "analysis/compare.h"
+#include "analysis/derivedrows.h"
+#include "analysis/highlights.h"
+#include "common/job.h"
+
+#include <QObject>
+#include <QString>
+
+#include <memory>
+#include <optional>
+#include <string_view>
+#include <vector>
+
+namespace tickscope {
+
+/// A row of one of the open traces.
+struct RowReference {
+    std::size_t trace = 0;
+    RowId row = 0;
+
+    auto operator<=>(const RowReference&) const = default;
+};
+
+/// Something on the timeline. Its location is on its trace's own clock.
+struct Item {
+    std::size_t trace = 0;
+    Location location;
+
+    std::optional<RowReference> row() const
+    {
+        return location.row ? std::optional(RowReference{trace, *location.row}) : std::nullopt;
+    }
+    bool operator==(const Item&) const = default;
+};
+
+struct Bookmark {
+    TimeRange range;
+    QString note;
+
+    bool operator==(const Bookmark&) const = default;
+};
+
+/// The open traces on their shared time axis, the options, and what follows from both.
+class Workspace : public QObject {
+    Q_OBJECT
+
+public:
+    const std::vector<PlacedTrace>& traces() const { return m_traces; }
+    bool isEmpty() const { return m_traces.empty(); }
+    void setTraces(std::vector<PlacedTrace> traces, Options options);
+    void setOffset(std::size_t trace, Nanos offset);
+    TimeRange range() const { return wholeRange(m_traces); }
+    TimeUnit unit() const { return isEmpty() ? TimeUnit::Nanoseconds : m_traces.front().trace->unit; }
+    TimeRange rangeOf(const Item& item) const { return item.location.range.shifted(m_traces[item.trace].offset); }
+
+    const Options& options() const { return m_options; }
+    /// Throws UsageError.
+    void setOption(const OptionSpec& option, std::string_view value);
+
+    /// A trace's own row or a derived one; an empty row if a derived one has gone.
+    const Row& row(RowReference reference) const;
+    /// The row that a derived one describes, and any other row itself.
+    RowReference subjectOf(RowReference reference) const;
+    const DerivedRows* derivedRows(std::size_t trace) const
+    {
+        return trace < m_derived.size() ? m_derived[trace].get() : nullptr;
+    }
+    /// The range decides which numbers the scenarios have.
+    void setNumberedRange(std::optional<TimeRange> range);
+
+    const Highlights* highlights(std::size_t trace) const
+    {
+        return trace < m_highlights.byTrace.size() ? &m_highlights.byTrace[trace] : nullptr;
+    }
+    /// Of all the traces, by time.
+    const std::vector<Item>& highlightedItems() const { return m_highlights.items; }
+
+    const std::optional<Side>& baseline() const { return m_baseline; }
+    void setBaseline(std::optional<Side> baseline);
+
+    const std::vector<Bookmark>& bookmarks() const { return m_bookmarks; }
+    void setBookmarks(std::vector<Bookmark> bookmarks);
+    bool hasUnsavedBookmarks() const { return !m_bookmarks.empty() && m_bookmarks != m_savedBookmarks; }
+    void markBookmarksSaved() { m_savedBookmarks = m_bookmarks; }
+
+signals:
+    /// Whatever points into the traces must be dropped now.
+    void tracesAboutToChange();
+    void tracesChanged();
+    void offsetsChanged();
+    void optionChanged(const tickscope::OptionSpec* option);
+    /// `areOthers` is false if only their labels changed.
+    void derivedRowsChanged(bool areOthers);
+    void highlightsChanged();
+    void baselineChanged();
+    void bookmarksChanged();
+
+private:
+    struct AllHighlights {
+        std::vector<Highlights> byTrace;
+        std::vector<Item> items;
+    };
+
+    void findHighlights();
+    void deriveRows();
+
+    std::vector<PlacedTrace> m_traces;
+    Options m_options;
+    std::optional<TimeRange> m_numberedRange;
+    std::vector<std::shared_ptr<const DerivedRows>> m_derived;
+    AllHighlights m_highlights;
+    std::optional<Side> m_baseline;
+    std::vector<Bookmark> m_bookmarks;
+    std::vector<Bookmark> m_savedBookmarks;
+    Job m_highlightJob;
+    Job m_derivedJob;
+};
+
+} // namespace tickscope
