@@ -7,6 +7,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <vector>
 
 namespace tickscope {
@@ -40,8 +41,9 @@ int printTables(TraceArguments& arguments)
     const auto traces = loadTraces(arguments);
     std::string text;
     for (const Analysis* analysis : analyses()) {
-        if (std::ranges::any_of(traces,
-                                [&](const PlacedTrace& placed) { return analysis->isOfferedFor(*placed.trace); }))
+        if (traces.empty() || std::ranges::any_of(traces, [&](const PlacedTrace& placed) {
+                return analysis->isOfferedFor(*placed.trace);
+            }))
             text += fmt::format("{:<20}{}\n", analysis->name, analysis->help);
     }
     printOutput(text);
@@ -113,7 +115,7 @@ void addListingCommand(Arguments& program, const std::string& name, const std::s
 {
     const auto arguments = std::make_shared<TraceArguments>();
     Arguments command = program.addCommand(name, help, [arguments, run] { return run(*arguments); });
-    arguments->declareFiles(command, true);
+    arguments->declareFiles(command, name != "tables");
     arguments->declareLoading(command);
     command.setExamples(fmt::format("  tickscope-cli {} trace.dat", name));
 }
@@ -123,7 +125,7 @@ void addListingCommand(Arguments& program, const std::string& name, const std::s
 void addReportCommands(Arguments& program)
 {
     addListingCommand(program, "info", "Print a trace's format, range, CPUs, event count and problems", printInfo);
-    addListingCommand(program, "tables", "List the tables that a trace has", printTables);
+    addListingCommand(program, "tables", "List the tables that a trace has, or all that there are", printTables);
 
     const auto arguments = std::make_shared<ReportArguments>();
     Arguments command = program.addCommand("report", "Print a trace's tables, for all of it or a range",

@@ -17,6 +17,7 @@
 
 #include <QAbstractSpinBox>
 #include <QAction>
+#include <QKeyEvent>
 #include <QLineEdit>
 #include <QMimeData>
 #include <QObject>
@@ -149,6 +150,18 @@ void MainWindow::askToDropBookmarks(const std::function<void()>& proceed)
     ask(this, "The bookmarks are not saved in a view file.",
         {{"&Save the view…", [this, proceed] { saveView(*m_timeline, m_session, proceed); }},
          {"&Discard them", proceed}});
+}
+
+bool MainWindow::event(QEvent* event)
+{
+    // The arrow keys are the timeline's only while it has the keyboard; tables and tabs need them too.
+    const auto* key = event->type() == QEvent::ShortcutOverride ? dynamic_cast<QKeyEvent*>(event) : nullptr;
+    if (key && key->key() >= Qt::Key_Left && key->key() <= Qt::Key_Down && !key->modifiers().testFlag(Qt::AltModifier)
+        && focusWidget() != m_timeline) {
+        event->accept();
+        return true;
+    }
+    return QMainWindow::event(event);
 }
 
 void MainWindow::dragEnterEvent(QDragEnterEvent* event)

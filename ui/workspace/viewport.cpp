@@ -83,7 +83,7 @@ void Viewport::frame(TimeRange range)
 void Viewport::bringIntoView(TimeRange range)
 {
     const Nanos shown = m_range.length();
-    const bool isReadable = range.length() == 0 || (range.length() >= shown / 25 && range.length() <= shown / 10 * 9);
+    const bool isReadable = range.length() == 0 || (range.length() >= shown / 8 && range.length() <= shown / 10 * 9);
     if (!isReadable)
         jumpTo(around(range.middle(), std::min(saturate(Wide(range.length()) * 4), m_bounds.length())));
     else if (!m_range.contains(range.begin) || !m_range.contains(range.end))

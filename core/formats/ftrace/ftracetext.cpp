@@ -31,8 +31,8 @@ bool recognises(std::string_view head)
 {
     return countLines(head,
                       [](std::string_view line) {
-                          return line.starts_with("# tracer: ") || (line.starts_with("cpus=") && isStructure(line))
-                              || parsePrefix(line);
+                          return (line.starts_with("# tracer: ") && !contains(line, "function_graph"))
+                              || (line.starts_with("cpus=") && isStructure(line)) || parsePrefix(line);
                       })
          > 0;
 }

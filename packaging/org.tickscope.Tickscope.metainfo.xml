@@ -1,0 +1,23 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<component type="desktop-application">
+  <id>org.tickscope.Tickscope</id>
+  <name>Tickscope</name>
+  <summary>See where the time went in kernel and firmware traces</summary>
+  <metadata_license>CC0-1.0</metadata_license>
+  <project_license>GPL-3.0-or-later</project_license>
+  <description>
+    <p>
+      Tickscope shows Linux ftrace and firmware traces on a timeline. For any range, it gives the time of each
+      process, C-state and P-state residency, interrupt and wakeup latencies, and the shapes of calls that occur.
+      It says why a thread was late and why a CPU does not sleep, and it compares two recordings.
+    </p>
+  </description>
+  <launchable type="desktop-id">org.tickscope.Tickscope.desktop</launchable>
+  <provides>
+    <binary>tickscope</binary>
+    <binary>tickscope-cli</binary>
+    <mediatype>application/x-trace-cmd-data</mediatype>
+    <mediatype>application/x-tickscope-view</mediatype>
+  </provides>
+  <content_rating type="oars-1.1"/>
+</component>

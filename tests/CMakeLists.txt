@@ -1,0 +1,53 @@
+find_package(Qt6 6.2 REQUIRED COMPONENTS Test)
+
+add_library(tickscope_exercise STATIC support/exercise.cpp)
+target_include_directories(tickscope_exercise PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(tickscope_exercise PUBLIC tickscope_export)
+
+file(GLOB support CONFIGURE_DEPENDS support/*.cpp)
+list(FILTER support EXCLUDE REGEX exercise)
+add_library(tickscope_testing STATIC ${support})
+target_link_libraries(tickscope_testing PUBLIC tickscope_exercise Qt6::Test PRIVATE z)
+set_source_files_properties(support/files.cpp PROPERTIES COMPILE_DEFINITIONS
+                            "SOURCE_FOLDER=\"${PROJECT_SOURCE_DIR}\"")
+
+# Few programs, as linking is slow. Each tst_NAME.cpp is one class, and one test to CTest.
+function(add_test_program program)
+    file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${ARGN})
+    add_executable(${program} ${sources})
+    set_target_properties(${program} PROPERTIES AUTOMOC ON)
+    target_link_libraries(${program} PRIVATE tickscope_testing)
+    add_dependencies(${program} tickscope-cli)
+    foreach(source IN LISTS sources)
+        if(source MATCHES "/tst_([a-z]+)\\.cpp$")
+            add_test(NAME ${CMAKE_MATCH_1} COMMAND ${program} ${CMAKE_MATCH_1})
+            set_tests_properties(${CMAKE_MATCH_1} PROPERTIES TIMEOUT 600)
+        endif()
+    endforeach()
+endfunction()
+
+add_test_program(tickscope-core-tests core/*.cpp)
+
+if(TICKSCOPE_GUI)
+    add_test_program(tickscope-ui-tests ui/*.cpp)
+    target_link_libraries(tickscope-ui-tests PRIVATE tickscope_ui Qt6::Charts)
+    add_dependencies(tickscope-ui-tests tickscope)
+
+    file(GLOB bench CONFIGURE_DEPENDS bench/*.cpp)
+    add_executable(tickscope-bench ${bench})
+    target_link_libraries(tickscope-bench PRIVATE tickscope_arguments tickscope_ui ${CMAKE_DL_LIBS})
+    target_include_directories(tickscope-bench PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+endif()
+
+if(TICKSCOPE_FUZZERS)
+    foreach(format ftrace function_graph systrace trace.dat ring-buffer sof tsc frames chrome-json)
+        add_executable(fuzz-${format} EXCLUDE_FROM_ALL fuzz/reader.cpp)
+        target_compile_definitions(fuzz-${format} PRIVATE FUZZED_FORMAT="${format}")
+        target_link_libraries(fuzz-${format} PRIVATE tickscope_exercise -fsanitize=fuzzer)
+    endforeach()
+else()
+    # Only so that the compiler and clang-tidy see it.
+    add_library(tickscope_fuzz_reader OBJECT fuzz/reader.cpp)
+    target_compile_definitions(tickscope_fuzz_reader PRIVATE FUZZED_FORMAT="ftrace")
+    target_link_libraries(tickscope_fuzz_reader PRIVATE tickscope_exercise)
+endif()

@@ -1,0 +1,17 @@
+#pragma once
+
+#include "arguments.h"
+#include "model/trace.h"
+
+#include <functional>
+#include <string>
+
+namespace tickscope {
+
+double millisecondsOf(const std::function<void()>& work);
+TracePointer loadForBench(const std::string& path);
+
+void addFramesCommand(Arguments& program);
+void addKernelSharkCommand(Arguments& program);
+
+} // namespace tickscope

@@ -1,0 +1,50 @@
+#include "bench/bench.h"
+#include "model/errors.h"
+
+#include <dlfcn.h>
+#include <fmt/format.h>
+
+#include <memory>
+#include <string>
+
+namespace tickscope {
+
+namespace {
+
+/// Found at run time, so that the build does not need KernelShark.
+template <typename Function>
+Function* findFunction(const char* name)
+{
+    static void* const library = dlopen("libkshark.so.2", RTLD_NOW);
+    void* function = library ? dlsym(library, name) : nullptr;
+    if (!function)
+        throw FileError("libkshark is missing: install the package kernelshark");
+    return reinterpret_cast<Function*>(function);
+}
+
+} // namespace
+
+void addKernelSharkCommand(Arguments& program)
+{
+    const auto path = std::make_shared<std::string>();
+    program
+        .addCommand("kernelshark", "Time KernelShark's loader: kshark_open and kshark_load_entries",
+                    [path] {
+                        void* context = nullptr;
+                        findFunction<bool(void**)>("kshark_instance")(&context);
+                        ssize_t count = 0;
+                        const double time = millisecondsOf([&] {
+                            void* entries = nullptr;
+                            const int stream =
+                                findFunction<int(void*, const char*)>("kshark_open")(context, path->c_str());
+                            count = stream < 0 ? 0
+                                               : findFunction<ssize_t(void*, int, void**)>("kshark_load_entries")(
+                                                   context, stream, &entries);
+                        });
+                        fmt::print("load_ms={:.1f} events={}\n", time, count);
+                        return count > 0 ? Done : FileFailed;
+                    })
+        .add("FILE", *path, "", "A trace.dat", true);
+}
+
+} // namespace tickscope

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <string>
+
+namespace tickscope {
+
+struct DatLayout {
+    int version = 6;
+    bool isBigEndian = false;
+    std::size_t longSize = 8;
+    std::size_t pageSize = 4096;
+    /// For version 7.
+    bool usesZlib = false;
+};
+
+/// A trace.dat of two CPUs with every kind of ring-buffer entry: short and long records, time extends, absolute
+/// stamps, padding and missed events. It also has an offset, and an option that no reader knows.
+std::string sampleDat(const DatLayout& layout);
+/// The same recording as the kernel would print it.
+std::string sampleDatAsText();
+
+} // namespace tickscope

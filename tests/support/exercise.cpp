@@ -1,0 +1,120 @@
+#include "support/exercise.h"
+
+#include "analysis/calls/trees.h"
+#include "analysis/compare.h"
+#include "analysis/derivedrows.h"
+#include "analysis/explanation.h"
+#include "analysis/highlights.h"
+#include "analysis/overview.h"
+#include "analysis/picking.h"
+#include "analysis/search.h"
+#include "analysis/statistics.h"
+#include "export/diagram.h"
+#include "export/tableformats.h"
+#include "io/file.h"
+
+#include <fmt/format.h>
+#include <sys/mman.h>
+
+#include <algorithm>
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+namespace tickscope {
+
+namespace {
+
+constexpr std::size_t mostOfEach = 6;
+
+void exerciseTables(const PlacedTrace& placed, std::optional<TimeRange> range, const Options& options, Output& output)
+{
+    for (const Analysis* analysis : offeredAnalyses({&placed, 1})) {
+        const Table table = computeTable(*analysis, {&placed, 1}, range, options, {});
+        writeCsv(table, output);
+        if (!analysis->isList && range)
+            writeCsv(compareTables(table, table), output);
+        for (std::size_t row = 0; row < std::min(table.rowCount, mostOfEach); ++row) {
+            const Cells cells = table.row(row);
+            for (std::size_t column = 0; column < cells.size(); ++column)
+                output.write(table.readableText(cells, column));
+            if (table.link)
+                table.link(row);
+            if (const Distribution samples = table.distribution ? table.distribution(row, {}) : Distribution{};
+                !samples.samples.empty())
+                makeHistogram(std::array{&samples});
+        }
+    }
+}
+
+void exerciseRow(const Query& query, const Row& row, RowId id, Output& output)
+{
+    const PixelScale scale(query.range, 50);
+    std::vector<PixelRun> runs;
+    std::vector<CounterStep> steps;
+    for (const Layer& layer : row.layers)
+        sampleSpans(*layer.track, scale, runs);
+    if (row.counter)
+        sampleCounter(*row.counter, scale, steps);
+    explainRow(query, id);
+    Nanos time = query.range.begin - 1;
+    for (std::size_t count = 0; count < mostOfEach; ++count) {
+        const auto item = pickBeside(row, id, 0, time, true);
+        if (!item)
+            return;
+        time = item->range.begin;
+        const Description description = describeLocation(query.trace, row, *item);
+        output.write(description.title);
+        findSourceEvent(query.trace, time, description);
+        for (const Explanation::Section& section : explainItem(query, *item).sections) {
+            if (section.table)
+                writeCsv(*section.table, output);
+        }
+    }
+}
+
+} // namespace
+
+TracePointer loadBytes(std::string_view bytes, LoadRequest request)
+{
+    File file(memfd_create("trace", MFD_CLOEXEC), "");
+    file.append(bytes);
+    request.path = fmt::format("/proc/self/fd/{}", file.descriptor());
+    Progress progress;
+    return loadTrace(request, progress);
+}
+
+std::size_t exercise(const TracePointer& trace)
+{
+    const PlacedTrace placed{trace};
+    const Options plain;
+    Options shaped;
+    shaped.set(foldRepeatsOption, "true");
+    shaped.set(ignoreNumbersOption, "true");
+    shaped.set(depthOption, "3");
+    StringOutput output;
+    exerciseTables(placed, std::nullopt, plain, output);
+    exerciseTables(placed, TimeRange{trace->range.middle(), trace->range.end}, shaped, output);
+
+    const Progress progress;
+    const Query query{*trace, trace->range, plain, progress};
+    findHighlights(query);
+    deriveRows(query);
+    loadProfile(*trace, {trace->range, 50});
+    search({&placed, 1}, "switch", false, progress);
+    if (trace->findFlows)
+        trace->findFlows(trace->range, std::nullopt, 100);
+    for (RowId row = 0; row < trace->rows.size(); row += RowId(1 + trace->rows.size() / 30))
+        exerciseRow(query, trace->rows[row], row, output);
+    const MiningPointer mining = mine(query);
+    for (std::uint32_t scenario = 0; scenario < std::min(mining->scenarios.size(), mostOfEach); ++scenario) {
+        writeCsv(scenarioTree(mining, scenario), output);
+        writeCsv(explainOccurrence(mining, mining->scenarios[scenario].slowestOccurrence), output);
+        output.write(graphvizSource(std::array{makeDiagram(*mining, scenario, 4)}));
+    }
+
+    return output.text.size();
+}
+
+} // namespace tickscope

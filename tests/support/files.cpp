@@ -1,0 +1,121 @@
+#include "support/files.h"
+
+#include "io/input.h"
+#include "io/output.h"
+#include "model/text.h"
+#include "support/datwriter.h"
+
+#include <QCoreApplication>
+#include <QDir>
+#include <QProcess>
+
+#include <algorithm>
+#include <array>
+
+namespace tickscope {
+
+QString sourcePath(const QString& relative)
+{
+    return SOURCE_FOLDER "/" + relative;
+}
+
+std::string contentOf(const QString& path)
+{
+    Progress progress;
+    Input input(path.toStdString(), {}, progress);
+    const auto file = input.wholeContent();
+    std::string bytes(file->size(), '\0');
+    file->readAt(0, bytes.data(), bytes.size());
+    return bytes;
+}
+
+void writeBytes(const QString& path, std::string_view bytes)
+{
+    writeFile(path.toStdString(), bytes);
+}
+
+const std::map<std::string, std::string>& specimens()
+{
+    static const auto all = [] {
+        const auto startOf = [](const char* sample, std::size_t bytes) {
+            const std::string text = contentOf(samplePath(sample));
+            return text.substr(0, text.rfind('\n', bytes) + 1);
+        };
+
+        const std::string kernel = contentOf(samplePath("kernel.txt.xz"));
+        const std::size_t busy = kernel.find('\n', kernel.find("B|156|frame 1")) + 1;
+        const std::string part = kernel.substr(busy, kernel.rfind('\n', busy + 60'000) + 1 - busy);
+        return std::map<std::string, std::string>{
+            {"ftrace", part},
+            {"systrace", "<!DOCTYPE html>\n<html>\n<script class=\"trace-data\" type=\"application/text\">\n" + part
+                             + "</script>\n</html>\n"},
+            {"function_graph", startOf("function-graph.txt.xz", 30'000)},
+            {"trace.dat", sampleDat({})},
+            {"ring-buffer", contentOf(samplePath("ring-buffer.txt.xz"))},
+            {"sof", contentOf(samplePath("sof-mtrace.txt"))},
+            {"tsc", startOf("tsc.tsv.xz", 30'000)},
+            {"frames", contentOf(samplePath("frames.json"))},
+            {"chrome-json", contentOf(samplePath("chrome.json"))}};
+    }();
+    return all;
+}
+
+Options optionsOf(const OptionTexts& texts)
+{
+    auto known = queryOptions();
+    std::ranges::copy(loadOptions(), std::back_inserter(known));
+    Options options;
+    for (const auto& [name, value] : texts)
+        options.set(*known.at(std::size_t(std::ranges::find(known, name, &OptionSpec::name) - known.begin())), value);
+    return options;
+}
+
+QString rowsOf(const Table& table, const QString& columns)
+{
+    std::vector<std::size_t> chosen;
+    for (const QString& name : columns.split(',', Qt::SkipEmptyParts))
+        chosen.push_back(table.findColumn(name.toStdString()).value_or(npos));
+    for (std::size_t column = 0; columns.isEmpty() && column < table.columns.size(); ++column)
+        chosen.push_back(column);
+    QStringList lines;
+    for (std::size_t row = 0; row < table.rowCount; ++row) {
+        const Cells cells = table.row(row);
+        QStringList line;
+        for (const std::size_t column : chosen)
+            line << QString::fromStdString(table.exactText(cells.at(column), column));
+        lines << line.join(',');
+    }
+
+    return lines.join('\n');
+}
+
+QString rowsOf(const TracePointer& trace, const std::string& table, const QString& columns, const OptionTexts& options,
+               std::optional<TimeRange> range)
+{
+    return rowsOf(computeTable(*findAnalysis(table), std::array{PlacedTrace{trace}}, range, optionsOf(options), {}),
+                  columns);
+}
+
+QString allTablesOf(const TracePointer& trace)
+{
+    QString text;
+    for (const Analysis* analysis : offeredAnalyses(std::array{PlacedTrace{trace}})) {
+        // The recording's name is its file's.
+        if (analysis->name != "problems" && analysis->name != "recording")
+            text += rowsOf(trace, std::string(analysis->name)) + "\n\n";
+    }
+
+    return text;
+}
+
+Outcome runProcess(const QString& program, const QStringList& arguments, const QByteArray& input)
+{
+    QProcess process;
+    process.start(QDir(QCoreApplication::applicationDirPath()).filePath(program), arguments);
+    process.write(input);
+    process.closeWriteChannel();
+    const bool hasEnded = process.waitForFinished(120'000) && process.exitStatus() == QProcess::NormalExit;
+    return {hasEnded ? process.exitCode() : -1, process.readAllStandardOutput(), process.readAllStandardError()};
+}
+
+} // namespace tickscope

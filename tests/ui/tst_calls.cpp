@@ -1,0 +1,182 @@
+#include "panels/charts.h"
+#include "panels/diagramview.h"
+#include "ui/user.h"
+
+#include <QApplication>
+#include <QBarSeries>
+#include <QBarSet>
+#include <QChartView>
+#include <QObject>
+#include <QPointF>
+#include <QRegularExpression>
+#include <QSpinBox>
+#include <QString>
+#include <QTabWidget>
+#include <QTableView>
+#include <QTest>
+#include <QWidget>
+
+#include <string>
+
+namespace tickscope {
+
+namespace {
+
+/// a(b) three times, the last of them slow, and then a(c).
+std::string callTrace()
+{
+    return Script()
+        .calls(0, 7, "a(b)")
+        .calls(10, 7, "a(b)")
+        .calls(20, 7, "a(b(")
+        .calls(60, 7, "))")
+        .calls(70, 7, "a(c)")
+        .calls(100, 7, "z")
+        .text();
+}
+
+QTableView* treeOf(const User& user)
+{
+    return user.window.findChild<QWidget*>("scenario-tree")->findChild<QTableView*>();
+}
+
+template <typename Widget>
+Widget* showBesideScenarios(const User& user)
+{
+    auto* widget = user.window.findChild<QWidget*>("scenarios")->findChild<Widget*>();
+    qobject_cast<QTabWidget*>(widget->parent()->parent())->setCurrentWidget(widget);
+    User::settle();
+    return widget;
+}
+
+std::size_t litCount(const User& user)
+{
+    const auto& spotlight = user.session.selection.spotlight();
+    return spotlight ? spotlight->distribution.samples.size() : 0;
+}
+
+} // namespace
+
+class TestCalls : public QObject {
+    Q_OBJECT
+
+private slots:
+    void aScenarioLeadsToItsCalls()
+    {
+        User user;
+        user.dropBytes("t", callTrace());
+        user.clickRow(user.table("scenarios"), 0);
+        QCOMPARE(litCount(user), 3U);
+        QCOMPARE(User::cell(treeOf(user), 1, "function"), "b");
+        user.clickRow(treeOf(user), 1);
+        user.press("]");
+        user.press("]");
+        QCOMPARE(user.status(), "b in scenario 1: 2 of 3");
+
+        auto* chart = showBesideScenarios<HistogramChart>(user)->findChild<QChartView*>();
+        auto* bars = qobject_cast<QBarSeries*>(chart->chart()->series().at(0));
+        QTest::mouseClick(
+            chart->viewport(), Qt::LeftButton, {},
+            chart->chart()->mapToPosition(QPointF(bars->barSets().at(0)->count() - 1, 0.5), bars).toPoint());
+        User::settle();
+        QCOMPARE(litCount(user), 1U);
+        QCOMPARE(user.session.selection.item().value_or(Item{}).location.range.begin, Script::time(21));
+    }
+
+    void aCallLeadsToItsScenarioAndNode()
+    {
+        User user;
+        user.dropBytes("t", callTrace());
+        QTableView* scenarios = user.table("scenarios");
+        user.click(user.pointAt("t7:7", Script::time(71.5), 1, "calls"));
+        QCOMPARE(User::cell(scenarios, scenarios->currentIndex().row(), "shape"), "a(c)");
+        QCOMPARE(User::cell(treeOf(user), treeOf(user)->currentIndex().row(), "function"), "c");
+        user.click(user.pointAt("scenarios", Script::time(40)));
+        QCOMPARE(scenarios->currentIndex().row(), 0);
+    }
+
+    void theSlowestRunIsExplained()
+    {
+        User user;
+        user.dropBytes("t", callTrace());
+        user.clickRow(user.table("scenarios"), 0);
+        user.answer("Go to slowest");
+        QCOMPARE(User::cell(treeOf(user), 1, "change"), "largest excess");
+        user.type(user.window.findChild<QWidget*>("scenario-tree")->findChild<QSpinBox*>(), "2");
+        QCOMPARE(User::cell(treeOf(user), 1, "change"), "only in 2");
+    }
+
+    void theRangeAndTheOptionsRestrictThePanels()
+    {
+        User user;
+        user.dropBytes("t", callTrace());
+        QTableView* scenarios = user.table("scenarios");
+        user.type(user.window.findChild<QWidget*>("scenarios")->findChild<QWidget*>("depth"), "1");
+        QCOMPARE(User::cell(scenarios, 0, "appearances"), "4");
+        user.drag(user.pointAt("scenarios", Script::time(5)), user.pointAt("scenarios", Script::time(65)));
+        QCOMPARE(User::cell(scenarios, 0, "appearances"), "2");
+        user.clickRow(user.table("functions"), 0);
+        QCOMPARE(litCount(user), 2U);
+    }
+
+    void theDiagramExportsWithoutGraphviz()
+    {
+        User user;
+        user.dropBytes("t", callTrace());
+        user.clickRow(user.table("scenarios"), 0);
+        showBesideScenarios<DiagramView>(user);
+        for (const auto& [name, mark] :
+             {std::pair{"d.pdf", "%PDF"}, {"d.svg", ">Scenario 1"}, {"d.dot", "s1_n0 -> s1_n1"}}) {
+            user.answer("Export diagram");
+            user.answerFile(user.folder.filePath(name));
+            VERIFY_HAS(contentOf(user.folder.filePath(name)).c_str(), mark);
+        }
+    }
+
+    void everyFormatGoesFromDropToExport()
+    {
+        for (const auto& [format, bytes] : specimens()) {
+            User user;
+            const QString path = user.dropBytes("trace", bytes);
+            for (const Analysis* analysis : offeredAnalyses(user.session.workspace.traces())) {
+                const QString name = QString::fromStdString(std::string(analysis->name));
+                QTableView* table = user.table(name);
+                if (analysis == offeredAnalyses(user.session.workspace.traces()).front())
+                    QCOMPARE(user.exported(table), runCli({"report", path, "--table", name, "--format", "csv"}).output);
+                if (table->model()->rowCount() > 0)
+                    user.clickRow(table, 0, true);
+            }
+
+            QVERIFY(!user.rowNames().isEmpty());
+            QCOMPARE(user.notice(), "");
+        }
+    }
+
+    void aKernelLogNamesTheComponentsLater()
+    {
+        User user;
+        user.drop({samplePath("sof-mtrace.txt")});
+        User::settle();
+        QCOMPARE(User::cell(user.table("sof"), 0, "comp name"), "");
+        user.drop({samplePath("sof-kmsg.txt")});
+        User::settle();
+        VERIFY_HAS(User::cell(user.table("sof"), 0, "comp name"), QRegularExpression("^[a-z]"));
+    }
+
+    void aClockRateTurnsTicksIntoTime()
+    {
+        User user;
+        user.dropBytes("t", specimens().at("tsc"));
+        const Nanos ticks = user.session.workspace.range().length();
+        user.choose("Options");
+        user.type(QApplication::activeModalWidget()->findChild<QWidget*>("clock-hz"), "500000000");
+        QCOMPARE(user.session.workspace.unit(), TimeUnit::Nanoseconds);
+        QCOMPARE(user.session.workspace.range().length(), 2 * ticks);
+    }
+};
+
+const Suite<TestCalls> callSuite("calls");
+
+} // namespace tickscope
+
+#include "tst_calls.moc"

@@ -1,0 +1,232 @@
+#include "common/theme.h"
+#include "timeline/ruler.h"
+#include "ui/user.h"
+
+#include <QAbstractItemModelTester>
+#include <QClipboard>
+#include <QFile>
+#include <QGuiApplication>
+#include <QHeaderView>
+#include <QImage>
+#include <QLineEdit>
+#include <QObject>
+#include <QPoint>
+#include <QString>
+#include <QTableView>
+#include <QTest>
+#include <QToolBar>
+#include <QWidget>
+
+#include <cmath>
+#include <string>
+
+namespace tickscope {
+
+namespace {
+
+/// t1 runs to 4000 with a slow irq in it, then t2, which t1 woke at 3000.
+std::string smallTrace()
+{
+    return Script()
+        .change(0, 0, 0, 'R', 1)
+        .irq(1000, 2500, 0)
+        .wake(3000, 0, 1, 2)
+        .change(4000, 0, 1, 'S', 2)
+        .irq(5000, 5100, 0, 3)
+        .change(10'000, 0, 2, 'S', 0)
+        .text();
+}
+
+bool isNear(Nanos time, double micros)
+{
+    return std::abs(time - Script::time(micros)) < 30'000;
+}
+
+} // namespace
+
+class TestTimeline : public QObject {
+    Q_OBJECT
+
+private slots:
+    void fromDropToExportItAgreesWithTheCommandLine()
+    {
+        User user;
+        const QString path = samplePath("kernel.txt.xz");
+        user.drop({path});
+        User::settle();
+        QTableView* processes = user.table("processes");
+        const QAbstractItemModelTester tester(processes->model());
+        QCOMPARE(User::cell(processes, 0, "comm"), "vector236:local_timer");
+
+        const Nanos whole = user.session.viewport.range().length();
+        user.wheel(user.pointAt("cpu1 thread", 8'900'000'000), 4, Qt::ControlModifier);
+        QVERIFY(user.session.viewport.range().length() < whole / 3);
+        user.drag(user.pointAt("cpu1 thread", 8'800'000'000), user.pointAt("cpu1 thread", 9'000'000'000));
+        QCOMPARE(User::cell(processes, 0, "comm"), "hackbench");
+
+        const TimeRange range = user.session.selection.range().value_or(TimeRange{});
+        for (const char* table : {"processes", "cstates", "irqs", "wakeups"})
+            QCOMPARE(user.exported(user.table(table)),
+                     runCli({"report", path, "--table", table, "--format", "csv", "--from",
+                             formatScaled(range.begin, 9).c_str(), "--to", formatScaled(range.end, 9).c_str()})
+                         .output);
+
+        for (const char* key : {"Esc", "0", "N", "N", "N", "N", "Shift+N"})
+            user.press(key);
+        QCOMPARE(user.status(), "Highlight 3 of 81");
+        user.type(user.window.findChild<QToolBar*>("toolbar")->findChild<QWidget*>("irq-threshold"), "5000");
+        QCOMPARE(qsizetype(user.session.workspace.highlightedItems().size()),
+                 runCli({"report", path, "--table", "irq-latency", "--irq-threshold", "5000"}).output.count('\n') - 1);
+    }
+
+    void init() { QFile::remove(qEnvironmentVariable("XDG_CONFIG_HOME") + "/tickscope/tickscope.ini"); }
+
+    void aRangeIsDraggedByItsEdgesAndItsBody()
+    {
+        User user;
+        user.dropBytes("t", smallTrace());
+        const auto at = [&](double micros) { return user.pointAt("t1:1", Script::time(micros)); };
+        const auto range = [&] { return user.session.selection.range().value_or(TimeRange{}); };
+        user.drag(at(3000), at(2000));
+        user.drag(at(3000), at(5000));
+        QVERIFY(isNear(range().begin, 2000) && isNear(range().end, 5000));
+        user.drag(at(3000), at(4000));
+        QVERIFY(isNear(range().begin, 3000) && isNear(range().end, 6000));
+        QTest::mouseDClick(&user.timeline, Qt::LeftButton, {}, user.pointAt("t2:2", Script::time(8000)));
+        QCOMPARE(range(), (TimeRange{Script::time(4000), Script::time(10'000)}));
+    }
+
+    void theTableFollowsADragBeforeItEnds()
+    {
+        User user;
+        user.dropBytes("t", smallTrace());
+        QTableView* processes = user.table("processes");
+        QTest::mousePress(&user.timeline, Qt::LeftButton, {}, user.pointAt("t1:1", Script::time(100)));
+        QTest::mouseMove(&user.timeline, user.pointAt("t1:1", Script::time(900)));
+        User::settle();
+        QCOMPARE(User::cell(processes, 0, "stime %"), "100.00 %");
+        QTest::mouseRelease(&user.timeline, Qt::LeftButton);
+    }
+
+    void keysZoomToNanosecondsPanAndGoBack()
+    {
+        User user;
+        user.dropBytes("t", smallTrace());
+        const Viewport& view = user.session.viewport;
+        for (int step = 0; step < 40; ++step)
+            user.press("W");
+        QCOMPARE(view.range().length(), 10);
+        const TimeRange before = view.range();
+        user.press("D");
+        QVERIFY(view.range().begin > before.begin);
+        user.press("A");
+        user.press("0");
+        QCOMPARE(view.range(), view.bounds());
+        user.press("Alt+Left");
+        QCOMPARE(view.range(), before);
+        user.drag({600, 100}, {1200, 100}, Qt::MiddleButton);
+        QVERIFY(view.range().begin < before.begin);
+    }
+
+    void aClickIsExplained()
+    {
+        User user;
+        user.dropBytes("t", smallTrace());
+        user.click(user.pointAt("t2:2", Script::time(3500)));
+        for (const char* part : {"Waited 1.000 ms for cpu0", "t1:1 at priority 120", "sched_waking: comm=t2"})
+            VERIFY_HAS(user.details(), part);
+        user.press("K");
+        QCOMPARE(user.session.workspace.row(user.session.selection.rows().at(0)).name, "t1");
+        user.press("0");
+        user.click(user.pointAt("irq9:dev", Script::time(2000)));
+        VERIFY_HAS(user.details(), "It interrupted");
+        user.click(user.pointAt("cpu0 thread", Script::time(500)));
+        VERIFY_HAS(user.details(), "S (asleep)");
+    }
+
+    void rowsAndTheTableSelectEachOther()
+    {
+        User user;
+        user.dropBytes("t", smallTrace());
+        QTableView* processes = user.table("processes");
+        user.clickRow(processes, 1);
+        QCOMPARE(user.session.workspace.row(user.session.selection.rows().at(0)).name, "t1");
+
+        processes->setFocus();
+        user.press("Up");
+        QCOMPARE(user.session.workspace.row(user.session.selection.rows().at(0)).name, "t2");
+        user.click({100, user.pointAt("irq3:dev", 0).y()});
+        QCOMPARE(User::cell(processes, processes->currentIndex().row(), "comm"), "irq3:dev");
+    }
+
+    void rowsAreFilteredFoldedHiddenAndPinned()
+    {
+        User user;
+        user.dropBytes("t", smallTrace());
+        QCOMPARE(user.rowNames().join(','),
+                 "CPUs,cpu0 thread,cpu0 interrupts,Interrupts,irq9:dev,irq3:dev,Threads,t2:2,t1:1");
+        user.click({40, user.pointAt("CPUs", 0).y()});
+        user.choose("Name");
+        user.click({100, user.pointAt("irq3:dev", 0).y()});
+        user.press("H");
+        user.click({100, user.pointAt("t2:2", 0).y()});
+        user.press("P");
+        QCOMPARE(user.rowNames().join(','), "t2:2,CPUs,Interrupts,irq9:dev,Threads,t1:1");
+        user.click({100, user.pointAt("t1:1", 0).y()});
+        user.press("I");
+        QCOMPARE(user.rowNames().join(','), "t2:2,Threads,t1:1");
+        user.press("U");
+        user.press("/");
+        user.type(user.window.focusWidget(), "IRQ");
+        QCOMPARE(user.rowNames().join(','), "t2:2,Interrupts,irq3:dev,irq9:dev");
+        user.session.viewport.jumpTo({Script::time(4500), Script::time(6000)});
+        user.press("E");
+        QCOMPARE(user.rowNames().join(','), "t2:2,Interrupts,irq3:dev");
+    }
+
+    void aHighlightIsRedAtAnyZoom()
+    {
+        User user;
+        Script script;
+        for (int time = 0; time < 1'000'000'000; time += 100'000)
+            script.irq(time, time + (time == 500'000'000 ? 1001 : 900), 0);
+        user.dropBytes("t", script.text());
+        const QPoint point = user.pointAt("irq9:dev", Script::time(500'000'000));
+        const QImage image = user.timeline.grab().toImage();
+        QCOMPARE(image.pixelColor(point), Theme(user.timeline.palette()).highlight);
+        QVERIFY(image.pixelColor(point + QPoint(6, 0)) != image.pixelColor(point));
+    }
+
+    void theRulerStaysShortOnAnEpochClock()
+    {
+        const Ruler plain = makeRuler({6'490'000'000, 7'600'000'000}, TimeUnit::Nanoseconds, 3);
+        QCOMPARE(plain.marks.at(0).label, "6.5 s");
+        const Ruler epoch = makeRuler({1'790'000'000'000'000'015, 1'790'000'000'000'000'100}, TimeUnit::Nanoseconds, 5);
+        QCOMPARE(epoch.origin, 1'790'000'000'000'000'000);
+        QCOMPARE(epoch.marks.at(0).label, "+20 ns");
+    }
+
+    void aTableSortsFiltersAndCopies()
+    {
+        User user;
+        user.dropBytes("t", smallTrace());
+        QTableView* irqs = user.table("irqs");
+        QTest::mouseClick(irqs->horizontalHeader()->viewport(), Qt::LeftButton, {}, {15, 5});
+        User::settle();
+        QCOMPARE(User::cell(irqs, 0, "name"), "irq3:dev");
+        user.type(user.window.findChild<QWidget*>("irqs")->findChild<QLineEdit*>(), "irq9");
+        irqs->setFocus();
+        user.press("Ctrl+C");
+        QCOMPARE(QGuiApplication::clipboard()->text().section('\n', 1),
+                 "irq9:dev\t1\t1500.000\t1500.000\t1500.000\t1500.000\t1500.000\t1\n");
+        user.session.viewport.jumpTo({Script::time(8000), Script::time(8010)});
+        user.clickRow(user.table("irq-latency"), 0, true);
+        QVERIFY(user.session.viewport.range().contains(Script::time(1000)));
+    }
+};
+
+const Suite<TestTimeline> timelineSuite("timeline");
+
+} // namespace tickscope
+
+#include "tst_timeline.moc"
