@@ -89,7 +89,7 @@ Cells totalOf(const Table& table, const std::vector<std::uint32_t>* rows)
                 total[column] = sumOf(total[column], cells[column]);
         }
     }
-    return total;
+    return total == Cells(total.size()) ? Cells() : total;
 }
 
 } // namespace tickscope

@@ -47,7 +47,7 @@ public:
             const auto value = matches(cells) ? m_table.number(cells[m_column], m_column) : std::nullopt;
             if (!value)
                 continue;
-            constexpr double never = -std::numeric_limits<double>::infinity();
+            constexpr double never = std::numeric_limits<double>::lowest();
             const double excess =
                 std::max(m_rule.max ? *value - *m_rule.max : never, m_rule.min ? *m_rule.min - *value : never);
             if (!worst || excess > worst->excess)

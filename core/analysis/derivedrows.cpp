@@ -9,6 +9,7 @@
 
 #include <algorithm>
 #include <map>
+#include <optional>
 
 namespace tickscope {
 
@@ -53,7 +54,9 @@ void addStrips(const Query& query, DerivedRows& derived)
             label(span),
             {{"Shape", all.shapeText(span.value)},
              {"In the whole trace",
-              fmt::format("{} of {} occurrences", all.scenarios[span.value].spans.count, all.occurrences.size())}}};
+              fmt::format("{} of {} occurrences", all.scenarios[span.value].spans.count, all.occurrences.size())}},
+            std::nullopt,
+            std::string(all.nameOf(all.nodesOf(span.value).front()))};
     };
 
     const Legend& legend = derived.legends.emplace_back(Legend{

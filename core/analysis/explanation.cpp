@@ -62,7 +62,7 @@ public:
     void explainWait(const Thread& thread, const Span& wait)
     {
         const Wakeup* wakeup = wait.value == none ? nullptr : &m_records.wakeups[wait.value];
-        if (wakeup)
+        if (stagesOfWait(m_records, wait).size() > 1)
             addStages(thread, wait);
         if (wakeup && wakeup->timerLateness > 0)
             addTimerLateness(*wakeup);
@@ -203,6 +203,8 @@ private:
             section.hint = remarkOnWait(thread, wait, !shares.empty() && shares.front().kind == "idle");
         }
 
+        if (section.hint.empty())
+            section.hint = tableOfStages(m_trace, thread, wait).note;
         attach(section, tableOfShares(m_trace, std::move(shares), wait.range()));
         add(std::move(section));
     }

@@ -2,6 +2,8 @@
 
 #include "analysis/kernel/thresholds.h"
 
+#include <algorithm>
+
 namespace tickscope {
 
 Highlights findHighlights(const Query& query)
@@ -39,7 +41,8 @@ Highlights findHighlights(const Query& query)
 
 std::vector<const OptionSpec*> highlightOptions(const Trace& trace)
 {
-    if (!isKernelTrace(trace) || trace.unit == TimeUnit::Ticks)
+    if (!isKernelTrace(trace) || trace.unit == TimeUnit::Ticks
+        || std::ranges::none_of(kernelRecords(trace).activities, isInterrupt))
         return {};
     return {&irqThresholdOption, &softirqThresholdOption, &wakeupThresholdOption};
 }

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <tuple>
+#include <utility>
 #include <vector>
 
 namespace tickscope {
@@ -107,12 +108,20 @@ Description describeLocation(const Trace& trace, const Row& row, const Location&
     const auto [span, legend] = findSpan(row, location);
     if (!span)
         return {row.title()};
-    return legend ? legend->describe(*span) : trace.describeCall(row, span->detail);
+    Description description = legend ? legend->describe(*span) : trace.describeCall(row, span->detail);
+    // A delay that includes a late timer begins before the wait that it ends with.
+    if (legend && legend->ink == Ink::Waiting && location.range.begin < span->start) {
+        description.facts.insert(description.facts.begin(), {std::exchange(description.title, "Late wakeup"),
+                                                             formatDuration(span->duration(), trace.unit)});
+        description.eventTime = span->start;
+    }
+    return description;
 }
 
 std::optional<std::size_t> findSourceEvent(const Trace& trace, Nanos time, const Description& description)
 {
     constexpr std::size_t mostRead = 64;
+    time = description.eventTime.value_or(time);
     const auto [first, last] = trace.events.indexesIn({time, time});
     std::optional<std::size_t> best;
     int bestFit = -1;

@@ -42,7 +42,7 @@ std::string Table::readableHeading(std::size_t column) const
     std::string text = columns[column].name;
     const Unit unit = columns[column].unit;
     if (unit == Unit::Duration || unit == Unit::Timestamp)
-        text = text.substr(0, text.rfind('_'));
+        text = text.substr(0, text.rfind('_')) + (findColumn(text.substr(0, text.rfind('_'))) ? " time" : "");
     else if (text.ends_with("pct"))
         text.replace(text.size() - 3, 3, "%");
     else if (text == "khz")

@@ -7,7 +7,9 @@
 #include <functional>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <variant>
+#include <vector>
 
 namespace tickscope {
 
@@ -112,6 +114,8 @@ struct Table {
     std::string note;
     std::optional<ChartHint> chart;
     std::optional<TreeHint> tree;
+    /// The columns that the window shows first, where the order of the files would scroll them out of sight.
+    std::vector<std::size_t> leadingColumns;
     /// The Count column that weighs the Role::Mean columns.
     std::optional<std::size_t> weight;
 
@@ -147,7 +151,7 @@ struct Table {
     std::string heading(std::size_t column) const;
     /// For people, whose cells carry their own unit: "stime", "stime %".
     std::string readableHeading(std::size_t column) const;
-    std::optional<std::size_t> findColumn(std::string_view heading) const;
+    std::optional<std::size_t> findColumn(std::string_view wanted) const;
     /// As files have it: "1500.000".
     std::string exactText(const Cell& cell, std::size_t column) const;
     /// For people: "1.500 ms".

@@ -55,6 +55,9 @@ std::string explainUnreadable(const Input& input)
     if (isPerfettoProtobuf(head))
         return fmt::format("is a Perfetto protobuf trace. Convert it: traceconv systrace '{}' trace.txt", input.path());
 
+    if (contains(head, "CALL_START_") || contains(head, "LOAD_GLOBAL_ENTER_"))
+        return "seems to be a TSC event log that a terminal or a spreadsheet has changed: its fields must be plain "
+               "numbers and names, parted by single tabs";
     std::vector<std::string_view> titles;
     for (const Format* format : formats()) {
         if (format->recognisesCompanion && format->recognisesCompanion(head))

@@ -131,10 +131,10 @@ std::unique_ptr<PeekStream> Input::unpack(std::unique_ptr<Stream> source)
     for (int wrappers = 0; wrappers <= mostWrappers; ++wrappers) {
         auto stream = std::make_unique<PeekStream>(std::move(source));
         const std::string_view head = stream->peek(4096);
+        if (!detectCompression(head) && ArchiveStream::recognises(head))
+            return stream;
         if (const auto compression = detectCompression(head)) {
             source = decompress(*compression, std::move(stream), m_problems);
-        } else if (ArchiveStream::recognises(head)) {
-            return stream;
         } else if (const auto atrace = findCompressedAtrace(head)) {
             stream->skip(atrace->offset);
             source = std::move(stream);

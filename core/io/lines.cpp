@@ -6,7 +6,12 @@
 
 #include <fmt/format.h>
 
+#include <optional>
+#include <string>
+
 namespace tickscope {
+
+constexpr std::string_view noBreakSpace = "\xc2\xa0";
 
 bool ChunkReader::next(TextChunk& chunk)
 {
@@ -34,10 +39,23 @@ bool ChunkReader::next(TextChunk& chunk)
     return chunk.size > 0;
 }
 
+bool needsCleaning(std::string_view text)
+{
+    return text.find('\x1b') != npos || text.find(noBreakSpace) != npos;
+}
+
 std::string_view cleanLine(std::string_view line, std::string& scratch)
 {
-    if (line.find('\x1b') != npos)
-        line = scratch = withoutEscapes(line);
+    if (needsCleaning(line)) {
+        const std::string plain = withoutEscapes(line);
+        scratch.clear();
+        for (std::optional<std::string_view> rest = plain; rest;) {
+            scratch += before(*rest, noBreakSpace);
+            rest = after(*rest, noBreakSpace);
+            scratch += rest ? " " : "";
+        }
+        line = scratch;
+    }
     // Files joined with cat have a mark on any line. A crash leaves NULs, and DOS a Ctrl+Z.
     Scanner scanner(line);
     while (scanner.skip("\xef\xbb\xbf") || scanner.skip('\r') || scanner.skip('\0')) {}

@@ -5,6 +5,7 @@
 
 #include <cstdint>
 #include <cstring>
+#include <string_view>
 #include <vector>
 
 namespace tickscope {
@@ -49,14 +50,17 @@ private:
     std::uint64_t m_offset = 0;
 };
 
-/// Takes off a line what editors and terminals add. The result may point into `scratch`.
+/// Takes off a line what editors, terminals and web pages add. The result may point into `scratch`.
 std::string_view cleanLine(std::string_view line, std::string& scratch);
+
+/// Whether the text may have terminal escapes or no-break spaces, so that each of its lines needs cleanLine().
+bool needsCleaning(std::string_view text);
 
 /// Calls `visit(const Line&)` for each line of the text, and returns the number of the last.
 template <typename Visitor>
 std::uint64_t forEachLine(std::string_view text, std::uint64_t offset, std::uint64_t linesBefore, Visitor visit)
 {
-    const bool hasEscapes = text.find('\x1b') != std::string_view::npos;
+    const bool isDirty = needsCleaning(text);
     std::string scratch;
     Line line{.number = linesBefore};
     for (std::size_t at = 0; at < text.size();) {
@@ -64,7 +68,7 @@ std::uint64_t forEachLine(std::string_view text, std::uint64_t offset, std::uint
         const std::size_t length = end ? std::size_t(end - text.data()) - at : text.size() - at;
         line = {{text.data() + at, length}, offset + at, line.number + 1, end != nullptr};
         if (length > 0
-            && (hasEscapes || line.text.back() <= '\r' || line.text.back() == '\x1a' || line.text.front() == '\xef'
+            && (isDirty || line.text.back() <= '\r' || line.text.back() == '\x1a' || line.text.front() == '\xef'
                 || line.text.front() == '\r' || line.text.front() == '\0'))
             line.text = cleanLine(line.text, scratch);
         visit(static_cast<const Line&>(line));

@@ -5,6 +5,7 @@
 
 #include <deque>
 #include <functional>
+#include <optional>
 
 namespace tickscope {
 
@@ -41,6 +42,8 @@ struct Description {
     /// Tell the thing's own events from others with the same stamp: their CPU, and a part of their text.
     std::optional<std::uint32_t> cpu;
     std::string eventHint;
+    /// When the first of them is, if that is not where the thing begins.
+    std::optional<Nanos> eventTime;
 };
 
 /// How the spans of a track are shown and described.

@@ -111,10 +111,15 @@ private slots:
         QVERIFY2(!oracle.isEmpty(), "trace-cmd is among the packages that packaging/test installs");
         const QTemporaryDir folder;
         writeBytes(folder.filePath("made.dat"), sampleDat({6, true, 4, 4096}));
-        for (const QString& path : {sourcePath("tests/data/instances.v7-zstd.dat"), folder.filePath("made.dat")}) {
-            const Outcome report = runProcess(oracle, {"report", path.endsWith("made.dat") ? "-tR" : "-t", "-i", path});
-            QCOMPARE(allTablesOf(loadBytes(contentOf(path))), allTablesOf(loadBytes(report.output.toStdString())));
-        }
+        const auto reported = [&](const QString& path, const char* flags) {
+            return loadBytes(runProcess(oracle, {"report", flags, "-i", path}).output.toStdString());
+        };
+        const QString recorded = sourcePath("tests/data/instances.v7-zstd.dat");
+        QCOMPARE(allTablesOf(loadBytes(contentOf(recorded))), allTablesOf(reported(recorded, "-t")));
+        // The made-up file has no print formats, so only its raw fields can be compared.
+        const QString made = folder.filePath("made.dat");
+        for (const char* table : {"irq-latency", "wakeups", "cstates", "functions"})
+            QCOMPARE(rowsOf(loadBytes(contentOf(made)), table), rowsOf(reported(made, "-tR"), table));
     }
 
     void aCutDatKeepsItsStartAndInventsNothing()

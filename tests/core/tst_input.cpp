@@ -72,6 +72,7 @@ private slots:
             const std::map<std::string, std::string> variants{
                 {"CRLF", replaced(clean, "\n", "\r\n")},
                 {"CR CR LF", replaced(clean, "\n", "\r\r\n")},
+                {"pasted from a page", clean.starts_with('{') ? clean : replaced(clean, " ", "\xc2\xa0")},
                 {"BOM", "\xef\xbb\xbf" + clean},
                 {"UTF-16", wide(replaced(clean, "\n", "\r\n"), QStringConverter::Utf16LE)},
                 {"UTF-16BE", wide(clean, QStringConverter::Utf16BE)},

@@ -166,6 +166,13 @@ private slots:
         QCOMPARE(rowsOf(trace, "processes", "comm,stime_us,waiting_us"), "c,5.000,0.000\na b,0.000,5.000");
     }
 
+    void perfsExitedTaskStillSwitches()
+    {
+        const auto trace =
+            loadBytes("             :-1    -1 [000]     7.205647: sched:sched_switch: a:9 [120] X ==> b:2 [120]\n");
+        QCOMPARE(rowsOf(trace, "processes", "comm,count"), "b,1");
+    }
+
     void aWildStampIsNamed()
     {
         Script script;

@@ -45,7 +45,7 @@ void CellDelegate::paint(QPainter* painter, const QStyleOptionViewItem& option, 
 
     QStyleOptionViewItem text = option;
     text.state &= ~(QStyle::State_Selected | QStyle::State_HasFocus | QStyle::State_MouseOver);
-    text.rect.adjust(indentOf(index), 0, 0, 0);
+    text.rect.adjust(indentOf(index), 0, -4, 0);
     QStyledItemDelegate::paint(painter, text, index);
 
     if (const int fold = index.data(TableModel::FoldRole).toInt(); fold != TableModel::Leaf) {

@@ -114,7 +114,7 @@ QChartView& ChartFrame::beginChart(const QString& title)
     chart.setTitleBrush(theme.text);
     chart.setBackgroundBrush(theme.background);
     chart.setBackgroundRoundness(0);
-    chart.setMargins({2, 2, 10, 0});
+    chart.setMargins({2, 2, 22, 0});
     chart.layout()->setContentsMargins(0, 0, 0, 0);
     chart.legend()->setAlignment(Qt::AlignRight);
     chart.legend()->setLabelColor(theme.text);
@@ -160,8 +160,8 @@ void BarsChart::rebuild()
     series->setBarWidth(0.78);
     for (const Bars::Series& stack : m_bars.series) {
         auto* set = new QBarSet(escaped(stack.name));
-        for (const double value : stack.values)
-            set->append(value);
+        // Qt Charts puts the first category at the bottom.
+        std::for_each(stack.values.rbegin(), stack.values.rend(), [set](double value) { set->append(value); });
         set->setColor(theme.ink(stack.ink, stack.depth));
         set->setBorderColor(theme.background);
         series->append(set);
@@ -174,8 +174,7 @@ void BarsChart::rebuild()
     });
     auto* categories = new QBarCategoryAxis;
     for (const std::string& name : m_bars.categories)
-        categories->append(escaped(name));
-    categories->setReverse(true);
+        categories->insert(0, escaped(name));
     auto* percent = new QValueAxis;
     attach(chart, series, percent, categories);
     percent->setRange(0, 100);
@@ -241,7 +240,7 @@ void HistogramChart::rebuild()
     // Bar n lies from n - 0.5 to n + 0.5, and the labels are its edges.
     auto* edges = new QCategoryAxis;
     edges->setLabelsPosition(QCategoryAxis::AxisLabelsPositionOnValue);
-    edges->setStartValue(-1);
+    edges->setStartValue(-0.6);
     edges->setLabelsAngle(bins.size() > 6 ? -40 : 0);
     for (std::size_t edge = 0; edge <= bins.size(); ++edge)
         edges->append(shown(formatRoundDuration(edge < bins.size() ? bins[edge].low : bins.back().high, m_data.unit)),

@@ -40,9 +40,9 @@ void addArguments(const EventText& event, Description& description)
         description.facts.push_back({name, value});
 }
 
-QString factsHtml(const Theme& theme, const std::vector<Fact>& facts)
+QString factsHtml(const Theme& theme, const std::vector<Fact>& facts, bool followsOthers)
 {
-    QString html = "<table cellspacing=0 cellpadding=1>";
+    QString html = QString("<table cellspacing=0 cellpadding=1 style='margin-top:%1px'>").arg(followsOthers ? 8 : 0);
     for (const Fact& fact : facts)
         html += "<tr><td style='white-space:pre; padding-right:8px; color:" + theme.faintText.name() + "'>"
               + escaped(excerpt(fact.name)) + "</td><td>" + escaped(fact.value.substr(0, 4000)) + "</td></tr>";
@@ -147,7 +147,7 @@ void DetailsPanel::refresh()
     const SelectionModel& selection = m_session.selection;
     if (const auto& item = selection.item())
         describeItem(*item);
-    else if (const auto& event = selection.event())
+    else if (const auto& event = selection.currentEvent())
         describeEvent(*event);
     else if (!selection.rows().empty())
         describeRow(selection.rows().back());
@@ -272,10 +272,18 @@ void DetailsPanel::render()
 {
     const Theme theme(palette());
     const TimeUnit unit = m_session.workspace.traces()[m_content.trace].trace->unit;
-    QString html = "<p style='margin:0 0 2px 0'><b>" + escaped(m_content.description.title.substr(0, 1000)) + "</b></p>"
-                 + factsHtml(theme, m_content.description.facts);
-    for (std::size_t index = 0; index < m_content.explanation.sections.size(); ++index)
-        html += sectionHtml(theme, m_content.explanation.sections[index], index, unit);
+    QString html =
+        "<p style='margin:0 0 2px 0'><b>" + escaped(m_content.description.title.substr(0, 1000)) + "</b></p>";
+    // An answer to "where did the time go" comes before the facts, as the panel is low.
+    const auto& sections = m_content.explanation.sections;
+    const auto answers =
+        std::size_t(std::ranges::find(sections, false, &Explanation::Section::isWhole) - sections.begin());
+    for (std::size_t index = 0; index <= sections.size(); ++index) {
+        if (index == answers)
+            html += factsHtml(theme, m_content.description.facts, answers > 0);
+        if (index < sections.size())
+            html += sectionHtml(theme, sections[index], index, unit);
+    }
     if (!m_content.source.empty()) {
         html += "<p style='margin:8px 0 0 0'><b>Source</b></p>";
         for (const std::string_view line : split(std::string_view(m_content.source).substr(0, 20'000), '\n'))

@@ -68,7 +68,7 @@ void EventsPanel::scrollTo(std::size_t position)
 
 std::optional<std::size_t> EventsPanel::currentPosition() const
 {
-    const auto& event = m_session.selection.event();
+    const auto& event = m_session.selection.currentEvent();
     const std::size_t position = event ? m_events.positionOf(*event) : count();
     return position < count() && m_events[position] == event ? std::optional(position) : std::nullopt;
 }
@@ -84,7 +84,7 @@ void EventsPanel::followEvent()
 void EventsPanel::followViewport()
 {
     const TimeRange view = m_session.viewport.range();
-    const auto& event = m_session.selection.event();
+    const auto& event = m_session.selection.currentEvent();
     if (count() > 0 && !(event && view.contains(event->time)))
         scrollTo(m_events.positionOf({view.begin}));
 }

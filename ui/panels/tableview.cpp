@@ -20,6 +20,7 @@
 #include <QLabel>
 #include <QLineEdit>
 #include <QModelIndex>
+#include <QPalette>
 #include <QScopedValueRollback>
 #include <QScrollBar>
 #include <QSizePolicy>
@@ -58,6 +59,7 @@ TableView::TableView(Session& session, QWidget* parent)
     , m_view(new QTableView)
     , m_total(new TotalLine(m_view->horizontalHeader(), this))
     , m_footer(new QLabel)
+    , m_remark(new QLabel)
 {
     auto* delegate = new CellDelegate(this);
     m_view->setModel(&m_model);
@@ -80,6 +82,11 @@ TableView::TableView(Session& session, QWidget* parent)
     m_footer->setWordWrap(true);
     m_footer->setContentsMargins(5, 2, 5, 2);
     m_footer->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
+    m_remark->setTextFormat(Qt::PlainText);
+    m_remark->setAlignment(Qt::AlignCenter);
+    m_remark->setWordWrap(true);
+    m_remark->setForegroundRole(QPalette::PlaceholderText);
+    (new QVBoxLayout(m_view->viewport()))->addWidget(m_remark);
     createTools();
 
     auto* rows = new QWidget;
@@ -121,7 +128,7 @@ void TableView::createTools()
     m_filter->setPlaceholderText("Filter");
     m_filter->setAccessibleName("Filter the table");
     m_filter->setClearButtonEnabled(true);
-    m_filter->setFixedWidth(fontMetrics().averageCharWidth() * 18);
+    m_filter->setFixedWidth(fontMetrics().averageCharWidth() * 22);
     connect(m_filter, &QLineEdit::textChanged, this, [this](const QString& text) {
         m_arrangement.filter = text.toStdString();
         arrange();
@@ -215,6 +222,7 @@ void TableView::present(TableModel::Content content, Cells total)
     m_model.setContent(std::move(content));
     for (int column = 0; column < m_model.columnCount(); ++column)
         m_view->setColumnWidth(column, widths.value(column, 1));
+    orderColumns();
     fitColumns();
     m_view->horizontalHeader()->setSortIndicatorShown(m_arrangement.sortColumn.has_value());
     m_view->horizontalHeader()->setSortIndicator(int(m_arrangement.sortColumn.value_or(0)),
@@ -229,17 +237,34 @@ void TableView::present(TableModel::Content content, Cells total)
     m_total->setTotal(table().get(), total);
     for (QAction* action : std::as_const(m_outputActions))
         action->setEnabled(table() != nullptr);
-    QStringList footer{m_caption};
-    if (table()) {
-        const auto shownRows = std::size_t(m_model.rowCount());
-        footer << (shownRows == table()->rowCount ? "" : countText(shownRows) + " of ")
-                      + counted(table()->rowCount, "row")
-               << shown(table()->note);
-    }
+    explainRows();
+    emit rowsShown();
+}
 
+void TableView::explainRows()
+{
+    const auto count = std::size_t(m_model.rowCount());
+    const QString note = table() ? shown(table()->note) : m_caption;
+    m_remark->setText(table() && table()->rowCount > 0 ? "No row passes the filter."
+                      : note.isEmpty() && table()      ? "Nothing in this range."
+                                                       : note);
+    m_remark->setVisible(count == 0);
+    QStringList footer;
+    if (table())
+        footer = {m_caption,
+                  (count == table()->rowCount ? "" : countText(count) + " of ") + counted(table()->rowCount, "row"),
+                  count > 0 ? note : ""};
     footer.removeAll("");
     m_footer->setText(footer.join("  ·  "));
-    emit rowsShown();
+}
+
+void TableView::orderColumns()
+{
+    QHeaderView& header = *m_view->horizontalHeader();
+    for (int column = 0; column < header.count(); ++column)
+        header.moveSection(header.visualIndex(column), column);
+    for (std::size_t place = 0; table() && place < table()->leadingColumns.size(); ++place)
+        header.moveSection(header.visualIndex(int(table()->leadingColumns[place])), int(place));
 }
 
 void TableView::fitColumns()
@@ -268,7 +293,7 @@ void TableView::fitColumns()
             table()->columns[std::size_t(column)].unit == Unit::Percent    ? bold.horizontalAdvance("000.00 %")
             : table()->columns[std::size_t(column)].unit == Unit::Duration ? metrics.horizontalAdvance("000.0 ms")
                                                                            : 0;
-        m_view->setColumnWidth(column, std::max(m_view->columnWidth(column), std::clamp(width, least, widest) + 14));
+        m_view->setColumnWidth(column, std::max(m_view->columnWidth(column), std::clamp(width, least, widest) + 16));
     }
 }
 void TableView::sortBy(int column)

@@ -53,6 +53,8 @@ private:
     void createTools();
     void arrange();
     void present(TableModel::Content content, Cells total);
+    void explainRows();
+    void orderColumns();
     void fitColumns();
     void sortBy(int column);
     void toggleFold(int shownRow);
@@ -75,6 +77,8 @@ private:
     QTableView* m_view;
     TotalLine* m_total;
     QLabel* m_footer;
+    /// Says why there are no rows, in their place.
+    QLabel* m_remark;
     bool m_isQuiet = false;
 };
 

@@ -38,7 +38,7 @@ void TotalLine::paintEvent(QPaintEvent*)
     painter.setFont(bold);
     for (int column = 0; column < m_texts.size(); ++column)
         painter.drawText(
-            QRect(m_header->sectionViewportPosition(column) + 3, 0, m_header->sectionSize(column) - 6, height()),
+            QRect(m_header->sectionViewportPosition(column) + 3, 0, m_header->sectionSize(column) - 10, height()),
             int(Qt::AlignVCenter | (column == 0 ? Qt::AlignLeft : Qt::AlignRight)) | Qt::TextDontClip, m_texts[column]);
 }
 

@@ -50,8 +50,9 @@ int LabelCache::widthOf(const std::string& text, Style style)
 QString LabelCache::fitted(const Label& label, int width) const
 {
     const QString whole = shown(label.text.substr(0, longestText));
-    const QString text = QFontMetrics(font(label.style)).elidedText(whole, Qt::ElideRight, width);
-    return text.size() < 4 && text != whole ? QString() : text;
+    // What tells a name from its neighbours is often at its end: a pid, a number, "peak".
+    const QString text = QFontMetrics(font(label.style)).elidedText(whole, Qt::ElideMiddle, width);
+    return text.size() < 5 && text != whole ? QString() : text;
 }
 
 void LabelCache::draw(QPainter& painter, const Label& label, bool asText)

@@ -126,7 +126,7 @@ void paintOverlay(QPainter& painter, const Scene& scene, const Theme& theme, con
         overlay.paintBookmark(bookmark);
     if (const auto& item = selection.item())
         overlay.paintItem(*item);
-    else if (const auto& event = selection.event())
+    else if (const auto& event = selection.currentEvent())
         overlay.paintMoment(event->time);
     if (const auto& time = selection.hover(); time && showsCursor)
         overlay.paintCursor(*time);

@@ -27,7 +27,7 @@ Ruler makeRuler(TimeRange view, TimeUnit unit, int mostMarks)
     const Nanos step = decade * (least <= decade ? 1 : least <= 2 * decade ? 2 : 5);
 
     Ruler ruler;
-    constexpr Nanos mostDigits = 100'000;
+    constexpr Nanos mostDigits = 10'000'000;
     if (std::max(std::abs(view.begin), std::abs(view.end)) / decade >= mostDigits) {
         Nanos thousand = 1000;
         while (thousand <= decade * 10)
@@ -40,9 +40,8 @@ Ruler makeRuler(TimeRange view, TimeUnit unit, int mostMarks)
             continue;
         if (ruler.origin)
             ruler.marks.push_back({time, "+" + formatRoundDuration(time - *ruler.origin, unit)});
-        else if (unit == TimeUnit::Ticks || decimals <= 0)
-            ruler.marks.push_back({time, unit == TimeUnit::Ticks ? formatRoundDuration(time, unit)
-                                                                 : fmt::format("{} s", time / nanosPerSecond)});
+        else if (unit == TimeUnit::Ticks || decimals <= 0 || (view.begin >= 0 && view.end < nanosPerSecond))
+            ruler.marks.push_back({time, formatRoundDuration(time, unit)});
         else
             ruler.marks.push_back({time, formatScaled(time / decade, decimals) + " s"});
     }

@@ -12,6 +12,16 @@ constexpr int narrowestLabel = 30;
 constexpr int labelMargin = 3;
 constexpr std::size_t mostLabels = 1500;
 
+/// The lanes of one row overlap, so each label gives way to the next.
+void partLabels(std::span<LabelCache::Label> labels)
+{
+    std::ranges::stable_sort(labels, {}, [](const LabelCache::Label& label) { return label.box.left(); });
+    for (std::size_t index = 1; index < labels.size(); ++index) {
+        QRect& box = labels[index - 1].box;
+        box.setRight(std::min(box.right(), labels[index].box.left() - labelMargin));
+    }
+}
+
 bool isState(Ink ink)
 {
     return ink == Ink::Idle || ink == Ink::Active;
@@ -77,6 +87,8 @@ void TrackPainter::paintLayers(const Lane& lane)
     m_strip.clear(lane.scale.width(), lane.background);
     for (const Layer& layer : lane.row.layers)
         addLayer(lane, layer, sharesColumns && isState(layer.legend->ink));
+    if (!sharesColumns && lane.row.layers.size() > 1)
+        partLabels(std::span(lane.canvas.labels).subspan(firstLabel));
     addHighlights(lane);
     finishStrip(lane, firstLabel);
 }
@@ -106,7 +118,8 @@ void TrackPainter::addLayer(const Lane& lane, const Layer& layer, bool sharesCol
 }
 void TrackPainter::addNamedRun(const PixelRun& run, QRgb colour, QRgb background)
 {
-    m_strip.add(run, colour, {});
+    // Names are told apart by hue, which needs more of the colour than the other inks do.
+    m_strip.add({run.left, run.right, std::max(run.coverage, 0.4F)}, colour, {});
     // Parts it from a neighbour of the same name.
     if (run.span && run.right - run.left > 4)
         m_strip.fill(run.right - 1, run.right, blend(colour, background, 150), {});

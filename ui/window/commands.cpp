@@ -324,7 +324,7 @@ std::optional<std::pair<std::size_t, Nanos>> Commands::selectedMoment() const
 {
     if (const auto& item = m_session.selection.item())
         return std::pair(item->trace, item->location.range.begin);
-    if (const auto& event = m_session.selection.event())
+    if (const auto& event = m_session.selection.currentEvent())
         return std::pair(event->trace, m_session.workspace.traces()[event->trace].trace->events[event->index].time);
     return std::nullopt;
 }

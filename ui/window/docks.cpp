@@ -154,7 +154,11 @@ void Docks::shareHeight()
         return;
     const int details = std::max(300, m_window.width() * 24 / 100);
     m_window.resizeDocks({*first, m_details}, {m_window.width() - details, details}, Qt::Horizontal);
-    m_window.resizeDocks({m_details}, {std::max(270, m_window.height() * 37 / 100)}, Qt::Vertical);
+    // A trace of a few rows leaves the tables more.
+    std::size_t rows = 0;
+    for (const PlacedTrace& placed : m_session.workspace.traces())
+        rows += placed.trace->rows.size();
+    m_window.resizeDocks({m_details}, {std::max(270, m_window.height() * (rows <= 4 ? 52 : 37) / 100)}, Qt::Vertical);
 }
 
 void Docks::resetLayout()

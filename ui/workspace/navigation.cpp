@@ -24,9 +24,9 @@ std::size_t nextPlace(const Session& session, const Things& things, TimeOf timeO
         return (*current + (isForward ? 1 : count - 1)) % count;
     const SelectionModel& selection = session.selection;
     const TimeRange view = session.viewport.range();
-    Nanos from = selection.item()  ? session.workspace.rangeOf(*selection.item()).begin
-               : selection.event() ? selection.event()->time
-                                   : view.begin - 1;
+    Nanos from = selection.item()         ? session.workspace.rangeOf(*selection.item()).begin
+               : selection.currentEvent() ? selection.currentEvent()->time
+                                          : view.begin - 1;
     if (!view.contains(from))
         from = isForward ? view.begin : view.end + 1;
     const auto later = std::size_t(std::ranges::lower_bound(things, from, {}, timeOf) - things.begin());
@@ -104,7 +104,7 @@ void stepThroughSearchHits(Session& session, bool isForward)
     const auto& hits = result->hits;
     const auto itemAt = [&](std::size_t place) { return Item{hits[place].trace, result->items[place]}; };
     const auto& item = session.selection.item();
-    const auto& event = session.selection.event();
+    const auto& event = session.selection.currentEvent();
     std::optional<std::size_t> current;
     if (result->items.empty() && event)
         current =
@@ -178,8 +178,9 @@ std::optional<TimeRange> selectedTime(const Session& session)
         return selection.range();
     if (selection.item())
         return session.workspace.rangeOf(*selection.item());
-    return selection.event() ? std::optional(TimeRange{selection.event()->time, selection.event()->time})
-                             : std::nullopt;
+    return selection.currentEvent()
+             ? std::optional(TimeRange{selection.currentEvent()->time, selection.currentEvent()->time})
+             : std::nullopt;
 }
 
 } // namespace tickscope

@@ -40,7 +40,7 @@ public:
     const std::optional<TimeRange>& range() const { return m_range; }
     const std::optional<Item>& item() const { return m_item; }
     const std::vector<RowReference>& rows() const { return m_rows; }
-    const std::optional<EventReference>& event() const { return m_event; }
+    const std::optional<EventReference>& currentEvent() const { return m_event; }
     const std::optional<CallChoice>& call() const { return m_call; }
     const std::shared_ptr<const Spotlight>& spotlight() const { return m_spotlight; }
     const std::shared_ptr<const SearchResult>& searchResult() const { return m_searchResult; }

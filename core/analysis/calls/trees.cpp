@@ -172,6 +172,7 @@ Table tableOf(const Alignment& trees, const MiningPointer& mining, std::uint32_t
             link = {location->row, location->range, location->depth, link.position};
     }
 
+    table.leadingColumns = {0, 2, 3, 4, 5};
     table.setRows(std::move(rows));
     table.setLinks(std::move(links));
     table.distribution = [mining, link = table.link](std::size_t row, const Progress& progress) {
@@ -238,6 +239,7 @@ Table scenarioTree(const MiningPointer& mining, std::uint32_t scenario)
         return cells;
     };
 
+    table.leadingColumns = {0, 3, 4, 8, 5, 6, 7, 2};
     const std::uint64_t shape = mining->scenarios[scenario].shape;
     table.link = [shape](std::size_t row) { return Link{.position = CallPosition{shape, std::uint32_t(row)}}; };
     table.distribution = [mining, shape](std::size_t row, const Progress& progress) {

@@ -1,5 +1,6 @@
 #include "analysis/kernel/common.h"
 
+#include <algorithm>
 #include <map>
 #include <string>
 #include <string_view>
@@ -140,18 +141,25 @@ Table compute(const Query& query)
     return table;
 }
 
+/// Ticks alone have no time, so a trace of calls with a few of them opens on its scenarios.
+bool hasData(const Trace& trace)
+{
+    const Records& records = kernelRecords(trace);
+    return records.hasSwitches || std::ranges::any_of(records.activities, [&](const Activity& activity) {
+               return !activity.lanes.empty() || !trace.hasCalls();
+           });
+}
+
 } // namespace
 
-extern const Analysis processesAnalysis{
-    .name = "processes",
-    .title = "Processes",
-    .panel = "Processes",
-    .help = "who had the CPUs: threads, interrupts and every other row",
-    .appliesTo = isKernelTrace,
-    .hasData =
-        [](const Trace& trace) { return kernelRecords(trace).hasSwitches || !kernelRecords(trace).activities.empty(); },
-    .compute = compute,
-    .options = {&groupThreadsOption},
-    .hint = "Record the event sched:sched_switch to fill this table."};
+extern const Analysis processesAnalysis{.name = "processes",
+                                        .title = "Processes",
+                                        .panel = "Processes",
+                                        .help = "who had the CPUs: threads, interrupts and every other row",
+                                        .appliesTo = isKernelTrace,
+                                        .hasData = hasData,
+                                        .compute = compute,
+                                        .options = {&groupThreadsOption},
+                                        .hint = "Record the event sched:sched_switch to fill this table."};
 
 } // namespace tickscope

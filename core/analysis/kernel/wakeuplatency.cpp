@@ -20,6 +20,7 @@ struct ThreadLatency {
     Summary delays;
     Cell p99;
     TimeRange worst;
+    Nanos worstWakeup = 0;
     int priority = 0;
 };
 
@@ -35,7 +36,7 @@ std::vector<ThreadLatency> findLatencies(const Query& query)
             continue;
         ThreadLatency& latency = threads[wakeup.thread];
         if (delay->length() > latency.delays.greatest)
-            latency = {wakeup.thread, latency.delays, {}, {wakeup.time, wakeup.end}, wakeup.priority};
+            latency = {wakeup.thread, latency.delays, {}, *delay, wakeup.time, wakeup.priority};
         latency.delays.add(delay->length());
         delays[wakeup.thread].push_back(delay->length());
     }
@@ -70,7 +71,7 @@ Table compute(const Query& query)
                      latency.delays.mean(),
                      latency.p99,
                      latency.delays.maximum(),
-                     latency.worst.begin};
+                     latency.worstWakeup};
     });
     table.link = [&](std::size_t row) { return Link{records.threads[items[row].thread].row, items[row].worst}; };
     table.distribution = [&, range = query.range](std::size_t row, const Progress&) {
@@ -79,8 +80,9 @@ Table compute(const Query& query)
                             trace.unit};
         for (const Span& wait : thread.waits->beginningIn(range)) {
             if (const auto delay = wait.value == none ? std::nullopt : sufferedDelay(records.wakeups[wait.value]))
-                delays.samples.push_back({delay->length(), {wait.range(), thread.row}});
+                delays.samples.push_back({delay->length(), {*delay, thread.row}});
         }
+        sortByTime(delays);
 
         return delays;
     };

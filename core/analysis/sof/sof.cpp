@@ -100,6 +100,7 @@ Table compute(const Query& query)
                             {"module_cpc_cycles", Unit::Count, Role::Unmergeable}},
                 .weight = 2};
     const auto& items = table.setItems(std::move(loads), cellsOf);
+    table.leadingColumns = {0, 1, 6, 10, 11, 12};
     // The row of peaks follows that of averages.
     table.link = [&items](std::size_t row) {
         return Link{items[row].component->row + 1, TimeRange{items[row].peakTime, items[row].peakTime}};

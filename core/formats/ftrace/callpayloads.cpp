@@ -28,6 +28,8 @@ std::optional<Payload> parsePrint(Body event, NameCache& names)
 /// trace_printk, which the kernel shows under the name of the function that called it.
 std::optional<Payload> parsePrintk(Body event, NameCache& names)
 {
+    if (event.fields.starts_with("ip="))
+        return eventTick(bareSymbol(wordAfter(event.fields, "ip=")), names);
     const Body inner = splitBody(event.fields);
     if (inner.name == "tracing_mark_write")
         return parseMarker(inner.fields, names);
@@ -111,7 +113,8 @@ std::optional<GraphCall> parseGraphCall(std::string_view text, Nanos duration, N
         return GraphCall{duration, hasName ? nameIn(comment) : emptyName, depth, GraphCall::Edge::Exit};
     }
     const std::string_view call = trimmedEnd(before(scanner.rest(), " /*"));
-    if (call.starts_with('(') || !contains(call, "("))
+    if (const std::size_t end = call.find_first_of(" (+");
+        end == 0 || end == npos || !contains(call, "(") || (call[end] == ' ' && call[end + 1] != '['))
         return std::nullopt;
     if (call.ends_with('{'))
         return GraphCall{-1, nameIn(call), depth, GraphCall::Edge::Entry};

@@ -10,6 +10,8 @@
 
 #include <fmt/format.h>
 
+#include <string>
+
 namespace tickscope {
 
 namespace ftrace {
@@ -58,7 +60,7 @@ std::unique_ptr<Trace> readOnce(Input& input, const ReadRequest& request, bool s
         trace->unit = TimeUnit::Ticks;
     if (const std::string_view tracer = wordAfter(before(after(input.head(), "# tracer:").value_or(""), "\n"), " ");
         !tracer.empty())
-        trace->facts.push_back({"tracer", std::string(trimmed(tracer))});
+        trace->facts.push_back({"tracer", std::string(Scanner(tracer).takeWhile(isWordCharacter))});
 
     struct Worker {
         Tokenizer tokenizer;

@@ -83,6 +83,9 @@ Payload parseNameless(std::string_view body, NameCache& names)
                     names.intern(scanner.peek() == '(' ? "event:sys_enter_" : "event:sys_exit_", first.substr(4))};
     if (const auto caller = after(body, " <-"); caller && !first.empty())
         return functionCall(first, bareSymbol(trimmed(*caller)), names);
+    // With the option noprint-parent, a function's line has no caller.
+    if (scanner.atEnd() && !first.empty())
+        return functionCall(first, {}, names);
     return Malformed{names.intern("event:(unnamed)")};
 }
 

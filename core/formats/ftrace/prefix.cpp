@@ -140,7 +140,9 @@ std::optional<Prefix> parsePrefix(std::string_view line)
     auto perf = parsePerf(line);
     const std::size_t end = perf ? perf->colon : std::min(line.size(), lastDashColumn);
     for (std::size_t dash = nameColumns; dash < end; ++dash) {
-        if (auto prefix = line[dash] == '-' ? parseFromDash(line, dash) : std::nullopt)
+        // perf prints the pid of a task that has exited as -1.
+        if (auto prefix =
+                line[dash] == '-' && !(perf && isBlank(line[dash - 1])) ? parseFromDash(line, dash) : std::nullopt)
             return prefix;
     }
     return perf;

@@ -33,6 +33,6 @@ struct GraphLine {
     bool isDecoration() const;
 };
 
-GraphLine parseGraphLine(std::string_view line);
+GraphLine parseGraphLine(std::string_view text);
 
 } // namespace tickscope::ftrace

@@ -84,6 +84,7 @@ void Collector::add(const TraceEvent& event, Place place, JsonStream& stream)
     const char phase = event.phase.size() == 3 ? event.phase[1] : '\0';
     findThread(event);
     if (phase == 'M') {
+        m_undrawn.push_back({-limits::nanos, place});
         addMetadata(event);
         return;
     }
@@ -92,6 +93,7 @@ void Collector::add(const TraceEvent& event, Place place, JsonStream& stream)
     const bool hasDuration = !event.duration.empty();
     const Nanos duration = hasDuration ? microsecondsOf(event.duration).value_or(-1) : 0;
     if (phase == 0 || !contains("XBEbeCiIstf", {&phase, 1})) {
+        m_undrawn.push_back({time.value_or(-limits::nanos), place});
         m_trace.problems.note(
             "other-phase", stream.line(),
             fmt::format("events of phase {} are not drawn", event.phase.empty() ? "(none)" : excerpt(event.phase)));
@@ -218,6 +220,8 @@ void Collector::addRows()
     if (!m_range)
         return;
     m_trace.extendRange(*m_range);
+    for (const auto& [time, place] : m_undrawn)
+        m_trace.events.append(std::clamp(time, m_range->begin, m_range->end), place);
     const Legend* instant = m_trace.addNameLegend(Ink::Tick);
     const Legend* async = m_trace.addNameLegend(Ink::Named);
     auto asyncSpans = pairAsyncSpans();
@@ -227,10 +231,16 @@ void Collector::addRows()
         for (Thread& thread : process.threads)
             addThreadRows(thread, group, instant);
         for (auto& [name, spans] : asyncSpans[&process.threads.front()]) {
-            Row row{.kind = "async", .name = std::string(name), .parent = group};
-            for (SpanTrack& lane : packIntoLanes(std::move(spans)))
-                row.layers.push_back({&m_trace.addSpans(std::move(lane)), async});
-            m_trace.addRow(std::move(row));
+            // Past a few lanes, the rest share a row.
+            constexpr std::size_t mostRows = 4;
+            std::size_t count = 0;
+            for (SpanTrack& lane : packIntoLanes(std::move(spans))) {
+                if (++count <= mostRows)
+                    m_trace.addRow({.kind = "async",
+                                    .name = count == 1 ? std::string(name) : fmt::format("{} (lane {})", name, count),
+                                    .parent = group});
+                m_trace.rows.back().layers.push_back({&m_trace.addSpans(std::move(lane)), async});
+            }
         }
 
         for (const auto& [name, track] : process.counters)

@@ -78,6 +78,8 @@ private:
     std::vector<Step> m_asyncSteps;
     std::vector<Step> m_flowSteps;
     std::optional<TimeRange> m_range;
+    /// Names and other phases are listed among the events, but their stamps must not stretch the trace.
+    std::vector<EventIndex::Entry> m_undrawn;
 };
 
 } // namespace tickscope::json

@@ -1,7 +1,6 @@
 #include "formats/format.h"
+#include "formats/linereader.h"
 #include "formats/ringbuffer/dumpline.h"
-#include "io/lines.h"
-#include "io/sourcestore.h"
 #include "model/text.h"
 
 #include <fmt/format.h>
@@ -276,12 +275,7 @@ std::unique_ptr<Trace> read(Input& input, const ReadRequest& request)
     auto trace = std::make_unique<Trace>();
     const std::int64_t hertz = request.options.count(clockHzOption).value_or(defaultHertz);
     trace->callTicksPerSecond = hertz;
-    DumpReader reader(*trace, hertz);
-    trace->lines.total = forEachLine(input, [&](const Line& line) { reader.take(line); });
-    reader.finish();
-    trace->finish();
-    if (input.keepsContent())
-        trace->source = std::make_unique<LineSource>(input.content(), splitLine);
+    readLines(input, DumpReader(*trace, hertz), *trace, splitLine);
     return trace;
 }
 

@@ -1,7 +1,6 @@
 #include "formats/format.h"
+#include "formats/linereader.h"
 #include "formats/sof/logline.h"
-#include "io/lines.h"
-#include "io/sourcestore.h"
 #include "model/limits.h"
 #include "model/text.h"
 
@@ -36,8 +35,9 @@ namespace {
 
 class LogReader {
 public:
-    LogReader(Trace& trace, bool skipsStale)
+    LogReader(Trace& trace, const std::map<ComponentId, std::string>& widgets, bool skipsStale)
         : m_trace(trace)
+        , m_widgets(widgets)
         , m_names(trace.names)
         , m_isSkipping(skipsStale)
     {
@@ -79,7 +79,7 @@ public:
         Trace::checkRowCount(3 * m_components.size() + m_modules.size());
     }
 
-    void finish(const std::map<ComponentId, std::string>& names)
+    void finish()
     {
         Records& records = m_trace.addRecords<Records>();
         std::optional<std::uint32_t> pipeline;
@@ -87,8 +87,8 @@ public:
         for (auto& [id, perf] : m_components) {
             if (std::exchange(pipeline, id.first) != id.first)
                 group = m_trace.addGroup(fmt::format("Pipeline {}", id.first));
-            Component component{fmt::format("{}-0x{:06x}", id.first, id.second), names.contains(id) ? names.at(id) : "",
-                                std::move(perf)};
+            Component component{fmt::format("{}-0x{:06x}", id.first, id.second),
+                                m_widgets.contains(id) ? m_widgets.at(id) : "", std::move(perf)};
             component.row = addCounter(component, "average", &PerfRecord::averageMcps, group);
             addCounter(component, "peak", &PerfRecord::peakMcps, group);
             records.components.push_back(std::move(component));
@@ -173,6 +173,7 @@ private:
     }
 
     Trace& m_trace;
+    const std::map<ComponentId, std::string>& m_widgets;
     NameCache m_names;
     bool m_isSkipping;
     Nanos m_previous = 0;
@@ -215,12 +216,7 @@ std::unique_ptr<Trace> read(Input& input, const ReadRequest& request)
     if (!kernelLog.empty() && names.empty())
         trace->problems.note("no-names", 0,
                              "the kernel log names no widget: record it with the snd_sof modules' debug messages on");
-    LogReader reader(*trace, request.options.flag(skipOption));
-    trace->lines.total = forEachLine(input, [&](const Line& line) { reader.take(line); });
-    reader.finish(names);
-    trace->finish();
-    if (input.keepsContent())
-        trace->source = std::make_unique<LineSource>(input.content(), splitLine);
+    readLines(input, LogReader(*trace, names, request.options.flag(skipOption)), *trace, splitLine);
     return trace;
 }
 

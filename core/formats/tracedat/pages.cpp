@@ -60,7 +60,7 @@ std::shared_ptr<std::string> PageStream::readPlainBlock()
     if (left == 0)
         return nullptr;
     auto unused = std::ranges::find_if(m_pool, [](const auto& block) { return block.use_count() == 1; });
-    const auto block = unused != m_pool.end() ? *unused : m_pool.emplace_back(std::make_shared<std::string>());
+    auto block = unused != m_pool.end() ? *unused : m_pool.emplace_back(std::make_shared<std::string>());
     block->resize(std::min<std::uint64_t>(left, m_data.pageSize * (m_dat.cpus.size() > 64 ? 1 : pagesAtOnce)));
     block->resize(m_dat.file->readAt(m_offset, block->data(), block->size()));
     m_offset += block->size();

@@ -1,7 +1,6 @@
 #include "formats/format.h"
+#include "formats/linereader.h"
 #include "formats/tsc/records.h"
-#include "io/lines.h"
-#include "io/sourcestore.h"
 #include "model/text.h"
 
 #include <fmt/format.h>
@@ -256,12 +255,7 @@ std::unique_ptr<Trace> read(Input& input, const ReadRequest& request)
     auto trace = std::make_unique<Trace>();
     const auto hertz = request.options.count(clockHzOption);
     trace->unit = hertz ? TimeUnit::Nanoseconds : TimeUnit::Ticks;
-    LogReader reader(*trace, hertz.value_or(nanosPerSecond));
-    trace->lines.total = forEachLine(input, [&](const Line& line) { reader.take(line); });
-    reader.finish();
-    trace->finish();
-    if (input.keepsContent())
-        trace->source = std::make_unique<LineSource>(input.content(), splitLine);
+    readLines(input, LogReader(*trace, hertz.value_or(nanosPerSecond)), *trace, splitLine);
     return trace;
 }
 
