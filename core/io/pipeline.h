@@ -2,66 +2,83 @@
 
 #include "model/parallel.h"
 
-#include <atomic>
 #include <condition_variable>
 #include <mutex>
-#include <thread>
+#include <vector>
 
 namespace tickscope {
 
-/// Runs pieces of work through three stages on several threads. Each thread makes a worker, and then repeats:
-///  - `take(worker)` fetches the next piece, or returns false; one thread at a time;
-///  - `process(worker)` runs beside the other threads;
-///  - `commit(worker)` runs alone, in the order in which the pieces were taken.
-/// A piece stays on one core, in its cache, and the threads fall into step so that they seldom wait.
-template <typename MakeWorker, typename Take, typename Process, typename Commit>
+/// Runs pieces of work through three stages on several threads:
+///  - `take(piece)` fetches the next piece, or returns false; one thread at a time;
+///  - `process(worker, piece)` runs beside the other threads, each with its own worker;
+///  - `commit(piece)` runs alone, in the order in which the pieces were taken.
+/// The first thread commits whenever it can and the others only when they have nothing else to do, so what is being
+/// built stays in one core's cache. No thread waits while there is work.
+template <typename Piece, typename MakeWorker, typename Take, typename Process, typename Commit>
 void runPipeline(unsigned threads, MakeWorker makeWorker, Take take, Process process, Commit commit)
 {
-    std::mutex takeMutex;
-    std::mutex turnMutex;
-    std::condition_variable turnChanged;
+    struct Slot {
+        Piece piece;
+        bool isProcessed = false;
+    };
+
+    std::vector<Slot> slots(threads == 1 ? 1 : 3 * threads);
+    std::mutex mutex;
+    std::condition_variable changed;
     std::size_t taken = 0;
-    bool exhausted = false;
-    std::atomic<std::size_t> turn = 0;
-    std::atomic<bool> failed = false;
+    std::size_t committed = 0;
+    bool isTaking = false;
+    bool isCommitting = false;
+    bool isExhausted = false;
+    bool hasFailed = false;
 
-    const auto announce = [&](auto change) {
-        const std::scoped_lock lock(turnMutex);
-        change();
-        turnChanged.notify_all();
-    };
-    const auto awaitTurn = [&](std::size_t piece) {
-        const auto isDue = [&] { return turn == piece || failed; };
-        // A turn is usually microseconds away, and waking a sleeping thread takes longer than that.
-        for (int spin = 0; spin < 500 && !isDue(); ++spin)
-            std::this_thread::yield();
-        std::unique_lock lock(turnMutex);
-        turnChanged.wait(lock, isDue);
-        return !failed;
+    const auto mayCommit = [&] { return !isCommitting && slots[committed % slots.size()].isProcessed; };
+    const auto mayTake = [&] { return !isTaking && !isExhausted && taken - committed < slots.size(); };
+    const auto isOver = [&] { return hasFailed || (isExhausted && committed == taken); };
+    const auto unlocked = [&](std::unique_lock<std::mutex>& lock, auto step) {
+        lock.unlock();
+        changed.notify_all();
+        step();
+        lock.lock();
     };
 
-    runOnThreads(threads, [&](unsigned) {
-        try {
-            auto worker = makeWorker();
-            for (;;) {
-                std::unique_lock lock(takeMutex);
-                if (exhausted || failed)
-                    return;
-                exhausted = true; // and stays so if take() throws
-                if (!take(worker))
-                    return;
-                exhausted = false;
-                const std::size_t piece = taken++;
-                lock.unlock();
+    const auto work = [&](unsigned thread) {
+        auto worker = makeWorker();
+        std::unique_lock lock(mutex);
+        while (!isOver()) {
+            if (mayCommit() && (thread == 0 || !mayTake())) {
+                Slot& slot = slots[committed % slots.size()];
+                isCommitting = true;
+                unlocked(lock, [&] { commit(slot.piece); });
+                isCommitting = slot.isProcessed = false;
+                ++committed;
+            } else if (mayTake()) {
+                Slot& slot = slots[taken % slots.size()];
+                bool isThere = false;
+                isTaking = true;
+                unlocked(lock, [&] { isThere = take(slot.piece); });
+                isTaking = false;
+                isExhausted = !isThere;
+                if (isThere) {
+                    ++taken;
+                    unlocked(lock, [&] { process(worker, slot.piece); });
+                    slot.isProcessed = true;
+                }
 
-                process(worker);
-                if (!awaitTurn(piece))
-                    return;
-                commit(worker);
-                announce([&] { ++turn; });
+            } else {
+                changed.wait(lock);
             }
+        }
+        changed.notify_all();
+    };
+
+    runOnThreads(threads, [&](unsigned thread) {
+        try {
+            work(thread);
         } catch (...) {
-            announce([&] { failed = true; });
+            const std::scoped_lock lock(mutex);
+            hasFailed = true;
+            changed.notify_all();
             throw;
         }
     });

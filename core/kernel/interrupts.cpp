@@ -4,14 +4,12 @@
 
 namespace tickscope::kernel {
 
-std::optional<std::size_t> Interrupts::findOpen(CpuId cpu, const IrqEdge& edge)
+std::size_t Interrupts::findOpen(const CpuState& state, const IrqEdge& edge)
 {
-    const std::vector<Open>& open = m_cpus[cpu].open;
-    for (std::size_t depth = open.size(); depth-- > 0;) {
-        if (open[depth].number == edge.number && open[depth].source == edge.source)
-            return depth;
-    }
-    return std::nullopt;
+    std::size_t count = state.open.size();
+    while (count > 0 && (state.open[count - 1].number != edge.number || state.open[count - 1].source != edge.source))
+        --count;
+    return count;
 }
 
 void Interrupts::enter(const Event& event, const IrqEdge& edge)
@@ -20,25 +18,32 @@ void Interrupts::enter(const Event& event, const IrqEdge& edge)
     constexpr std::size_t deepest = 64;
     const CpuId cpu = event.context.cpu;
     CpuState& state = m_cpus[cpu];
-    if (const auto depth = findOpen(cpu, edge); depth || state.open.size() == deepest)
-        unwind(cpu, depth.value_or(0));
+    if (const std::size_t count = findOpen(state, edge); count > 0 || state.open.size() == deepest)
+        unwind(cpu, count > 0 ? count - 1 : 0);
     const Kind kind = edge.source == IrqSource::Softirq ? Kind::Softirq : Kind::Irq;
-    state.open.push_back({edge.source, edge.number, state.held.size()});
-    state.held.push_back({event.time, std::nullopt, m_directory.activityOf(kind, edge.row), event.line});
+    // Field by field: a temporary that is written in parts and copied whole stalls the processor.
+    Open& open = state.open.emplace_back();
+    open.source = edge.source;
+    open.number = edge.number;
+    open.entry = state.held.size();
+    Entry& entry = state.held.emplace_back();
+    entry.start = event.time;
+    entry.activity = m_directory.activityOf(kind, edge.row);
+    entry.line = event.line;
 }
 
 void Interrupts::exit(const Event& event, const IrqEdge& edge)
 {
     const CpuId cpu = event.context.cpu;
-    const auto depth = findOpen(cpu, edge);
-    if (!depth) {
+    CpuState& state = m_cpus[cpu];
+    const std::size_t count = findOpen(state, edge);
+    if (count == 0) {
         m_directory.trace().problems.note("unmatched-irq-exit", event.line,
                                           "an interrupt's exit has no entry, and was ignored", event.time);
         return;
     }
-    CpuState& state = m_cpus[cpu];
-    state.held[state.open[*depth].entry].end = event.time;
-    unwind(cpu, *depth);
+    state.held[state.open[count - 1].entry].end = event.time;
+    unwind(cpu, count - 1);
 }
 
 ActivityId Interrupts::innermost(CpuId cpu)

@@ -47,7 +47,8 @@ private:
         std::array<RecentLane, 16> recentLanes;
     };
 
-    std::optional<std::size_t> findOpen(CpuId cpu, const IrqEdge& edge);
+    /// How many are open up to the one of that source and number; 0 if it is not open.
+    static std::size_t findOpen(const CpuState& state, const IrqEdge& edge);
     void unwind(CpuId cpu, std::size_t depth);
     void commit(CpuId cpu);
     Activity::Lane& laneOf(CpuId cpu, ActivityId activity);

@@ -31,7 +31,7 @@ void Scheduler::stopCpu(CpuId cpu, Nanos time)
     CpuState& state = m_cpus[cpu];
     if (!state.pid)
         return;
-    addRun(cpu, state.thread, time, {cpu, state.priority});
+    addRun(cpu, state.thread, time, RunDetail{cpu, state.priority}.packed());
     forgetRunning(cpu);
     state.pid.reset();
 }
@@ -43,7 +43,8 @@ void Scheduler::switchTask(const Event& event, const Switch& change)
     const ThreadId next = m_directory.threadOf(change.nextPid);
     CpuState& state = m_cpus[cpu];
     if (!state.pid || *state.pid == change.prevPid) {
-        addRun(cpu, state.pid ? state.thread : prev, event.time, {cpu, change.prevPriority, change.prevState});
+        addRun(cpu, state.pid ? state.thread : prev, event.time,
+               RunDetail{cpu, change.prevPriority, change.prevState}.packed());
     } else {
         m_directory.trace().problems.note(
             "missing-switch", event.line,
@@ -70,7 +71,7 @@ void Scheduler::switchTask(const Event& event, const Switch& change)
     state.priority = change.nextPriority;
 }
 
-void Scheduler::addRun(CpuId cpu, ThreadId thread, Nanos end, RunDetail detail)
+void Scheduler::addRun(CpuId cpu, ThreadId thread, Nanos end, std::uint32_t packedDetail)
 {
     CpuState& state = m_cpus[cpu];
     Cpu& record = m_directory.cpu(cpu);
@@ -80,7 +81,7 @@ void Scheduler::addRun(CpuId cpu, ThreadId thread, Nanos end, RunDetail detail)
     state.knownUntil = end;
     if (thread == none)
         return;
-    const Span run{state.since, end, thread, detail.packed()};
+    const Span run{state.since, end, thread, packedDetail};
     Thread& runner = m_directory.thread(thread);
     record.runs->append(run);
     runner.runs->append(run);

@@ -2,6 +2,8 @@
 
 #include "kernel/directory.h"
 
+#include <cstdint>
+
 namespace tickscope::kernel {
 
 /// Turns switches and wake events into runs, waits and wakeups.
@@ -49,7 +51,7 @@ private:
         std::optional<Nanos> knownUntil;
     };
 
-    void addRun(CpuId cpu, ThreadId thread, Nanos end, RunDetail detail);
+    void addRun(CpuId cpu, ThreadId thread, Nanos end, std::uint32_t packedDetail);
     void forgetRunning(CpuId cpu);
     void switchOut(ThreadId thread, Nanos time, char state);
     void switchIn(ThreadId thread, Nanos time, CpuId cpu);

@@ -2,6 +2,7 @@
 
 #include <sys/mman.h>
 
+#include <bit>
 #include <cstdlib>
 #include <cstring>
 #include <new>
@@ -24,12 +25,36 @@ constexpr std::size_t mappedFrom = std::size_t{256} << 10;
 
 constexpr std::size_t hugePage = std::size_t{2} << 20;
 
-std::size_t roundUp(std::size_t bytes, std::size_t unit)
+constexpr std::size_t populatedAtOnce = std::size_t{64} << 10;
+
+/// A mapped block's address space runs ahead of its size, so that it is seldom moved.
+std::size_t mappedSize(std::size_t bytes)
 {
-    return (bytes + unit - 1) / unit * unit;
+    return std::bit_ceil(bytes);
+}
+
+void* mapMore(void* block, std::size_t oldBytes, std::size_t bytes)
+{
+    const bool wasMapped = oldBytes >= mappedFrom;
+    if (wasMapped && mappedSize(oldBytes) == mappedSize(bytes))
+        return block;
+    void* moved = wasMapped
+                    ? mremap(block, mappedSize(oldBytes), mappedSize(bytes), MREMAP_MAYMOVE)
+                    : mmap(nullptr, mappedSize(bytes), PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (moved == MAP_FAILED)
+        throw std::bad_alloc();
+    // One fault per 2 MB instead of 512. Smaller columns would waste too much of their last page.
+    if (bytes > hugePage)
+        madvise(moved, mappedSize(bytes), MADV_HUGEPAGE);
+    return moved;
 }
 
 } // namespace
+
+std::size_t nextSize(std::size_t bytes)
+{
+    return bytes < mappedFrom ? 2 * bytes : bytes + (bytes < hugePage ? populatedAtOnce : hugePage);
+}
 
 void* grow(void* block, std::size_t oldBytes, std::size_t& bytes)
 {
@@ -39,16 +64,15 @@ void* grow(void* block, std::size_t oldBytes, std::size_t& bytes)
             throw std::bad_alloc();
         return moved;
     }
-    bytes = roundUp(bytes, bytes >= hugePage ? hugePage : mappedFrom);
-    const bool wasMapped = oldBytes >= mappedFrom;
-    void* moved = wasMapped ? mremap(block, oldBytes, bytes, MREMAP_MAYMOVE)
-                            : mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    if (moved == MAP_FAILED)
-        throw std::bad_alloc();
-    // One fault per 2 MB instead of 512. Smaller columns would waste too much of their last page.
-    if (bytes >= 2 * hugePage)
-        madvise(moved, bytes, MADV_HUGEPAGE);
-    if (!wasMapped && block) {
+    const std::size_t unit = bytes > hugePage ? hugePage : populatedAtOnce;
+    bytes = (bytes + unit - 1) / unit * unit;
+    auto* moved = static_cast<char*>(mapMore(block, oldBytes, bytes));
+    const std::size_t kept = oldBytes >= mappedFrom ? oldBytes : 0;
+#ifdef MADV_POPULATE_WRITE
+    // One call is far cheaper than a fault for each page. A kernel before 5.14 refuses it, and faults as usual.
+    madvise(moved + kept, bytes - kept, MADV_POPULATE_WRITE);
+#endif
+    if (kept == 0 && block) {
         std::memcpy(moved, block, oldBytes);
         std::free(block);
     }
@@ -58,7 +82,7 @@ void* grow(void* block, std::size_t oldBytes, std::size_t& bytes)
 void release(void* block, std::size_t bytes)
 {
     if (bytes >= mappedFrom)
-        munmap(block, bytes);
+        munmap(block, mappedSize(bytes));
     else
         std::free(block);
 }

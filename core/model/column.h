@@ -9,6 +9,8 @@
 namespace tickscope {
 
 namespace storage {
+/// The size to ask for when a block of `bytes` is full.
+std::size_t nextSize(std::size_t bytes);
 /// Moves a block to one of at least `bytes`, and updates `bytes` to its real size. Throws std::bad_alloc.
 void* grow(void* block, std::size_t oldBytes, std::size_t& bytes);
 void release(void* block, std::size_t bytes);
@@ -33,7 +35,7 @@ public:
     void append(const T& item)
     {
         if ((m_size + 1) * sizeof(T) > m_bytes) [[unlikely]]
-            reserve(std::max<std::size_t>(2, m_size * 2));
+            reserve(std::max(m_size + 2, storage::nextSize(m_bytes) / sizeof(T)));
         m_data[m_size++] = item;
     }
 

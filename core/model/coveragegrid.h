@@ -2,6 +2,9 @@
 
 #include "model/spantrack.h"
 
+#include <algorithm>
+#include <cstdint>
+
 namespace tickscope {
 
 /// A track's spans summed up on power-of-two grids of time, each half as fine as the one before, so that a
@@ -20,10 +23,9 @@ public:
         void add(const Cell& other)
         {
             covered += other.covered;
-            if (other.longest > longest) {
-                longest = other.longest;
-                value = other.value;
-            }
+            // Without a branch, which would go either way at random.
+            value ^= (value ^ other.value) & (0 - std::uint32_t(other.longest > longest));
+            longest = std::max(longest, other.longest);
         }
     };
 

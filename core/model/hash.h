@@ -29,6 +29,10 @@ inline std::uint64_t hashText(std::string_view text)
     const char* data = text.data();
     const std::size_t size = text.size();
     const auto word = [data](std::size_t at) { return loadUnaligned<std::uint64_t>(data + at); };
+    if (size >= 4 && size < 8)
+        return mixHash(std::uint64_t(loadUnaligned<std::uint32_t>(data)) << 32
+                           | loadUnaligned<std::uint32_t>(data + size - 4),
+                       size);
     if (size < 8) {
         std::uint64_t bytes = 0;
         for (const char c : text)

@@ -20,7 +20,7 @@ namespace tickscope {
 /// Checks that a text has a part, and shows the text if not.
 #define VERIFY_HAS(text, part)                                                                                         \
     do {                                                                                                               \
-        const QString wholeText(text);                                                                                 \
+        const QString& wholeText = QString(text);                                                                      \
         QVERIFY2(wholeText.contains(part), qPrintable(wholeText.left(2000)));                                          \
     } while (false)
 

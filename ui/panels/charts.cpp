@@ -280,9 +280,10 @@ void HistogramChart::keyPressEvent(QKeyEvent* event)
     }
 
     const bool isForward = event->key() == Qt::Key_Right;
-    std::size_t bin = m_chosen ? *m_chosen + (isForward ? 1 : -1) : isForward ? 0 : bins.size() - 1;
+    const auto step = std::size_t(isForward ? 1 : -1);
+    std::size_t bin = m_chosen ? *m_chosen + step : isForward ? 0 : bins.size() - 1;
     while (bin < bins.size() && bins[bin].counts.back() == 0)
-        bin += isForward ? 1 : std::size_t(-1);
+        bin += step;
     choose(bin);
 }
 

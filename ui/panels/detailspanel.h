@@ -38,7 +38,7 @@ private:
     void refresh();
     void describeItem(const Item& item);
     void describeEvent(const EventReference& event);
-    void describeRow(RowReference row);
+    void describeRow(RowReference reference);
     void describeTraces();
     void present(Content content);
     void render();

@@ -30,6 +30,12 @@ struct Cause {
     std::string detail;
 };
 
+bool namesIpi(std::string_view name)
+{
+    return name.starts_with("ipi:") || name.ends_with(":IPI") || contains(name, ":reschedule")
+        || contains(name, ":call_function");
+}
+
 class CauseFinder {
 public:
     CauseFinder(const Trace& trace, const Cpu& cpu)
@@ -62,12 +68,7 @@ public:
 private:
     std::string_view nameOf(ActivityId id) const { return m_trace.names[m_records.activities[id].name]; }
 
-    bool isIpi(const Span& irq) const
-    {
-        const std::string_view name = nameOf(irq.value);
-        return name.starts_with("ipi:") || name.ends_with(":IPI") || contains(name, ":reschedule")
-            || contains(name, ":call_function");
-    }
+    bool isIpi(const Span& irq) const { return namesIpi(nameOf(irq.value)); }
 
     const Span* firstIrq(std::span<const Span> interrupts) const
     {
@@ -142,7 +143,9 @@ private:
                 return fmt::format("{} {}", timers.empty() ? "woke" : "timer of", wokenBy(wakeup));
         }
 
-        return timers.empty() ? "" : std::string(nameOf(timers.front().value));
+        if (!timers.empty())
+            return std::string(nameOf(timers.front().value));
+        return handling.end > irq.end ? fmt::format("ran {}", nameOf((&irq + 1)->value)) : "";
     }
 
     const Trace& m_trace;
@@ -156,6 +159,8 @@ struct Exits {
     Cause cause;
     Summary stays;
     TimeRange longest;
+
+    bool isByIpi() const { return namesIpi(cause.name); }
 };
 
 /// Calls `visit(stay, cause)` for each stay that begins in the range and that the CPU woke from.
@@ -236,6 +241,10 @@ Table compute(const Query& query)
 
     if (!items.empty() && std::ranges::none_of(kernelRecords(trace).activities, isInterrupt))
         table.note = "To name the causes, record the irq, irq_vectors (x86) or ipi, and timer events.";
+    else if (std::ranges::any_of(items, &Exits::isByIpi)
+             && std::ranges::all_of(kernelRecords(trace).cpus,
+                                    [](const auto& cpu) { return cpu.second.ipis->empty(); }))
+        table.note = "To name the senders of IPIs, record ipi:ipi_send_cpu and ipi_send_cpumask (or ipi_raise).";
     return table;
 }
 

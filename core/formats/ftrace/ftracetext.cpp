@@ -62,8 +62,7 @@ std::unique_ptr<Trace> readOnce(Input& input, const ReadRequest& request, bool s
         !tracer.empty())
         trace->facts.push_back({"tracer", std::string(Scanner(tracer).takeWhile(isWordCharacter))});
 
-    struct Worker {
-        Tokenizer tokenizer;
+    struct Piece {
         TextChunk chunk;
         Batch batch;
     };
@@ -73,11 +72,10 @@ std::unique_ptr<Trace> readOnce(Input& input, const ReadRequest& request, bool s
     const unsigned threads = request.threads != 0                   ? request.threads
                            : input.head().size() < Input::headBytes ? 1
                                                                     : usableCores();
-    runPipeline(
-        threads, [&] { return Worker{Tokenizer(trace->names, clock)}; },
-        [&](Worker& worker) { return reader.next(worker.chunk); },
-        [](Worker& worker) { worker.tokenizer.tokenize(worker.chunk, worker.batch); },
-        [&](Worker& worker) { addBatch(worker.batch, *trace, sequencer); });
+    runPipeline<Piece>(
+        threads, [&] { return Tokenizer(trace->names, clock); }, [&](Piece& piece) { return reader.next(piece.chunk); },
+        [](Tokenizer& tokenizer, Piece& piece) { tokenizer.tokenize(piece.chunk, piece.batch); },
+        [&](Piece& piece) { addBatch(piece.batch, *trace, sequencer); });
     sequencer.finish();
     if (input.keepsContent())
         trace->source = std::make_unique<LineSource>(input.content(), splitEventLine, isStackFrame);

@@ -3,6 +3,8 @@
 #include "model/hash.h"
 
 #include <array>
+#include <cstdint>
+#include <cstring>
 #include <vector>
 
 namespace tickscope::ftrace {
@@ -12,24 +14,35 @@ namespace tickscope::ftrace {
 template <typename Value, std::size_t longestText, std::size_t slots>
 class Memo {
 public:
-    /// The value for the text, from `parse()` unless it is remembered. Valid until the next call.
+    /// The value for the text, from `parse()` unless it is remembered. Texts with different tags are different. Valid
+    /// until the next call.
     template <typename Parse>
-    const Value& get(std::string_view text, Parse parse)
+    const Value& get(std::string_view text, Parse parse, std::uint32_t tag = 0)
     {
         if (text.size() > longestText || text.empty()) [[unlikely]]
             return m_unremembered = parse();
-        Entry& entry = m_entries[hashText(text) % slots];
-        if (entry.size != text.size() || std::memcmp(entry.text.data(), text.data(), text.size()) != 0) [[unlikely]] {
+        Entry& entry = m_entries[(hashText(text) + tag) % slots];
+        if (entry.size != text.size() || entry.tag != tag || !areEqual(entry.text.data(), text.data(), text.size()))
+            [[unlikely]] {
             entry.value = parse();
-            entry.size = text.copy(entry.text.data(), text.size());
+            entry.size = std::uint32_t(text.copy(entry.text.data(), text.size()));
+            entry.tag = tag;
         }
         return entry.value;
     }
 
 private:
+    /// For the sizes of a record's small fields, a call of memcmp would cost more than the comparison.
+    static bool areEqual(const char* a, const char* b, std::size_t size)
+    {
+        if (size == 4)
+            return std::memcmp(a, b, 4) == 0;
+        return size == 16 ? std::memcmp(a, b, 16) == 0 : std::memcmp(a, b, size) == 0;
+    }
     struct Entry {
         Value value{};
-        std::size_t size = 0;
+        std::uint32_t size = 0;
+        std::uint32_t tag = 0;
         std::array<char, longestText> text;
     };
 

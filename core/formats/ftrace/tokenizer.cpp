@@ -8,6 +8,7 @@
 #include <fmt/format.h>
 
 #include <bit>
+#include <cstdint>
 
 namespace tickscope::ftrace {
 
@@ -15,8 +16,9 @@ using namespace kernel;
 
 namespace {
 
-/// The `count` digits before `end`, at once. The eight bytes before `end` must be readable.
-std::optional<std::uint32_t> digitsBefore(const char* end, std::size_t count)
+/// The `count` digits before `end`, at once; negative if they are not all digits. The eight bytes before `end` must be
+/// readable.
+[[gnu::always_inline]] inline std::int32_t digitsBefore(const char* end, std::size_t count)
 {
     constexpr std::uint64_t zeros = 0x3030303030303030;
     auto bytes = loadUnaligned<std::uint64_t>(end - 8);
@@ -24,10 +26,10 @@ std::optional<std::uint32_t> digitsBefore(const char* end, std::size_t count)
         bytes = __builtin_bswap64(bytes);
     const std::uint64_t digits = (bytes ^ zeros) & ~std::uint64_t{0} << (8 * (8 - count));
     if (((digits | (digits + 0x0606060606060606)) & 0xf0f0f0f0f0f0f0f0) != 0)
-        return std::nullopt;
+        return -1;
     const std::uint64_t pairs = (digits * 10 + (digits >> 8)) & 0x00ff00ff00ff00ff;
     const std::uint64_t fours = (pairs * 100 + (pairs >> 16)) & 0x0000ffff0000ffff;
-    return std::uint32_t(fours * 10000 + (fours >> 32));
+    return std::int32_t(fours * 10000 + (fours >> 32));
 }
 
 Context contextFrom(const Prefix& prefix, NameCache& names)
@@ -67,8 +69,8 @@ bool Tokenizer::takeUsualLine(const Line& line, Batch& batch)
         return false;
     const std::size_t point = m_colon - m_decimals - 1;
     const auto micros = digitsBefore(text.data() + point + 7, 6);
-    const auto nanos = m_decimals == 9 ? digitsBefore(text.data() + m_colon, 3) : 0U;
-    if (text[point] != '.' || !micros || !nanos)
+    const auto nanos = m_decimals == 9 ? digitsBefore(text.data() + m_colon, 3) : 0;
+    if (text[point] != '.' || micros < 0 || nanos < 0)
         return false;
 
     constexpr std::size_t mostDigits = 9;
@@ -76,7 +78,7 @@ bool Tokenizer::takeUsualLine(const Line& line, Batch& batch)
     Nanos seconds = 0;
     for (Nanos scale = 1; isDigit(text[start - 1]) && point - start < mostDigits; scale *= 10)
         seconds += (text[--start] - '0') * scale;
-    const Nanos time = seconds * nanosPerSecond + Nanos(*micros) * 1000 + *nanos;
+    const Nanos time = seconds * nanosPerSecond + Nanos(micros) * 1000 + nanos;
     if (start == point || text[start - 1] != ' ' || time == 0)
         return false;
 
@@ -85,7 +87,12 @@ bool Tokenizer::takeUsualLine(const Line& line, Batch& batch)
         return false;
     Scanner body(text.substr(m_colon + 2));
     body.skipBlanks();
-    batch.events.push_back({time, line.offset, std::uint32_t(line.number), *context, payloadOf(body.rest())});
+    Event& event = batch.events.emplace_back();
+    event.time = time;
+    event.place = line.offset;
+    event.line = std::uint32_t(line.number);
+    event.context = *context;
+    event.payload = payloadOf(body.rest());
     return true;
 }
 

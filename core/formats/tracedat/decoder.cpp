@@ -32,7 +32,7 @@ bool Decoder::decode(const Record& record, Event& event)
     event.context.task = task.name;
     if (record.bytes.size() < plan.format->leastSize && plan.method != Method::Fixed) [[unlikely]]
         event.payload = Malformed{ftrace::eventTick(plan.format->name, m_names).row};
-    else
+    else if (!decodeCommonest(plan, record, event.payload))
         event.payload = payloadOf(plan, record);
     return true;
 }
@@ -97,34 +97,49 @@ const std::array<NameId, 2>& Decoder::symbolAt(std::uint64_t address)
     return entry->second;
 }
 
+bool Decoder::decodeCommonest(const Plan& plan, const Record& record, Payload& payload)
+{
+    const auto number = [&](std::size_t field) { return std::int32_t(record.bits(*plan.fields[field])); };
+    if (plan.method == Method::Idle) {
+        IdleChange& change = payload.emplace<IdleChange>();
+        change.cpu = CpuId(number(0));
+        change.state = number(1);
+        return std::uint32_t(number(0)) < limits::cpus && change.state >= activeState
+            && change.state <= deepestIdleState;
+    }
+    if (plan.method == Method::Switch) {
+        Switch& change = payload.emplace<Switch>();
+        change.prevPid = number(0);
+        change.nextPid = number(1);
+        change.prevName = nameIn(record, *plan.fields[2]);
+        change.nextName = nameIn(record, *plan.fields[3]);
+        change.prevPriority = std::int16_t(number(4));
+        change.nextPriority = std::int16_t(number(5));
+        change.prevState = ftrace::stateLetter(record.bits(*plan.fields[6]));
+        return change.prevPid >= 0 && change.nextPid >= 0;
+    }
+    if (plan.method == Method::Wake) {
+        Wake& wake = payload.emplace<Wake>();
+        wake.pid = number(0);
+        wake.name = nameIn(record, *plan.fields[1]);
+        wake.priority = std::int16_t(number(2));
+        wake.kind = std::get<Wake>(plan.fixed).kind;
+        wake.success = !plan.fields[3] || number(3) != 0;
+        return wake.pid >= 0;
+    }
+    if (plan.method == Method::Printed || plan.method == Method::Fixed) {
+        payload = plan.method == Method::Fixed ? plan.fixed : parsePrinted(plan, record);
+        return true;
+    }
+    return false;
+}
+
 Payload Decoder::payloadOf(const Plan& plan, const Record& record)
 {
     const auto number = [&](std::size_t field) { return record.number(*plan.fields[field]); };
     const auto bits = [&](std::size_t field) { return record.bits(*plan.fields[field]); };
     const auto endsSleep = [&] { return m_names[symbolAt(bits(0))[0]] == "hrtimer_wakeup"; };
     switch (plan.method) {
-    case Method::Fixed:
-        return plan.fixed;
-    case Method::Switch:
-        if (Pid(number(0)) < 0 || Pid(number(1)) < 0)
-            break;
-        return Switch{Pid(number(0)),
-                      Pid(number(1)),
-                      nameIn(record, *plan.fields[2]),
-                      nameIn(record, *plan.fields[3]),
-                      std::int16_t(number(4)),
-                      std::int16_t(number(5)),
-                      ftrace::stateLetter(bits(6))};
-    case Method::Wake:
-        if (Pid(number(0)) < 0)
-            break;
-        return Wake{Pid(number(0)), nameIn(record, *plan.fields[1]), std::int16_t(number(2)),
-                    std::get<Wake>(plan.fixed).kind, !plan.fields[3] || number(3) != 0};
-    case Method::Idle:
-        if (const auto state = std::int32_t(bits(1));
-            bits(0) < limits::cpus && state >= activeState && state <= deepestIdleState)
-            return IdleChange{CpuId(bits(0)), false, state};
-        break;
     case Method::TimerStart:
         return endsSleep() ? SleepTimer{number(1), bits(2), std::get<Tick>(plan.fixed).row} : plan.fixed;
     case Method::TimerExpiry:
@@ -139,7 +154,7 @@ Payload Decoder::payloadOf(const Plan& plan, const Record& record)
     case Method::Latency:
         return decodeLatency(plan, record);
     default:
-        return parsePrinted(plan, record);
+        break;
     }
 
     return Malformed{ftrace::eventTick(plan.format->name, m_names).row};
@@ -159,21 +174,16 @@ Payload Decoder::decodeLatency(const Plan& plan, const Record& record)
                   SampleUnit::NanosOnCpu};
 }
 
-Payload Decoder::parsePrinted(const Plan& plan, const Record& record)
+const Payload& Decoder::parsePrinted(const Plan& plan, const Record& record)
 {
     const auto parse = [&] {
         const std::string fields = m_printer.fields(*plan.format, record);
         return ftrace::parseEvent({plan.format->name, before(fields, "\n")}, m_names);
     };
 
-    // The flags and the pid, bytes 2 to 7, change nothing that is printed.
+    // The flags and the pid that every record begins with change nothing that is printed.
     constexpr std::size_t commonBytes = 8;
-    std::array<char, 64> key;
-    if (record.bytes.size() < commonBytes || record.bytes.size() > key.size())
-        return parse();
-    record.bytes.copy(key.data(), record.bytes.size());
-    std::fill(key.begin() + 2, key.begin() + commonBytes, 0);
-    return m_printed.get({key.data(), record.bytes.size()}, parse);
+    return m_printed.get(record.bytes.substr(std::min(commonBytes, record.bytes.size())), parse, record.type());
 }
 
 } // namespace tickscope::tracedat

@@ -54,8 +54,10 @@ private:
     };
 
     Plan planFor(const EventFormat& format);
+    /// Writes in place, which is much faster than to copy what has just been written in parts.
+    bool decodeCommonest(const Plan& plan, const Record& record, kernel::Payload& payload);
     kernel::Payload payloadOf(const Plan& plan, const Record& record);
-    kernel::Payload parsePrinted(const Plan& plan, const Record& record);
+    const kernel::Payload& parsePrinted(const Plan& plan, const Record& record);
 
     kernel::Payload decodeLatency(const Plan& plan, const Record& record);
     NameId nameIn(const Record& record, const Field& field);

@@ -70,7 +70,7 @@ EventFormat parseEventFormat(std::string_view text)
     return format;
 }
 
-std::string_view Record::data(const Field& field) const
+std::string_view Record::variableData(const Field& field) const
 {
     std::size_t offset = field.offset;
     std::size_t size = field.size == 0 ? npos : field.size;

@@ -55,7 +55,13 @@ struct Record {
         return std::int64_t(bits(field) << unused) >> unused;
     }
 
-    std::string_view data(const Field& field) const;
+    std::string_view data(const Field& field) const
+    {
+        const bool isPlain = field.storage == Field::Storage::Fixed && field.size > 0
+                          && field.offset + std::size_t(field.size) <= bytes.size();
+        return isPlain ? std::string_view(bytes.data() + field.offset, field.size) : variableData(field);
+    }
+    std::string_view variableData(const Field& field) const;
     std::string_view text(const Field& field) const { return untilNul(data(field)); }
     std::uint16_t type() const
     {

@@ -85,10 +85,10 @@ public:
         return false;
     }
 
-    Record record() const { return {m_record, m_isBigEndian}; }
+    Record record() const { return {{m_page + m_recordAt, m_next - m_recordAt}, m_isBigEndian}; }
     std::uint64_t stamp() const { return m_stamp; }
     /// Of the record within its page.
-    std::size_t offset() const { return std::size_t(m_record.data() - m_page); }
+    std::size_t offset() const { return m_recordAt; }
     bool isDamaged() const { return m_isDamaged; }
     /// Whether events were lost before this page, and how many if the page says.
     bool followsLoss() const { return m_followsLoss; }
@@ -102,7 +102,7 @@ private:
     {
         if (size > m_end - at) [[unlikely]]
             return stopAtDamage();
-        m_record = {m_page + at, size};
+        m_recordAt = at;
         m_next = at + size;
         return true;
     }
@@ -114,7 +114,7 @@ private:
     std::size_t m_next = 0;
     std::size_t m_end = 0;
     std::uint64_t m_stamp = 0;
-    std::string_view m_record;
+    std::size_t m_recordAt = 0;
     std::optional<std::uint64_t> m_lostCount;
     bool m_isBigEndian = false;
     bool m_followsLoss = false;

@@ -71,7 +71,7 @@ bool Printer::countsTicks() const
         && (clock == "counter" || clock == "x86-tsc" || clock == "uptime" || clock == "ppc-tb");
 }
 
-Nanos Printer::timeOf(std::uint64_t stamp) const
+Nanos Printer::convertedTime(std::uint64_t stamp) const
 {
     const Wide scaled = m_dat.tscMultiplier != 0  ? Wide(stamp) * m_dat.tscMultiplier >> m_dat.tscShift
                       : m_hertz != nanosPerSecond ? ticksToNanos(stamp, m_hertz)

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "formats/tracedat/datfile.h"
+#include "model/limits.h"
 
 #include <cstdint>
 #include <mutex>
@@ -27,17 +28,26 @@ public:
     std::string symbol(std::uint64_t address) const;
     /// Empty if the kernel had forgotten it.
     std::string_view taskName(std::int32_t pid) const;
-    Nanos timeOf(std::uint64_t stamp) const;
+    Nanos timeOf(std::uint64_t stamp) const
+    {
+        return m_isClockPlain && stamp <= limits::nanos ? Nanos(stamp) : convertedTime(stamp);
+    }
     bool countsTicks() const;
-    void setClockRate(std::int64_t hertz) { m_hertz = hertz; }
+    void setClockRate(std::int64_t hertz)
+    {
+        m_hertz = hertz;
+        m_isClockPlain = false;
+    }
 
 private:
+    Nanos convertedTime(std::uint64_t stamp) const;
     std::string value(const Field& field, const Record& record) const;
     std::string printk(const EventFormat& format, const Record& record) const;
     std::string expand(std::string_view format, std::string_view arguments) const;
 
     const DatFile& m_dat;
     std::int64_t m_hertz = nanosPerSecond;
+    bool m_isClockPlain = m_dat.timeOffset == 0 && m_dat.tscMultiplier == 0;
     std::vector<const EventFormat*> m_formats;
     std::unordered_map<std::uint64_t, std::string_view> m_strings;
     std::unordered_map<std::int32_t, std::string_view> m_tasks;

@@ -33,8 +33,7 @@ std::unique_ptr<Trace> readOnce(const std::shared_ptr<const File>& file, Input& 
     if (!dat.clock.empty() && trace->unit != TimeUnit::Ticks)
         trace->facts.push_back({"clock", dat.clock});
 
-    struct Worker {
-        Decoder decoder;
+    struct Piece {
         Stretch stretch;
         std::vector<kernel::Event> events;
         ProblemLog problems;
@@ -43,19 +42,19 @@ std::unique_ptr<Trace> readOnce(const std::shared_ptr<const File>& file, Input& 
     ProblemLog damage;
     Slicer slicer(*recording, request.chunkBytes / 2, damage);
     kernel::Sequencer sequencer(*trace, sortsAll);
-    runPipeline(
+    runPipeline<Piece>(
         request.threads != 0 ? request.threads : usableCores(),
-        [&] { return Worker{Decoder(recording->printer, trace->names)}; },
-        [&](Worker& worker) {
+        [&] { return Decoder(recording->printer, trace->names); },
+        [&](Piece& piece) {
             input.progress().report(slicer.bytesRead(), file->size());
-            return slicer.next(worker.stretch);
+            return slicer.next(piece.stretch);
         },
-        [&](Worker& worker) {
-            mergeStretch(*recording, worker.stretch, worker.decoder, worker.events, worker.problems);
+        [&](Decoder& decoder, Piece& piece) {
+            mergeStretch(*recording, piece.stretch, decoder, piece.events, piece.problems);
         },
-        [&](Worker& worker) {
-            trace->problems.merge(std::exchange(worker.problems, {}), 0);
-            sequencer.add(worker.events);
+        [&](Piece& piece) {
+            trace->problems.merge(std::exchange(piece.problems, {}), 0);
+            sequencer.add(piece.events);
         });
     trace->problems.merge(damage, 0);
     // What a CPU did after its pages end is unknown, not more of the same.
