@@ -2,9 +2,10 @@
 
 #include "model/parallel.h"
 
+#include <array>
 #include <condition_variable>
+#include <deque>
 #include <mutex>
-#include <vector>
 
 namespace tickscope {
 
@@ -12,57 +13,49 @@ namespace tickscope {
 ///  - `take(piece)` fetches the next piece, or returns false; one thread at a time;
 ///  - `process(worker, piece)` runs beside the other threads, each with its own worker;
 ///  - `commit(piece)` runs alone, in the order in which the pieces were taken.
-/// The first thread commits whenever it can and the others only when they have nothing else to do, so what is being
-/// built stays in one core's cache. No thread waits while there is work.
+/// A piece stays with the thread that took it, as moving it to another core's cache can cost more than making it.
+/// While it waits for its turn to commit, that thread works on a further piece.
 template <typename Piece, typename MakeWorker, typename Take, typename Process, typename Commit>
 void runPipeline(unsigned threads, MakeWorker makeWorker, Take take, Process process, Commit commit)
 {
-    struct Slot {
-        Piece piece;
-        bool isProcessed = false;
-    };
-
-    std::vector<Slot> slots(threads == 1 ? 1 : 3 * threads);
+    constexpr std::size_t piecesPerThread = 2;
     std::mutex mutex;
     std::condition_variable changed;
     std::size_t taken = 0;
     std::size_t committed = 0;
     bool isTaking = false;
-    bool isCommitting = false;
     bool isExhausted = false;
     bool hasFailed = false;
 
-    const auto mayCommit = [&] { return !isCommitting && slots[committed % slots.size()].isProcessed; };
-    const auto mayTake = [&] { return !isTaking && !isExhausted && taken - committed < slots.size(); };
-    const auto isOver = [&] { return hasFailed || (isExhausted && committed == taken); };
-    const auto unlocked = [&](std::unique_lock<std::mutex>& lock, auto step) {
-        lock.unlock();
-        changed.notify_all();
-        step();
-        lock.lock();
-    };
-
-    const auto work = [&](unsigned thread) {
+    const auto work = [&] {
         auto worker = makeWorker();
+        std::array<Piece, piecesPerThread> pieces;
+        // This thread's pieces that are not committed yet: each one's number, and where it is.
+        std::deque<std::pair<std::size_t, Piece*>> held;
         std::unique_lock lock(mutex);
-        while (!isOver()) {
-            if (mayCommit() && (thread == 0 || !mayTake())) {
-                Slot& slot = slots[committed % slots.size()];
-                isCommitting = true;
-                unlocked(lock, [&] { commit(slot.piece); });
-                isCommitting = slot.isProcessed = false;
+        const auto unlocked = [&](auto step) {
+            lock.unlock();
+            changed.notify_all();
+            step();
+            lock.lock();
+        };
+
+        while (!hasFailed && !(isExhausted && held.empty())) {
+            if (!held.empty() && held.front().first == committed) {
+                unlocked([&] { commit(*held.front().second); });
+                held.pop_front();
                 ++committed;
-            } else if (mayTake()) {
-                Slot& slot = slots[taken % slots.size()];
+                changed.notify_all();
+            } else if (!isTaking && !isExhausted && held.size() < piecesPerThread) {
+                Piece& piece = pieces[!held.empty() && held.front().second == pieces.data() ? 1 : 0];
                 bool isThere = false;
                 isTaking = true;
-                unlocked(lock, [&] { isThere = take(slot.piece); });
+                unlocked([&] { isThere = take(piece); });
                 isTaking = false;
                 isExhausted = !isThere;
                 if (isThere) {
-                    ++taken;
-                    unlocked(lock, [&] { process(worker, slot.piece); });
-                    slot.isProcessed = true;
+                    held.emplace_back(taken++, &piece);
+                    unlocked([&] { process(worker, piece); });
                 }
 
             } else {
@@ -72,9 +65,9 @@ void runPipeline(unsigned threads, MakeWorker makeWorker, Take take, Process pro
         changed.notify_all();
     };
 
-    runOnThreads(threads, [&](unsigned thread) {
+    runOnThreads(threads, [&](unsigned) {
         try {
-            work(thread);
+            work();
         } catch (...) {
             const std::scoped_lock lock(mutex);
             hasFailed = true;

@@ -204,11 +204,11 @@ void TableView::arrange()
     };
 
     m_job.start(work, [this](std::pair<TableModel::Content, Cells> result) {
-        present(std::move(result.first), std::move(result.second));
+        present(std::move(result.first), result.second);
     });
 }
 
-void TableView::present(TableModel::Content content, Cells total)
+void TableView::present(TableModel::Content content, const Cells& total)
 {
     const QScopedValueRollback quiet(m_isQuiet, true);
     const bool isSameTable = content.table == table();

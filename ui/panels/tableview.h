@@ -52,7 +52,7 @@ signals:
 private:
     void createTools();
     void arrange();
-    void present(TableModel::Content content, Cells total);
+    void present(TableModel::Content content, const Cells& total);
     void explainRows();
     void orderColumns();
     void fitColumns();
