@@ -22,6 +22,11 @@ namespace {
 
 enum ComparisonColumn : std::uint8_t { KeyColumn, MetricColumn, BeforeColumn, AfterColumn, DeltaColumn, PercentColumn };
 
+bool isKeyColumn(const TableColumn& column)
+{
+    return column.role == Role::Key && column.name != "source";
+}
+
 Cell mergeColumn(const Table& table, const std::vector<Cells>& rows, std::size_t column)
 {
     const Role role = table.columns[column].role;
@@ -130,18 +135,61 @@ Cells cellsOf(const Change& change, const Metric& metric)
     return cells;
 }
 
-std::optional<std::string> readableChange(const Table& units, const Cells& cells, std::size_t column)
+/// "cpu 3, state 0" for the key "3/0".
+std::string readableKey(const Table& table, const KeyedRow& row)
 {
-    const auto metric = units.findColumn(std::get<std::string>(cells[MetricColumn]));
-    const auto value = metric ? units.number(cells[column], 0) : std::nullopt;
-    if (!metric || !value || column < BeforeColumn)
-        return std::nullopt;
-    if (column < DeltaColumn)
-        return units.readableText(cells[column], *metric);
-    const char* direction = *value > 0 ? "▲ +" : *value < 0 ? "▼ " : "";
-    return direction
-         + (column == PercentColumn ? fmt::format("{:.1f} %", *value) : units.readableText(cells[column], *metric));
+    std::vector<std::string> parts;
+    for (std::size_t column = 0; column < row.cells.size() && !table.identity; ++column) {
+        if (!isKeyColumn(table.columns[column]))
+            continue;
+        const std::string text = table.readableText(row.cells, column);
+        const bool isBareNumber = std::holds_alternative<std::int64_t>(row.cells[column])
+                               && text == table.exactText(row.cells[column], column);
+        if (!text.empty())
+            parts.push_back(isBareNumber ? table.readableHeading(column) + ' ' + text : text);
+    }
+    return parts.empty() ? printable(row.key) : fmt::format("{}", fmt::join(parts, ", "));
 }
+
+/// Words a comparison's cells for people. The unit of a figure depends on its row's metric.
+class Wording {
+public:
+    Wording(const Table& after, const std::vector<Metric>& metrics, std::map<std::string, std::string> keys)
+        : m_units{.columns = {{"", Unit::Real}}, .timeUnit = after.timeUnit}
+        , m_headings{""}
+        , m_keys(std::move(keys))
+    {
+        for (const Metric& metric : metrics) {
+            m_units.columns.push_back({metric.name, metric.unit});
+            m_headings.push_back(after.readableHeading(metric.afterColumn) + (metric.isPerSecond ? " per second" : ""));
+        }
+    }
+
+    std::optional<std::string> textOf(const Cells& cells, std::size_t column) const
+    {
+        if (column == KeyColumn)
+            return m_keys.at(std::get<std::string>(cells[KeyColumn]));
+        const auto metric = m_units.findColumn(std::get<std::string>(cells[MetricColumn]));
+        if (metric && column == MetricColumn)
+            return m_headings[*metric];
+        const auto value = m_units.number(cells[column], 0);
+        if (!metric || !value)
+            return std::nullopt;
+        if (column < DeltaColumn)
+            return m_units.readableText(cells[column], *metric);
+        const std::string direction = *value > 0 ? "▲ +" : *value < 0 ? "▼ " : "";
+        if (column == PercentColumn)
+            return direction + fmt::format("{:.1f} %", *value);
+        return direction
+             + (m_units.columns[*metric].unit == Unit::Percent ? fmt::format("{:.2f} points", *value)
+                                                               : m_units.readableText(cells[column], *metric));
+    }
+
+private:
+    Table m_units;
+    std::vector<std::string> m_headings;
+    std::map<std::string, std::string> m_keys;
+};
 
 } // namespace
 
@@ -152,7 +200,7 @@ std::string keyOf(const Table& table, std::size_t row)
     const Cells cells = table.row(row);
     std::vector<std::string> parts;
     for (std::size_t column = 0; column < cells.size(); ++column) {
-        if (table.columns[column].role == Role::Key && table.columns[column].name != "source")
+        if (isKeyColumn(table.columns[column]))
             parts.push_back(table.exactText(cells[column], column));
     }
 
@@ -258,10 +306,11 @@ Table compareTables(const Table& before, const Table& after)
     const auto& items = table.setItems(
         std::move(changes), [metrics](const Change& change) { return cellsOf(change, metrics[change.metric]); });
 
-    Table units{.columns = {{"", Unit::Real}}, .timeUnit = after.timeUnit};
-    for (const Metric& metric : metrics)
-        units.columns.push_back({metric.name, metric.unit});
-    table.readable = [units](const Cells& cells, std::size_t column) { return readableChange(units, cells, column); };
+    std::map<std::string, std::string> keys;
+    for (const auto& [key, rows] : *sides)
+        keys.emplace_hint(keys.end(), key, rows[1] ? readableKey(after, *rows[1]) : readableKey(before, *rows[0]));
+    table.readable = [wording = std::make_shared<const Wording>(after, metrics, std::move(keys))](
+                         const Cells& cells, std::size_t column) { return wording->textOf(cells, column); };
     table.isMarked = [](const Cells& cells) { return std::holds_alternative<std::string>(cells[PercentColumn]); };
     if (after.link) {
         table.link = [&items, after](std::size_t row) {

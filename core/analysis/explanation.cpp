@@ -127,6 +127,48 @@ public:
                  .hint = effects.waiting.empty() ? "No thread." : ""});
     }
 
+    void explainIdle(const Cpu& cpu, TimeRange range)
+    {
+        Section section{.title = "Where the time went",
+                        .sentence = fmt::format("{} of cpu{}", time(range.length()), cpu.id),
+                        .isWhole = true};
+        Nanos unknown = range.length();
+        for (const auto& [state, track] : cpu.power.states) {
+            const Nanos spent = track->timeIn(range);
+            unknown -= spent;
+            if (spent > 0 && state == activeState)
+                section.parts.push_back({"active", spent, {}, Ink::Active});
+            else if (spent > 0)
+                section.parts.push_back({fmt::format("state {}", state),
+                                         spent,
+                                         {},
+                                         Ink::Idle,
+                                         {},
+                                         float(state) / float(std::max(1, cpu.power.states.rbegin()->first))});
+        }
+        if (unknown > 0)
+            section.parts.push_back({"unknown", unknown, {}, Ink::Unknown});
+        add(std::move(section));
+    }
+
+    void explainCpu(const Cpu& cpu, TimeRange range)
+    {
+        constexpr std::size_t runsBetweenChecks = 4096;
+        Shares shares(m_trace);
+        const auto runs = cpu.runs->beginningIn(range);
+        Nanos from = range.begin;
+        for (std::size_t index = runsBetweenChecks; index < runs.size(); index += runsBetweenChecks) {
+            m_query.progress.throwIfCancelled();
+            shares.addOccupancy(cpu, {from, runs[index].start});
+            from = runs[index].start;
+        }
+        shares.addOccupancy(cpu, {from, range.end});
+        add({.title = "Who had the CPU",
+             .sentence = fmt::format("{} of cpu{}", time(range.length()), cpu.id),
+             .parts = partsOf(shares.sorted()),
+             .isWhole = true});
+    }
+
 private:
     std::string time(Nanos duration) const { return formatDuration(duration, m_trace.unit); }
     void add(Section section) { m_explanation.sections.push_back(std::move(section)); }
@@ -322,12 +364,19 @@ Explanation explainItem(const Query& query, const Location& item)
 
 Explanation explainRow(const Query& query, RowId row)
 {
-    const Thread* thread = threadOfRow(query.trace, row);
-    if (!thread || query.range.overlap(query.trace.range) == 0)
+    if (!isKernelTrace(query.trace) || query.range.overlap(query.trace.range) == 0)
         return {};
+    const TimeRange range{std::max(query.range.begin, query.trace.range.begin),
+                          std::min(query.range.end, query.trace.range.end)};
     Explainer explainer(query);
-    explainer.explainThread(*thread, {std::max(query.range.begin, query.trace.range.begin),
-                                      std::min(query.range.end, query.trace.range.end)});
+    if (const Thread* thread = threadOfRow(query.trace, row))
+        explainer.explainThread(*thread, range);
+    for (const auto& [id, cpu] : kernelRecords(query.trace).cpus) {
+        if (cpu.idleRow == row)
+            explainer.explainIdle(cpu, range);
+        else if (cpu.runRow == row || cpu.interruptRow == row)
+            explainer.explainCpu(cpu, range);
+    }
     return explainer.take();
 }
 

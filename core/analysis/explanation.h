@@ -17,6 +17,8 @@ struct Explanation {
         Ink ink = Ink::Named;
         /// For Ink::Named.
         std::string colourName;
+        /// For Ink::Idle, as Legend::depth.
+        float depth = 0.3F;
     };
 
     struct Section {
@@ -38,7 +40,7 @@ struct Explanation {
 
 /// Of a wait, a run, an interrupt or a call. Empty for anything that the trace has no more to say about.
 Explanation explainItem(const Query& query, const Location& item);
-/// Where a thread's time went in the query's range. Empty for any other row.
+/// Where a thread's or a CPU's time went in the query's range. Empty for any other row.
 Explanation explainRow(const Query& query, RowId row);
 std::optional<Location> findLongestWait(const Query& query, RowId row);
 bool isThreadRow(const Trace& trace, RowId row);

@@ -4,6 +4,9 @@
 #include "workspace/settings.h"
 
 #include <QAbstractSpinBox>
+#include <QBarCategoryAxis>
+#include <QChart>
+#include <QChartView>
 #include <QClipboard>
 #include <QComboBox>
 #include <QDir>
@@ -229,6 +232,20 @@ private slots:
             runCli({"compare", user.folder.filePath("before"), after, "--table", "irqs", "--format", "csv"}).output);
         user.choose("Stop comparing");
         QCOMPARE(User::cell(irqs, 0, "name"), "irq9:dev");
+    }
+
+    void residencyBarsShowEveryCpuOfBothSides()
+    {
+        User user;
+        user.drop({samplePath("kernel.txt.xz")});
+        User::settle();
+        user.press("Ctrl+B");
+        QTableView* cstates = user.table("cstates");
+        QCOMPARE(User::cell(cstates, 0, "key"), "cpu 0, state 0");
+        QCOMPARE(User::cell(cstates, 0, "metric"), "time");
+        const QChart* chart = user.window.findChild<QWidget*>("cstates")->findChild<QChartView*>()->chart();
+        const auto* bars = qobject_cast<QBarCategoryAxis*>(chart->axes(Qt::Vertical).at(0));
+        QCOMPARE(bars->max() + " to " + bars->min(), "cpu0 before to cpu3 after");
     }
 
     void theTimelineAndTheReportExport()

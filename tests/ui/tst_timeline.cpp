@@ -142,6 +142,8 @@ private slots:
         VERIFY_HAS(user.details(), "It interrupted");
         user.click(user.pointAt("cpu0 thread", Script::time(500)));
         VERIFY_HAS(user.details(), "S (asleep)");
+        user.click({100, user.pointAt("cpu0 thread", 0).y()});
+        VERIFY_HAS(user.details(), "10.00 ms of cpu0");
     }
 
     void rowsAndTheTableSelectEachOther()
@@ -157,6 +159,17 @@ private slots:
         QCOMPARE(user.session.workspace.row(user.session.selection.rows().at(0)).name, "t2");
         user.click({100, user.pointAt("irq3:dev", 0).y()});
         QCOMPARE(User::cell(processes, processes->currentIndex().row(), "comm"), "irq3:dev");
+    }
+
+    void enterChoosesTheRowThatItGoesTo()
+    {
+        User user;
+        user.dropBytes("t", smallTrace());
+        QTableView* latencies = user.table("wakeup-latency");
+        latencies->setFocus(Qt::TabFocusReason);
+        user.press("Return");
+        QCOMPARE(latencies->selectionModel()->selectedRows().size(), 1);
+        VERIFY_HAS(user.details(), "Waited 1.000 ms");
     }
 
     void rowsAreFilteredFoldedHiddenAndPinned()

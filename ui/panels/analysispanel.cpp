@@ -142,6 +142,7 @@ void AnalysisPanel::updateHistogram()
         });
     }
 }
+
 void AnalysisPanel::followSelection()
 {
     const TablePointer table = m_view->table();
@@ -159,10 +160,12 @@ void AnalysisPanel::followSelection()
             return call && call->trace == link.trace && call->position.shape == link.position->shape
                 && (!link.position->node || link.position->node == call->position.node);
         // Several rows can lead to one place on the timeline, so the one that the user chose goes first.
+        const bool isOfRow = link.row && !link.depth;
+        const bool isOfSelectedRow =
+            isOfRow && !selection.rows().empty() && selection.rows().back() == RowReference{link.trace, *link.row};
         if (m_chosenKey)
-            return keyOf(*table, row) == m_chosenKey;
-        return link.row && !link.depth && !selection.rows().empty()
-            && selection.rows().back() == RowReference{link.trace, *link.row};
+            return keyOf(*table, row) == m_chosenKey && (isOfSelectedRow || !isOfRow);
+        return isOfSelectedRow;
     };
 
     if (sender() == &selection && before && table->link && !m_isChoosing) {

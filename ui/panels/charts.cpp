@@ -173,8 +173,8 @@ void BarsChart::rebuild()
             isOver ? QString("<p>%1: %2 %</p>").arg(set->label()).arg(set->at(index), 0, 'f', 2) : QString(), this);
     });
     auto* categories = new QBarCategoryAxis;
-    for (const std::string& name : m_bars.categories)
-        categories->insert(0, escaped(name));
+    std::for_each(m_bars.categories.rbegin(), m_bars.categories.rend(),
+                  [categories](const std::string& name) { categories->append(escaped(name)); });
     auto* percent = new QValueAxis;
     attach(chart, series, percent, categories);
     percent->setRange(0, 100);

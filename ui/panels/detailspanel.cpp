@@ -31,7 +31,7 @@ constexpr std::size_t mostParts = 12;
 
 QColor colourOf(const Theme& theme, const Explanation::Part& part)
 {
-    return part.ink == Ink::Named ? theme.named(part.colourName) : theme.ink(part.ink, 0.3F);
+    return part.ink == Ink::Named ? theme.named(part.colourName) : theme.ink(part.ink, part.depth);
 }
 
 void addArguments(const EventText& event, Description& description)

@@ -16,6 +16,7 @@
 #include <QHeaderView>
 #include <QItemSelectionModel>
 #include <QItemSelectionRange>
+#include <QKeyEvent>
 #include <QKeySequence>
 #include <QLabel>
 #include <QLineEdit>
@@ -48,6 +49,20 @@ bool haveSameColumns(const TablePointer& a, const TablePointer& b)
     return a && b && std::ranges::equal(a->columns, b->columns, {}, &TableColumn::name, &TableColumn::name);
 }
 
+/// With no row selected, Qt's own Down would pass over the first, and its Enter would select none.
+class RowsView : public QTableView {
+protected:
+    void keyPressEvent(QKeyEvent* event) override
+    {
+        const bool isEnter = event->key() == Qt::Key_Return || event->key() == Qt::Key_Enter;
+        const bool beginsSelection = !selectionModel()->hasSelection() && (isEnter || event->key() == Qt::Key_Down);
+        if (beginsSelection)
+            selectRow(std::max(0, currentIndex().row()));
+        if (!beginsSelection || isEnter)
+            QTableView::keyPressEvent(event);
+    }
+};
+
 } // namespace
 
 TableView::TableView(Session& session, QWidget* parent)
@@ -56,7 +71,7 @@ TableView::TableView(Session& session, QWidget* parent)
     , m_tools(new QToolBar)
     , m_filter(new QLineEdit)
     , m_splitter(new QSplitter)
-    , m_view(new QTableView)
+    , m_view(new RowsView)
     , m_total(new TotalLine(m_view->horizontalHeader(), this))
     , m_footer(new QLabel)
     , m_remark(new QLabel)
