@@ -70,7 +70,7 @@ std::optional<TimeRange> parseRange(const std::string& from, const std::string& 
     if ((from.empty() && to.empty()) || traces.empty())
         return std::nullopt;
     const TimeRange all = wholeRange(traces);
-    const TimeUnit unit = traces.front().trace->unit;
+    const TimeUnit unit = sharedUnit(traces);
     TimeRange range{from.empty() ? all.begin : parseTime(from, all.begin, unit),
                     to.empty() ? all.end : parseTime(to, all.begin, unit)};
     if (range.begin > range.end && !from.empty() && !to.empty())

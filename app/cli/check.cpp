@@ -36,7 +36,7 @@ std::string commandShowing(const CheckArguments& arguments, const Side& side, Ti
     std::string command = "tickscope";
     for (const std::string& file : arguments.files)
         command += ' ' + shellWord(file);
-    const bool isTicks = side.traces.front().trace->unit == TimeUnit::Ticks;
+    const bool isTicks = sharedUnit(side.traces) == TimeUnit::Ticks;
     const auto time = [&](Nanos value) { return isTicks ? std::to_string(value) : formatScaled(value, 9); };
     command += fmt::format(" --from {} --to {}", time(range.begin), time(range.end));
     for (const std::string& offset : arguments.offsets)

@@ -92,6 +92,8 @@ int run(CompareArguments& arguments)
             return computeTable(*analysis, side.traces, side.range, arguments.options, {});
         };
         tables.push_back(compareTables(tableOf(before), tableOf(after)));
+        if (std::string& note = tables.back().note; !analysis->followsRange && (before.range || after.range))
+            note += (note.empty() ? "" : " ") + std::string("This table is of the whole trace, whatever the range.");
     }
 
     if (arguments.outputFormat == "json")

@@ -29,13 +29,17 @@ TracePointer loadShowingProgress(const LoadRequest& request)
     return loading.get();
 }
 
-std::vector<PlacedTrace> loadTraces(TraceArguments& arguments, bool needsEvents)
+std::vector<PlacedTrace> loadTraces(TraceArguments& arguments, const Analysis* only)
 {
+    const bool needsEvents = !only || only->needsEvents;
     arguments.attachCompanions();
     const std::vector<Nanos> offsets = arguments.parsedOffsets();
     std::vector<PlacedTrace> traces;
     for (const std::string& file : arguments.files) {
-        const LoadRequest request{.path = file, .format = arguments.format, .read = {arguments.options, needsEvents}};
+        const LoadRequest request{.path = file,
+                                  .format = arguments.format,
+                                  .assumedFormat = std::string(only ? only->assumedFormat : ""),
+                                  .read = {arguments.options, needsEvents}};
         traces.push_back({loadShowingProgress(request), offsets[traces.size()]});
     }
     return traces;

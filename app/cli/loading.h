@@ -9,7 +9,7 @@ namespace tickscope {
 /// Loads a trace, with progress if standard error is a terminal.
 TracePointer loadShowingProgress(const LoadRequest& request);
 
-std::vector<PlacedTrace> loadTraces(TraceArguments& arguments, bool needsEvents = true);
+std::vector<PlacedTrace> loadTraces(TraceArguments& arguments, const Analysis* only = nullptr);
 
 /// Sums up each trace's problems on standard error.
 void printProblems(std::span<const PlacedTrace> traces);

@@ -8,6 +8,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <optional>
 #include <vector>
 
 namespace tickscope {
@@ -84,14 +85,15 @@ int printReport(ReportArguments& arguments)
 {
     const Analysis* named = arguments.table.empty() ? nullptr : &analysisNamed(arguments.table);
 
-    const auto traces =
-        loadTraces(arguments, !named || named->needsEvents || !arguments.from.empty() || !arguments.to.empty());
-    const auto range = parseRange(arguments.from, arguments.to, traces);
+    const auto traces = loadTraces(arguments, named);
+    const bool ignoresRange = named && !named->needsEvents;
+    const auto range = ignoresRange ? std::nullopt : parseRange(arguments.from, arguments.to, traces);
 
     const auto chosen = named ? std::vector{named} : defaultAnalyses(traces, arguments.outputFormat);
     protectInputs(traces, arguments.options, arguments.output);
     if (arguments.outputFormat == "html") {
         writeFile(arguments.output, htmlReport({traces, range}, nullptr, chosen, arguments.options, {}, {}));
+        printProblems(traces);
         return Done;
     }
     std::vector<Table> tables;
@@ -105,7 +107,9 @@ int printReport(ReportArguments& arguments)
         printMessage(tables.front().note);
     if (range && range->united(wholeRange(traces)) != wholeRange(traces))
         printMessage("the range was cut to the trace, so percentages are of the part that it covers");
-    if (named && arguments.table != "problems")
+    if (ignoresRange && !(arguments.from + arguments.to).empty())
+        printMessage("this table is of the whole recording, whatever the range");
+    if (arguments.table != "problems")
         printProblems(traces);
     return Done;
 }

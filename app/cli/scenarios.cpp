@@ -73,6 +73,7 @@ void writeGraph(const Query& query, const ScenarioArguments& arguments)
             "warning: no PDF was made, as there is no dot program. Install Graphviz: sudo apt install graphviz");
     }
 }
+
 int run(const ScenarioArguments& arguments)
 {
     const std::array traces{PlacedTrace{loadShowingProgress(

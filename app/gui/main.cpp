@@ -72,6 +72,7 @@ void saveScreenshot(MainWindow& window, const std::string& path)
         QCoreApplication::exit(FileFailed);
     }
 }
+
 void selectRange(Session& session, const WindowArguments& arguments)
 {
     try {
@@ -79,7 +80,6 @@ void selectRange(Session& session, const WindowArguments& arguments)
             session.selection.setRange(range);
             session.viewport.frame(*range);
         }
-
     } catch (const UsageError& error) {
         printMessage(error.what());
         emit session.messages.notice(shown(error.what()));
@@ -87,6 +87,7 @@ void selectRange(Session& session, const WindowArguments& arguments)
             QCoreApplication::exit(WrongUsage);
     }
 }
+
 void openFiles(MainWindow& window, const WindowArguments& arguments)
 {
     const std::vector<Nanos> offsets = arguments.parsedOffsets();

@@ -135,6 +135,12 @@ Table computeTable(const Analysis& analysis, std::span<const PlacedTrace> traces
     return join(std::move(parts));
 }
 
+TimeUnit sharedUnit(std::span<const PlacedTrace> traces)
+{
+    const auto countsTicks = [](const PlacedTrace& placed) { return placed.trace->unit == TimeUnit::Ticks; };
+    return !traces.empty() && std::ranges::all_of(traces, countsTicks) ? TimeUnit::Ticks : TimeUnit::Nanoseconds;
+}
+
 TimeRange wholeRange(std::span<const PlacedTrace> traces)
 {
     TimeRange range = traces.empty() ? TimeRange{} : traces.front().range();

@@ -5,6 +5,8 @@
 #include "model/trace.h"
 
 #include <optional>
+#include <span>
+#include <string_view>
 
 namespace tickscope {
 
@@ -43,6 +45,8 @@ struct Analysis {
     bool needsEvents = true;
     /// False if it is the same for every range.
     bool followsRange = true;
+    /// What a file that is not recognised is read as, if this table is asked for.
+    std::string_view assumedFormat;
 
     bool isOfferedFor(const Trace& trace) const { return appliesTo(trace) && (!hasData || hasData(trace)); }
 };
@@ -74,5 +78,7 @@ Table computeTable(const Analysis& analysis, std::span<const PlacedTrace> traces
                    const Options& options, const Progress& progress);
 
 TimeRange wholeRange(std::span<const PlacedTrace> traces);
+/// Of the shared axis: ticks only if no trace's clock has a unit.
+TimeUnit sharedUnit(std::span<const PlacedTrace> traces);
 
 } // namespace tickscope

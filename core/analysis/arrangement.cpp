@@ -13,13 +13,26 @@ namespace tickscope {
 
 namespace {
 
+/// Whether the word is a column's name and its number, as in "cpu1" or "pid165".
+bool namesId(const Table& table, const Cells& cells, std::string_view word)
+{
+    for (std::size_t column = 0; column < cells.size(); ++column) {
+        const TableColumn& known = table.columns[column];
+        if (known.unit == Unit::Id && word.starts_with(known.name)
+            && word.substr(known.name.size()) == table.exactText(cells[column], column))
+            return true;
+    }
+    return false;
+}
+
 bool passes(const Table& table, const Cells& cells, std::span<const std::string_view> words)
 {
     std::string text;
     for (std::size_t column = 0; column < cells.size(); ++column)
         text.append(table.readableText(cells, column)).push_back('\n');
     text = lowerCase(text);
-    return std::ranges::all_of(words, [&](std::string_view word) { return contains(text, word); });
+    return std::ranges::all_of(
+        words, [&](std::string_view word) { return contains(text, word) || namesId(table, cells, word); });
 }
 
 /// Numbers come before texts.

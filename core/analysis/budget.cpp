@@ -1,5 +1,7 @@
 #include "analysis/budget.h"
 
+#include "model/text.h"
+
 #include <fmt/format.h>
 #include <fnmatch.h>
 
@@ -44,7 +46,7 @@ public:
         std::optional<Finding> worst;
         for (std::size_t row = 0; row < m_table.rowCount; ++row) {
             const Cells cells = m_table.row(row);
-            const auto value = matches(cells) ? m_table.number(cells[m_column], m_column) : std::nullopt;
+            const auto value = matches(cells) ? valueIn(cells) : std::nullopt;
             if (!value)
                 continue;
             constexpr double never = std::numeric_limits<double>::lowest();
@@ -63,7 +65,7 @@ public:
     std::optional<Finding> checkIncrease(const RuleCheck* baseline, double limit) const
     {
         std::unordered_map<std::string, std::optional<double>> earlier;
-        for (const KeyedRow& row : baseline ? baseline->mergedRows() : std::vector<KeyedRow>())
+        for (const KeyedRow& row : baseline ? baseline->rowsAsBaseline() : std::vector<KeyedRow>())
             earlier[row.key] = baseline->valueOf(row);
         std::optional<Finding> worst;
         for (const KeyedRow& row : mergedRows()) {
@@ -91,12 +93,31 @@ public:
     }
 
 private:
+    /// A scenario's number is not the same in another run, so it must not narrow the search for its shape.
+    std::vector<KeyedRow> rowsAsBaseline() const { return m_table.identity ? mergeByKey(m_table) : mergedRows(); }
+
     std::vector<KeyedRow> mergedRows() const
     {
         return mergeByKey(m_table, [this](const Cells& cells) { return matches(cells); });
     }
 
-    std::optional<double> valueOf(const KeyedRow& row) const { return m_table.number(row.cells[m_column], m_column); }
+    /// As it is printed, so that a limit copied from a report holds.
+    std::optional<double> valueIn(const Cells& cells) const
+    {
+        const Cell& cell = cells[m_column];
+        return m_table.number(cell, m_column) ? parseReal(m_table.exactText(cell, m_column)) : std::nullopt;
+    }
+
+    /// Where the rows' figures cannot be merged, the greatest stands for them.
+    std::optional<double> valueOf(const KeyedRow& merged) const
+    {
+        if (const auto value = valueIn(merged.cells))
+            return value;
+        std::optional<double> greatest;
+        for (const std::size_t row : merged.rows)
+            greatest = std::max(greatest, valueIn(m_table.row(row)));
+        return greatest;
+    }
 
     std::size_t findColumn(const BudgetRule::Word& name, bool isMetric) const
     {

@@ -58,8 +58,8 @@ struct Metric {
     std::size_t beforeColumn;
     std::size_t afterColumn;
     bool isPerSecond = false;
-    /// Sums grow with the length of a side, so they come last if the lengths differ.
-    bool comesLast = false;
+    /// If the sides' lengths differ, shares and rates come first, and sums, which grow with the length, last.
+    enum Rank : std::uint8_t { First, Middle, Last } rank = First;
     /// The largest value on either side, which makes changes of different metrics comparable.
     double scale = 0;
 };
@@ -74,9 +74,14 @@ struct Change {
     std::optional<std::size_t> afterRow;
 };
 
+Nanos lengthOf(const Table& table)
+{
+    return table.range ? table.range->length() : table.length.value_or(0);
+}
+
 std::optional<double> secondsOf(const Table& table)
 {
-    return table.range && table.range->length() > 0 ? std::optional(double(table.range->length()) / 1e9) : std::nullopt;
+    return lengthOf(table) > 0 ? std::optional(double(lengthOf(table)) / 1e9) : std::nullopt;
 }
 
 bool differInLength(const Table& before, const Table& after)
@@ -97,7 +102,10 @@ std::vector<Metric> metricsOf(const Table& before, const Table& after)
             continue;
         const bool growsWithLength =
             differ && own.role == Role::Sum && (own.unit == Unit::Count || own.unit == Unit::Duration);
-        metrics.push_back({after.heading(column), own.unit, *other, column, false, growsWithLength});
+        metrics.push_back({after.heading(column), own.unit, *other, column, false,
+                           growsWithLength                   ? Metric::Last
+                           : differ && own.role != Role::Sum ? Metric::Middle
+                                                             : Metric::First});
         if (growsWithLength && after.timeUnit == TimeUnit::Nanoseconds)
             metrics.push_back({after.heading(column) + "_per_s", own.unit == Unit::Count ? Unit::Real : own.unit,
                                *other, column, true});
@@ -286,7 +294,7 @@ Table compareTables(const Table& before, const Table& after)
         const Metric& metric = metrics[change.metric];
         const bool isKnown = !change.presence.empty() || (change.before && change.after);
         const double size = isKnown ? std::abs(change.after.value_or(0) - change.before.value_or(0)) : 0;
-        return std::tuple(size == 0, metric.comesLast, size == 0 ? 0 : -size / metric.scale);
+        return std::tuple(size == 0, metric.rank, size == 0 ? 0 : -size / metric.scale);
     });
 
     Table table{.name = after.name,
@@ -300,9 +308,10 @@ Table compareTables(const Table& before, const Table& after)
                 .range = after.range,
                 .owners = {sides}};
     if (differInLength(before, after))
-        table.note = fmt::format("The sides differ in length ({} before, {} after), so shares and rates come first.",
-                                 formatDuration(before.range.value_or(TimeRange{}).length(), after.timeUnit),
-                                 formatDuration(after.range.value_or(TimeRange{}).length(), after.timeUnit));
+        table.note = fmt::format("The sides differ in length ({} before, {} after), so {}.",
+                                 formatDuration(lengthOf(before), after.timeUnit),
+                                 formatDuration(lengthOf(after), after.timeUnit),
+                                 after.timeUnit == TimeUnit::Ticks ? "sums come last" : "shares and rates come first");
     const auto& items = table.setItems(
         std::move(changes), [metrics](const Change& change) { return cellsOf(change, metrics[change.metric]); });
 

@@ -69,6 +69,7 @@ void addStrips(const Query& query, DerivedRows& derived)
             {{.kind = "scenarios", .name = "scenarios", .parent = calls.parent, .layers = {{&track, &legend}}}, id});
     }
 }
+
 void addClusters(const Query& query, DerivedRows& derived)
 {
     const auto clusters = findClusters(query);

@@ -14,6 +14,7 @@ EventList::EventList(std::vector<PlacedTrace> traces, TimeRange range)
         m_size += last - first;
     }
 }
+
 std::size_t EventList::countBefore(std::size_t trace, Nanos time) const
 {
     const auto [first, last] = m_indexes[trace];

@@ -2,6 +2,7 @@
 
 #include "analysis/kernel/common.h"
 #include "analysis/kernel/irqeffects.h"
+#include "analysis/kernel/priorities.h"
 #include "analysis/kernel/threadtime.h"
 #include "analysis/kernel/waits.h"
 
@@ -254,15 +255,10 @@ private:
     std::string remarkOnWait(const Thread& thread, const Span& wait, bool wasIdle) const
     {
         const Cpu& cpu = m_records.cpus.at(CpuId(wait.detail));
-        const int priority = priorityDuring(m_records, thread, wait).value_or(firstNormalPriority);
-        Nanos inverted = 0;
-        for (const Span& run :
-             priority < firstNormalPriority ? cpu.runs->touching(wait.range()) : std::span<const Span>())
-            inverted += timeBehindLessUrgent(m_records, run, wait.range(), priority);
         std::string remark;
-        if (inverted > 0)
+        if (const auto inversion = inversionIn(m_records, thread, wait))
             remark = fmt::format("It is real-time (priority {}), and a less urgent thread had the CPU for {}. ",
-                                 priority, time(inverted));
+                                 inversion->waiterPriority, time(inversion->time));
         if (!wasIdle)
             return remark;
         const auto stages = stagesOfWait(m_records, wait);

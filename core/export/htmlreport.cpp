@@ -134,7 +134,8 @@ std::string htmlReport(const Side& side, const Side* baseline, std::span<const A
     std::vector<const Analysis*> ordered{findAnalysis("problems")};
     std::ranges::remove_copy(tables, std::back_inserter(ordered), findAnalysis("problems"));
 
-    const std::string name = markupText(side.traces.front().name());
+    const std::string name =
+        markupText(side.traces.front().name() + (baseline ? ", compared with " + baseline->traces.front().name() : ""));
     std::string html =
         fmt::format("{}<title>{} - Tickscope report</title></head><body>\n<h1>{}</h1>\n<nav>", pageStart, name, name);
     for (const Analysis* analysis : ordered)
@@ -150,7 +151,7 @@ std::string htmlReport(const Side& side, const Side* baseline, std::span<const A
     if (!extras.notes.empty()) {
         html += "<h2>Bookmarks</h2>\n<table>\n";
         for (const ReportExtras::Note& bookmark : extras.notes)
-            html += factRow(rangeText(bookmark.range, side.traces.front().trace->unit), bookmark.text);
+            html += factRow(rangeText(bookmark.range, sharedUnit(side.traces)), bookmark.text);
         html += "</table>\n";
     }
 

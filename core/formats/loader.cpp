@@ -41,6 +41,8 @@ const Format& chooseFormat(const LoadRequest& request, Input& input)
     if (!format)
         format = detectFurtherIn(input);
     if (!format)
+        format = findFormat(request.assumedFormat);
+    if (!format)
         throw FileError(explainUnreadable(input));
     return *format;
 }
@@ -48,7 +50,7 @@ const Format& chooseFormat(const LoadRequest& request, Input& input)
 std::string findFile(const std::string& path)
 {
     std::error_code error;
-    if (path == "-" || std::filesystem::exists(path, error))
+    if (path == "-" || (std::filesystem::exists(path, error) && !std::filesystem::is_directory(path, error)))
         return path;
     for (const Format* format : formats()) {
         if (const auto found = format->findByName ? format->findByName(path) : std::nullopt)

@@ -12,6 +12,8 @@ struct LoadRequest {
     std::string path;
     /// Empty to detect it from the content.
     std::string format;
+    /// For a file that is not recognised; empty to refuse it.
+    std::string assumedFormat;
     /// Whether anything will ask for the events' text.
     bool keepsSource = false;
     /// Whether a file in which the format finds nothing is an empty trace, not an error.

@@ -76,17 +76,23 @@ private:
 };
 
 /// Drops the rest of an escape sequence: colours and cursor moves (CSI), a window title (OSC), or a short one.
+/// A torn one must not take the "[ 1.5]" that begins a log's next record.
 void skipEscape(Scanner& scanner)
 {
     const auto between = [](char low, char high) { return [=](char c) { return c >= low && c <= high; }; };
-    if (scanner.skip(']')) {
+    Scanner ahead = scanner;
+    if (ahead.skip(']') && isDigit(ahead.peek())) {
         scanner.takeWhile([](char c) { return c != '\a' && c != '\x1b' && c != '\n'; });
         scanner.skip('\a');
         return;
     }
-    scanner.takeWhile(scanner.skip('[') ? between(' ', '?') : between(' ', '/'));
-    if (between('0', '~')(scanner.peek()))
-        scanner.skip(scanner.peek());
+    ahead = scanner;
+    ahead.takeWhile(ahead.skip('[') ? between(' ', '?') : between(' ', '/'));
+    if (ahead.peek() == ']')
+        return;
+    if (between('0', '~')(ahead.peek()) && ahead.peek() != '[')
+        ahead.skip(ahead.peek());
+    scanner = ahead;
 }
 
 class EscapeDropper : public FilterStream {

@@ -57,7 +57,6 @@ void runPipeline(unsigned threads, MakeWorker makeWorker, Take take, Process pro
                     held.emplace_back(taken++, &piece);
                     unlocked([&] { process(worker, piece); });
                 }
-
             } else {
                 changed.wait(lock);
             }

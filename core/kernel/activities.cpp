@@ -28,16 +28,17 @@ void Activities::add(const Event& event, const SpanEdge& edge)
             fmt::format("the end of a {} span has no start, and was ignored", kindName(edge.kind)), event.time);
     } else {
         const auto matched = edge.pairing == Pairing::Queue ? open.begin() : std::prev(open.end());
-        close(*matched, event.time);
+        close(*matched, event.time, isPerThread && matched->cpu == context.cpu);
         open.erase(matched);
     }
     if (open.empty())
         m_open.erase(entry);
 }
 
-void Activities::close(const Open& open, Nanos end)
+void Activities::close(const Open& open, Nanos end, bool staysOnCpu)
 {
-    m_closed[open.activity].append({open.start, end, open.activity, open.cpu});
+    // Until finish(), a span's value says whether it stayed.
+    m_closed[open.activity].append({open.start, end, staysOnCpu ? 1U : 0U, open.cpu});
 }
 
 void Activities::leaveUnmatched(const Open& open)
@@ -55,22 +56,26 @@ void Activities::finish(Nanos end)
     for (const auto& [key, opens] : m_open) {
         for (const Open& open : opens) {
             if (key.pairing == Pairing::Hold)
-                close(open, end);
+                close(open, end, false);
             else
                 leaveUnmatched(open);
         }
     }
-    for (auto& [id, spans] : m_closed) {
+    for (auto& entry : m_closed) {
+        const ActivityId id = entry.first;
+        Column<Span>& spans = entry.second;
         Activity& activity = m_directory.activity(id);
-        // The end after a gap may belong to a start that was lost. A timer stays on its CPU; the rest can move.
+        // The end after a gap may belong to a start that was lost.
         spans.removeIf([&](const Span& span) {
-            const bool doubtful =
-                (activity.kind == Kind::Timer ? *m_directory.cpu(CpuId(span.detail)).gaps : m_directory.records().gaps)
-                    .cutsInto(span.range());
-            if (doubtful)
-                leaveUnmatched({span.start, span.value, CpuId(span.detail), 0});
-            return doubtful;
+            const SpanTrack& gaps =
+                span.value != 0 ? *m_directory.cpu(CpuId(span.detail)).gaps : m_directory.records().gaps;
+            const bool isDoubtful = gaps.cutsInto(span.range());
+            if (isDoubtful)
+                leaveUnmatched({span.start, id, CpuId(span.detail), 0});
+            return isDoubtful;
         });
+        for (Span& span : spans)
+            span.value = id;
         for (SpanTrack& lane : packIntoLanes(std::move(spans)))
             activity.lanes.push_back({&m_directory.trace().addSpans(std::move(lane))});
     }

@@ -36,7 +36,7 @@ private:
         auto operator<=>(const Key&) const = default;
     };
 
-    void close(const Open& open, Nanos end);
+    void close(const Open& open, Nanos end, bool staysOnCpu);
     void leaveUnmatched(const Open& open);
 
     Directory& m_directory;

@@ -4,15 +4,21 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <cstdint>
+#include <optional>
+
 namespace tickscope::kernel {
 
-Calls::Stack& Calls::stackOf(const Context& context)
+Calls::Stack& Calls::stackOf(const Context& context, CallTrack* CallTracks::*kind)
 {
     const ThreadId thread = m_directory.threadOf(context.pid);
-    Stack& stack = m_stacks[thread == none ? -1 - context.cpu : std::int64_t(thread)];
+    const std::int64_t owner = thread == none ? -1 - context.cpu : std::int64_t(thread);
+    Stack& stack = m_stacks[2 * owner + (kind == &CallTracks::markers ? 1 : 0)];
     if (!stack.track) {
         stack.track = &m_directory.trace().addCalls();
-        (thread == none ? m_directory.cpu(context.cpu).idleCalls : m_directory.thread(thread).calls) = stack.track;
+        CallTracks& tracks = thread == none ? m_directory.cpu(context.cpu).idleCalls : m_directory.thread(thread).calls;
+        tracks.*kind = stack.track;
         stack.cpu = loggingCpu;
     }
     if (stack.cpu != context.cpu)
@@ -23,7 +29,7 @@ Calls::Stack& Calls::stackOf(const Context& context)
 
 void Calls::add(const Event& event, const MarkerCall& marker)
 {
-    CallTrack& track = *stackOf(event.context).track;
+    CallTrack& track = *stackOf(event.context, &CallTracks::markers).track;
     if (marker.isBegin)
         track.open(event.time, marker.name);
     else if (track.openCount() > 0)
@@ -35,7 +41,7 @@ void Calls::add(const Event& event, const MarkerCall& marker)
 
 void Calls::add(const Event& event, const GraphCall& call)
 {
-    Stack& stack = stackOf(event.context);
+    Stack& stack = stackOf(event.context, &CallTracks::functions);
     if (call.edge == GraphCall::Edge::Exit) {
         leave(stack, event, call);
         return;
@@ -76,8 +82,13 @@ void Calls::leave(Stack& stack, const Event& event, const GraphCall& call)
         && track.openCount() > 0) {
         stack.frames.back().isOpen = false;
         if (call.name == emptyName || call.name == track.innermost().name) {
-            const Nanos end = std::min(saturatingSum(track.innermost().start, call.duration), limits::nanos);
-            track.close(hasDuration ? end : event.time, hasDuration ? std::optional(call.duration) : std::nullopt);
+            const Nanos end = hasDuration
+                                ? std::min(saturatingSum(track.innermost().start, call.duration), limits::nanos)
+                                : event.time;
+            // With the option nosleep-time, a printed duration can end before the call's children do.
+            const bool hasChildren = &track.innermost() != &track.calls().back();
+            stack.lastEnd = hasChildren ? std::max(end, stack.lastEnd) : end;
+            track.close(stack.lastEnd, hasDuration ? std::optional(call.duration) : std::nullopt);
             return;
         }
         abandon(track, event.time, event.line);

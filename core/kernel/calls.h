@@ -28,16 +28,18 @@ private:
     struct Stack {
         CallTrack* track = nullptr;
         std::vector<GraphFrame> frames;
+        /// Of the call that was closed last.
+        Nanos lastEnd = 0;
         CpuId cpu = 0;
     };
 
-    Stack& stackOf(const Context& context);
+    Stack& stackOf(const Context& context, CallTrack* CallTracks::*kind);
     std::uint32_t unwind(Stack& stack, std::int32_t depth, const Event& event);
     void leave(Stack& stack, const Event& event, const GraphCall& call);
     void abandon(CallTrack& track, Nanos time, std::uint32_t line);
 
     Directory& m_directory;
-    /// By ThreadId; an idle task's is by -1 - CPU.
+    /// Two for each ThreadId, or for an idle task each -1 - CPU.
     std::unordered_map<std::int64_t, Stack> m_stacks;
     /// The stacks last used on each CPU since its last gap.
     StateTable<std::vector<Stack*>> m_usedOn;

@@ -18,6 +18,7 @@ constexpr Pid unknownTaskOn(CpuId cpu)
 {
     return -1 - cpu;
 }
+
 constexpr std::int32_t activeState = -1;
 constexpr std::int32_t deepestIdleState = 63;
 

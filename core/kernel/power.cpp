@@ -2,7 +2,19 @@
 
 #include "model/limits.h"
 
+#include <cstdint>
+
 namespace tickscope::kernel {
+
+namespace {
+
+/// The active state, which is -1, comes first.
+std::size_t trackIndexOf(std::int64_t state)
+{
+    return std::size_t(state - activeState);
+}
+
+} // namespace
 
 void Power::changeIdle(const Event& event, const IdleChange& change)
 {
@@ -12,13 +24,13 @@ void Power::changeIdle(const Event& event, const IdleChange& change)
     if (cpu.state == change.state)
         return;
     if (cpu.state) {
-        cpu.stateTracks[std::size_t(*cpu.state + 1)]->append({cpu.since.value_or(0), event.time});
+        cpu.stateTracks[trackIndexOf(*cpu.state)]->append({cpu.since.value_or(0), event.time});
     } else {
         if (!cpu.record.unknownState)
             cpu.record.unknownState = &m_directory.trace().addSpans();
         cpu.record.unknownState->append({cpu.since.value_or(-limits::nanos), event.time});
     }
-    const auto index = std::size_t(change.state + 1);
+    const auto index = trackIndexOf(change.state);
     if (index >= cpu.stateTracks.size())
         cpu.stateTracks.resize(index + 1);
     if (!cpu.stateTracks[index])
@@ -43,7 +55,7 @@ void Power::cutStay(CpuState& cpu, Nanos time)
     if (!cpu.state || !cpu.since)
         return;
     time = std::max(time, *cpu.since);
-    cpu.stateTracks[std::size_t(*cpu.state + 1)]->append({*cpu.since, time, 0, 1});
+    cpu.stateTracks[trackIndexOf(*cpu.state)]->append({*cpu.since, time, 0, 1});
     cpu.state.reset();
     cpu.since = time;
 }

@@ -3,6 +3,7 @@
 #include "kernel/event.h"
 #include "model/row.h"
 
+#include <cstdint>
 #include <map>
 
 /// What the kernel tables read. The tracks belong to the Trace.
@@ -35,6 +36,24 @@ struct RunDetail {
     }
 };
 
+struct PriorityStep {
+    Nanos time = 0;
+    std::int16_t from = 0;
+    std::int16_t to = 0;
+};
+
+/// A switch out, and the state that the thread left in.
+struct Departure {
+    Nanos time = 0;
+    char state = 0;
+};
+
+/// Markers are written from within system calls, so they do not nest with the kernel's own calls. Either may be null.
+struct CallTracks {
+    CallTrack* markers = nullptr;
+    CallTrack* functions = nullptr;
+};
+
 struct Thread {
     Pid pid = 0;
     Pid tgid = 0;
@@ -50,8 +69,11 @@ struct Thread {
     SpanTrack* blocked = nullptr;
     /// Value: the priority that it was lent. Detail: its own. May be null.
     SpanTrack* boosts = nullptr;
-    CallTrack* calls = nullptr;
+    CallTracks calls;
     Column<Nanos> switchIns;
+    /// The switches out that end no run, as the switch in is missing.
+    Column<Departure> strayDepartures;
+    Column<PriorityStep> prioritySteps;
     std::optional<RowId> row;
 };
 
@@ -102,8 +124,7 @@ struct Cpu {
     /// Ticks where an IPI was sent to this CPU. Value: the sender's ThreadId, or none. Detail: its CPU.
     SpanTrack* ipis = nullptr;
     SpanTrack* gaps = nullptr;
-    /// The calls of its idle task. May be null.
-    CallTrack* idleCalls = nullptr;
+    CallTracks idleCalls;
     CpuPower power;
     bool hasSwitches = false;
     std::optional<RowId> idleRow;

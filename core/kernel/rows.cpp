@@ -48,8 +48,10 @@ public:
         if (!cpu.interrupts->empty())
             cpu.interruptRow =
                 add("interrupts", {.layers = {{cpu.interrupts, m_legends.interruptOnCpu}}, .thin = true});
-        if (cpu.idleCalls)
-            add("idle calls", {.calls = cpu.idleCalls});
+        if (hasCalls(cpu.idleCalls.markers))
+            add("idle markers", {.calls = cpu.idleCalls.markers});
+        if (hasCalls(cpu.idleCalls.functions))
+            add("idle calls", {.calls = cpu.idleCalls.functions});
     }
 
     void addThread(Thread& thread)
@@ -62,8 +64,8 @@ public:
         addLayer(row, thread.runs, m_legends.runOfThread);
         addLayer(row, thread.interrupted, m_legends.interrupted);
         addLayer(row, thread.boosts, m_legends.boost);
-        const bool hasCalls = thread.calls && !thread.calls->calls().empty();
-        if (row.layers.empty() && thread.switchIns.empty() && !hasCalls)
+        if (row.layers.empty() && thread.switchIns.empty() && !hasCalls(thread.calls.markers)
+            && !hasCalls(thread.calls.functions))
             return;
         row.parent = group("Threads", true);
         if (m_records.hasSwitches)
@@ -74,13 +76,15 @@ public:
             row.formerNames.emplace_back(m_trace.names[name]);
         const std::string name = row.name;
         thread.row = m_trace.addRow(std::move(row));
-        if (hasCalls)
-            m_trace.addRow({.kind = "calls",
-                            .name = name,
-                            .pid = m_trace.rows.back().pid,
-                            .parent = thread.row,
-                            .calls = thread.calls,
-                            .showsLoad = !m_records.hasSwitches});
+        for (const CallTrack* calls : {thread.calls.markers, thread.calls.functions}) {
+            if (hasCalls(calls))
+                m_trace.addRow({.kind = "calls",
+                                .name = name,
+                                .pid = m_trace.rows.back().pid,
+                                .parent = thread.row,
+                                .calls = calls,
+                                .showsLoad = !m_records.hasSwitches});
+        }
     }
 
     void addActivities(std::string_view groupName, std::initializer_list<Kind> kinds)
@@ -103,6 +107,8 @@ public:
     }
 
 private:
+    static bool hasCalls(const CallTrack* track) { return track && !track->calls().empty(); }
+
     static void addLayer(Row& row, const SpanTrack* track, const Legend* legend)
     {
         if (track && !track->empty())

@@ -45,7 +45,11 @@ void Scheduler::switchTask(const Event& event, const Switch& change)
     if (!state.pid || *state.pid == change.prevPid) {
         addRun(cpu, state.pid ? state.thread : prev, event.time,
                RunDetail{cpu, change.prevPriority, change.prevState}.packed());
+        if (state.pid && state.priority < change.prevPriority) [[unlikely]]
+            keepEntryPriority(state);
     } else {
+        if (prev != none)
+            m_directory.thread(prev).strayDepartures.append({event.time, change.prevState});
         m_directory.trace().problems.note(
             "missing-switch", event.line,
             fmt::format("cpu{} switched to pid {} and then away from pid {}; the time between goes to no one", cpu,
@@ -87,6 +91,16 @@ void Scheduler::addRun(CpuId cpu, ThreadId thread, Nanos end, std::uint32_t pack
     runner.runs->append(run);
     const Column<Span>& interrupts = record.interrupts->spans();
     addInterruptions(runner, {interrupts.begin() + state.firstInterrupt, interrupts.end()}, run.range());
+}
+
+/// For a run whose priority fell at a time that no event gives: it may have been the more urgent one throughout.
+void Scheduler::keepEntryPriority(const CpuState& state)
+{
+    if (state.thread == none)
+        return;
+    Column<PriorityStep>& steps = m_directory.thread(state.thread).prioritySteps;
+    if (steps.empty() || steps.back().time < state.since)
+        steps.append({state.since, state.priority, state.priority});
 }
 
 void Scheduler::forgetRunning(CpuId cpu)
@@ -198,6 +212,7 @@ void Scheduler::changePriority(Nanos time, const PriorityChange& change)
         return;
     Thread& thread = m_directory.thread(id);
     ThreadState& state = m_threads[id];
+    thread.prioritySteps.append({time, change.from, change.to});
     int own = change.from;
     if (state.isBoosted) {
         Span& boost = thread.boosts->editableSpans().back();

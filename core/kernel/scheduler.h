@@ -52,6 +52,7 @@ private:
     };
 
     void addRun(CpuId cpu, ThreadId thread, Nanos end, std::uint32_t packedDetail);
+    void keepEntryPriority(const CpuState& state);
     void forgetRunning(CpuId cpu);
     void switchOut(ThreadId thread, Nanos time, char state);
     void switchIn(ThreadId thread, Nanos time, CpuId cpu);

@@ -2,7 +2,9 @@
 
 #include "kernel/builder.h"
 
+#include <cstdint>
 #include <set>
+#include <span>
 
 namespace tickscope::kernel {
 
@@ -22,7 +24,7 @@ public:
     }
 
     /// Lines are counted from `linesBefore`. Changes the events.
-    void add(std::span<Event> events, std::uint64_t linesBefore = 0);
+    void add(std::span<Event> all, std::uint64_t linesBefore = 0);
     Records& records() { return m_builder.records(); }
     /// Finishes the trace.
     void finish();

@@ -1,5 +1,7 @@
 #include "kernel/timers.h"
 
+#include <utility>
+
 namespace tickscope::kernel {
 
 void Timers::arm(const Event& event, const SleepTimer& timer)
@@ -11,17 +13,24 @@ void Timers::arm(const Event& event, const SleepTimer& timer)
 void Timers::expire(const Event& event, const TimerEdge& edge)
 {
     const CpuId cpu = event.context.cpu;
-    m_activities.add(event, {Kind::Timer, Pairing::PerThread, edge.isEntry, edge.row, edge.isHighResolution ? 1U : 0U});
+    m_activities.add(event,
+                     {Kind::Timer, Pairing::NestedPerThread, edge.isEntry, edge.row, edge.isHighResolution ? 1U : 0U});
     if (edge.isEntry)
         m_directory.cpu(cpu).timers->appendTick(event.time, m_directory.activityOf(Kind::Timer, edge.row));
-    if (edge.isHighResolution)
-        m_cpus[cpu] = {edge, edge.isEntry && edge.endsSleep ? m_generation : 0};
+    if (!edge.isHighResolution)
+        return;
+    auto& [current, beneath] = m_cpus[cpu];
+    if (edge.isEntry)
+        beneath = std::exchange(current, {edge, edge.endsSleep ? m_generation : 0});
+    else
+        current = std::exchange(beneath, {});
 }
 
 Nanos Timers::takeLateness(CpuId cpu, ThreadId thread)
 {
     const Armed armed = std::exchange(m_threads[thread], {});
-    const Expiring& expiring = m_cpus[cpu];
+    // A timer ends one sleep, and its exit may not be recorded.
+    const Expiring expiring = std::exchange(m_cpus[cpu].current, {});
     if (armed.generation != m_generation || expiring.generation != m_generation
         || (armed.timer.pointer != 0 && expiring.edge.pointer != 0 && armed.timer.pointer != expiring.edge.pointer))
         return -1;

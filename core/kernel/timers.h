@@ -31,10 +31,16 @@ private:
         std::uint64_t generation = 0;
     };
 
+    /// An interrupt's timer can expire on top of a softirq's.
+    struct CpuState {
+        Expiring current;
+        Expiring beneath;
+    };
+
     Directory& m_directory;
     Activities& m_activities;
     StateTable<Armed> m_threads;
-    StateTable<Expiring> m_cpus;
+    StateTable<CpuState> m_cpus;
     std::uint64_t m_generation = 1;
 };
 

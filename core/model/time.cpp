@@ -75,11 +75,13 @@ Nanos parseTime(std::string_view text, Nanos start, TimeUnit unit)
 {
     const bool ticks = unit == TimeUnit::Ticks;
     text = trimmed(text);
+    // A clock without a unit runs at a tick to the nanosecond, and a bare whole number counts its ticks.
+    const bool countsTicks = ticks && text.find_first_not_of("+-0123456789") == npos;
     if (text.starts_with('+')) {
-        const auto offset = ticks ? parseScaled(text.substr(1), 0) : parseDuration(text.substr(1));
+        const auto offset = countsTicks ? parseScaled(text.substr(1), 0) : parseDuration(text.substr(1));
         if (offset && *offset >= 0)
             return std::min(start + *offset, limits::nanos);
-    } else if (const auto time = parseScaled(text, ticks ? 0 : 9)) {
+    } else if (const auto time = parseScaled(text, countsTicks ? 0 : 9)) {
         return *time;
     }
     throw UsageError(fmt::format("'{}' is not a time: give {}", text,

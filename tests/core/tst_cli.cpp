@@ -126,6 +126,43 @@ private slots:
         QCOMPARE(check(rule + "max = 1", {"--baseline", m_folder.filePath("none")}).status, 3);
     }
 
+    void aLimitIsHeldAgainstThePrintedFigure()
+    {
+        const QString budget = file(
+            "printed.toml", "version = 1\n[[budget]]\ntable = \"sof\"\ncolumn = \"cpu_avg_mean_mcps\"\nmax = 0.333");
+        const QString log =
+            file("sof", "[1.000000] <inf> component: comp:1 0x4 perf comp_copy samples 48 period 3 cpu avg 1 peak 2\n");
+        QCOMPARE(runCli({"check", log, "--budget", budget}).status, 0);
+    }
+
+    void aFigureThatCannotBeMergedIsStillHeld()
+    {
+
+        const QString budget = file("spread.toml", "version = 1\n[[budget]]\ntable = \"calltree\"\nwhere = { function "
+                                                   "= \"a\" }\ncolumn = \"max_us\"\nmax_increase_pct = 10\n"
+                                                   "[[budget]]\ntable = \"calltree\"\nwhere = { function = \"a\" "
+                                                   "}\ncolumn = \"spread_us\"\nmax_increase_pct = 10");
+        const auto both = [this](const char* name, int slow) {
+            return file(name, Script().calls(0, 7, "a(b) a(c) a(b").calls(slow, 7, ")").text());
+        };
+        VERIFY_HAS(runCli({"check", both("after", 500), "--baseline", both("before", 50), "--budget", budget}).output,
+                   "0 of 2 rules hold");
+    }
+
+    void theSofTableNeedsNoDetection()
+    {
+        const QString log = file("quiet", "[    0.100000] <inf> main: hello\n");
+        QCOMPARE(runCli({"report", log, "--table", "sof"}).status, 0);
+        QCOMPARE(runCli({"report", log}).status, 3);
+    }
+
+    void problemsAreSummedUpWhateverIsPrinted()
+    {
+        const QString path = sourcePath("tests/data/small-lost-events.txt");
+        for (const char* format : {"text", "csv", "html"})
+            VERIFY_HAS(runCli({"report", path, "--format", format}).errors, "events were lost");
+    }
+
     void aRuleThatMatchesNothingFails()
     {
         for (const std::string rule :

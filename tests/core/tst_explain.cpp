@@ -12,6 +12,7 @@
 #include <fmt/format.h>
 
 #include <random>
+#include <string>
 
 namespace tickscope {
 
@@ -71,6 +72,89 @@ private slots:
             .wake(10, 1, 0, 900);
         script.event(80, 0, 7, "sched_pi_setprio: comm=t7 pid=7 oldprio=5 newprio=120").change(90, 0, 7, 'R', 900);
         QCOMPARE(rowsOf(script.load(), "inversions", "behind_us"), "10.000");
+    }
+
+    void aPriorityCountsFromItsChange()
+    {
+        const auto behind = [](Script& script) {
+            return rowsOf(script.load(), "inversions", "prio,behind_us,holder_prio");
+        };
+        const auto leaves = [](int pid, int priority, int to) {
+            return fmt::format("sched_switch: prev_comm=t prev_pid={} prev_prio={} prev_state=S ==> next_comm=t "
+                               "next_pid={} next_prio=9",
+                               pid, priority, to);
+        };
+        QCOMPARE(behind(Script()
+                            .change(0, 0, 0, 'R', 7)
+                            .wake(10, 1, 0, 900)
+                            .event(50, 1, 0, "sched_pi_setprio: comm=t7 pid=7 oldprio=120 newprio=5")
+                            .event(90, 0, 7, leaves(7, 5, 900))),
+                 "9,40.000,120");
+        // The holder was boosted when it got the CPU, and no event says until when.
+        Script script;
+        script.change(0, 0, 0, 'R', 901).wake(10, 1, 0, 900).event(90, 0, 901, leaves(901, 120, 900));
+        QCOMPARE(behind(script), "");
+        QCOMPARE(behind(script.event(85, 0, 901, "sched_pi_setprio: comm=t901 pid=901 oldprio=9 newprio=120")),
+                 "9,5.000,120");
+        QCOMPARE(behind(Script()
+                            .change(0, 0, 8, 'R', 7)
+                            .event(30, 1, 0, "sched_pi_setprio: comm=t8 pid=8 oldprio=120 newprio=9")
+                            .event(90, 0, 7, leaves(7, 120, 8))),
+                 "9,60.000,120");
+    }
+
+    void theHolderHadTheMostTime()
+    {
+        Script script;
+        script.change(0, 0, 0, 'R', 7)
+            .wake(0, 1, 0, 900)
+            .change(30, 0, 7, 'R', 8)
+            .change(70, 0, 8, 'S', 7)
+            .change(100, 0, 7, 'R', 900);
+        QCOMPARE(rowsOf(script.load(), "inversions", "behind_us,holder"), "100.000,t7");
+    }
+
+    void aMissingSwitchIsNoSleep()
+    {
+        const auto states = [](const Script& script) {
+            return rowsOf(script.load(), "thread-time", "state,time_us", {{"pid", "1"}});
+        };
+        Script start;
+        start.change(0, 0, 0, 'R', 1).change(10, 0, 1, 'S', 0).wake(20, 0, 0, 1);
+        QCOMPARE(states(Script(start).change(30, 0, 0, 'R', 1).change(100, 0, 2, 'S', 0)),
+                 "running,10.000\nwaiting,10.000\nasleep,10.000\nunknown,70.000");
+        QCOMPARE(states(Script(start).change(40, 0, 1, 'D', 0).idle(100, 0, 1)),
+                 "running,10.000\nblocked,60.000\nunknown,30.000");
+    }
+
+    void aTimerEndsOneSleep()
+    {
+        const std::string arm =
+            "hrtimer_start: hrtimer=(____ptrval____) function=hrtimer_wakeup expires=1000 softexpires=1000";
+        Script script;
+        script.change(0, 0, 0, 'R', 7).event(1, 0, 7, arm).change(2, 0, 7, 'S', 0);
+        script.event(10, 0, 0, "hrtimer_expire_entry: hrtimer=(____ptrval____) function=hrtimer_wakeup now=6000")
+            .wake(11, 0, 0, 7);
+        script.change(12, 0, 0, 'R', 7)
+            .event(13, 0, 7, arm)
+            .change(14, 0, 7, 'S', 8)
+            .wake(20, 0, 8, 7)
+            .change(21, 0, 8, 'S', 7);
+        QCOMPARE(rowsOf(script.load(), "wakeups", "waker,timer_late_us"), "idle,5.000\nt8,");
+    }
+
+    void anIdleExitLooksPastNestedInterrupts()
+    {
+        Script script;
+        script.change(0, 0, 0, 'R', 0)
+            .idle(0, 0, 1)
+            .idle(100, 0, -1)
+            .event(102, 0, 0, "irq_handler_entry: irq=2 name=IPI")
+            .event(103, 0, 0, "ipi_entry: (Function call interrupts)")
+            .wake(104, 0, 0, 7, "sched_wakeup")
+            .event(106, 0, 0, "ipi_exit: (Function call interrupts)")
+            .event(107, 0, 0, "irq_handler_exit: irq=2 ret=handled");
+        QCOMPARE(rowsOf(script.load(), "idle-wakeups", "cause,detail"), "ipi:Function call interrupts,woke t7");
     }
 
     void cyclictestsWorstCycleIncludesItsTimer()
@@ -183,7 +267,7 @@ private slots:
             Script().idle(0, 0, 2).idle(10, 1, 1).idle(0, 2, -1).idle(30, 1, 2).idle(70, 0, -1).idle(100, 1, -1).load();
         QCOMPARE(rowsOf(trace, "clusters", "cluster,state,time_us", {{"cluster", "0-1"}}),
                  "0-1,1,60.000\n0-1,2,40.000\n0-1,unknown,10.000");
-        QCOMPARE(rowsOf(trace, "clusters", "cluster,time_us"), "0-2,0.000\n0-2,0.000\n0-2,10.000");
+        QCOMPARE(rowsOf(trace, "clusters", "cluster,time_us"), "0-2,10.000");
         VERIFY_HAS(failureOf([&] { rowsOf(trace, "clusters", {}, {{"cluster", "3"}}); }), "cpu3");
     }
 };

@@ -3,6 +3,7 @@
 #include "support/datwriter.h"
 #include "support/script.h"
 
+#include <QDir>
 #include <QObject>
 #include <QRegularExpression>
 #include <QStandardPaths>
@@ -15,6 +16,7 @@
 #include <algorithm>
 #include <string>
 #include <string_view>
+#include <tuple>
 #include <vector>
 
 namespace tickscope {
@@ -147,6 +149,64 @@ private slots:
         QCOMPARE(trace->timeNote, "reconstructed");
     }
 
+    void markersDoNotNestWithTheKernelsCalls()
+    {
+        std::string text;
+        for (const auto& [time, marker] : {std::pair{"1.00000", "B|10|draw"}, {"1.00100", "E|10"}})
+            text += fmt::format("{0}0 | 0) a|b-10 |          | write() {{\n{0}1 | 0) a|b-10 |          |   /* {1} "
+                                "*/\n{0}2 | 0) a|b-10 | 2.000 us | }}\n",
+                                time, marker);
+        QCOMPARE(rowsOf(loadBytes(text), "functions", "function,calls,total_us"), "write,2,4.000\ndraw,1,1000.000");
+    }
+
+    void aCallAfterAnUncountedSleepIsInItsRange()
+    {
+        const auto trace = loadBytes("1.000000 | 0) a-1 |          | read() {\n1.500000 | 0) a-1 | 5.000 us |   "
+                                     "copy();\n1.500006 | 0) a-1 | 9.000 us | }\n");
+        QCOMPARE(rowsOf(trace, "functions", "function", {}, TimeRange{1'400'000'000, 1'600'000'000}), "copy");
+    }
+
+    void aGraphNeedsNoCpuColumn()
+    {
+        const auto trace = loadBytes("# tracer: function_graph\n          | a() {\n 1)  x-1  =>  y-2\n 1.000 us | "
+                                     "b();\n 1)  y-2  =>  x-1\n 9.000 us | }\n");
+        QCOMPARE(rowsOf(trace, "scenarios", "shape,avg_us"), "a,9.000\nb,1.000");
+    }
+
+    void jsonEdgesWithOneStampPairAsTheyWereMeant()
+    {
+        const auto shapes = [](std::initializer_list<std::tuple<char, char, int>> edges) {
+            std::string text = "[";
+            for (const auto& [phase, name, time] : edges)
+                text += fmt::format(R"({{"ph":"{}","name":"{}","ts":{},"pid":1,"tid":1}},)", phase, name, time);
+            return rowsOf(loadBytes(text), "scenarios", "shape,avg_us");
+        };
+        QCOMPARE(shapes({{'B', 'a', 0}, {'B', 'b', 10}, {'E', 'a', 10}, {'E', 'b', 110}}), "a,10.000\nb,100.000");
+        QCOMPARE(shapes({{'B', 'a', 0}, {'B', 'b', 10}, {'E', 'b', 10}, {'E', 'a', 10}}), "a(b),10.000");
+        QCOMPARE(shapes({{'B', 'a', 0}, {'E', 'a', 0}, {'B', 'b', 0}, {'E', 'b', 5}}), "a,0.000\nb,5.000");
+    }
+
+    void aRecordingsKeysCountOnlyAtTheTop()
+    {
+        QCOMPARE(
+            loadBytes(R"({"traceEvents":[{"ph":"i","name":"a","ts":1,"args":{"halo":1,"cpu_summary":2}}]})")->format,
+            "chrome-json");
+    }
+
+    void aTornColourTakesNoRecord()
+    {
+        const auto trace = loadBytes(perf("1.000000", 1) + "[ 1.5\x1b[" + perf("2.000000", 1) + "[ 2.5\x1b"
+                                     + perf("3.000000", 1) + "\x1b]" + perf("4.000000", 1));
+        QCOMPARE(rowsOf(trace, "sof", "records"), "4");
+    }
+
+    void aTickIsANanosecondToARange()
+    {
+        QCOMPARE(parseTime("1500", 0, TimeUnit::Ticks), 1500);
+        QCOMPARE(parseTime("0.4", 0, TimeUnit::Ticks), 400'000'000);
+        QCOMPARE(parseTime("+1ms", 5, TimeUnit::Ticks), 1'000'005);
+    }
+
     void aGraphWithoutDurationsHasOnlyShapes()
     {
         QCOMPARE(rowsOf(loadBytes(" 0) f() {\n 0)   g();\n 0) }\n"), "scenarios", "shape,avg_us"), "f(g),");
@@ -221,6 +281,7 @@ private slots:
         const QTemporaryDir folder;
         for (const int part : {1, 3, 10})
             writeBytes(folder.filePath(QString("run[1].part%1.json").arg(part)), fmt::format(recordingPart, part));
+        QVERIFY(QDir(folder.path()).mkdir("run[1]"));
         for (const char* name : {"run[1].part3.json", "run[1].json", "run[1]"}) {
             Progress progress;
             const auto trace = loadTrace({folder.filePath(name).toStdString()}, progress);

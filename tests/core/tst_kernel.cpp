@@ -6,6 +6,8 @@
 #include <QString>
 #include <QTest>
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <array>
 #include <cstdint>
@@ -70,6 +72,59 @@ class TestKernel : public QObject {
     Q_OBJECT
 
 private slots:
+    void timersNest()
+    {
+        Script script;
+        script.event(0, 0, 1, "hrtimer_expire_entry: hrtimer=a function=soft now=5")
+            .event(10, 0, 1, "hrtimer_expire_entry: hrtimer=b function=hard now=6")
+            .event(12, 0, 1, "hrtimer_expire_exit: hrtimer=b")
+            .event(50, 0, 1, "hrtimer_expire_exit: hrtimer=a");
+        QCOMPARE(rowsOf(script.load(), "processes", "comm,stime_us"), "timer:soft,50.000\ntimer:hard,2.000");
+    }
+
+    void onlyItsOwnCpusGapCutsWork()
+    {
+        const auto work = [](int lostOn) {
+            return rowsOf(
+                loadBytes(
+                    Script().event(0, 0, 1, "workqueue_execute_start: work struct aa: function f").idle(5, 1, 1).text()
+                    + fmt::format("CPU:{} [LOST 3 EVENTS]\n", lostOn)
+                    + Script().idle(9, 1, 2).event(50, 0, 1, "workqueue_execute_end: work struct aa").text()),
+                "processes", "stime_us");
+        };
+        QCOMPARE(work(1), "50.000");
+        QCOMPARE(work(0), "0.000");
+    }
+
+    void traceCmdsSpellingsOfNamesAndPrioritiesAreRead()
+    {
+        Script script;
+        script.event(0, 0, 0, "sched_wakeup: dl:9 [4294967295] CPU:000")
+            .event(10, 0, 0,
+                   "sched_switch: prev_comm=swapper/0 prev_pid=0 prev_prio=120 prev_state=0 next_comm=ARRAY[c3, b6, "
+                   "00, 61, 00, 00] next_pid=9 next_prio=-1");
+        QCOMPARE(rowsOf(script.load(), "wakeups", "comm,prio,latency_us"), "ö,-1,10.000");
+    }
+
+    void perfsLostRecordsAreAGap()
+    {
+        const auto trace =
+            loadBytes("a 1 [001] 1.000100: xhci-hcd:xhci_urb_enqueue: ep1in\na 1 [001] 1.000200: PERF_RECORD_LOST lost "
+                      "500\na 1 [001] 1.000300: xhci-hcd:xhci_urb_enqueue: ep1in\n");
+        QCOMPARE(rowsOf(trace, "processes", "comm,count"), "event:xhci_urb_enqueue,2");
+        QCOMPARE(rowsOf(trace, "problems", "kind"), "lost-events");
+    }
+
+    void activeTimeSaysHowMuchOfItIsUnproven()
+    {
+        const auto trace = Script()
+                               .event(0, 0, 0, "cpu_frequency: state=800 cpu_id=0")
+                               .idle(30, 0, 1)
+                               .idle(90, 0, -1)
+                               .idle(100, 0, 1)
+                               .load();
+        QCOMPARE(rowsOf(trace, "pstates", "time_us,active_us,cstate_unknown_us"), "100.000,40.000,30.000");
+    }
     void interruptsAreNotTheThreadsOwnTime()
     {
         const auto trace = Script()

@@ -16,6 +16,7 @@
 #include <QTest>
 #include <QToolBar>
 #include <QWidget>
+#include <QWidgetList>
 
 #include <cmath>
 #include <string>
@@ -170,6 +171,35 @@ private slots:
         user.press("Return");
         QCOMPARE(latencies->selectionModel()->selectedRows().size(), 1);
         VERIFY_HAS(user.details(), "Waited 1.000 ms");
+    }
+
+    void tabGoesRoundTheWholeWindow()
+    {
+        User user;
+        user.dropBytes("t", smallTrace());
+        QTableView* processes = user.table("processes");
+        user.timeline.setFocus();
+        QWidgetList stops;
+        do {
+            user.press("Tab");
+            stops << user.window.focusWidget();
+        } while (stops.back() != &user.timeline && stops.size() < 50);
+        QCOMPARE(stops.back(), &user.timeline);
+        QCOMPARE(stops.value(stops.indexOf(processes) + 1)->accessibleName(), "Details");
+        QVERIFY(stops.contains(user.window.findChild<QWidget*>("processes")->findChild<QLineEdit*>()));
+    }
+
+    void theTimelinesKeyboardExportsTheTableInSight()
+    {
+        User user;
+        user.dropBytes("t", smallTrace());
+        user.type(user.table("processes")->window()->findChild<QWidget*>("processes")->findChild<QLineEdit*>(), "pid2");
+        user.timeline.setFocus();
+        user.press("Ctrl+E");
+        user.answerFile(user.folder.filePath("t.csv"));
+        VERIFY_HAS(user.status(), "Saved");
+        QCOMPARE(QString::fromStdString(contentOf(user.folder.filePath("t.csv"))).section('\n', 1),
+                 "thread,t2,2,5900.000,59.000,100.000,1000.000,1,\n");
     }
 
     void rowsAreFilteredFoldedHiddenAndPinned()

@@ -3,6 +3,7 @@
 #include <QBuffer>
 #include <QDir>
 #include <QFileDialog>
+#include <QFileInfo>
 #include <QGuiApplication>
 #include <QIODevice>
 #include <QImage>
@@ -12,6 +13,7 @@
 #include <QRect>
 #include <QScreen>
 #include <QSizeF>
+#include <QStandardPaths>
 #include <QSvgGenerator>
 #include <QWidget>
 
@@ -19,17 +21,29 @@ namespace tickscope {
 
 namespace {
 
+QString& lastFolder()
+{
+    static QString folder = QDir::currentPath();
+    return folder;
+}
+
 QFileDialog* makeDialog(QWidget* parent, const QString& title)
 {
-    static QString lastFolder = QDir::currentPath();
-    auto* dialog = new QFileDialog(parent, title, lastFolder);
+    auto* dialog = new QFileDialog(parent, title, lastFolder());
     dialog->setAttribute(Qt::WA_DeleteOnClose);
     QObject::connect(dialog, &QFileDialog::accepted, dialog,
-                     [dialog] { lastFolder = dialog->directory().absolutePath(); });
+                     [dialog] { lastFolder() = dialog->directory().absolutePath(); });
     return dialog;
 }
 
 } // namespace
+
+void startDialogsBeside(const QString& path)
+{
+    // The samples are in the cache, which is no place for what a user saves.
+    if (!path.startsWith(QStandardPaths::writableLocation(QStandardPaths::GenericCacheLocation)))
+        lastFolder() = QFileInfo(path).absolutePath();
+}
 
 void askWhereToSave(QWidget* parent, const QString& title, const QString& suggestedName, const QStringList& filters,
                     const std::function<void(const QString& path)>& chosen)

@@ -12,6 +12,9 @@ class QWidget;
 
 namespace tickscope {
 
+/// Until the user chooses a file somewhere else.
+void startDialogsBeside(const QString& path);
+
 /// Each filter is like "CSV (*.csv)"; a name typed without a suffix gets the chosen filter's. An existing file is
 /// replaced only after a question.
 void askWhereToSave(QWidget* parent, const QString& title, const QString& suggestedName, const QStringList& filters,

@@ -9,12 +9,15 @@
 #include <QIconEngine>
 #include <QPainter>
 #include <QPixmap>
+#include <QProxyStyle>
 #include <QRect>
 #include <QRgb>
 #include <QSize>
 #include <QStyle>
+#include <QStyleOption>
 #include <QSvgRenderer>
 #include <QToolTip>
+#include <QWidget>
 
 #include <cmath>
 #include <cstdint>
@@ -49,6 +52,28 @@ QPalette paletteFor(bool isDark)
 
     return palette;
 }
+
+/// Fusion outlines a box in a darker shade of the window, which a dark window hides.
+class OutlinedStyle : public QProxyStyle {
+public:
+    OutlinedStyle()
+        : QProxyStyle("fusion")
+    {
+    }
+
+    void drawPrimitive(PrimitiveElement element, const QStyleOption* option, QPainter* painter,
+                       const QWidget* widget) const override
+    {
+        QProxyStyle::drawPrimitive(element, option, painter, widget);
+        if (const Theme theme(option->palette); element == PE_IndicatorCheckBox && theme.isDark) {
+            painter->save();
+            painter->setPen(option->state.testFlag(State_HasFocus) ? theme.accent : theme.faintText);
+            painter->setBrush(Qt::NoBrush);
+            painter->drawRect(option->rect.adjusted(0, 0, -1, -1));
+            painter->restore();
+        }
+    }
+};
 
 /// Draws at the size and in the palette of the moment.
 class IconEngine : public QIconEngine {
@@ -87,8 +112,11 @@ void applyTheme(const QString& name)
     static const QString desktopStyle = QApplication::style()->name();
     // A desktop's own style may ignore the palette.
     const bool isOurs = name == "light" || name == "dark";
-    if (const QString style = isOurs ? "fusion" : desktopStyle; style != QApplication::style()->name())
-        QApplication::setStyle(style);
+    const bool hasOurStyle = dynamic_cast<OutlinedStyle*>(QApplication::style()) != nullptr;
+    if (isOurs && !hasOurStyle)
+        QApplication::setStyle(new OutlinedStyle);
+    else if (!isOurs && hasOurStyle)
+        QApplication::setStyle(desktopStyle);
     QApplication::setPalette(isOurs ? paletteFor(name == "dark") : desktopPalette);
     QToolTip::setPalette(QApplication::palette());
 }
@@ -140,6 +168,7 @@ QColor Theme::ink(Ink ink, float depth) const
         return mix(background, text, 0.8);
     }
 }
+
 QColor Theme::named(std::string_view name) const
 {
     // Red is left to the highlights.

@@ -116,6 +116,7 @@ void AnalysisPanel::updateCharts()
         if (table->distribution)
             m_charts->addTab(m_histogram = new HistogramPane(session()), "Histogram");
         m_view->setSideWidget(m_charts, 62);
+        updateHistogram();
     }
 
     if (m_bars)

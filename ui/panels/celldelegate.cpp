@@ -48,6 +48,14 @@ void CellDelegate::paint(QPainter* painter, const QStyleOptionViewItem& option, 
     text.rect.adjust(indentOf(index), 0, -4, 0);
     QStyledItemDelegate::paint(painter, text, index);
 
+    // Shows where the keyboard is, and which column it would sort by.
+    if (option.state.testFlag(QStyle::State_HasFocus)) {
+        painter->save();
+        painter->setPen(theme.accent);
+        painter->drawRect(cell.adjusted(0, 0, -1, -1));
+        painter->restore();
+    }
+
     if (const int fold = index.data(TableModel::FoldRole).toInt(); fold != TableModel::Leaf) {
         QStyleOption arrow;
         arrow.palette = option.palette;
@@ -57,6 +65,7 @@ void CellDelegate::paint(QPainter* painter, const QStyleOptionViewItem& option, 
             fold == TableModel::Open ? QStyle::PE_IndicatorArrowDown : QStyle::PE_IndicatorArrowRight, &arrow, painter);
     }
 }
+
 bool CellDelegate::editorEvent(QEvent* event, QAbstractItemModel*, const QStyleOptionViewItem& option,
                                const QModelIndex& index)
 {

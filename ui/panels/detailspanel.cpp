@@ -187,7 +187,6 @@ void DetailsPanel::describeItem(const Item& item)
                 result.source = text.source;
                 addArguments(text, result.description);
             }
-
         } catch (const FileError& error) {
             result.source = error.what();
         }

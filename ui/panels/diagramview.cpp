@@ -114,6 +114,7 @@ void DiagramView::addBoxes()
         m_boxes[index]->setPos(std::accumulate(widths.begin(), widths.begin() + box.depth, box.depth * columnGap), y);
     }
 }
+
 void DiagramView::addEdges()
 {
     const auto areaOf = [this](std::size_t box) { return m_boxes[box]->mapRectToScene(m_boxes[box]->rect()); };

@@ -40,14 +40,14 @@ ScenarioInspector::ScenarioInspector(Session& session)
     m_slowest = slowest;
     m_other->setAccessibleName("Scenario to show beside this one");
     m_other->setToolTip("Show another scenario beside this one, with the calls that differ marked");
-    m_other->setSpecialValueText("beside none");
-    m_other->setPrefix("beside ");
+    m_other->setSpecialValueText("side by side: off");
+    m_other->setPrefix("beside no. ");
     m_other->setKeyboardTracking(false);
     m_tree->addControl(slowest);
     m_tree->addControl(m_other);
 
     auto* exportButton = new QToolButton;
-    exportButton->setText("Export diagram…");
+    exportButton->setText("Export &diagram…");
     auto* tabs = new QTabWidget;
     tabs->setDocumentMode(true);
     tabs->setTabPosition(QTabWidget::South);

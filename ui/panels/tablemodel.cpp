@@ -91,6 +91,7 @@ QVariant TableModel::data(const QModelIndex& index, int role) const
         return {};
     }
 }
+
 QVariant TableModel::headerData(int section, Qt::Orientation orientation, int role) const
 {
     if (orientation != Qt::Horizontal || section < 0 || section >= columnCount())

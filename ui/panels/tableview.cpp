@@ -158,7 +158,7 @@ void TableView::createTools()
     };
 
     m_outputActions = {add("Copy", QKeySequence::Copy, &TableView::copy),
-                       add("Export CSV…", QKeySequence("Ctrl+E"), &TableView::exportCsv)};
+                       add("Export CSV…", {}, &TableView::exportCsv)};
     m_outputActions[0]->setIcon(themedIcon("copy"));
     m_outputActions[0]->setToolTip("Copy the table, or the rows that are selected (Ctrl+C)");
     m_outputActions[1]->setIcon(themedIcon("export"));
@@ -289,7 +289,9 @@ void TableView::fitColumns()
     QFont boldFont = m_view->font();
     boldFont.setBold(true);
     const QFontMetrics bold(boldFont);
-    const int widest = metrics.averageCharWidth() * 48;
+    // A long name must leave room for some figures beside it.
+    const int widest =
+        std::clamp(m_view->width() * 2 / 5, metrics.averageCharWidth() * 24, metrics.averageCharWidth() * 60);
     // They only grow, so that they do not shake during a drag.
     for (int column = 0; column < m_model.columnCount(); ++column) {
         int width = metrics.horizontalAdvance(m_model.headerData(column, Qt::Horizontal).toString())
@@ -311,6 +313,7 @@ void TableView::fitColumns()
         m_view->setColumnWidth(column, std::max(m_view->columnWidth(column), std::clamp(width, least, widest) + 16));
     }
 }
+
 void TableView::sortBy(int column)
 {
     if (!table() || column < 0)
@@ -383,6 +386,8 @@ void TableView::copy()
 
 void TableView::exportCsv()
 {
+    if (!m_outputActions.back()->isEnabled())
+        return;
     askWhereToSave(this, "Export the table", m_session.suggestName(shown(table()->name)), {"CSV (*.csv)"},
                    [this, content = m_model.content()](const QString& path) {
                        m_session.save(path, [content](Output& output, const Progress& progress) {

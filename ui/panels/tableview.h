@@ -43,6 +43,9 @@ public:
     /// Selects the first row that `matches`, or none, and tells no one.
     void selectRow(const std::function<bool(std::uint32_t row)>& matches);
 
+    /// Does nothing while the table is not up to date.
+    void exportCsv();
+
 signals:
     /// After setTable(), and after each sorting or filtering.
     void rowsShown();
@@ -59,7 +62,6 @@ private:
     void sortBy(int column);
     void toggleFold(int shownRow);
     void copy();
-    void exportCsv();
 
     Session& m_session;
     TableModel m_model;

@@ -54,6 +54,7 @@ Qt::CursorShape Gestures::cursorAt(QPoint position) const
         return Qt::ArrowCursor;
     }
 }
+
 void Gestures::press(const QMouseEvent& event)
 {
     m_start = m_last = event.position().toPoint();
@@ -101,6 +102,7 @@ void Gestures::drag(QPoint position)
         m_host.setLabelWidth(position.x() + grip / 2);
     }
 }
+
 void Gestures::release(const QMouseEvent& event)
 {
     const QPoint position = event.position().toPoint();
@@ -120,6 +122,7 @@ void Gestures::release(const QMouseEvent& event)
         m_session.selection.setItem(item);
     }
 }
+
 void Gestures::clickName(QPoint position, Qt::KeyboardModifiers modifiers)
 {
     const auto placed = m_scene.lineAt(position.y());
@@ -141,6 +144,7 @@ void Gestures::clickName(QPoint position, Qt::KeyboardModifiers modifiers)
         m_session.selection.setRows(std::move(rows));
     }
 }
+
 void Gestures::doubleClick(const QMouseEvent& event)
 {
     const auto item = event.button() == Qt::LeftButton ? m_scene.itemAt(event.position().toPoint()) : std::nullopt;

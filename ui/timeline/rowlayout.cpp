@@ -267,6 +267,7 @@ void LineList::truncate(std::size_t count)
             m_places.erase(packed(*reference));
     }
 }
+
 std::span<const RowLine> LineList::between(int top, int bottom) const
 {
     const auto first =
@@ -305,6 +306,7 @@ void uncover(const Workspace& workspace, RowArrangement::State& state, RowRefere
         state.toggled.erase(threadGroupKey(workspace, {row.trace, *id}).value_or(""));
     }
 }
+
 std::string fullDepthKey(const RowLine& line)
 {
     return line.foldKey + "/all";

@@ -20,6 +20,7 @@ Strip::Shape Strip::shapeOf(Ink ink)
         return {};
     }
 }
+
 void Strip::clear(int width, QRgb background)
 {
     for (auto& band : m_bands)
@@ -42,6 +43,7 @@ void Strip::add(const PixelRun& run, QRgb colour, Shape shape)
             m_bands[band][x] = blend(m_bands[band][x], colour, amount);
     }
 }
+
 void Strip::addShare(const PixelRun& run, QRgb colour)
 {
     constexpr float leastShare = 0.06F;
@@ -54,6 +56,7 @@ void Strip::addShare(const PixelRun& run, QRgb colour)
             band[x] = mean;
     }
 }
+
 void Strip::fill(int left, int right, QRgb colour, Shape shape)
 {
     left = std::max(left, 0);
@@ -78,6 +81,7 @@ void Strip::dimExcept(std::span<const PixelRun> lit, QRgb background)
             band[x] = m_isLit[x] ? band[x] : blend(band[x], background, fade);
     }
 }
+
 void Strip::copyTo(QImage& image, int left, int top, int bottom) const
 {
     const int pitch = std::max(6, (bottom - top) / 2);

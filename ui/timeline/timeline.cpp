@@ -302,11 +302,13 @@ void Timeline::contextMenuEvent(QContextMenuEvent* event)
 {
     const auto placed = event->reason() == QContextMenuEvent::Mouse ? m_scene.lineAt(event->pos().y()) : std::nullopt;
     const auto row = placed ? placed->line->reference() : std::nullopt;
-    if (const auto item = placed ? m_scene.itemAt(event->pos()) : std::nullopt)
+    const auto item = placed ? m_scene.itemAt(event->pos()) : std::nullopt;
+    if (item)
         m_session.selection.setItem(item);
     else if (row && std::ranges::count(m_session.selection.rows(), *row) == 0)
         m_session.selection.setRows({*row});
-    emit menuWanted(event->globalPos());
+    const QPoint position = event->globalPos();
+    emit menuWanted(position);
 }
 
 } // namespace tickscope

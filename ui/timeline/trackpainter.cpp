@@ -74,11 +74,11 @@ void TrackPainter::paint(Canvas& canvas, const PlacedLine& placed, RowReference 
                 break;
             paintCalls(lane);
         }
-
     } else if (!lane.row.layers.empty()) {
         paintLayers(lane);
     }
 }
+
 void TrackPainter::paintLayers(const Lane& lane)
 {
     const std::size_t firstLabel = lane.canvas.labels.size();
@@ -116,6 +116,7 @@ void TrackPainter::addLayer(const Lane& lane, const Layer& layer, bool sharesCol
             addLabel(lane, run, legend.label(*run.span));
     }
 }
+
 void TrackPainter::addNamedRun(const PixelRun& run, QRgb colour, QRgb background)
 {
     // Names are told apart by hue, which needs more of the colour than the other inks do.

@@ -3,6 +3,7 @@
 #include "common/filedialogs.h"
 #include "common/strings.h"
 #include "common/theme.h"
+#include "panels/tableview.h"
 #include "timeline/timeline.h"
 #include "window/dialogs.h"
 #include "window/docks.h"
@@ -78,6 +79,7 @@ void Commands::addChoices(QMenu& menu, const QString& setting, const QStringList
         action->setChecked(index == 0 || Settings().value(setting) == value);
     }
 }
+
 void Commands::updateEnabled()
 {
     const Workspace& workspace = m_session.workspace;
@@ -128,6 +130,12 @@ void Commands::addFileMenu()
         menu, "Stop co&mparing", {}, [this] { m_session.workspace.setBaseline(std::nullopt); }, Needs::Baseline);
     menu.addSeparator();
     add(menu, "&Save view…", {"Ctrl+S"}, [this] { saveView(m_parts.timeline, m_session); });
+    add(menu, "Export ta&ble…", {"Ctrl+E"}, [this] {
+        if (TableView* table = m_parts.docks.currentTable())
+            table->exportCsv();
+        else
+            emit m_session.messages.status("First bring a table to the front");
+    });
     add(menu, "&Export report…", {"Ctrl+Shift+E"}, [this] { exportReport(m_parts.timeline, m_session); });
     add(menu, "Export t&imeline…", {}, [this] { exportTimeline(m_parts.timeline, m_session); });
     add(menu, "Cop&y timeline as image", {"Ctrl+Shift+C"}, [this] {

@@ -8,6 +8,7 @@
 #include "panels/scenarioinspector.h"
 
 #include <QAction>
+#include <QApplication>
 #include <QDockWidget>
 #include <QLayoutItem>
 #include <QMainWindow>
@@ -198,6 +199,7 @@ void Docks::setMovable(bool isMovable)
         dock->setTitleBarWidget(isMovable || dock->isFloating() ? nullptr : new QWidget);
     }
 }
+
 void Docks::fillMenu(QMenu& menu)
 {
     for (QDockWidget* dock : m_window.findChildren<QDockWidget*>())
@@ -229,6 +231,17 @@ void Docks::raiseNeighbour(int step)
         raise(open[std::size_t((std::ranges::find(open, front) - open.begin() + std::ssize(open) + step)
                                % std::ssize(open))]
                   ->objectName());
+}
+
+TableView* Docks::currentTable() const
+{
+    for (QWidget* widget = QApplication::focusWidget(); widget; widget = widget->parentWidget()) {
+        if (auto* table = qobject_cast<TableView*>(widget))
+            return table;
+    }
+    const auto tables = m_window.findChildren<TableView*>();
+    const auto front = std::ranges::find_if(tables, &QWidget::isVisible);
+    return front == tables.end() ? nullptr : *front;
 }
 
 bool Docks::focusNext()

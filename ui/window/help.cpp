@@ -86,7 +86,7 @@ void showKeys(QWidget* parent, const QMenuBar& menus)
         columns[menu->text() == "&File" || menu->text() == "&View" ? 0 : 1] += keysOf(*menu->menu());
     columns[1] += heading("In a table") + entry("Enter", "Go to the row's time")
                 + entry("Ctrl+R", "Sort by the current column") + entry("Space", "Fold a call")
-                + entry("Ctrl+C", "Copy") + entry("Ctrl+E", "Export as CSV");
+                + entry("Ctrl+C", "Copy");
     openPage(parent, "Keys and gestures")
         ->setHtml("<table width='100%'><tr><td><table>" + columns[0] + "</table></td><td><table>" + columns[1]
                   + "</table></td></tr></table>");

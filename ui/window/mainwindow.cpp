@@ -1,6 +1,7 @@
 #include "window/mainwindow.h"
 
 #include "common/strings.h"
+#include "common/taborder.h"
 #include "common/theme.h"
 #include "timeline/overviewstrip.h"
 #include "timeline/timeline.h"
@@ -164,6 +165,14 @@ bool MainWindow::event(QEvent* event)
     return QMainWindow::event(event);
 }
 
+bool MainWindow::focusNextPrevChild(bool isForward)
+{
+    QWidget* next = nextTabStop(*this, isForward);
+    if (next)
+        next->setFocus(isForward ? Qt::TabFocusReason : Qt::BacktabFocusReason);
+    return next != nullptr;
+}
+
 void MainWindow::dragEnterEvent(QDragEnterEvent* event)
 {
     if (!localFiles(*event->mimeData()).isEmpty()) {
@@ -172,6 +181,7 @@ void MainWindow::dragEnterEvent(QDragEnterEvent* event)
         event->accept();
     }
 }
+
 void MainWindow::dropEvent(QDropEvent* event)
 {
     event->setDropAction(Qt::CopyAction);

@@ -74,6 +74,7 @@ void MainToolBar::addThreshold()
             m_threshold = insertWidget(m_thresholdEnd, makeLabelledEditor(m_session, *options.front()));
     }
 }
+
 bool MainToolBar::event(QEvent* event)
 {
     const auto* key = dynamic_cast<QKeyEvent*>(event);

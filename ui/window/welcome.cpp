@@ -38,7 +38,7 @@ QLabel* makeHeading(const QString& text, double scale)
     return label;
 }
 
-QPushButton* addEntry(QVBoxLayout& column, QString title, const QString& remark)
+QPushButton* addEntry(QVBoxLayout& column, const QString& title, const QString& remark)
 {
     auto* entry = new QWidget;
     auto* line = new QHBoxLayout(entry);
@@ -146,6 +146,7 @@ void Welcome::addSamples(QVBoxLayout& column)
                 [this, names = fields.mid(2)] { openSample(names); });
     }
 }
+
 void Welcome::openSample(const QStringList& names)
 {
     // The loader reads files, and a saved view must be able to name them.

@@ -1,5 +1,6 @@
 #include "workspace/opener.h"
 
+#include "common/filedialogs.h"
 #include "common/strings.h"
 #include "formats/format.h"
 #include "formats/loader.h"
@@ -23,6 +24,7 @@ void addLoadOptions(Options& options, const Options& more)
             options.set(*option, more.text(*option));
     }
 }
+
 void overrideOptions(Options& options, const Options& overrides)
 {
     addLoadOptions(options, overrides);
@@ -31,6 +33,7 @@ void overrideOptions(Options& options, const Options& overrides)
             options.set(*option, overrides.text(*option));
     }
 }
+
 bool isFile(const std::string& path)
 {
     return QFileInfo(shownPath(path)).isFile();
@@ -46,6 +49,7 @@ void unload(View& view, const OptionSpec* option = nullptr)
             source.loaded = nullptr;
     }
 }
+
 std::vector<View::Source> sourcesAt(const QStringList& paths)
 {
     std::vector<View::Source> sources;
@@ -131,6 +135,8 @@ void Opener::replaceWith(const Files& files, const Options& overrides)
                 Settings().addRecentFile(shownPath(source.path));
         }
 
+        if (const std::string& first = viewPath.empty() ? loaded.sources.front().path : viewPath; isFile(first))
+            startDialogsBeside(shownPath(first));
         m_session.workspace.setBaseline(std::nullopt);
         show(loaded);
         m_session.workspace.markBookmarksSaved();

@@ -61,6 +61,7 @@ void View::removeSource(std::size_t index)
             key.trace -= key.trace > index ? 1 : 0;
     }
 }
+
 View captureView(const Session& session)
 {
     const Workspace& workspace = session.workspace;

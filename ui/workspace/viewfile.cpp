@@ -215,6 +215,7 @@ View readViewFile(const std::string& path)
         throw FileError(fmt::format("{}: {}", path, error.what()));
     }
 }
+
 QByteArray viewFileBytes(const View& view, const std::string& path)
 {
     const auto relative = [&](const std::string& file) {

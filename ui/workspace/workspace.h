@@ -52,7 +52,7 @@ public:
     void setTraces(std::vector<PlacedTrace> traces, Options options);
     void setOffset(std::size_t trace, Nanos offset);
     TimeRange range() const { return wholeRange(m_traces); }
-    TimeUnit unit() const { return isEmpty() ? TimeUnit::Nanoseconds : m_traces.front().trace->unit; }
+    TimeUnit unit() const { return sharedUnit(m_traces); }
     TimeRange rangeOf(const Item& item) const { return item.location.range.shifted(m_traces[item.trace].offset); }
 
     const Options& options() const { return m_options; }

@@ -61,6 +61,7 @@ void CallStatistics::add(const Call& call, const Shaper::Visit& visit)
         ++selfCount;
     }
 }
+
 Cell meanCell(const Trace& trace, Wide totalTicks, std::int64_t count)
 {
     return count > 0 && trace.callTicksPerSecond ? Cell(trace.callNanos(totalTicks, count)) : Cell();
@@ -149,6 +150,7 @@ void Mining::findRareScenarios()
         scenario.isRare = own < most && (own <= 2 || own * 10 <= most);
     }
 }
+
 std::optional<std::uint32_t> Mining::find(std::uint64_t shape) const
 {
     const auto found = m_byShape.find(shape);
@@ -163,7 +165,9 @@ std::string Mining::shapeText(std::size_t scenario) const
     for (const ScenarioNode& node : nodesOf(scenario)) {
         if (depth)
             text += node.depth > *depth ? "(" : std::string(*depth - node.depth, ')') + ", ";
-        text += nameOf(node).substr(0, 4 * longest);
+        // Or a function named "f(x)" would be the shape in which f calls x.
+        const std::string_view name = nameOf(node).substr(0, 4 * longest);
+        text += name.find_first_of("(),") == npos ? std::string(name) : fmt::format("'{}'", name);
         depth = node.depth;
         if (codePointCount(text) > longest)
             return fmt::format("{}... {:016x}", firstCodePoints(text, longest), scenarios[scenario].shape);

@@ -93,6 +93,7 @@ Vocabulary::Vocabulary(const Trace& trace, const ShapeRules& rules, const Progre
                            own == rules.root || shown == rules.root});
     }
 }
+
 std::vector<Forest> findForests(const Query& query, const ShapeRules& rules, const Vocabulary& vocabulary)
 {
     std::vector<Forest> forests;
@@ -171,6 +172,7 @@ void Shaper::shape(const Forest& forest)
         m_visits[visit].node -= std::uint32_t(moved);
     }
 }
+
 void Shaper::closeTo(std::size_t depth)
 {
     while (m_open.size() > depth + 1) {

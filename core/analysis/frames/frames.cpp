@@ -1,9 +1,12 @@
 #include "analysis/analysis.h"
 #include "formats/frames/recording.h"
+#include "model/limits.h"
 #include "model/text.h"
 
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <cmath>
 #include <cstdint>
 #include <string>
 #include <string_view>
@@ -40,6 +43,7 @@ Table computeScopes(const Query& query)
                             {"per_frame", Unit::Real, Role::Unmergeable},
                             {"per_tick_us", Unit::Duration, Role::Unmergeable}},
                 .rowCount = recording.scopes.size(),
+                .length = std::llround(std::clamp(recording.seconds * 1e9, 0.0, double(limits::nanos))),
                 .weight = 1};
     table.row = [&recording](std::size_t row) {
         const Scope& scope = recording.scopes[row];

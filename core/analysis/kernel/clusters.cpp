@@ -131,6 +131,7 @@ Table compute(const Query& query)
             rows.push_back({cluster.name, "unknown", unknown, percentOf(unknown, range.length()), whole(0)});
     }
 
+    std::erase_if(rows, [](const Cells& cells) { return cells[2] == whole(0) && cells[4] == whole(0); });
     table.setRows(std::move(rows));
     return table;
 }

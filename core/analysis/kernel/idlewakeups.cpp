@@ -61,13 +61,14 @@ public:
         }
 
         if (irq)
-            return {nameOf(irq->value), detailOf(*irq, stay, remote)};
+            return {reasonOf(*irq), detailOf(*irq, stay, remote)};
         return remote ? Cause{"wakeup", describe(*remote)} : Cause{};
     }
 
 private:
     std::string_view nameOf(ActivityId id) const { return m_trace.names[m_records.activities[id].name]; }
 
+    bool isSoftirq(const Span& piece) const { return m_records.activities[piece.value].kind == Kind::Softirq; }
     bool isIpi(const Span& irq) const { return namesIpi(nameOf(irq.value)); }
 
     const Span* firstIrq(std::span<const Span> interrupts) const
@@ -111,16 +112,27 @@ private:
         return fmt::format("{} woke {}", m_records.wakerName(remote, m_trace.names), wokenBy(remote));
     }
 
-    /// The interrupt with the softirqs that follow it at once.
-    TimeRange withSoftirqs(const Span& irq) const
+    /// The pieces of the interrupt, of the softirqs that follow it at once, and of whatever nests in them.
+    std::span<const Span> handlingOf(const Span& irq) const
     {
-        const Span* last = &irq;
-        for (const Span* next = last + 1;
-             next != m_cpu.interrupts->spans().end() && m_records.activities[next->value].kind == Kind::Softirq
-             && next->start - last->end < burstGap;
-             ++next)
-            last = next;
-        return {irq.start, last->end};
+        // Keeps the work for each exit bounded, in a storm of interrupts.
+        constexpr std::ptrdiff_t mostPieces = 64;
+        const Span* next = &irq + 1;
+        for (; next != m_cpu.interrupts->spans().end() && next - &irq < mostPieces; ++next) {
+            const Nanos pause = next->start - (next - 1)->end;
+            if (pause > 0 && !(isSoftirq(*next) && pause < burstGap))
+                break;
+        }
+        return {&irq, next};
+    }
+
+    /// On arm64, an IPI's reason is an event within a handler that is only called "IPI".
+    std::string_view reasonOf(const Span& irq) const
+    {
+        const auto pieces = handlingOf(irq);
+        const bool isWrapper =
+            pieces.size() > 1 && nameOf(irq.value).ends_with(":IPI") && nameOf(pieces[1].value).starts_with("ipi:");
+        return nameOf(pieces[isWrapper ? 1 : 0].value);
     }
 
     std::string detailOf(const Span& irq, const Span& stay, const Wakeup* remote) const
@@ -134,7 +146,8 @@ private:
                          : fmt::format("sent by {}", m_trace.names[m_records.threads[sent.front().value].name]);
         }
 
-        const TimeRange handling = withSoftirqs(irq);
+        const auto pieces = handlingOf(irq);
+        const TimeRange handling{irq.start, pieces.back().end};
         const auto timers = m_cpu.timers->beginningIn(handling);
         if (!timers.empty() && nameOf(timers.front().value) != "timer:hrtimer_wakeup")
             return std::string(nameOf(timers.front().value));
@@ -145,7 +158,8 @@ private:
 
         if (!timers.empty())
             return std::string(nameOf(timers.front().value));
-        return handling.end > irq.end ? fmt::format("ran {}", nameOf((&irq + 1)->value)) : "";
+        const auto softirq = std::ranges::find_if(pieces, [this](const Span& piece) { return isSoftirq(piece); });
+        return softirq != pieces.end() ? fmt::format("ran {}", nameOf(softirq->value)) : "";
     }
 
     const Trace& m_trace;
@@ -178,6 +192,7 @@ void forEachExit(const Trace& trace, const Cpu& cpu, std::int32_t state, TimeRan
             visit(stay, finder.causeOf(stay, awake.front().range()));
     }
 }
+
 std::vector<Exits> findExits(const Query& query)
 {
     std::vector<Exits> all;

@@ -1,6 +1,7 @@
 #include "analysis/kernel/irqeffects.h"
 
 #include "analysis/kernel/common.h"
+#include "analysis/kernel/priorities.h"
 #include "analysis/kernel/waits.h"
 
 #include <algorithm>
@@ -24,6 +25,7 @@ void forEachInterrupt(const Records& records, TimeRange range, Visitor visit)
             std::ranges::for_each(lane.spans->touching(range), visit);
     }
 }
+
 Share findBeneath(const Trace& trace, const Span& irq)
 {
     const Records& records = kernelRecords(trace);

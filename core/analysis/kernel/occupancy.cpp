@@ -1,5 +1,7 @@
 #include "analysis/kernel/occupancy.h"
 
+#include "analysis/kernel/priorities.h"
+
 #include <algorithm>
 #include <cstdint>
 #include <functional>
@@ -56,7 +58,7 @@ void Shares::addOccupancy(const Cpu& cpu, TimeRange range)
     Nanos idle = range.length() - cpu.interrupts->timeIn(range);
     for (const Span& run : cpu.runs->touching(range)) {
         Share share = shareOf(m_records.threads[run.value], ownTime(run), run.range());
-        share.priority = RunDetail::of(run).priority;
+        share.priority = priorityOfRun(m_records, run, range);
         idle -= share.time;
         add(share);
     }
@@ -93,35 +95,6 @@ std::vector<Share> Shares::sorted() const
         shares.push_back(share);
     std::ranges::stable_sort(shares, std::greater(), &Share::time);
     return shares;
-}
-
-Nanos timeBehindLessUrgent(const Records& records, const Span& run, TimeRange range, int priority)
-{
-    const RunDetail detail = RunDetail::of(run);
-    if (detail.priority <= priority || range.overlap(run.range()) == 0)
-        return 0;
-    const SpanTrack& interrupts = *records.cpus.at(detail.cpu).interrupts;
-    const TimeRange within = clipped(run, range);
-    Nanos time = within.length() - interrupts.timeIn(within);
-    const SpanTrack* boosts = records.threads[run.value].boosts;
-    for (const Span& boost : boosts ? boosts->touching(within) : std::span<const Span>()) {
-        if (std::int32_t(boost.value) <= priority)
-            time -= within.overlap(boost.range()) - interrupts.timeIn(clipped(boost, within));
-    }
-
-    return time;
-}
-
-std::optional<int> priorityDuring(const Records& records, const Thread& thread, const Span& wait)
-{
-    if (wait.value != none)
-        return records.wakeups[wait.value].priority;
-    for (const Span& run : thread.runs->touching({wait.start, wait.start})) {
-        if (run.end == wait.start)
-            return RunDetail::of(run).priority;
-    }
-
-    return std::nullopt;
 }
 
 } // namespace tickscope

@@ -52,12 +52,6 @@ private:
     std::map<std::tuple<std::string_view, std::string_view, kernel::Pid>, Share> m_shares;
 };
 
-/// How long a thread that is less urgent than `priority` had the CPU within one of its runs and the range.
-/// Time for which it had inherited enough priority does not count.
-Nanos timeBehindLessUrgent(const kernel::Records& records, const Span& run, TimeRange range, int priority);
-/// The priority that the thread had while it waited, if the trace says.
-std::optional<int> priorityDuring(const kernel::Records& records, const kernel::Thread& thread, const Span& wait);
 
-constexpr int firstNormalPriority = 100;
 
 } // namespace tickscope

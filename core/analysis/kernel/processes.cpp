@@ -138,6 +138,9 @@ Table compute(const Query& query)
     };
     if (!records.hasSwitches)
         table.note = "Threads' time is unknown: record sched:sched_switch.";
+    else if (query.options.text(groupThreadsOption) == "process"
+             && std::ranges::none_of(records.threads, &Thread::tgid))
+        table.note = "The trace has no tgids to group by: record its text with the option record-tgid.";
     return table;
 }
 

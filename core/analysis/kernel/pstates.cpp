@@ -1,5 +1,6 @@
 #include "analysis/kernel/common.h"
 
+#include <algorithm>
 #include <cstdint>
 #include <optional>
 #include <variant>
@@ -9,6 +10,18 @@ namespace tickscope {
 using namespace kernel;
 
 namespace {
+
+/// Sums up `timeIn(piece)` over the pieces of the range in which the C-state is unknown.
+template <typename TimeIn>
+Nanos timeInUnknownState(const CpuPower& power, TimeRange range, TimeIn timeIn)
+{
+    if (!power.unknownState)
+        return timeIn(range);
+    Nanos sum = 0;
+    for (const Span& span : power.unknownState->touching(range))
+        sum += timeIn({std::max(span.start, range.begin), std::min(span.end, range.end)});
+    return sum;
+}
 
 Table compute(const Query& query)
 {
@@ -20,22 +33,31 @@ Table compute(const Query& query)
             continue;
         Nanos unknown = range.length();
         Nanos idleAtUnknown = power.idleTimeIn(range);
-        const auto add = [&, id = id](Cell kilohertz, Nanos time, Nanos idle) {
+        Nanos doubtAtUnknown = timeInUnknownState(power, range, [](TimeRange piece) { return piece.length(); });
+        const auto add = [&, id = id](Cell kilohertz, Nanos time, Nanos idle, Nanos doubt) {
             if (time > 0)
-                rows.push_back({whole(id), std::move(kilohertz), time, percentOf(time, range.length()), time - idle});
+                rows.push_back(
+                    {whole(id), std::move(kilohertz), time, percentOf(time, range.length()), time - idle, doubt});
             unknown -= time;
             idleAtUnknown -= idle;
+            doubtAtUnknown -= doubt;
         };
-        for (const auto& [kilohertz, residency] : power.frequencies)
-            add(whole(kilohertz), residency.spans->timeIn(range), power.idleTimeAt(residency, range));
-        add("unknown", unknown, idleAtUnknown);
+        for (const auto& [kilohertz, residency] : power.frequencies) {
+            const SpanTrack& spans = *residency.spans;
+            add(whole(kilohertz), spans.timeIn(range), power.idleTimeAt(residency, range),
+                timeInUnknownState(power, range, [&](TimeRange piece) { return spans.timeIn(piece); }));
+        }
+        add("unknown", unknown, idleAtUnknown, doubtAtUnknown);
     }
     Table table{.columns = {{"cpu", Unit::Id, Role::Key},
                             {"khz", Unit::Count, Role::Key},
                             {"time_us", Unit::Duration, Role::Sum},
                             {"pct", Unit::Percent, Role::Sum},
-                            {"active_us", Unit::Duration, Role::Sum}},
+                            {"active_us", Unit::Duration, Role::Sum},
+                            {"cstate_unknown_us", Unit::Duration, Role::Sum}},
                 .chart = ChartHint{0, 1, 3}};
+    if (std::ranges::any_of(rows, [](const Cells& cells) { return cells.back() != whole(0); }))
+        table.note = "Time in an unknown C-state counts as active.";
     table.setRows(std::move(rows));
     table.readable = [](const Cells& cells, std::size_t column) {
         const auto* kilohertz = column == 1 ? std::get_if<std::int64_t>(&cells[1]) : nullptr;

@@ -2,9 +2,11 @@
 
 #include "analysis/kernel/common.h"
 #include "analysis/kernel/waits.h"
+#include "model/text.h"
 
 #include <algorithm>
 #include <map>
+#include <optional>
 #include <utility>
 
 namespace tickscope {
@@ -65,30 +67,52 @@ private:
         return piece;
     }
 
-    /// A stretch in which it neither ran nor waited. The run before it says why, and the wait after it who ended it.
+    /// A stretch in which it neither ran nor waited.
     void addAbsence(Nanos until)
     {
-        if (until <= m_done)
-            return;
-        const TimeRange piece{std::exchange(m_done, until), until};
+        const Column<Departure>& strays = m_thread.strayDepartures;
+        while (m_done < until) {
+            const std::size_t next =
+                strays.partitionPoint([&](const Departure& stray) { return stray.time <= m_done; });
+            const auto nextStray = next < strays.size() ? std::optional(strays[next].time) : std::nullopt;
+            const Nanos end = std::min(until, nextStray.value_or(until));
+            addAbsence({std::exchange(m_done, end), end}, next > 0 ? strays[next - 1] : Departure{m_trace.range.begin},
+                       nextStray);
+        }
+    }
+
+    /// The departure before it says why, and the wait after it who ended it.
+    void addAbsence(TimeRange piece, Departure left, std::optional<Nanos> nextStray)
+    {
         const Column<Span>& runs = m_thread.runs->spans();
         const Column<Span>& waits = m_thread.waits->spans();
         const std::size_t nextRun = runs.partitionPoint([&](const Span& run) { return run.end <= piece.begin; });
         const std::size_t nextWait = waits.partitionPoint([&](const Span& wait) { return wait.start < piece.end; });
+        if (nextRun > 0 && runs[nextRun - 1].end >= left.time)
+            left = {runs[nextRun - 1].end, RunDetail::of(runs[nextRun - 1]).state};
         const Nanos runStart = nextRun < runs.size() ? runs[nextRun].start : m_trace.range.end;
         const Span* wait = nextWait < waits.size() && waits[nextWait].start <= runStart ? &waits[nextWait] : nullptr;
-        const char left = nextRun == 0 ? '\0' : RunDetail::of(runs[nextRun - 1]).state;
-        if (left == 0 || left == 'R'
-            || m_records.gaps.cutsInto({runs[nextRun - 1].end, wait ? wait->start : runStart})) {
+        const TimeRange away{left.time, wait ? wait->start : runStart};
+        if (left.state == 0 || left.state == 'R' || (nextStray && *nextStray <= away.end) || mayHaveRunIn(away)) {
             of("unknown").addUnknown(piece);
             return;
         }
 
-        Shares& shares = of(left == 'D' ? "blocked" : left == 'Z' || left == 'X' || left == 'x' ? "exited" : "asleep");
+        // The number that old kernels give a dead task is a parked one's in new kernels.
+        const bool hasExited = contains("ZXx", {&left.state, 1}) && !wait && nextRun == runs.size();
+        Shares& shares = of(left.state == 'D' ? "blocked" : hasExited ? "exited" : "asleep");
         if (wait && wait->value != none)
             shares.addWaker(m_records.wakeups[wait->value], piece);
         else
             shares.addUnknown(piece);
+    }
+
+    /// A run whose end is missing goes to no one, but its switch in still counts.
+    bool mayHaveRunIn(TimeRange range) const
+    {
+        const Column<Nanos>& entries = m_thread.switchIns;
+        const std::size_t next = entries.partitionPoint([&](Nanos time) { return time <= range.begin; });
+        return (next < entries.size() && entries[next] < range.end) || m_records.gaps.cutsInto(range);
     }
 
     const Trace& m_trace;

@@ -63,6 +63,7 @@ const Wakeup* wakeupBefore(const Records& records, const Thread& thread, Nanos t
             return nullptr;
     }
 }
+
 Analysis waitAnalysis(std::string_view name, std::string_view title, std::string_view help,
                       Table (*compute)(const Query&))
 {

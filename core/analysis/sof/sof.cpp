@@ -108,7 +108,8 @@ Table compute(const Query& query)
     if (components.empty())
         table.note = "There are no perf records: build the firmware with CONFIG_PERFORMANCE_COUNTERS.";
     else if (query.options.text(sof::kernelLogOption).empty())
-        table.note = "To name the components, add the kernel log: drop it on the window, or pass --kmsg.";
+        table.note =
+            "To name the components, add the kernel log: drop it on the window, use File > Add, or pass --kmsg.";
     return table;
 }
 
@@ -120,6 +121,7 @@ extern const Analysis sofAnalysis{
     .panel = "Components",
     .help = "each audio component's average and peak MCPS",
     .appliesTo = [](const Trace& trace) { return trace.records<sof::Records>() != nullptr; },
-    .compute = compute};
+    .compute = compute,
+    .assumedFormat = "sof"};
 
 } // namespace tickscope

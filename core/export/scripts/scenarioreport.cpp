@@ -78,6 +78,7 @@ void writeScenario(const Mining& mining, std::size_t scenario, Output& output)
                                  printable(mining.nameOf(node)), average, spread));
     }
 }
+
 std::vector<std::vector<std::string>> functionTable(const Query& query)
 {
     std::vector<std::vector<std::string>> rows{{"Function", "Avg (us)", "Min (us)", "Max (us)", "Spread (us)"}};

@@ -47,6 +47,7 @@ SofReport::SofReport(const Table& table, bool hasNames)
             column.cells.push_back(table.exactText(table.row(row)[source], source));
     }
 }
+
 std::string SofReport::block(std::size_t first, std::size_t last, const std::vector<std::size_t>& widths) const
 {
     const bool isLast = last == m_columns.size();

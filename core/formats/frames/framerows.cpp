@@ -64,6 +64,7 @@ void FrameRows::addFrames(const Recording& recording)
         m_times.append(frame.start, double(frame.duration()));
     }
 }
+
 void FrameRows::addGaps(const Recording& recording)
 {
     SpanTrack& gaps = m_trace.addSpans();
@@ -85,6 +86,7 @@ void FrameRows::addGaps(const Recording& recording)
             row.layers.push_back({&gaps, legend});
     }
 }
+
 void FrameRows::fill(Recording& recording)
 {
     addFrames(recording);

@@ -32,8 +32,10 @@ struct RecordingName {
             return;
         name.resize(name.size() - 5);
         if (const std::size_t part = name.rfind(".part");
-            part != npos && numberIn(std::string_view(name).substr(part + 5)))
+            part != npos && numberIn(std::string_view(name).substr(part + 5))) {
             name.resize(part);
+            isPart = true;
+        }
     }
 
     static std::optional<std::int64_t> numberIn(std::string_view digits)
@@ -61,6 +63,7 @@ struct RecordingName {
 
     std::string folder;
     std::string name;
+    bool isPart = false;
 };
 
 class PartReader {
@@ -122,13 +125,29 @@ private:
     std::size_t m_files = 0;
 };
 
+bool isJoined(Input& input, const RecordingName& named)
+{
+    if (contains(input.head(), "\"halo_parts\""))
+        return true;
+    if (named.isPart)
+        return false;
+    // The key can come after all the events.
+    ProblemLog ignored;
+    json::JsonStream stream(input, ignored);
+    std::optional<std::string> key;
+    for (bool isWhole = stream.skip('{'); isWhole && (key = stream.takeKey()) && key != "halo_parts";)
+        isWhole = stream.takeValue().has_value();
+    input.restart();
+    return key == "halo_parts";
+}
+
 std::unique_ptr<Trace> read(Input& input, const ReadRequest& request)
 {
     auto trace = std::make_unique<Trace>();
     const RecordingName named(input.path());
-    const bool standsAlone =
-        input.path() == "-" || !input.path().ends_with(".json") || contains(input.head(), "\"halo_parts\"");
-    const auto files = standsAlone ? std::map<std::int64_t, std::string>() : named.findParts();
+    auto files = input.path().ends_with(".json") ? named.findParts() : std::map<std::int64_t, std::string>();
+    if (!files.empty() && isJoined(input, named))
+        files.clear();
     PartReader reader(*trace, request.needsEvents);
     std::set<std::int64_t> numbers;
     for (const auto& [number, path] : files) {
@@ -161,12 +180,34 @@ std::unique_ptr<Trace> read(Input& input, const ReadRequest& request)
     return trace;
 }
 
+/// The keys of the outermost object, as far as the text goes.
+std::set<std::string_view> outerKeys(std::string_view text)
+{
+    std::set<std::string_view> keys;
+    std::string_view lastString;
+    int depth = 0;
+    for (std::size_t at = 0; at < text.size(); ++at) {
+        if (text[at] == '"') {
+            const std::size_t start = ++at;
+            for (; at < text.size() && text[at] != '"'; ++at)
+                at += text[at] == '\\' ? 1U : 0U;
+            lastString = text.substr(start, at - start);
+        } else if (text[at] == ':' && depth == 1) {
+            keys.insert(lastString);
+        } else {
+            depth += contains("{[", text.substr(at, 1)) ? 1 : contains("}]", text.substr(at, 1)) ? -1 : 0;
+        }
+    }
+    return keys;
+}
+
 bool recognises(std::string_view head)
 {
+    if (!contains(head, "halo"))
+        return false;
     const std::string plain = withoutEscapes(head);
-    return json::findStart(plain)
-        && (contains(plain, "\"halo_parts\":")
-            || (contains(plain, "\"halo\":") && contains(plain, "\"cpu_summary\":")));
+    const auto keys = outerKeys(std::string_view(plain).substr(json::findStart(plain).value_or(plain.size())));
+    return keys.contains("halo_parts") || (keys.contains("halo") && keys.contains("cpu_summary"));
 }
 
 std::optional<std::string> findByName(const std::string& path)

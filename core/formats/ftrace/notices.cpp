@@ -6,6 +6,8 @@
 
 #include <fmt/format.h>
 
+#include <cstdint>
+
 namespace tickscope::ftrace {
 
 namespace {
@@ -43,6 +45,9 @@ std::optional<kernel::CpuId> parseLostEvents(std::string_view line)
         cpu = integerAfter<std::uint32_t>(line, "CPU:");
     else if (line.starts_with("#####") && contains(line, "buffer started"))
         cpu = integerAfter<std::uint32_t>(line, "CPU ");
+    else if (const std::size_t record = line.find(": PERF_RECORD_LOST ");
+             record != npos && line.rfind('[', record) != npos)
+        cpu = integerAfter<std::uint32_t>(line.substr(line.rfind('[', record)), "[");
     return cpu && *cpu < limits::cpus ? std::optional(kernel::CpuId(*cpu)) : std::nullopt;
 }
 

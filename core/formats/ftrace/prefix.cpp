@@ -92,7 +92,8 @@ std::string_view perfBody(std::string_view body)
         scanner = ahead;
     // What follows a single colon in "cycles:ppp:" is a modifier, not an event.
     Scanner event = scanner;
-    if (!event.takeWhile(isWordCharacter).empty() && event.skip(':')
+    const auto isOfSubsystem = [](char c) { return isWordCharacter(c) || c == '-'; };
+    if (!event.takeWhile(isOfSubsystem).empty() && event.skip(':')
         && Scanner(event).takeWhile(isWordCharacter).find_first_not_of("ukhpPGHSDIWe") != npos)
         return event.rest();
     return scanner.rest();

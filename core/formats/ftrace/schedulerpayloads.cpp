@@ -1,5 +1,10 @@
 #include "formats/ftrace/payloads.h"
 
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
 // Task names can hold anything, "prev_pid=7" and " ==> " included. So fields are found from the right, or by
 // a pattern longer than the 15 bytes that a name can have.
 
@@ -23,6 +28,31 @@ std::optional<Pid> takePid(Scanner& scanner, std::string_view key)
     return pid && *pid >= 0 ? pid : std::nullopt;
 }
 
+/// trace-cmd prints the -1 of a deadline task as 4294967295.
+std::optional<std::int16_t> takePriority(Scanner& scanner, std::string_view key)
+{
+    const auto priority = scanner.field<std::int64_t>(key);
+    if (priority == 0xffffffff)
+        return -1;
+    return priority && std::in_range<std::int16_t>(*priority) ? std::optional(std::int16_t(*priority)) : std::nullopt;
+}
+
+/// `trace-cmd report -R` prints a name as "ARRAY[69, 6e, 00]" if it, or what is left behind it, is not plain ASCII.
+NameId internTask(std::string_view name, NameCache& names)
+{
+    constexpr std::size_t longestName = 15;
+    Scanner scanner(name);
+    if (name.size() <= longestName || !scanner.skip("ARRAY["))
+        return names.intern(name);
+    std::string bytes;
+    for (auto byte = scanner.integer<std::uint8_t>(16); byte.value_or(0) != 0;
+         byte = scanner.integer<std::uint8_t>(16)) {
+        bytes += char(*byte);
+        scanner.skip(", ");
+    }
+    return names.intern(bytes);
+}
+
 /// "NAME<pidKey>1<priorityKey>120", with the pid's key at `at`.
 std::optional<Task> taskAt(std::string_view text, std::size_t at, std::string_view pidKey, std::string_view priorityKey)
 {
@@ -30,7 +60,7 @@ std::optional<Task> taskAt(std::string_view text, std::size_t at, std::string_vi
         return std::nullopt;
     Scanner scanner(text.substr(at));
     const auto pid = takePid(scanner, pidKey);
-    const auto priority = scanner.field<std::int16_t>(priorityKey);
+    const auto priority = takePriority(scanner, priorityKey);
     if (!pid || !priority)
         return std::nullopt;
     return Task{text.substr(0, at), *pid, *priority, scanner.rest()};
@@ -63,7 +93,8 @@ char parseState(std::string_view state)
 
 Switch makeSwitch(const Task& prev, char state, const Task& next, NameCache& names)
 {
-    return {prev.pid, next.pid, names.intern(prev.name), names.intern(next.name), prev.priority, next.priority, state};
+    return {prev.pid,      next.pid, internTask(prev.name, names), internTask(next.name, names), prev.priority,
+            next.priority, state};
 }
 
 /// "a prev_pid=1 prev_prio=120 prev_state=S ==> next_comm=b next_pid=2 next_prio=120"; the raw form has no arrow.
@@ -129,7 +160,7 @@ std::optional<Payload> parseWake(Body event, NameCache& names)
     const WakeKind kind = event.name == "sched_waking" ? WakeKind::Waking
                         : event.name == "sched_wakeup" ? WakeKind::Wakeup
                                                        : WakeKind::WakeupNew;
-    return Wake{task->pid, names.intern(task->name), task->priority, kind, !contains(task->rest, "success=0")};
+    return Wake{task->pid, internTask(task->name, names), task->priority, kind, !contains(task->rest, "success=0")};
 }
 
 /// The text between the first `from` and the last `to`.
@@ -147,7 +178,7 @@ std::optional<Payload> parseFork(Body event, NameCache& names)
     const auto pid = takePid(scanner, key);
     if (!pid)
         return std::nullopt;
-    return NewTask{*pid, names.intern(between(event.fields, " child_comm=", key).value_or(""))};
+    return NewTask{*pid, internTask(between(event.fields, " child_comm=", key).value_or(""), names)};
 }
 
 std::optional<Payload> parseNewTask(Body event, NameCache& names)
@@ -156,7 +187,7 @@ std::optional<Payload> parseNewTask(Body event, NameCache& names)
     const auto pid = takePid(scanner, "pid=");
     if (!pid)
         return std::nullopt;
-    return NewTask{*pid, names.intern(between(event.fields, " comm=", " clone_flags=").value_or(""))};
+    return NewTask{*pid, internTask(between(event.fields, " comm=", " clone_flags=").value_or(""), names)};
 }
 
 std::optional<Payload> parseRename(Body event, NameCache& names)
@@ -165,13 +196,14 @@ std::optional<Payload> parseRename(Body event, NameCache& names)
     const auto name = between(event.fields, " newcomm=", " oom_score_adj=");
     if (!name)
         return std::nullopt;
-    return Rename{takePid(scanner, "pid=").value_or(-1), names.intern(*name)};
+    return Rename{takePid(scanner, "pid=").value_or(-1), internTask(*name, names)};
 }
 
 std::optional<Payload> parsePriorityChange(Body event, NameCache& names)
 {
     const auto task = taskAt(event.fields, event.fields.rfind(" pid="), " pid=", " oldprio=");
-    const auto to = task ? Scanner(task->rest).field<std::int16_t>(" newprio=") : std::nullopt;
+    Scanner rest(task ? task->rest : "");
+    const auto to = takePriority(rest, " newprio=");
     if (!task || !to)
         return std::nullopt;
     return PriorityChange{task->pid, task->priority, *to, eventTick(event.name, names).row};

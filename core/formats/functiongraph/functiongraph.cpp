@@ -18,6 +18,7 @@
 #include <set>
 #include <string_view>
 #include <unordered_map>
+#include <utility>
 #include <variant>
 #include <vector>
 
@@ -39,6 +40,7 @@ struct Layout {
     bool hasTimes = false;
     bool hasTasks = false;
     bool hasDurations = false;
+    bool hasCpus = false;
 };
 
 Layout layoutOf(std::string_view head)
@@ -49,7 +51,7 @@ Layout layoutOf(std::string_view head)
         if (!(isCall(line) || line.comment()) || !(line.cpu || line.duration || line.task))
             return;
         layout = {layout.calls + 1, layout.hasTimes || line.time, layout.hasTasks || line.task,
-                  layout.hasDurations || line.duration};
+                  layout.hasDurations || line.duration, layout.hasCpus || line.cpu};
     });
     return layout;
 }
@@ -121,7 +123,7 @@ public:
         forEachLine(input, [&](const Line& text) {
             const GraphLine line = contains(text.text, " => ") ? parseGraphLine(text.text) : GraphLine{};
             if (const auto change = line.taskChange())
-                m_current.try_emplace(line.cpu.value_or(0), contextOf(change->first));
+                m_current.try_emplace(cpuOf(line), contextOf(change->first));
         });
         input.restart();
     }
@@ -129,11 +131,12 @@ public:
     void take(const Line& text)
     {
         const GraphLine line = parseGraphLine(text.text);
-        const std::uint32_t cpu = line.cpu.value_or(0);
+        const std::uint32_t cpu = cpuOf(line);
         const bool hasColumns =
             cpu < limits::cpus && line.time.has_value() == m_layout.hasTimes && !text.text.starts_with('#');
         if (const auto change = line.taskChange()) {
             m_current[cpu] = contextOf(change->second);
+            noteMixedCpus(line, text.number);
             ++m_trace.lines.structure;
         } else if (line.isDecoration()) {
             ++m_trace.lines.structure;
@@ -162,6 +165,17 @@ public:
     }
 
 private:
+    /// A change of task names its CPU even where the calls do not.
+    std::uint32_t cpuOf(const GraphLine& line) const { return m_layout.hasCpus ? line.cpu.value_or(0) : 0; }
+
+    void noteMixedCpus(const GraphLine& change, std::uint64_t number)
+    {
+        const auto last = std::exchange(m_lastChangeCpu, change.cpu);
+        if (!m_layout.hasCpus && !m_layout.hasTasks && last && last != change.cpu)
+            m_trace.problems.note("no-cpu-column", number,
+                                  "several CPUs' calls cannot be told apart; record with the option funcgraph-cpu");
+    }
+
     Context contextOf(const GraphLine::Task& task)
     {
         return {.pid = task.pid, .task = isTaskName(task.name) ? m_names.intern(task.name) : emptyName};
@@ -213,6 +227,7 @@ private:
     Sequencer m_sequencer;
     ReconstructedClock m_clock;
     std::unordered_map<std::uint32_t, Context> m_current;
+    std::optional<std::uint32_t> m_lastChangeCpu;
     std::set<CpuId> m_cpusInGap;
     std::vector<Event> m_events;
 };

@@ -17,6 +17,18 @@ std::optional<GraphLine::Task> parseTask(std::string_view text)
     return pid ? std::optional(GraphLine::Task{text.substr(0, dash), *pid}) : std::nullopt;
 }
 
+/// A task's name can hold a bar itself. Gives `bar` back unless that is so.
+std::size_t endOfTask(std::string_view text, std::size_t bar)
+{
+    if (bar == 0 || isBlank(text[bar - 1]) || contains(text.substr(0, bar), "/*") || parseTask(text.substr(0, bar)))
+        return bar;
+    for (std::size_t later = bar; (later = text.find('|', later + 1)) != npos;) {
+        if (parseTask(text.substr(0, later)))
+            return later;
+    }
+    return bar;
+}
+
 bool isFlags(std::string_view column)
 {
     column = trimmed(column);
@@ -63,6 +75,8 @@ GraphLine parseGraphLine(std::string_view text)
 
     line.body = scanner.rest();
     for (std::size_t bar = 0; !line.duration && (bar = line.body.substr(0, widestColumn).find('|')) != npos;) {
+        if (!line.task)
+            bar = endOfTask(line.body.substr(0, widestColumn), bar);
         const std::string_view column = line.body.substr(0, bar);
         line.duration = parseGraphDuration(column);
         if (const auto task = line.duration || line.task ? std::nullopt : parseTask(column))

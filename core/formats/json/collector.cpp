@@ -135,6 +135,7 @@ void Collector::add(const TraceEvent& event, Place place, JsonStream& stream)
             .push_back({*time, key, name, phase, isAsync ? &m_process->threads.front() : m_thread});
     }
 }
+
 void Collector::addMetadata(const TraceEvent& event)
 {
     std::string* named = event.name == "\"thread_name\""  ? &m_thread->name
@@ -215,6 +216,7 @@ void Collector::addThreadRows(Thread& thread, RowId group, const Legend* instant
         thread.row = thread.row.value_or(row);
     }
 }
+
 void Collector::addRows()
 {
     if (!m_range)

@@ -13,6 +13,8 @@ struct Slice {
     /// `unclosed` for one that has no end.
     Nanos end = 0;
     NameId name = emptyName;
+    /// Only of one made from a begin and an end.
+    std::uint32_t depth = 0;
 
     static constexpr Nanos unclosed = std::numeric_limits<Nanos>::max();
 };
@@ -37,7 +39,16 @@ private:
         std::uint64_t line;
     };
 
-    void pairEdges(Trace& trace);
+    struct Open {
+        std::size_t slice;
+        std::uint64_t line;
+    };
+
+    std::size_t endedBy(const Edge& edge, const std::vector<Open>& open) const;
+    /// Returns whether each end closed the innermost slice.
+    bool pairEdges(Trace& trace);
+    CallTrack* nestByDepth(Trace& trace, Nanos traceEnd);
+    std::vector<CallTrack*> nestByTime(Trace& trace, Nanos traceEnd);
 
     Column<Slice> m_slices;
     std::vector<Edge> m_edges;

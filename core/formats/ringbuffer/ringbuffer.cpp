@@ -270,6 +270,7 @@ void splitLine(EventText& event)
         event.text = fmt::format("{}, from {}", line->function, line->callSite);
     }
 }
+
 std::unique_ptr<Trace> read(Input& input, const ReadRequest& request)
 {
     auto trace = std::make_unique<Trace>();

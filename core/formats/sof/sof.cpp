@@ -207,6 +207,7 @@ void splitLine(EventText& event)
         event.text = record->text;
     }
 }
+
 std::unique_ptr<Trace> read(Input& input, const ReadRequest& request)
 {
     auto trace = std::make_unique<Trace>();

@@ -124,6 +124,7 @@ Slicer::Slicer(Recording& recording, std::size_t stretchBytes, ProblemLog& probl
             m_queue.emplace(*stamp, stream);
     }
 }
+
 bool Slicer::next(Stretch& stretch)
 {
     if (m_queue.empty())

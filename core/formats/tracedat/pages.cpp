@@ -96,6 +96,7 @@ void PageStream::readBlock()
                         fmt::format("the file {}; the rest of cpu{} is lost", error.what(), m_data.cpu));
     }
 }
+
 RecordCursor::RecordCursor(const DatFile& dat, std::string_view page)
     : m_page(page.data())
     , m_isBigEndian(dat.isBigEndian)

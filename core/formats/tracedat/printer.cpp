@@ -32,6 +32,7 @@ Printer::Printer(const DatFile& dat)
             m_tasks[*pid] = scanner.rest();
     }
 }
+
 std::string Printer::symbol(std::uint64_t address) const
 {
     std::call_once(m_symbolsRead, [this] {
@@ -115,6 +116,7 @@ std::string Printer::value(const Field& field, const Record& record) const
         return text;
     }
 }
+
 std::string Printer::fields(const EventFormat& format, const Record& record) const
 {
     if (format.name == "bprint" || format.name == "bputs")

@@ -250,6 +250,7 @@ void splitLine(EventText& event)
         event.text = std::to_string(line->ticks);
     }
 }
+
 std::unique_ptr<Trace> read(Input& input, const ReadRequest& request)
 {
     auto trace = std::make_unique<Trace>();

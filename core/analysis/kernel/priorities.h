@@ -1,0 +1,27 @@
+#pragma once
+
+#include "kernel/records.h"
+
+#include <optional>
+
+namespace tickscope {
+
+constexpr int firstNormalPriority = 100;
+
+/// The priority that the thread had as it began to wait, if the trace says.
+std::optional<int> priorityDuring(const kernel::Records& records, const kernel::Thread& thread, const Span& wait);
+/// The one that it had for longest in that part of a run.
+int priorityOfRun(const kernel::Records& records, const Span& run, TimeRange range);
+
+/// The part of a wait in which the thread was real-time, and a less urgent one had the CPU that it then got.
+struct Inversion {
+    Nanos time = 0;
+    /// Who had most of that time, with the two priorities in its longest piece.
+    const kernel::Thread* holder = nullptr;
+    int holderPriority = 0;
+    int waiterPriority = 0;
+};
+
+std::optional<Inversion> inversionIn(const kernel::Records& records, const kernel::Thread& thread, const Span& wait);
+
+} // namespace tickscope

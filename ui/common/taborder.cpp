@@ -1,0 +1,44 @@
+#include "common/taborder.h"
+
+#include <QWidget>
+
+#include <algorithm>
+#include <utility>
+
+namespace tickscope {
+
+namespace {
+
+void addStops(const QWidget& parent, QWidgetList& stops)
+{
+    QWidgetList children = parent.findChildren<QWidget*>(Qt::FindDirectChildrenOnly);
+    children.removeIf(
+        [](const QWidget* child) { return child->isWindow() || !child->isVisible() || !child->isEnabled(); });
+    std::ranges::stable_sort(children, {}, [](const QWidget* child) { return child->y(); });
+    // Neighbours on a line are seldom equally high.
+    for (auto line = children.begin(); line != children.end();) {
+        const int middle = (*line)->geometry().center().y();
+        const auto end =
+            std::find_if(line + 1, children.end(), [middle](const QWidget* child) { return child->y() > middle; });
+        std::stable_sort(std::exchange(line, end), end,
+                         [](const QWidget* a, const QWidget* b) { return a->x() < b->x(); });
+    }
+    for (QWidget* child : children) {
+        if ((child->focusPolicy() & Qt::TabFocus) != 0 && !child->focusProxy())
+            stops << child;
+        addStops(*child, stops);
+    }
+}
+
+} // namespace
+
+QWidget* nextTabStop(const QWidget& window, bool isForward)
+{
+    QWidgetList stops;
+    addStops(window, stops);
+    if (!isForward)
+        std::ranges::reverse(stops);
+    return stops.isEmpty() ? nullptr : stops[(stops.indexOf(window.focusWidget()) + 1) % stops.size()];
+}
+
+} // namespace tickscope
