@@ -2,36 +2,50 @@
 
 #include "model/parallel.h"
 
+#include <algorithm>
 #include <array>
 #include <condition_variable>
-#include <deque>
+#include <cstdint>
+#include <functional>
 #include <mutex>
+#include <vector>
 
 namespace tickscope {
 
-/// Runs pieces of work through three stages on several threads:
+/// Runs pieces of work through stages on several threads:
 ///  - `take(piece)` fetches the next piece, or returns false; one thread at a time;
 ///  - `process(worker, piece)` runs beside the other threads, each with its own worker;
-///  - `commit(piece)` runs alone, in the order in which the pieces were taken.
+///  - each of `commits` in turn gets the pieces one at a time, in the order in which they were taken. Different
+///    commits run side by side.
 /// A piece stays with the thread that took it, as moving it to another core's cache can cost more than making it.
 /// While it waits for its turn to commit, that thread works on a further piece.
-template <typename Piece, typename MakeWorker, typename Take, typename Process, typename Commit>
-void runPipeline(unsigned threads, MakeWorker makeWorker, Take take, Process process, Commit commit)
+template <typename Piece, typename MakeWorker, typename Take, typename Process>
+void runPipeline(unsigned threads, MakeWorker makeWorker, Take take, Process process,
+                 const std::vector<std::function<void(Piece&)>>& commits)
 {
-    constexpr std::size_t piecesPerThread = 2;
+    struct Slot {
+        Piece piece;
+        std::size_t number = 0;
+        /// The slot is free once it has none left.
+        std::size_t commitsLeft = 0;
+    };
+
+    constexpr std::size_t piecesPerThread = 3;
     std::mutex mutex;
     std::condition_variable changed;
     std::size_t taken = 0;
-    std::size_t committed = 0;
+    std::vector<std::size_t> committed(commits.size());
     bool isTaking = false;
     bool isExhausted = false;
     bool hasFailed = false;
 
     const auto work = [&] {
         auto worker = makeWorker();
-        std::array<Piece, piecesPerThread> pieces;
-        // This thread's pieces that are not committed yet: each one's number, and where it is.
-        std::deque<std::pair<std::size_t, Piece*>> held;
+        std::array<Slot, piecesPerThread> slots;
+        const auto isFree = [](const Slot& slot) { return slot.commitsLeft == 0; };
+        const auto hasTurn = [&](const Slot& slot) {
+            return !isFree(slot) && committed[commits.size() - slot.commitsLeft] == slot.number;
+        };
         std::unique_lock lock(mutex);
         const auto unlocked = [&](auto step) {
             lock.unlock();
@@ -40,22 +54,26 @@ void runPipeline(unsigned threads, MakeWorker makeWorker, Take take, Process pro
             lock.lock();
         };
 
-        while (!hasFailed && !(isExhausted && held.empty())) {
-            if (!held.empty() && held.front().first == committed) {
-                unlocked([&] { commit(*held.front().second); });
-                held.pop_front();
-                ++committed;
+        while (!hasFailed && !(isExhausted && std::ranges::all_of(slots, isFree))) {
+            // The oldest first, as the others may be waiting for it.
+            Slot& ready = *std::ranges::min_element(
+                slots, {}, [&](const Slot& slot) { return hasTurn(slot) ? slot.number : SIZE_MAX; });
+            const auto free = std::ranges::find_if(slots, isFree);
+            if (hasTurn(ready)) {
+                const std::size_t stage = commits.size() - ready.commitsLeft--;
+                unlocked([&] { commits[stage](ready.piece); });
+                ++committed[stage];
                 changed.notify_all();
-            } else if (!isTaking && !isExhausted && held.size() < piecesPerThread) {
-                Piece& piece = pieces[!held.empty() && held.front().second == pieces.data() ? 1 : 0];
+            } else if (!isTaking && !isExhausted && free != slots.end()) {
                 bool isThere = false;
                 isTaking = true;
-                unlocked([&] { isThere = take(piece); });
+                unlocked([&] { isThere = take(free->piece); });
                 isTaking = false;
                 isExhausted = !isThere;
                 if (isThere) {
-                    held.emplace_back(taken++, &piece);
-                    unlocked([&] { process(worker, piece); });
+                    free->number = taken++;
+                    free->commitsLeft = commits.size();
+                    unlocked([&] { process(worker, free->piece); });
                 }
             } else {
                 changed.wait(lock);

@@ -12,6 +12,10 @@
 #include <fmt/format.h>
 
 #include <bit>
+#include <bitset>
+#include <optional>
+#include <utility>
+#include <variant>
 
 namespace tickscope::kernel {
 
@@ -26,32 +30,58 @@ public:
 
     Records& records() { return m_directory.records(); }
 
-    void add(std::span<const Event> events)
+    void addFirstPart(std::span<const Event> events, Rest& rest)
     {
         if (m_trace.events.size() + events.size() > limits::events)
             throw FileError(fmt::format("more events than the limit of {}", limits::events));
+        std::size_t restCount = rest.events.size();
+        rest.events.resize(restCount + events.size());
+        m_idleChanges.resize(events.size());
+        std::size_t idleCount = 0;
         for (const Event& event : events) {
             const Context& context = event.context;
             m_trace.events.append(event.time, event.place);
-            if (context.followsGap || !m_lastEvents[context.cpu]) [[unlikely]]
-                startCpu(event);
-            m_lastEvents[context.cpu] = event.time;
-            if (context.pid != 0)
-                m_directory.noteTask(context);
-            dispatch(event);
+            std::optional<Nanos>& last = m_lastEvents[context.cpu];
+            const bool startsCpu = context.followsGap || !last;
+            if (context.followsGap) [[unlikely]] {
+                addIdleChanges(std::exchange(idleCount, 0));
+                rest.gapStarts.push_back(stopPower(context.cpu));
+            }
+            last = event.time;
+            if (const auto* change = std::get_if<FrequencyChange>(&event.payload)) [[unlikely]]
+                m_power.changeFrequency(event, *change);
+            // Sorted without a branch, which would go either way at random.
+            const bool isIdleChange = std::holds_alternative<IdleChange>(event.payload);
+            m_idleChanges[idleCount] = rest.events[restCount] = &event;
+            idleCount += std::size_t(isIdleChange);
+            restCount += std::size_t(!isIdleChange) | std::size_t(startsCpu) | std::size_t(context.pid != 0);
         }
+        addIdleChanges(idleCount);
+        rest.events.resize(restCount);
     }
 
-    void addGap(CpuId cpu, std::optional<Nanos> end)
+    void addRest(Rest& rest)
     {
-        const Nanos last = m_trace.events.empty() ? 0 : m_trace.events[m_trace.events.size() - 1].time;
-        const Nanos start = m_lastEvents[cpu].value_or(m_trace.events.empty() ? 0 : m_trace.events[0].time);
-        m_interrupts.flush(cpu);
-        m_scheduler.stopCpu(cpu, start);
-        m_power.stopCpu(cpu, start);
-        m_calls.stopCpu(cpu, start);
-        m_timers.forgetAll();
-        m_directory.cpu(cpu).gaps->append({start, end.value_or(last)});
+        auto gapStart = rest.gapStarts.begin();
+        for (const Event* event : rest.events) {
+            const Context& context = event->context;
+            if (context.followsGap) [[unlikely]]
+                addGap(context.cpu, {*gapStart++, event->time});
+            if (context.followsGap || !m_started[context.cpu]) [[unlikely]] {
+                m_started[context.cpu] = true;
+                m_scheduler.startCpu(context.cpu, event->time);
+            }
+            if (context.pid != 0)
+                m_directory.noteTask(context);
+            dispatch(*event);
+        }
+        rest.events.clear();
+        rest.gapStarts.clear();
+    }
+
+    void addFinalGap(CpuId cpu)
+    {
+        addGap(cpu, {stopPower(cpu), m_trace.events.empty() ? 0 : m_trace.events[m_trace.events.size() - 1].time});
     }
 
     void finish()
@@ -79,20 +109,38 @@ public:
     }
 
 private:
-    void startCpu(const Event& event)
+    void addIdleChanges(std::size_t count)
     {
-        if (event.context.followsGap)
-            addGap(event.context.cpu, event.time);
-        m_scheduler.startCpu(event.context.cpu, event.time);
+        for (const Event* event : std::span(m_idleChanges).first(count))
+            m_power.changeIdle(*event, *std::get_if<IdleChange>(&event->payload));
+    }
+
+    /// Returns where the CPU's gap begins.
+    Nanos stopPower(CpuId cpu)
+    {
+        const Nanos start = m_lastEvents[cpu].value_or(m_trace.events.empty() ? 0 : m_trace.events[0].time);
+        m_power.stopCpu(cpu, start);
+        return start;
+    }
+
+    void addGap(CpuId cpu, TimeRange gap)
+    {
+        m_interrupts.flush(cpu);
+        m_scheduler.stopCpu(cpu, gap.begin);
+        m_calls.stopCpu(cpu, gap.begin);
+        m_timers.forgetAll();
+        m_directory.cpu(cpu).gaps->append({gap.begin, gap.end});
     }
 
     /// Tests for the commonest events first: that predicts better than the jump table of std::visit.
     void dispatch(const Event& event)
     {
-        if (const auto* idle = std::get_if<IdleChange>(&event.payload))
-            handle(event, *idle);
-        else if (const auto* edge = std::get_if<IrqEdge>(&event.payload))
+        if (const auto* edge = std::get_if<IrqEdge>(&event.payload))
             handle(event, *edge);
+        else if (const auto* wake = std::get_if<Wake>(&event.payload))
+            handle(event, *wake);
+        else if (const auto* change = std::get_if<Switch>(&event.payload))
+            handle(event, *change);
         else
             std::visit([&](const auto& payload) { handle(event, payload); }, event.payload);
     }
@@ -106,8 +154,8 @@ private:
     void handle(const Event&, const LostEvents&) {}
     void handle(const Event& event, const Tick& tick) { addTick(event, tick.kind, tick.row); }
     void handle(const Event&, const NewTask& task) { m_scheduler.newTask(task.pid, task.name); }
-    void handle(const Event& event, const IdleChange& change) { m_power.changeIdle(event, change); }
-    void handle(const Event& event, const FrequencyChange& change) { m_power.changeFrequency(event, change); }
+    void handle(const Event&, const IdleChange&) {}
+    void handle(const Event&, const FrequencyChange&) {}
     void handle(const Event& event, const SpanEdge& edge) { m_activities.add(event, edge); }
     void handle(const Event& event, const TimerEdge& edge) { m_timers.expire(event, edge); }
     void handle(const Event& event, const MarkerCall& call) { m_calls.add(event, call); }
@@ -168,7 +216,7 @@ private:
         addTick(event, Kind::Event, ipi.row);
         for (std::uint64_t targets = ipi.targets; targets != 0; targets &= targets - 1) {
             const auto target = CpuId(ipi.firstCpu + std::countr_zero(targets));
-            if (m_lastEvents[target])
+            if (m_started[target])
                 m_directory.cpu(target).ipis->appendTick(event.time, m_directory.threadOf(event.context.pid),
                                                          event.context.cpu);
         }
@@ -201,14 +249,19 @@ private:
     Directory m_directory;
     Scheduler m_scheduler{m_directory};
     Interrupts m_interrupts{m_directory};
-    Power m_power{m_directory};
+
     Activities m_activities{m_directory};
     Timers m_timers{m_directory, m_activities};
     Calls m_calls{m_directory};
-    StateTable<std::optional<Nanos>> m_lastEvents;
+    std::bitset<limits::cpus + 64> m_started;
     std::map<std::pair<NameId, CpuId>, CounterTrack*> m_counterByName;
     std::vector<NamedCounter> m_counters;
     bool m_hasSleepTimers = false;
+
+    /// The first part's, on cache lines of their own.
+    alignas(128) Power m_power{m_directory};
+    StateTable<std::optional<Nanos>> m_lastEvents;
+    std::vector<const Event*> m_idleChanges;
 };
 
 Builder::Builder(Trace& trace)
@@ -218,14 +271,19 @@ Builder::Builder(Trace& trace)
 
 Builder::~Builder() = default;
 
-void Builder::add(std::span<const Event> events)
+void Builder::addFirstPart(std::span<const Event> events, Rest& rest)
 {
-    m_trackers->add(events);
+    m_trackers->addFirstPart(events, rest);
+}
+
+void Builder::addRest(Rest& rest)
+{
+    m_trackers->addRest(rest);
 }
 
 void Builder::addFinalGap(CpuId cpu)
 {
-    m_trackers->addGap(cpu, std::nullopt);
+    m_trackers->addFinalGap(cpu);
 }
 
 Records& Builder::records()

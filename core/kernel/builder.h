@@ -3,6 +3,9 @@
 #include "kernel/records.h"
 #include "model/trace.h"
 
+#include <span>
+#include <vector>
+
 namespace tickscope::kernel {
 
 /// Folds events, in time order, into a trace's tracks. It knows no file format.
@@ -11,7 +14,18 @@ public:
     explicit Builder(Trace& trace);
     ~Builder();
 
-    void add(std::span<const Event> events);
+    /// What addFirstPart() leaves to addRest(). It points into the events.
+    struct Rest {
+        std::vector<const Event*> events;
+        /// For each of them that follows a gap.
+        std::vector<Nanos> gapStarts;
+    };
+
+    /// The work is in two parts that share nothing, so that one thread may begin on further events while another
+    /// completes the last. The first is the index of events and the CPUs' power.
+    void addFirstPart(std::span<const Event> events, Rest& rest);
+    /// Empties `rest`.
+    void addRest(Rest& rest);
     /// For a CPU whose last notice of lost events has no event after it.
     void addFinalGap(CpuId cpu);
     Records& records();

@@ -1,5 +1,8 @@
 #include "kernel/sequencer.h"
 
+#include <algorithm>
+#include <utility>
+
 namespace tickscope::kernel {
 
 namespace {
@@ -8,7 +11,8 @@ constexpr std::size_t heldEvents = 128;
 
 } // namespace
 
-std::pair<std::span<Event>, bool> Sequencer::inspect(std::span<Event> events, std::uint64_t linesBefore)
+std::pair<std::span<Event>, bool> Sequencer::inspect(std::span<Event> events, std::uint64_t linesBefore,
+                                                     ProblemLog& problems)
 {
     std::size_t kept = 0;
     bool isOrdered = true;
@@ -21,7 +25,7 @@ std::pair<std::span<Event>, bool> Sequencer::inspect(std::span<Event> events, st
         if (!m_cpusInGap.empty() && m_cpusInGap.erase(event.context.cpu) > 0) [[unlikely]]
             event.context.followsGap = true;
         if (event.time < m_previous) [[unlikely]] {
-            m_trace.problems.note("out-of-order", event.line, "time steps back; the events were sorted", event.time);
+            problems.note("out-of-order", event.line, "time steps back; the events were sorted", event.time);
             isOrdered = false;
         }
         m_previous = event.time;
@@ -32,13 +36,21 @@ std::pair<std::span<Event>, bool> Sequencer::inspect(std::span<Event> events, st
     return {events.first(kept), isOrdered};
 }
 
-void Sequencer::add(std::span<Event> all, std::uint64_t linesBefore)
+void Sequencer::add(std::span<Event> events, std::uint64_t linesBefore)
 {
-    const auto [events, isOrdered] = inspect(all, linesBefore);
+    Begun begun;
+    begin(events, linesBefore, begun);
+    complete(begun);
+}
+
+void Sequencer::begin(std::span<Event> all, std::uint64_t linesBefore, Begun& begun)
+{
+    const auto [events, isOrdered] = inspect(all, linesBefore, begun.problems);
     if (!m_sortsAll && isOrdered && events.size() > heldEvents
         && (m_held.empty() || m_held.back().time <= events.front().time)) {
-        release(m_held);
-        release(events.first(events.size() - heldEvents));
+        begun.heldBefore.swap(m_held);
+        release(begun.heldBefore, begun);
+        release(events.first(events.size() - heldEvents), begun);
         m_held.assign(events.end() - heldEvents, events.end());
         return;
     }
@@ -47,25 +59,34 @@ void Sequencer::add(std::span<Event> all, std::uint64_t linesBefore)
         return;
     std::ranges::stable_sort(m_held, {}, &Event::time);
     if (m_held.size() > heldEvents) {
-        release(std::span(m_held).first(m_held.size() - heldEvents));
+        begun.heldBefore.assign(m_held.begin(), m_held.end() - heldEvents);
         m_held.erase(m_held.begin(), m_held.end() - heldEvents);
+        release(begun.heldBefore, begun);
     }
 }
 
-void Sequencer::release(std::span<const Event> events)
+void Sequencer::complete(Begun& begun)
+{
+    m_trace.problems.merge(std::exchange(begun.problems, {}), 0);
+    m_builder.addRest(begun.rest);
+}
+
+void Sequencer::release(std::span<const Event> events, Begun& begun)
 {
     if (events.empty())
         return;
     if (events.front().time < m_released)
         throw NeedsFullSort();
     m_released = events.back().time;
-    m_builder.add(events);
+    m_builder.addFirstPart(events, begun.rest);
 }
 
 void Sequencer::finish()
 {
     std::ranges::stable_sort(m_held, {}, &Event::time);
-    release(m_held);
+    Begun last;
+    release(m_held, last);
+    complete(last);
     m_held = {};
     for (const CpuId cpu : m_cpusInGap)
         m_builder.addFinalGap(cpu);

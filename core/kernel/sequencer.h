@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <set>
 #include <span>
+#include <vector>
 
 namespace tickscope::kernel {
 
@@ -23,16 +24,26 @@ public:
     {
     }
 
+    /// What begin() leaves to complete(). It points into the events.
+    struct Begun {
+        std::vector<Event> heldBefore;
+        Builder::Rest rest;
+        ProblemLog problems;
+    };
+
     /// Lines are counted from `linesBefore`. Changes the events.
-    void add(std::span<Event> all, std::uint64_t linesBefore = 0);
+    void add(std::span<Event> events, std::uint64_t linesBefore = 0);
+    /// The same in two steps. One thread may begin on further events while another completes the last.
+    void begin(std::span<Event> all, std::uint64_t linesBefore, Begun& begun);
+    void complete(Begun& begun);
     Records& records() { return m_builder.records(); }
     /// Finishes the trace.
     void finish();
 
 private:
     /// Returns the events that are left, and whether they follow each other in time.
-    std::pair<std::span<Event>, bool> inspect(std::span<Event> events, std::uint64_t linesBefore);
-    void release(std::span<const Event> events);
+    std::pair<std::span<Event>, bool> inspect(std::span<Event> events, std::uint64_t linesBefore, ProblemLog& problems);
+    void release(std::span<const Event> events, Begun& begun);
 
     Trace& m_trace;
     Builder m_builder;

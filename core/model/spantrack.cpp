@@ -2,7 +2,9 @@
 
 #include "model/coveragegrid.h"
 
+#include <limits>
 #include <queue>
+#include <utility>
 
 namespace tickscope {
 
@@ -43,13 +45,28 @@ bool SpanTrack::repairOrder()
     return true;
 }
 
+bool SpanTrack::sumUp()
+{
+    m_sampledSums.truncate(0);
+    m_sampledSums.reserve(size() / spansPerSum);
+    Nanos total = 0;
+    Nanos previousEnd = std::numeric_limits<Nanos>::min();
+    for (std::size_t i = 0; i < size(); ++i) {
+        if (std::exchange(previousEnd, m_spans[i].end) > m_spans[i].start)
+            return false;
+        total += m_spans[i].duration();
+        if ((i + 1) % spansPerSum == 0)
+            m_sampledSums.append(total);
+    }
+    m_total = total;
+    return true;
+}
+
 void SpanTrack::finish()
 {
-    repairOrder();
-    for (std::size_t i = 0; i < size(); ++i) {
-        m_total += m_spans[i].duration();
-        if ((i + 1) % spansPerSum == 0)
-            m_sampledSums.append(m_total);
+    if (!sumUp()) {
+        repairOrder();
+        sumUp();
     }
     if (size() >= CoverageGrid::worthwhileFrom)
         m_grid = std::make_unique<CoverageGrid>(m_spans);

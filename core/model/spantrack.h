@@ -26,7 +26,8 @@ class CoverageGrid;
 
 /// Spans in time order that do not overlap, with what makes range questions cost O(log n).
 /// Append, then finish() once, and only then ask.
-class SpanTrack {
+/// Each has a cache line to itself, as two threads append to neighbours.
+class alignas(64) SpanTrack {
 public:
     SpanTrack();
     SpanTrack(SpanTrack&&) noexcept;
@@ -68,6 +69,9 @@ public:
     const CoverageGrid* grid() const { return m_grid.get(); }
 
 private:
+    /// Gives up, and returns false, at two spans that overlap.
+    bool sumUp();
+
     Column<Span> m_spans;
     Column<Nanos> m_sampledSums;
     Nanos m_total = 0;

@@ -26,6 +26,18 @@ RowId Trace::addGroup(std::string name, std::optional<RowId> parent, bool sortsC
     return addRow({.kind = "group", .name = std::move(name), .parent = parent, .sortsChildren = sortsChildren});
 }
 
+SpanTrack& Trace::addSpans(SpanTrack track)
+{
+    const std::scoped_lock lock(m_tracksMutex);
+    return m_spanTracks.emplace_back(std::move(track));
+}
+
+CounterTrack& Trace::addCounter()
+{
+    const std::scoped_lock lock(m_tracksMutex);
+    return m_counterTracks.emplace_back();
+}
+
 const Legend* Trace::addNameLegend(Ink ink)
 {
     const auto nameOf = [this](std::uint32_t value) { return std::string(names[value]); };

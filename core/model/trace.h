@@ -5,6 +5,7 @@
 #include "model/row.h"
 
 #include <memory>
+#include <mutex>
 #include <string>
 #include <typeindex>
 #include <unordered_map>
@@ -66,9 +67,9 @@ public:
     /// Throws FileError if a reader is about to hold more of something than there may be rows.
     static void checkRowCount(std::size_t count);
 
-    /// The trace owns its tracks, and finishes them.
-    SpanTrack& addSpans(SpanTrack track = {}) { return m_spanTracks.emplace_back(std::move(track)); }
-    CounterTrack& addCounter() { return m_counterTracks.emplace_back(); }
+    /// The trace owns its tracks, and finishes them. Any thread may add spans and counters.
+    SpanTrack& addSpans(SpanTrack track = {});
+    CounterTrack& addCounter();
     CallTrack& addCalls() { return m_callTracks.emplace_back(); }
     const Legend* addLegend(Legend legend) { return &m_legends.emplace_back(std::move(legend)); }
     /// A legend for spans whose value is their name.
@@ -103,6 +104,7 @@ public:
 private:
     void findBusyRange();
 
+    std::mutex m_tracksMutex;
     std::deque<SpanTrack> m_spanTracks;
     std::deque<CounterTrack> m_counterTracks;
     std::deque<CallTrack> m_callTracks;

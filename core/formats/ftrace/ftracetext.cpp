@@ -10,6 +10,7 @@
 
 #include <fmt/format.h>
 
+#include <cstdint>
 #include <string>
 
 namespace tickscope {
@@ -39,11 +40,18 @@ bool recognises(std::string_view head)
          > 0;
 }
 
-void addBatch(Batch& batch, Trace& trace, kernel::Sequencer& sequencer)
+struct Piece {
+    TextChunk chunk;
+    Batch batch;
+    kernel::Sequencer::Begun begun;
+};
+
+void completePiece(Piece& piece, Trace& trace, kernel::Sequencer& sequencer)
 {
+    const Batch& batch = piece.batch;
     trace.problems.merge(batch.problems, trace.lines.total);
     try {
-        sequencer.add(batch.events, trace.lines.total);
+        sequencer.complete(piece.begun);
     } catch (const FileError& error) {
         throw FileError(fmt::format("by line {}: {}", trace.lines.total + batch.lines, error.what()));
     }
@@ -62,11 +70,8 @@ std::unique_ptr<Trace> readOnce(Input& input, const ReadRequest& request, bool s
         !tracer.empty())
         trace->facts.push_back({"tracer", std::string(Scanner(tracer).takeWhile(isWordCharacter))});
 
-    struct Piece {
-        TextChunk chunk;
-        Batch batch;
-    };
     kernel::Sequencer sequencer(*trace, sortsAll);
+    std::uint64_t linesBegun = 0;
     sequencer.records().clusters = parseClusters(input.head());
     ChunkReader reader(input, request.chunkBytes);
     const unsigned threads = request.threads != 0                   ? request.threads
@@ -75,7 +80,11 @@ std::unique_ptr<Trace> readOnce(Input& input, const ReadRequest& request, bool s
     runPipeline<Piece>(
         threads, [&] { return Tokenizer(trace->names, clock); }, [&](Piece& piece) { return reader.next(piece.chunk); },
         [](Tokenizer& tokenizer, Piece& piece) { tokenizer.tokenize(piece.chunk, piece.batch); },
-        [&](Piece& piece) { addBatch(piece.batch, *trace, sequencer); });
+        {[&](Piece& piece) {
+             sequencer.begin(piece.batch.events, linesBegun, piece.begun);
+             linesBegun += piece.batch.lines;
+         },
+         [&](Piece& piece) { completePiece(piece, *trace, sequencer); }});
     sequencer.finish();
     if (input.keepsContent())
         trace->source = std::make_unique<LineSource>(input.content(), splitEventLine, isStackFrame);
@@ -96,11 +105,11 @@ std::unique_ptr<Trace> readText(Input& input, const ReadRequest& request)
 
 void readEmbeddedText(std::string_view text, Place firstPlace, Trace& trace)
 {
-    const TextChunk chunk{{text.begin(), text.end()}, text.size(), firstPlace};
-    Batch batch;
-    Tokenizer(trace.names, {}).tokenize(chunk, batch);
+    Piece piece{{{text.begin(), text.end()}, text.size(), firstPlace}};
+    Tokenizer(trace.names, {}).tokenize(piece.chunk, piece.batch);
     kernel::Sequencer sequencer(trace, true);
-    addBatch(batch, trace, sequencer);
+    sequencer.begin(piece.batch.events, trace.lines.total, piece.begun);
+    completePiece(piece, trace, sequencer);
     sequencer.finish();
 }
 

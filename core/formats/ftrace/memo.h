@@ -5,6 +5,7 @@
 #include <array>
 #include <cstdint>
 #include <cstring>
+#include <string_view>
 #include <vector>
 
 namespace tickscope::ftrace {
@@ -19,9 +20,25 @@ public:
     template <typename Parse>
     const Value& get(std::string_view text, Parse parse, std::uint32_t tag = 0)
     {
+        return get(slotOf(text, tag), text, parse, tag);
+    }
+
+    /// Starts to bring the text's slot into the processor's cache, for a get() that comes a little later.
+    std::size_t prefetch(std::string_view text) const
+    {
+        constexpr std::size_t cacheLine = 64;
+        const std::size_t slot = slotOf(text, 0);
+        for (std::size_t at = 0; at < sizeof(Entry); at += cacheLine)
+            __builtin_prefetch(reinterpret_cast<const char*>(&m_entries[slot]) + at);
+        return slot;
+    }
+
+    template <typename Parse>
+    const Value& get(std::size_t slot, std::string_view text, Parse parse, std::uint32_t tag = 0)
+    {
         if (text.size() > longestText || text.empty()) [[unlikely]]
             return m_unremembered = parse();
-        Entry& entry = m_entries[(hashText(text) + tag) % slots];
+        Entry& entry = m_entries[slot];
         if (entry.size != text.size() || entry.tag != tag || !areEqual(entry.text.data(), text.data(), text.size()))
             [[unlikely]] {
             entry.value = parse();
@@ -32,6 +49,7 @@ public:
     }
 
 private:
+    static std::size_t slotOf(std::string_view text, std::uint32_t tag) { return (hashText(text) + tag) % slots; }
     /// For the sizes of a record's small fields, a call of memcmp would cost more than the comparison.
     static bool areEqual(const char* a, const char* b, std::size_t size)
     {
@@ -39,7 +57,8 @@ private:
             return std::memcmp(a, b, 4) == 0;
         return size == 16 ? std::memcmp(a, b, 16) == 0 : std::memcmp(a, b, size) == 0;
     }
-    struct Entry {
+
+    struct alignas(64) Entry {
         Value value{};
         std::uint32_t size = 0;
         std::uint32_t tag = 0;

@@ -9,6 +9,8 @@
 
 #include <bit>
 #include <cstdint>
+#include <span>
+#include <utility>
 
 namespace tickscope::ftrace {
 
@@ -57,7 +59,12 @@ void Tokenizer::tokenize(const TextChunk& chunk, Batch& batch)
     batch.lines = forEachLine(chunk.text(), chunk.offset, 0, [&](const Line& line) {
         if (!takeUsualLine(line, batch)) [[unlikely]]
             takeAnyLine(line, batch);
+        // A line that was cleaned is gone once the next is read.
+        if (m_pendingCount == m_pending.size()
+            || line.text.data() != chunk.text().data() + (line.offset - chunk.offset))
+            resolvePending(batch);
     });
+    resolvePending(batch);
 }
 
 /// A line whose stamp ends in the same column as the last one's: what is before and after it is looked up.
@@ -92,7 +99,7 @@ bool Tokenizer::takeUsualLine(const Line& line, Batch& batch)
     event.place = line.offset;
     event.line = std::uint32_t(line.number);
     event.context = *context;
-    event.payload = payloadOf(body.rest());
+    m_pending[m_pendingCount++] = {batch.events.size() - 1, m_payloads.prefetch(body.rest()), body.rest()};
     return true;
 }
 
@@ -104,9 +111,11 @@ std::optional<Context> Tokenizer::contextOf(std::string_view line, std::size_t c
     return contextFrom(*prefix, m_names);
 }
 
-const Payload& Tokenizer::payloadOf(std::string_view body)
+void Tokenizer::resolvePending(Batch& batch)
 {
-    return m_payloads.get(body, [&] { return parseBody(body, m_names); });
+    for (const Pending& pending : std::span(m_pending).first(std::exchange(m_pendingCount, 0)))
+        batch.events[pending.event].payload =
+            m_payloads.get(pending.slot, pending.body, [&] { return parseBody(pending.body, m_names); });
 }
 
 void Tokenizer::takeAnyLine(const Line& line, Batch& batch)
@@ -134,7 +143,8 @@ void Tokenizer::takeAnyLine(const Line& line, Batch& batch)
         noteCutLine(line.number, batch.problems);
 
     // Without its CPU, an event says nothing about scheduling.
-    const Payload payload = prefix->cpu ? payloadOf(prefix->body) : eventTick(splitBody(prefix->body).name, m_names);
+    const Payload payload = prefix->cpu ? m_payloads.get(prefix->body, [&] { return parseBody(prefix->body, m_names); })
+                                        : eventTick(splitBody(prefix->body).name, m_names);
     const Nanos time = m_clock.isTicks ? ticksToNanos(prefix->stamp, m_clock.hertz) : prefix->stamp;
     batch.events.push_back({time, line.offset, std::uint32_t(line.number), contextFrom(*prefix, m_names), payload});
 

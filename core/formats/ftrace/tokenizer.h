@@ -5,6 +5,9 @@
 #include "kernel/event.h"
 #include "model/problems.h"
 
+#include <array>
+#include <string_view>
+
 namespace tickscope::ftrace {
 
 /// What a chunk of text held. Its lines are counted from 1.
@@ -36,15 +39,24 @@ private:
     bool takeUsualLine(const Line& line, Batch& batch);
     void takeAnyLine(const Line& line, Batch& batch);
     std::optional<kernel::Context> contextOf(std::string_view line, std::size_t colon);
-    const kernel::Payload& payloadOf(std::string_view body);
+    void resolvePending(Batch& batch);
+
+    /// An event whose payload is still to be looked up. Looking up several at once hides the wait for memory.
+    struct Pending {
+        std::size_t event;
+        std::size_t slot;
+        std::string_view body;
+    };
 
     NameCache m_names;
     Clock m_clock;
     /// Where the last line's stamp ended, and how many decimals it had.
     std::size_t m_colon = 0;
     std::size_t m_decimals = 0;
-    Memo<std::optional<kernel::Context>, 64, 2048> m_contexts;
+    Memo<std::optional<kernel::Context>, 96, 2048> m_contexts;
     Memo<kernel::Payload, 152, 4096> m_payloads;
+    std::array<Pending, 16> m_pending{};
+    std::size_t m_pendingCount = 0;
 };
 
 /// A page of systrace leaves `\n\` at the end of each line, and `\n";` after the last.

@@ -69,8 +69,8 @@ private:
     std::vector<Plan> m_plans;
     std::array<RecentTask, 1024> m_tasks{};
     std::unordered_map<std::uint64_t, std::array<NameId, 2>> m_symbols;
-    ftrace::Memo<NameId, 16, 4096> m_taskNames;
-    ftrace::Memo<kernel::Payload, 64, 1024> m_printed;
+    ftrace::Memo<NameId, 16, 2048> m_taskNames;
+    ftrace::Memo<kernel::Payload, 88, 1024> m_printed;
 };
 
 } // namespace tickscope::tracedat

@@ -37,6 +37,7 @@ std::unique_ptr<Trace> readOnce(const std::shared_ptr<const File>& file, Input& 
         Stretch stretch;
         std::vector<kernel::Event> events;
         ProblemLog problems;
+        kernel::Sequencer::Begun begun;
     };
 
     ProblemLog damage;
@@ -52,10 +53,11 @@ std::unique_ptr<Trace> readOnce(const std::shared_ptr<const File>& file, Input& 
         [&](Decoder& decoder, Piece& piece) {
             mergeStretch(*recording, piece.stretch, decoder, piece.events, piece.problems);
         },
-        [&](Piece& piece) {
-            trace->problems.merge(std::exchange(piece.problems, {}), 0);
-            sequencer.add(piece.events);
-        });
+        {[&](Piece& piece) { sequencer.begin(piece.events, 0, piece.begun); },
+         [&](Piece& piece) {
+             trace->problems.merge(std::exchange(piece.problems, {}), 0);
+             sequencer.complete(piece.begun);
+         }});
     trace->problems.merge(damage, 0);
     // What a CPU did after its pages end is unknown, not more of the same.
     for (const kernel::CpuId cpu : slicer.cutCpus()) {
