@@ -77,8 +77,9 @@ public:
         const std::string name = row.name;
         thread.row = m_trace.addRow(std::move(row));
         for (const CallTrack* calls : {thread.calls.markers, thread.calls.functions}) {
+            const bool isBesideFunctions = calls == thread.calls.markers && hasCalls(thread.calls.functions);
             if (hasCalls(calls))
-                m_trace.addRow({.kind = "calls",
+                m_trace.addRow({.kind = isBesideFunctions ? "markers" : "calls",
                                 .name = name,
                                 .pid = m_trace.rows.back().pid,
                                 .parent = thread.row,

@@ -62,7 +62,7 @@ public:
         m_trace = reference.trace;
         RowLine line = lineOf(reference.row, 0);
         if (const Row& row = rowAt(reference.row); row.calls)
-            line.title = row.title() + " calls";
+            line.title = row.title() + ' ' + row.kind;
         m_lines.append(std::move(line));
     }
 
@@ -123,7 +123,7 @@ private:
         if (!row.calls)
             return line;
         if (row.parent && rowAt(*row.parent).title() == row.title())
-            line.title = "calls";
+            line.title = row.kind;
         line.levels = std::uint32_t(row.calls->lanes().size());
         if (line.levels > 1) {
             line.foldKey = rowKey(m_trace, row);
