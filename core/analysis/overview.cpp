@@ -8,12 +8,12 @@ std::vector<Fact> describeTrace(const Trace& trace)
 {
     const bool isTicks = trace.unit == TimeUnit::Ticks;
     const auto exact = [&](Nanos time) { return isTicks ? std::to_string(time) : formatScaled(time, 9); };
-    std::vector<Fact> facts{
-        {"file", trace.path},
-        {"format", trace.format},
-        {"range", fmt::format("{} to {} {} ({})", exact(trace.range.begin), exact(trace.range.end),
-                              isTicks ? "ticks" : "s", formatDuration(trace.range.length(), trace.unit))},
-        {"events", std::to_string(trace.events.size())}};
+    std::vector<Fact> facts{{"file", trace.path},
+                            {"format", trace.format},
+                            {"range", fmt::format("{} to {} {}", exact(trace.range.begin), exact(trace.range.end),
+                                                  isTicks ? "ticks" : "s")},
+                            {"length", formatDuration(trace.range.length(), trace.unit)},
+                            {"events", std::to_string(trace.events.size())}};
     if (isTicks)
         facts.push_back({"clock", "has no unit, so times are in ticks; --clock-hz converts them"});
     if (!trace.timeNote.empty())

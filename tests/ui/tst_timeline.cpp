@@ -158,6 +158,9 @@ private slots:
         processes->setFocus();
         user.press("Up");
         QCOMPARE(user.session.workspace.row(user.session.selection.rows().at(0)).name, "t2");
+        user.press("End");
+        QCOMPARE(processes->currentIndex().row(), 3);
+        user.press("Home");
         user.click({100, user.pointAt("irq3:dev", 0).y()});
         QCOMPARE(User::cell(processes, processes->currentIndex().row(), "comm"), "irq3:dev");
     }

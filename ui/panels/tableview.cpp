@@ -49,7 +49,8 @@ bool haveSameColumns(const TablePointer& a, const TablePointer& b)
     return a && b && std::ranges::equal(a->columns, b->columns, {}, &TableColumn::name, &TableColumn::name);
 }
 
-/// With no row selected, Qt's own Down would pass over the first, and its Enter would select none.
+/// Gives the keys to rows, not cells. With no row selected, Qt's own Down would pass over the first, and its Enter
+/// would select none.
 class RowsView : public QTableView {
 protected:
     void keyPressEvent(QKeyEvent* event) override
@@ -58,7 +59,9 @@ protected:
         const bool beginsSelection = !selectionModel()->hasSelection() && (isEnter || event->key() == Qt::Key_Down);
         if (beginsSelection)
             selectRow(std::max(0, currentIndex().row()));
-        if (!beginsSelection || isEnter)
+        if (event->modifiers() == Qt::NoModifier && (event->key() == Qt::Key_Home || event->key() == Qt::Key_End))
+            selectRow(event->key() == Qt::Key_Home ? 0 : model()->rowCount() - 1);
+        else if (!beginsSelection || isEnter)
             QTableView::keyPressEvent(event);
     }
 };
@@ -291,7 +294,7 @@ void TableView::fitColumns()
     const QFontMetrics bold(boldFont);
     // A long name must leave room for some figures beside it.
     const int widest =
-        std::clamp(m_view->width() * 2 / 5, metrics.averageCharWidth() * 24, metrics.averageCharWidth() * 60);
+        std::clamp(m_view->width() / 3, metrics.averageCharWidth() * 20, metrics.averageCharWidth() * 60);
     // They only grow, so that they do not shake during a drag.
     for (int column = 0; column < m_model.columnCount(); ++column) {
         int width = metrics.horizontalAdvance(m_model.headerData(column, Qt::Horizontal).toString())
