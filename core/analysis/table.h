@@ -111,8 +111,8 @@ struct Table {
     /// The range that it covers, unless it is the same for every range.
     std::optional<TimeRange> range;
     /// How much time it stands for, where it has no range.
-std::optional<Nanos> length;
-/// A remark for the reader, such as which events would fill it.
+    std::optional<Nanos> length;
+    /// A remark for the reader, such as which events would fill it.
     std::string note;
     std::optional<ChartHint> chart;
     std::optional<TreeHint> tree;

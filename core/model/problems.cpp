@@ -9,9 +9,10 @@ namespace tickscope {
 
 bool problem::isLoss(std::string_view kind)
 {
-    constexpr std::array<std::string_view, 12> kinds{cutLine, 
-        lostEvents,   damagedFile,   "buffer-overrun", "missing-switch", "unknown-record", "overwritten-events",
-        "short-dump", "torn-record", "missing_part",   "no_last_part",   "dropped_scopes"};
+    constexpr std::array<std::string_view, 12> kinds{
+        cutLine,          lostEvents,       damagedFile,          "buffer-overrun",
+        "missing-switch", "unknown-record", "overwritten-events", "short-dump",
+        "torn-record",    "missing_part",   "no_last_part",       "dropped_scopes"};
     return std::ranges::count(kinds, kind) > 0;
 }
 

@@ -52,6 +52,4 @@ private:
     std::map<std::tuple<std::string_view, std::string_view, kernel::Pid>, Share> m_shares;
 };
 
-
-
 } // namespace tickscope
