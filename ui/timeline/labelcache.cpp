@@ -50,9 +50,17 @@ int LabelCache::widthOf(const std::string& text, Style style)
 QString LabelCache::fitted(const Label& label, int width) const
 {
     const QString whole = shown(label.text.substr(0, longestText));
+    const QFontMetrics metrics(font(label.style));
     // What tells a name from its neighbours is often at its end: a pid, a number, "peak".
-    const QString text = QFontMetrics(font(label.style)).elidedText(whole, Qt::ElideMiddle, width);
-    return text.size() < 5 && text != whole ? QString() : text;
+    if (QString text = metrics.elidedText(whole, Qt::ElideMiddle, width); text == whole || text.size() > 8)
+        return text;
+    // Two stumps would read as nothing, so keep one end: the number of "state 3", or else the start.
+    const QString lastWord = whole.section(' ', -1);
+    if (!lastWord.isEmpty() && std::ranges::all_of(lastWord, [](QChar c) { return c.isDigit(); })
+        && metrics.horizontalAdvance("…" + lastWord) <= width)
+        return "…" + lastWord;
+    const QString start = metrics.elidedText(whole, Qt::ElideRight, width);
+    return start.size() < 5 ? QString() : start;
 }
 
 void LabelCache::draw(QPainter& painter, const Label& label, bool asText)

@@ -169,7 +169,11 @@ void Timeline::reveal(RowReference row, std::uint32_t depth)
     const int page = m_scene.scrollingArea().height();
     const int top = line->top + int(depth) * m_scene.unit;
     const int bottom = std::min(line->top + line->height, top + page / 2);
-    if (top < m_scene.scroll || bottom > m_scene.scroll + page)
+    const int below = bottom - (m_scene.scroll + page);
+    // A row just below is brought in by a short scroll, so that the CPUs above it stay in view.
+    if (below > 0 && below < page / 2)
+        m_scrollBar->setValue(m_scene.scroll + below + m_scene.unit);
+    else if (below > 0 || top < m_scene.scroll)
         m_scrollBar->setValue(top - page / 3);
 }
 
