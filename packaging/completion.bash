@@ -12,7 +12,7 @@ _tickscope()
     elif [[ $previous == --table ]]; then
         choices=$("$1" tables | cut -d' ' -f1)
     elif [[ $previous == --* ]]; then
-        choices=$(sed -n "s/^  $previous *:\?{\([^}]*\)}.*/\1/p" <<<"$help" | tr , ' ')
+        choices=$(sed -nE "s/^  $previous *:?(\{([^}]*)\}|([a-z]+\|[a-z|]+)).*/\2\3/p" <<<"$help" | tr ',|' ' ')
     fi
     mapfile -t COMPREPLY < <(compgen -W "$choices" -- "$word")
 }

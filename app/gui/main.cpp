@@ -109,6 +109,13 @@ void openFiles(MainWindow& window, const WindowArguments& arguments)
     window.opener().open(sources, arguments.options, Opener::Mode::Replace);
 }
 
+/// Without a display, Qt warns at each change of the layout that it has no window manager to tell.
+void printUnlessAboutSizeHints(QtMsgType, const QMessageLogContext&, const QString& message)
+{
+    if (!message.contains("propagateSizeHints"))
+        printMessage(message.toStdString());
+}
+
 int runWindow(const WindowArguments& arguments, char* programName)
 {
     const QSize size(shown(arguments.size).section('x', 0, 0).toInt(), shown(arguments.size).section('x', 1).toInt());
@@ -124,6 +131,7 @@ int runWindow(const WindowArguments& arguments, char* programName)
     // A reader that goes away must be an error of the export, not the end of the program.
     std::signal(SIGPIPE, SIG_IGN);
 
+    qInstallMessageHandler(printUnlessAboutSizeHints);
     int argumentCount = 1;
     const QApplication application(argumentCount, &programName);
     QApplication::setApplicationName("tickscope");

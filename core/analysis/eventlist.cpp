@@ -1,8 +1,15 @@
 #include "analysis/eventlist.h"
 
+#include "model/text.h"
+
 #include <algorithm>
 
 namespace tickscope {
+
+std::string_view bodyOf(const EventText& event)
+{
+    return event.text.empty() && event.name.empty() ? trimmed(event.source) : event.text;
+}
 
 EventList::EventList(std::vector<PlacedTrace> traces, TimeRange range)
     : m_traces(std::move(traces))
@@ -68,6 +75,25 @@ EventText EventList::textOf(const EventReference& event) const
 {
     const Trace& trace = *m_traces[event.trace].trace;
     return trace.source ? trace.source->read(trace.events[event.index].place) : EventText{};
+}
+
+Table EventList::asTable() const
+{
+    Table table{.name = "events",
+                .columns = {{"time_s", Unit::Timestamp}, {"cpu", Unit::Id}, {"task"}, {"name"}, {"text"}},
+                .rowCount = m_size,
+                .timeUnit = m_traces.empty() ? TimeUnit::Nanoseconds : m_traces.front().trace->unit};
+    if (m_traces.size() > 1)
+        table.columns.push_back({"source"});
+    table.row = [list = *this](std::size_t position) {
+        const EventReference event = list[position];
+        const EventText text = list.textOf(event);
+        Cells cells{event.time, text.cpu ? whole(*text.cpu) : Cell(), text.task, text.name, textCell(bodyOf(text))};
+        if (list.m_traces.size() > 1)
+            cells.emplace_back(list.m_traces[event.trace].name());
+        return cells;
+    };
+    return table;
 }
 
 } // namespace tickscope

@@ -17,6 +17,9 @@ struct EventReference {
     auto operator<=>(const EventReference&) const = default;
 };
 
+/// What follows an event's name, or all of one that has no parts.
+std::string_view bodyOf(const EventText& event);
+
 /// The events of several traces in a range, merged by time, with no index of its own.
 class EventList {
 public:
@@ -29,6 +32,8 @@ public:
     std::size_t positionOf(const EventReference& event) const;
     /// Throws FileError if its file has changed.
     EventText textOf(const EventReference& event) const;
+    /// For export. Each row is read from the file when it is asked for.
+    Table asTable() const;
 
 private:
     std::size_t countBefore(std::size_t trace, Nanos time) const;

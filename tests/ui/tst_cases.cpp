@@ -120,6 +120,13 @@ private slots:
         user.press("Ctrl+G");
         user.answerText("+500us to 1.003");
         QCOMPARE(events->count(), 2U);
+        user.window.docks().raise("Events");
+        user.press("Ctrl+E");
+        user.answerFile(user.folder.filePath("events.csv"));
+        const QStringList lines = QString::fromStdString(contentOf(user.folder.filePath("events.csv"))).split('\n');
+        QCOMPARE(lines.size(), 4);
+        QCOMPARE(lines[0], "time_s,cpu,task,name,text");
+        QCOMPARE(lines[1], "1.001000000,0,t0:0,irq_handler_entry,irq=9 name=dev");
     }
 
     void searchCountsAndSteps()

@@ -1,7 +1,9 @@
 #include "panels/eventspanel.h"
 
+#include "common/filedialogs.h"
 #include "common/strings.h"
 #include "common/theme.h"
+#include "export/tableformats.h"
 
 #include <QClipboard>
 #include <QColor>
@@ -105,11 +107,20 @@ QStringList EventsPanel::cellsAt(std::size_t position) const
     }
 
     const TimeUnit unit = m_session.workspace.traces()[event.trace].trace->unit;
-    return m_recentLines[position] = {
-               shown(formatTime(event.time, unit)), text.cpu ? QString::number(*text.cpu) : QString(),
-               shown(text.task.substr(0, 100)), shown(text.name.substr(0, 100)),
-               shown(before(text.text.empty() && text.name.empty() ? trimmed(text.source) : text.text, "\n")
-                         .substr(0, 400))};
+    return m_recentLines[position] = {shown(formatTime(event.time, unit)),
+                                      text.cpu ? QString::number(*text.cpu) : QString(),
+                                      shown(text.task.substr(0, 100)), shown(text.name.substr(0, 100)),
+                                      shown(before(bodyOf(text), "\n").substr(0, 400))};
+}
+
+void EventsPanel::exportCsv()
+{
+    askWhereToSave(this, "Export the events", m_session.suggestName("events"), {"CSV (*.csv)"},
+                   [this, table = m_events.asTable()](const QString& path) {
+                       m_session.save(path, [table](Output& output, const Progress& progress) {
+                           writeCsv(table, output, nullptr, progress);
+                       });
+                   });
 }
 
 void EventsPanel::paintEvent(QPaintEvent*)

@@ -28,6 +28,7 @@ public:
     std::size_t firstShown() const;
     /// Time, CPU, task, name and text.
     QStringList cellsAt(std::size_t position) const;
+    void exportCsv();
 
 protected:
     void paintEvent(QPaintEvent* event) override;

@@ -3,7 +3,6 @@
 #include "common/filedialogs.h"
 #include "common/strings.h"
 #include "common/theme.h"
-#include "panels/tableview.h"
 #include "timeline/timeline.h"
 #include "window/dialogs.h"
 #include "window/docks.h"
@@ -131,9 +130,7 @@ void Commands::addFileMenu()
     menu.addSeparator();
     add(menu, "&Save view…", {"Ctrl+S"}, [this] { saveView(m_parts.timeline, m_session); });
     add(menu, "Export ta&ble…", {"Ctrl+E"}, [this] {
-        if (TableView* table = m_parts.docks.currentTable())
-            table->exportCsv();
-        else
+        if (!m_parts.docks.exportCurrentTable())
             emit m_session.messages.status("First bring a table to the front");
     });
     add(menu, "&Export report…", {"Ctrl+Shift+E"}, [this] { exportReport(m_parts.timeline, m_session); });

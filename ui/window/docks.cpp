@@ -233,15 +233,24 @@ void Docks::raiseNeighbour(int step)
                   ->objectName());
 }
 
-TableView* Docks::currentTable() const
+bool Docks::exportCurrentTable() const
 {
+    const auto tryToExport = [](QWidget* widget) {
+        auto* table = qobject_cast<TableView*>(widget);
+        auto* events = qobject_cast<EventsPanel*>(widget);
+        if (table)
+            table->exportCsv();
+        else if (events)
+            events->exportCsv();
+        return table || events;
+    };
+
     for (QWidget* widget = QApplication::focusWidget(); widget; widget = widget->parentWidget()) {
-        if (auto* table = qobject_cast<TableView*>(widget))
-            return table;
+        if (tryToExport(widget))
+            return true;
     }
-    const auto tables = m_window.findChildren<TableView*>();
-    const auto front = std::ranges::find_if(tables, &QWidget::isVisible);
-    return front == tables.end() ? nullptr : *front;
+    return std::ranges::any_of(m_window.findChildren<QWidget*>(),
+                               [&](QWidget* widget) { return widget->isVisible() && tryToExport(widget); });
 }
 
 bool Docks::focusNext()

@@ -15,8 +15,6 @@ class QMenu;
 
 namespace tickscope {
 
-class TableView;
-
 /// The panels: one dock for each that the analyses name, and Events, Bookmarks and Details. Those that the open
 /// traces have data for appear by themselves.
 class Docks : public QObject {
@@ -32,8 +30,8 @@ public:
     void raiseNeighbour(int step);
     /// From the timeline to the panel in front, and from there to Details. False if it is the timeline's turn.
     bool focusNext();
-    /// The one that has the keyboard, or else one that is in sight. May be null.
-    TableView* currentTable() const;
+    /// Exports the table that has the keyboard, or else one that is in sight. False if there is none.
+    bool exportCurrentTable() const;
     /// Title bars take room, so they are there only while the user moves docks about.
     void setMovable(bool isMovable);
     void resetLayout();
