@@ -18,6 +18,7 @@
 
 #include <QAbstractSpinBox>
 #include <QAction>
+#include <QGuiApplication>
 #include <QKeyEvent>
 #include <QLineEdit>
 #include <QMimeData>
@@ -44,6 +45,16 @@ QWidget* stacked(const QWidgetList& parts, const QWidget* stretched)
     for (QWidget* part : parts)
         layout->addWidget(part, part == stretched ? 1 : 0);
     return column;
+}
+
+QSize firstSize(const QScreen& screen)
+{
+    // That platform's screen is made up, and too small for a screenshot.
+    if (QGuiApplication::platformName() == "offscreen")
+        return {1366, 800};
+    // The frame's size is not known until the window is shown, and must not push the status bar off the screen.
+    constexpr QSize roomForFrame(8, 40);
+    return QSize(1600, 1000).boundedTo(screen.availableSize() - roomForFrame);
 }
 
 QStringList localFiles(const QMimeData& data)
@@ -97,7 +108,7 @@ MainWindow::MainWindow()
 
     const Settings settings;
     if (!restoreGeometry(settings.value("geometry").toByteArray()))
-        resize(QSize(1600, 1000).boundedTo(screen()->availableSize().expandedTo({1366, 700})));
+        resize(firstSize(*screen()));
     m_docks.restoreLayout(settings.value("layout").toByteArray());
     showTraces();
 }
