@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <exception>
 
 namespace tickscope {
 
@@ -48,10 +49,9 @@ Cells shiftedRow(const Part& part, std::size_t row)
     return cells;
 }
 
-Table join(std::vector<Part> all)
+Table join(std::vector<Part> all, bool namesSource)
 {
     Table table = all.front().table;
-    const bool namesSource = all.size() > 1;
     table.rowCount = 0;
     for (Part& part : all) {
         if (part.table.timeUnit != table.timeUnit && part.table.range)
@@ -117,14 +117,24 @@ Table computeTable(const Analysis& analysis, std::span<const PlacedTrace> traces
     const bool anyHasData =
         std::ranges::any_of(traces, [&](const PlacedTrace& placed) { return analysis.isOfferedFor(*placed.trace); });
     std::vector<Part> parts;
+    std::exception_ptr refusal;
     for (std::size_t index = 0; index < traces.size(); ++index) {
         const PlacedTrace& placed = traces[index];
         if (anyHasData ? !analysis.isOfferedFor(*placed.trace) : !analysis.appliesTo(*placed.trace) || !parts.empty())
             continue;
         const bool sharesName = std::ranges::count(traces, placed.name(), &PlacedTrace::name) > 1;
-        parts.push_back({computePart(analysis, placed, range, options, progress), index, placed.offset,
-                         sharesName ? placed.trace->path : placed.name()});
+        try {
+            parts.push_back({computePart(analysis, placed, range, options, progress), index, placed.offset,
+                             sharesName ? placed.trace->path : placed.name()});
+        } catch (const UsageError&) {
+            // A table without a panel is about one thread or moment, which need be in only one of the traces.
+            if (!analysis.panel.empty())
+                throw;
+            refusal = std::current_exception();
+        }
     }
+    if (parts.empty() && refusal)
+        std::rethrow_exception(refusal);
     if (parts.empty()) {
         std::vector<std::string_view> names;
         for (const Analysis* offered : offeredAnalyses(traces))
@@ -132,7 +142,8 @@ Table computeTable(const Analysis& analysis, std::span<const PlacedTrace> traces
         throw UsageError(
             fmt::format("this kind of trace has no table '{}'; it has {}", analysis.name, fmt::join(names, ", ")));
     }
-    return join(std::move(parts));
+    const bool namesSource = parts.size() > 1 || refusal;
+    return join(std::move(parts), namesSource);
 }
 
 TimeUnit sharedUnit(std::span<const PlacedTrace> traces)

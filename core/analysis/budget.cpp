@@ -57,7 +57,7 @@ public:
         }
 
         if (worst)
-            worst->text = fmt::format("{} has {}", keyOf(m_table, worst->row), worst->text);
+            worst->text = fmt::format("{}{} has {}", keyOf(m_table, worst->row), pidOf(worst->row), worst->text);
         return worst;
     }
 
@@ -93,6 +93,15 @@ public:
     }
 
 private:
+    /// The key leaves it out, but threads often share a name.
+    std::string pidOf(std::size_t row) const
+    {
+        const auto column = m_table.findColumn("pid");
+        const Cell pid = column ? m_table.row(row)[*column] : Cell();
+        const auto* number = std::get_if<std::int64_t>(&pid);
+        return number && *number != 0 ? fmt::format(" (pid {})", *number) : "";
+    }
+
     /// A scenario's number is not the same in another run, so it must not narrow the search for its shape.
     std::vector<KeyedRow> rowsAsBaseline() const { return m_table.identity ? mergeByKey(m_table) : mergedRows(); }
 

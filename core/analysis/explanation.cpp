@@ -1,6 +1,7 @@
 #include "analysis/explanation.h"
 
 #include "analysis/kernel/common.h"
+#include "analysis/kernel/idlestates.h"
 #include "analysis/kernel/irqeffects.h"
 #include "analysis/kernel/priorities.h"
 #include "analysis/kernel/threadtime.h"
@@ -31,12 +32,19 @@ const Thread* threadOfRow(const Trace& trace, std::optional<RowId> row)
     return found == threads.end() ? nullptr : &*found;
 }
 
+std::string priorityText(const Share& share)
+{
+    const auto [least, greatest] = share.priorityBounds;
+    return !share.priority   ? ""
+         : least == greatest ? fmt::format(" at priority {}", least)
+                             : fmt::format(" at priorities {} to {}", least, greatest);
+}
+
 Part partOf(const Share& share)
 {
     Part part{std::string(share.name), share.time, share.location, Ink::Named, std::string(share.name)};
     if (share.kind == "thread")
-        part.label = fmt::format("{}:{}{}", share.name, share.pid,
-                                 share.priority ? fmt::format(" at priority {}", *share.priority) : "");
+        part.label = fmt::format("{}:{}{}", share.name, share.pid, priorityText(share));
     else if (share.kind == "idle" || share.kind == "unknown")
         part.ink = share.kind == "idle" ? Ink::Idle : Ink::Unknown;
     return part;
@@ -140,7 +148,7 @@ public:
             if (spent > 0 && state == activeState)
                 section.parts.push_back({"active", spent, {}, Ink::Active});
             else if (spent > 0)
-                section.parts.push_back({fmt::format("state {}", state),
+                section.parts.push_back({stateTitle(m_query.options, state),
                                          spent,
                                          {},
                                          Ink::Idle,
@@ -185,9 +193,8 @@ private:
     void addStages(const Thread& thread, const Span& wait)
     {
         const auto stages = stagesOfWait(m_records, wait);
-        Section section{.title = "Stages",
-                        .sentence = fmt::format("Late by {} in all", time(wait.end - stages.front().range.begin)),
-                        .isWhole = true};
+        Section section{
+            .title = "Stages", .sentence = fmt::format("Late by {} in all", time(totalOf(stages))), .isWhole = true};
         for (const Stage& stage : stages)
             section.parts.push_back({std::string(stage.name), stage.range.length(), Location{stage.range, thread.row},
                                      stage.name == "timer late" ? Ink::Blocked
@@ -205,7 +212,8 @@ private:
         std::vector<std::string> stays;
         for (const auto& [state, track] : cpu.power.states) {
             if (state != activeState && track->timeIn(range) > 0)
-                stays.push_back(fmt::format("{} in C-state {}", time(track->timeIn(range)), state));
+                stays.push_back(
+                    fmt::format("{} in C-{}", time(track->timeIn(range)), stateTitle(m_query.options, state)));
         }
 
         return stays.empty() ? "It was in no C-state, so the time went to the idle loop and the switch."
@@ -215,8 +223,8 @@ private:
     void addTimerLateness(const Wakeup& wakeup)
     {
         const Cpu& cpu = m_records.cpus.at(wakeup.wakerCpu);
-        const TimeRange late{wakeup.time - std::min(wakeup.timerLateness, wakeup.time - m_trace.range.begin),
-                             wakeup.time};
+        TimeRange late = overdueRange(wakeup);
+        late.begin = std::min(late.end, std::max(late.begin, m_trace.range.begin));
         Shares shares(m_trace);
         shares.addOccupancy(cpu, late);
         const auto sorted = shares.sorted();
@@ -246,7 +254,7 @@ private:
             section.hint = remarkOnWait(thread, wait, !shares.empty() && shares.front().kind == "idle");
         }
 
-        if (section.hint.empty())
+        if (section.hint.empty() && stagesOfWait(m_records, wait).size() == 1)
             section.hint = tableOfStages(m_trace, thread, wait).note;
         attach(section, tableOfShares(m_trace, std::move(shares), wait.range()));
         add(std::move(section));

@@ -29,4 +29,19 @@ std::array<const SpanTrack*, 2> Spotlight::tracksAt(RowId row, std::uint32_t dep
     return {find(depth), find(everyDepth)};
 }
 
+std::optional<std::uint32_t> findRowWithSample(const Table& table, const std::vector<std::uint32_t>& rows,
+                                               const Location& location, const Progress& progress)
+{
+    // A late wakeup begins before its wait, so only the ends are compared.
+    const auto isThere = [&](const Distribution::Sample& sample) {
+        return sample.location.row == location.row && sample.location.range.end == location.range.end;
+    };
+    for (const std::uint32_t row : rows) {
+        progress.throwIfCancelled();
+        if (table.distribution && std::ranges::any_of(table.distribution(row, progress).samples, isThere))
+            return row;
+    }
+    return std::nullopt;
+}
+
 } // namespace tickscope

@@ -25,4 +25,8 @@ private:
     std::map<std::pair<RowId, std::uint32_t>, SpanTrack> m_tracks;
 };
 
+/// The first of those rows of the table that has a sample there.
+std::optional<std::uint32_t> findRowWithSample(const Table& table, const std::vector<std::uint32_t>& rows,
+                                               const Location& location, const Progress& progress);
+
 } // namespace tickscope

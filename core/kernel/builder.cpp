@@ -185,9 +185,11 @@ private:
         Wakeup* wakeup = m_scheduler.wake(event, wake, waker);
         if (!m_hasSleepTimers || wake.pid == 0)
             return;
-        const Nanos lateness = m_timers.takeLateness(event.context.cpu, m_directory.threadOf(wake.pid));
-        if (wakeup && m_trace.unit == TimeUnit::Nanoseconds)
-            wakeup->timerLateness = lateness;
+        const auto lateness = m_timers.takeLateness(event.context.cpu, m_directory.threadOf(wake.pid));
+        if (wakeup && lateness && m_trace.unit == TimeUnit::Nanoseconds) {
+            wakeup->timerLateness = lateness->time;
+            wakeup->expiryNanos = std::uint32_t(std::clamp<Nanos>(event.time - lateness->foundAt, 0, none));
+        }
     }
 
     void handle(const Event& event, const Rename& rename)

@@ -149,6 +149,8 @@ struct Wakeup {
     Nanos timerLateness = -1;
     ThreadId thread = none;
     std::uint32_t wakerId = none;
+    /// From when that timer was found due until the wake event.
+    std::uint32_t expiryNanos = 0;
     /// From sched_waking to sched_wakeup; none unless both were seen.
     std::uint32_t deliveryNanos = none;
     CpuId wakerCpu = 0;

@@ -19,23 +19,25 @@ void Timers::expire(const Event& event, const TimerEdge& edge)
         m_directory.cpu(cpu).timers->appendTick(event.time, m_directory.activityOf(Kind::Timer, edge.row));
     if (!edge.isHighResolution)
         return;
-    auto& [current, beneath] = m_cpus[cpu];
+    auto& [current, beneath, lastNow, lastNowLoggedAt] = m_cpus[cpu];
+    if (edge.isEntry && std::exchange(lastNow, edge.now) != edge.now)
+        lastNowLoggedAt = event.time;
     if (edge.isEntry)
-        beneath = std::exchange(current, {edge, edge.endsSleep ? m_generation : 0});
+        beneath = std::exchange(current, {edge, edge.endsSleep ? m_generation : 0, lastNowLoggedAt});
     else
         current = std::exchange(beneath, {});
 }
 
-Nanos Timers::takeLateness(CpuId cpu, ThreadId thread)
+std::optional<Timers::Lateness> Timers::takeLateness(CpuId cpu, ThreadId thread)
 {
     const Armed armed = std::exchange(m_threads[thread], {});
     // A timer ends one sleep, and its exit may not be recorded.
     const Expiring expiring = std::exchange(m_cpus[cpu].current, {});
     if (armed.generation != m_generation || expiring.generation != m_generation
         || (armed.timer.pointer != 0 && expiring.edge.pointer != 0 && armed.timer.pointer != expiring.edge.pointer))
-        return -1;
+        return std::nullopt;
     // A timer with slack may fire before its deadline.
-    return std::max<Nanos>(0, saturate(Wide(expiring.edge.now) - armed.timer.expires));
+    return Lateness{std::max<Nanos>(0, saturate(Wide(expiring.edge.now) - armed.timer.expires)), expiring.foundAt};
 }
 
 } // namespace tickscope::kernel

@@ -16,8 +16,14 @@ public:
 
     void arm(const Event& event, const SleepTimer& timer);
     void expire(const Event& event, const TimerEdge& edge);
-    /// For a wake event: how late the thread's timer is, if that is what is expiring on the CPU, or else -1.
-    Nanos takeLateness(CpuId cpu, ThreadId thread);
+    struct Lateness {
+        Nanos time = 0;
+        /// When, on the trace's clock, it was that late.
+        Nanos foundAt = 0;
+    };
+
+    /// For a wake event: how late the thread's timer is, if that is what is expiring on the CPU.
+    std::optional<Lateness> takeLateness(CpuId cpu, ThreadId thread);
     /// After a gap, a thread may have armed another timer.
     void forgetAll() { ++m_generation; }
 
@@ -29,12 +35,16 @@ private:
     struct Expiring {
         TimerEdge edge{};
         std::uint64_t generation = 0;
+        Nanos foundAt = 0;
     };
 
     /// An interrupt's timer can expire on top of a softirq's.
     struct CpuState {
         Expiring current;
         Expiring beneath;
+        /// The clock is read once for all the timers of an interrupt, so the first to log a reading dates it.
+        std::optional<Nanos> lastNow;
+        Nanos lastNowLoggedAt = 0;
     };
 
     Directory& m_directory;

@@ -5,11 +5,27 @@
 
 #include <fmt/format.h>
 
+#include <utility>
+
 namespace tickscope {
 
 namespace {
 
 constexpr std::uint32_t depthMask = 0x7fffffff;
+
+/// A printed duration can outlast the stamp of the next call by far. That stamp is the better witness of when.
+void cutOverlaps(Column<Call>& calls)
+{
+    constexpr Nanos stampRounding = 2000;
+    std::vector<Call*> lastAtDepth;
+    for (std::size_t index = 0; index < calls.size(); ++index) {
+        Call& call = calls[index];
+        lastAtDepth.resize(std::max<std::size_t>(lastAtDepth.size(), call.depth + 1U));
+        Call* last = std::exchange(lastAtDepth[call.depth], &call);
+        if (last && last->end > call.start + stampRounding && last->start <= call.start)
+            last->end = call.start;
+    }
+}
 
 } // namespace
 
@@ -59,6 +75,7 @@ void CallTrack::finish(Nanos traceEnd)
         abandon(traceEnd);
     if (!m_enclosures.empty())
         insertEnclosures();
+    cutOverlaps(m_calls);
     buildLanes();
 }
 

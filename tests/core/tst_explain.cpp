@@ -71,7 +71,12 @@ private slots:
             .event(5, 1, 0, "sched_pi_setprio: comm=t7 pid=7 oldprio=120 newprio=5")
             .wake(10, 1, 0, 900);
         script.event(80, 0, 7, "sched_pi_setprio: comm=t7 pid=7 oldprio=5 newprio=120").change(90, 0, 7, 'R', 900);
-        QCOMPARE(rowsOf(script.load(), "inversions", "behind_us"), "10.000");
+        const auto trace = script.load();
+        QCOMPARE(rowsOf(trace, "inversions", "behind_us"), "10.000");
+        const auto& threads = kernelRecords(*trace).threads;
+        const Location wait{{Script::time(10), Script::time(90)}, std::ranges::find(threads, 900, &Thread::pid)->row};
+        QCOMPARE(explainItem({*trace, trace->range, {}, {}}, wait).sections.at(0).parts.at(0).label,
+                 "t7:7 at priorities 5 to 120");
     }
 
     void aPriorityCountsFromItsChange()
@@ -162,6 +167,31 @@ private slots:
         VERIFY_HAS(rowsOf(sample(), "wakeups", "time_s,pid,latency_us,timer_late_us"),
                    "7.364507000,165,251.000,7359.750");
         VERIFY_HAS(rowsOf(sample(), "wakeup-latency", "pid,max_us,worst_s"), "165,7610.750,7.364507000");
+    }
+
+    void aTimerWasOverdueUntilTheClockWasRead()
+    {
+        Script script;
+        script.change(0, 0, 0, 'R', 7)
+            .event(1, 0, 7,
+                   "hrtimer_start: hrtimer=(____ptrval____) function=hrtimer_wakeup expires=1000 softexpires=1000")
+            .change(2, 0, 7, 'S', 8)
+            .event(300, 0, 8, "hrtimer_expire_entry: hrtimer=(____ptrval____) function=tick now=101000")
+            .event(490, 0, 8, "hrtimer_expire_exit: hrtimer=(____ptrval____)");
+        const auto trace = expireSleep(script, 500, 101'000, 7).change(512, 0, 8, 'R', 7).load();
+        QCOMPARE(rowsOf(trace, "wait-stages", "start_s,time_us", {{"pid", "7"}}),
+                 "1.000200000,100.000\n1.000502000,10.000");
+    }
+
+    void aThreadNeedBeInOnlyOneOfTheTraces()
+    {
+        const auto waitOf = [](int pid) { return Script().wake(0, 0, 0, pid).change(5, 0, 0, 'R', pid).load(); };
+        const std::vector<PlacedTrace> traces{{waitOf(7)}, {waitOf(8)}};
+        const auto explain = [&](const char* pid) {
+            return rowsOf(computeTable(*findAnalysis("explain"), traces, {}, optionsOf({{"pid", pid}}), {}), "time_us");
+        };
+        QCOMPARE(explain("8"), "5.000");
+        VERIFY_HAS(failureOf([&] { explain("9"); }), "no thread with pid 9");
     }
 
     void aSlowWakeupIsAHighlightOnRequest()

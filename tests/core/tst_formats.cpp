@@ -166,6 +166,15 @@ private slots:
         QCOMPARE(rowsOf(trace, "functions", "function", {}, TimeRange{1'400'000'000, 1'600'000'000}), "copy");
     }
 
+    void aLongDurationDoesNotDelayTheNextCall()
+    {
+        const auto trace = loadBytes("1.000000 | 0) a-1 |            | f() {\n1.000100 | 0) a-1 | 300.000 us | }\n"
+                                     "1.000200 | 0) a-1 |  50.000 us | g();\n");
+        const auto row = std::ranges::find_if(trace->rows, [](const Row& any) { return any.calls != nullptr; });
+        QCOMPARE(row->calls->lanes()[0][1].range(), (TimeRange{1'000'200'000, 1'000'250'000}));
+        QCOMPARE(rowsOf(trace, "occurrences", "duration_us"), "300.000\n50.000");
+    }
+
     void aGraphNeedsNoCpuColumn()
     {
         const auto trace = loadBytes("# tracer: function_graph\n          | a() {\n 1)  x-1  =>  y-2\n 1.000 us | "
@@ -224,6 +233,13 @@ private slots:
                      .facts.back()
                      .value,
                  "main()+4");
+    }
+
+    void allDumpsHaveOneRoot()
+    {
+        const auto trace = loadBytes(dump(1, 2, {"0 Ea", "240 Xa"}) + dump(2, 4, {"1000 Ea", "1240 Xa"})
+                                     + dump(3, 6, {"2000 Eb", "2720 Xb"}));
+        QCOMPARE(rowsOf(trace, "scenarios", "shape,rare"), "a,\nb,rare");
     }
 
     void symbolsLoseTheirParameters()

@@ -197,8 +197,8 @@ private slots:
     void threadsGroupByProcess()
     {
         const auto trace = loadBytes(contentOf(sourcePath("tests/data/every-event.txt")));
-        QVERIFY(rowsOf(trace, "processes", "comm,pid,stime_us,count", {{"group-threads", "process"}})
-                    .startsWith("boss,10,300.000,2\n"));
+        QVERIFY(rowsOf(trace, "processes", "comm,pid,stime_us,count,threads", {{"group-threads", "process"}})
+                    .startsWith("boss,10,300.000,2,2\n"));
     }
 
     void everySpellingOfASwitchIsRead_data()

@@ -134,17 +134,23 @@ std::uint32_t Mining::scenarioFor(const std::vector<Shaper::Node>& shape)
     return m_byShape[hash] = std::uint32_t(scenarios.size() - 1);
 }
 
+std::string_view Mining::rootOf(std::size_t scenario) const
+{
+    return batchOf(occurrences[scenarios[scenario].firstOccurrence]) ? "" : nameOf(nodesOf(scenario).front());
+}
+
 void Mining::findRareScenarios()
 {
-    std::unordered_map<FunctionId, std::uint32_t> commonest;
+    std::unordered_map<std::string_view, std::uint32_t> commonest;
     for (std::uint32_t index = 0; index < scenarios.size(); ++index) {
-        std::uint32_t& best = commonest.try_emplace(nodesOf(index).front().function, index).first->second;
+        std::uint32_t& best = commonest.try_emplace(rootOf(index), index).first->second;
         if (scenarios[index].spans.count > scenarios[best].spans.count)
             best = index;
     }
 
-    for (Scenario& scenario : scenarios) {
-        scenario.commonest = commonest[nodes[scenario.firstNode].function];
+    for (std::size_t index = 0; index < scenarios.size(); ++index) {
+        Scenario& scenario = scenarios[index];
+        scenario.commonest = commonest[rootOf(index)];
         const std::int64_t own = scenario.spans.count;
         const std::int64_t most = scenarios[scenario.commonest].spans.count;
         scenario.isRare = own < most && (own <= 2 || own * 10 <= most);

@@ -45,7 +45,7 @@ struct Scenario {
     Summary spans;
     std::size_t firstOccurrence = 0;
     std::size_t slowestOccurrence = 0;
-    /// The scenario with the most appearances among those with the same first root.
+    /// The scenario with the most appearances among those with the same root.
     std::uint32_t commonest = 0;
     bool isRare = false;
 };
@@ -69,6 +69,8 @@ public:
         return std::span(nodes).subspan(scenarios[scenario].firstNode, scenarios[scenario].nodeCount);
     }
     std::string_view nameOf(const ScenarioNode& node) const { return vocabulary.name(node.function); }
+    /// Empty for a dump, whose root is the watched function: that is the same for all, and is not in the tree.
+    std::string_view rootOf(std::size_t scenario) const;
     std::optional<std::uint32_t> find(std::uint64_t shape) const;
     /// "rx_ok(route(crc16), rearm)". A long one is cut, and then ends in its hash.
     std::string shapeText(std::size_t scenario) const;

@@ -70,7 +70,7 @@ Table computeScenarios(const Query& query)
 
     table.isMarked = [](const Cells& cells) { return cells[10] == Cell("rare"); };
     table.identity = [mining](std::size_t row) { return mining->shapeText(row); };
-    table.leadingColumns = {0, 11, 1, 5, 6, 7, 8, 10};
+    table.leadingColumns = {0, 1, 5, 6, 7, 8, 11, 10};
     table.link = [mining](std::size_t row) { return linkTo(*mining, mining->scenarios[row].slowestOccurrence); };
     table.distribution = [mining](std::size_t row, const Progress& progress) {
         return mining->durationsOf({mining->scenarios[row].shape}, progress);

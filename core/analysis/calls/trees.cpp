@@ -319,7 +319,7 @@ std::optional<std::uint32_t> findCounterpart(const Mining& mining, std::uint32_t
     if (const auto same = other.find(mining.scenarios[scenario].shape))
         return same;
     for (std::size_t index = 0; index < other.scenarios.size(); ++index) {
-        if (other.nameOf(other.nodesOf(index).front()) == mining.nameOf(mining.nodesOf(scenario).front()))
+        if (other.rootOf(index) == mining.rootOf(scenario))
             return other.scenarios[index].commonest;
     }
 

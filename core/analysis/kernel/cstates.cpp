@@ -45,11 +45,11 @@ Residency residencyOf(const Cpu& cpu, std::int32_t state, const SpanTrack& track
     return residency;
 }
 
-Distribution staysOf(const Residency& residency, TimeUnit unit)
+Distribution staysOf(const Residency& residency, TimeUnit unit, const Options& options)
 {
     const auto* state = std::get_if<std::int64_t>(&residency.state);
     Distribution stays{fmt::format("Stays of cpu{} {}", residency.cpu->id,
-                                   state ? fmt::format("in state {}", *state) : "while active"),
+                                   state ? "in " + stateTitle(options, *state) : "while active"),
                        unit};
     for (const Span& stay : residency.entries) {
         if (isWhole(stay))
@@ -101,8 +101,8 @@ Table compute(const Query& query)
         return cells;
     });
     table.link = [&items](std::size_t row) { return Link{.row = items[row].cpu->idleRow}; };
-    table.distribution = [&items, unit = query.trace.unit](std::size_t row, const Progress&) {
-        return staysOf(items[row], unit);
+    table.distribution = [&items, unit = query.trace.unit, options = query.options](std::size_t row, const Progress&) {
+        return staysOf(items[row], unit, options);
     };
     return table;
 }

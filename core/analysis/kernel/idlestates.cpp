@@ -31,4 +31,11 @@ std::vector<IdleState> parseIdleStates(std::string_view text)
     return states;
 }
 
+std::string stateTitle(const Options& options, std::int64_t state)
+{
+    const auto described = parseIdleStates(options.text(idleStatesOption));
+    const bool isNamed = state >= 0 && state < std::ssize(described) && !described[std::size_t(state)].name.empty();
+    return fmt::format("state {}{}", state, isNamed ? " (" + described[std::size_t(state)].name + ")" : "");
+}
+
 } // namespace tickscope

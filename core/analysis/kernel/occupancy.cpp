@@ -39,6 +39,8 @@ void Shares::add(Share share)
         return;
     Share& known = entry->second;
     share.time = known.time = saturatingSum(known.time, share.time);
+    share.priorityBounds = known.priorityBounds = {std::min(known.priorityBounds.first, share.priorityBounds.first),
+                                                   std::max(known.priorityBounds.second, share.priorityBounds.second)};
     if (share.location.range.length() > known.location.range.length())
         known = share;
 }
@@ -58,7 +60,9 @@ void Shares::addOccupancy(const Cpu& cpu, TimeRange range)
     Nanos idle = range.length() - cpu.interrupts->timeIn(range);
     for (const Span& run : cpu.runs->touching(range)) {
         Share share = shareOf(m_records.threads[run.value], ownTime(run), run.range());
-        share.priority = priorityOfRun(m_records, run, range);
+        const RunPriorities priorities = prioritiesOfRun(m_records, run, range);
+        share.priority = priorities.longest;
+        share.priorityBounds = {priorities.least, priorities.greatest};
         idle -= share.time;
         add(share);
     }

@@ -21,6 +21,8 @@ struct Share {
     Nanos time = 0;
     /// The longest piece of it.
     Location location;
+    /// The least and the greatest priority that it had, where `priority` is set.
+    std::pair<int, int> priorityBounds;
 };
 
 /// Sums up shares by who they belong to.

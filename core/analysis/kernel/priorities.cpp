@@ -1,6 +1,7 @@
 #include "analysis/kernel/priorities.h"
 
 #include <algorithm>
+#include <limits>
 #include <map>
 #include <utility>
 
@@ -104,13 +105,19 @@ std::optional<int> priorityDuring(const Records& records, const Thread& thread, 
     return std::nullopt;
 }
 
-int priorityOfRun(const Records& records, const Span& run, TimeRange range)
+RunPriorities prioritiesOfRun(const Records& records, const Span& run, TimeRange range)
 {
     std::pair<Nanos, int> longest{-1, 0};
+    int least = std::numeric_limits<int>::max();
+    int greatest = std::numeric_limits<int>::min();
     forEachPriority(records, run, range, [&](TimeRange piece, int priority) {
         longest = std::max(longest, {piece.length(), priority});
+        if (piece.length() > 0) {
+            least = std::min(least, priority);
+            greatest = std::max(greatest, priority);
+        }
     });
-    return longest.second;
+    return {longest.second, std::min(least, longest.second), std::max(greatest, longest.second)};
 }
 
 std::optional<Inversion> inversionIn(const Records& records, const Thread& thread, const Span& wait)

@@ -31,6 +31,7 @@ struct Usage {
     Nanos waiting = 0;
     std::size_t count = 0;
     std::optional<RowId> row;
+    std::size_t threads = 1;
 };
 
 Usage usageOf(const Thread& thread, const Query& query)
@@ -86,6 +87,8 @@ void groupThreads(std::vector<Usage>& usages, bool byProcess, const Query& query
         group.interrupted = saturatingSum(group.interrupted, usage.interrupted);
         group.waiting = saturatingSum(group.waiting, usage.waiting);
         group.count += usage.count;
+        ++group.threads;
+        group.row.reset();
         group.pid = entry->first.first;
         group.tgid = group.tgid == usage.tgid ? group.tgid : 0;
     }
@@ -103,7 +106,9 @@ Table compute(const Query& query)
             usages.push_back(usage);
     };
     std::ranges::for_each(records.threads, add);
-    if (const std::string_view grouping = query.options.text(groupThreadsOption); !grouping.empty())
+    const std::string_view grouping = query.options.text(groupThreadsOption);
+    const bool isGrouped = !grouping.empty();
+    if (isGrouped)
         groupThreads(usages, grouping == "process", query);
     std::ranges::for_each(records.activities, add);
     std::ranges::stable_sort(usages, [](const Usage& a, const Usage& b) {
@@ -119,17 +124,23 @@ Table compute(const Query& query)
                             {"waiting_us", Unit::Duration, Role::Sum},
                             {"count", Unit::Count, Role::Sum},
                             {"tgid", Unit::Id}}};
-    const auto& items = table.setItems(std::move(usages), [length = query.range.length()](const Usage& usage) {
-        return Cells{textCell(kindName(usage.kind)),
-                     textCell(usage.name),
-                     whole(usage.pid),
-                     usage.own,
-                     percentOf(usage.own, length),
-                     usage.interrupted,
-                     usage.waiting,
-                     whole(usage.count),
-                     usage.tgid != 0 ? whole(usage.tgid) : Cell()};
-    });
+    if (isGrouped)
+        table.columns.push_back({"threads", Unit::Count, Role::Sum});
+    const auto& items =
+        table.setItems(std::move(usages), [length = query.range.length(), isGrouped](const Usage& usage) {
+            Cells cells{textCell(kindName(usage.kind)),
+                        textCell(usage.name),
+                        whole(usage.pid),
+                        usage.own,
+                        percentOf(usage.own, length),
+                        usage.interrupted,
+                        usage.waiting,
+                        whole(usage.count),
+                        usage.tgid != 0 ? whole(usage.tgid) : Cell()};
+            if (isGrouped)
+                cells.push_back(usage.kind == Kind::Thread ? whole(usage.threads) : Cell());
+            return cells;
+        });
     table.link = [&items](std::size_t row) { return Link{.row = items[row].row}; };
     // The other kinds lie over a thread, so they would count its time twice.
     table.countsInTotal = [](const Cells& cells) {
@@ -138,8 +149,7 @@ Table compute(const Query& query)
     };
     if (!records.hasSwitches)
         table.note = "Threads' time is unknown: record sched:sched_switch.";
-    else if (query.options.text(groupThreadsOption) == "process"
-             && std::ranges::none_of(records.threads, &Thread::tgid))
+    else if (grouping == "process" && std::ranges::none_of(records.threads, &Thread::tgid))
         table.note = "The trace has no tgids to group by: record its text with the option record-tgid.";
     return table;
 }

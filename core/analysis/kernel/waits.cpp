@@ -160,6 +160,12 @@ Table tableOfShares(const Trace& trace, std::vector<Share> shares, TimeRange ran
     return table;
 }
 
+TimeRange overdueRange(const Wakeup& wakeup)
+{
+    const Nanos fired = wakeup.time - wakeup.expiryNanos;
+    return {fired - std::min(wakeup.timerLateness, limits::nanos), fired};
+}
+
 std::vector<Stage> stagesOfWait(const Records& records, const Span& wait)
 {
     if (wait.value == none)
@@ -167,7 +173,7 @@ std::vector<Stage> stagesOfWait(const Records& records, const Span& wait)
     const Wakeup& wakeup = records.wakeups[wait.value];
     std::vector<Stage> stages;
     if (wakeup.timerLateness >= 0)
-        stages.push_back({"timer late", {wait.start - std::min(wakeup.timerLateness, limits::nanos), wait.start}});
+        stages.push_back({"timer late", overdueRange(wakeup)});
     if (wakeup.deliveryNanos == none) {
         stages.push_back({wakeup.kind == WakeKind::Waking ? "delivery and run queue" : "run queue", wait.range()});
         return stages;
@@ -177,6 +183,14 @@ std::vector<Stage> stagesOfWait(const Records& records, const Span& wait)
     stages.push_back({"delivery", {wait.start, delivered}});
     stages.push_back({"run queue", {delivered, wait.end}});
     return stages;
+}
+
+Nanos totalOf(const std::vector<Stage>& stages)
+{
+    Nanos total = 0;
+    for (const Stage& stage : stages)
+        total = saturatingSum(total, stage.range.length());
+    return total;
 }
 
 Table tableOfStages(const Trace& trace, const Thread& thread, const Span& wait)
@@ -194,9 +208,13 @@ Table tableOfStages(const Trace& trace, const Thread& thread, const Span& wait)
         && kernelRecords(trace).wakeups[wait.value].deliveryNanos == none
         && kernelRecords(trace).wakeups[wait.value].kind != WakeKind::WakeupNew)
         table.note = "Record both sched:sched_waking and sched:sched_wakeup to tell delivery from the run queue.";
-    const auto& items = table.setItems(std::move(stages), [all](const Stage& stage) {
+    const Nanos total = totalOf(stages);
+    if (total < all.length())
+        table.note += fmt::format("{}Not counted: {} from the timer's firing to the wakeup.",
+                                  table.note.empty() ? "" : " ", formatDuration(all.length() - total, trace.unit));
+    const auto& items = table.setItems(std::move(stages), [total](const Stage& stage) {
         return Cells{textCell(stage.name), stage.range.begin, stage.range.length(),
-                     percentOf(stage.range.length(), all.length())};
+                     percentOf(stage.range.length(), total)};
     });
     table.link = [&items, row = thread.row](std::size_t index) { return Link{row, items[index].range}; };
     return table;

@@ -27,8 +27,11 @@ struct Stage {
     TimeRange range;
 };
 
-/// From when the thread should have run until it did, in order and without a hole.
+/// From when the wakeup's timer was due until it fired.
+TimeRange overdueRange(const kernel::Wakeup& wakeup);
+/// Timer lateness and the wait, in order. The time from the timer's firing to the wake event is in neither.
 std::vector<Stage> stagesOfWait(const kernel::Records& records, const Span& wait);
+Nanos totalOf(const std::vector<Stage>& stages);
 Table tableOfStages(const Trace& trace, const kernel::Thread& thread, const Span& wait);
 
 /// The wakeup that began the wait, then the one that had woken its waker, and so on, as far as the trace proves.

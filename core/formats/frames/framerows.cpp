@@ -102,6 +102,8 @@ void FrameRows::fill(Recording& recording)
                      : std::abs(span.start - stated.begin) <= rounding && std::abs(span.end - stated.end) <= rounding;
         });
         worst.location = {frame == m_frames.spans().end() ? stated : frame->range(), m_timeRow};
+        if (frame == m_frames.spans().end())
+            m_times.append(stated.begin, double(stated.length()));
         m_trace.highlights.push_back(*worst.location);
         m_trace.extendRange(worst.location->range);
     }
