@@ -106,6 +106,18 @@ private slots:
         QCOMPARE(User::cell(treeOf(user), 1, "change"), "only in 2");
     }
 
+    void theScenarioBesideKeepsItsShapeWhenNumbersChange()
+    {
+        User user;
+        user.dropBytes("t", callTrace());
+        user.clickRow(user.table("scenarios"), 1);
+        auto* beside = user.window.findChild<QWidget*>("scenario-tree")->findChild<QSpinBox*>();
+        user.type(beside, "3");
+        user.session.selection.setRange(TimeRange{Script::time(65), Script::time(101)});
+        User::settle();
+        QCOMPARE(beside->value(), 2);
+    }
+
     void theRangeAndTheOptionsRestrictThePanels()
     {
         User user;

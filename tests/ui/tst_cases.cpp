@@ -182,6 +182,32 @@ private slots:
         QCOMPARE(other.rowNames().at(0), "ipc");
     }
 
+    void aBookmarkMovesWithTheOnlyTraceBeneathIt()
+    {
+        User user;
+        user.dropBytes("kernel.txt", kernelTrace());
+        user.dropBytes("mtrace.txt", firmwareLog);
+        user.answer("Add");
+        Workspace& workspace = user.session.workspace;
+        const TimeRange kernel = workspace.traces().at(0).range();
+        const TimeRange firmware = workspace.traces().at(1).range();
+        workspace.setBookmarks({{kernel, "stays"}, {firmware, "moves"}});
+        workspace.setOffset(1, 5 * nanosPerSecond);
+        QCOMPARE(workspace.bookmarks(),
+                 (std::vector<Bookmark>{{kernel, "stays"}, {firmware.shifted(5 * nanosPerSecond), "moves"}}));
+        QCOMPARE(user.notice(), "");
+    }
+
+    void aCutFileIsAnnounced()
+    {
+        User user;
+        QFile sample(samplePath("kernel.txt.xz"));
+        QVERIFY(sample.open(QFile::ReadOnly));
+        user.dropBytes("cut.xz", sample.read(sample.size() / 2).toStdString());
+        QCOMPARE(user.session.workspace.traces().size(), 1U);
+        VERIFY_HAS(user.notice(), "cut.xz: ");
+    }
+
     void aVersionOneViewOpensWhole()
     {
         User user;

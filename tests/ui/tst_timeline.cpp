@@ -4,6 +4,7 @@
 
 #include <QAbstractItemModelTester>
 #include <QClipboard>
+#include <QDockWidget>
 #include <QFile>
 #include <QGuiApplication>
 #include <QHeaderView>
@@ -163,6 +164,51 @@ private slots:
         user.press("Home");
         user.click({100, user.pointAt("irq3:dev", 0).y()});
         QCOMPARE(User::cell(processes, processes->currentIndex().row(), "comm"), "irq3:dev");
+    }
+
+    void aSpanSelectsTheRowThatCountsIt()
+    {
+        User user;
+        user.dropBytes(
+            "t", Script().idle(0, 0, -1).idle(100, 0, 1).idle(200, 0, -1).idle(300, 0, 2).idle(400, 0, -1).text());
+        QTableView* states = user.table("cstates");
+        for (const auto& [micros, state] : {std::pair{350, "2"}, {150, "1"}, {250, "active"}}) {
+            user.click(user.pointAt("cpu0 C-state", Script::time(micros)));
+            QCOMPARE(User::cell(states, states->currentIndex().row(), "state"), state);
+        }
+    }
+
+    void aPanelThatIsCoveredLeavesTheKeyboardToTheTimeline()
+    {
+        User user;
+        user.dropBytes("t", smallTrace());
+        user.clickRow(user.table("processes"), 0);
+        user.window.findChild<QDockWidget*>("Interrupts")->raise();
+        User::settle();
+        QCOMPARE(user.window.focusWidget(), &user.timeline);
+    }
+
+    void aThresholdActsWhileItIsTyped()
+    {
+        User user;
+        user.dropBytes("t", smallTrace());
+        auto* field = user.window.findChild<QToolBar*>("toolbar")->findChild<QWidget*>("irq-threshold");
+        QTest::keySequence(field, QKeySequence::SelectAll);
+        QTest::keyClicks(field, "0.05");
+        QCOMPARE(user.session.workspace.options().values().at("irq-threshold"), "0.05");
+    }
+
+    void detailsListsTheLargestParts()
+    {
+        Script script;
+        script.change(0, 0, 0, 'R', 1);
+        for (int irq = 1; irq <= 15; ++irq)
+            script.irq(20 * irq, 20 * irq + irq, 0, irq);
+        User user;
+        user.dropBytes("t", script.change(400, 0, 1, 'S', 0).irq(5390, 5400, 0).text());
+        user.click({100, user.pointAt("t1:1", 0).y()});
+        VERIFY_HAS(user.details(), "5.000 ms asleep");
+        VERIFY_HAS(user.details(), "and 15.00 µs in 5 more");
     }
 
     void enterChoosesTheRowThatItGoesTo()

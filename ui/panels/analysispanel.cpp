@@ -24,7 +24,7 @@ AnalysisPanel::AnalysisPanel(Session& session, const Analysis& analysis, QWidget
     for (const OptionSpec* option : analysis.options)
         m_view->addControl(makeLabelledEditor(session, *option));
     if (side)
-        m_view->setSideWidget(side, 125);
+        m_view->setSideWidget(side, 105);
 
     const auto recompute = [this] {
         m_job.cancel();
@@ -59,6 +59,7 @@ void AnalysisPanel::reset()
 {
     m_job.cancel();
     m_spotlightJob.cancel();
+    m_itemJob.cancel();
     m_result = {};
     m_chosenKey.reset();
     m_view->setTable(nullptr, {});
@@ -131,10 +132,16 @@ void AnalysisPanel::updateHistogram()
     if (!row || !m_result.own) {
         m_histogram->setSource({});
     } else if (m_result.before) {
-        const auto sourceOf =
-            [key = std::get<std::string>(m_result.shown->row(*row).front())](const TablePointer& table) {
-                return [table, key](const Progress& progress) { return distributionOfKey(*table, key, progress); };
+        // Rows may have merged, so the title of any one would be wrong.
+        const Cells cells = m_result.shown->row(*row);
+        const auto sourceOf = [key = std::get<std::string>(cells.front()),
+                               title = m_result.shown->readableText(cells, 0)](const TablePointer& table) {
+            return [table, key, title](const Progress& progress) {
+                Distribution distribution = distributionOfKey(*table, key, progress);
+                distribution.title = title;
+                return distribution;
             };
+        };
 
         m_histogram->setSource(sourceOf(m_result.own), sourceOf(m_result.before));
     } else {
@@ -148,8 +155,15 @@ void AnalysisPanel::followSelection()
 {
     const TablePointer table = m_view->table();
     const SelectionModel& selection = session().selection;
+    m_itemJob.cancel();
     if (!table || table != m_result.shown || !isVisible())
         return;
+    if (const auto& item = selection.item(); item && item->row() && !item->location.depth && !selection.call()
+                                             && !m_isChoosing && !m_analysis.isList && table->link
+                                             && (table->distribution || table->chart)) {
+        findRowOf(*item);
+        return;
+    }
     const auto before = m_view->currentRow();
     const auto isSelected = [&](std::uint32_t row) {
         const Link link = table->link ? table->link(row) : Link{};
@@ -182,6 +196,44 @@ void AnalysisPanel::followSelection()
         updateHistogram();
 }
 
+/// Several of the table's rows can lead to one row of the timeline, as C-states do, so the span decides.
+void AnalysisPanel::findRowOf(const Item& item)
+{
+    constexpr std::size_t mostSearched = 100'000;
+    constexpr std::size_t mostOfOtherRows = 256;
+    const TablePointer table = m_view->table();
+    const Workspace& workspace = session().workspace;
+    const RowReference own{item.trace, item.location.row.value_or(0)};
+    std::vector<std::uint32_t> rows;
+    std::vector<std::uint32_t> ofOtherRows;
+    for (std::uint32_t row = 0; row < std::min(table->rowCount, mostSearched); ++row) {
+        const Link link = table->link(row);
+        if (!link.row || link.depth || link.position || link.trace != own.trace)
+            continue;
+        if (link.row == own.row)
+            rows.push_back(row);
+        else if (table->rowCount <= mostOfOtherRows
+                 && workspace.row({own.trace, *link.row}).kind == workspace.row(own).kind)
+            ofOtherRows.push_back(row);
+    }
+
+    const auto onlyRow = rows.size() == 1 ? std::optional(rows.front()) : std::nullopt;
+    rows.insert(rows.end(), ofOtherRows.begin(), ofOtherRows.end());
+    const auto work = [table, rows, onlyRow, location = item.location](Progress& progress) {
+        const auto found = findRowWithSample(*table, rows, location, progress);
+        return found ? found : onlyRow;
+    };
+    m_itemJob.start(work, [this, table, isNewTable = sender() == m_view](std::optional<std::uint32_t> found) {
+        if (table != m_view->table())
+            return;
+        const auto before = m_view->currentRow();
+        m_chosenKey = found ? std::optional(keyOf(*table, *found)) : std::nullopt;
+        m_view->selectRow([found](std::uint32_t row) { return row == found; });
+        if (m_view->currentRow() != before || isNewTable)
+            updateHistogram();
+    });
+}
+
 void AnalysisPanel::choose(std::uint32_t row)
 {
     const QScopedValueRollback choosing(m_isChoosing, true);
@@ -190,6 +242,7 @@ void AnalysisPanel::choose(std::uint32_t row)
     const Link link = table->link ? table->link(row) : Link{};
     m_chosenKey = keyOf(*table, row);
     m_spotlightJob.cancel();
+    m_itemJob.cancel();
     if (m_analysis.isList && link.range) {
         selection.setItem(Item{link.trace, {*link.range, link.row, link.depth}});
     } else if (link.position) {

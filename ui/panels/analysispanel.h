@@ -40,6 +40,7 @@ private:
     void updateCharts();
     void updateHistogram();
     void followSelection();
+    void findRowOf(const Item& item);
     void choose(std::uint32_t row);
     void activate(std::uint32_t row);
     QString caption() const;
@@ -56,6 +57,7 @@ private:
     bool m_isChoosing = false;
     Job m_job;
     Job m_spotlightJob;
+    Job m_itemJob;
 };
 
 } // namespace tickscope

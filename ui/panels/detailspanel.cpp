@@ -19,7 +19,8 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdint>
-#include <span>
+#include <functional>
+#include <numeric>
 #include <string_view>
 #include <vector>
 
@@ -67,6 +68,18 @@ QString barHtml(const Theme& theme, const Explanation::Section& section)
              : "<table width='100%' cellspacing=0 cellpadding=0 style='margin:2px 0'><tr>" + cells + "</tr></table>";
 }
 
+/// The indexes of the parts to list, in their own order. Of a whole, the smallest are left out; of a chain, the last.
+std::vector<std::size_t> listedParts(const Explanation::Section& section)
+{
+    std::vector<std::size_t> indexes(section.parts.size());
+    std::iota(indexes.begin(), indexes.end(), 0);
+    if (section.isWhole)
+        std::ranges::stable_sort(indexes, std::greater(), [&](std::size_t part) { return section.parts[part].time; });
+    indexes.resize(std::min(mostParts, indexes.size()));
+    std::ranges::sort(indexes);
+    return indexes;
+}
+
 /// Its links are "part:SECTION/PART" and "table:SECTION".
 QString sectionHtml(const Theme& theme, const Explanation::Section& section, std::size_t index, TimeUnit unit)
 {
@@ -76,16 +89,22 @@ QString sectionHtml(const Theme& theme, const Explanation::Section& section, std
         html += QString(" &nbsp;<a href='table:%1'><small>CSV</small></a>").arg(index);
     html += "</p>";
     QStringList parts;
-    for (const Explanation::Part& part : std::span(section.parts).first(std::min(mostParts, section.parts.size()))) {
+    Nanos rest = 0;
+    for (const Explanation::Part& part : section.parts)
+        rest = saturatingSum(rest, part.time);
+    for (const std::size_t place : listedParts(section)) {
+        const Explanation::Part& part = section.parts[place];
+        rest -= part.time;
         const QString label = escaped(part.label);
         parts << "<span style='color:" + colourOf(theme, part).name() + "'>■</span>&nbsp;"
                      + shown(formatDuration(part.time, unit)).replace(' ', "&nbsp;") + ' '
-                     + (part.location ? QString("<a href='part:%1/%2'>").arg(index).arg(parts.size()) + label + "</a>"
+                     + (part.location ? QString("<a href='part:%1/%2'>").arg(index).arg(place) + label + "</a>"
                                       : label);
     }
 
     if (section.parts.size() > mostParts)
-        parts << "and " + countText(section.parts.size() - mostParts) + " more";
+        parts << "and " + (section.isWhole ? shown(formatDuration(rest, unit)) + " in " : "")
+                     + countText(section.parts.size() - mostParts) + " more";
     if (!section.sentence.empty())
         html += "<p style='margin:0'>" + escaped(section.sentence) + ":</p>";
     html += (section.isWhole ? barHtml(theme, section) : "") + "<p style='margin:0'>" + parts.join("<br>") + "</p>";
@@ -254,6 +273,8 @@ void DetailsPanel::describeTraces()
             if (fact.name != "file" || traces.size() > 1)
                 content.description.facts.push_back({fact.name, fact.name == "file" ? placed.name() : fact.value});
         }
+        if (placed.offset != 0)
+            content.description.facts.push_back({"shifted by", formatTime(placed.offset, placed.trace->unit)});
     }
     content.explanation.sections.push_back(
         {.hint =

@@ -2,6 +2,7 @@
 
 #include "common/filedialogs.h"
 #include "common/strings.h"
+#include "common/theme.h"
 
 #include <QColor>
 #include <QGraphicsItem>
@@ -92,8 +93,11 @@ void DiagramView::addBoxes()
         QStringList lines;
         for (const std::string& line : box.lines)
             lines << shown(excerpt(line));
+        // The name's hue on the timeline, but always pale, as the page is white in either theme.
+        const int hue =
+            Theme(palette()).named(m_mining->nameOf(m_mining->nodesOf(m_diagram.scenario)[box.node])).hslHue();
         QGraphicsRectItem* frame =
-            m_boxes.emplace_back(m_scene.addRect({}, QPen(inkColour), QColor(box.fill).lighter(130)));
+            m_boxes.emplace_back(m_scene.addRect({}, QPen(inkColour), QColor::fromHsl(hue, 160, 195)));
         frame->setData(0, box.node);
         auto* text = new QGraphicsSimpleTextItem(lines.join('\n'), frame);
         text->setFont(font());

@@ -106,10 +106,12 @@ QStringList EventsPanel::cellsAt(std::size_t position) const
         text.text = error.what();
     }
 
-    const TimeUnit unit = m_session.workspace.traces()[event.trace].trace->unit;
+    const auto& traces = m_session.workspace.traces();
+    const TimeUnit unit = traces[event.trace].trace->unit;
+    const QString source = traces.size() > 1 ? shown(traces[event.trace].name()) + "  " : QString();
     return m_recentLines[position] = {shown(formatTime(event.time, unit)),
                                       text.cpu ? QString::number(*text.cpu) : QString(),
-                                      shown(text.task.substr(0, 100)), shown(text.name.substr(0, 100)),
+                                      source + shown(text.task.substr(0, 100)), shown(text.name.substr(0, 100)),
                                       shown(before(bodyOf(text), "\n").substr(0, 400))};
 }
 
@@ -129,9 +131,10 @@ void EventsPanel::paintEvent(QPaintEvent*)
     const QFontMetrics metrics = fontMetrics();
     const Workspace& workspace = m_session.workspace;
     const int letter = metrics.averageCharWidth();
+    const bool hasSources = workspace.traces().size() > 1;
     const std::array widths{
         metrics.horizontalAdvance(shown(formatTime(workspace.range().end / 1000 * 1000 + 1, workspace.unit()))) + 14,
-        6 * letter, 24 * letter, 28 * letter, 400 * letter};
+        6 * letter, (hasSources ? 44 : 24) * letter, 28 * letter, 400 * letter};
     QPainter painter(viewport());
     const auto drawLine = [&](int line, const QStringList& cells, const QColor& background) {
         const int top = line * lineHeight();
@@ -144,7 +147,7 @@ void EventsPanel::paintEvent(QPaintEvent*)
 
     painter.setPen(theme.text);
     drawLine(0,
-             {"time", "cpu", "task", "name",
+             {"time", "cpu", hasSources ? "source and task" : "task", "name",
               "text   (" + counted(count(), "event")
                   + (m_session.selection.range() ? " in the selection)" : " in the whole trace)")},
              palette().color(QPalette::Window));

@@ -103,8 +103,11 @@ QWidget* makeMicroseconds(const Binding& binding, const OptionSpec& option)
     box->setRange(0, 100'000'000);
     box->setSuffix(" µs");
     box->setSpecialValueText(mayBeOff ? "off" : "");
-    box->setKeyboardTracking(false);
-    binding.follow(box, [box](const QString& value) { box->setValue(value.toDouble()); });
+    binding.follow(box, [box](const QString& value) {
+        // Setting the same value would rewrite what the user is typing.
+        if (box->value() != value.toDouble())
+            box->setValue(value.toDouble());
+    });
     QObject::connect(box, &QDoubleSpinBox::valueChanged, box, [=](double value) {
         binding.store(value == 0 && mayBeOff ? QString() : box->textFromValue(value));
     });

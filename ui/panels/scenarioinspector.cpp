@@ -23,8 +23,8 @@ struct ScenarioInspector::Request {
     std::optional<TimeRange> range;
     Options options;
     Subject subject;
-    /// The number of a scenario to show beside it; 0 for none.
-    std::size_t other;
+    /// The shape to show beside it.
+    std::optional<std::uint64_t> other;
     std::optional<Side> baseline;
 };
 
@@ -65,17 +65,28 @@ ScenarioInspector::ScenarioInspector(Session& session)
 
     connect(&session.workspace, &Workspace::tracesAboutToChange, this, [this] {
         m_job.cancel();
+        m_otherShape.reset();
         present({});
     });
     connect(&session.workspace, &Workspace::baselineChanged, this, recompute);
     connect(&session.workspace, &Workspace::offsetsChanged, this, recompute);
     connect(&session.selection, &SelectionModel::rangeChanged, this, recompute);
     connect(&session.selection, &SelectionModel::callChanged, this, &ScenarioInspector::followCall);
-    connect(m_other, &QSpinBox::valueChanged, this, recompute);
+    connect(m_other, &QSpinBox::valueChanged, this, [this, recompute](int number) {
+        m_otherShape.reset();
+        if (m_result.mining && number > 0)
+            m_otherShape = m_result.mining->scenarios[std::size_t(number) - 1].shape;
+        recompute();
+    });
     connect(slowest, &QPushButton::clicked, this, &ScenarioInspector::goToSlowest);
     connect(exportButton, &QToolButton::clicked, m_diagram, &DiagramView::exportDiagram);
     connect(m_diagram, &DiagramView::nodeChosen, this, &ScenarioInspector::chooseNode);
-    connect(m_tree, &TableView::rowsShown, this, &ScenarioInspector::showNode);
+    connect(m_tree, &TableView::rowsShown, this, [this] {
+        showNode();
+        if (const auto& call = this->session().selection.call();
+            call && call->run && call->position.node.value_or(0) == 0)
+            m_tree->scrollToMarkedRow();
+    });
     connect(m_tree, &TableView::rowChosen, this, [this](std::uint32_t row) {
         if (const auto position = m_tree->table()->link(row).position; position && position->node)
             chooseNode(*position->node);
@@ -124,8 +135,8 @@ ScenarioInspector::Result ScenarioInspector::inspect(const Request& request, con
     const auto run = request.subject.run ? mining->locate(*request.subject.run) : std::nullopt;
 
     Table tree;
-    if (request.other > 0 && request.other <= mining->scenarios.size() && request.other != *scenario + 1) {
-        tree = compareScenarios(mining, std::uint32_t(request.other - 1), mining, *scenario, false);
+    if (const auto other = request.other ? mining->find(*request.other) : std::nullopt; other && other != scenario) {
+        tree = compareScenarios(mining, *other, mining, *scenario, false);
     } else if (run) {
         tree = explainOccurrence(mining, run->occurrence);
     } else if (counterpart) {
@@ -147,9 +158,12 @@ void ScenarioInspector::refresh()
         return;
     }
 
-    const Request request{
-        workspace.traces()[m_subject->trace], session().selection.range(), workspace.options(), *m_subject,
-        std::size_t(m_other->value()),        workspace.baseline()};
+    const Request request{workspace.traces()[m_subject->trace],
+                          session().selection.range(),
+                          workspace.options(),
+                          *m_subject,
+                          m_otherShape,
+                          workspace.baseline()};
     m_job.start([request](Progress& progress) { return inspect(request, progress); },
                 [this](Result result) { present(std::move(result)); });
 }
@@ -161,8 +175,11 @@ void ScenarioInspector::present(Result result)
     m_result = std::move(result);
     m_slowest->setEnabled(m_result.mining != nullptr);
     m_other->setEnabled(m_result.mining != nullptr);
-    if (const QSignalBlocker blocker(m_other); m_result.mining)
+    if (const QSignalBlocker blocker(m_other); m_result.mining) {
+        const auto other = m_otherShape ? m_result.mining->find(*m_otherShape) : std::nullopt;
         m_other->setMaximum(int(m_result.mining->scenarios.size()));
+        m_other->setValue(other ? int(*other) + 1 : 0);
+    }
     m_diagram->setDiagram(m_result.mining, m_result.diagram);
     m_tree->setTable(m_result.tree, m_result.caption);
 }
@@ -207,6 +224,7 @@ void ScenarioInspector::goToSlowest()
     if (!m_result.mining || !m_subject)
         return;
     const Mining& mining = *m_result.mining;
+    m_otherShape.reset();
     m_other->setValue(0);
     session().goTo(Item{m_subject->trace,
                         mining.locationOf(mining.occurrences[mining.scenarios[m_result.scenario].slowestOccurrence])});

@@ -240,6 +240,7 @@ void TableView::present(TableModel::Content content, const Cells& total)
     m_model.setContent(std::move(content));
     for (int column = 0; column < m_model.columnCount(); ++column)
         m_view->setColumnWidth(column, widths.value(column, 1));
+    m_total->setTotal(table().get(), total);
     orderColumns();
     fitColumns();
     m_view->horizontalHeader()->setSortIndicatorShown(m_arrangement.sortColumn.has_value());
@@ -252,7 +253,6 @@ void TableView::present(TableModel::Content content, const Cells& total)
     m_staleTimer.stop();
     m_view->viewport()->setEnabled(true);
     m_total->setEnabled(true);
-    m_total->setTotal(table().get(), total);
     for (QAction* action : std::as_const(m_outputActions))
         action->setEnabled(table() != nullptr);
     explainRows();
@@ -309,11 +309,14 @@ void TableView::fitColumns()
                                             + CellDelegate::indentOf(index));
         }
 
-        const int least =
-            table()->columns[std::size_t(column)].unit == Unit::Percent    ? bold.horizontalAdvance("000.00 %")
-            : table()->columns[std::size_t(column)].unit == Unit::Duration ? metrics.horizontalAdvance("000.0 ms")
-                                                                           : 0;
-        m_view->setColumnWidth(column, std::max(m_view->columnWidth(column), std::clamp(width, least, widest) + 16));
+        const Unit unit = table()->columns[std::size_t(column)].unit;
+        const int least = unit == Unit::Percent  ? bold.horizontalAdvance("000.00 %")
+                        : unit == Unit::Duration ? metrics.horizontalAdvance("000.0 ms")
+                                                 : 0;
+        const bool isLast = m_view->horizontalHeader()->visualIndex(column) == m_model.columnCount() - 1;
+        width = std::max({width, least, bold.horizontalAdvance(m_total->textOf(column))});
+        m_view->setColumnWidth(
+            column, std::max(m_view->columnWidth(column), std::min(width, isLast ? 3 * widest : widest) + 16));
     }
 }
 
@@ -361,6 +364,26 @@ void TableView::selectRow(const std::function<bool(std::uint32_t row)>& matches)
             return;
         }
     }
+}
+
+void TableView::scrollToMarkedRow()
+{
+    for (std::size_t row = 0; table() && table()->isMarked && row < std::min(m_model.content().size(), mostSearched);
+         ++row) {
+        if (table()->isMarked(table()->row(m_model.content().tableRow(row)))) {
+            m_view->scrollTo(m_model.index(int(row), 0), QAbstractItemView::PositionAtCenter);
+            return;
+        }
+    }
+}
+
+void TableView::keyPressEvent(QKeyEvent* event)
+{
+    // Enter in one of the fields ends the editing.
+    if (event->key() == Qt::Key_Return || event->key() == Qt::Key_Enter)
+        m_view->setFocus();
+    else
+        QWidget::keyPressEvent(event);
 }
 
 void TableView::copy()

@@ -43,6 +43,8 @@ public:
     /// Selects the first row that `matches`, or none, and tells no one.
     void selectRow(const std::function<bool(std::uint32_t row)>& matches);
 
+    void scrollToMarkedRow();
+
     /// Does nothing while the table is not up to date.
     void exportCsv();
 
@@ -51,6 +53,9 @@ signals:
     void rowsShown();
     void rowChosen(std::uint32_t row);
     void rowActivated(std::uint32_t row);
+
+protected:
+    void keyPressEvent(QKeyEvent* event) override;
 
 private:
     void createTools();

@@ -17,6 +17,7 @@ public:
 
     /// Hides it, if there is no total.
     void setTotal(const Table* table, const Cells& total);
+    QString textOf(int column) const { return m_texts.value(column); }
 
 protected:
     void paintEvent(QPaintEvent* event) override;

@@ -63,6 +63,8 @@ public:
         RowLine line = lineOf(reference.row, 0);
         if (const Row& row = rowAt(reference.row); row.calls)
             line.title = row.title() + ' ' + row.kind;
+        if (m_workspace.traces().size() > 1)
+            line.title += " in " + m_workspace.traces()[m_trace].name();
         m_lines.append(std::move(line));
     }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <functional>
 #include <span>
 
 namespace tickscope {
@@ -12,13 +13,22 @@ constexpr int narrowestLabel = 30;
 constexpr int labelMargin = 3;
 constexpr std::size_t mostLabels = 1500;
 
-/// The lanes of one row overlap, so each label gives way to the next.
+/// The layers of one row overlap. The label of the wider span, or else of the upper, keeps its room, since a span
+/// that lies within another cannot be told from it.
 void partLabels(std::span<LabelCache::Label> labels)
 {
-    std::ranges::stable_sort(labels, {}, [](const LabelCache::Label& label) { return label.box.left(); });
+    std::ranges::reverse(labels);
+    std::ranges::stable_sort(labels, std::greater(), [](const LabelCache::Label& label) { return label.box.width(); });
     for (std::size_t index = 1; index < labels.size(); ++index) {
-        QRect& box = labels[index - 1].box;
-        box.setRight(std::min(box.right(), labels[index].box.left() - labelMargin));
+        QRect& box = labels[index].box;
+        for (const LabelCache::Label& wider : labels.first(index)) {
+            if (!box.intersects(wider.box))
+                continue;
+            if (box.left() < wider.box.left())
+                box.setRight(wider.box.left() - labelMargin);
+            else
+                box.setLeft(std::min(wider.box.right() + labelMargin, box.right() + 1));
+        }
     }
 }
 
@@ -87,7 +97,7 @@ void TrackPainter::paintLayers(const Lane& lane)
     m_strip.clear(lane.scale.width(), lane.background);
     for (const Layer& layer : lane.row.layers)
         addLayer(lane, layer, sharesColumns && isState(layer.legend->ink));
-    if (!sharesColumns && lane.row.layers.size() > 1)
+    if (lane.row.layers.size() > 1)
         partLabels(std::span(lane.canvas.labels).subspan(firstLabel));
     addHighlights(lane);
     finishStrip(lane, firstLabel);

@@ -100,6 +100,8 @@ MainWindow::MainWindow()
     connect(m_status, &StatusLine::problemsWanted, this, [this] { m_docks.raise("Problems"); });
     connect(&m_session.messages, &Messages::notice, m_notice, &NoticeBar::post);
     connect(&m_session.workspace, &Workspace::tracesChanged, this, &MainWindow::showTraces);
+    // An offer to align the traces is then out of date.
+    connect(&m_session.workspace, &Workspace::offsetsChanged, m_notice, &QWidget::hide);
     connect(&m_opener, &Opener::consentToReplaceWanted, this, &MainWindow::askToDropBookmarks);
     connect(&m_opener, &Opener::modeWanted, this, [this](const std::function<void(Opener::Mode)>& answer) {
         ask(this, "Replace what is open, or add to its timeline?",
@@ -178,7 +180,10 @@ bool MainWindow::event(QEvent* event)
 
 bool MainWindow::focusNextPrevChild(bool isForward)
 {
-    QWidget* next = nextTabStop(*this, isForward);
+    // Qt also asks when the widget with the focus is hidden. The next keys must not then edit some field.
+    const QWidget* current = focusWidget();
+    const bool hasVanished = current && !(current->isVisible() && current->isEnabled());
+    QWidget* next = hasVanished && m_timeline->isVisible() ? m_timeline : nextTabStop(*this, isForward);
     if (next)
         next->setFocus(isForward ? Qt::TabFocusReason : Qt::BacktabFocusReason);
     return next != nullptr;

@@ -141,7 +141,12 @@ void stepAlongRow(Session& session, bool isForward)
 void stepAlongChain(Session& session, bool isBack)
 {
     const Chain& chain = session.selection.chain();
-    const auto current = session.selection.placeInChain();
+    auto current = session.selection.placeInChain();
+    // A late wakeup begins before the chain's first wait, and stands for it.
+    if (const auto& item = session.selection.item(); !current && item && !chain.steps.empty()
+                                                     && item->location.row == chain.steps.front().row
+                                                     && item->location.range.end == chain.steps.front().range.end)
+        current = 0;
     const std::size_t place = !current ? 0 : isBack ? *current + 1 : *current - 1;
     if (place >= chain.steps.size()) {
         emit session.messages.status(chain.steps.empty() ? "First select a thread's wait or run"

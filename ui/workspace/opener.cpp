@@ -246,6 +246,18 @@ void Opener::show(const View& view)
     applyView(view, m_session);
     m_watch.start();
     emit opened();
+    noticeDamage();
+}
+
+/// Most problems only need their count in the status bar, but these make every figure mislead.
+void Opener::noticeDamage()
+{
+    for (const PlacedTrace& placed : m_session.workspace.traces()) {
+        for (const Problem& found : placed.trace->problems.all()) {
+            if (found.kind == problem::damagedFile || found.kind == "wild-timestamp")
+                emit m_session.messages.notice(shown(placed.name() + ": " + found.message));
+        }
+    }
 }
 
 void Opener::offerToAlign()

@@ -57,6 +57,7 @@ private:
     void load(View view, const std::function<void(View&)>& loaded);
     void show(const View& view);
     void offerToAlign();
+    void noticeDamage();
     void noticeChangedFiles();
 
     Session& m_session;

@@ -21,7 +21,18 @@ void Workspace::setTraces(std::vector<PlacedTrace> traces, Options options)
 
 void Workspace::setOffset(std::size_t trace, Nanos offset)
 {
-    m_traces[trace].offset = std::clamp(offset, -limits::offset, limits::offset);
+    offset = std::clamp(offset, -limits::offset, limits::offset);
+    // A bookmark where only this trace has anything can only be about this trace.
+    std::vector<Bookmark> bookmarks = m_bookmarks;
+    for (Bookmark& bookmark : bookmarks) {
+        const auto isBeneath = [&](const PlacedTrace& placed) { return placed.range().touches(bookmark.range); };
+        if (isBeneath(m_traces[trace]) && std::ranges::count_if(m_traces, isBeneath) == 1)
+            bookmark.range = bookmark.range.shifted(offset - m_traces[trace].offset);
+    }
+
+    m_traces[trace].offset = offset;
+    if (bookmarks != m_bookmarks)
+        setBookmarks(std::move(bookmarks));
     findHighlights();
     deriveRows();
     emit offsetsChanged();
