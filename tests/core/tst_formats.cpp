@@ -195,6 +195,14 @@ private slots:
         QCOMPARE(shapes({{'B', 'a', 0}, {'E', 'a', 0}, {'B', 'b', 0}, {'E', 'b', 5}}), "a,0.000\nb,5.000");
     }
 
+    void aWorstFrameWithoutEventsHasItsOwnTime()
+    {
+        const QString part = QString::fromStdString(fmt::format(recordingPart, 1))
+                                 .replace("\"rows\": []", "\"rows\": [[7, 1.5, 18.25, 0, []]]");
+        const auto trace = loadBytes(part.toStdString());
+        QCOMPARE(describeLocation(*trace, trace->rows[0], trace->highlights.at(0)).facts.at(0).value, "18.25 ms");
+    }
+
     void aRecordingsKeysCountOnlyAtTheTop()
     {
         QCOMPARE(

@@ -11,7 +11,6 @@
 #include <QRect>
 
 #include <algorithm>
-#include <cmath>
 
 namespace tickscope {
 
@@ -95,7 +94,9 @@ void OverviewStrip::drawBackdrop()
 
     constexpr int markHeight = 6;
     for (std::size_t x = 0; x < m_load.size(); ++x) {
-        const int bar = int(std::ceil(std::min(1.0F, m_load[x]) * float(height() - markHeight)));
+        // The view's frame would cover a lower bar.
+        const int least = m_load[x] > 0 ? 5 : 0;
+        const int bar = std::max(least, int(std::min(1.0F, m_load[x]) * float(height() - markHeight)));
         painter.fillRect(m_left + int(x), height() - bar, 1, bar, theme.tinted(theme.text, 0.42));
     }
 

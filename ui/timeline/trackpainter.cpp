@@ -143,7 +143,9 @@ void TrackPainter::paintCalls(const Lane& lane)
     const CallTrack& calls = *lane.row.calls;
     m_strip.clear(lane.scale.width(), lane.background);
     sampleSpans(calls.lanes()[lane.depth], lane.scale, m_runs);
-    for (const PixelRun& run : m_runs) {
+    for (PixelRun& run : m_runs) {
+        // Short calls far apart, as a handler's are, would otherwise hardly show.
+        run.coverage = std::max(run.coverage, 0.8F);
         addNamedRun(run, colourOf(&names, run.value, [&](NameId name) { return names[name]; }), lane.background);
         if (hasRoomForLabel(lane, run))
             addLabel(lane, run,

@@ -136,7 +136,9 @@ std::uint32_t Mining::scenarioFor(const std::vector<Shaper::Node>& shape)
 
 std::string_view Mining::rootOf(std::size_t scenario) const
 {
-    return batchOf(occurrences[scenarios[scenario].firstOccurrence]) ? "" : nameOf(nodesOf(scenario).front());
+    // After a reboot, the function's dumps are on a row with a number.
+    const Forest& first = occurrences[scenarios[scenario].firstOccurrence];
+    return batchOf(first) ? before(trace->rows[first.row].name, " #") : nameOf(nodesOf(scenario).front());
 }
 
 void Mining::findRareScenarios()

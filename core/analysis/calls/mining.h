@@ -69,7 +69,7 @@ public:
         return std::span(nodes).subspan(scenarios[scenario].firstNode, scenarios[scenario].nodeCount);
     }
     std::string_view nameOf(const ScenarioNode& node) const { return vocabulary.name(node.function); }
-    /// Empty for a dump, whose root is the watched function: that is the same for all, and is not in the tree.
+    /// A dump's root is the watched function, which is not in its tree.
     std::string_view rootOf(std::size_t scenario) const;
     std::optional<std::uint32_t> find(std::uint64_t shape) const;
     /// "rx_ok(route(crc16), rearm)". A long one is cut, and then ends in its hash.
