@@ -14,6 +14,14 @@ Bars makeBars(const Table& table, const Table* before, std::size_t mostCategorie
         return {};
     const ChartHint hint = *table.chart;
     const auto source = table.findColumn("source");
+    const auto nameOf = [&hint](const Table& side, const Cells& cells) {
+        std::string text = side.readableText(cells, hint.series);
+        if (!hint.seriesAreStates || !std::holds_alternative<std::int64_t>(cells[hint.series]))
+            return text;
+        const auto given = side.findColumn("name");
+        const std::string name = given ? side.exactText(cells[*given], *given) : "";
+        return name.empty() ? "state " + text : name;
+    };
     const auto rankOf = [](const Cell& cell) {
         return std::pair(cell == Cell("active") ? 0 : cell == Cell("unknown") ? 2 : 1, cell);
     };
@@ -26,7 +34,7 @@ Bars makeBars(const Table& table, const Table* before, std::size_t mostCategorie
             const Category category{source && !before ? cells[*source] : Cell(), cells[hint.category], side == &table};
             categories[category] = 0;
             auto& [name, values] = series[rankOf(cells[hint.series])];
-            name = side->readableText(cells, hint.series);
+            name = nameOf(*side, cells);
             values[category] = side->number(cells[hint.value], hint.value).value_or(0);
         }
     }
@@ -53,7 +61,6 @@ Bars makeBars(const Table& table, const Table* before, std::size_t mostCategorie
                            std::vector<double>(bars.categories.size())};
         if (rank.first == 1) {
             stack.ink = hint.seriesAreStates ? Ink::Idle : Ink::Named;
-            stack.name = (hint.seriesAreStates ? "state " : "") + stack.name;
             stack.depth = steps > 1 ? step++ / float(steps - 1) : 1;
         }
 

@@ -3,6 +3,7 @@
 #include "analysis/calls/mining.h"
 #include "analysis/kernel/clusters.h"
 #include "analysis/kernel/common.h"
+#include "analysis/kernel/idlestates.h"
 #include "analysis/sharedresults.h"
 
 #include <fmt/format.h>
@@ -85,11 +86,37 @@ void addClusters(const Query& query, DerivedRows& derived)
         for (const auto& [state, track] : cluster.atLeast) {
             const std::int32_t deepest = cluster.atLeast.rbegin()->first;
             addLayer(row, track, {Ink::Idle, deepest > 0 ? float(state) / float(deepest) : 1.0F},
-                     fmt::format("All its CPUs in state {} or deeper", state));
+                     fmt::format("All its CPUs in {} or deeper", stateTitle(query.options, state)));
         }
 
         addLayer(row, cluster.unknown, {Ink::Unknown}, "The state of one of its CPUs is unknown");
         derived.entries.push_back({std::move(row), firstCpuRow});
+    }
+}
+
+Legend namedLegend(Legend legend, const std::string& name, const std::string& title)
+{
+    legend.label = [name](const Span&) -> const std::string& { return name; };
+    legend.describe = [unnamed = legend.describe, title](const Span& stay) {
+        Description description = unnamed(stay);
+        description.title = "Idle, in " + title;
+        return description;
+    };
+    return legend;
+}
+
+void nameIdleStates(const Query& query, DerivedRows& derived)
+{
+    for (const auto& [id, cpu] : kernelRecords(query.trace).cpus) {
+        for (const auto& [state, track] : cpu.power.states) {
+            const std::string name = stateName(query.options, state);
+            if (name.empty() || !cpu.idleRow)
+                continue;
+            Row& row = derived.relabelled.try_emplace(*cpu.idleRow, query.trace.rows[*cpu.idleRow]).first->second;
+            if (const auto layer = std::ranges::find(row.layers, track, &Layer::track); layer != row.layers.end())
+                layer->legend =
+                    &derived.legends.emplace_back(namedLegend(*layer->legend, name, stateTitle(query.options, state)));
+        }
     }
 }
 
@@ -98,6 +125,8 @@ void addClusters(const Query& query, DerivedRows& derived)
 std::shared_ptr<const DerivedRows> deriveRows(const Query& query)
 {
     auto derived = std::make_shared<DerivedRows>();
+    if (isKernelTrace(query.trace))
+        nameIdleStates(query, *derived);
     if (isKernelTrace(query.trace) && hasIdleEvents(query.trace) && kernelRecords(query.trace).cpus.size() > 1) {
         try {
             addClusters(query, *derived);

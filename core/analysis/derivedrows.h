@@ -4,14 +4,14 @@
 
 #include <cstdint>
 #include <deque>
+#include <map>
 #include <memory>
 #include <string>
 #include <vector>
 
 namespace tickscope {
 
-/// Timeline rows that depend on the options: the strips of occurrences, and clusters' residency.
-/// Their ids follow those of the trace's own rows.
+/// Timeline rows that depend on the options: the strips of occurrences, clusters' residency, and named C-states.
 struct DerivedRows {
     struct Entry {
         Row row;
@@ -19,7 +19,10 @@ struct DerivedRows {
         RowId above;
     };
 
+    /// Their ids follow those of the trace's own rows.
     std::vector<Entry> entries;
+    /// Shown instead of the trace's own rows, from which they differ only in their words.
+    std::map<RowId, Row> relabelled;
     std::deque<Legend> legends;
     std::vector<std::shared_ptr<const void>> owners;
 };

@@ -23,6 +23,13 @@ std::vector<Layer> pickableLayers(const Row& row, std::uint32_t depth)
     return layers;
 }
 
+/// A counter's layers are the times at which its value is not known.
+const CounterTrack::Point* knownValueAt(const Row& row, Nanos time)
+{
+    const auto covers = [time](const Layer& layer) { return layer.track->timeIn({time, time + 1}) > 0; };
+    return row.counter && std::ranges::none_of(row.layers, covers) ? row.counter->at(time) : nullptr;
+}
+
 Location locationOf(const Row& row, RowId id, std::uint32_t depth, TimeRange range)
 {
     return {range, id, row.calls ? std::optional(depth) : std::nullopt};
@@ -54,10 +61,7 @@ std::pair<const Span*, const Legend*> findSpan(const Row& row, const Location& l
 
 std::optional<Location> pickAt(const Row& row, RowId id, std::uint32_t depth, Nanos time, Nanos tolerance)
 {
-    if (row.counter) {
-        const CounterTrack::Point* point = row.counter->at(time);
-        if (!point)
-            return std::nullopt;
+    if (const CounterTrack::Point* point = knownValueAt(row, time)) {
         const bool isLast = point == &row.counter->points().back();
         return Location{{point->time, isLast ? point->time : (point + 1)->time}, id};
     }
@@ -103,12 +107,14 @@ std::optional<Location> pickBeside(const Row& row, RowId id, std::uint32_t depth
 
 Description describeLocation(const Trace& trace, const Row& row, const Location& location)
 {
-    if (const auto* point = row.counter ? row.counter->at(location.range.begin) : nullptr)
-        return {row.title(), {{"Value", formatValue(point->value, row.unit)}}};
     const auto [span, legend] = findSpan(row, location);
+    const bool isTheSpan = span && span->range() == location.range;
+    if (const auto* point = row.counter && !isTheSpan ? row.counter->at(location.range.begin) : nullptr)
+        return {row.title(), {{"Value", formatValue(point->value, row.unit)}}};
     if (!span)
         return {row.title()};
     Description description = legend ? legend->describe(*span) : trace.describeCall(row, span->detail);
+    description.hasEvent = !legend || legend->ink != Ink::Unknown;
     // A delay that includes a late timer begins before the wait that it ends with.
     if (legend && legend->ink == Ink::Waiting && location.range.begin < span->start) {
         description.facts.insert(description.facts.begin(), {std::exchange(description.title, "Late wakeup"),
@@ -121,6 +127,8 @@ Description describeLocation(const Trace& trace, const Row& row, const Location&
 std::optional<std::size_t> findSourceEvent(const Trace& trace, Nanos time, const Description& description)
 {
     constexpr std::size_t mostRead = 64;
+    if (!description.hasEvent)
+        return std::nullopt;
     time = description.eventTime.value_or(time);
     const auto [first, last] = trace.events.indexesIn({time, time});
     std::optional<std::size_t> best;

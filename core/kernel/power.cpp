@@ -76,7 +76,7 @@ void Power::finish(TimeRange range)
     Generation& frequency = m_current.frequencyEvents > 0 ? m_current : m_legacy;
     for (std::size_t cpu = 0; cpu < frequency.cpus.size(); ++cpu) {
         if (CounterTrack* track = frequency.cpus[cpu].record.frequency)
-            finishFrequencies(CpuId(cpu), *track, range.end);
+            finishFrequencies(CpuId(cpu), *track, range);
     }
     const std::uint64_t ignored =
         (&idle == &m_current ? m_legacy.idleEvents : 0) + (&frequency == &m_current ? m_legacy.frequencyEvents : 0);
@@ -98,16 +98,19 @@ void Power::finishStates(CpuId cpu, CpuState& state, TimeRange range)
     power.unknownState = state.record.unknownState;
 }
 
-void Power::finishFrequencies(CpuId cpu, CounterTrack& frequency, Nanos end)
+void Power::finishFrequencies(CpuId cpu, CounterTrack& frequency, TimeRange range)
 {
     CpuPower& power = m_directory.cpu(cpu).power;
     power.frequency = &frequency;
     const auto& points = frequency.points();
+    power.unknownFrequency = &m_directory.trace().addSpans();
+    if (points[0].time > range.begin)
+        power.unknownFrequency->append({range.begin, points[0].time});
     for (std::size_t i = 0; i < points.size(); ++i) {
         SpanTrack*& spans = power.frequencies[std::uint32_t(points[i].value)].spans;
         if (!spans)
             spans = &m_directory.trace().addSpans();
-        spans->append({points[i].time, i + 1 < points.size() ? points[i + 1].time : end});
+        spans->append({points[i].time, i + 1 < points.size() ? points[i + 1].time : range.end});
     }
 }
 

@@ -35,7 +35,7 @@ private:
     };
 
     void finishStates(CpuId cpu, CpuState& state, TimeRange range);
-    void finishFrequencies(CpuId cpu, CounterTrack& frequency, Nanos end);
+    void finishFrequencies(CpuId cpu, CounterTrack& frequency, TimeRange range);
     static void cutStay(CpuState& cpu, Nanos time);
 
     Directory& m_directory;

@@ -106,6 +106,7 @@ struct CpuPower {
     SpanTrack* unknownState = nullptr;
     std::map<std::uint32_t, FrequencyResidency> frequencies;
     CounterTrack* frequency = nullptr;
+    SpanTrack* unknownFrequency = nullptr;
 
     Nanos idleTimeIn(TimeRange range) const;
     Nanos idleTimeAt(const FrequencyResidency& residency, TimeRange range) const;

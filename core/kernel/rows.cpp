@@ -38,8 +38,11 @@ public:
             row.showsLoad = !m_records.hasSwitches && cpu.power.states.contains(activeState);
             cpu.idleRow = add("C-state", std::move(row));
         }
-        if (cpu.power.frequency)
-            add("frequency", {.counter = cpu.power.frequency, .unit = "kHz"});
+        if (cpu.power.frequency) {
+            Row row{.counter = cpu.power.frequency, .unit = "kHz"};
+            addLayer(row, cpu.power.unknownFrequency, m_legends.unknown);
+            add("frequency", std::move(row));
+        }
         if (cpu.hasSwitches || !cpu.gaps->empty()) {
             Row row{.layers = {{cpu.runs, m_legends.runOnCpu}}, .showsLoad = true};
             addLayer(row, cpu.unknownRuns, m_legends.unknown);

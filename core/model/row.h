@@ -44,6 +44,8 @@ struct Description {
     std::string eventHint;
     /// When the first of them is, if that is not where the thing begins.
     std::optional<Nanos> eventTime;
+    /// False for unknown time, which no event begins.
+    bool hasEvent = true;
 };
 
 /// How the spans of a track are shown and described.

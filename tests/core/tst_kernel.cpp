@@ -1,4 +1,8 @@
+#include "analysis/bars.h"
+#include "analysis/derivedrows.h"
 #include "analysis/highlights.h"
+#include "analysis/kernel/idlestates.h"
+#include "analysis/picking.h"
 #include "formats/ftrace/generator.h"
 #include "support/script.h"
 
@@ -29,6 +33,18 @@ TracePointer generated(std::uint64_t seed, ReadRequest read = {})
 std::int64_t numberAt(const Table& table, std::size_t row, const char* column)
 {
     return std::get<std::int64_t>(table.row(row).at(table.findColumn(column).value_or(-1)));
+}
+
+RowId rowNamed(const Trace& trace, std::string_view name)
+{
+    return RowId(std::ranges::find(trace.rows, name, &Row::name) - trace.rows.begin());
+}
+
+/// What a tooltip says, that many microseconds into the trace.
+std::string titleAt(const Trace& trace, const Row& row, Nanos micros)
+{
+    const auto item = pickAt(row, 0, 0, trace.range.begin + 1000 * micros, 0);
+    return item ? describeLocation(trace, row, *item).title : "";
 }
 
 /// A schedule, with who had each microsecond worked out the slow way.
@@ -170,6 +186,37 @@ private slots:
         QCOMPARE(rowsOf(trace, "cstates"), "2,active,50.000,50.000,2,10.000,10.000,10.000\n2,0,40.000,40.000,2,10.000,"
                                            "20.000,30.000\n2,unknown,10.000,10.000,0,,,");
         QCOMPARE(rowsOf(trace, "cstates", "name,too_short", {{"idle-states", "C1:15"}}), ",\nC1,1\n,");
+        QCOMPARE(rowsOf(trace, "idle-wakeups", "state,name,count", {{"idle-states", "C1:15"}}), "0,C1,2");
+    }
+
+    void theTimelineAndTheChartUseTheNamesOfStates()
+    {
+        const auto trace = Script().idle(10, 0, 0).idle(20, 0, -1).idle(30, 0, 1).idle(40, 0, -1).load();
+        const RowId id = rowNamed(*trace, "cpu0 C-state");
+        Options options;
+        options.set(idleStatesOption, ",C6:600");
+        const auto derived = deriveRows({*trace, trace->range, options, {}});
+        const Row& row = derived->relabelled.at(id);
+        QCOMPARE(titleAt(*trace, row, 5), "Idle, in state 0");
+        QCOMPARE(titleAt(*trace, row, 25), "Idle, in state 1 (C6)");
+        QCOMPARE(row.layers.back().legend->label({}), "C6");
+        const Bars bars = makeBars(findAnalysis("cstates")->compute({*trace, trace->range, options, {}}), nullptr, 8);
+        QCOMPARE(bars.series.at(1).name, "state 0");
+        QCOMPARE(bars.series.at(2).name, "C6");
+    }
+
+    void theFrequencyIsUnknownUntilItsFirstEvent()
+    {
+        const auto trace = Script()
+                               .event(0, 0, 0, "other: ")
+                               .event(10, 0, 0, "cpu_frequency: state=800000 cpu_id=0")
+                               .event(20, 0, 0, "other: ")
+                               .load();
+        const Row& row = trace->rows.at(rowNamed(*trace, "cpu0 frequency"));
+        QCOMPARE(titleAt(*trace, row, 9), "unknown");
+        QCOMPARE(titleAt(*trace, row, 10), "cpu0 frequency");
+        const TimeRange unknown = row.layers.at(0).track->spans()[0].range();
+        QVERIFY(!findSourceEvent(*trace, unknown.begin, describeLocation(*trace, row, {unknown})));
     }
 
     void lostEventsLeaveTimeUnknown()

@@ -136,7 +136,10 @@ QWidget* makeText(const Binding& binding, const OptionSpec& option)
 {
     auto* edit = new QLineEdit;
     edit->setPlaceholderText(shown(option.example));
-    binding.follow(edit, [edit](const QString& value) { edit->setText(value); });
+    binding.follow(edit, [edit](const QString& value) {
+        edit->setText(value);
+        edit->setCursorPosition(0);
+    });
     QObject::connect(edit, &QLineEdit::editingFinished, edit, [=] { binding.store(edit->text()); });
     if (option.type == OptionType::File) {
         QAction* browse =
@@ -174,8 +177,10 @@ QWidget* makeLabelledEditor(Session& session, const OptionSpec& option)
     QWidget* editor = makeOptionEditor(session, option);
     if (option.type != OptionType::Flag) {
         layout->addWidget(new QLabel(shown(option.label)));
-        editor->setFixedWidth(editor->fontMetrics().averageCharWidth()
-                              * (option.type == OptionType::Count ? 6 : std::max(15, int(option.example.size()) + 4)));
+        const int character = editor->fontMetrics().averageCharWidth();
+        const int example = editor->fontMetrics().horizontalAdvance(shown(option.example));
+        editor->setFixedWidth(option.type == OptionType::Count ? 6 * character
+                                                               : std::max(15 * character, example + 4 * character));
     }
 
     layout->addWidget(editor);

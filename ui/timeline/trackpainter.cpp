@@ -229,6 +229,14 @@ ValueRange TrackPainter::axisOf(const CounterTrack& counter)
 void TrackPainter::paintCounter(const Lane& lane)
 {
     Canvas& canvas = lane.canvas;
+    if (!lane.row.layers.empty()) {
+        const std::size_t firstLabel = canvas.labels.size();
+        m_strip.clear(lane.scale.width(), lane.background);
+        for (const Layer& layer : lane.row.layers)
+            addLayer(lane, layer, false);
+        finishStrip(lane, firstLabel);
+    }
+
     const ValueRange axis = axisOf(*lane.row.counter);
     const int top = canvas.row(lane.top + 2);
     const int bottom = canvas.row(lane.top + lane.height - 2);
@@ -246,6 +254,12 @@ void TrackPainter::paintCounter(const Lane& lane)
     std::vector<int> high(width, bottom + 1);
     std::vector<int> low(width, bottom + 1);
     sampleCounter(*lane.row.counter, lane.scale, m_steps);
+    // A value does not hold across a gap.
+    m_runs.clear();
+    for (const Layer& layer : lane.row.layers) {
+        if (layer.legend->ink == Ink::Gap)
+            sampleSpans(*layer.track, lane.scale, m_runs);
+    }
     for (std::size_t index = 0; index < m_steps.size() && m_steps[index].x < end; ++index) {
         const CounterStep& step = m_steps[index];
         const int right = index + 1 < m_steps.size() ? std::min(end, m_steps[index + 1].x) : end;
@@ -253,8 +267,10 @@ void TrackPainter::paintCounter(const Lane& lane)
         std::fill(low.begin() + step.x, low.begin() + right, rowOf(step.last) + thickness);
         high[std::size_t(step.x)] = rowOf(step.values.high);
         low[std::size_t(step.x)] = rowOf(step.values.low) + thickness;
-        if (const Span any; hasRoomForLabel(lane, {step.x, right, 1, 0, &any})) {
-            addLabel(lane, {step.x, right}, formatValue(step.last, lane.row.unit));
+        const auto gap = std::ranges::upper_bound(m_runs, step.x, {}, &PixelRun::right);
+        const int labelEnd = gap == m_runs.end() ? right : std::min(right, gap->left);
+        if (const Span any; hasRoomForLabel(lane, {step.x, labelEnd, 1, 0, &any})) {
+            addLabel(lane, {step.x, labelEnd}, formatValue(step.last, lane.row.unit));
             LabelCache::Label& label = canvas.labels.back();
             label.colour = m_theme.text.rgb();
             label.mayBeElided = false;
@@ -262,12 +278,8 @@ void TrackPainter::paintCounter(const Lane& lane)
         }
     }
 
-    // A value does not hold across a gap.
-    for (const Layer& layer : lane.row.layers) {
-        sampleSpans(*layer.track, lane.scale, m_runs);
-        for (const PixelRun& run : m_runs)
-            std::fill(high.begin() + run.left, high.begin() + run.right, bottom + 1);
-    }
+    for (const PixelRun& gap : m_runs)
+        std::fill(high.begin() + gap.left, high.begin() + gap.right, bottom + 1);
 
     m_strip.clear(int(width), m_theme.ink(Ink::Named, 0.8F).rgb());
     addHighlights(lane);
@@ -281,7 +293,7 @@ void TrackPainter::paintCounter(const Lane& lane)
     for (int y = std::max(0, top); y <= std::min(bottom, canvas.image.height() - 1); ++y) {
         QRgb* pixels = reinterpret_cast<QRgb*>(canvas.image.scanLine(y)) + canvas.column(m_scene.labelWidth);
         for (std::size_t x = 0; x < width; ++x)
-            pixels[x] = y < high[x] ? lane.background : y < low[x] ? line[x] : fill[x];
+            pixels[x] = y < high[x] ? pixels[x] : y < low[x] ? line[x] : fill[x];
     }
 }
 

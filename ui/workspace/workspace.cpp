@@ -52,9 +52,11 @@ const Row& Workspace::row(RowReference reference) const
 {
     static const Row gone;
     const std::vector<Row>& own = m_traces[reference.trace].trace->rows;
+    const DerivedRows* derived = derivedRows(reference.trace);
+    if (derived && derived->relabelled.contains(reference.row))
+        return derived->relabelled.at(reference.row);
     if (reference.row < own.size())
         return own[reference.row];
-    const DerivedRows* derived = derivedRows(reference.trace);
     return derived && reference.row - own.size() < derived->entries.size()
              ? derived->entries[reference.row - own.size()].row
              : gone;

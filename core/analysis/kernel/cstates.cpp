@@ -88,8 +88,11 @@ Table compute(const Query& query)
                             {"max_us", Unit::Duration, Role::Greatest}},
                 .chart = ChartHint{0, 1, 3, true}};
     const bool hasNames = !described.empty();
-    if (hasNames)
+    if (hasNames) {
+        const std::size_t name = table.columns.size();
         table.columns.insert(table.columns.end(), {{"name"}, {"too_short", Unit::Count, Role::Sum}});
+        table.leadingColumns = {0, 1, name, 2, 3, 4, name + 1};
+    }
     const bool isTimed = query.trace.unit == TimeUnit::Nanoseconds;
     const auto& items = table.setItems(std::move(residencies), [length = query.range.length(), hasNames,
                                                                 isTimed](const Residency& item) {

@@ -31,11 +31,16 @@ std::vector<IdleState> parseIdleStates(std::string_view text)
     return states;
 }
 
-std::string stateTitle(const Options& options, std::int64_t state)
+std::string stateName(const Options& options, std::int64_t state)
 {
     const auto described = parseIdleStates(options.text(idleStatesOption));
-    const bool isNamed = state >= 0 && state < std::ssize(described) && !described[std::size_t(state)].name.empty();
-    return fmt::format("state {}{}", state, isNamed ? " (" + described[std::size_t(state)].name + ")" : "");
+    return state >= 0 && state < std::ssize(described) ? described[std::size_t(state)].name : "";
+}
+
+std::string stateTitle(const Options& options, std::int64_t state)
+{
+    const std::string name = stateName(options, state);
+    return name.empty() ? fmt::format("state {}", state) : fmt::format("state {} ({})", state, name);
 }
 
 } // namespace tickscope

@@ -1,4 +1,5 @@
 #include "analysis/kernel/common.h"
+#include "analysis/kernel/idlestates.h"
 #include "analysis/statistics.h"
 #include "model/text.h"
 
@@ -231,22 +232,31 @@ Table compute(const Query& query)
                             {"rate_hz", Unit::Real, Role::Sum},
                             {"mean_stay_us", Unit::Duration, Role::Mean}},
                 .weight = 4};
+    const bool hasNames = !query.options.text(idleStatesOption).empty();
+    table.leadingColumns = {0, 1, 4};
+    if (hasNames) {
+        table.leadingColumns = {0, 1, table.columns.size(), 4};
+        table.columns.push_back({"name"});
+    }
     const bool hasRate = range.length() > 0 && trace.unit == TimeUnit::Nanoseconds;
-    const auto& items = table.setItems(findExits(query), [=](const Exits& exits) {
-        return Cells{whole(exits.cpu->id),
-                     whole(exits.state),
-                     textCell(exits.cause.name),
-                     exits.cause.detail,
-                     exits.stays.count,
-                     hasRate ? Cell(double(exits.stays.count) * 1e9 / double(range.length())) : Cell(),
-                     exits.stays.mean()};
+    const auto& items = table.setItems(findExits(query), [=, options = query.options](const Exits& exits) {
+        Cells cells{whole(exits.cpu->id),
+                    whole(exits.state),
+                    textCell(exits.cause.name),
+                    exits.cause.detail,
+                    exits.stays.count,
+                    hasRate ? Cell(double(exits.stays.count) * 1e9 / double(range.length())) : Cell(),
+                    exits.stays.mean()};
+        if (hasNames)
+            cells.emplace_back(stateName(options, exits.state));
+        return cells;
     });
     table.link = [&items](std::size_t row) { return Link{items[row].cpu->idleRow, items[row].longest}; };
-    table.distribution = [&items, &trace, range](std::size_t row, const Progress& progress) {
+    table.distribution = [&items, &trace, range, options = query.options](std::size_t row, const Progress& progress) {
         const Exits& exits = items[row];
-        Distribution stays{
-            fmt::format("Stays of cpu{} in state {} ended by {}", exits.cpu->id, exits.state, exits.cause.name),
-            trace.unit};
+        Distribution stays{fmt::format("Stays of cpu{} in {} ended by {}", exits.cpu->id,
+                                       stateTitle(options, exits.state), exits.cause.name),
+                           trace.unit};
         forEachExit(trace, *exits.cpu, exits.state, range, progress, [&](const Span& stay, const Cause& cause) {
             if (cause.name == exits.cause.name && cause.detail == exits.cause.detail)
                 stays.samples.push_back({stay.duration(), {stay.range(), exits.cpu->idleRow}});
@@ -272,6 +282,7 @@ extern const Analysis idleWakeupsAnalysis{.name = "idle-wakeups",
                                           .appliesTo = isKernelTrace,
                                           .hasData = hasIdleEvents,
                                           .compute = compute,
+                                          .options = {&idleStatesOption},
                                           .hint = idleHint};
 
 } // namespace tickscope
