@@ -7,6 +7,8 @@
 #include <archive_entry.h>
 #include <fmt/format.h>
 
+#include <algorithm>
+
 namespace tickscope {
 
 bool ArchiveStream::recognises(std::string_view head)
@@ -44,6 +46,7 @@ ArchiveStream::ArchiveStream(std::unique_ptr<Stream> source, ProblemLog& problem
 
 std::optional<std::string> ArchiveStream::nextMember()
 {
+    m_block = {};
     while (!m_failed) {
         archive_entry* entry = nullptr;
         const int status = archive_read_next_header(m_archive.get(), &entry);
@@ -59,17 +62,37 @@ std::optional<std::string> ArchiveStream::nextMember()
     return std::nullopt;
 }
 
+// archive_read_data would be simpler, but at a fault it drops what it had already read.
+void ArchiveStream::fetchBlock()
+{
+    const void* data = nullptr;
+    std::size_t size = 0;
+    auto offset = la_int64_t(m_block.end);
+    const int status = archive_read_data_block(m_archive.get(), &data, &size, &offset);
+    if (status != ARCHIVE_OK && status != ARCHIVE_EOF) {
+        noteFault();
+        return;
+    }
+    const bool isLast = status == ARCHIVE_EOF;
+    size = isLast ? 0 : size;
+    const std::uint64_t start = std::max(std::uint64_t(offset), m_block.end);
+    m_block = {start - m_block.end, {static_cast<const char*>(data), size}, start + size, isLast};
+}
+
 std::size_t ArchiveStream::read(char* buffer, std::size_t count)
 {
-    const la_ssize_t got = m_failed ? 0 : archive_read_data(m_archive.get(), buffer, count);
-    if (got < 0) {
-        noteFault();
-        return 0;
-    }
-    m_produced += std::uint64_t(got);
+    while (m_block.zeros == 0 && m_block.data.empty() && !m_block.isLast && !m_failed)
+        fetchBlock();
+    const std::size_t zeros = std::min<std::uint64_t>(count, m_block.zeros);
+    std::fill_n(buffer, zeros, '\0');
+    m_block.zeros -= zeros;
+    const std::size_t copied = m_block.data.copy(buffer + zeros, count - zeros);
+    m_block.data.remove_prefix(copied);
+
+    m_produced += zeros + copied;
     if (m_produced > limits::unpackedBytesAtAnyRatio && m_produced / limits::unpackRatio > m_consumed)
         throw FileError(fmt::format("unpacks to more than the limit of {} times its size", limits::unpackRatio));
-    return std::size_t(got);
+    return zeros + copied;
 }
 
 void ArchiveStream::noteFault()

@@ -22,6 +22,16 @@ public:
     std::size_t read(char* buffer, std::size_t count) override;
 
 private:
+    /// What is left to hand out of the member's latest block.
+    struct Block {
+        /// A sparse member's hole, which comes first.
+        std::uint64_t zeros = 0;
+        std::string_view data;
+        std::uint64_t end = 0;
+        bool isLast = false;
+    };
+
+    void fetchBlock();
     void noteFault();
 
     std::unique_ptr<Stream> m_source;
@@ -30,6 +40,7 @@ private:
     /// An exception must not pass through libarchive.
     std::exception_ptr m_sourceFailure;
     std::unique_ptr<archive, int (*)(archive*)> m_archive;
+    Block m_block;
     std::uint64_t m_consumed = 0;
     std::uint64_t m_produced = 0;
     bool m_failed = false;

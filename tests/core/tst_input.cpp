@@ -1,6 +1,7 @@
 #include "formats/ftrace/generator.h"
 #include "io/output.h"
 #include "model/limits.h"
+#include "support/datwriter.h"
 #include "support/script.h"
 
 #include <QByteArray>
@@ -98,6 +99,41 @@ private slots:
                          expected->source->read(expected->events[99].place).source);
             }
         }
+    }
+
+    void atracesCompressionComesOffEvenThroughATerminal()
+    {
+        const std::string& plain = specimens().at("ftrace");
+        constexpr int lengthPrefix = 4;
+        std::string bytes = "capturing trace... done\nTRACE:\n"
+                          + qCompress(QByteArray::fromStdString(plain)).mid(lengthPrefix).toStdString();
+        for (int terminals = 0; terminals <= 2; ++terminals) {
+            QCOMPARE(allTablesOf(loadBytes(bytes)), allTablesOf(loadBytes(plain)));
+            bytes = replaced(bytes, "\n", "\r\n");
+        }
+    }
+
+    void aCutArchiveKeepsEveryLineBeforeTheCut()
+    {
+        constexpr std::size_t tarHeader = 512;
+        constexpr std::size_t kept = 30'000;
+        const std::string& plain = specimens().at("ftrace");
+        const auto trace = loadBytes(packed("tar cf out in", plain).substr(0, tarHeader + kept));
+        QCOMPARE(trace->events.size(), loadBytes(plain.substr(0, kept))->events.size());
+        VERIFY_HAS(rowsOf(trace, "problems"), "the archive cannot be read past offset");
+        const std::string zip = packed("cmake -E tar cf out --format=zip in", plain);
+        QVERIFY(loadBytes(zip.substr(0, zip.size() / 2))->events.size() > 100);
+    }
+
+    void aSparseMemberHasItsHolesFilled()
+    {
+        const std::string dat = sampleDat({.pageSize = 65'536});
+        const std::string tar = packed("cp --sparse=always in holes; tar cSf out holes", dat);
+        if (tar.size() >= dat.size())
+            QSKIP("this file system keeps no holes");
+        const auto trace = loadBytes(tar);
+        QCOMPARE(allTablesOf(trace), allTablesOf(loadBytes(dat)));
+        QCOMPARE(rowsOf(trace, "problems"), rowsOf(loadBytes(dat), "problems"));
     }
 
     void anArchiveOfSeveralTracesListsThem()
