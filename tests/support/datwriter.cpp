@@ -42,7 +42,24 @@ const std::vector<std::pair<std::string_view, std::vector<FieldSpec>>>& eventTyp
         {"irq_handler_exit", {{"int irq", 4}, {"int ret", 4}}},
         {"cpu_idle", {{"u32 state", 4}, {"u32 cpu_id", 4}}},
         {"print", {{"unsigned long ip", 1}, {"char buf[]", 0}}},
-        {"bprint", {{"unsigned long ip", 1}, {"const char * fmt", 1}, {"u32 buf", 4}}}};
+        {"bprint", {{"unsigned long ip", 1}, {"const char * fmt", 1}, {"u32 buf", 4}}},
+        {"funcgraph_entry", {{"unsigned long func", 1}, {"int depth", 4}}},
+        {"funcgraph_exit", {{"unsigned long func", 1}, {"int depth", 4}, {"u64 calltime", 8}, {"u64 rettime", 8}}},
+        {"hrtimer_start", {{"void * hrtimer", 1}, {"void * function", 1}, {"s64 expires", 8}}},
+        {"hrtimer_expire_entry", {{"void * hrtimer", 1}, {"s64 now", 8}, {"void * function", 1}}},
+        {"hrtimer_expire_exit", {{"void * hrtimer", 1}}},
+        {"timerlat", {{"int context", 4}, {"u64 timer_latency", 8}}},
+        {"hwlat", {{"u64 duration", 8}, {"u64 outer_duration", 8}}},
+        {"osnoise", {{"u64 noise", 8}}},
+        {"bputs", {{"unsigned long ip", 1}, {"const char * str", 1}}},
+        // A second bprint, whose arguments are laid out as the kernel packs them.
+        {"bprint",
+         {{"unsigned long ip", 1},
+          {"const char * fmt", 1},
+          {"u32 buf", 4},
+          {"char s[4]", 4},
+          {"u64 x", 8},
+          {"void * p", 1}}}};
     return types;
 }
 
@@ -94,10 +111,39 @@ std::vector<SampleEvent> sampleEvents()
     return events;
 }
 
+std::vector<SampleEvent> tracerEvents()
+{
+    constexpr std::uint64_t probe = 0xc0002000;
+    constexpr std::uint64_t wakeup = 0xc0003000;
+    constexpr std::uint64_t timer = 0xd000;
+    std::vector<SampleEvent> events;
+    const auto add = [&](Nanos micros, int pid, std::string_view name, std::vector<Value> values) {
+        std::size_t type = eventTypes().size() - 1;
+        while (eventTypes()[type].first != name)
+            --type;
+        events.push_back({0, 1'000'000'000 + 1000 * micros, pid, type, std::move(values)});
+    };
+    add(0, 100, "bprint", {probe, 0xc0009100, std::uint64_t(-5), "abc", 0x1234567890U, wakeup});
+    add(1, 100, "bputs", {probe, 0xc0009200});
+    add(10, 100, "funcgraph_entry", {probe, 0U});
+    add(18, 100, "funcgraph_exit", {probe, 0U, 10'000U, 17'500U});
+    add(20, 100, "hrtimer_start", {timer, wakeup, 70'000U});
+    add(30, 100, "sched_switch", {"task 100", 100U, 120U, 1U, "swapper/0", 0U, 120U});
+    add(100, 0, "hrtimer_expire_entry", {timer, 100'000U, wakeup});
+    add(101, 0, "sched_waking", {"task 100", 100U, 120U, 0U});
+    add(102, 0, "hrtimer_expire_exit", {timer});
+    add(105, 0, "sched_switch", {"swapper/0", 0U, 120U, 0U, "task 100", 100U, 120U});
+    add(110, 100, "timerlat", {1U, 1500U});
+    add(120, 100, "hwlat", {3U, 8U});
+    add(130, 100, "osnoise", {4000U});
+    return events;
+}
+
 class DatWriter {
 public:
-    explicit DatWriter(const DatLayout& layout)
+    DatWriter(const DatLayout& layout, std::vector<SampleEvent> events)
         : m_layout(layout)
+        , m_events(std::move(events))
     {
     }
 
@@ -152,12 +198,13 @@ private:
         std::string formats = number(1, 4) + word("all") + number(eventTypes().size(), 4);
         for (std::size_t type = 0; type < eventTypes().size(); ++type)
             formats += sized(formatOf(type), 8);
-        return {word("header_page") + sized(page, 8) + word("header_event") + sized("", 8),
-                number(0, 4),
-                formats,
-                sized("c0001000 t tracing_mark_write\nc0002000 t probe_device\nc0003000 t end\n", 4),
-                sized("0xc0009000 : \"round %d\\n\"\n", 4),
-                sized("100 task 100\n", 8)};
+        return {
+            word("header_page") + sized(page, 8) + word("header_event") + sized("", 8),
+            number(0, 4),
+            formats,
+            sized("c0001000 t tracing_mark_write\nc0002000 t probe_device\nc0003000 t hrtimer_wakeup\n", 4),
+            sized("0xc0009000 : \"round %d\\n\"\n0xc0009100 : \"%d%% %s %llx %pS\"\n0xc0009200 : \"ready\\n\"\n", 4),
+            sized("100 task 100\n", 8)};
     }
 
     std::string recordOf(const SampleEvent& event) const
@@ -215,7 +262,7 @@ private:
             alignToPage(pages);
         };
 
-        for (const SampleEvent& event : sampleEvents()) {
+        for (const SampleEvent& event : m_events) {
             if (event.cpu != cpu)
                 continue;
             if (event.followsLoss || page.size() + entryOf(event, previous).size() + 16 >= m_layout.pageSize)
@@ -290,13 +337,19 @@ private:
     }
 
     DatLayout m_layout;
+    std::vector<SampleEvent> m_events;
 };
 
 } // namespace
 
 std::string sampleDat(const DatLayout& layout)
 {
-    return DatWriter(layout).write();
+    return DatWriter(layout, sampleEvents()).write();
+}
+
+std::string tracersDat(const DatLayout& layout)
+{
+    return DatWriter(layout, tracerEvents()).write();
 }
 
 std::string sampleDatAsText()

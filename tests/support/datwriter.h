@@ -18,5 +18,7 @@ struct DatLayout {
 std::string sampleDat(const DatLayout& layout);
 /// The same recording as the kernel would print it.
 std::string sampleDatAsText();
+/// A short one of two trace_printk calls, a function_graph call, a sleep with a late timer, and latency samples.
+std::string tracersDat(const DatLayout& layout);
 
 } // namespace tickscope
