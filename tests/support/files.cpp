@@ -7,7 +7,12 @@
 
 #include <QCoreApplication>
 #include <QDir>
-#include <QProcess>
+#include <QFile>
+#include <QTemporaryDir>
+
+#include <spawn.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <array>
@@ -108,14 +113,31 @@ QString allTablesOf(const TracePointer& trace)
     return text;
 }
 
+// Not with QProcess: it starts its child by a clone that shares memory, which TSan does not survive.
 Outcome runProcess(const QString& program, const QStringList& arguments, const QByteArray& input)
 {
-    QProcess process;
-    process.start(QDir(QCoreApplication::applicationDirPath()).filePath(program), arguments);
-    process.write(input);
-    process.closeWriteChannel();
-    const bool hasEnded = process.waitForFinished(120'000) && process.exitStatus() == QProcess::NormalExit;
-    return {hasEnded ? process.exitCode() : -1, process.readAllStandardOutput(), process.readAllStandardError()};
+    const QTemporaryDir folder;
+    writeBytes(folder.filePath("in"), input.toStdString());
+    QByteArrayList words{"sh", "-c", R"(cat "$0/in" | timeout 120 "$@" >"$0/out" 2>"$0/errors")",
+                         folder.path().toUtf8(),
+                         QDir(QCoreApplication::applicationDirPath()).filePath(program).toUtf8()};
+    for (const QString& argument : arguments)
+        words << argument.toUtf8();
+    std::vector<char*> pointers;
+    for (QByteArray& word : words)
+        pointers.push_back(word.data());
+    pointers.push_back(nullptr);
+
+    pid_t child = 0;
+    int status = 0;
+    if (posix_spawnp(&child, "sh", nullptr, nullptr, pointers.data(), environ) != 0
+        || waitpid(child, &status, 0) != child)
+        return {};
+    const auto written = [&](const char* name) {
+        QFile file(folder.filePath(name));
+        return file.open(QIODevice::ReadOnly) ? file.readAll() : QByteArray();
+    };
+    return {WIFEXITED(status) ? WEXITSTATUS(status) : -1, written("out"), written("errors")};
 }
 
 } // namespace tickscope
