@@ -34,9 +34,10 @@ const Thread* threadOfRow(const Trace& trace, std::optional<RowId> row)
 
 std::string priorityText(const Share& share)
 {
-    const auto [least, greatest] = share.priorityBounds;
-    return !share.priority   ? ""
-         : least == greatest ? fmt::format(" at priority {}", least)
+    if (!share.priorities)
+        return "";
+    const auto [longest, least, greatest] = *share.priorities;
+    return least == greatest ? fmt::format(" at priority {}", least)
                              : fmt::format(" at priorities {} to {}", least, greatest);
 }
 

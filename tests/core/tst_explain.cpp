@@ -79,6 +79,16 @@ private slots:
                  "t7:7 at priorities 5 to 120");
     }
 
+    void anIrqsDetailsGiveEachThreadsPriority()
+    {
+        const auto trace =
+            Script().change(0, 0, 0, 'R', 7).wake(10, 1, 0, 900).irq(20, 50, 0).change(90, 0, 7, 'S', 900).load();
+        const Location irq{{Script::time(20), Script::time(50)}, kernelRecords(*trace).activities.at(0).row};
+        const auto sections = explainItem({*trace, trace->range, {}, {}}, irq).sections;
+        QCOMPARE(sections.at(0).parts.at(0).label, "t7:7 at priority 120");
+        QCOMPARE(sections.at(1).parts.at(0).label, "t900:900 at priority 9");
+    }
+
     void aPriorityCountsFromItsChange()
     {
         const auto behind = [](Script& script) {

@@ -41,7 +41,7 @@ Share findBeneath(const Trace& trace, const Span& irq)
         return shares.shareOf(records.activities[outer->value], irq.duration(), outer->range());
     if (const Span* run = cpu.runs->at(irq.range().middle())) {
         Share share = shares.shareOf(records.threads[run->value], irq.duration(), run->range());
-        share.priority = RunDetail::of(*run).priority;
+        share.priorities = Priorities::only(RunDetail::of(*run).priority);
         return share;
     }
 
@@ -82,7 +82,8 @@ IrqEffects effectsOf(const Trace& trace, const Span& irq)
         for (const Span& wait : thread.waits->touching(irq.range())) {
             Share share = waiting.shareOf(thread, wait.detail == irq.detail ? irq.range().overlap(wait.range()) : 0,
                                           wait.range());
-            share.priority = priorityDuring(records, thread, wait);
+            if (const auto priority = priorityDuring(records, thread, wait))
+                share.priorities = Priorities::only(*priority);
             waiting.add(share);
         }
     }

@@ -39,8 +39,12 @@ void Shares::add(Share share)
         return;
     Share& known = entry->second;
     share.time = known.time = saturatingSum(known.time, share.time);
-    share.priorityBounds = known.priorityBounds = {std::min(known.priorityBounds.first, share.priorityBounds.first),
-                                                   std::max(known.priorityBounds.second, share.priorityBounds.second)};
+    if (share.priorities && known.priorities) {
+        Priorities& added = *share.priorities;
+        Priorities& earlier = *known.priorities;
+        added.least = earlier.least = std::min(added.least, earlier.least);
+        added.greatest = earlier.greatest = std::max(added.greatest, earlier.greatest);
+    }
     if (share.location.range.length() > known.location.range.length())
         known = share;
 }
@@ -60,9 +64,7 @@ void Shares::addOccupancy(const Cpu& cpu, TimeRange range)
     Nanos idle = range.length() - cpu.interrupts->timeIn(range);
     for (const Span& run : cpu.runs->touching(range)) {
         Share share = shareOf(m_records.threads[run.value], ownTime(run), run.range());
-        const RunPriorities priorities = prioritiesOfRun(m_records, run, range);
-        share.priority = priorities.longest;
-        share.priorityBounds = {priorities.least, priorities.greatest};
+        share.priorities = prioritiesOfRun(m_records, run, range);
         idle -= share.time;
         add(share);
     }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "analysis/analysis.h"
+#include "analysis/kernel/priorities.h"
 #include "kernel/records.h"
 
 #include <map>
@@ -17,12 +18,10 @@ struct Share {
     std::string_view kind;
     std::string_view name;
     kernel::Pid pid = 0;
-    std::optional<int> priority;
+    std::optional<Priorities> priorities;
     Nanos time = 0;
     /// The longest piece of it.
     Location location;
-    /// The least and the greatest priority that it had, where `priority` is set.
-    std::pair<int, int> priorityBounds;
 };
 
 /// Sums up shares by who they belong to.

@@ -105,7 +105,7 @@ std::optional<int> priorityDuring(const Records& records, const Thread& thread, 
     return std::nullopt;
 }
 
-RunPriorities prioritiesOfRun(const Records& records, const Span& run, TimeRange range)
+Priorities prioritiesOfRun(const Records& records, const Span& run, TimeRange range)
 {
     std::pair<Nanos, int> longest{-1, 0};
     int least = std::numeric_limits<int>::max();

@@ -11,14 +11,17 @@ constexpr int firstNormalPriority = 100;
 /// The priority that the thread had as it began to wait, if the trace says.
 std::optional<int> priorityDuring(const kernel::Records& records, const kernel::Thread& thread, const Span& wait);
 
-struct RunPriorities {
+/// A thread's, over a stretch of time.
+struct Priorities {
     /// The one that it had for longest.
     int longest = 0;
     int least = 0;
     int greatest = 0;
+
+    static Priorities only(int priority) { return {priority, priority, priority}; }
 };
 
-RunPriorities prioritiesOfRun(const kernel::Records& records, const Span& run, TimeRange range);
+Priorities prioritiesOfRun(const kernel::Records& records, const Span& run, TimeRange range);
 
 /// The part of a wait in which the thread was real-time, and a less urgent one had the CPU that it then got.
 struct Inversion {

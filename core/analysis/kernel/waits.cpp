@@ -155,7 +155,7 @@ Table tableOfShares(const Trace& trace, std::vector<Share> shares, TimeRange ran
                      whole(share.pid),
                      share.time,
                      percentOf(share.time, range.length()),
-                     share.priority ? whole(*share.priority) : Cell()};
+                     share.priorities ? whole(share.priorities->longest) : Cell()};
     });
     return table;
 }
