@@ -107,9 +107,10 @@ Legend namedLegend(Legend legend, const std::string& name, const std::string& ti
 
 void nameIdleStates(const Query& query, DerivedRows& derived)
 {
+    const auto described = parseIdleStates(query.options.text(idleStatesOption));
     for (const auto& [id, cpu] : kernelRecords(query.trace).cpus) {
         for (const auto& [state, track] : cpu.power.states) {
-            const std::string name = stateName(query.options, state);
+            const std::string name = idleStateAt(described, state).name;
             if (name.empty() || !cpu.idleRow)
                 continue;
             Row& row = derived.relabelled.try_emplace(*cpu.idleRow, query.trace.rows[*cpu.idleRow]).first->second;

@@ -42,6 +42,7 @@ constexpr std::string_view skippedLine = "skipped-line";
 constexpr std::string_view lostEvents = "lost-events";
 constexpr std::string_view damagedFile = "damaged-file";
 constexpr std::string_view cutLine = "cut-line";
+constexpr std::string_view wildTimestamp = "wild-timestamp";
 constexpr std::string_view unmatchedExit = "unmatched-exit";
 constexpr std::string_view incompleteCall = "incomplete-call";
 

@@ -92,7 +92,7 @@ void Trace::findBusyRange()
     busyRange = {events[first].time, events[last - 1].time};
     const Nanos wild = first > 0 ? stamps.begin : stamps.end;
     problems.add(
-        {"wild-timestamp", events.size() - (last - first), 0,
+        {std::string(problem::wildTimestamp), events.size() - (last - first), 0,
          fmt::format("an event at {} is far from the rest ({} to {}), and stretches the trace and its "
                      "percentages: select a range",
                      formatTime(wild, unit), formatTime(busyRange.begin, unit), formatTime(busyRange.end, unit)),

@@ -358,23 +358,25 @@ void TableView::selectRow(const std::function<bool(std::uint32_t row)>& matches)
         return;
     const QScopedValueRollback quiet(m_isQuiet, true);
     m_view->clearSelection();
-    for (std::size_t row = 0; row < std::min(m_model.content().size(), mostSearched); ++row) {
-        if (matches(m_model.content().tableRow(row))) {
-            m_view->selectRow(int(row));
-            return;
-        }
-    }
+    if (const auto shownRow = findShownRow(matches))
+        m_view->selectRow(*shownRow);
 }
 
 void TableView::scrollToMarkedRow()
 {
-    for (std::size_t row = 0; table() && table()->isMarked && row < std::min(m_model.content().size(), mostSearched);
-         ++row) {
-        if (table()->isMarked(table()->row(m_model.content().tableRow(row)))) {
-            m_view->scrollTo(m_model.index(int(row), 0), QAbstractItemView::PositionAtCenter);
-            return;
-        }
+    if (!table() || !table()->isMarked)
+        return;
+    if (const auto shownRow = findShownRow([this](std::uint32_t row) { return table()->isMarked(table()->row(row)); }))
+        m_view->scrollTo(m_model.index(*shownRow, 0), QAbstractItemView::PositionAtCenter);
+}
+
+std::optional<int> TableView::findShownRow(const std::function<bool(std::uint32_t row)>& matches) const
+{
+    for (std::size_t row = 0; row < std::min(m_model.content().size(), mostSearched); ++row) {
+        if (matches(m_model.content().tableRow(row)))
+            return int(row);
     }
+    return std::nullopt;
 }
 
 void TableView::keyPressEvent(QKeyEvent* event)

@@ -66,6 +66,7 @@ private:
     void fitColumns();
     void sortBy(int column);
     void toggleFold(int shownRow);
+    std::optional<int> findShownRow(const std::function<bool(std::uint32_t row)>& matches) const;
     void copy();
 
     Session& m_session;

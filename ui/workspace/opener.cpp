@@ -254,7 +254,7 @@ void Opener::noticeDamage()
 {
     for (const PlacedTrace& placed : m_session.workspace.traces()) {
         for (const Problem& found : placed.trace->problems.all()) {
-            if (found.kind == problem::damagedFile || found.kind == "wild-timestamp")
+            if (found.kind == problem::damagedFile || found.kind == problem::wildTimestamp)
                 emit m_session.messages.notice(shown(placed.name() + ": " + found.message));
         }
     }

@@ -68,9 +68,7 @@ Table compute(const Query& query)
         Nanos unknown = query.range.length();
         for (const auto& [state, track] : cpu.power.states) {
             query.progress.throwIfCancelled();
-            const bool isDescribed = state >= 0 && state < std::ssize(described);
-            residencies.push_back(
-                residencyOf(cpu, state, *track, query, isDescribed ? described[std::size_t(state)] : IdleState{}));
+            residencies.push_back(residencyOf(cpu, state, *track, query, idleStateAt(described, state)));
             unknown -= residencies.back().time;
         }
         residencies.push_back({&cpu, "unknown", unknown});

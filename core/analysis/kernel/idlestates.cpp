@@ -31,15 +31,14 @@ std::vector<IdleState> parseIdleStates(std::string_view text)
     return states;
 }
 
-std::string stateName(const Options& options, std::int64_t state)
+IdleState idleStateAt(const std::vector<IdleState>& described, std::int64_t state)
 {
-    const auto described = parseIdleStates(options.text(idleStatesOption));
-    return state >= 0 && state < std::ssize(described) ? described[std::size_t(state)].name : "";
+    return state >= 0 && state < std::ssize(described) ? described[std::size_t(state)] : IdleState{};
 }
 
 std::string stateTitle(const Options& options, std::int64_t state)
 {
-    const std::string name = stateName(options, state);
+    const std::string name = idleStateAt(parseIdleStates(options.text(idleStatesOption)), state).name;
     return name.empty() ? fmt::format("state {}", state) : fmt::format("state {} ({})", state, name);
 }
 

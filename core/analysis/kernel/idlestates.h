@@ -15,8 +15,8 @@ struct IdleState {
 
 /// "POLL,C1:2,C6:600", by state number, with microseconds. Throws UsageError.
 std::vector<IdleState> parseIdleStates(std::string_view text);
-/// Empty if the user has not named it.
-std::string stateName(const Options& options, std::int64_t state);
+/// With no name and no target, if the list does not reach that state.
+IdleState idleStateAt(const std::vector<IdleState>& described, std::int64_t state);
 /// "state 2", or "state 2 (C6)" if the user has named it.
 std::string stateTitle(const Options& options, std::int64_t state);
 

@@ -232,14 +232,15 @@ Table compute(const Query& query)
                             {"rate_hz", Unit::Real, Role::Sum},
                             {"mean_stay_us", Unit::Duration, Role::Mean}},
                 .weight = 4};
-    const bool hasNames = !query.options.text(idleStatesOption).empty();
+    const auto described = parseIdleStates(query.options.text(idleStatesOption));
+    const bool hasNames = !described.empty();
     table.leadingColumns = {0, 1, 4};
     if (hasNames) {
         table.leadingColumns = {0, 1, table.columns.size(), 4};
         table.columns.push_back({"name"});
     }
     const bool hasRate = range.length() > 0 && trace.unit == TimeUnit::Nanoseconds;
-    const auto& items = table.setItems(findExits(query), [=, options = query.options](const Exits& exits) {
+    const auto& items = table.setItems(findExits(query), [=](const Exits& exits) {
         Cells cells{whole(exits.cpu->id),
                     whole(exits.state),
                     textCell(exits.cause.name),
@@ -248,7 +249,7 @@ Table compute(const Query& query)
                     hasRate ? Cell(double(exits.stays.count) * 1e9 / double(range.length())) : Cell(),
                     exits.stays.mean()};
         if (hasNames)
-            cells.emplace_back(stateName(options, exits.state));
+            cells.emplace_back(idleStateAt(described, exits.state).name);
         return cells;
     });
     table.link = [&items](std::size_t row) { return Link{items[row].cpu->idleRow, items[row].longest}; };
