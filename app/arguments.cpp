@@ -1,5 +1,6 @@
 #include "arguments.h"
 
+#include "io/draft.h"
 #include "model/errors.h"
 #include "model/text.h"
 
@@ -92,7 +93,7 @@ void Arguments::addOption(const OptionSpec& option, Options& options)
         options.set(option, fmt::format("{}", fmt::join(values, " ")));
         return true;
     };
-    constexpr std::array valueNames{"", "TEXT", "LIST", "FILE", "N", "US", ""};
+    constexpr std::array valueNames{"", "TEXT", "LIST", "FILE", "N", "US", "", "HZ"};
     m_app.add_option(name, take, help)
         ->type_name(std::string(option.choices) + valueNames[std::size_t(option.type)])
         ->multi_option_policy(option.type == OptionType::List ? CLI::MultiOptionPolicy::TakeAll
@@ -117,6 +118,7 @@ int runProgram(const std::string& name, const std::string& help, int argc, char*
 {
     // A limit on file size must be an error that removes the draft, not a signal that leaves it.
     std::signal(SIGXFSZ, SIG_IGN);
+    Draft::removeAllOnSignals();
     CLI::App app(help, name);
     try {
         app.set_version_flag("--version", fmt::format("{} {}", name, programVersion()));

@@ -30,6 +30,7 @@ void TraceArguments::declareQuery(Arguments& arguments)
     arguments.add("--offset", offsets, "FILE=SECONDS", "Shift one trace on the shared time axis; repeatable");
     for (const OptionSpec* option : queryOptions())
         arguments.addOption(*option, options);
+    arguments.addOption(keepNumbersOption, options);
 }
 
 void TraceArguments::attachCompanions()

@@ -1,44 +1,47 @@
 #include "analysis/budget.h"
 #include "cli/commands.h"
 #include "cli/loading.h"
-#include "export/tableformats.h"
+#include "export/junit.h"
+#include "formats/sof/records.h"
+#include "io/output.h"
 #include "model/text.h"
 
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
+#include <filesystem>
 #include <memory>
-#include <optional>
-#include <string>
-#include <vector>
 
 namespace tickscope {
 
 namespace {
 
+using Outcome = Verdict::Outcome;
+
 struct CheckArguments : TraceArguments {
     std::string budget;
     std::string baseline;
+    std::string baselineKernelLog;
     std::string junit;
 };
 
-std::string shellWord(const std::string& text)
-{
-    const bool isPlain = !text.empty() && std::ranges::all_of(text, [](char c) {
-        return isWordCharacter(c) || contains("./-=,:+", {&c, 1});
-    });
-    return isPlain ? text : fmt::format("'{}'", fmt::join(split(text, '\''), "'\\''"));
-}
-
-/// The command that opens the window on a range, with the traces read as they were here.
-std::string commandShowing(const CheckArguments& arguments, const Side& side, TimeRange range)
+/// The command that opens the window on the offender, with the traces read as they were here.
+std::string commandShowing(const CheckArguments& arguments, const Side& side, const Verdict::Offender& offender)
 {
     std::string command = "tickscope";
     for (const std::string& file : arguments.files)
         command += ' ' + shellWord(file);
+
     const bool isTicks = sharedUnit(side.traces) == TimeUnit::Ticks;
     const auto time = [&](Nanos value) { return isTicks ? std::to_string(value) : formatScaled(value, 9); };
-    command += fmt::format(" --from {} --to {}", time(range.begin), time(range.end));
+    if (const auto range = offender.range ? offender.range : side.range)
+        command += fmt::format(" --from {} --to {}", time(range->begin), time(range->end));
+    if (!offender.row.empty())
+        command += " --select " + shellWord(printable(offender.row));
+
+    if (!arguments.format.empty())
+        command += " --input-format " + arguments.format;
     for (const std::string& offset : arguments.offsets)
         command += " --offset " + shellWord(offset);
     for (const auto& [name, value] : arguments.options.values())
@@ -46,83 +49,141 @@ std::string commandShowing(const CheckArguments& arguments, const Side& side, Ti
     return command;
 }
 
-std::string lossesOf(const Side& side)
+JunitCase caseOf(const Verdict& verdict, const CheckArguments& arguments, const Side& side)
 {
-    std::string text;
-    for (const PlacedTrace& placed : side.traces) {
-        for (const Problem& found : placed.trace->problems.all()) {
-            if (problem::isLoss(found.kind))
-                text += fmt::format("; {} lacks events ({}: {})", placed.name(), found.kind, found.message);
-        }
-    }
-    return text;
+    JunitCase result{verdict.rule, JunitCase::Result::Failed, verdict.finding};
+    if (verdict.outcome == Outcome::Holds)
+        result.result = JunitCase::Result::Passed;
+    else if (verdict.outcome == Outcome::Skipped)
+        result.result = JunitCase::Result::Skipped;
+    else if (verdict.outcome == Outcome::NotProved)
+        result.message = "not proved: " + verdict.finding;
+
+    if (verdict.offender.range || !verdict.offender.row.empty())
+        result.message += "; see: " + commandShowing(arguments, side, verdict.offender);
+    return result;
 }
 
-std::string junitOf(const std::vector<Verdict>& verdicts, const std::vector<std::string>& findings,
-                    const std::string& name, const std::string& summary)
+std::string summaryOf(const std::vector<Verdict>& verdicts)
 {
-    std::string xml =
-        fmt::format("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuite name=\"{}\" tests=\"{}\" failures=\"{}\" "
-                    "errors=\"0\">\n",
-                    markupText(name), verdicts.size(), std::ranges::count(verdicts, false, &Verdict::holds));
-    for (std::size_t index = 0; index < verdicts.size(); ++index) {
-        const std::string finding = markupText(findings[index]);
-        xml += fmt::format("  <testcase classname=\"tickscope\" name=\"{}\">{}</testcase>\n",
-                           markupText(verdicts[index].rule),
-                           verdicts[index].holds ? "<system-out>" + finding + "</system-out>"
-                                                 : fmt::format("<failure message=\"{0}\">{0}</failure>", finding));
-    }
-
-    return xml + fmt::format("  <system-out>{}</system-out>\n</testsuite>\n", markupText(summary));
+    const auto holding = std::ranges::count_if(verdicts, &Verdict::passes);
+    const auto unproved = std::ranges::count(verdicts, Outcome::NotProved, &Verdict::outcome);
+    const std::string summary = fmt::format("{} of {} rules hold", holding, verdicts.size());
+    return unproved > 0 ? fmt::format("{}; {} not proved", summary, unproved) : summary;
 }
 
-int run(CheckArguments& arguments)
+std::optional<Side> loadBaseline(const CheckArguments& arguments, const Options& given)
+{
+    if (arguments.baseline.empty())
+        return std::nullopt;
+    // Not with a kernel log that came among the traces: that one is theirs, and would misname the baseline's
+    // components.
+    TraceArguments earlier{.files = {arguments.baseline}, .format = arguments.format, .options = given};
+    if (!arguments.baselineKernelLog.empty())
+        earlier.options.set(sof::kernelLogOption, arguments.baselineKernelLog);
+
+    Side baseline{loadTraces(earlier)};
+    baseline.range = parseRange(arguments.from, arguments.to, baseline.traces);
+    protectInputs(baseline.traces, earlier.options, arguments.junit);
+    return baseline;
+}
+
+int check(CheckArguments& arguments)
 {
     const Budget budget = readBudget(arguments.budget);
+    const Options given = arguments.options;
     Side side{loadTraces(arguments)};
     side.range = parseRange(arguments.from, arguments.to, side.traces);
-    std::optional<Side> baseline;
-    if (!arguments.baseline.empty()) {
-        TraceArguments earlier{.files = {arguments.baseline}, .format = arguments.format, .options = arguments.options};
-        baseline = {loadTraces(earlier)};
-        baseline->range = parseRange(arguments.from, arguments.to, baseline->traces);
-        protectInputs(baseline->traces, arguments.options, arguments.junit);
-    }
-
+    const auto baseline = loadBaseline(arguments, given);
     protectInputs(side.traces, arguments.options, arguments.junit);
     refuseToOverwrite(arguments.budget, arguments.junit);
 
     const std::vector<Verdict> verdicts = checkBudget(budget, side, baseline ? &*baseline : nullptr, arguments.options);
-    std::vector<std::string> findings;
+    std::vector<JunitCase> cases;
     std::string text;
     for (const Verdict& verdict : verdicts) {
-        findings.push_back(verdict.finding
-                           + (verdict.place ? "; see: " + commandShowing(arguments, side, *verdict.place) : ""));
-        text +=
-            printable(fmt::format("{}  {}: {}", verdict.holds ? "ok  " : "FAIL", verdict.rule, findings.back())) + '\n';
+        const JunitCase& result = cases.emplace_back(caseOf(verdict, arguments, side));
+        text += printable(fmt::format("{}  {}: {}", verdict.passes() ? "ok  " : "FAIL", result.name, result.message))
+              + '\n';
     }
 
-    const auto failures = std::ranges::count(verdicts, false, &Verdict::holds);
-    const std::string summary = fmt::format("{} of {} rules hold{}{}", std::ssize(verdicts) - failures, verdicts.size(),
-                                            lossesOf(side), lossesOf(baseline.value_or(Side{})));
-    printOutput(text + printable(summary) + '\n');
+    const std::string summary = summaryOf(verdicts);
     if (!arguments.junit.empty())
-        writeFile(arguments.junit, junitOf(verdicts, findings, side.traces.front().name(), summary));
+        writeFile(arguments.junit, junitReport(side.traces.front().name(), cases, summary));
+    printOutput(text + summary + '\n');
     printProblems(side.traces);
-    return failures == 0 ? Done : BudgetFailed;
+    return std::ranges::all_of(verdicts, &Verdict::passes) ? Done : BudgetFailed;
+}
+
+/// For every other exit than one with verdicts. `inputs` are words of the command line that may name an input.
+void reportError(const std::string& junit, const std::vector<std::string>& inputs, const std::string& message)
+{
+    std::error_code error;
+    const bool isStream = std::filesystem::exists(junit, error) && !std::filesystem::is_regular_file(junit, error);
+    if (junit.empty() || junit == "-" || junit == "/dev/stdout" || isStream)
+        return;
+    try {
+        for (const std::string& input : inputs)
+            refuseToOverwrite(input, junit);
+        // A recording's other parts are inputs too, and are not known until it is loaded.
+        if (junit.ends_with(".json"))
+            refuseToReplaceForeign(junit, "<?xml");
+        const std::array cases{JunitCase{"check", JunitCase::Result::Error, message}};
+        writeFile(junit, junitReport("tickscope", cases, message));
+    } catch (const FileError&) {
+        // The error that the user must hear of is the first one. If there is none, writing the verdicts meets this
+        // again.
+    }
+}
+
+int run(CheckArguments& arguments)
+{
+    try {
+        return check(arguments);
+    } catch (const std::exception& error) {
+        std::vector<std::string> inputs = arguments.files;
+        inputs.insert(inputs.end(), {arguments.budget, arguments.baseline, arguments.baselineKernelLog,
+                                     std::string(arguments.options.text(sof::kernelLogOption))});
+        reportError(arguments.junit, inputs, error.what());
+        throw;
+    }
 }
 
 } // namespace
 
+void outdateJunitReport(std::span<char*> words)
+{
+    const std::vector<std::string_view> all(words.begin(), words.end());
+    const bool asksForHelp = std::ranges::count(all, "--help") + std::ranges::count(all, "-h") > 0;
+    if (all.size() < 2 || all[1] != "check" || asksForHelp)
+        return;
+
+    std::string junit;
+    std::vector<std::string> others;
+    for (std::size_t index = 2; index < all.size(); ++index) {
+        const std::string_view word = all[index];
+        const std::string_view value = word.starts_with("--") ? after(word, "=").value_or("") : word;
+        if (word.starts_with("--junit=") || all[index - 1] == "--junit")
+            junit = value;
+        else
+            others.emplace_back(value);
+    }
+    reportError(junit, others, "the check did not finish: its arguments are wrong, or it was stopped");
+}
+
 void addCheckCommand(Arguments& program)
 {
     const auto arguments = std::make_shared<CheckArguments>();
-    Arguments command = program.addCommand("check", "Hold a trace against a budget; exit 1 if a rule fails",
-                                           [arguments] { return run(*arguments); });
+    Arguments command =
+        program.addCommand("check", "Hold a trace against a budget; exit 1 if a rule fails or is not proved",
+                           [arguments] { return run(*arguments); });
     arguments->declareFiles(command, true);
     command.add("--budget", arguments->budget, "FILE.toml", "The rules", true);
     command.add("--baseline", arguments->baseline, "TRACE", "What max_increase_pct compares with");
-    command.add("--junit", arguments->junit, "OUT.xml", "Also write the verdicts as JUnit XML");
+    command.add("--baseline-kmsg", arguments->baselineKernelLog, "FILE",
+                "The kernel log that names a SOF baseline's components; --kmsg sets both");
+    command.add("--junit", arguments->junit, "OUT.xml",
+                "Also write the verdicts as JUnit XML, or what kept them from being made");
     arguments->declareQuery(command);
     arguments->declareLoading(command);
     command.setExamples(

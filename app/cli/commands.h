@@ -2,11 +2,15 @@
 
 #include "arguments.h"
 
+#include <span>
+
 namespace tickscope {
 
 void addReportCommands(Arguments& program);
 void addCompareCommand(Arguments& program);
 void addCheckCommand(Arguments& program);
+/// Call before the arguments are parsed: an earlier run's verdicts must not stay, however this one ends.
+void outdateJunitReport(std::span<char*> words);
 /// The reports of the scripts that Tickscope replaces.
 void addScenariosCommand(Arguments& program);
 void addSofCommand(Arguments& program);

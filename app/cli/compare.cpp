@@ -3,6 +3,7 @@
 #include "cli/loading.h"
 #include "export/htmlreport.h"
 #include "export/tableformats.h"
+#include "formats/sof/records.h"
 #include "model/text.h"
 
 #include <fmt/format.h>
@@ -23,18 +24,32 @@ struct CompareArguments : TraceArguments {
     std::array<std::string, 2> paths;
     std::array<std::string, 2> froms;
     std::array<std::string, 2> tos;
+    std::array<std::string, 2> kernelLogs;
     std::string table;
-    std::string outputFormat = "text";
+    std::string outputFormat;
     std::string output = "-";
 };
 
 std::array<Side, 2> loadSides(CompareArguments& arguments)
 {
+    arguments.files = {arguments.paths[0], arguments.paths[1]};
+    const std::vector<Nanos> offsets = arguments.parsedOffsets();
+    const bool isOneTrace =
+        arguments.paths[0] == arguments.paths[1] && arguments.kernelLogs[0] == arguments.kernelLogs[1];
+
     std::array<Side, 2> sides;
     for (std::size_t index = 0; index < 2; ++index) {
-        arguments.files = {arguments.paths[index]};
+        TraceArguments own{.files = {arguments.paths[index]}, .format = arguments.format, .options = arguments.options};
+        if (!arguments.kernelLogs[index].empty())
+            own.options.set(sof::kernelLogOption, arguments.kernelLogs[index]);
         Side& side = sides[index];
-        side.traces = index == 1 && arguments.paths[0] == arguments.paths[1] ? sides[0].traces : loadTraces(arguments);
+        if (index == 1 && isOneTrace) {
+            side.traces = sides[0].traces;
+        } else {
+            side.traces = loadTraces(own);
+            side.traces.front().offset = offsets[index];
+        }
+        protectInputs(side.traces, own.options, arguments.output);
         side.range = parseRange(arguments.froms[index].empty() ? arguments.from : arguments.froms[index],
                                 arguments.tos[index].empty() ? arguments.to : arguments.tos[index], side.traces);
     }
@@ -57,7 +72,8 @@ void writeChanges(const Table& table, std::size_t mostRows, Output& output)
     output.write(
         fmt::format("== {}: {} ==\n", table.name,
                     count == 0 ? "no change" : fmt::format("{} of {} figures changed", count, table.rowCount)));
-    output.write(table.note.empty() ? "" : table.note + '\n');
+    for (const std::string& remark : {table.note, table.caveat})
+        output.write(remark.empty() ? "" : remark + '\n');
     if (count > 0)
         writeText(shown, output);
     if (count > mostRows)
@@ -68,6 +84,7 @@ void writeChanges(const Table& table, std::size_t mostRows, Output& output)
 int run(CompareArguments& arguments)
 {
     constexpr std::size_t mostRowsInOverview = 12;
+    arguments.outputFormat = outputFormatFor(arguments.outputFormat, arguments.output);
     const Analysis* named = arguments.table.empty() ? nullptr : &analysisNamed(arguments.table);
     if (named && named->isList)
         throw UsageError(
@@ -80,8 +97,6 @@ int run(CompareArguments& arguments)
         throw UsageError("the two traces have no table in common");
     if (arguments.outputFormat == "csv")
         chosen.resize(1);
-    for (const Side& side : sides)
-        protectInputs(side.traces, arguments.options, arguments.output);
 
     FileOutput output(arguments.output);
     std::vector<Table> tables;
@@ -129,13 +144,15 @@ void addCompareCommand(Arguments& program)
     command.add("--table", arguments->table, "NAME",
                 "One table. By default all the summaries, or for CSV the main one");
     command.addChoice("--format", arguments->outputFormat, {"text", "csv", "json", "html"},
-                      "Output format (default text)");
+                      "Output format (default: by the extension of -o, or else text)");
     command.add("-o,--output", arguments->output, "OUT", "Write to this file, whole or not at all");
     for (std::size_t index = 0; index < 2; ++index) {
         const std::string side = index == 0 ? "before" : "after";
         command.add("--" + side + "-from", arguments->froms[index], "T",
                     "Start of that side's range; --from sets both");
         command.add("--" + side + "-to", arguments->tos[index], "T", "End of that side's range; --to sets both");
+        command.add("--" + side + "-kmsg", arguments->kernelLogs[index], "FILE",
+                    "The kernel log that names that side's SOF components; --kmsg sets both");
     }
 
     arguments->declareQuery(command);

@@ -37,20 +37,33 @@ std::optional<double> secondsOf(const std::string& text)
 
 void writeFiles(const FrameReport& report, const FrameArguments& arguments, std::span<const PlacedTrace> inputs)
 {
-    const auto write = [&](const std::string& path, const std::string& bytes) {
-        protectInputs(inputs, {}, path);
-        writeFile(path, bytes);
+    struct File {
+        std::string path;
+        std::string bytes;
+        /// How every file of its kind begins.
+        std::string_view start;
     };
 
     const frames::Recording& recording = report.recording;
+    std::vector<File> files;
     if (!arguments.skipsSummary && recording.name != "-")
-        write(recording.folder + recording.name + ".summary.txt", report.summaryFile());
-    if (arguments.csvFolder.empty())
-        return;
-    if (std::error_code error; !std::filesystem::create_directories(arguments.csvFolder, error) && error)
+        files.push_back(
+            {recording.folder + recording.name + ".summary.txt", report.summaryFile(), "# halo profile summary"});
+    if (!arguments.csvFolder.empty()) {
+        const std::string stem = arguments.csvFolder + '/' + recording.name;
+        files.push_back({stem + ".cpu.csv", report.scopesCsv(), "scope,count,total_ms,"});
+        files.push_back({stem + ".worst_frames.csv", report.worstFramesCsv(), "frame,at_s,frame_ms,"});
+    }
+    for (const File& file : files) {
+        protectInputs(inputs, {}, file.path);
+        refuseToReplaceForeign(file.path, file.start);
+    }
+
+    std::error_code error;
+    if (!arguments.csvFolder.empty() && !std::filesystem::create_directories(arguments.csvFolder, error) && error)
         throw FileError(fmt::format("{}: cannot be made: {}", arguments.csvFolder, error.message()));
-    write(fmt::format("{}/{}.cpu.csv", arguments.csvFolder, recording.name), report.scopesCsv());
-    write(fmt::format("{}/{}.worst_frames.csv", arguments.csvFolder, recording.name), report.worstFramesCsv());
+    for (const File& file : files)
+        writeFile(file.path, file.bytes);
 }
 
 int run(const FrameArguments& arguments)

@@ -1,10 +1,12 @@
 #include "cli/loading.h"
 
 #include "io/output.h"
+#include "model/text.h"
 
 #include <fmt/format.h>
 #include <unistd.h>
 
+#include <filesystem>
 #include <future>
 #include <string>
 
@@ -45,9 +47,21 @@ std::vector<PlacedTrace> loadTraces(TraceArguments& arguments, const Analysis* o
     return traces;
 }
 
+std::string outputFormatFor(const std::string& chosen, const std::string& output)
+{
+    if (!chosen.empty())
+        return chosen;
+    const std::string extension = lowerCase(std::filesystem::path(output).extension().string());
+    if (extension == ".csv" || extension == ".json" || extension == ".html")
+        return extension.substr(1);
+    return extension == ".htm" ? "html" : "text";
+}
+
 void printProblems(std::span<const PlacedTrace> traces)
 {
     for (const PlacedTrace& placed : traces) {
+        if (const std::string caveat = clockCaveat(*placed.trace); !caveat.empty() && !placed.trace->events.empty())
+            printMessage(fmt::format("{}: {}", placed.name(), caveat));
         for (const Problem& problem : placed.trace->problems.all()) {
             const std::string line = problem.firstLine != 0 ? fmt::format(":{}", problem.firstLine) : "";
             const std::string count = problem.count > 1 ? fmt::format(", {} in all", problem.count) : "";

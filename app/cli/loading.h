@@ -11,7 +11,9 @@ TracePointer loadShowingProgress(const LoadRequest& request);
 
 std::vector<PlacedTrace> loadTraces(TraceArguments& arguments, const Analysis* only = nullptr);
 
-/// Sums up each trace's problems on standard error.
+/// `chosen` if it is set, and else "csv", "json" or "html" by the output's extension, or "text".
+std::string outputFormatFor(const std::string& chosen, const std::string& output);
+/// Sums up each trace's problems on standard error, and says so if its clock rate is assumed.
 void printProblems(std::span<const PlacedTrace> traces);
 
 void printOutput(std::string_view text);

@@ -3,6 +3,7 @@
 int main(int argc, char** argv)
 {
     using namespace tickscope;
+    outdateJunitReport({argv, std::size_t(argc)});
     return runProgram(
         "tickscope-cli", "Prints Tickscope's tables for Linux ftrace and firmware traces.", argc, argv,
         [](Arguments program) {

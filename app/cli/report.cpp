@@ -17,7 +17,7 @@ namespace {
 
 struct ReportArguments : TraceArguments {
     std::string table;
-    std::string outputFormat = "text";
+    std::string outputFormat;
     std::string output = "-";
 };
 
@@ -78,11 +78,14 @@ void writeTables(std::span<const Table> tables, const ReportArguments& arguments
         if (!isSingle)
             output.write(fmt::format("== {}: {} ==\n", table.name, analysisNamed(table.name).help));
         writeText(table, output);
+        if (!table.caveat.empty() && arguments.output != "-")
+            output.write(table.caveat + '\n');
     }
 }
 
 int printReport(ReportArguments& arguments)
 {
+    arguments.outputFormat = outputFormatFor(arguments.outputFormat, arguments.output);
     const Analysis* named = arguments.table.empty() ? nullptr : &analysisNamed(arguments.table);
 
     const auto traces = loadTraces(arguments, named);
@@ -137,7 +140,7 @@ void addReportCommands(Arguments& program)
     arguments->declareFiles(command, true);
     command.add("--table", arguments->table, "NAME", "One table; `tables` lists them. By default, all the summaries");
     command.addChoice("--format", arguments->outputFormat, {"text", "csv", "json", "html"},
-                      "Output format (default text)");
+                      "Output format (default: by the extension of -o, or else text)");
     command.add("-o,--output", arguments->output, "OUT", "Write to this file, whole or not at all");
     arguments->declareQuery(command);
     arguments->declareLoading(command);

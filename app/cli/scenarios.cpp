@@ -1,5 +1,6 @@
 #include "cli/commands.h"
 #include "cli/loading.h"
+#include "export/diagram.h"
 #include "export/scripts/scenarioreport.h"
 #include "formats/format.h"
 #include "io/file.h"
@@ -12,6 +13,7 @@
 
 #include <algorithm>
 #include <array>
+#include <filesystem>
 #include <memory>
 #include <optional>
 #include <string>
@@ -74,6 +76,15 @@ void writeGraph(const Query& query, const ScenarioArguments& arguments)
     }
 }
 
+/// A PDF has no mark of ours, so it is known by the source beside it.
+void refuseToReplaceOthers(const std::string& source)
+{
+    refuseToReplaceForeign(source, graphvizFirstLine);
+    std::error_code error;
+    const bool hasOurSource = std::filesystem::exists(source, error) && !std::filesystem::is_empty(source, error);
+    refuseToReplaceForeign(source + ".pdf", hasOurSource ? "%PDF" : "");
+}
+
 int run(const ScenarioArguments& arguments)
 {
     const std::array traces{PlacedTrace{loadShowingProgress(
@@ -84,13 +95,15 @@ int run(const ScenarioArguments& arguments)
     if (!arguments.skipsGraph) {
         protectInputs(traces, arguments.options, arguments.output);
         protectInputs(traces, arguments.options, arguments.output + ".pdf");
+        refuseToReplaceOthers(arguments.output);
     }
 
     FileOutput output("-");
     writeScenarioReport(query, output);
     output.commit();
     printProblems(traces);
-    if (!arguments.skipsGraph)
+    // With no dump there is nothing to draw, and an earlier run's graph is worth more than an empty one.
+    if (!arguments.skipsGraph && !traces[0].trace->events.empty())
         writeGraph(query, arguments);
     return Done;
 }

@@ -26,8 +26,9 @@ int run(const SofArguments& arguments)
         {.path = arguments.file, .format = "sof", .mayBeEmpty = true, .read = {arguments.options}})}};
     if (traces[0].trace->events.empty())
         throw FileError(arguments.file + ": No valid trace in provided file");
-    const SofReport report(computeTable(analysisNamed("sof"), traces, std::nullopt, arguments.options, {}),
-                           !arguments.options.text(sof::kernelLogOption).empty());
+    const Table table = computeTable(analysisNamed("sof"), traces, std::nullopt, arguments.options, {});
+    // An archive can bring its own kernel log.
+    const SofReport report(table, table.identity || !arguments.options.text(sof::kernelLogOption).empty());
     for (const std::string& output : {arguments.csv, arguments.html})
         protectInputs(traces, arguments.options, output);
     printOutput(report.text());

@@ -17,6 +17,20 @@ struct Part {
     std::size_t firstRow = 0;
 };
 
+/// Times that were only reconstructed are no moments, and the range between two has no length to take a rate of.
+void dropMoments(Table& table)
+{
+    table.range.reset();
+    table.row = [rowOf = table.row, columns = table.columns](std::size_t row) {
+        Cells cells = rowOf(row);
+        for (std::size_t column = 0; column < cells.size(); ++column) {
+            if (columns[column].unit == Unit::Timestamp)
+                cells[column] = {};
+        }
+        return cells;
+    };
+}
+
 Table computePart(const Analysis& analysis, const PlacedTrace& placed, std::optional<TimeRange> range,
                   const Options& options, const Progress& progress)
 {
@@ -32,6 +46,12 @@ Table computePart(const Analysis& analysis, const PlacedTrace& placed, std::opti
         table.range = table.range->shifted(placed.offset);
     if (table.rowCount == 0 && table.note.empty() && !analysis.isOfferedFor(trace))
         table.note = analysis.hint;
+    if (!trace.advice.empty() && !table.note.empty() && !analysis.hint.empty())
+        table.note = trace.advice;
+    if (std::ranges::count(table.columns, Unit::Duration, &TableColumn::unit) > 0)
+        table.caveat = clockCaveat(trace);
+    if (!trace.hasStamps)
+        dropMoments(table);
     return table;
 }
 
@@ -51,11 +71,15 @@ Cells shiftedRow(const Part& part, std::size_t row)
 
 Table join(std::vector<Part> all, bool namesSource)
 {
-    Table table = all.front().table;
+    // A kind of trace can add columns of its own, which come last, and which the others leave empty.
+    Table table = std::ranges::max_element(all, {}, [](const Part& part) { return part.table.columns.size(); })->table;
+    const std::size_t width = table.columns.size();
     table.rowCount = 0;
     for (Part& part : all) {
         if (part.table.timeUnit != table.timeUnit && part.table.range)
             throw UsageError("one trace's clock counts ticks and another's seconds: set the clock rate (--clock-hz)");
+        if (!part.table.caveat.empty())
+            table.caveat = part.table.caveat;
         part.firstRow = table.rowCount;
         table.rowCount += part.table.rowCount;
         if (table.range && part.table.range)
@@ -68,9 +92,10 @@ Table join(std::vector<Part> all, bool namesSource)
 
     if (namesSource)
         table.columns.push_back({"source", Unit::Text, Role::Key});
-    table.row = [partOf, namesSource](std::size_t row) {
+    table.row = [partOf, namesSource, width](std::size_t row) {
         const Part& part = partOf(row);
         Cells cells = shiftedRow(part, row - part.firstRow);
+        cells.resize(width);
         if (namesSource)
             cells.emplace_back(part.source);
         return cells;
@@ -91,8 +116,10 @@ Table join(std::vector<Part> all, bool namesSource)
             return distribution;
         };
     }
-    if (table.identity)
+    if (std::ranges::all_of(*parts, [](const Part& part) { return bool(part.table.identity); }))
         table.identity = [partOf](std::size_t row) { return partOf(row).table.identity(row - partOf(row).firstRow); };
+    else
+        table.identity = {};
     return table;
 }
 
@@ -144,6 +171,14 @@ Table computeTable(const Analysis& analysis, std::span<const PlacedTrace> traces
     }
     const bool namesSource = parts.size() > 1 || refusal;
     return join(std::move(parts), namesSource);
+}
+
+std::string clockCaveat(const Trace& trace)
+{
+    if (!trace.cycleClock || !trace.cycleClock->isAssumed)
+        return {};
+    return fmt::format("Times are {}: the dump gives only cycles. Set the real clock rate (--clock-hz).",
+                       trace.timeCaveat());
 }
 
 TimeUnit sharedUnit(std::span<const PlacedTrace> traces)

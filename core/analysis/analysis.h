@@ -13,6 +13,9 @@ namespace tickscope {
 /// The timeline follows this option of the process table too.
 extern const OptionSpec groupThreadsOption;
 
+/// Makes a scenario keep, in every range, the number that it has in the whole trace. The window always sets it.
+extern const OptionSpec keepNumbersOption;
+
 struct Query {
     const Trace& trace;
     TimeRange range;
@@ -35,6 +38,8 @@ struct Analysis {
     bool (*hasData)(const Trace&);
     /// May throw UsageError and Cancelled.
     Table (*compute)(const Query&);
+    /// Every column that it can have, with any trace and any options, so that a budget can be checked without either.
+    std::vector<TableColumn> columns;
     /// Query options. Changing one needs no reload.
     std::vector<const OptionSpec*> options;
     /// Which events to record, for when it is empty.
@@ -76,6 +81,9 @@ std::vector<const OptionSpec*> queryOptions();
 /// follow each other, with a last column `source`. Throws UsageError if it applies to none.
 Table computeTable(const Analysis& analysis, std::span<const PlacedTrace> traces, std::optional<TimeRange> range,
                    const Options& options, const Progress& progress);
+
+/// "Times are at 240 MHz, assumed: ...". Empty for a trace whose clock is known.
+std::string clockCaveat(const Trace& trace);
 
 TimeRange wholeRange(std::span<const PlacedTrace> traces);
 /// Of the shared axis: ticks only if no trace's clock has a unit.

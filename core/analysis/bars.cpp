@@ -23,7 +23,9 @@ Bars makeBars(const Table& table, const Table* before, std::size_t mostCategorie
         return name.empty() ? "state " + text : name;
     };
     const auto rankOf = [](const Cell& cell) {
-        return std::pair(cell == Cell("active") ? 0 : cell == Cell("unknown") ? 2 : 1, cell);
+        if (cell == Cell("active"))
+            return std::pair(0, cell);
+        return std::pair(std::holds_alternative<std::string>(cell) ? 2 : 1, cell);
     };
     using Category = std::tuple<Cell, Cell, bool>;
     std::map<Category, std::size_t> categories;
@@ -64,6 +66,8 @@ Bars makeBars(const Table& table, const Table* before, std::size_t mostCategorie
             stack.depth = steps > 1 ? step++ / float(steps - 1) : 1;
         }
 
+        if (rank.first == 2 && rank.second != Cell("unknown"))
+            stack.ink = Ink::Named;
         for (const auto& [category, value] : entry.second) {
             if (categories[category] < stack.values.size())
                 stack.values[categories[category]] = value;

@@ -1,194 +1,218 @@
 #include "analysis/budget.h"
 
-#include "model/text.h"
+#include "analysis/budgetrows.h"
+#include "analysis/losses.h"
+#include "analysis/picking.h"
 
 #include <fmt/format.h>
-#include <fnmatch.h>
 
 #include <algorithm>
-#include <cmath>
-#include <limits>
-#include <unordered_map>
+#include <iterator>
 
 namespace tickscope {
 
 namespace {
 
-std::string plain(double value)
+using Outcome = Verdict::Outcome;
+
+/// "a has 3, b has 2 and 7 more".
+std::string listOf(const std::vector<Measurement>& rows)
 {
-    std::string text = fmt::format("{:.3f}", value);
-    text.erase(text.find_last_not_of('0') + 1);
-    return text.ends_with('.') ? text.substr(0, text.size() - 1) : text;
+    constexpr std::size_t mostNamed = 5;
+    std::vector<std::string> items;
+    for (const Measurement& row : std::span(rows).first(std::min(rows.size(), mostNamed)))
+        items.push_back(row.text.empty() ? row.name : row.name + ' ' + row.text);
+    const std::string list = fmt::format("{}", fmt::join(items, "; "));
+    return rows.size() > mostNamed ? fmt::format("{}; and {} more", list, rows.size() - mostNamed) : list;
 }
 
-struct Finding {
-    /// How far it is past its limit; above 0 fails.
-    double excess;
-    std::string text;
-    std::size_t row;
-};
+/// The options that choose the range, as offsets where they must also fit a baseline on another clock.
+std::string optionsFor(TimeRange range, const Side& side, bool asOffsets)
+{
+    const bool isTicks = sharedUnit(side.traces) == TimeUnit::Ticks;
+    const auto text = [&](Nanos time) {
+        const Nanos number = asOffsets ? time - wholeRange(side.traces).begin : time;
+        const std::string digits = isTicks ? std::to_string(number) : formatScaled(number, 9);
+        return asOffsets ? fmt::format("+{}{}", digits, isTicks ? "" : "s") : digits;
+    };
+    return fmt::format("--from {} --to {}", text(range.begin), text(range.end));
+}
 
 class RuleCheck {
 public:
-    RuleCheck(const Budget& budget, const BudgetRule& rule, Table table)
+    RuleCheck(const Budget& budget, const BudgetRule& rule, const Side& side, const Side* baseline,
+              const Options& options)
         : m_budget(budget)
         , m_rule(rule)
-        , m_table(std::move(table))
-        , m_column(findColumn(rule.column, true))
+        , m_analysis(*findAnalysis(rule.table.text))
+        , m_side(side)
+        , m_baseline(baseline)
+        , m_options(options)
     {
-        for (const auto& [column, glob] : rule.where)
-            m_filters.emplace_back(findColumn(column, false), glob);
     }
 
-    /// The worst row against max and min.
-    std::optional<Finding> checkLimits() const
+    Verdict verdict() const
     {
-        std::optional<Finding> worst;
-        for (std::size_t row = 0; row < m_table.rowCount; ++row) {
-            const Cells cells = m_table.row(row);
-            const auto value = matches(cells) ? valueIn(cells) : std::nullopt;
-            if (!value)
-                continue;
-            constexpr double never = std::numeric_limits<double>::lowest();
-            const double excess =
-                std::max(m_rule.max ? *value - *m_rule.max : never, m_rule.min ? *m_rule.min - *value : never);
-            if (!worst || excess > worst->excess)
-                worst = Finding{excess, plain(*value), row};
+        if (m_rule.maxIncreasePercent && !m_baseline)
+            throw UsageError(fmt::format("{}:{}: max_increase_pct needs a trace to compare with (--baseline)",
+                                         m_budget.path, m_rule.table.line));
+        const auto rows = rowsOf(m_side);
+        if (!rows)
+            return judge({});
+
+        std::optional<Verdict> verdict;
+        if (m_rule.max || m_rule.min)
+            verdict = judge(measureLimits(*rows));
+        if (m_rule.maxIncreasePercent && (!verdict || verdict->passes())) {
+            const Verdict increase = judge(rows->measureIncreases(rowsOf(*m_baseline)));
+            // Rows that are all absent have not risen, and have been held against min.
+            if (!verdict || increase.rowCount > 0)
+                verdict = increase;
         }
 
-        if (worst)
-            worst->text = fmt::format("{}{} has {}", keyOf(m_table, worst->row), pidOf(worst->row), worst->text);
-        return worst;
-    }
-
-    /// The worst row against the baseline. One that the baseline lacks, or has at 0, has risen without bound.
-    std::optional<Finding> checkIncrease(const RuleCheck* baseline, double limit) const
-    {
-        std::unordered_map<std::string, std::optional<double>> earlier;
-        for (const KeyedRow& row : baseline ? baseline->rowsAsBaseline() : std::vector<KeyedRow>())
-            earlier[row.key] = baseline->valueOf(row);
-        std::optional<Finding> worst;
-        for (const KeyedRow& row : mergedRows()) {
-            const auto value = valueOf(row);
-            if (!value)
-                continue;
-            const auto from = earlier[row.key];
-            const double unbounded = *value > 0 ? std::numeric_limits<double>::infinity() : 0;
-            const double percent = from && *from != 0 ? 100 * (*value - *from) / std::abs(*from) : unbounded;
-            const std::string change = !from      ? "and is new"
-                                     : *from == 0 ? "and had 0"
-                                                  : fmt::format("and had {} ({:+.1f}%)", plain(*from), percent);
-            constexpr double roundingError = 1e-9;
-            if (const double excess = percent - limit - roundingError; !worst || excess > worst->excess)
-                worst = Finding{excess, fmt::format("{} has {}, {}", row.key, plain(*value), change), row.rows.front()};
-        }
-
-        return worst;
-    }
-
-    std::optional<TimeRange> placeOf(std::size_t row, const Side& side) const
-    {
-        const Link link = m_table.link ? m_table.link(row) : Link{};
-        return link.range ? std::optional(link.range->shifted(side.traces[link.trace].offset)) : std::nullopt;
+        Verdict result = verdict.value_or(Verdict{});
+        castDoubt(result);
+        if (!rows->caveat().empty() && !m_rule.column.text.ends_with("_cycles"))
+            result.finding += " (the clock rate is assumed)";
+        return result;
     }
 
 private:
-    /// The key leaves it out, but threads often share a name.
-    std::string pidOf(std::size_t row) const
+    /// Unset if the table is not one of this kind of trace.
+    std::optional<BudgetRows> rowsOf(const Side& side) const
     {
-        const auto column = m_table.findColumn("pid");
-        const Cell pid = column ? m_table.row(row)[*column] : Cell();
-        const auto* number = std::get_if<std::int64_t>(&pid);
-        return number && *number != 0 ? fmt::format(" (pid {})", *number) : "";
+        if (tracesWithTable(side).empty())
+            return std::nullopt;
+        return BudgetRows(m_budget, m_rule, computeTable(m_analysis, side.traces, side.range, m_options, {}));
     }
 
-    /// A scenario's number is not the same in another run, so it must not narrow the search for its shape.
-    std::vector<KeyedRow> rowsAsBaseline() const { return m_table.identity ? mergeByKey(m_table) : mergedRows(); }
-
-    std::vector<KeyedRow> mergedRows() const
+    std::vector<PlacedTrace> tracesWithTable(const Side& side) const
     {
-        return mergeByKey(m_table, [this](const Cells& cells) { return matches(cells); });
+        std::vector<PlacedTrace> traces;
+        std::ranges::copy_if(side.traces, std::back_inserter(traces),
+                             [this](const PlacedTrace& placed) { return m_analysis.appliesTo(*placed.trace); });
+        return traces;
     }
 
-    /// As it is printed, so that a limit copied from a report holds.
-    std::optional<double> valueIn(const Cells& cells) const
+    std::vector<Measurement> measureLimits(const BudgetRows& rows) const
     {
-        const Cell& cell = cells[m_column];
-        return m_table.number(cell, m_column) ? parseReal(m_table.exactText(cell, m_column)) : std::nullopt;
+        std::vector<Measurement> measurements = rows.measureLimits();
+        if (m_rule.min && !m_analysis.isList) {
+            const auto whole = m_side.range ? rowsOf({m_side.traces}) : std::nullopt;
+            std::ranges::move(rows.measureAbsent(whole ? *whole : rows), std::back_inserter(measurements));
+        }
+        return measurements;
     }
 
-    /// Where the rows' figures cannot be merged, the greatest stands for them.
-    std::optional<double> valueOf(const KeyedRow& merged) const
+    Verdict judge(std::vector<Measurement> rows) const
     {
-        if (const auto value = valueIn(merged.cells))
-            return value;
-        std::optional<double> greatest;
-        for (const std::size_t row : merged.rows)
-            greatest = std::max(greatest, valueIn(m_table.row(row)));
-        return greatest;
-    }
-
-    std::size_t findColumn(const BudgetRule::Word& name, bool isMetric) const
-    {
-        std::vector<std::string> valid;
-        for (std::size_t column = 0; column < m_table.columns.size(); ++column) {
-            const TableColumn& known = m_table.columns[column];
-            if (isMetric ? known.unit == Unit::Text || known.unit == Unit::Id : known.isMetric())
-                continue;
-            if (valid.emplace_back(m_table.heading(column)) == name.text)
-                return column;
+        Verdict verdict{.rule = m_rule.title(), .rowCount = rows.size()};
+        if (rows.empty()) {
+            verdict.outcome = m_rule.isOptional ? Outcome::Skipped : Outcome::NotProved;
+            verdict.finding = m_rule.isOptional ? "no row matches, and the rule is optional"
+                                                : "no row matches; were its events recorded?";
+            return verdict;
         }
 
-        throw UsageError(fmt::format("{}:{}: the table '{}' has no {} column '{}'{}", m_budget.path, name.line,
-                                     m_table.name, isMetric ? "numeric" : "key", name.text,
-                                     suggestNearest(name.text, valid)));
+        // The worst first, and those with no figure last.
+        std::ranges::stable_sort(rows, std::greater(), &Measurement::excess);
+        const auto firstWithin = std::ranges::find_if(rows, [](const Measurement& row) { return !(row.excess > 0); });
+        const auto firstUnknown = std::ranges::find_if(rows, [](const Measurement& row) { return !row.excess; });
+        const std::vector<Measurement> failing(rows.begin(), firstWithin);
+        const std::vector<Measurement> unknown(firstUnknown, rows.end());
+        const std::string ofAll = fmt::format("of {} row{}", rows.size(), rows.size() == 1 ? "" : "s");
+
+        if (!failing.empty()) {
+            verdict.outcome = Outcome::Fails;
+            verdict.finding = fmt::format("{} {} {}: {}", failing.size(), ofAll, sideOfLimit(failing), listOf(failing));
+        } else if (!unknown.empty()) {
+            verdict.finding = fmt::format("{} {} have no {}, as {}: {}", unknown.size(), ofAll, m_rule.column.text,
+                                          whyUnknown(), listOf(unknown));
+            return verdict;
+        } else {
+            verdict.outcome = Outcome::Holds;
+            verdict.finding = "worst: " + listOf({rows.front()});
+        }
+        verdict.offender = offenderAt(rows.front().link);
+        return verdict;
     }
 
-    bool matches(const Cells& cells) const
+    static std::string_view sideOfLimit(const std::vector<Measurement>& failing)
     {
-        return std::ranges::all_of(m_filters, [&](const auto& filter) {
-            const std::string text = m_table.exactText(cells[filter.first], filter.first);
-            return text == filter.second || fnmatch(filter.second.c_str(), text.c_str(), FNM_NOESCAPE) == 0;
-        });
+        const auto under = std::ranges::count(failing, true, &Measurement::isUnderMinimum);
+        if (under == 0)
+            return "over";
+        return under == std::ssize(failing) ? "under" : "over or under";
+    }
+
+    std::string_view whyUnknown() const
+    {
+        if (m_rule.column.text == "over_threshold")
+            return "they have no threshold (give --softirq-threshold, or leave them out with where)";
+        return "it was not recorded (record its events, or leave them out with where)";
+    }
+
+    Verdict::Offender offenderAt(const Link& link) const
+    {
+        const PlacedTrace& placed = m_side.traces[link.trace];
+        return {link.row ? rowPath(placed.trace->rows[*link.row]) : "",
+                link.range ? std::optional(link.range->shifted(placed.offset)) : std::nullopt};
+    }
+
+    /// The events that a trace lacks may be the very ones that break the rule.
+    void castDoubt(Verdict& verdict) const
+    {
+        // A rule on the problems themselves says how much loss is allowed.
+        if (m_analysis.name.ends_with("problems"))
+            return;
+        std::string doubt = doubtAbout(m_side);
+        if (doubt.empty() && m_rule.maxIncreasePercent)
+            doubt = doubtAbout(*m_baseline);
+        if (doubt.empty())
+            return;
+
+        if (verdict.passes())
+            verdict = {verdict.rule, Outcome::NotProved, doubt};
+        else
+            verdict.finding += "; also, " + doubt;
+    }
+
+    std::string doubtAbout(const Side& side) const
+    {
+        const auto doubt = findDoubt(tracesWithTable(side), m_analysis.followsRange ? side.range : std::nullopt);
+        if (!doubt)
+            return {};
+        if (!doubt->wholePart || !m_analysis.followsRange)
+            return doubt->cause;
+        return fmt::format("{}; it is whole with {}", doubt->cause,
+                           optionsFor(*doubt->wholePart, side, m_baseline != nullptr));
     }
 
     const Budget& m_budget;
     const BudgetRule& m_rule;
-    Table m_table;
-    std::size_t m_column;
-    std::vector<std::pair<std::size_t, std::string>> m_filters;
+    const Analysis& m_analysis;
+    const Side& m_side;
+    const Side* m_baseline;
+    const Options& m_options;
 };
 
-/// Unset if the table is not one of this kind of trace.
-std::optional<RuleCheck> prepare(const Budget& budget, const BudgetRule& rule, const Side& side, const Options& options)
-{
-    const Analysis& analysis = *findAnalysis(rule.table.text);
-    if (std::ranges::none_of(side.traces, [&](const PlacedTrace& placed) { return analysis.appliesTo(*placed.trace); }))
-        return std::nullopt;
-    return RuleCheck(budget, rule, computeTable(analysis, side.traces, side.range, options, {}));
-}
-
-Verdict checkRule(const Budget& budget, const BudgetRule& rule, const Side& side, const Side* baseline,
-                  const Options& options)
-{
-    if (rule.maxIncreasePercent && !baseline)
-        throw UsageError(fmt::format("{}:{}: max_increase_pct needs a trace to compare with (--baseline)", budget.path,
-                                     rule.table.line));
-    const auto check = prepare(budget, rule, side, options);
-    std::optional<Finding> worst = check && (rule.max || rule.min) ? check->checkLimits() : std::nullopt;
-    if (check && rule.maxIncreasePercent && (!worst || worst->excess <= 0)) {
-        const auto earlier = prepare(budget, rule, *baseline, options);
-        worst = check->checkIncrease(earlier ? &*earlier : nullptr, *rule.maxIncreasePercent);
-    }
-
-    if (!check || !worst)
-        return {rule.title(), rule.isOptional,
-                rule.isOptional ? "no row matches, and the rule is optional"
-                                : "no row matches, or none has that figure; were its events recorded?"};
-    return {rule.title(), worst->excess <= 0, "worst: " + worst->text, check->placeOf(worst->row, side)};
-}
-
 } // namespace
+
+std::size_t findBudgetColumn(const Table& table, const BudgetRule::Word& name, bool isFigure,
+                             const std::string& budgetPath)
+{
+    std::vector<std::string> valid;
+    for (std::size_t column = 0; column < table.columns.size(); ++column) {
+        const TableColumn& known = table.columns[column];
+        const bool isNumeric = known.unit != Unit::Text && known.unit != Unit::Id;
+        if (isFigure ? !isNumeric : known.isMetric())
+            continue;
+        if (valid.emplace_back(table.heading(column)) == name.text)
+            return column;
+    }
+    throw UsageError(fmt::format("{}:{}: the table '{}' has no {} column '{}'{}", budgetPath, name.line, table.name,
+                                 isFigure ? "numeric" : "key", name.text, suggestNearest(name.text, valid)));
+}
 
 std::string BudgetRule::title() const
 {
@@ -197,11 +221,11 @@ std::string BudgetRule::title() const
         filters.push_back(key.text + '=' + glob);
     std::vector<std::string> limits;
     if (min)
-        limits.push_back(">= " + plain(*min));
+        limits.push_back(">= " + plainNumber(*min));
     if (max)
-        limits.push_back("<= " + plain(*max));
+        limits.push_back("<= " + plainNumber(*max));
     if (maxIncreasePercent)
-        limits.push_back(fmt::format("rises by <= {}%", plain(*maxIncreasePercent)));
+        limits.push_back(fmt::format("rises by <= {}%", plainNumber(*maxIncreasePercent)));
     return fmt::format("{}{} {} {}", table.text, filters.empty() ? "" : fmt::format("[{}]", fmt::join(filters, ", ")),
                        column.text, fmt::join(limits, " and "));
 }
@@ -211,7 +235,7 @@ std::vector<Verdict> checkBudget(const Budget& budget, const Side& traces, const
     std::vector<Verdict> verdicts;
     verdicts.reserve(budget.rules.size());
     for (const BudgetRule& rule : budget.rules)
-        verdicts.push_back(checkRule(budget, rule, traces, baseline, options));
+        verdicts.push_back(RuleCheck(budget, rule, traces, baseline, options).verdict());
     return verdicts;
 }
 

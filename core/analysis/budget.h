@@ -39,13 +39,31 @@ Budget readBudget(const std::string& path);
 /// "; did you mean 'x'?"
 std::string suggestNearest(std::string_view name, const std::vector<std::string>& valid);
 
+/// The column of that name, as a rule's figure or else as a key for `where`. Throws UsageError if the table has none.
+std::size_t findBudgetColumn(const Table& table, const BudgetRule::Word& name, bool isFigure,
+                             const std::string& budgetPath);
+
 struct Verdict {
+    /// Skipped is for an optional rule that matches no row.
+    enum class Outcome : std::uint8_t { Holds, Skipped, Fails, NotProved };
+
+    /// Where on the timeline the worst row is.
+    struct Offender {
+        /// As rowPath() gives it; empty if it has no row.
+        std::string row;
+        /// On the shared axis; unset if the whole row is meant.
+        std::optional<TimeRange> range;
+    };
+
     std::string rule;
-    bool holds = false;
-    /// About the worst row, or why there is none.
+    Outcome outcome = Outcome::NotProved;
+    /// About the worst rows, or why there is none.
     std::string finding;
-    /// Where the worst row is, on the shared axis.
-    std::optional<TimeRange> place;
+    Offender offender;
+    /// How many rows it was held against.
+    std::size_t rowCount = 0;
+
+    bool passes() const { return outcome == Outcome::Holds || outcome == Outcome::Skipped; }
 };
 
 /// Throws UsageError for a column that the table lacks, or a rule that needs a baseline and has none.

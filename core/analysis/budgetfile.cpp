@@ -110,6 +110,21 @@ private:
         return value;
     }
 
+    /// Against every column that the table can have, so that a misspelling shows whatever the trace.
+    void checkColumns(const BudgetRule& rule) const
+    {
+        Table table{.name = rule.table.text, .columns = findAnalysis(rule.table.text)->columns};
+        const Table inTicks{.columns = table.columns, .timeUnit = TimeUnit::Ticks};
+        for (std::size_t column = 0; column < inTicks.columns.size(); ++column)
+            table.columns.push_back(
+                {inTicks.heading(column), inTicks.columns[column].unit, inTicks.columns[column].role});
+        table.columns.push_back({"source", Unit::Text, Role::Key});
+
+        findBudgetColumn(table, rule.column, true, m_path);
+        for (const auto& [column, glob] : rule.where)
+            findBudgetColumn(table, column, false, m_path);
+    }
+
     BudgetRule readRule(const toml::table& entry) const
     {
         checkKeys(entry, {"table", "where", "column", "max", "min", "max_increase_pct", "optional"});
@@ -143,6 +158,7 @@ private:
                      glob.is_string() ? glob.as_string()->get() : std::to_string(glob.as_integer()->get())});
             }
         }
+        checkColumns(rule);
         return rule;
     }
 

@@ -79,11 +79,6 @@ Nanos lengthOf(const Table& table)
     return table.range ? table.range->length() : table.length.value_or(0);
 }
 
-std::optional<double> secondsOf(const Table& table)
-{
-    return lengthOf(table) > 0 ? std::optional(double(lengthOf(table)) / 1e9) : std::nullopt;
-}
-
 bool differInLength(const Table& before, const Table& after)
 {
     const auto from = secondsOf(before);
@@ -100,8 +95,7 @@ std::vector<Metric> metricsOf(const Table& before, const Table& after)
         const auto other = before.findColumn(after.heading(column));
         if (!own.isMetric() || !other)
             continue;
-        const bool growsWithLength =
-            differ && own.role == Role::Sum && (own.unit == Unit::Count || own.unit == Unit::Duration);
+        const bool growsWithLength = needsRate(before, after, own);
         metrics.push_back({after.heading(column), own.unit, *other, column, false,
                            growsWithLength                   ? Metric::Last
                            : differ && own.role != Role::Sum ? Metric::Middle
@@ -201,6 +195,23 @@ private:
 
 } // namespace
 
+std::optional<double> secondsOf(const Table& table)
+{
+    return lengthOf(table) > 0 ? std::optional(double(lengthOf(table)) / 1e9) : std::nullopt;
+}
+
+bool needsRate(const Table& before, const Table& after, const TableColumn& column)
+{
+    const bool isAmount = column.unit == Unit::Count || column.unit == Unit::Duration;
+    return column.role == Role::Sum && isAmount && differInLength(before, after);
+}
+
+void matchAlike(Table& before, Table& after)
+{
+    if (!before.identity || !after.identity)
+        before.identity = after.identity = {};
+}
+
 std::string keyOf(const Table& table, std::size_t row)
 {
     if (table.identity)
@@ -256,8 +267,9 @@ Distribution distributionOfKey(const Table& table, const std::string& key, const
     return all;
 }
 
-Table compareTables(const Table& before, const Table& after)
+Table compareTables(Table before, Table after)
 {
+    matchAlike(before, after);
     if (before.timeUnit != after.timeUnit)
         throw UsageError("one side's clock counts ticks and the other's seconds: set the clock rate (--clock-hz)");
     std::vector<Metric> metrics = metricsOf(before, after);
@@ -306,6 +318,7 @@ Table compareTables(const Table& before, const Table& after)
                             {"delta_pct", Unit::Real}},
                 .timeUnit = after.timeUnit,
                 .range = after.range,
+                .caveat = after.caveat.empty() ? before.caveat : after.caveat,
                 .owners = {sides}};
     if (differInLength(before, after))
         table.note = fmt::format("The sides differ in length ({} before, {} after), so {}.",

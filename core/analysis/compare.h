@@ -20,12 +20,18 @@ struct KeyedRow {
 std::vector<KeyedRow> mergeByKey(const Table& table, const std::function<bool(const Cells&)>& accepts = {});
 std::string keyOf(const Table& table, std::size_t row);
 
+/// Where only one side has names for its rows, makes both go by their key columns.
+void matchAlike(Table& before, Table& after);
+/// Whether the column is a sum and the sides differ in length, so that only its rate can be compared.
+bool needsRate(const Table& before, const Table& after, const TableColumn& column);
+/// How much time the table stands for; on a clock without a unit, in thousand millions of ticks.
+std::optional<double> secondsOf(const Table& table);
 /// The samples of all the rows with that key.
 Distribution distributionOfKey(const Table& table, const std::string& key, const Progress& progress);
 
 /// Columns key, metric, before, after, delta and delta_pct, with the largest changes first. For a row on one side
 /// only, delta_pct says "new" or "gone". Links lead to `after`. Throws UsageError if the two cannot be compared.
-Table compareTables(const Table& before, const Table& after);
+Table compareTables(Table before, Table after);
 bool isChange(const Cells& comparisonRow);
 
 /// Some traces and a range of them, as one side of a comparison.

@@ -42,20 +42,20 @@ std::shared_ptr<const Strips> stripsOf(const MiningPointer& mining)
 void addStrips(const Query& query, DerivedRows& derived)
 {
     const auto strips = stripsOf(mine({query.trace, query.trace.range, query.options, query.progress}));
-    const MiningPointer inRange = mine(query);
-    derived.owners.insert(derived.owners.end(), {strips, inRange});
+    derived.owners.push_back(strips);
     const Mining& all = *strips->mining;
-    const auto label = [&all, &numbered = *inRange](const Span& span) {
-        const auto number = numbered.find(all.scenarios[span.value].shape);
-        return number ? fmt::format("Scenario {}", *number + 1) : "not in the selection";
+    const auto label = [&all](const Span& span) {
+        return fmt::format("Scenario {}", all.scenarios[span.value].number);
     };
-
     const auto describe = [&all, label](const Span& span) {
+        const Trace& trace = *all.trace;
+        const auto ticks = trace.callTicksPerSecond ? all.spanOf(all.occurrences[span.detail]) : std::nullopt;
         return Description{
             label(span),
-            {{"Shape", all.shapeText(span.value)},
+            {{"Duration", ticks ? trace.describeCallTime(*ticks) : "not known"},
+             {"Shape", all.shapeText(span.value)},
              {"In the whole trace",
-              fmt::format("{} of {} occurrences", all.scenarios[span.value].spans.count, all.occurrences.size())}},
+              fmt::format("{} of {} occurrences", all.scenarios[span.value].appearances, all.occurrences.size())}},
             std::nullopt,
             std::string(all.nameOf(all.nodesOf(span.value).front()))};
     };
@@ -131,8 +131,8 @@ std::shared_ptr<const DerivedRows> deriveRows(const Query& query)
     if (isKernelTrace(query.trace) && hasIdleEvents(query.trace) && kernelRecords(query.trace).cpus.size() > 1) {
         try {
             addClusters(query, *derived);
-        } catch (const UsageError&) {
-            // The table of clusters says what is wrong with the option.
+        } catch (const UsageError& error) {
+            derived->failure = fmt::format("The clusters have no row: {}", error.what());
         }
     }
     if (query.trace.hasCalls())

@@ -25,9 +25,11 @@ struct DerivedRows {
     std::map<RowId, Row> relabelled;
     std::deque<Legend> legends;
     std::vector<std::shared_ptr<const void>> owners;
+    /// Why a row that there should be is missing.
+    std::string failure;
 };
 
-/// They cover the whole trace; the query's range only decides the scenarios' numbers.
+/// They cover the whole trace, whatever the query's range.
 std::shared_ptr<const DerivedRows> deriveRows(const Query& query);
 
 /// The name whose colour a scenario has, in every range and every trace.

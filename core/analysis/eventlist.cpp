@@ -1,6 +1,9 @@
 #include "analysis/eventlist.h"
 
+#include "kernel/records.h"
 #include "model/text.h"
+
+#include <fmt/format.h>
 
 #include <algorithm>
 
@@ -9,6 +12,16 @@ namespace tickscope {
 std::string_view bodyOf(const EventText& event)
 {
     return event.text.empty() && event.name.empty() ? trimmed(event.source) : event.text;
+}
+
+EventText readEvent(const Trace& trace, std::size_t index)
+{
+    const auto [time, place] = trace.events[index];
+    EventText event = trace.source ? trace.source->read(place) : EventText{};
+    const auto* records = trace.records<kernel::Records>();
+    if (const auto* thread = records && event.unnamedPid ? records->threadWithPid(*event.unnamedPid, time) : nullptr)
+        event.task = fmt::format("{}:{}", trace.names[thread->name], thread->pid);
+    return event;
 }
 
 EventList::EventList(std::vector<PlacedTrace> traces, TimeRange range)
@@ -73,8 +86,7 @@ std::size_t EventList::positionOf(const EventReference& event) const
 
 EventText EventList::textOf(const EventReference& event) const
 {
-    const Trace& trace = *m_traces[event.trace].trace;
-    return trace.source ? trace.source->read(trace.events[event.index].place) : EventText{};
+    return readEvent(*m_traces[event.trace].trace, event.index);
 }
 
 Table EventList::asTable() const
@@ -88,7 +100,9 @@ Table EventList::asTable() const
     table.row = [list = *this](std::size_t position) {
         const EventReference event = list[position];
         const EventText text = list.textOf(event);
-        Cells cells{event.time, text.cpu ? whole(*text.cpu) : Cell(), text.task, text.name, textCell(bodyOf(text))};
+        const bool hasStamp = list.m_traces[event.trace].trace->hasStamps;
+        Cells cells{hasStamp ? Cell(event.time) : Cell(), text.cpu ? whole(*text.cpu) : Cell(), text.task, text.name,
+                    textCell(bodyOf(text))};
         if (list.m_traces.size() > 1)
             cells.emplace_back(list.m_traces[event.trace].name());
         return cells;

@@ -20,6 +20,9 @@ struct EventReference {
 /// What follows an event's name, or all of one that has no parts.
 std::string_view bodyOf(const EventText& event);
 
+/// With the thread's name, where the source has only its pid. Throws FileError if the file has changed.
+EventText readEvent(const Trace& trace, std::size_t index);
+
 /// The events of several traces in a range, merged by time, with no index of its own.
 class EventList {
 public:

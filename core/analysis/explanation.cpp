@@ -6,6 +6,7 @@
 #include "analysis/kernel/priorities.h"
 #include "analysis/kernel/threadtime.h"
 #include "analysis/kernel/waits.h"
+#include "model/text.h"
 
 #include <fmt/format.h>
 
@@ -156,6 +157,12 @@ public:
                                          {},
                                          float(state) / float(std::max(1, cpu.power.states.rbegin()->first))});
         }
+        for (const auto& [name, track] : cpu.power.downtimes()) {
+            const Nanos spent = track->timeIn(range);
+            unknown -= spent;
+            if (spent > 0)
+                section.parts.push_back({std::string(name), spent, {}, Ink::Named, std::string(name)});
+        }
         if (unknown > 0)
             section.parts.push_back({"unknown", unknown, {}, Ink::Unknown});
         add(std::move(section));
@@ -221,6 +228,19 @@ private:
                              : fmt::format("cpu{} spent {}.", cpu.id, fmt::join(stays, " and "));
     }
 
+    /// Whether the CPU spent most of the range in a state that takes time to leave. State 0 is polling on x86, and a
+    /// plain wait for an interrupt elsewhere.
+    bool sleptDeeply(const Cpu& cpu, TimeRange range) const
+    {
+        const auto described = parseIdleStates(m_query.options.text(idleStatesOption));
+        Nanos deep = 0;
+        for (const auto& [state, track] : cpu.power.states) {
+            if (state > 0 && !contains(lowerCase(idleStateAt(described, state).name), "poll"))
+                deep += track->timeIn(range);
+        }
+        return 2 * deep > range.length();
+    }
+
     void addTimerLateness(const Wakeup& wakeup)
     {
         const Cpu& cpu = m_records.cpus.at(wakeup.wakerCpu);
@@ -235,9 +255,9 @@ private:
             .parts = partsOf(sorted),
             .isWhole = true};
         if (!sorted.empty() && sorted.front().kind == "idle")
-            section.hint = describeSleep(cpu, late)
-                         + " The timer interrupt came late: look at that state's exit latency, the timer's slack, "
-                           "firmware or a hypervisor.";
+            section.hint =
+                fmt::format("{} The timer interrupt came late: look at {}the timer's slack, firmware or a hypervisor.",
+                            describeSleep(cpu, late), sleptDeeply(cpu, late) ? "that state's exit latency, " : "");
         else if (!sorted.empty() && sorted.front().kind == "thread")
             section.hint = "The timer interrupt did not get through: the thread had interrupts off, or the timer has "
                            "slack, or firmware or a hypervisor had the CPU.";
@@ -246,12 +266,15 @@ private:
 
     void addOccupancy(const Thread& thread, const Span& wait)
     {
-        std::vector<Share> shares = sharesOfWait(m_trace, wait);
+        std::vector<Share> shares = sharesOfWait(m_trace, thread, wait);
         Section section{.title = "Who had the CPU", .parts = partsOf(shares), .isWhole = true};
         if (wait.detail == none) {
             section.sentence = fmt::format("Waited {} until the trace's end, for a CPU that is", time(wait.duration()));
         } else {
-            section.sentence = fmt::format("Waited {} for cpu{}", time(wait.duration()), wait.detail);
+            std::vector<std::string> cpus;
+            for (const Queueing& queue : thread.queuesOf(wait))
+                cpus.push_back(fmt::format("cpu{}", queue.cpu.value_or(0)));
+            section.sentence = fmt::format("Waited {} for {}", time(wait.duration()), fmt::join(cpus, ", then "));
             section.hint = remarkOnWait(thread, wait, !shares.empty() && shares.front().kind == "idle");
         }
 
@@ -274,9 +297,9 @@ private:
         const auto delivery = std::ranges::find(stages, "delivery", &Stage::name);
         if (delivery != stages.end() && delivery->range.length() * 2 > wait.duration())
             remark += fmt::format("The wakeup took {} to reach the idle CPU. ", time(delivery->range.length()));
-        else if (wait.value == none)
-            remark += "It was preempted, and may have queued on another CPU until it was moved here. ";
-        return remark + describeSleep(cpu, wait.range());
+        else if (wait.value == none && thread.queuesOf(wait).size() == 1)
+            remark += "It was preempted, and may have queued on another CPU: sched:sched_migrate_task would tell. ";
+        return remark + describeSleep(cpu, thread.queuesOf(wait).back().range);
     }
 
     void addChain(const Thread& thread, const Span& wait)
@@ -297,7 +320,7 @@ private:
                 m_explanation.arrows.push_back({wakeup->time, wakeup->end, *from, *woken.row});
         }
 
-        if (const Wakeup& first = *chain.back(); chain.size() <= mostShown && first.wakerType != Waker::Type::Idle)
+        if (const Wakeup& first = *chain.back(); chain.size() <= mostShown && first.wakerId != none)
             m_explanation.chain.push_back({{first.time, first.time}, m_records.wakerRow(first)});
         attach(section, tableOfChain(m_trace, std::move(chain)));
         add(std::move(section));
@@ -385,11 +408,11 @@ Explanation explainRow(const Query& query, RowId row)
     return explainer.take();
 }
 
-std::optional<Location> findLongestWait(const Query& query, RowId row)
+std::optional<Location> findWorstWait(const Query& query, RowId row)
 {
     const Thread* thread = threadOfRow(query.trace, row);
-    const Span* wait = thread ? longestWait(*thread, query.range) : nullptr;
-    return wait ? std::optional(Location{wait->range(), thread->row}) : std::nullopt;
+    const Span* wait = thread ? worstWait(kernelRecords(query.trace), *thread, query.range) : nullptr;
+    return wait ? std::optional(Location{delayOf(kernelRecords(query.trace), *wait), thread->row}) : std::nullopt;
 }
 
 bool isThreadRow(const Trace& trace, RowId row)

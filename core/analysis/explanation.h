@@ -42,7 +42,8 @@ struct Explanation {
 Explanation explainItem(const Query& query, const Location& item);
 /// Where a thread's or a CPU's time went in the query's range. Empty for any other row.
 Explanation explainRow(const Query& query, RowId row);
-std::optional<Location> findLongestWait(const Query& query, RowId row);
+/// From when its timer was due, if one ended the sleep.
+std::optional<Location> findWorstWait(const Query& query, RowId row);
 bool isThreadRow(const Trace& trace, RowId row);
 
 } // namespace tickscope

@@ -4,6 +4,8 @@
 
 namespace tickscope {
 
+extern const OptionSpec frameThresholdOption;
+
 /// What is too slow in a trace, for the thresholds of the moment: shown in red, and stepped through.
 struct Highlights {
     /// By time.

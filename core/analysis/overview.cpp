@@ -8,16 +8,19 @@ std::vector<Fact> describeTrace(const Trace& trace)
 {
     const bool isTicks = trace.unit == TimeUnit::Ticks;
     const auto exact = [&](Nanos time) { return isTicks ? std::to_string(time) : formatScaled(time, 9); };
-    std::vector<Fact> facts{{"file", trace.path},
-                            {"format", trace.format},
-                            {"range", fmt::format("{} to {} {}", exact(trace.range.begin), exact(trace.range.end),
-                                                  isTicks ? "ticks" : "s")},
-                            {"length", formatDuration(trace.range.length(), trace.unit)},
-                            {"events", std::to_string(trace.events.size())}};
+    std::vector<Fact> facts{{"file", trace.path}, {"format", trace.format}};
+    if (trace.hasStamps) {
+        facts.push_back({"range", fmt::format("{} to {} {}", exact(trace.range.begin), exact(trace.range.end),
+                                              isTicks ? "ticks" : "s")});
+        facts.push_back({"length", formatDuration(trace.range.length(), trace.unit)});
+    } else {
+        facts.push_back({"length", "not recorded"});
+    }
+    facts.push_back({"events", std::to_string(trace.events.size())});
     if (isTicks)
         facts.push_back({"clock", "has no unit, so times are in ticks; --clock-hz converts them"});
-    if (!trace.timeNote.empty())
-        facts.push_back({"time", trace.timeNote});
+    if (const std::string caveat = trace.timeCaveat(); !caveat.empty())
+        facts.push_back({"time", caveat});
     facts.insert(facts.end(), trace.facts.begin(), trace.facts.end());
     facts.push_back({"problems", std::to_string(trace.problems.total())});
     return facts;

@@ -2,6 +2,8 @@
 
 #include "model/text.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <tuple>
 #include <utility>
@@ -57,7 +59,63 @@ std::pair<const Span*, const Legend*> findSpan(const Row& row, const Location& l
     return best;
 }
 
+Description describeStep(const Row& row, TimeRange range)
+{
+    const CounterTrack::Point* point = row.counter->at(range.begin);
+    if (!point)
+        return {.title = row.title(), .facts = {{"Value", "none"}}, .hasEvent = false};
+    Description description{row.title(), {{"Value", formatValue(point->value, row.unit)}}};
+    if (row.looksBack && point != &row.counter->points().back())
+        description.eventTime = (point + 1)->time;
+    return description;
+}
+
+const CallBatch* batchAt(const CallTrack& calls, TimeRange range)
+{
+    const auto found = std::ranges::find(calls.batches(), range, &CallBatch::range);
+    return found == calls.batches().end() ? nullptr : &*found;
+}
+
+/// A dump can hold several outermost calls, so none of them stands for it.
+Description describeDump(const Trace& trace, const CallTrack& calls, const CallBatch& batch)
+{
+    Description description{.title = fmt::format("Dump {}", batch.number)};
+    description.facts.push_back({"Duration", batch.duration ? trace.describeCallTime(*batch.duration)
+                                                            : "not known: it has the counters of both cores"});
+    constexpr std::size_t mostListed = 8;
+    for (std::uint32_t index = batch.firstCall; index < batch.endCall && description.facts.size() <= mostListed;
+         ++index) {
+        if (const Call& call = calls.calls()[index]; call.depth == 0)
+            description.facts.push_back(
+                {"Calls", fmt::format("{}, {}", trace.names[call.name],
+                                      call.complete ? formatDuration(trace.callNanos(call.duration)) : "incomplete")});
+    }
+    return description;
+}
+
 } // namespace
+
+std::string rowPath(const Row& row)
+{
+    return row.kind + '/' + row.title();
+}
+
+std::optional<Location> findItem(const Row& row, RowId id, TimeRange range)
+{
+    if (row.counter || (row.calls && batchAt(*row.calls, range)))
+        return Location{range, id};
+    const std::size_t depths = row.calls ? row.calls->lanes().size() : 1;
+    std::optional<Location> best;
+    for (std::uint32_t depth = 0; depth < depths; ++depth) {
+        const Location location = locationOf(row, id, depth, range);
+        const Span* span = findSpan(row, location).first;
+        if (span && span->range() == range)
+            return location;
+        if (span && span->end == range.end && !row.calls)
+            best = location;
+    }
+    return best;
+}
 
 std::optional<Location> pickAt(const Row& row, RowId id, std::uint32_t depth, Nanos time, Nanos tolerance)
 {
@@ -109,8 +167,10 @@ Description describeLocation(const Trace& trace, const Row& row, const Location&
 {
     const auto [span, legend] = findSpan(row, location);
     const bool isTheSpan = span && span->range() == location.range;
-    if (const auto* point = row.counter && !isTheSpan ? row.counter->at(location.range.begin) : nullptr)
-        return {row.title(), {{"Value", formatValue(point->value, row.unit)}}};
+    if (row.counter && !isTheSpan)
+        return describeStep(row, location.range);
+    if (const CallBatch* batch = row.calls && !location.depth ? batchAt(*row.calls, location.range) : nullptr)
+        return describeDump(trace, *row.calls, *batch);
     if (!span)
         return {row.title()};
     Description description = legend ? legend->describe(*span) : trace.describeCall(row, span->detail);

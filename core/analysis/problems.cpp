@@ -4,11 +4,12 @@ namespace tickscope {
 
 namespace {
 
+const std::vector<TableColumn> columns{
+    {"kind", Unit::Text, Role::Key}, {"count", Unit::Count, Role::Sum}, {"first_line", Unit::Id}, {"message"}};
+
 Table compute(const Query& query)
 {
-    Table table{
-        .columns = {
-            {"kind", Unit::Text, Role::Key}, {"count", Unit::Count, Role::Sum}, {"first_line", Unit::Id}, {"message"}}};
+    Table table{.columns = columns};
     std::vector<Problem> problems = query.trace.problems.all();
     std::ranges::sort(problems, {}, &Problem::kind);
     const auto& items = table.setItems(std::move(problems), [](const Problem& problem) {
@@ -32,6 +33,7 @@ extern const Analysis problemsAnalysis{.name = "problems",
                                        .help = "everything that was skipped, lost or repaired",
                                        .appliesTo = [](const Trace&) { return true; },
                                        .compute = compute,
+                                       .columns = columns,
                                        .followsRange = false};
 
 } // namespace tickscope

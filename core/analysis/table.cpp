@@ -9,6 +9,12 @@
 
 namespace tickscope {
 
+std::vector<TableColumn> joined(std::vector<TableColumn> columns, const std::vector<TableColumn>& more)
+{
+    columns.insert(columns.end(), more.begin(), more.end());
+    return columns;
+}
+
 Cell sumOf(const Cell& a, const Cell& b)
 {
     if (a.index() != b.index())

@@ -26,6 +26,8 @@ struct TableColumn {
     bool isMetric() const { return role != Role::Note && role != Role::Key; }
 };
 
+std::vector<TableColumn> joined(std::vector<TableColumn> columns, const std::vector<TableColumn>& more);
+
 /// Empty, a whole number, a real or a text; any column may hold a text, such as "unknown".
 /// In a Duration or Timestamp column, a whole number is nanoseconds, and a real is in the column's own unit.
 using Cell = std::variant<std::monostate, std::int64_t, double, std::string>;
@@ -50,7 +52,7 @@ inline Cell percentOf(Nanos part, Nanos all)
 /// A cell that is no number adds nothing.
 Cell sumOf(const Cell& a, const Cell& b);
 
-/// A scenario, or one of its nodes. A scenario's number changes with the range, and its shape does not.
+/// A scenario, or one of its nodes. A scenario's number is of one trace, and its shape holds in any.
 struct CallPosition {
     std::uint64_t shape = 0;
     std::optional<std::uint32_t> node;
@@ -114,6 +116,8 @@ struct Table {
     std::optional<Nanos> length;
     /// A remark for the reader, such as which events would fill it.
     std::string note;
+    /// What must be said wherever its figures are shown: that they rest on an assumed clock rate.
+    std::string caveat;
     std::optional<ChartHint> chart;
     std::optional<TreeHint> tree;
     /// The columns that the window shows first, where the order of the files would scroll them out of sight.

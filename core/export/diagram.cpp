@@ -85,9 +85,12 @@ Diagram makeDiagram(const Mining& mining, std::size_t scenario, std::size_t most
     const auto nodes = mining.nodesOf(scenario);
     const Summary& spans = mining.scenarios[scenario].spans;
     const auto [average, spread] = averageAndSpread(trace, spans);
-    Diagram diagram{scenario, fmt::format("Scenario {}", scenario + 1),
-                    fmt::format("Total Avg: {}, Spread: {}, Appearances: {}, N_nodes: {}", average, spread, spans.count,
-                                nodes.size())};
+    const std::size_t number = mining.scenarios[scenario].number;
+    Diagram diagram{number - 1, fmt::format("Scenario {}", number),
+                    fmt::format("Total Avg: {}, Spread: {}, Appearances: {}, N_nodes: {}", average, spread,
+                                mining.scenarios[scenario].appearances, nodes.size())};
+    if (trace.cycleClock && trace.cycleClock->isAssumed)
+        diagram.caveat = "Times " + trace.timeCaveat();
 
     std::vector<std::size_t> quota = quotaByDepth(nodes, mostBoxes);
     std::map<std::size_t, std::size_t> foldedInto;
@@ -128,7 +131,9 @@ Diagram makeDiagram(const Mining& mining, std::size_t scenario, std::size_t most
 
 std::string graphvizSource(std::span<const Diagram> diagrams, std::span<const std::vector<std::string>> functionTable)
 {
-    std::string text = "// Unique Scenarios\ndigraph {\n";
+    std::string text = fmt::format("{}digraph {{\n", graphvizFirstLine);
+    if (!diagrams.empty() && !diagrams.front().caveat.empty())
+        text += fmt::format("\tlabel={}\n", quoted({&diagrams.front().caveat, 1}));
     for (const Diagram& diagram : diagrams) {
         const auto idOf = [&](std::size_t box) {
             return fmt::format("s{}_n{}", diagram.scenario + 1, diagram.boxes[box].node);

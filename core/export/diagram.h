@@ -10,6 +10,9 @@
 
 namespace tickscope {
 
+/// By this, a file is known to be one that we wrote.
+constexpr std::string_view graphvizFirstLine = "// Unique Scenarios\n";
+
 /// A scenario as boxes, in preorder, for whatever draws it.
 struct Diagram {
     struct Box {
@@ -28,6 +31,8 @@ struct Diagram {
     std::size_t scenario = 0;
     std::string title;
     std::string figures;
+    /// That its times rest on an assumed clock rate. Mostly empty.
+    std::string caveat;
     std::vector<Box> boxes;
     /// The nodes that have no box.
     std::size_t folded = 0;

@@ -79,7 +79,7 @@ std::string tableHtml(const Table& table)
     const auto style = [&](std::size_t column) {
         return table.columns[column].unit == Unit::Text ? "" : " class=\"n\"";
     };
-    std::string html = note(table.note) + "<div class=\"scroll\"><table>\n<tr>";
+    std::string html = note(table.note) + note(table.caveat) + "<div class=\"scroll\"><table>\n<tr>";
     for (std::size_t column = 0; column < table.columns.size(); ++column)
         html += fmt::format("<th{}>{}</th>", style(column), markupText(table.readableHeading(column)));
     for (std::size_t row = 0; row < std::min(table.rowCount, mostRows); ++row) {

@@ -135,6 +135,8 @@ void writeJsonObject(const Table& table, Output& output)
     if (table.range && table.timeUnit == TimeUnit::Nanoseconds)
         output.write(fmt::format(R"( "from_s": {}, "to_s": {},)", formatScaled(table.range->begin, 9),
                                  formatScaled(table.range->end, 9)));
+    if (!table.caveat.empty())
+        output.write(fmt::format(" \"caveat\": {},", jsonString(table.caveat)));
     output.write(" \"rows\": [");
     for (std::size_t row = 0; row < table.rowCount; ++row) {
         const Cells cells = table.row(row);

@@ -18,6 +18,8 @@ struct ReadRequest {
     /// 0 for as many as help. Like the chunk size, it never changes the result.
     unsigned threads = 0;
     std::size_t chunkBytes = 256 << 10;
+    /// Whether lines that repeat are looked up. This never changes the result either.
+    bool usesFastPath = true;
     /// Whether the user named the format, so that its reader must not hand the file to a more fitting one.
     bool isFormatForced = false;
 };
@@ -39,6 +41,10 @@ struct Format {
     const OptionSpec* companionOption = nullptr;
     /// For a name that is no file's: the file that it stands for, if any.
     std::optional<std::string> (*findByName)(const std::string& path) = nullptr;
+    /// Whether a file of this format with that name is one of several that make up a trace.
+    bool (*namesPart)(const std::string& path) = nullptr;
+    /// Whether its events are in order of time, so that a cut file is whole as far as it goes.
+    bool isInOrderOfTime = true;
 };
 
 /// In the order in which they are tried.

@@ -2,6 +2,7 @@
 
 #include "formats/unreadable.h"
 #include "io/lines.h"
+#include "model/text.h"
 
 #include <fmt/format.h>
 
@@ -17,10 +18,9 @@ namespace {
 /// A terminal log can hold a long session before the trace begins.
 const Format* detectFurtherIn(Input& input)
 {
-    constexpr std::size_t searchedBytes = 4 << 20;
     if (input.head().size() < Input::headBytes || input.head().find('\0') != std::string_view::npos)
         return nullptr;
-    std::string text(searchedBytes, '\0');
+    std::string text(Input::searchedBytes, '\0');
     text.resize(input.readFully(text.data(), text.size()));
     input.restart();
     return detectFormat(text);
@@ -59,13 +59,56 @@ std::string findFile(const std::string& path)
     return path;
 }
 
+const Format* formatWithCompanion(std::string_view head)
+{
+    const auto found = std::ranges::find_if(formats(), [&](const Format* format) {
+        return format->recognisesCompanion && format->recognisesCompanion(head);
+    });
+    return found == formats().end() ? nullptr : *found;
+}
+
+Input::MemberKind classifyMember(std::string_view name, std::string_view head)
+{
+    const Format* format = detectFormat(head.substr(0, Input::headBytes));
+    if (!format)
+        return formatWithCompanion(head) ? Input::MemberKind::Companion : Input::MemberKind::Other;
+    const bool isPart = format->namesPart && format->namesPart(std::string(name));
+    return isPart ? Input::MemberKind::Part : Input::MemberKind::Trace;
+}
+
+/// An archive's own companion is the one that belongs to its trace, so it comes before one that an option names.
+void attachCompanion(const Input& input, const Format& format, Options& options)
+{
+    std::vector<std::string> names;
+    for (const Input::Attachment& attachment : input.attachments()) {
+        if (attachment.kind != Input::MemberKind::Companion || !format.companionOption)
+            continue;
+        names.push_back(printable(attachment.name));
+        options.set(*format.companionOption, attachment.path());
+    }
+    if (names.size() > 1)
+        throw FileError(
+            fmt::format("holds {} files that could belong to its trace; unpack it and pass one with --{}: {}",
+                        names.size(), format.companionOption->name, fmt::join(names, ", ")));
+}
+
+/// A wrapper knows that it was cut, but only the format knows whether what came before is whole.
+void takeWrapperProblems(const Input& input, const Format& format, ProblemLog& problems)
+{
+    problems.merge(input.problems(), 0);
+    for (const Loss& loss : input.problems().losses()) {
+        if (!format.isInOrderOfTime)
+            problems.addLoss({loss.kind, Loss::Anywhere()});
+    }
+}
+
 TracePointer read(LoadRequest request, Progress& progress)
 {
     request.path = findFile(request.path);
     request.read.isFormatForced = !request.format.empty();
-    Input input(request.path,
-                {request.keepsSource, [](std::string_view head) { return detectFormat(head) != nullptr; }}, progress);
+    Input input(request.path, {request.keepsSource, classifyMember}, progress);
     const Format& format = chooseFormat(request, input);
+    attachCompanion(input, format, request.read.options);
     const std::shared_ptr<Trace> trace = format.read(input, request.read);
     if (input.file()->wasModified())
         throw FileError("changed while it was being read; open it again once the recording has ended");
@@ -73,10 +116,13 @@ TracePointer read(LoadRequest request, Progress& progress)
     if (trace->format.empty())
         trace->format = format.name;
     trace->isReloadable = request.path != "-" && input.file()->isSeekable();
-    trace->problems.merge(input.problems(), 0);
+    takeWrapperProblems(input, format, trace->problems);
     trace->fileChanged = [file = input.file()] { return file->wasModifiedOrReplaced(); };
 
     const bool foundNothing = trace->events.empty() && trace->rows.empty() && request.read.needsEvents;
+    if (const Format* real = foundNothing ? detectFormat(input.head()) : nullptr; real && real != &format)
+        throw FileError(fmt::format("is no {}, but seems to be of the format '{}': tickscope-cli report reads it",
+                                    format.title, real->name));
     const auto& problems = trace->problems.all();
     if (foundNothing && !request.mayBeEmpty && (!problems.empty() || input.head().empty())) {
         std::string message =
@@ -115,12 +161,10 @@ const OptionSpec* companionOptionFor(const std::string& path)
         if (detectFormat(input.head()))
             return nullptr;
         // What a companion is known by can come late, as in the kernel log of a whole boot.
-        std::string text(4 << 20, '\0');
+        std::string text(Input::searchedBytes, '\0');
         text.resize(input.readFully(text.data(), text.size()));
-        for (const Format* format : formats()) {
-            if (format->recognisesCompanion && format->recognisesCompanion(text))
-                return format->companionOption;
-        }
+        if (const Format* format = formatWithCompanion(text))
+            return format->companionOption;
     } catch (const std::runtime_error&) {
         // Loading it as a trace will report the cause.
     }

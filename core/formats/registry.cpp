@@ -6,8 +6,8 @@ extern const Format traceDatFormat, frameRecordingFormat, systraceFormat, chrome
     ftraceTextFormat, ringBufferFormat, sofFormat, tscFormat;
 
 const OptionSpec clockHzOption{
-    "clock-hz", OptionType::Count, "Clock rate (Hz)",
-    "Rate of a clock that counts cycles. Ring-buffer dumps assume 240000000; other traces stay in ticks"};
+    "clock-hz", OptionType::Hertz, "Clock rate",
+    "Rate of a clock that counts cycles. Ring-buffer dumps assume 240MHz; other traces stay in ticks"};
 
 std::span<const Format* const> formats()
 {

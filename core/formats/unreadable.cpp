@@ -45,7 +45,8 @@ std::string explainUnreadable(const Input& input)
     if (trimmed(head.starts_with("\xef\xbb\xbf") ? head.substr(3) : head).empty())
         return "is empty";
     if (head.starts_with("PERFILE2") || head.starts_with("2ELIFREP"))
-        return fmt::format("is a perf.data file. Convert it: perf script -i '{}' > trace.txt", input.path());
+        return fmt::format("is a perf.data file. Convert it: perf script --ns --show-lost-events -i {} > trace.txt",
+                           shellWord(input.path()));
     if (isCtf(head))
         return "is part of a CTF (LTTng) trace, which Tickscope does not read. Open it in Trace Compass, or record "
                "with trace-cmd";
@@ -53,7 +54,8 @@ std::string explainUnreadable(const Input& input)
         return "seems to be a pytimechart .tmct dump, which Tickscope does not read. Open the ftrace text or `perf "
                "script` output of that recording, or record again with trace-cmd";
     if (isPerfettoProtobuf(head))
-        return fmt::format("is a Perfetto protobuf trace. Convert it: traceconv systrace '{}' trace.txt", input.path());
+        return fmt::format("is a Perfetto protobuf trace. Convert it: traceconv systrace {} trace.txt",
+                           shellWord(input.path()));
 
     if (contains(head, "CALL_START_") || contains(head, "LOAD_GLOBAL_ENTER_"))
         return "seems to be a TSC event log that a terminal or a spreadsheet has changed: its fields must be plain "

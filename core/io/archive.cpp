@@ -8,8 +8,32 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cerrno>
+#include <clocale>
 
 namespace tickscope {
+
+namespace {
+
+/// libarchive converts names to the thread's locale, and gives up on a name that it cannot hold.
+class Utf8Locale {
+public:
+    Utf8Locale() = default;
+    Utf8Locale(const Utf8Locale&) = delete;
+    Utf8Locale& operator=(const Utf8Locale&) = delete;
+    ~Utf8Locale() { uselocale(m_before); }
+
+private:
+    static locale_t utf8()
+    {
+        static const locale_t locale = newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr);
+        return locale;
+    }
+
+    locale_t m_before = uselocale(utf8());
+};
+
+} // namespace
 
 bool ArchiveStream::recognises(std::string_view head)
 {
@@ -46,6 +70,7 @@ ArchiveStream::ArchiveStream(std::unique_ptr<Stream> source, ProblemLog& problem
 
 std::optional<std::string> ArchiveStream::nextMember()
 {
+    const Utf8Locale locale;
     m_block = {};
     while (!m_failed) {
         archive_entry* entry = nullptr;
@@ -100,9 +125,11 @@ void ArchiveStream::noteFault()
     m_failed = true;
     if (m_sourceFailure)
         std::rethrow_exception(m_sourceFailure);
+    if (archive_errno(m_archive.get()) == ENOMEM)
+        throw std::bad_alloc();
     const char* reason = archive_error_string(m_archive.get());
-    m_problems.note(
-        problem::damagedFile, 0,
+    m_problems.noteLoss(
+        {problem::damagedFile, Loss::Anywhere()},
         fmt::format("the archive cannot be read past offset {}: {}", m_consumed, reason ? reason : "it is damaged"));
 }
 

@@ -2,6 +2,7 @@
 
 #include "model/errors.h"
 #include "model/limits.h"
+#include "model/text.h"
 
 #include <fmt/format.h>
 
@@ -10,6 +11,7 @@
 #include <lzma.h>
 #include <zlib.h>
 #include <zstd.h>
+#include <zstd_errors.h>
 
 namespace tickscope {
 
@@ -18,6 +20,12 @@ using namespace std::string_view_literals;
 namespace {
 
 enum class Outcome : std::uint8_t { More, StreamEnd, Corrupt };
+
+/// A decoder that lacks memory has found nothing wrong with the file, so this is no damage to read past.
+[[noreturn]] void failForMemory()
+{
+    throw FileError("there is not enough memory to unpack it");
+}
 
 /// One compressed stream. A step drops what it used from `input`, and what it filled from `output`.
 class Decoder {
@@ -56,6 +64,8 @@ public:
     Outcome step(std::string_view& input, std::span<char>& output) override
     {
         const int status = stepWithBuffers(m_state, input, output, [&] { return inflate(&m_state, Z_NO_FLUSH); });
+        if (status == Z_MEM_ERROR)
+            failForMemory();
         return status == Z_STREAM_END                  ? Outcome::StreamEnd
              : status == Z_OK || status == Z_BUF_ERROR ? Outcome::More
                                                        : Outcome::Corrupt;
@@ -78,6 +88,10 @@ public:
     Outcome step(std::string_view& input, std::span<char>& output) override
     {
         const lzma_ret status = stepWithBuffers(m_state, input, output, [&] { return lzma_code(&m_state, LZMA_RUN); });
+        if (status == LZMA_MEM_ERROR)
+            failForMemory();
+        if (status == LZMA_MEMLIMIT_ERROR)
+            throw FileError("needs more than the limit of 1 GiB of memory to unpack; unpack it with xz first");
         return status == LZMA_STREAM_END                     ? Outcome::StreamEnd
              : status == LZMA_OK || status == LZMA_BUF_ERROR ? Outcome::More
                                                              : Outcome::Corrupt;
@@ -99,6 +113,8 @@ public:
     Outcome step(std::string_view& input, std::span<char>& output) override
     {
         const int status = stepWithBuffers(m_state, input, output, [&] { return BZ2_bzDecompress(&m_state); });
+        if (status == BZ_MEM_ERROR)
+            failForMemory();
         return status == BZ_STREAM_END ? Outcome::StreamEnd : status == BZ_OK ? Outcome::More : Outcome::Corrupt;
     }
 
@@ -112,6 +128,8 @@ public:
     {
         if (!m_state)
             throw std::bad_alloc();
+        // `zstd --long` makes windows that the library refuses by default.
+        ZSTD_DCtx_setParameter(m_state, ZSTD_d_windowLogMax, ZSTD_dParam_getBounds(ZSTD_d_windowLogMax).upperBound);
     }
     ~ZstdDecoder() override { ZSTD_freeDStream(m_state); }
 
@@ -122,6 +140,8 @@ public:
         const std::size_t status = ZSTD_decompressStream(m_state, &to, &from);
         input.remove_prefix(from.pos);
         output = output.subspan(to.pos);
+        if (ZSTD_getErrorCode(status) == ZSTD_error_memory_allocation)
+            failForMemory();
         return status == 0 ? Outcome::StreamEnd : ZSTD_isError(status) ? Outcome::Corrupt : Outcome::More;
     }
 
@@ -179,27 +199,46 @@ private:
         if (outcome == Outcome::StreamEnd)
             startNextStream();
         else if (outcome == Outcome::Corrupt)
-            stop(problem::damagedFile,
+            stop(problem::damagedFile, Loss::Anywhere(),
                  "is corrupt at or before offset {}; what came out until then was kept, and may be wrong");
         else if (offered == input.size() && room == output.size())
-            stop(problem::damagedFile, "is cut at offset {}; what came before was kept");
+            stop(problem::damagedFile, Loss::AfterLastEvent(), "is cut at offset {}; what came before was kept");
     }
 
     /// Streams can be joined with cat, and parallel compressors write several.
     void startNextStream()
     {
-        const std::string_view next = m_source.peek(64);
-        if (detectCompression(next) == m_compression)
+        skipPadding();
+        const std::string_view next = m_source.peek(longestPrompt + 1);
+        if (detectCompression(next) == m_compression) {
             m_decoder = makeDecoder(m_compression);
-        else if (next.find_first_not_of("\0\r\n"sv) != std::string_view::npos)
-            stop("trailing-data", "ends at offset {}; the bytes after it were not read");
-        else
+        } else if (next.empty()) {
             m_decoder.reset();
+        } else {
+            // Anything but a line of text may be a further stream whose start is damaged.
+            const bool isPrompt = next.size() <= longestPrompt && printable(trimmed(next)) == trimmed(next);
+            stop("trailing-data", isPrompt ? std::nullopt : std::optional(Loss::AfterLastEvent()),
+                 "ends at offset {}; the bytes after it were not read");
+        }
     }
 
-    void stop(std::string_view kind, std::string_view what)
+    /// xz allows any number of zeros between streams, and a terminal adds line ends.
+    void skipPadding()
+    {
+        for (std::string_view next = m_source.peek(1); !next.empty(); next = m_source.peek(4096)) {
+            const std::size_t padding = std::min(next.size(), next.find_first_not_of("\0\r\n"sv));
+            m_source.skip(padding);
+            m_consumed += padding;
+            if (padding < next.size())
+                return;
+        }
+    }
+
+    void stop(std::string_view kind, const std::optional<Loss::Extent>& lost, std::string_view what)
     {
         m_problems.note(kind, 0, "the compressed data " + fmt::format(fmt::runtime(what), m_consumed));
+        if (lost)
+            m_problems.addLoss({kind, *lost});
         m_decoder.reset();
     }
 
@@ -212,6 +251,8 @@ private:
                 fmt::format("unpacks to more than the limit of {} times its size; if it is a trace, unpack it first",
                             limits::unpackRatio));
     }
+
+    static constexpr std::size_t longestPrompt = 200;
 
     Compression m_compression;
     PeekStream m_source;
@@ -227,7 +268,9 @@ std::optional<Compression> detectCompression(std::string_view head)
 {
     if (head.starts_with("\x1f\x8b\x08"))
         return Compression::Gzip;
-    if (head.starts_with("\x28\xb5\x2f\xfd") || head.starts_with("\x50\x2a\x4d\x18")) // pzstd's skippable frame
+    // A skippable frame, as pzstd writes first, has any of 16 numbers.
+    const bool isSkippable = head.size() >= 4 && (head[0] & 0xf0) == 0x50 && head.substr(1, 3) == "\x2a\x4d\x18";
+    if (head.starts_with("\x28\xb5\x2f\xfd") || isSkippable)
         return Compression::Zstd;
     if (head.starts_with("\3757zXZ\0"sv))
         return Compression::Xz;
@@ -245,13 +288,19 @@ std::unique_ptr<Stream> decompress(Compression compression, std::unique_ptr<Stre
 
 bool decompressBlock(Compression compression, std::string_view block, std::span<char> output)
 {
-    if (compression == Compression::Zstd)
-        return ZSTD_decompress(output.data(), output.size(), block.data(), block.size()) == output.size();
+    if (compression == Compression::Zstd) {
+        const std::size_t size = ZSTD_decompress(output.data(), output.size(), block.data(), block.size());
+        if (ZSTD_getErrorCode(size) == ZSTD_error_memory_allocation)
+            throw std::bad_alloc();
+        return size == output.size();
+    }
+
     uLongf size = output.size();
-    return uncompress(reinterpret_cast<Bytef*>(output.data()), &size, reinterpret_cast<const Bytef*>(block.data()),
-                      block.size())
-            == Z_OK
-        && size == output.size();
+    const int status = uncompress(reinterpret_cast<Bytef*>(output.data()), &size,
+                                  reinterpret_cast<const Bytef*>(block.data()), block.size());
+    if (status == Z_MEM_ERROR)
+        throw std::bad_alloc();
+    return status == Z_OK && size == output.size();
 }
 
 } // namespace tickscope

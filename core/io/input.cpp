@@ -3,6 +3,7 @@
 #include "io/archive.h"
 #include "io/compression.h"
 #include "io/encoding.h"
+#include "io/monitorstamps.h"
 #include "model/text.h"
 
 #include <fmt/format.h>
@@ -11,6 +12,7 @@ namespace tickscope {
 
 namespace {
 
+constexpr std::size_t mostWrappers = 4;
 constexpr std::uint64_t pipeBytesInMemory = 1 << 20;
 constexpr std::uint64_t pipeBytesKept = std::uint64_t{1} << 30;
 
@@ -28,6 +30,13 @@ std::optional<AtraceStart> findCompressedAtrace(std::string_view head)
         || (0x7800 + static_cast<unsigned char>(scanner.rest()[1])) % 31 != 0 || scanner.rest()[1] == ' ')
         return std::nullopt;
     return AtraceStart{std::size_t(scanner.rest().data() - head.data()), int(returns)};
+}
+
+void copyAll(Stream& source, File& target)
+{
+    std::string buffer(256 << 10, '\0');
+    while (const std::size_t count = source.read(buffer.data(), buffer.size()))
+        target.append({buffer.data(), count});
 }
 
 class BorrowedStream : public Stream {
@@ -121,14 +130,13 @@ void Input::open()
 
 std::unique_ptr<PeekStream> Input::openUnpacked()
 {
-    m_problems = {};
+    m_problems = m_listingProblems;
     return unpack(std::make_unique<FileStream>(*this));
 }
 
 std::unique_ptr<PeekStream> Input::unpack(std::unique_ptr<Stream> source)
 {
-    constexpr int mostWrappers = 4;
-    for (int wrappers = 0; wrappers <= mostWrappers; ++wrappers) {
+    for (std::size_t wrappers = 0; wrappers <= mostWrappers; ++wrappers) {
         auto stream = std::make_unique<PeekStream>(std::move(source));
         const std::string_view head = stream->peek(4096);
         if (!detectCompression(head) && ArchiveStream::recognises(head))
@@ -145,6 +153,8 @@ std::unique_ptr<PeekStream> Input::unpack(std::unique_ptr<Stream> source)
             source = convertToUtf8(*encoding, std::move(stream));
         } else if (head.find_first_of(std::string_view("\n\0", 2)) == npos && std::ranges::count(head, '\r') > 1) {
             source = endLinesAtCr(std::move(stream));
+        } else if (hasMonitorStamps(head)) {
+            source = dropMonitorStamps(std::move(stream));
         } else {
             return stream;
         }
@@ -153,33 +163,80 @@ std::unique_ptr<PeekStream> Input::unpack(std::unique_ptr<Stream> source)
     throw FileError(fmt::format("is packed more than the limit of {} times over", mostWrappers));
 }
 
-std::unique_ptr<PeekStream> Input::openArchiveMember(std::unique_ptr<Stream> archive)
+std::string Input::Attachment::path() const
+{
+    return fmt::format("/proc/self/fd/{}", copy->descriptor());
+}
+
+void Input::listMembers(std::unique_ptr<Stream> archive, const MemberPath& within, std::vector<Member>& members)
+{
+    if (within.size() == mostWrappers)
+        throw FileError(fmt::format("is packed more than the limit of {} times over", mostWrappers));
+
+    ArchiveStream entries(std::move(archive), m_problems);
+    MemberPath path = within;
+    path.push_back(0);
+    for (; const auto name = entries.nextMember(); ++path.back()) {
+        auto member = unpack(std::make_unique<BorrowedStream>(entries));
+        if (ArchiveStream::recognises(member->peek(512))) {
+            listMembers(std::move(member), path, members);
+            continue;
+        }
+
+        // Setting aside megabytes for each of many small members would take longer than reading them.
+        const bool isShort = member->peek(headBytes).size() < headBytes;
+        const std::string_view head = member->peek(isShort ? headBytes : searchedBytes);
+        const MemberKind kind = m_settings.classify ? m_settings.classify(*name, head) : MemberKind::Trace;
+        members.push_back({kind, printable(*name), path});
+        if (kind == MemberKind::Part || kind == MemberKind::Companion) {
+            m_attachments.push_back({kind, *name, File::temporary()});
+            copyAll(*member, *m_attachments.back().copy);
+        }
+    }
+}
+
+Input::MemberPath Input::chooseMember(std::unique_ptr<Stream> archive)
+{
+    std::vector<Member> members;
+    listMembers(std::move(archive), {}, members);
+
+    // The first part stands for them all.
+    const auto firstPart = std::ranges::find(members, MemberKind::Part, &Member::kind);
+    if (firstPart != members.end())
+        firstPart->kind = MemberKind::Trace;
+    std::vector<std::string> traces;
+    for (const Member& member : members) {
+        if (member.kind == MemberKind::Trace)
+            traces.push_back(member.name);
+    }
+
+    if (traces.size() > 1)
+        throw FileError(
+            fmt::format("holds {} traces; unpack it and open one of: {}", traces.size(), fmt::join(traces, ", ")));
+    if (traces.empty() && !m_problems.all().empty())
+        throw FileError(m_problems.all().front().message);
+    if (traces.empty())
+        throw FileError(fmt::format("is an archive, and none of its {} files is a trace", members.size()));
+    return std::ranges::find(members, MemberKind::Trace, &Member::kind)->path;
+}
+
+std::unique_ptr<PeekStream> Input::openArchiveMember(std::unique_ptr<PeekStream> archive)
 {
     m_isWrapped = true;
     if (!m_member) {
-        ArchiveStream members(std::move(archive), m_problems);
-        std::vector<std::string> traces;
-        std::size_t index = 0;
-        for (; const auto name = members.nextMember(); ++index) {
-            const auto member = unpack(std::make_unique<BorrowedStream>(members));
-            if (m_settings.isTrace && !m_settings.isTrace(member->peek(headBytes)))
-                continue;
-            m_member = index;
-            traces.push_back(printable(*name));
-        }
-        if (traces.size() > 1)
-            throw FileError(
-                fmt::format("holds {} traces; unpack it and open one of: {}", traces.size(), fmt::join(traces, ", ")));
-        if (!m_member && !m_problems.all().empty())
-            throw FileError(m_problems.all().front().message);
-        if (!m_member)
-            throw FileError(fmt::format("is an archive, and none of its {} files is a trace", index));
+        m_member = chooseMember(std::move(archive));
+        // A cut beyond the chosen member is not met again, but it may have cost further parts.
+        m_listingProblems = m_attachments.empty() ? ProblemLog() : m_problems;
         archive = openUnpacked();
     }
-    auto members = std::make_unique<ArchiveStream>(std::move(archive), m_problems);
-    for (std::size_t index = 0; index <= *m_member; ++index)
-        members->nextMember();
-    return unpack(std::move(members));
+
+    for (const std::size_t index : *m_member) {
+        auto entries = std::make_unique<ArchiveStream>(std::move(archive), m_problems);
+        for (std::size_t skipped = 0; skipped <= index; ++skipped)
+            entries->nextMember();
+        archive = unpack(std::move(entries));
+    }
+    return archive;
 }
 
 std::size_t Input::readFile(std::uint64_t offset, char* buffer, std::size_t count)

@@ -5,21 +5,38 @@
 #include "model/problems.h"
 
 #include <functional>
+#include <vector>
 
 namespace tickscope {
 
-/// A trace's bytes with every wrapper taken off: compression, archive, atrace's zlib, UTF-16.
-/// Offsets count those bytes. Everything here throws FileError and Cancelled.
+/// A trace's bytes with every wrapper taken off: compression, archive, atrace's zlib, UTF-16, a serial monitor's
+/// stamps. Offsets count those bytes. Everything here throws FileError and Cancelled.
 class Input : public Stream {
 public:
     static constexpr std::size_t headBytes = 64 << 10;
 
+    /// How much is looked through for what can come late, as after a long session in a terminal.
+    static constexpr std::size_t searchedBytes = 4 << 20;
+
+    /// A Part is one file of a trace that has several. A Companion belongs to a trace, but is none itself.
+    enum class MemberKind : std::uint8_t { Other, Trace, Part, Companion };
+
     struct Settings {
         /// Whether content() will be asked for after reading, so that a copy must be kept of what is not a plain file.
         bool keepContent = false;
-        /// Tells an archive's traces from its other members, by their first bytes.
-        std::function<bool(std::string_view head)> isTrace;
+        /// Tells an archive's members apart, by their names and their first searchedBytes. Unset if all are traces.
+        std::function<MemberKind(std::string_view name, std::string_view head)> classify;
     };
+
+    /// A copy of an archive's member, which lasts as long as the Input.
+    struct Attachment {
+        MemberKind kind;
+        std::string name;
+        std::shared_ptr<File> copy;
+
+        std::string path() const;
+    };
+
     using Filter = std::function<std::unique_ptr<Stream>(std::unique_ptr<Stream>)>;
 
     Input(const std::string& path, Settings settings, Progress& progress);
@@ -43,6 +60,8 @@ public:
     std::shared_ptr<const File> file() const { return m_file; }
 
     Progress& progress() const { return m_progress; }
+    /// The parts and companions that an archive holds.
+    const std::vector<Attachment>& attachments() const { return m_attachments; }
     /// What was wrong with the wrappers.
     const ProblemLog& problems() const { return m_problems; }
 
@@ -52,7 +71,17 @@ private:
     void open();
     std::unique_ptr<PeekStream> openUnpacked();
     std::unique_ptr<PeekStream> unpack(std::unique_ptr<Stream> source);
-    std::unique_ptr<PeekStream> openArchiveMember(std::unique_ptr<Stream> archive);
+    /// Where a member is: its index in the outermost archive, then in the archive that this one holds, and so on.
+    using MemberPath = std::vector<std::size_t>;
+    struct Member {
+        MemberKind kind;
+        std::string name;
+        MemberPath path;
+    };
+
+    void listMembers(std::unique_ptr<Stream> archive, const MemberPath& within, std::vector<Member>& members);
+    MemberPath chooseMember(std::unique_ptr<Stream> archive);
+    std::unique_ptr<PeekStream> openArchiveMember(std::unique_ptr<PeekStream> archive);
     std::size_t readFile(std::uint64_t offset, char* buffer, std::size_t count);
 
     std::string m_path;
@@ -66,8 +95,10 @@ private:
     bool m_pipeEnded = false;
 
     Filter m_filter;
-    std::optional<std::size_t> m_member;
+    std::optional<MemberPath> m_member;
+    std::vector<Attachment> m_attachments;
     bool m_isWrapped = false;
+    ProblemLog m_listingProblems;
     ProblemLog m_problems;
     std::unique_ptr<PeekStream> m_stream;
     std::string m_head;

@@ -2,6 +2,7 @@
 
 #include "io/stream.h"
 #include "model/errors.h"
+#include "model/problems.h"
 
 #include <cstdint>
 #include <cstring>
@@ -19,6 +20,12 @@ struct Line {
     /// False for a last line with no line end, which may have been cut.
     bool isEnded = true;
 };
+
+/// Where the events of a line that cannot be read would have been. A last line with no end was cut, with all after it.
+inline Loss::Extent extentOfDamage(const Line& line)
+{
+    return line.isEnded ? Loss::Extent(Loss::AtLine{line.offset}) : Loss::AfterLastEvent();
+}
 
 /// Whole lines of an input.
 struct TextChunk {

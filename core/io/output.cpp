@@ -9,8 +9,23 @@
 #include <unistd.h>
 
 #include <filesystem>
+#include <fstream>
 
 namespace tickscope {
+
+namespace {
+
+/// Where a path leads, also through a link to a file that is not there yet.
+std::filesystem::path followLinks(std::filesystem::path path)
+{
+    constexpr int mostLinks = 40;
+    std::error_code error;
+    for (int links = 0; links < mostLinks && std::filesystem::is_symlink(path, error); ++links)
+        path = path.parent_path() / std::filesystem::read_symlink(path, error);
+    return path;
+}
+
+} // namespace
 
 FileOutput::FileOutput(std::string path)
     : m_path(std::move(path))
@@ -21,27 +36,34 @@ FileOutput::FileOutput(std::string path)
         m_descriptor = dup(STDOUT_FILENO);
     } else if (exists && !S_ISREG(status.st_mode)) {
         m_descriptor = open(m_path.c_str(), O_WRONLY | O_CLOEXEC);
-    } else if (!exists || access(m_path.c_str(), W_OK) == 0) {
-        // Through a symbolic link, replace the file and keep the link.
-        std::error_code error;
-        const std::filesystem::path target =
-            exists ? std::filesystem::canonical(m_path, error) : std::filesystem::path(m_path);
-        static std::atomic<unsigned> serial = 0;
-        m_target = target;
-        m_draft = target.parent_path() / fmt::format(".tickscope-{}-{}.tmp", getpid(), serial++);
-        m_descriptor =
-            open(m_draft.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, exists ? status.st_mode & 0777 : 0666);
+    } else if (exists ? access(m_path.c_str(), W_OK) == 0 : errno == ENOENT) {
+        openDraft(exists ? &status : nullptr);
     }
     if (m_descriptor < 0)
         fail();
+}
+
+void FileOutput::openDraft(const struct stat* replaced)
+{
+    // Through a symbolic link, replace the file and keep the link.
+    const std::filesystem::path target = followLinks(m_path);
+    m_target = target;
+    m_draft = std::make_unique<Draft>(target.parent_path());
+    m_descriptor = open(m_draft->path(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, replaced ? 0600 : 0666);
+    if (m_descriptor < 0 || !replaced)
+        return;
+
+    // Only root can give a file away, but anyone can keep a group that they are in.
+    const bool keepsGroup = fchown(m_descriptor, replaced->st_uid, replaced->st_gid) == 0
+                         || fchown(m_descriptor, uid_t(-1), replaced->st_gid) == 0;
+    // What the old group was allowed must not pass to another.
+    fchmod(m_descriptor, replaced->st_mode & (keepsGroup ? 0777 : 0707));
 }
 
 FileOutput::~FileOutput()
 {
     if (m_descriptor >= 0)
         close(m_descriptor);
-    if (!m_draft.empty())
-        unlink(m_draft.c_str());
 }
 
 void FileOutput::write(std::string_view bytes)
@@ -54,11 +76,11 @@ void FileOutput::write(std::string_view bytes)
 void FileOutput::commit()
 {
     flush();
-    if (m_draft.empty())
+    if (!m_draft)
         return;
-    if (fsync(m_descriptor) != 0 || rename(m_draft.c_str(), m_target.c_str()) != 0)
+    if (fsync(m_descriptor) != 0 || rename(m_draft->path(), m_target.c_str()) != 0)
         fail();
-    m_draft.clear();
+    m_draft.reset();
 }
 
 void FileOutput::flush()
@@ -83,6 +105,17 @@ void writeFile(const std::string& path, std::string_view bytes)
     FileOutput output(path);
     output.write(bytes);
     output.commit();
+}
+
+void refuseToReplaceForeign(const std::string& path, std::string_view ourStart)
+{
+    std::error_code error;
+    if (!std::filesystem::is_regular_file(path, error) || std::filesystem::is_empty(path, error))
+        return;
+    std::string start(ourStart.size(), '\0');
+    std::ifstream(path, std::ios::binary).read(start.data(), std::ssize(start));
+    if (ourStart.empty() || start != ourStart)
+        throw FileError(path + ": was not written by Tickscope, and will not be replaced; move it, or write elsewhere");
 }
 
 void refuseToOverwrite(const std::string& input, const std::string& output)

@@ -1,7 +1,12 @@
 #pragma once
 
+#include "io/draft.h"
+
+#include <memory>
 #include <string>
 #include <string_view>
+
+#include <sys/stat.h>
 
 namespace tickscope {
 
@@ -32,19 +37,23 @@ public:
     void commit();
 
 private:
+    void openDraft(const struct stat* replaced);
     void flush();
     [[noreturn]] void fail() const;
 
     std::string m_path;
     std::string m_target;
-    /// Empty when writing straight to a device or a pipe.
-    std::string m_draft;
+    /// Null when writing straight to a device or a pipe.
+    std::unique_ptr<Draft> m_draft;
     int m_descriptor = -1;
     std::string m_buffer;
 };
 
 void writeFile(const std::string& path, std::string_view bytes);
 
+/// For a file whose name the user did not choose: throws FileError if it exists and does not begin like ours.
+/// With an empty `ourStart`, none is ours.
+void refuseToReplaceForeign(const std::string& path, std::string_view ourStart);
 /// Throws FileError if the two paths lead to one file: an input is never overwritten.
 void refuseToOverwrite(const std::string& input, const std::string& output);
 

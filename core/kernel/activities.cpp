@@ -2,14 +2,30 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 namespace tickscope::kernel {
+
+namespace {
+
+SpanTrack coveredBy(Column<Span>& spans)
+{
+    std::ranges::stable_sort(spans, {}, &Span::start);
+    SpanTrack covered;
+    for (const Span& span : spans)
+        covered.appendMerging(span);
+    return covered;
+}
+
+} // namespace
 
 void Activities::add(const Event& event, const SpanEdge& edge)
 {
     const Context& context = event.context;
     const bool isPerThread = edge.pairing == Pairing::PerThread || edge.pairing == Pairing::NestedPerThread;
     const std::int64_t owner = !isPerThread ? 0 : context.pid != 0 ? context.pid : -1 - context.cpu;
-    const auto entry = m_open.try_emplace({edge.kind, edge.pairing, owner, edge.key}).first;
+    const bool isInInterrupt = edge.pairing == Pairing::PerThread && context.level != Level::Task;
+    const auto entry = m_open.try_emplace({edge.kind, edge.pairing, owner, edge.key, isInInterrupt}).first;
     std::list<Open>& open = entry->second;
 
     if (edge.isStart) {
@@ -76,6 +92,8 @@ void Activities::finish(Nanos end)
         });
         for (Span& span : spans)
             span.value = id;
+        if (activity.kind == Kind::Power)
+            activity.inUse = &m_directory.trace().addSpans(coveredBy(spans));
         for (SpanTrack& lane : packIntoLanes(std::move(spans)))
             activity.lanes.push_back({&m_directory.trace().addSpans(std::move(lane))});
     }

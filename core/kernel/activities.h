@@ -32,6 +32,8 @@ private:
         /// The thread, or for idle the CPU; 0 where any thread may end the span.
         std::int64_t owner;
         std::uint64_t key;
+        /// Work can run in a softirq, on top of the thread's own.
+        bool isInInterrupt;
 
         auto operator<=>(const Key&) const = default;
     };

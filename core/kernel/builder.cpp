@@ -1,6 +1,7 @@
 #include "kernel/builder.h"
 
 #include "kernel/calls.h"
+#include "kernel/downtime.h"
 #include "kernel/interrupts.h"
 #include "kernel/power.h"
 #include "kernel/rows.h"
@@ -12,8 +13,8 @@
 #include <fmt/format.h>
 
 #include <bit>
-#include <bitset>
 #include <optional>
+#include <tuple>
 #include <utility>
 #include <variant>
 
@@ -30,58 +31,56 @@ public:
 
     Records& records() { return m_directory.records(); }
 
-    void addFirstPart(std::span<const Event> events, Rest& rest)
+    void addFirstPart(std::span<const Event> events)
     {
         if (m_trace.events.size() + events.size() > limits::events)
             throw FileError(fmt::format("more events than the limit of {}", limits::events));
-        std::size_t restCount = rest.events.size();
-        rest.events.resize(restCount + events.size());
-        m_idleChanges.resize(events.size());
-        std::size_t idleCount = 0;
         for (const Event& event : events) {
-            const Context& context = event.context;
             m_trace.events.append(event.time, event.place);
-            std::optional<Nanos>& last = m_lastEvents[context.cpu];
-            const bool startsCpu = context.followsGap || !last;
-            if (context.followsGap) [[unlikely]] {
-                addIdleChanges(std::exchange(idleCount, 0));
-                rest.gapStarts.push_back(stopPower(context.cpu));
-            }
-            last = event.time;
-            if (const auto* change = std::get_if<FrequencyChange>(&event.payload)) [[unlikely]]
-                m_power.changeFrequency(event, *change);
-            // Sorted without a branch, which would go either way at random.
-            const bool isIdleChange = std::holds_alternative<IdleChange>(event.payload);
-            m_idleChanges[idleCount] = rest.events[restCount] = &event;
-            idleCount += std::size_t(isIdleChange);
-            restCount += std::size_t(!isIdleChange) | std::size_t(startsCpu) | std::size_t(context.pid != 0);
+            followPower(event);
         }
-        addIdleChanges(idleCount);
-        rest.events.resize(restCount);
     }
 
-    void addRest(Rest& rest)
+    void addRest(std::span<const Event> events)
     {
-        auto gapStart = rest.gapStarts.begin();
-        for (const Event* event : rest.events) {
-            const Context& context = event->context;
-            if (context.followsGap) [[unlikely]]
-                addGap(context.cpu, {*gapStart++, event->time});
-            if (context.followsGap || !m_started[context.cpu]) [[unlikely]] {
-                m_started[context.cpu] = true;
-                m_scheduler.startCpu(context.cpu, event->time);
+        for (const Event& event : events) {
+            const CpuId cpu = event.context.cpu;
+            m_firstEvent = m_firstEvent.value_or(event.time);
+            if (event.context.followsGap) [[unlikely]]
+                addGap(cpu, event.time);
+            if (!m_cpus[cpu].lastEvent) [[unlikely]] {
+                m_directory.cpu(cpu);
+                m_lastCpuStart = event.time;
             }
-            if (context.pid != 0)
-                m_directory.noteTask(context);
-            dispatch(*event);
+
+            if (event.context.pid == runningTask) [[unlikely]] {
+                Event named = event;
+                named.context.pid = m_runs.pidOn(cpu).value_or(runningTask);
+                dispatch(named);
+            } else {
+                takeAsWitness(event);
+                dispatch(event);
+            }
+
+            const Downtime::Change change = m_downtime.follow(event);
+            if (change.wentOffline) [[unlikely]]
+                stopCpu(*change.wentOffline);
+            if (change.suspendedSince) [[unlikely]]
+                m_runs.leaveOut(cpu, {*change.suspendedSince, event.time});
+            m_cpus[cpu].lastEvent = event.time;
         }
-        rest.events.clear();
-        rest.gapStarts.clear();
     }
 
     void addFinalGap(CpuId cpu)
     {
-        addGap(cpu, {stopPower(cpu), m_trace.events.empty() ? 0 : m_trace.events[m_trace.events.size() - 1].time});
+        stopPower(cpu);
+        addGap(cpu, std::nullopt);
+    }
+
+    void describeTasks(std::span<const KnownTask> tasks)
+    {
+        for (const KnownTask& task : tasks)
+            m_directory.describe(task);
     }
 
     void finish()
@@ -97,52 +96,141 @@ public:
                 gaps.append(gap);
         }
         records().gaps = unite(std::move(gaps));
+        locateOverrun();
         m_power.finish(range);
         m_scheduler.finish(range);
+        if (m_interrupts.addPreempted())
+            m_runs.recountInterruptions();
         m_activities.finish(range.end);
         m_calls.finish();
         m_trace.finish();
         m_power.sumIdleByFrequency();
         addRows(m_trace, records(), std::move(m_counters));
-        m_trace.facts.push_back({"CPUs", std::to_string(records().cpus.size())});
+        m_trace.facts.push_back({"CPUs", records().namesCpus ? std::to_string(records().cpus.size()) : "not recorded"});
         m_trace.facts.push_back({"threads", std::to_string(records().threads.size())});
     }
 
 private:
-    void addIdleChanges(std::size_t count)
+    struct CpuState {
+        std::optional<Nanos> lastEvent;
+        /// The irq whose exit was the last event, not counting its stack trace.
+        ActivityId exitedIrq = none;
+        Nanos exitedAt = 0;
+    };
+
+    void followPower(const Event& event)
     {
-        for (const Event* event : std::span(m_idleChanges).first(count))
-            m_power.changeIdle(*event, *std::get_if<IdleChange>(&event->payload));
+        const CpuId cpu = event.context.cpu;
+        if (event.context.followsGap) [[unlikely]]
+            stopPower(cpu);
+        if (m_hasOfflineCpus && m_power.isOffline(cpu)) [[unlikely]]
+            m_power.comeOnline(cpu, event.time);
+        m_lastPowerEvents[cpu] = event.time;
+
+        if (const auto* idle = std::get_if<IdleChange>(&event.payload))
+            m_power.changeIdle(event, *idle);
+        else if (const auto* frequency = std::get_if<FrequencyChange>(&event.payload)) [[unlikely]]
+            m_power.changeFrequency(event, *frequency);
+
+        const Downtime::Change change = m_powerDowntime.follow(event);
+        if (change.wentOffline) [[unlikely]] {
+            m_power.goOffline(*change.wentOffline, event.time);
+            m_hasOfflineCpus = true;
+        }
+        if (change.suspendedSince) [[unlikely]]
+            m_power.resume(cpu, {*change.suspendedSince, event.time});
     }
 
-    /// Returns where the CPU's gap begins.
-    Nanos stopPower(CpuId cpu)
+    /// Each CPU's buffer lost its oldest events, so the trace is whole only from where the last of them begins.
+    void locateOverrun()
     {
-        const Nanos start = m_lastEvents[cpu].value_or(m_trace.events.empty() ? 0 : m_trace.events[0].time);
-        m_power.stopCpu(cpu, start);
-        return start;
+        if (m_trace.problems.count(problem::bufferOverrun) > 0)
+            m_trace.problems.addLoss({problem::bufferOverrun, TimeRange{-limits::nanos, m_lastCpuStart}});
     }
 
-    void addGap(CpuId cpu, TimeRange gap)
+    /// For a gap, which begins at the CPU's last event.
+    void stopPower(CpuId cpu)
     {
+        m_power.forgetOffline(cpu);
+        m_power.stopCpu(cpu, m_lastPowerEvents[cpu].value_or(m_trace.events.empty() ? 0 : m_trace.events[0].time));
+    }
+
+    /// Ends what was going on at the CPU's last event.
+    void stopCpu(CpuId cpu)
+    {
+        const auto last = m_cpus[cpu].lastEvent;
+        if (!last)
+            return;
+        m_cpus[cpu].exitedIrq = none;
         m_interrupts.flush(cpu);
-        m_scheduler.stopCpu(cpu, gap.begin);
-        m_calls.stopCpu(cpu, gap.begin);
+        m_scheduler.stopCpu(cpu, *last);
+    }
+
+    /// `nextEvent` is unset if the CPU logs nothing more.
+    void addGap(CpuId cpu, std::optional<Nanos> nextEvent)
+    {
+        const auto lastEvent = m_cpus[cpu].lastEvent;
+        const auto traceEnd = [&] {
+            return m_trace.events.empty() ? 0 : m_trace.events[m_trace.events.size() - 1].time;
+        };
+        const TimeRange gap{lastEvent.value_or(m_firstEvent.value_or(0)), nextEvent ? *nextEvent : traceEnd()};
+        stopCpu(cpu);
+        m_calls.addGap(cpu, gap);
         m_timers.forgetAll();
         m_directory.cpu(cpu).gaps->append({gap.begin, gap.end});
+        m_trace.problems.addLoss(
+            {problem::lostEvents, TimeRange{lastEvent.value_or(-limits::nanos), nextEvent.value_or(limits::nanos)}});
+    }
+
+    void takeAsWitness(const Event& event)
+    {
+        if (event.context.pid != 0)
+            m_directory.noteTask(event.context);
+        // A switch names its own witness.
+        if (!std::holds_alternative<Switch>(event.payload))
+            m_scheduler.witness(event);
+    }
+
+    Waker wakerOf(const Event& event)
+    {
+        // A threaded handler is woken just after its irq's exit.
+        constexpr Nanos latestAfterExit = 100'000;
+        const Context& context = event.context;
+        const ActivityId innermost = m_interrupts.innermost(context.cpu);
+        const bool isInIrq = innermost != none && m_directory.activity(innermost).kind == Kind::Irq;
+
+        if (context.level == Level::HardIrq && !isInIrq) {
+            const CpuState& cpu = m_cpus[context.cpu];
+            if (cpu.exitedIrq != none && event.time - cpu.exitedAt <= latestAfterExit)
+                return {Waker::Type::Interrupt, cpu.exitedIrq};
+            return {Waker::Type::SomeIrq};
+        }
+        if (innermost != none)
+            return {Waker::Type::Interrupt, innermost};
+        if (context.level == Level::Softirq)
+            return {Waker::Type::SomeSoftirq};
+        if (context.pid == runningTask)
+            return {Waker::Type::Unknown};
+        if (context.pid == 0)
+            return {Waker::Type::Idle};
+        return {Waker::Type::Thread, m_directory.threadOf(context.pid)};
     }
 
     /// Tests for the commonest events first: that predicts better than the jump table of std::visit.
     void dispatch(const Event& event)
     {
-        if (const auto* edge = std::get_if<IrqEdge>(&event.payload))
+        if (const auto* edge = std::get_if<IrqEdge>(&event.payload)) {
             handle(event, *edge);
-        else if (const auto* wake = std::get_if<Wake>(&event.payload))
+            return;
+        }
+        if (const auto* wake = std::get_if<Wake>(&event.payload))
             handle(event, *wake);
         else if (const auto* change = std::get_if<Switch>(&event.payload))
             handle(event, *change);
-        else
+        else if (!std::holds_alternative<IdleChange>(event.payload))
             std::visit([&](const auto& payload) { handle(event, payload); }, event.payload);
+        if (!std::holds_alternative<Silent>(event.payload))
+            m_cpus[event.context.cpu].exitedIrq = none;
     }
 
     void addTick(const Event& event, Kind kind, NameId row)
@@ -153,7 +241,8 @@ private:
     void handle(const Event&, const Silent&) {}
     void handle(const Event&, const LostEvents&) {}
     void handle(const Event& event, const Tick& tick) { addTick(event, tick.kind, tick.row); }
-    void handle(const Event&, const NewTask& task) { m_scheduler.newTask(task.pid, task.name); }
+    void handle(const Event& event, const NewTask& task) { m_scheduler.newTask(event.time, task.pid, task.name); }
+    void handle(const Event& event, const HotplugStep& step) { addTick(event, Kind::Event, step.row); }
     void handle(const Event&, const IdleChange&) {}
     void handle(const Event&, const FrequencyChange&) {}
     void handle(const Event& event, const SpanEdge& edge) { m_activities.add(event, edge); }
@@ -164,25 +253,39 @@ private:
     void handle(const Event& event, const Malformed& malformed)
     {
         addTick(event, Kind::Event, malformed.row);
-        m_trace.problems.note(
-            "malformed-event", event.line,
+        m_trace.problems.noteLoss(
+            {problem::malformedEvent, TimeRange{event.time - 1, event.time + 1}, event.line},
             fmt::format("the fields of {} cannot be read, so it is only a tick", m_trace.names[malformed.row]),
             event.time);
     }
 
     void handle(const Event& event, const Switch& change)
     {
-        m_interrupts.flush(event.context.cpu);
+        m_interrupts.switchTask(event, change);
         m_scheduler.switchTask(event, change);
+        m_calls.switchTask(event, change);
+    }
+
+    void handle(const Event& event, const SuspendStep& step)
+    {
+        m_activities.add(event, {Kind::Power, Pairing::Queue, step.isStart, step.row, step.row});
+    }
+
+    void handle(const Event& event, const Exec& exec)
+    {
+        addTick(event, Kind::Event, exec.row);
+        m_scheduler.exec(event, exec);
+    }
+
+    void handle(const Event& event, const Migration& migration)
+    {
+        addTick(event, Kind::Event, migration.row);
+        m_scheduler.migrate(event.time, migration);
     }
 
     void handle(const Event& event, const Wake& wake)
     {
-        Waker waker{Waker::Type::Interrupt, m_interrupts.innermost(event.context.cpu)};
-        if (waker.id == none)
-            waker = {event.context.pid == 0 ? Waker::Type::Idle : Waker::Type::Thread,
-                     m_directory.threadOf(event.context.pid)};
-        Wakeup* wakeup = m_scheduler.wake(event, wake, waker);
+        Wakeup* wakeup = m_scheduler.wake(event, wake, wakerOf(event));
         if (!m_hasSleepTimers || wake.pid == 0)
             return;
         const auto lateness = m_timers.takeLateness(event.context.cpu, m_directory.threadOf(wake.pid));
@@ -194,8 +297,14 @@ private:
 
     void handle(const Event& event, const Rename& rename)
     {
-        if (const ThreadId thread = m_directory.threadOf(rename.pid < 0 ? event.context.pid : rename.pid);
-            thread != none)
+        const ThreadId thread = m_directory.threadOf(rename.pid < 0 ? event.context.pid : rename.pid);
+        if (thread == none)
+            return;
+        // A thread can rename another, and without a pid only the old name tells. The name before the CPU column is
+        // looked up when the trace is printed, so it may be the new one already.
+        const bool isOfLogger = m_directory.isNamed(thread, rename.oldName)
+                             || (!m_directory.hasTrueName(thread) && m_directory.isNamed(thread, rename.name));
+        if (rename.pid >= 0 || isOfLogger)
             m_directory.name(thread, rename.name);
     }
 
@@ -207,10 +316,17 @@ private:
 
     void handle(const Event& event, const IrqEdge& edge)
     {
-        if (edge.isEntry)
+        CpuState& cpu = m_cpus[event.context.cpu];
+        cpu.exitedIrq = none;
+        if (edge.isEntry) {
             m_interrupts.enter(event, edge);
-        else
-            m_interrupts.exit(event, edge);
+            return;
+        }
+        const ActivityId exited = m_interrupts.exit(event, edge);
+        if (edge.source != IrqSource::Softirq) {
+            cpu.exitedIrq = exited;
+            cpu.exitedAt = event.time;
+        }
     }
 
     void handle(const Event& event, const IpiSend& ipi)
@@ -218,7 +334,7 @@ private:
         addTick(event, Kind::Event, ipi.row);
         for (std::uint64_t targets = ipi.targets; targets != 0; targets &= targets - 1) {
             const auto target = CpuId(ipi.firstCpu + std::countr_zero(targets));
-            if (m_started[target])
+            if (m_cpus[target].lastEvent)
                 m_directory.cpu(target).ipis->appendTick(event.time, m_directory.threadOf(event.context.pid),
                                                          event.context.cpu);
         }
@@ -234,7 +350,7 @@ private:
     void handle(const Event& event, const Sample& sample)
     {
         const bool isPerCpu = sample.unit == SampleUnit::NanosOnCpu;
-        CounterTrack*& track = m_counterByName[{sample.row, isPerCpu ? event.context.cpu : loggingCpu}];
+        CounterTrack*& track = m_counterByName[{sample.row, isPerCpu ? event.context.cpu : loggingCpu, sample.owner}];
         if (!track) {
             Trace::checkRowCount(m_counters.size());
             track = &m_trace.addCounter();
@@ -242,28 +358,34 @@ private:
             m_counters.push_back({track, isPerCpu ? fmt::format("cpu{} {}", event.context.cpu, name) : name,
                                   isPerCpu                           ? "ns"
                                   : sample.unit == SampleUnit::Hertz ? "Hz"
-                                                                     : ""});
+                                                                     : "",
+                                  sample.owner != 0 ? std::optional(sample.owner) : std::nullopt});
         }
         track->append(event.time, sample.value);
     }
 
     Trace& m_trace;
     Directory m_directory;
-    Scheduler m_scheduler{m_directory};
+    Runs m_runs{m_directory};
+    Scheduler m_scheduler{m_directory, m_runs};
     Interrupts m_interrupts{m_directory};
 
     Activities m_activities{m_directory};
     Timers m_timers{m_directory, m_activities};
     Calls m_calls{m_directory};
-    std::bitset<limits::cpus + 64> m_started;
-    std::map<std::pair<NameId, CpuId>, CounterTrack*> m_counterByName;
+    Downtime m_downtime;
+    StateTable<CpuState> m_cpus;
+    std::optional<Nanos> m_firstEvent;
+    Nanos m_lastCpuStart = 0;
+    std::map<std::tuple<NameId, CpuId, Pid>, CounterTrack*> m_counterByName;
     std::vector<NamedCounter> m_counters;
     bool m_hasSleepTimers = false;
 
     /// The first part's, on cache lines of their own.
     alignas(128) Power m_power{m_directory};
-    StateTable<std::optional<Nanos>> m_lastEvents;
-    std::vector<const Event*> m_idleChanges;
+    Downtime m_powerDowntime;
+    StateTable<std::optional<Nanos>> m_lastPowerEvents;
+    bool m_hasOfflineCpus = false;
 };
 
 Builder::Builder(Trace& trace)
@@ -273,14 +395,19 @@ Builder::Builder(Trace& trace)
 
 Builder::~Builder() = default;
 
-void Builder::addFirstPart(std::span<const Event> events, Rest& rest)
+void Builder::addFirstPart(std::span<const Event> events)
 {
-    m_trackers->addFirstPart(events, rest);
+    m_trackers->addFirstPart(events);
 }
 
-void Builder::addRest(Rest& rest)
+void Builder::addRest(std::span<const Event> events)
 {
-    m_trackers->addRest(rest);
+    m_trackers->addRest(events);
+}
+
+void Builder::describeTasks(std::span<const KnownTask> tasks)
+{
+    m_trackers->describeTasks(tasks);
 }
 
 void Builder::addFinalGap(CpuId cpu)

@@ -14,20 +14,14 @@ public:
     explicit Builder(Trace& trace);
     ~Builder();
 
-    /// What addFirstPart() leaves to addRest(). It points into the events.
-    struct Rest {
-        std::vector<const Event*> events;
-        /// For each of them that follows a gap.
-        std::vector<Nanos> gapStarts;
-    };
-
     /// The work is in two parts that share nothing, so that one thread may begin on further events while another
-    /// completes the last. The first is the index of events and the CPUs' power.
-    void addFirstPart(std::span<const Event> events, Rest& rest);
-    /// Empties `rest`.
-    void addRest(Rest& rest);
+    /// completes the last. The first is the index of events and the CPUs' power. Both must see every event.
+    void addFirstPart(std::span<const Event> events);
+    void addRest(std::span<const Event> events);
     /// For a CPU whose last notice of lost events has no event after it.
     void addFinalGap(CpuId cpu);
+    /// Once all events are in.
+    void describeTasks(std::span<const KnownTask> tasks);
     Records& records();
     /// Applies the rules that need hindsight, finishes the trace, and gives it its rows.
     void finish();

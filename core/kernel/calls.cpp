@@ -10,26 +10,57 @@
 
 namespace tickscope::kernel {
 
-Calls::Stack& Calls::stackOf(const Context& context, CallTrack* CallTracks::*kind)
+Calls::Stack& Calls::stackOf(const Event& event, CallTrack* CallTracks::*kind)
 {
+    const Context& context = event.context;
+    const bool isOfMarkers = kind == &CallTracks::markers;
     const ThreadId thread = m_directory.threadOf(context.pid);
     const std::int64_t owner = thread == none ? -1 - context.cpu : std::int64_t(thread);
-    Stack& stack = m_stacks[2 * owner + (kind == &CallTracks::markers ? 1 : 0)];
+    Stack& stack = m_stacks[2 * owner + (isOfMarkers ? 1 : 0)];
     if (!stack.track) {
         stack.track = &m_directory.trace().addCalls();
         CallTracks& tracks = thread == none ? m_directory.cpu(context.cpu).idleCalls : m_directory.thread(thread).calls;
         tracks.*kind = stack.track;
-        stack.cpu = loggingCpu;
+        if (thread != none)
+            m_stacksOfThread[thread][isOfMarkers ? 1 : 0] = &stack;
     }
-    if (stack.cpu != context.cpu)
-        m_usedOn[context.cpu].push_back(&stack);
-    stack.cpu = context.cpu;
+
+    see(stack, event);
     return stack;
+}
+
+void Calls::followSwitch(const Event& event, const Switch& change)
+{
+    for (const Pid pid : {change.prevPid, change.nextPid}) {
+        const ThreadId thread = m_directory.threadOf(pid);
+        if (thread == none)
+            continue;
+        for (Stack* stack : m_stacksOfThread[thread]) {
+            if (stack && stack->track->openCount() > 0)
+                see(*stack, event);
+        }
+    }
+}
+
+/// The event shows the stack's thread on its CPU.
+void Calls::see(Stack& stack, const Event& event)
+{
+    const CpuId cpu = event.context.cpu;
+    if (stack.cpu != cpu) {
+        if (stack.cpu)
+            m_cpus[*stack.cpu].visitors[&stack] = event.time;
+        // It may have come here within the gap.
+        if (const auto gap = m_cpus[cpu].lastGap; gap && gap->end > stack.lastSeen)
+            abandonAll(stack, std::max(gap->begin, stack.lastSeen));
+        m_cpus[cpu].visitors[&stack] = limits::nanos;
+        stack.cpu = cpu;
+    }
+    stack.lastSeen = event.time;
 }
 
 void Calls::add(const Event& event, const MarkerCall& marker)
 {
-    CallTrack& track = *stackOf(event.context, &CallTracks::markers).track;
+    CallTrack& track = *stackOf(event, &CallTracks::markers).track;
     if (marker.isBegin)
         track.open(event.time, marker.name);
     else if (track.openCount() > 0)
@@ -41,7 +72,7 @@ void Calls::add(const Event& event, const MarkerCall& marker)
 
 void Calls::add(const Event& event, const GraphCall& call)
 {
-    Stack& stack = stackOf(event.context, &CallTracks::functions);
+    Stack& stack = stackOf(event, &CallTracks::functions);
     if (call.edge == GraphCall::Edge::Exit) {
         leave(stack, event, call);
         return;
@@ -77,7 +108,17 @@ void Calls::leave(Stack& stack, const Event& event, const GraphCall& call)
 {
     CallTrack& track = *stack.track;
     std::uint32_t firstChild = unwind(stack, call.depth, event);
-    const bool hasDuration = call.duration >= 0;
+    // A printed duration is in nanoseconds whatever the clock, so on one that counts ticks only the stamps will do.
+    const bool countsTicks = m_directory.trace().unit == TimeUnit::Ticks;
+    const bool hasDuration = call.duration >= 0 && !countsTicks;
+    if (countsTicks && call.edge == GraphCall::Edge::Leaf) {
+        m_directory.trace().problems.note(problem::incompleteCall, event.line,
+                                          "a call with one stamp has no length in ticks: give the clock's rate",
+                                          event.time);
+        track.abandon(event.time);
+        stack.frames.back().isOpen = false;
+        return;
+    }
     if (!stack.frames.empty() && stack.frames.back().depth == call.depth && stack.frames.back().isOpen
         && track.openCount() > 0) {
         stack.frames.back().isOpen = false;
@@ -115,20 +156,36 @@ void Calls::abandon(CallTrack& track, Nanos time, std::uint32_t line)
     track.abandon(time);
 }
 
-void Calls::stopCpu(CpuId cpu, Nanos time)
+void Calls::abandonAll(Stack& stack, Nanos time)
 {
-    for (Stack* stack : std::exchange(m_usedOn[cpu], {})) {
-        if (stack->cpu != cpu)
-            continue;
-        while (stack->track->openCount() > 0)
-            abandon(*stack->track, time, 0);
-        stack->frames.clear();
-        stack->cpu = loggingCpu;
+    while (stack.track->openCount() > 0)
+        abandon(*stack.track, time, 0);
+    stack.frames.clear();
+}
+
+void Calls::addGap(CpuId cpu, TimeRange gap)
+{
+    m_cpus[cpu].lastGap = gap;
+    for (const auto& [stack, leftAt] : std::exchange(m_cpus[cpu].visitors, {})) {
+        if (stack->cpu == cpu) {
+            abandonAll(*stack, gap.begin);
+            stack->cpu.reset();
+        } else if (leftAt > gap.begin) {
+            stack->doubtful.append({gap.begin, leftAt});
+        }
     }
 }
 
 void Calls::finish()
 {
+    Problem doubted{std::string(problem::incompleteCall), 0, 0,
+                    "a call's thread was on a CPU that lost events, so it is in no statistic"};
+    for (auto& [owner, stack] : m_stacks) {
+        if (!stack.doubtful.empty())
+            doubted.count += stack.track->distrust(unite(std::move(stack.doubtful)));
+    }
+    if (doubted.count > 0)
+        m_directory.trace().problems.add(std::move(doubted));
     Problem open{std::string(problem::incompleteCall), 0, 0,
                  "a call is still open at the trace's end, and is in no statistic"};
     for (const auto& [owner, stack] : m_stacks) {

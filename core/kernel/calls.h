@@ -2,6 +2,9 @@
 
 #include "kernel/directory.h"
 
+#include <array>
+#include <optional>
+
 namespace tickscope::kernel {
 
 /// Nests markers and function_graph records into each thread's calls.
@@ -14,8 +17,14 @@ public:
 
     void add(const Event& event, const MarkerCall& marker);
     void add(const Event& event, const GraphCall& call);
-    /// Where a gap begins: the calls open on the CPU may have ended within it.
-    void stopCpu(CpuId cpu, Nanos time);
+    /// A thread has calls open on whichever CPU it is, also while it logs none.
+    void switchTask(const Event& event, const Switch& change)
+    {
+        if (!m_stacks.empty())
+            followSwitch(event, change);
+    }
+    /// At the end of a gap: the calls that were open on the CPU may have ended within it.
+    void addGap(CpuId cpu, TimeRange gap);
     void finish();
 
 private:
@@ -30,10 +39,23 @@ private:
         std::vector<GraphFrame> frames;
         /// Of the call that was closed last.
         Nanos lastEnd = 0;
-        CpuId cpu = 0;
+        /// Where and when its thread was last seen; unset after a gap there.
+        std::optional<CpuId> cpu;
+        Nanos lastSeen = 0;
+        /// When its thread was on a CPU that lost events, though it had left by the time that became known.
+        Column<Span> doubtful;
     };
 
-    Stack& stackOf(const Context& context, CallTrack* CallTracks::*kind);
+    struct CpuState {
+        /// The stacks that have been here since the last gap, each with the time at which it was next seen elsewhere.
+        std::unordered_map<Stack*, Nanos> visitors;
+        std::optional<TimeRange> lastGap;
+    };
+
+    Stack& stackOf(const Event& event, CallTrack* CallTracks::*kind);
+    void followSwitch(const Event& event, const Switch& change);
+    void see(Stack& stack, const Event& event);
+    void abandonAll(Stack& stack, Nanos time);
     std::uint32_t unwind(Stack& stack, std::int32_t depth, const Event& event);
     void leave(Stack& stack, const Event& event, const GraphCall& call);
     void abandon(CallTrack& track, Nanos time, std::uint32_t line);
@@ -41,8 +63,9 @@ private:
     Directory& m_directory;
     /// Two for each ThreadId, or for an idle task each -1 - CPU.
     std::unordered_map<std::int64_t, Stack> m_stacks;
-    /// The stacks last used on each CPU since its last gap.
-    StateTable<std::vector<Stack*>> m_usedOn;
+    /// Each thread's of those, or null, as a shortcut for every switch.
+    StateTable<std::array<Stack*, 2>> m_stacksOfThread;
+    StateTable<CpuState> m_cpus;
 };
 
 } // namespace tickscope::kernel

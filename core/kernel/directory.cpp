@@ -2,11 +2,14 @@
 
 namespace tickscope::kernel {
 
+constexpr std::string_view noName = "<...>";
+
 Cpu& Directory::addCpu(CpuId id)
 {
     Cpu& cpu = m_records.cpus[id];
     cpu.id = id;
-    for (SpanTrack** track : {&cpu.runs, &cpu.unknownRuns, &cpu.interrupts, &cpu.timers, &cpu.ipis, &cpu.gaps})
+    for (SpanTrack** track :
+         {&cpu.runs, &cpu.unknownRuns, &cpu.lostRuns, &cpu.interrupts, &cpu.timers, &cpu.ipis, &cpu.gaps})
         *track = &m_trace.addSpans();
     m_cpus[id] = &cpu;
     return cpu;
@@ -14,7 +17,7 @@ Cpu& Directory::addCpu(CpuId id)
 
 ThreadId Directory::findThread(Pid pid)
 {
-    if (pid == 0)
+    if (pid == 0 || pid == runningTask)
         return none;
     const auto found = m_threadByPid.find(pid);
     if (found == m_threadByPid.end())
@@ -23,13 +26,25 @@ ThreadId Directory::findThread(Pid pid)
     return found->second;
 }
 
+void Directory::describe(const KnownTask& task)
+{
+    const auto found = m_threadByPid.find(task.pid);
+    if (found == m_threadByPid.end())
+        return;
+    Thread& record = thread(found->second);
+    if (record.tgid == 0)
+        record.tgid = task.tgid;
+    if (m_trace.names[record.name] == noName)
+        suggestName(found->second, task.name);
+}
+
 ThreadId Directory::addThread(Pid pid)
 {
     Trace::checkRowCount(m_threads.size());
     const auto id = ThreadId(m_threads.size());
     Thread& thread = m_records.threads.emplace_back();
     thread.pid = pid;
-    thread.name = m_trace.names.intern("<...>");
+    thread.name = m_trace.names.intern(noName);
     for (SpanTrack** track : {&thread.runs, &thread.interrupted, &thread.waits, &thread.blocked})
         *track = &m_trace.addSpans();
     m_threads.push_back({&thread});

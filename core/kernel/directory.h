@@ -58,6 +58,11 @@ public:
     }
     /// A name to use only if the thread gets no other.
     void suggestName(ThreadId id, NameId name);
+    /// Whether the thread now goes by that name, as far as the trace has said.
+    bool isNamed(ThreadId id, NameId name) { return thread(id).name == name; }
+    bool hasTrueName(ThreadId id) const { return m_threads[id].trueName != none; }
+    /// Fills in the tgid and the name of a thread that the events left without.
+    void describe(const KnownTask& task);
     /// Takes what the columns before the event say of the task that logged it.
     void noteTask(const Context& context);
 

@@ -3,6 +3,7 @@
 #include "model/events.h"
 #include "model/names.h"
 
+#include <limits>
 #include <variant>
 
 /// Kernel events as every kernel format hands them over: small, typed, and with no text but interned names.
@@ -18,6 +19,14 @@ constexpr Pid unknownTaskOn(CpuId cpu)
 {
     return -1 - cpu;
 }
+
+/// Stands for whichever thread the switches say is on the CPU, where a line does not tell who logged it.
+constexpr Pid runningTask = std::numeric_limits<Pid>::min();
+
+/// The least that a run can store.
+constexpr std::int16_t unknownPriority = -512;
+/// A task's state where the trace does not give it, or gives it wrongly.
+constexpr char unknownTaskState = '?';
 
 constexpr std::int32_t activeState = -1;
 constexpr std::int32_t deepestIdleState = 63;
@@ -69,9 +78,23 @@ struct NewTask {
 };
 
 struct Rename {
-    /// Negative for the task that logged it.
+    /// Negative where the kernel leaves it out. It is then mostly, but not always, the task that logged it.
     Pid pid;
     NameId name;
+    NameId oldName;
+};
+
+/// A thread that is not its process's first takes over that one's pid as it executes a program.
+struct Exec {
+    Pid pid;
+    Pid oldPid;
+    NameId row;
+};
+
+struct Migration {
+    Pid pid;
+    CpuId fromCpu;
+    NameId row;
 };
 
 struct PriorityChange {
@@ -109,9 +132,28 @@ struct FrequencyChange {
     std::uint32_t kilohertz;
 };
 
+/// A step of taking a CPU down, or of bringing it up.
+struct HotplugStep {
+    enum class Edge : std::uint8_t { EnterTakedown, Succeed, Fail };
+    CpuId cpu;
+    Edge edge;
+    NameId row;
+};
+
+/// The begin or end of a phase of suspending or resuming the system.
+struct SuspendStep {
+    enum class Phase : std::uint8_t { Other, CpuOff, Machine };
+    Phase phase;
+    bool isStart;
+    /// For Phase::CpuOff.
+    CpuId cpu;
+    NameId row;
+};
+
 /// How the end of a span finds its start among those open with the same key.
 enum class Pairing : std::uint8_t {
-    /// One at a time on the logging thread; a second start leaves the first unmatched.
+    /// One at a time on the logging thread, and one in an interrupt on top of it; a second start leaves the first
+    /// unmatched.
     PerThread,
     /// The newest on the logging thread.
     NestedPerThread,
@@ -152,6 +194,8 @@ struct Sample {
     double value;
     NameId row;
     SampleUnit unit;
+    /// The process that a marker's counter belongs to.
+    Pid owner = 0;
 };
 
 struct MarkerCall {
@@ -169,9 +213,19 @@ struct GraphCall {
     Edge edge;
 };
 
-using Payload =
-    std::variant<Silent, Tick, Malformed, LostEvents, Switch, Wake, NewTask, Rename, PriorityChange, IrqEdge, IpiSend,
-                 IdleChange, FrequencyChange, SpanEdge, SleepTimer, TimerEdge, Sample, MarkerCall, GraphCall>;
+using Payload = std::variant<Silent, Tick, Malformed, LostEvents, Switch, Wake, NewTask, Rename, Exec, Migration,
+                             PriorityChange, IrqEdge, IpiSend, IdleChange, FrequencyChange, HotplugStep, SuspendStep,
+                             SpanEdge, SleepTimer, TimerEdge, Sample, MarkerCall, GraphCall>;
+
+/// What an event's flags say that it was logged from. Without flags, it is the task.
+enum class Level : std::uint8_t { Task, Softirq, HardIrq };
+
+/// What a process dump says of a thread.
+struct KnownTask {
+    Pid pid = 0;
+    Pid tgid = 0;
+    NameId name = emptyName;
+};
 
 /// Who logged an event, and where.
 struct Context {
@@ -182,6 +236,7 @@ struct Context {
     NameId task = emptyName;
     CpuId cpu = 0;
     bool followsGap = false;
+    Level level = Level::Task;
 };
 
 struct Event {

@@ -2,6 +2,10 @@
 
 #include "kernel/directory.h"
 
+#include <map>
+#include <optional>
+#include <vector>
+
 namespace tickscope::kernel {
 
 /// Pairs the entries and exits of interrupts, and works out their own time.
@@ -14,13 +18,19 @@ public:
     }
 
     void enter(const Event& event, const IrqEdge& edge);
-    void exit(const Event& event, const IrqEdge& edge);
-    /// At a switch, a gap and the trace's end: whatever is open is unmatched.
-    void flush(CpuId cpu)
+    /// Returns the interrupt that it ends, or none.
+    ActivityId exit(const Event& event, const IrqEdge& edge);
+    /// Whatever is open is unmatched, but for a softirq, which PREEMPT_RT lets go on when its thread next runs here.
+    void switchTask(const Event& event, const Switch& change)
     {
-        if (!m_cpus[cpu].open.empty())
-            unwind(cpu, 0);
+        const CpuState& state = m_cpus[event.context.cpu];
+        if (!state.open.empty() || !state.paused.empty()) [[unlikely]]
+            pauseAndResume(event, change);
     }
+    /// At a gap and the trace's end: whatever is open or paused is unmatched.
+    void flush(CpuId cpu);
+    /// Adds the softirqs that were preempted to the CPUs' tracks. Returns whether there were any.
+    bool addPreempted();
     /// The innermost open interrupt, or none.
     ActivityId innermost(CpuId cpu);
 
@@ -31,6 +41,16 @@ private:
         std::optional<Nanos> end;
         ActivityId activity;
         std::uint32_t line;
+        /// Whether it is a piece of a Preemptible, which is settled apart.
+        bool isPiece = false;
+    };
+
+    /// A softirq that has been open at a switch. Nothing of it counts until its exit comes.
+    struct Preemptible {
+        std::uint32_t number;
+        ActivityId activity;
+        std::uint32_t line;
+        std::vector<TimeRange> pieces;
     };
     struct Open {
         IrqSource source;
@@ -45,10 +65,23 @@ private:
         std::vector<Open> open;
         std::vector<Entry> held;
         std::array<RecentLane, 16> recentLanes;
+        /// By the thread that was switched out within them.
+        std::map<Pid, Preemptible> paused;
+        /// The one that is open again.
+        std::optional<Preemptible> resumed;
+        /// The pieces of those that were matched. Value: the ActivityId.
+        Column<Span> pieces;
     };
 
     /// How many are open up to the one of that source and number; 0 if it is not open.
     static std::size_t findOpen(const CpuState& state, const IrqEdge& edge);
+    void pauseAndResume(const Event& event, const Switch& change);
+    std::optional<Preemptible> pause(CpuId cpu, Nanos time);
+    void open(CpuId cpu, IrqSource source, std::uint32_t number, const Entry& entry);
+    void settleResumed(CpuId cpu, const Entry& lastPiece);
+    void leaveUnmatched(CpuId cpu, ActivityId activity, Nanos start, std::uint32_t line);
+    void leaveUnmatched(CpuId cpu, const Preemptible& softirq);
+    void addPieces(CpuId cpu);
     void unwind(CpuId cpu, std::size_t depth);
     void commit(CpuId cpu);
     Activity::Lane& laneOf(CpuId cpu, ActivityId activity);

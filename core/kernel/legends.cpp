@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 namespace tickscope::kernel {
 
 namespace {
@@ -11,11 +13,20 @@ std::string cpuLabel(std::uint32_t cpu)
     return fmt::format("cpu{}", cpu);
 }
 
+std::string priorityText(int priority)
+{
+    return priority == unknownPriority ? "not recorded" : std::to_string(priority);
+}
+
 std::string stateText(char state)
 {
     switch (state) {
     case 0:
         return "not known: it was still running";
+    case unknownTaskState:
+        return "not known";
+    case 'P':
+        return "P (parked)";
     case 'R':
         return "R (preempted, still runnable)";
     case 'S':
@@ -39,7 +50,7 @@ Description describeRun(const Trace& trace, const Records& records, const Span& 
     const RunDetail detail = RunDetail::of(run);
     Description description{threadTitle(thread, trace.names),
                             {{"Running on", cpuLabel(detail.cpu)},
-                             {"Priority", std::to_string(detail.priority)},
+                             {"Priority", priorityText(detail.priority)},
                              {"Left in state", stateText(detail.state)}},
                             detail.cpu,
                             "sched_switch"};
@@ -64,7 +75,7 @@ Description describeWait(const Trace& trace, const Records& records, const Span&
     const Wakeup& wakeup = records.wakeups[wait.value];
     description.facts.push_back(
         {"Woken by", fmt::format("{} on cpu{}", records.wakerName(wakeup, trace.names), wakeup.wakerCpu)});
-    description.facts.push_back({"Priority", std::to_string(wakeup.priority)});
+    description.facts.push_back({"Priority", priorityText(wakeup.priority)});
     if (wakeup.timerLateness >= 0)
         description.facts.push_back({"Timer late by", formatDuration(wakeup.timerLateness)});
     return description;
@@ -76,7 +87,7 @@ const Legend* stateLegend(Trace& trace, std::int32_t state, std::int32_t deepest
     const auto describe = [state, name](const Span& stay) {
         Description description{.title = state == activeState ? "Active" : "Idle, in " + name, .eventHint = "state="};
         if (stay.detail != 0)
-            description.facts.push_back({"Cut off", "by lost events or the trace's end"});
+            description.facts.push_back({"Cut off", "by lost events, the CPU going down or the trace's end"});
         return description;
     };
     return trace.addLegend({.ink = state == activeState ? Ink::Active : Ink::Idle,
@@ -98,8 +109,21 @@ Legends::Legends(Trace& trace, const Records& records)
     const auto activityName = [&](std::uint32_t id) { return std::string(trace.names[records.activities[id].name]); };
     const auto run = [&](const Span& span) { return describeRun(trace, records, span); };
     const auto onCpu = [](const Span& span) { return cpuLabel(span.detail); };
-    const auto describeActivity = [activityName](const Span& span) {
+    const auto describeActivity = [activityName, &records](const Span& span) {
+        if (!records.namesCpus)
+            return Description{activityName(span.value)};
         return Description{activityName(span.value), {{"On", cpuLabel(span.detail)}}, span.detail};
+    };
+    const auto describePiece = [describeActivity, &trace, &records](const Span& piece) {
+        Description description = describeActivity(piece);
+        const auto begun = records.activities[piece.value].preemptedIn({trace.range.begin, piece.start});
+        const auto whole = std::ranges::find_if(begun.rbegin(), begun.rend(), [&](const Interrupt& interrupt) {
+            return interrupt.span.detail == piece.detail && interrupt.span.end >= piece.end;
+        });
+        if (whole != begun.rend())
+            description.facts.push_back({"Preempted", fmt::format("its pieces had the CPU for {} in all",
+                                                                  formatDuration(whole->duration, trace.unit))});
+        return description;
     };
     const auto describeUnmatched = [describeActivity](const Span& span) {
         Description description = describeActivity(span);
@@ -131,12 +155,15 @@ Legends::Legends(Trace& trace, const Records& records)
     interruptOnCpu = trace.addLegend({.ink = Ink::Named, .colourName = activityName, .describe = describeActivity});
     irq = trace.addLegend({.ink = Ink::Irq, .label = onCpu, .describe = describeActivity});
     softirq = trace.addLegend({.ink = Ink::Softirq, .label = onCpu, .describe = describeActivity});
+    softirqPiece = trace.addLegend({.ink = Ink::Softirq, .label = onCpu, .describe = describePiece});
     activity =
         trace.addLegend({.ink = Ink::Named, .colourName = activityName, .label = onCpu, .describe = describeActivity});
     tick = trace.addLegend({.ink = Ink::Tick, .describe = describeActivity});
     unmatched = trace.addLegend({.ink = Ink::Tick, .describe = describeUnmatched});
     unknown = trace.addPlainLegend(Ink::Unknown, "unknown");
     gap = trace.addPlainLegend(Ink::Gap, "events lost");
+    offline = trace.addPlainLegend(Ink::Named, "offline");
+    suspended = trace.addPlainLegend(Ink::Named, "suspended");
 
     for (const auto& [id, cpu] : records.cpus) {
         for (const auto& [state, track] : cpu.power.states)

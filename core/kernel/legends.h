@@ -19,11 +19,14 @@ public:
     const Legend* interruptOnCpu;
     const Legend* irq;
     const Legend* softirq;
+    const Legend* softirqPiece;
     const Legend* activity;
     const Legend* tick;
     const Legend* unmatched;
     const Legend* unknown;
     const Legend* gap;
+    const Legend* offline;
+    const Legend* suspended;
     /// By state, activeState included.
     std::map<std::int32_t, const Legend*> states;
 };

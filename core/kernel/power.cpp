@@ -3,6 +3,7 @@
 #include "model/limits.h"
 
 #include <cstdint>
+#include <utility>
 
 namespace tickscope::kernel {
 
@@ -14,6 +15,17 @@ std::size_t trackIndexOf(std::int64_t state)
     return std::size_t(state - activeState);
 }
 
+/// Takes back what a track says of the time from then on.
+void rewind(SpanTrack* track, Nanos time)
+{
+    if (!track)
+        return;
+    Column<Span>& spans = track->editableSpans();
+    spans.truncate(spans.partitionPoint([time](const Span& span) { return span.start <= time; }));
+    if (!spans.empty() && spans.back().end > time)
+        spans.back() = {spans.back().start, time, 0, 1};
+}
+
 } // namespace
 
 void Power::changeIdle(const Event& event, const IdleChange& change)
@@ -21,22 +33,74 @@ void Power::changeIdle(const Event& event, const IdleChange& change)
     Generation& generation = change.isLegacy ? m_legacy : m_current;
     ++generation.idleEvents;
     CpuState& cpu = generation.cpus[change.cpu == loggingCpu ? event.context.cpu : change.cpu];
-    if (cpu.state == change.state)
-        return;
-    if (cpu.state) {
-        cpu.stateTracks[trackIndexOf(*cpu.state)]->append({cpu.since.value_or(0), event.time});
-    } else {
-        if (!cpu.record.unknownState)
-            cpu.record.unknownState = &m_directory.trace().addSpans();
-        cpu.record.unknownState->append({cpu.since.value_or(-limits::nanos), event.time});
-    }
-    const auto index = trackIndexOf(change.state);
+    cpu.hasIdleEvents = true;
+    if (cpu.state != change.state)
+        enterState(cpu, change.state, event.time);
+}
+
+void Power::enterState(CpuState& cpu, std::int32_t state, Nanos time)
+{
+    if (cpu.state)
+        cpu.stateTracks[trackIndexOf(*cpu.state)]->append({cpu.since.value_or(0), time});
+    else
+        endUnknown(cpu, time);
+
+    const auto index = trackIndexOf(state);
     if (index >= cpu.stateTracks.size())
         cpu.stateTracks.resize(index + 1);
     if (!cpu.stateTracks[index])
-        cpu.record.states[change.state] = cpu.stateTracks[index] = &m_directory.trace().addSpans();
-    cpu.state = change.state;
-    cpu.since = event.time;
+        cpu.record.states[state] = cpu.stateTracks[index] = &m_directory.trace().addSpans();
+    cpu.state = state;
+    cpu.since = time;
+}
+
+void Power::endUnknown(CpuState& cpu, Nanos time)
+{
+    if (!cpu.record.unknownState)
+        cpu.record.unknownState = &m_directory.trace().addSpans();
+    cpu.record.unknownState->append({cpu.since.value_or(-limits::nanos), time});
+}
+
+/// Makes the range, which ends now, belong to no C-state. The state after it is unknown.
+void Power::leaveOut(CpuState& cpu, TimeRange range)
+{
+    cutStay(cpu, range.end);
+    endUnknown(cpu, range.end);
+    rewind(cpu.record.unknownState, range.begin);
+    for (SpanTrack* track : cpu.stateTracks)
+        rewind(track, range.begin);
+    cpu.since = range.end;
+}
+
+void Power::addDowntime(SpanTrack*& track, TimeRange range)
+{
+    if (!track)
+        track = &m_directory.trace().addSpans();
+    track->append({range.begin, range.end});
+}
+
+void Power::goOffline(CpuId cpu, Nanos time)
+{
+    if (!isOffline(cpu))
+        m_downtimes[cpu].offlineSince = time;
+}
+
+void Power::comeOnline(CpuId cpu, Nanos time)
+{
+    CpuDowntime& downtime = m_downtimes[cpu];
+    const TimeRange offline{std::exchange(downtime.offlineSince, std::nullopt).value_or(time), time};
+    addDowntime(downtime.offline, offline);
+    leaveOut(m_current.cpus[cpu], offline);
+    leaveOut(m_legacy.cpus[cpu], offline);
+}
+
+void Power::resume(CpuId cpu, TimeRange suspended)
+{
+    addDowntime(m_downtimes[cpu].suspended, suspended);
+    for (Generation* generation : {&m_current, &m_legacy}) {
+        leaveOut(generation->cpus[cpu], suspended);
+        enterState(generation->cpus[cpu], activeState, suspended.end);
+    }
 }
 
 void Power::changeFrequency(const Event& event, const FrequencyChange& change)
@@ -68,9 +132,17 @@ void Power::stopCpu(CpuId cpu, Nanos time)
 
 void Power::finish(TimeRange range)
 {
+    for (std::size_t cpu = 0; cpu < m_downtimes.size(); ++cpu) {
+        if (!isOffline(CpuId(cpu)))
+            continue;
+        comeOnline(CpuId(cpu), range.end);
+        // The trace's end cuts this stay off.
+        m_downtimes[cpu].offline->editableSpans().back().detail = 1;
+    }
+
     Generation& idle = m_current.idleEvents > 0 ? m_current : m_legacy;
     for (std::size_t cpu = 0; cpu < idle.cpus.size(); ++cpu) {
-        if (idle.cpus[cpu].record.unknownState)
+        if (idle.cpus[cpu].hasIdleEvents)
             finishStates(CpuId(cpu), idle.cpus[cpu], range);
     }
     Generation& frequency = m_current.frequencyEvents > 0 ? m_current : m_legacy;
@@ -78,6 +150,11 @@ void Power::finish(TimeRange range)
         if (CounterTrack* track = frequency.cpus[cpu].record.frequency)
             finishFrequencies(CpuId(cpu), *track, range);
     }
+    for (auto& [id, cpu] : m_directory.records().cpus) {
+        cpu.power.offline = m_downtimes[id].offline;
+        cpu.power.suspended = m_downtimes[id].suspended;
+    }
+
     const std::uint64_t ignored =
         (&idle == &m_current ? m_legacy.idleEvents : 0) + (&frequency == &m_current ? m_legacy.frequencyEvents : 0);
     if (ignored > 0)

@@ -5,6 +5,8 @@
 
 #include <cstdint>
 #include <map>
+#include <optional>
+#include <vector>
 
 /// What the kernel tables read. The tracks belong to the Trace.
 namespace tickscope::kernel {
@@ -42,6 +44,19 @@ struct PriorityStep {
     std::int16_t to = 0;
 };
 
+/// A waiting thread moves from one CPU's queue to another's.
+struct QueueChange {
+    Nanos time = 0;
+    CpuId fromCpu = 0;
+};
+
+/// A part of a wait that was spent in one CPU's queue.
+struct Queueing {
+    TimeRange range;
+    /// Unset where the trace ends before the thread gets a CPU.
+    std::optional<CpuId> cpu;
+};
+
 /// A switch out, and the state that the thread left in.
 struct Departure {
     Nanos time = 0;
@@ -58,6 +73,8 @@ struct Thread {
     Pid pid = 0;
     Pid tgid = 0;
     NameId name = emptyName;
+    /// Set where an earlier thread had the pid: when this one got it.
+    std::optional<Nanos> reusedPidAt;
     std::vector<NameId> formerNames;
     /// Value: the ThreadId. Detail: a RunDetail.
     SpanTrack* runs = nullptr;
@@ -71,10 +88,23 @@ struct Thread {
     SpanTrack* boosts = nullptr;
     CallTracks calls;
     Column<Nanos> switchIns;
-    /// The switches out that end no run, as the switch in is missing.
+    /// The switches out that end no run, as the switch in is missing. Those with no state are other events that show
+    /// the thread on a CPU, where no switch had put it.
     Column<Departure> strayDepartures;
+    Column<QueueChange> queueChanges;
     Column<PriorityStep> prioritySteps;
     std::optional<RowId> row;
+
+    /// Which CPU one of its waits was for, part by part. There is always at least one.
+    std::vector<Queueing> queuesOf(const Span& wait) const;
+};
+
+/// One run of an irq or a softirq.
+struct Interrupt {
+    /// From entry to exit. Value: its ActivityId. Detail: its CPU.
+    Span span;
+    /// Its time on the CPU, which is less than the span's if it was preempted.
+    Nanos duration = 0;
 };
 
 /// A row of the process table that is not a thread.
@@ -84,6 +114,8 @@ struct Activity {
         SpanTrack* spans = nullptr;
         /// The parts that nested interrupts took. May be null.
         SpanTrack* interrupted = nullptr;
+        /// Whether its spans are only the pieces of those in `preempted`.
+        bool holdsPieces = false;
     };
 
     Kind kind = Kind::Event;
@@ -91,7 +123,32 @@ struct Activity {
     std::deque<Lane> lanes;
     /// Events with no length, and entries with no exit. Detail: the CPU.
     SpanTrack* ticks = nullptr;
+    /// The softirqs that were switched out and went on later, by their start.
+    std::vector<Interrupt> preempted;
+    /// For a device, which is in use only once however many spans overlap: the time that any covers. May be null.
+    SpanTrack* inUse = nullptr;
     RowId row = 0;
+
+    std::span<const Interrupt> preemptedIn(TimeRange range) const;
+    /// The time of its spans, less that of the interrupts nested in them.
+    Nanos ownTimeIn(TimeRange range) const;
+    Nanos interruptedTimeIn(TimeRange range) const;
+    /// How many entries and ticks are in the range.
+    std::size_t countIn(TimeRange range) const;
+
+    /// Calls `visit(const Interrupt&)` for each matched one that begins in the range.
+    template <typename Visitor>
+    void forEachInterrupt(TimeRange range, Visitor visit) const
+    {
+        for (const Lane& lane : lanes) {
+            if (lane.holdsPieces)
+                continue;
+            for (const Span& span : lane.spans->beginningIn(range))
+                visit(Interrupt{span, span.duration()});
+        }
+        for (const Interrupt& interrupt : preemptedIn(range))
+            visit(interrupt);
+    }
 };
 
 struct FrequencyResidency {
@@ -108,7 +165,14 @@ struct CpuPower {
     CounterTrack* frequency = nullptr;
     SpanTrack* unknownFrequency = nullptr;
 
+    /// These two are in neither `states` nor `unknownState`. They may be null.
+    SpanTrack* offline = nullptr;
+    SpanTrack* suspended = nullptr;
+
+    /// Offline and suspended time included.
     Nanos idleTimeIn(TimeRange range) const;
+    /// Those of `offline` and `suspended` that it has, each with its name.
+    std::vector<std::pair<std::string_view, const SpanTrack*>> downtimes() const;
     Nanos idleTimeAt(const FrequencyResidency& residency, TimeRange range) const;
 };
 
@@ -118,6 +182,8 @@ struct Cpu {
     SpanTrack* runs = nullptr;
     /// Where the trace does not say who ran.
     SpanTrack* unknownRuns = nullptr;
+    /// The part of that in which switches are missing.
+    SpanTrack* lostRuns = nullptr;
     /// Whichever interrupt was innermost. Value: its ActivityId.
     SpanTrack* interrupts = nullptr;
     /// Ticks where a timer expired. Value: its ActivityId.
@@ -134,7 +200,8 @@ struct Cpu {
 };
 
 struct Waker {
-    enum class Type : std::uint8_t { Idle, Thread, Interrupt };
+    /// SomeIrq and SomeSoftirq are known only by the event's flags.
+    enum class Type : std::uint8_t { Idle, Thread, Interrupt, SomeIrq, SomeSoftirq, Unknown };
     Type type = Type::Idle;
     /// A ThreadId or an ActivityId.
     std::uint32_t id = none;
@@ -172,7 +239,21 @@ struct Records {
     SpanTrack gaps;
     /// Groups of CPUs that the file itself names, as idlestat's do.
     std::vector<std::vector<CpuId>> clusters;
+    /// Every ThreadId, by pid and then by age.
+    std::vector<ThreadId> threadsByPid;
     bool hasSwitches = false;
+    /// False if neither a switch out nor a wake event could begin a wait.
+    bool showsWaits = false;
+    /// False for `perf script` without its CPU column.
+    bool namesCpus = true;
+    /// As in NuttX, where every thread is real-time. In Linux, the smaller number is the more urgent.
+    bool prioritiesRiseWithUrgency = false;
+
+    bool isRealTime(int priority) const;
+    /// False if either is unknown.
+    bool isMoreUrgent(int priority, int other) const;
+    /// The thread that had the pid at that time; null if none ever had it.
+    const Thread* threadWithPid(Pid pid, Nanos time) const;
 
     std::span<const Wakeup> wakeupsIn(TimeRange range) const;
     std::optional<RowId> wakerRow(const Wakeup& wakeup) const;

@@ -35,6 +35,7 @@ public:
             for (const auto& [state, track] : cpu.power.states)
                 addLayer(row, track, m_legends.states[state]);
             addLayer(row, cpu.power.unknownState, m_legends.unknown);
+            addDowntime(row, cpu);
             row.showsLoad = !m_records.hasSwitches && cpu.power.states.contains(activeState);
             cpu.idleRow = add("C-state", std::move(row));
         }
@@ -46,6 +47,7 @@ public:
         if (cpu.hasSwitches || !cpu.gaps->empty()) {
             Row row{.layers = {{cpu.runs, m_legends.runOnCpu}}, .showsLoad = true};
             addLayer(row, cpu.unknownRuns, m_legends.unknown);
+            addDowntime(row, cpu);
             cpu.runRow = add("thread", std::move(row));
         }
         if (!cpu.interrupts->empty())
@@ -101,10 +103,13 @@ public:
 
     void addCounters(std::vector<NamedCounter> counters)
     {
-        std::ranges::sort(counters, naturalLess, &NamedCounter::name);
+        std::ranges::sort(counters, [](const NamedCounter& a, const NamedCounter& b) {
+            return a.name == b.name ? a.pid < b.pid : naturalLess(a.name, b.name);
+        });
         for (NamedCounter& counter : counters)
             m_trace.addRow({.kind = "counter",
                             .name = std::move(counter.name),
+                            .pid = counter.pid,
                             .parent = group("Counters", false),
                             .counter = counter.track,
                             .unit = std::move(counter.unit)});
@@ -117,6 +122,12 @@ private:
     {
         if (track && !track->empty())
             row.layers.push_back({track, legend});
+    }
+
+    void addDowntime(Row& row, const Cpu& cpu) const
+    {
+        addLayer(row, cpu.power.offline, m_legends.offline);
+        addLayer(row, cpu.power.suspended, m_legends.suspended);
     }
 
     RowId group(std::string_view name, bool sortsChildren)
@@ -134,11 +145,11 @@ private:
         const Legend* legend = activity.kind == Kind::Irq     ? m_legends.irq
                              : activity.kind == Kind::Softirq ? m_legends.softirq
                                                               : m_legends.activity;
-        for (const Activity::Lane& lane : activity.lanes) {
-            addLayer(row, lane.spans, legend);
-            row.totalTime = saturatingSum(row.totalTime.value_or(0),
-                                          lane.spans->total() - (lane.interrupted ? lane.interrupted->total() : 0));
-        }
+        for (const Activity::Lane& lane : activity.lanes)
+            addLayer(row, lane.spans, lane.holdsPieces ? m_legends.softirqPiece : legend);
+        if (!activity.lanes.empty())
+            row.totalTime = activity.ownTimeIn(m_trace.range);
+
         const bool isInterrupt = legend != m_legends.activity;
         addLayer(row, activity.ticks, isInterrupt || !activity.lanes.empty() ? m_legends.unmatched : m_legends.tick);
         activity.row = m_trace.addRow(std::move(row));

@@ -1,39 +1,39 @@
 #include "kernel/scheduler.h"
 
-#include "model/limits.h"
-
-#include <fmt/format.h>
+#include <algorithm>
+#include <numeric>
+#include <utility>
 
 namespace tickscope::kernel {
 
 namespace {
 
-void addInterruptions(Thread& thread, std::span<const Span> interrupts, TimeRange run)
-{
-    for (const Span& interrupt : interrupts) {
-        if (run.overlap(interrupt.range()) > 0)
-            thread.interrupted->appendMerging({std::max(interrupt.start, run.begin), std::min(interrupt.end, run.end)});
-    }
-}
+/// A sched_waking can come this long before its thread leaves the CPU, and still be meant for that sleep.
+constexpr Nanos earliestWaking = 1'000'000;
+/// Without sched_wakeup, a migration this soon after sched_waking is taken for the wakeup's choice of a CPU.
+constexpr Nanos latestPlacement = 100'000;
 
 } // namespace
 
-void Scheduler::startCpu(CpuId cpu, Nanos time)
+/// The event's thread is on a CPU where no switch had put it.
+void Scheduler::noteUnexpected(const Event& event)
 {
-    CpuState& state = m_cpus[cpu];
-    state.since = time;
-    state.firstInterrupt = m_directory.cpu(cpu).interrupts->size();
-    state.pid.reset();
+    const ThreadId id = m_directory.threadOf(event.context.pid);
+    if (id == none || m_threads[id].status == Status::Running)
+        return;
+    discardWait(m_threads[id]);
+    m_threads[id].status = Status::Sleeping;
+    Column<Departure>& strays = m_directory.thread(id).strayDepartures;
+    const bool repeatsLast = !strays.empty() && strays.back().state == 0 && strays.back().time >= m_threads[id].since;
+    if (!repeatsLast)
+        strays.append({event.time, 0});
 }
 
 void Scheduler::stopCpu(CpuId cpu, Nanos time)
 {
-    CpuState& state = m_cpus[cpu];
-    if (!state.pid)
-        return;
-    addRun(cpu, state.thread, time, RunDetail{cpu, state.priority}.packed());
     forgetRunning(cpu);
-    state.pid.reset();
+    m_earlyWakeups[cpu].reset();
+    m_runs.stopCpu(cpu, time);
 }
 
 void Scheduler::switchTask(const Event& event, const Switch& change)
@@ -41,104 +41,104 @@ void Scheduler::switchTask(const Event& event, const Switch& change)
     const CpuId cpu = event.context.cpu;
     const ThreadId prev = m_directory.threadOf(change.prevPid);
     const ThreadId next = m_directory.threadOf(change.nextPid);
-    CpuState& state = m_cpus[cpu];
-    if (!state.pid || *state.pid == change.prevPid) {
-        addRun(cpu, state.pid ? state.thread : prev, event.time,
-               RunDetail{cpu, change.prevPriority, change.prevState}.packed());
-        if (state.pid && state.priority < change.prevPriority) [[unlikely]]
-            keepEntryPriority(state);
-    } else {
-        if (prev != none)
-            m_directory.thread(prev).strayDepartures.append({event.time, change.prevState});
-        m_directory.trace().problems.note(
-            "missing-switch", event.line,
-            fmt::format("cpu{} switched to pid {} and then away from pid {}; the time between goes to no one", cpu,
-                        *state.pid, change.prevPid),
-            event.time);
-    }
+    // Linux gives its idle task priority 120 or 140.
+    if (change.prevPid == 0 && change.prevPriority == 0 && change.nextPriority > 0) [[unlikely]]
+        m_records.prioritiesRiseWithUrgency = true;
+    m_records.showsWaits = m_records.showsWaits || change.prevState != unknownTaskState;
+
     forgetRunning(cpu);
+    const bool isProved = m_runs.switchTask(event, change);
     if (prev != none) {
+        if (!isProved)
+            m_directory.thread(prev).strayDepartures.append({event.time, change.prevState});
         m_directory.name(prev, change.prevName);
-        switchOut(prev, event.time, change.prevState);
+        switchOut(prev, event, change.prevState);
     }
+    m_earlyWakeups[cpu].reset();
     if (next != none) {
         m_directory.name(next, change.nextName);
-        switchIn(next, event.time, cpu);
+        switchIn(next, event.time, cpu, change.nextPriority);
     }
-    Cpu& record = m_directory.cpu(cpu);
-    record.hasSwitches = true;
-    m_records.hasSwitches = true;
-    state.since = event.time;
-    state.firstInterrupt = record.interrupts->size();
-    state.pid = change.nextPid;
-    state.thread = next;
-    state.priority = change.nextPriority;
 }
 
-void Scheduler::addRun(CpuId cpu, ThreadId thread, Nanos end, std::uint32_t packedDetail)
+void Scheduler::exec(const Event& event, const Exec& exec)
 {
-    CpuState& state = m_cpus[cpu];
-    Cpu& record = m_directory.cpu(cpu);
-    // The stretch before a CPU's first run is clipped to the trace's start once that is known.
-    if (state.knownUntil != state.since)
-        record.unknownRuns->append({state.knownUntil.value_or(-limits::nanos), state.since});
-    state.knownUntil = end;
-    if (thread == none)
+    const CpuId cpu = event.context.cpu;
+    const ThreadId old = m_runs.threadOn(cpu);
+    if (!m_runs.handOver(event, exec))
         return;
-    const Span run{state.since, end, thread, packedDetail};
-    Thread& runner = m_directory.thread(thread);
-    record.runs->append(run);
-    runner.runs->append(run);
-    const Column<Span>& interrupts = record.interrupts->spans();
-    addInterruptions(runner, {interrupts.begin() + state.firstInterrupt, interrupts.end()}, run.range());
-}
-
-/// For a run whose priority fell at a time that no event gives: it may have been the more urgent one throughout.
-void Scheduler::keepEntryPriority(const CpuState& state)
-{
-    if (state.thread == none)
-        return;
-    Column<PriorityStep>& steps = m_directory.thread(state.thread).prioritySteps;
-    if (steps.empty() || steps.back().time < state.since)
-        steps.append({state.since, state.priority, state.priority});
+    m_threads[old].status = Status::Sleeping;
+    ThreadState& state = m_threads[m_runs.threadOn(cpu)];
+    discardWait(state);
+    state.status = Status::Running;
+    state.cpu = cpu;
 }
 
 void Scheduler::forgetRunning(CpuId cpu)
 {
-    const CpuState& state = m_cpus[cpu];
-    if (!state.pid || state.thread == none)
+    const ThreadId running = m_runs.threadOn(cpu);
+    if (running == none)
         return;
-    ThreadState& thread = m_threads[state.thread];
+    ThreadState& thread = m_threads[running];
     if (thread.status == Status::Running && thread.cpu == cpu)
         thread.status = Status::Sleeping;
 }
 
-void Scheduler::switchOut(ThreadId thread, Nanos time, char state)
+void Scheduler::switchOut(ThreadId thread, const Event& event, char state)
 {
     ThreadState& current = m_threads[thread];
     discardWait(current);
-    current.status = state == 'R' ? Status::Waiting : state == 'D' ? Status::Blocked : Status::Sleeping;
-    current.since = time;
+    current.since = event.time;
     current.wasInSwitch = true;
+    if (state == 'R') {
+        current.status = Status::Waiting;
+        return;
+    }
+
+    const Status asleep = state == 'D' ? Status::Blocked : Status::Sleeping;
+    current.status = asleep;
+    std::optional<Wakeup>& early = m_earlyWakeups[event.context.cpu];
+    if (early && early->thread == thread && event.time - early->time <= earliestWaking && state != unknownTaskState) {
+        early->time = early->end = event.time;
+        beginWait(*early);
+        current.ifUnconfirmed = asleep;
+    }
 }
 
-void Scheduler::switchIn(ThreadId thread, Nanos time, CpuId cpu)
+void Scheduler::switchIn(ThreadId thread, Nanos time, CpuId cpu, std::int16_t priority)
 {
-    endWait(thread, time, cpu);
     ThreadState& state = m_threads[thread];
+    // NuttX's wake events have no priority.
+    if (state.wakeup != none && m_records.wakeups[state.wakeup].priority == unknownPriority) [[unlikely]]
+        m_records.wakeups[state.wakeup].priority = priority;
+    state.ifUnconfirmed.reset();
+    endWait(thread, time, cpu);
     state.status = Status::Running;
     state.cpu = cpu;
     state.wasInSwitch = true;
     m_directory.thread(thread).switchIns.append(time);
 }
 
+Wakeup& Scheduler::beginWait(const Wakeup& wakeup)
+{
+    ThreadState& state = m_threads[wakeup.thread];
+    state.status = Status::Waiting;
+    state.since = wakeup.time;
+    state.wakeup = std::uint32_t(m_records.wakeups.size());
+    m_records.wakeups.append(wakeup);
+    return m_records.wakeups.back();
+}
+
 void Scheduler::endWait(ThreadId thread, Nanos time, std::uint32_t cpu)
 {
     ThreadState& state = m_threads[thread];
+    if (state.ifUnconfirmed)
+        discardWait(state);
     if (state.status == Status::Blocked)
         m_directory.thread(thread).blocked->append({state.since, time});
     if (state.status != Status::Waiting)
         return;
+
     m_directory.thread(thread).waits->append({state.since, time, state.wakeup, cpu});
     if (state.wakeup != none) {
         Wakeup& wakeup = m_records.wakeups[state.wakeup];
@@ -154,46 +154,76 @@ void Scheduler::discardWait(ThreadState& state)
     if (state.wakeup != none)
         m_records.wakeups[state.wakeup].outcome = Wakeup::Outcome::Discarded;
     state.wakeup = none;
-    state.status = Status::Sleeping;
+    state.status = std::exchange(state.ifUnconfirmed, std::nullopt).value_or(Status::Sleeping);
+}
+
+/// At the sched_wakeup that follows a sched_waking.
+void Scheduler::deliver(ThreadId thread, Nanos time)
+{
+    ThreadState& state = m_threads[thread];
+    Wakeup& begun = m_records.wakeups[state.wakeup];
+    begun.deliveryNanos = std::uint32_t(std::min<Nanos>(time - begun.time, none));
+    state.ifUnconfirmed.reset();
+    // Until now it was in no queue, so its migrations only chose one.
+    Column<QueueChange>& changes = m_directory.thread(thread).queueChanges;
+    while (!changes.empty() && changes.back().time > state.since)
+        changes.truncate(changes.size() - 1);
 }
 
 Wakeup* Scheduler::wake(const Event& event, const Wake& wake, Waker waker)
 {
     if (wake.kind == WakeKind::WakeupNew)
-        newTask(wake.pid, wake.name);
+        newTask(event.time, wake.pid, wake.name);
     const ThreadId thread = m_directory.threadOf(wake.pid);
     if (thread == none)
         return nullptr;
     m_directory.name(thread, wake.name);
-    ThreadState& state = m_threads[thread];
-    if (!wake.success || state.status == Status::Running)
+    m_records.showsWaits = true;
+    if (!wake.success)
         return nullptr;
+
+    const Wakeup wakeup{.time = event.time,
+                        .end = event.time,
+                        .thread = thread,
+                        .wakerId = waker.id,
+                        .wakerCpu = event.context.cpu,
+                        .priority = wake.priority,
+                        .wakerType = waker.type,
+                        .kind = wake.kind};
+    ThreadState& state = m_threads[thread];
+    if (state.status == Status::Running) {
+        m_earlyWakeups[state.cpu] = wake.kind == WakeKind::Waking ? std::optional(wakeup) : std::nullopt;
+        return nullptr;
+    }
     if (state.status == Status::Waiting) {
         if (state.wakeup == none)
             return nullptr;
-        if (Wakeup& begun = m_records.wakeups[state.wakeup]; begun.kind != wake.kind) {
+        if (const Wakeup& begun = m_records.wakeups[state.wakeup]; begun.kind != wake.kind) {
             if (begun.kind == WakeKind::Waking && begun.deliveryNanos == none)
-                begun.deliveryNanos = std::uint32_t(std::min<Nanos>(event.time - begun.time, none));
+                deliver(thread, event.time);
             return nullptr;
         }
         discardWait(state);
     }
+
     endWait(thread, event.time, none);
-    state.status = Status::Waiting;
-    state.since = event.time;
-    state.wakeup = std::uint32_t(m_records.wakeups.size());
-    m_records.wakeups.append({.time = event.time,
-                              .end = event.time,
-                              .thread = thread,
-                              .wakerId = waker.id,
-                              .wakerCpu = event.context.cpu,
-                              .priority = wake.priority,
-                              .wakerType = waker.type,
-                              .kind = wake.kind});
-    return &m_records.wakeups.back();
+    return &beginWait(wakeup);
 }
 
-void Scheduler::newTask(Pid pid, NameId name)
+void Scheduler::migrate(Nanos time, const Migration& migration)
+{
+    const ThreadId thread = m_directory.threadOf(migration.pid);
+    if (thread == none || m_threads[thread].status != Status::Waiting)
+        return;
+    const ThreadState& state = m_threads[thread];
+    const Wakeup* wakeup = state.wakeup == none ? nullptr : &m_records.wakeups[state.wakeup];
+    const bool isUndelivered = wakeup && wakeup->kind == WakeKind::Waking && wakeup->deliveryNanos == none;
+    if (isUndelivered && time - state.since <= latestPlacement)
+        return;
+    m_directory.thread(thread).queueChanges.append({time, migration.fromCpu});
+}
+
+void Scheduler::newTask(Nanos time, Pid pid, NameId name)
 {
     ThreadId thread = m_directory.threadOf(pid);
     if (thread == none)
@@ -201,6 +231,7 @@ void Scheduler::newTask(Pid pid, NameId name)
     if (m_threads[thread].wasInSwitch) {
         discardWait(m_threads[thread]);
         thread = m_directory.addThread(pid);
+        m_directory.thread(thread).reusedPidAt = time;
     }
     m_directory.suggestName(thread, name);
 }
@@ -213,13 +244,14 @@ void Scheduler::changePriority(Nanos time, const PriorityChange& change)
     Thread& thread = m_directory.thread(id);
     ThreadState& state = m_threads[id];
     thread.prioritySteps.append({time, change.from, change.to});
+
     int own = change.from;
     if (state.isBoosted) {
         Span& boost = thread.boosts->editableSpans().back();
         boost.end = time;
         own = std::int32_t(boost.detail);
     }
-    state.isBoosted = change.to < own;
+    state.isBoosted = m_records.isMoreUrgent(change.to, own);
     if (!state.isBoosted)
         return;
     if (!thread.boosts)
@@ -229,60 +261,50 @@ void Scheduler::changePriority(Nanos time, const PriorityChange& change)
 
 void Scheduler::finish(TimeRange range)
 {
-    for (auto& [id, cpu] : m_records.cpus) {
-        stopCpu(id, range.end);
-        Column<Span>& unknown = cpu.unknownRuns->editableSpans();
-        unknown.append({m_cpus[id].knownUntil.value_or(range.begin), range.end});
-        unknown[0].start = std::max(unknown[0].start, range.begin);
-        unknown.removeIf([](const Span& span) { return span.duration() <= 0; });
-    }
+    std::vector<ThreadId>& byPid = m_records.threadsByPid;
+    byPid.resize(m_records.threads.size());
+    std::iota(byPid.begin(), byPid.end(), 0);
+    std::ranges::stable_sort(byPid, {}, [&](ThreadId id) { return m_records.threads[id].pid; });
+
+    m_runs.finish(range);
     if (!m_records.hasSwitches) {
         m_records.wakeups = {};
+        m_records.showsWaits = false;
         return;
     }
+
+    Column<Span> blind;
+    for (const auto& [id, cpu] : m_records.cpus) {
+        for (const SpanTrack* track : {cpu.gaps, cpu.power.suspended}) {
+            for (const Span& span : track ? track->touching(range) : std::span<const Span>())
+                blind.append(span);
+        }
+    }
+    const SpanTrack unobserved = unite(std::move(blind));
+
     for (ThreadId id = 0; id < m_records.threads.size(); ++id) {
         Thread& thread = m_directory.thread(id);
         endWait(id, range.end, none);
         if (m_threads[id].isBoosted)
             thread.boosts->editableSpans().back().end = range.end;
-        cutDoubleRuns(thread);
-        if (!m_records.gaps.empty())
-            discardAcrossGaps(thread);
+        discardUnproved(thread, unobserved);
     }
 }
 
-void Scheduler::cutDoubleRuns(Thread& thread)
+/// The thread may have run, unseen, in a gap or in a run that went to no one. In a suspend, nothing waits.
+void Scheduler::discardUnproved(Thread& thread, const SpanTrack& unobserved)
 {
-    if (!thread.runs->repairOrder())
-        return;
-    *thread.interrupted = {};
-    for (const Span& run : thread.runs->spans()) {
-        Cpu& cpu = m_directory.cpu(RunDetail::of(run).cpu);
-        addInterruptions(thread, cpu.interrupts->touching(run.range()), run.range());
+    if (!m_records.gaps.empty())
+        thread.blocked->editableSpans().removeIf(
+            [&](const Span& span) { return m_records.gaps.cutsInto(span.range()); });
 
-        // Of the CPU's runs that begin at one time, only the last can have any length to cut.
-        Column<Span>& runs = cpu.runs->editableSpans();
-        Span& same = runs[runs.partitionPoint([&](const Span& span) { return span.start <= run.start; }) - 1];
-        if (same.value != run.value || same.detail != run.detail || same.end <= run.end
-            || (run.duration() == 0 && thread.runs->beginningIn(run.range()).back().detail == run.detail))
-            continue;
-        cpu.unknownRuns->append({run.end, same.end});
-        same.end = run.end;
-        m_directory.trace().problems.note(
-            "double-run", 0,
-            fmt::format("pid {} seems to run on two CPUs at once; the earlier run was cut", thread.pid), run.end);
-    }
-}
-
-void Scheduler::discardAcrossGaps(Thread& thread)
-{
-    thread.blocked->editableSpans().removeIf([&](const Span& span) { return m_records.gaps.cutsInto(span.range()); });
     thread.waits->editableSpans().removeIf([&](const Span& wait) {
-        if (!m_records.gaps.cutsInto(wait.range()))
-            return false;
-        if (wait.value != none)
+        const SpanTrack* lost = wait.detail == none ? nullptr : m_directory.cpu(CpuId(wait.detail)).lostRuns;
+        const bool isUnproved = (!unobserved.empty() && unobserved.cutsInto(wait.range()))
+                             || (lost && !lost->empty() && lost->cutsInto(wait.range()));
+        if (isUnproved && wait.value != none)
             m_records.wakeups[wait.value].outcome = Wakeup::Outcome::Discarded;
-        return true;
+        return isUnproved;
     });
 }
 

@@ -1,30 +1,38 @@
 #pragma once
 
-#include "kernel/directory.h"
+#include "kernel/runs.h"
 
 #include <cstdint>
+#include <optional>
 
 namespace tickscope::kernel {
 
-/// Turns switches and wake events into runs, waits and wakeups.
+/// Follows each thread through running, waiting and sleeping, and so makes the waits and the wakeups.
 class Scheduler {
 public:
-    explicit Scheduler(Directory& directory)
+    Scheduler(Directory& directory, Runs& runs)
         : m_directory(directory)
         , m_records(directory.records())
+        , m_runs(runs)
     {
     }
 
-    /// At a CPU's first event, and at its first after a gap.
-    void startCpu(CpuId cpu, Nanos time);
-    /// Where a gap begins. The CPU's interrupts must have been flushed, as for switchTask() and finish().
+    /// For an event that shows the pid on its CPU.
+    void witness(const Event& event)
+    {
+        if (m_runs.witness(event, event.context.pid)) [[unlikely]]
+            noteUnexpected(event);
+    }
+    /// As Runs::stopCpu().
     void stopCpu(CpuId cpu, Nanos time);
     void switchTask(const Event& event, const Switch& change);
+    void exec(const Event& event, const Exec& exec);
     /// The record of the wait that this begins, if it begins one. Valid until the next call.
     Wakeup* wake(const Event& event, const Wake& wake, Waker waker);
-    void newTask(Pid pid, NameId name);
+    void migrate(Nanos time, const Migration& migration);
+    void newTask(Nanos time, Pid pid, NameId name);
     void changePriority(Nanos time, const PriorityChange& change);
-    /// Needs Records::gaps.
+    /// Needs Records::gaps, and the CPUs' power.
     void finish(TimeRange range);
 
 private:
@@ -35,36 +43,28 @@ private:
         std::uint32_t wakeup = none;
         CpuId cpu = 0;
         Status status = Status::Sleeping;
+        /// For a wait that an early sched_waking began, until something confirms it: what the thread is otherwise.
+        std::optional<Status> ifUnconfirmed;
         bool wasInSwitch = false;
         bool isBoosted = false;
     };
 
-    struct CpuState {
-        /// When the current run began, or the CPU started afresh.
-        Nanos since = 0;
-        std::size_t firstInterrupt = 0;
-        /// Unset until the first switch.
-        std::optional<Pid> pid;
-        ThreadId thread = none;
-        std::int16_t priority = 0;
-        /// The end of the last run, idle included, that the trace proves.
-        std::optional<Nanos> knownUntil;
-    };
-
-    void addRun(CpuId cpu, ThreadId thread, Nanos end, std::uint32_t packedDetail);
-    void keepEntryPriority(const CpuState& state);
+    void noteUnexpected(const Event& event);
     void forgetRunning(CpuId cpu);
-    void switchOut(ThreadId thread, Nanos time, char state);
-    void switchIn(ThreadId thread, Nanos time, CpuId cpu);
+    void switchOut(ThreadId thread, const Event& event, char state);
+    void switchIn(ThreadId thread, Nanos time, CpuId cpu, std::int16_t priority);
+    Wakeup& beginWait(const Wakeup& wakeup);
+    void deliver(ThreadId thread, Nanos time);
     void endWait(ThreadId thread, Nanos time, std::uint32_t cpu);
     void discardWait(ThreadState& state);
-    void cutDoubleRuns(Thread& thread);
-    void discardAcrossGaps(Thread& thread);
+    void discardUnproved(Thread& thread, const SpanTrack& unobserved);
 
     Directory& m_directory;
     Records& m_records;
+    Runs& m_runs;
     StateTable<ThreadState> m_threads;
-    StateTable<CpuState> m_cpus;
+    /// For each CPU: the last wake event of its running thread, if that was a sched_waking.
+    StateTable<std::optional<Wakeup>> m_earlyWakeups;
 };
 
 } // namespace tickscope::kernel

@@ -11,13 +11,11 @@ constexpr std::size_t heldEvents = 128;
 
 } // namespace
 
-std::pair<std::span<Event>, bool> Sequencer::inspect(std::span<Event> events, std::uint64_t linesBefore,
-                                                     ProblemLog& problems)
+std::pair<std::span<Event>, bool> Sequencer::inspect(std::span<Event> events, ProblemLog& problems)
 {
     std::size_t kept = 0;
     bool isOrdered = true;
     for (Event& event : events) {
-        event.line += std::uint32_t(linesBefore);
         if (std::holds_alternative<LostEvents>(event.payload)) [[unlikely]] {
             m_cpusInGap.insert(event.context.cpu);
             continue;
@@ -26,8 +24,11 @@ std::pair<std::span<Event>, bool> Sequencer::inspect(std::span<Event> events, st
             event.context.followsGap = true;
         if (event.time < m_previous) [[unlikely]] {
             problems.note("out-of-order", event.line, "time steps back; the events were sorted", event.time);
+            m_symptoms.noteStepBack(m_previous, event.time);
             isOrdered = false;
         }
+        if (const auto* change = std::get_if<Switch>(&event.payload))
+            m_symptoms.noteSwitch(event.context.pid, *change);
         m_previous = event.time;
         if (&events[kept] != &event) [[unlikely]]
             events[kept] = event;
@@ -45,9 +46,17 @@ void Sequencer::add(std::span<Event> events, std::uint64_t linesBefore)
 
 void Sequencer::begin(std::span<Event> all, std::uint64_t linesBefore, Begun& begun)
 {
-    const auto [events, isOrdered] = inspect(all, linesBefore, begun.problems);
-    if (!m_sortsAll && isOrdered && events.size() > heldEvents
-        && (m_held.empty() || m_held.back().time <= events.front().time)) {
+    for (Event& event : all)
+        event.line += std::uint32_t(linesBefore);
+    if (m_holdsAll) {
+        m_held.insert(m_held.end(), all.begin(), all.end());
+        return;
+    }
+
+    const auto [events, isOrdered] = inspect(all, begun.problems);
+    if (m_symptoms.hasWrongStates())
+        throw NeedsHindsight();
+    if (isOrdered && events.size() > heldEvents && (m_held.empty() || m_held.back().time <= events.front().time)) {
         begun.heldBefore.swap(m_held);
         release(begun.heldBefore, begun);
         release(events.first(events.size() - heldEvents), begun);
@@ -55,8 +64,6 @@ void Sequencer::begin(std::span<Event> all, std::uint64_t linesBefore, Begun& be
         return;
     }
     m_held.insert(m_held.end(), events.begin(), events.end());
-    if (m_sortsAll)
-        return;
     std::ranges::stable_sort(m_held, {}, &Event::time);
     if (m_held.size() > heldEvents) {
         begun.heldBefore.assign(m_held.begin(), m_held.end() - heldEvents);
@@ -68,7 +75,9 @@ void Sequencer::begin(std::span<Event> all, std::uint64_t linesBefore, Begun& be
 void Sequencer::complete(Begun& begun)
 {
     m_trace.problems.merge(std::exchange(begun.problems, {}), 0);
-    m_builder.addRest(begun.rest);
+    for (const std::span<const Event> events : begun.released)
+        m_builder.addRest(events);
+    begun.released.clear();
 }
 
 void Sequencer::release(std::span<const Event> events, Begun& begun)
@@ -76,20 +85,31 @@ void Sequencer::release(std::span<const Event> events, Begun& begun)
     if (events.empty())
         return;
     if (events.front().time < m_released)
-        throw NeedsFullSort();
+        throw NeedsHindsight();
     m_released = events.back().time;
-    m_builder.addFirstPart(events, begun.rest);
+    m_firstReleased = m_firstReleased.value_or(events.front().time);
+    m_builder.addFirstPart(events);
+    begun.released.push_back(events);
 }
 
-void Sequencer::finish()
+void Sequencer::finish(std::span<const KnownTask> tasks)
 {
-    std::ranges::stable_sort(m_held, {}, &Event::time);
     Begun last;
+    if (m_holdsAll) {
+        repairWithHindsight(m_held, m_trace.problems);
+        m_held.resize(inspect(m_held, last.problems).first.size());
+    }
+    std::ranges::stable_sort(m_held, {}, &Event::time);
     release(m_held, last);
+
+    const Nanos length = m_firstReleased ? m_released - *m_firstReleased : 0;
+    if (!m_holdsAll && (m_symptoms.hasForeignPids() || m_symptoms.mayHaveDamagedStamps(length)))
+        throw NeedsHindsight();
     complete(last);
     m_held = {};
     for (const CpuId cpu : m_cpusInGap)
         m_builder.addFinalGap(cpu);
+    m_builder.describeTasks(tasks);
     m_builder.finish();
 }
 

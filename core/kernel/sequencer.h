@@ -1,33 +1,36 @@
 #pragma once
 
 #include "kernel/builder.h"
+#include "kernel/hindsight.h"
 
 #include <cstdint>
+#include <optional>
 #include <set>
 #include <span>
 #include <vector>
 
 namespace tickscope::kernel {
 
-/// Thrown when a stamp steps back further than the sequencer held events for. Read again, with `sortsAll`.
-struct NeedsFullSort : std::exception {};
+/// Thrown when a stamp steps back further than the sequencer held events for, or when a fault shows that only the whole
+/// file can mend. Read again, with `holdsAll`.
+struct NeedsHindsight : std::exception {};
 
 /// Takes events in a file's order and hands them to the builder in time order, sorted stably.
 /// It also turns each notice of lost events into a mark on the next event of that CPU.
 class Sequencer {
 public:
-    /// Unless it `sortsAll`, it holds back only a few events.
-    Sequencer(Trace& trace, bool sortsAll)
+    /// Unless it `holdsAll`, it holds back only a few events.
+    Sequencer(Trace& trace, bool holdsAll)
         : m_trace(trace)
         , m_builder(trace)
-        , m_sortsAll(sortsAll)
+        , m_holdsAll(holdsAll)
     {
     }
 
     /// What begin() leaves to complete(). It points into the events.
     struct Begun {
         std::vector<Event> heldBefore;
-        Builder::Rest rest;
+        std::vector<std::span<const Event>> released;
         ProblemLog problems;
     };
 
@@ -37,19 +40,21 @@ public:
     void begin(std::span<Event> all, std::uint64_t linesBefore, Begun& begun);
     void complete(Begun& begun);
     Records& records() { return m_builder.records(); }
-    /// Finishes the trace.
-    void finish();
+    /// Finishes the trace. `tasks` fill in what the events do not say of their threads.
+    void finish(std::span<const KnownTask> tasks = {});
 
 private:
     /// Returns the events that are left, and whether they follow each other in time.
-    std::pair<std::span<Event>, bool> inspect(std::span<Event> events, std::uint64_t linesBefore, ProblemLog& problems);
+    std::pair<std::span<Event>, bool> inspect(std::span<Event> events, ProblemLog& problems);
     void release(std::span<const Event> events, Begun& begun);
 
     Trace& m_trace;
     Builder m_builder;
-    bool m_sortsAll;
+    bool m_holdsAll;
     std::vector<Event> m_held;
     std::set<CpuId> m_cpusInGap;
+    Symptoms m_symptoms;
+    std::optional<Nanos> m_firstReleased;
     Nanos m_previous = std::numeric_limits<Nanos>::min();
     Nanos m_released = std::numeric_limits<Nanos>::min();
 };

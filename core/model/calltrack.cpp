@@ -62,6 +62,18 @@ void CallTrack::enclose(std::uint32_t firstChild, TimeRange range, NameId name)
         m_enclosures.push_back({firstChild, std::uint32_t(m_calls.size()), call});
 }
 
+std::size_t CallTrack::distrust(const SpanTrack& times)
+{
+    std::size_t count = 0;
+    for (Call& call : m_calls) {
+        if (call.complete && times.cutsInto({call.start, call.end})) {
+            call.complete = 0;
+            ++count;
+        }
+    }
+    return count;
+}
+
 void CallTrack::setCallSite(NameId site)
 {
     while (m_sites.size() < m_calls.size())

@@ -3,7 +3,12 @@
 #include "model/names.h"
 #include "model/spantrack.h"
 
+#include <optional>
+
 namespace tickscope {
+
+/// The name of a call that its source gives none.
+constexpr std::string_view unnamedCall = "(unnamed)";
 
 struct Call {
     Nanos start = 0;
@@ -21,7 +26,8 @@ struct CallBatch {
     std::uint32_t firstCall = 0;
     std::uint32_t endCall = 0;
     TimeRange range;
-    std::int64_t duration = 0;
+    /// Unset where its first and last stamps are from different clocks.
+    std::optional<std::int64_t> duration;
     std::uint32_t number = 0;
 };
 
@@ -37,6 +43,8 @@ public:
     void abandon(Nanos time);
     /// Adds a complete call whose entry was lost, as the parent of the closed calls from `firstChild` on.
     void enclose(std::uint32_t firstChild, TimeRange range, NameId name);
+    /// Makes the closed calls that overlap those times incomplete, and returns how many they were.
+    std::size_t distrust(const SpanTrack& times);
     /// Notes where the call opened last was made from. Not for tracks that use enclose().
     void setCallSite(NameId site);
     void addBatch(const CallBatch& batch) { m_batches.push_back(batch); }

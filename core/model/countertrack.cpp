@@ -24,7 +24,7 @@ void CounterTrack::finish()
 const CounterTrack::Point* CounterTrack::at(Nanos time) const
 {
     const std::size_t next = m_points.partitionPoint([&](const Point& point) { return point.time <= time; });
-    return next == 0 ? nullptr : &m_points[next - 1];
+    return next == 0 || !m_points[next - 1].hasValue() ? nullptr : &m_points[next - 1];
 }
 
 ValueRange CounterTrack::extremes(std::size_t first, std::size_t last) const

@@ -3,6 +3,7 @@
 #include "model/column.h"
 #include "model/time.h"
 
+#include <cmath>
 #include <vector>
 
 namespace tickscope {
@@ -12,6 +13,7 @@ struct ValueRange {
     double high = -std::numeric_limits<double>::infinity();
 
     bool empty() const { return low > high; }
+    /// Not a number changes nothing, as it is neither less nor greater.
     void include(ValueRange other)
     {
         low = std::min(low, other.low);
@@ -24,14 +26,19 @@ class CounterTrack {
 public:
     struct Point {
         Nanos time;
+        /// Not a number from where the counter has no value.
         double value;
+
+        bool hasValue() const { return !std::isnan(value); }
     };
 
     void append(Nanos time, double value) { m_points.append({time, value}); }
+    /// It has no value from then until the next point.
+    void appendEnd(Nanos time) { append(time, std::numeric_limits<double>::quiet_NaN()); }
     void finish();
 
     const Column<Point>& points() const { return m_points; }
-    /// The point in force at that time, if there is one yet.
+    /// The point in force at that time, if the counter has a value then.
     const Point* at(Nanos time) const;
     /// Of the points [first, last), in O(log n).
     ValueRange extremes(std::size_t first, std::size_t last) const;

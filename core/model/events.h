@@ -88,6 +88,8 @@ struct EventText {
     std::string source;
     /// Named values that the source spells in a way too hard to read.
     std::vector<std::pair<std::string, std::string>> arguments;
+    /// Set where the source has the task's pid, but only a placeholder such as "<...>" for its name.
+    std::optional<std::int32_t> unnamedPid;
 };
 
 /// Reads events' text back, which a trace does not keep in memory. Any thread may ask.

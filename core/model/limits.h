@@ -10,6 +10,7 @@ constexpr std::size_t lineBytes = std::size_t{16} << 20;
 constexpr std::uint32_t cpus = 8192;
 constexpr std::size_t rows = 1'000'000;
 constexpr std::size_t callDepth = 1'000'000;
+constexpr std::size_t jsonDepth = 256;
 constexpr std::uint64_t events = 4'000'000'000;
 constexpr std::uint64_t unpackedBytes = std::uint64_t{256} << 30;
 /// Real traces shrink 10 to 50 times. The ratio is checked once the output passes unpackedBytesAtAnyRatio.

@@ -8,7 +8,17 @@
 
 namespace tickscope {
 
-enum class OptionType : std::uint8_t { Flag, Text, List, File, Count, Microseconds, Choice };
+enum class OptionType : std::uint8_t { Flag, Text, List, File, Count, Microseconds, Choice, Hertz };
+
+/// What the window does, for the next trace, with a value that the user has set.
+enum class Recall : std::uint8_t {
+    /// It makes sense for one trace only.
+    Never,
+    /// It is the user's own, whatever the trace.
+    Applied,
+    /// It describes one machine, and only the user knows whether the next trace is from there.
+    Offered
+};
 
 /// An option of a format or an analysis. Both programs build their flags and their controls from these.
 struct OptionSpec {
@@ -25,8 +35,7 @@ struct OptionSpec {
     std::string_view example;
     /// For a Choice: its values, parted by '|'.
     std::string_view choices;
-    /// Whether the window keeps it as a setting. The rest make sense for one trace only.
-    bool isRemembered = false;
+    Recall recall = Recall::Never;
 };
 
 /// Options' values as the user typed them. The items of a list are parted by blanks.
@@ -40,6 +49,7 @@ public:
     std::vector<std::string_view> list(const OptionSpec& option) const;
     std::optional<std::int64_t> count(const OptionSpec& option) const;
     std::optional<Nanos> duration(const OptionSpec& option) const;
+    std::optional<std::int64_t> hertz(const OptionSpec& option) const;
 
     const std::map<std::string, std::string, std::less<>>& values() const { return m_values; }
     bool operator==(const Options&) const = default;

@@ -54,7 +54,7 @@ struct CounterStep {
     int x = 0;
     /// Every value within the column, the one it was entered with included.
     ValueRange values;
-    /// The value that holds until the next step.
+    /// The value that holds until the next step; not a number if there is none.
     double last = 0;
 };
 

@@ -3,20 +3,16 @@
 #include "model/text.h"
 
 #include <algorithm>
-#include <array>
 
 namespace tickscope {
 
-bool problem::isLoss(std::string_view kind)
+const Problem* ProblemLog::find(std::string_view kind) const
 {
-    constexpr std::array<std::string_view, 12> kinds{
-        cutLine,          lostEvents,       damagedFile,          "buffer-overrun",
-        "missing-switch", "unknown-record", "overwritten-events", "short-dump",
-        "torn-record",    "missing_part",   "no_last_part",       "dropped_scopes"};
-    return std::ranges::count(kinds, kind) > 0;
+    const auto found = std::ranges::find(m_problems, kind, &Problem::kind);
+    return found == m_problems.end() ? nullptr : &*found;
 }
 
-Problem* ProblemLog::find(std::string_view kind)
+Problem* ProblemLog::findToChange(std::string_view kind)
 {
     const auto found = std::ranges::find(m_problems, kind, &Problem::kind);
     return found == m_problems.end() ? nullptr : &*found;
@@ -24,7 +20,7 @@ Problem* ProblemLog::find(std::string_view kind)
 
 void ProblemLog::add(Problem problem)
 {
-    Problem* known = find(problem.kind);
+    Problem* known = findToChange(problem.kind);
     if (!known) {
         m_problems.push_back(std::move(problem));
     } else if (problem.firstLine != 0 && problem.firstLine < known->firstLine) {
@@ -37,7 +33,7 @@ void ProblemLog::add(Problem problem)
 
 void ProblemLog::note(std::string_view kind, std::uint64_t line, std::string_view message, std::optional<Nanos> time)
 {
-    if (Problem* known = find(kind); known && line >= known->firstLine)
+    if (Problem* known = findToChange(kind); known && line >= known->firstLine)
         ++known->count;
     else
         add({std::string(kind), 1, line, std::string(message), time});
@@ -45,14 +41,24 @@ void ProblemLog::note(std::string_view kind, std::uint64_t line, std::string_vie
 
 void ProblemLog::skipLine(std::uint64_t line, std::string_view text)
 {
-    if (Problem* known = find(problem::skippedLine); known && line >= known->firstLine)
+    if (Problem* known = findToChange(problem::skippedLine); known && line >= known->firstLine)
         ++known->count;
     else
         note(problem::skippedLine, line, "not part of the trace: " + excerpt(text));
 }
 
+void ProblemLog::noteLoss(const Loss& loss, std::string_view message, std::optional<Nanos> time)
+{
+    note(loss.kind, loss.line, message, time);
+    addLoss(loss);
+}
+
 void ProblemLog::merge(const ProblemLog& other, std::uint64_t linesBefore)
 {
+    for (Loss loss : other.m_losses) {
+        loss.line += loss.line != 0 ? linesBefore : 0;
+        addLoss(loss);
+    }
     for (Problem problem : other.m_problems) {
         problem.firstLine += problem.firstLine != 0 ? linesBefore : 0;
         add(std::move(problem));
@@ -61,8 +67,8 @@ void ProblemLog::merge(const ProblemLog& other, std::uint64_t linesBefore)
 
 std::uint64_t ProblemLog::count(std::string_view kind) const
 {
-    const auto found = std::ranges::find(m_problems, kind, &Problem::kind);
-    return found == m_problems.end() ? 0 : found->count;
+    const Problem* found = find(kind);
+    return found ? found->count : 0;
 }
 
 std::uint64_t ProblemLog::total() const

@@ -1,8 +1,11 @@
 #pragma once
 
+#include "model/events.h"
 #include "model/time.h"
 
+#include <functional>
 #include <string_view>
+#include <variant>
 #include <vector>
 
 namespace tickscope {
@@ -17,6 +20,25 @@ struct Problem {
     std::optional<Nanos> time;
 };
 
+/// Says that the trace lacks events which happened, and where they would have been.
+struct Loss {
+    struct Anywhere {};
+    /// The file stops early, and its events are in order of time.
+    struct AfterLastEvent {};
+    /// A damaged line, whose events lay between those of the lines around it. Above the first event or below the last,
+    /// such a line is only a title or a prompt.
+    struct AtLine {
+        Place place = 0;
+    };
+    /// A TimeRange leaves out its ends, which are events that the trace has.
+    using Extent = std::variant<Anywhere, AfterLastEvent, AtLine, TimeRange>;
+
+    /// Of the problem that tells the user about it. It must be a literal or a constant.
+    std::string_view kind;
+    Extent extent;
+    std::uint64_t line = 0;
+};
+
 /// Everything that was skipped, lost or repaired while a trace was read, counted by kind.
 class ProblemLog {
 public:
@@ -24,17 +46,26 @@ public:
     void note(std::string_view kind, std::uint64_t line, std::string_view message, std::optional<Nanos> time = {});
     /// Counts a line that the format cannot use, and quotes the first.
     void skipLine(std::uint64_t line, std::string_view text);
+    /// Notes a problem that means that events are missing.
+    void noteLoss(const Loss& loss, std::string_view message, std::optional<Nanos> time = {});
+    /// For a problem that was noted apart.
+    void addLoss(const Loss& loss) { m_losses.push_back(loss); }
+    void dropLosses(const std::function<bool(const Loss&)>& isHarmless) { std::erase_if(m_losses, isHarmless); }
     /// Takes in the log of a later part of the input, whose lines were counted from 1.
     void merge(const ProblemLog& other, std::uint64_t linesBefore);
 
     const std::vector<Problem>& all() const { return m_problems; }
+    const std::vector<Loss>& losses() const { return m_losses; }
+    /// Null if there is none of that kind.
+    const Problem* find(std::string_view kind) const;
     std::uint64_t count(std::string_view kind) const;
     std::uint64_t total() const;
 
 private:
-    Problem* find(std::string_view kind);
+    Problem* findToChange(std::string_view kind);
 
     std::vector<Problem> m_problems;
+    std::vector<Loss> m_losses;
 };
 
 namespace problem {
@@ -43,11 +74,12 @@ constexpr std::string_view lostEvents = "lost-events";
 constexpr std::string_view damagedFile = "damaged-file";
 constexpr std::string_view cutLine = "cut-line";
 constexpr std::string_view wildTimestamp = "wild-timestamp";
+constexpr std::string_view bufferOverrun = "buffer-overrun";
+constexpr std::string_view malformedEvent = "malformed-event";
+constexpr std::string_view unknownRecord = "unknown-record";
 constexpr std::string_view unmatchedExit = "unmatched-exit";
 constexpr std::string_view incompleteCall = "incomplete-call";
 
-/// Whether a problem of that kind means that the trace lacks events which happened.
-bool isLoss(std::string_view kind);
 } // namespace problem
 
 } // namespace tickscope

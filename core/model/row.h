@@ -77,6 +77,8 @@ struct Row {
     const CounterTrack* counter = nullptr;
     /// Follows a counter's values. "kHz" and "ns" are shown in a fitting multiple.
     std::string unit;
+    /// Whether each value sums up the time before its event, which is then at the end of its step.
+    bool looksBack = false;
     const CallTrack* calls = nullptr;
     bool thin = false;
     /// Whether the user's choice of order applies to the rows beneath, or the reader's stands.

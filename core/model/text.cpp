@@ -1,6 +1,7 @@
 #include "model/text.h"
 
 #include <fast_float/fast_float.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
@@ -127,6 +128,14 @@ std::string lowerCase(std::string_view text)
     std::string lower(text);
     std::ranges::transform(lower, lower.begin(), lowerLetter);
     return lower;
+}
+
+std::string shellWord(std::string_view text)
+{
+    const auto isPlain = [](char c) { return isWordCharacter(c) || contains("./-=,:+", {&c, 1}); };
+    if (!text.empty() && std::ranges::all_of(text, isPlain))
+        return std::string(text);
+    return fmt::format("'{}'", fmt::join(split(text, '\''), "'\\''"));
 }
 
 bool naturalLess(std::string_view a, std::string_view b)

@@ -5,6 +5,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <type_traits>
 #include <vector>
 
 namespace tickscope {
@@ -102,12 +103,26 @@ public:
         return value;
     }
 
+    /// As integer(), but also in hex after "0x", which is how tools print a field of type long.
+    template <typename T>
+    std::optional<T> number(int base = 10)
+    {
+        Scanner ahead = *this;
+        if (!ahead.skip("0x"))
+            return integer<T>(base);
+        const auto bits = ahead.integer<std::make_unsigned_t<T>>(16);
+        if (!bits)
+            return std::nullopt;
+        *this = ahead;
+        return T(*bits);
+    }
+
     /// A literal and then a number, as in " pid=7".
     template <typename T>
     std::optional<T> field(std::string_view literal, int base = 10)
     {
         Scanner ahead = *this;
-        const auto value = ahead.skip(literal) ? ahead.integer<T>(base) : std::nullopt;
+        const auto value = ahead.skip(literal) ? ahead.number<T>(base) : std::nullopt;
         if (value)
             *this = ahead;
         return value;
@@ -130,7 +145,7 @@ std::optional<T> parseInteger(std::string_view text, int base = 10)
 template <typename T>
 std::optional<T> integerAfter(std::string_view text, std::string_view key, int base = 10)
 {
-    return Scanner(after(text, key).value_or("")).integer<T>(base);
+    return Scanner(after(text, key).value_or("")).number<T>(base);
 }
 
 /// The word that follows the first `key`; empty if there is none.
@@ -161,6 +176,8 @@ std::string excerpt(std::string_view bytes);
 
 /// Of ASCII letters only.
 std::string lowerCase(std::string_view text);
+/// The text as one word of a shell command, quoted if it needs to be.
+std::string shellWord(std::string_view text);
 /// Orders "cpu2" before "cpu10".
 bool naturalLess(std::string_view a, std::string_view b);
 

@@ -23,7 +23,10 @@ Nanos ticksToNanos(Wide ticks, std::int64_t hertz)
     return std::clamp(nanos, -limits::nanos, limits::nanos);
 }
 
-std::optional<std::int64_t> parseScaled(std::string_view text, int decimals)
+namespace {
+
+template <typename Number>
+std::optional<Number> parseDecimal(std::string_view text, int decimals, Number greatest)
 {
     Scanner scanner(text);
     const bool negative = scanner.skip('-');
@@ -47,23 +50,36 @@ std::optional<std::int64_t> parseScaled(std::string_view text, int decimals)
         return index - whole.size() < fraction.size() ? fraction[index - whole.size()] - '0' : 0;
     };
     const std::ptrdiff_t kept = std::ssize(whole) + decimals;
-    std::int64_t value = 0;
+    const Number greatestBeforeLastDigit = greatest / 10;
+    Number value = 0;
     for (std::ptrdiff_t index = 0; index < kept; ++index) {
-        if (value > limits::nanos / 10)
+        if (value > greatestBeforeLastDigit)
             return std::nullopt;
         value = value * 10 + digitAt(std::size_t(index));
     }
     if (kept >= 0 && digitAt(std::size_t(kept)) >= 5)
         ++value;
-    if (value > limits::nanos)
+    if (value > greatest)
         return std::nullopt;
     return negative ? -value : value;
 }
 
+} // namespace
+
+std::optional<std::int64_t> parseScaled(std::string_view text, int decimals)
+{
+    return parseDecimal(text, decimals, limits::nanos);
+}
+
+std::optional<Wide> parseScaledWide(std::string_view text, int decimals)
+{
+    return parseDecimal(text, decimals, Wide(1'000'000'000'000'000) * 1'000'000'000'000'000);
+}
+
 std::optional<Nanos> parseDuration(std::string_view text)
 {
-    constexpr std::array<std::pair<std::string_view, int>, 5> units{
-        {{"ns", 0}, {"us", 3}, {"µs", 3}, {"ms", 6}, {"s", 9}}};
+    constexpr std::array<std::pair<std::string_view, int>, 6> units{
+        {{"ns", 0}, {"us", 3}, {"µs", 3}, {"\u03bcs", 3}, {"ms", 6}, {"s", 9}}};
     for (const auto& [suffix, decimals] : units) {
         if (text.ends_with(suffix))
             return parseScaled(trimmed(text.substr(0, text.size() - suffix.size())), decimals);

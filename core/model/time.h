@@ -55,6 +55,8 @@ Nanos ticksToNanos(Wide ticks, std::int64_t hertz);
 /// A decimal number times 10^decimals, exactly: ("6.5014", 9) is 6501400000. Takes a sign and an exponent.
 std::optional<std::int64_t> parseScaled(std::string_view text, int decimals);
 
+/// The same, for sums that must be rounded only once. At most 10^30.
+std::optional<Wide> parseScaledWide(std::string_view text, int decimals);
 /// "250ms", "1.5 s", "20us", "3ns".
 std::optional<Nanos> parseDuration(std::string_view text);
 

@@ -3,6 +3,7 @@
 #include "model/errors.h"
 #include "model/limits.h"
 #include "model/parallel.h"
+#include "model/text.h"
 
 #include <fmt/format.h>
 
@@ -104,16 +105,34 @@ Nanos Trace::callNanos(Wide ticks, std::int64_t count) const
     return roundedRatio(ticks * nanosPerSecond, Wide(callTicksPerSecond.value_or(nanosPerSecond)) * count);
 }
 
+std::string Trace::describeCallTime(Wide ticks, std::int64_t count) const
+{
+    std::string time = formatDuration(callNanos(ticks, count), unit);
+    if (!cycleClock)
+        return time;
+    return fmt::format("{} ({} cycles at {}{})", time, groupDigits(roundedRatio(ticks, count)),
+                       formatValue(double(cycleClock->hertz), "Hz"), cycleClock->isAssumed ? ", assumed" : "");
+}
+
+std::string Trace::timeCaveat() const
+{
+    if (!hasStamps)
+        return "reconstructed";
+    if (cycleClock && cycleClock->isAssumed)
+        return fmt::format("at {}, assumed", formatValue(double(cycleClock->hertz), "Hz"));
+    return {};
+}
+
 Description Trace::describeCall(const Row& row, std::size_t index) const
 {
     const Call& call = row.calls->calls()[index];
     Description description{.title = std::string(names[call.name]), .eventHint = std::string(names[call.name])};
     if (!call.complete)
-        description.facts.push_back({"Incomplete", "its exit is not in the trace, so it is in no statistic"});
+        description.facts.push_back({"Incomplete", "the trace does not prove its end, so it is in no statistic"});
     else if (!callTicksPerSecond)
         description.facts.push_back({"Duration", "not recorded"});
     else
-        description.facts.push_back({"Duration", formatDuration(callNanos(call.duration), unit)});
+        description.facts.push_back({"Duration", describeCallTime(call.duration)});
     description.facts.push_back({"Depth", std::to_string(call.depth)});
     if (const NameId site = row.calls->callSite(index); site != emptyName)
         description.facts.push_back({"Called from", std::string(names[site])});

@@ -35,8 +35,18 @@ public:
     /// The part to show first: all of it, unless a wild stamp would squash the rest.
     TimeRange busyRange;
     TimeUnit unit = TimeUnit::Nanoseconds;
-    /// A caveat for the ruler, such as "reconstructed".
-    std::string timeNote;
+    /// False where the source has no stamps, and its calls were laid end to end. Such times only keep things in order:
+    /// they are no moments, and a range has no real length.
+    bool hasStamps = true;
+    /// Set where the source counts cycles, and all its times follow from a clock rate.
+    struct CycleClock {
+        std::int64_t hertz = 0;
+        /// Whether the rate is only the format's usual one, as the user has not given any.
+        bool isAssumed = false;
+    };
+    std::optional<CycleClock> cycleClock;
+    /// Why the tables are empty, where advice to record more events would be wrong.
+    std::string advice;
     /// The unit of Call::duration; unset where the source has the calls' shapes alone.
     std::optional<std::int64_t> callTicksPerSecond = nanosPerSecond;
     /// For `info`: CPUs, tracer, clock.
@@ -58,8 +68,6 @@ public:
     /// A parent comes before the rows beneath it.
     std::vector<Row> rows;
     FlowFinder findFlows;
-    /// What the format itself singles out, such as a recording's worst frames.
-    std::vector<Location> highlights;
 
     /// Throws FileError past limits::rows.
     RowId addRow(Row row);
@@ -99,6 +107,10 @@ public:
 
     bool hasCalls() const { return !m_callTracks.empty(); }
     Nanos callNanos(Wide ticks, std::int64_t count = 1) const;
+    /// For people: "10.00 µs", or where the source counts cycles, "10.00 µs (2,400 cycles at 240 MHz, assumed)".
+    std::string describeCallTime(Wide ticks, std::int64_t count = 1) const;
+    /// What must be said wherever its times are shown: "reconstructed" or "at 240 MHz, assumed". Mostly empty.
+    std::string timeCaveat() const;
     Description describeCall(const Row& row, std::size_t index) const;
 
 private:

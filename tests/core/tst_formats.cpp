@@ -146,7 +146,7 @@ private slots:
         const auto trace = loadBytes(" 0)               |  f() {\n ------------\n 0)  a-1  =>  b-2 \n ------------\n "
                                      "0)   2.000 us    |  g();\n 1)  c-3  =>  a-1 \n 1)   9.000 us    |  }\n");
         QCOMPARE(rowsOf(trace, "occurrences", "duration_us,thread"), "9.000,a:1\n2.000,b:2");
-        QCOMPARE(trace->timeNote, "reconstructed");
+        QCOMPARE(trace->timeCaveat(), "reconstructed");
     }
 
     void markersDoNotNestWithTheKernelsCalls()

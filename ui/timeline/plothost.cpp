@@ -101,8 +101,8 @@ void PlotHost::updateRuler()
 
     QStringList corner;
     for (const PlacedTrace& placed : workspace.traces()) {
-        if (!placed.trace->timeNote.empty())
-            corner << "time is " + shown(placed.trace->timeNote);
+        if (!placed.trace->timeCaveat().empty())
+            corner << "time is " + shown(placed.trace->timeCaveat());
     }
 
     if (ruler.origin || workspace.unit() == TimeUnit::Ticks)

@@ -164,7 +164,7 @@ void goToLongestWait(Session& session, RowReference row)
     const TracePointer trace = session.workspace.traces()[row.trace].trace;
     const auto work = [trace, row, range = session.workspace.traces()[row.trace].ownRange(session.selection.range())](
                           Progress& progress) {
-        return findLongestWait({*trace, range, {}, progress}, row.row);
+        return findWorstWait({*trace, range, {}, progress}, row.row);
     };
     job->start(work, [&session, row](const std::optional<Location>& wait) {
         if (wait)

@@ -30,7 +30,7 @@ Options Settings::options() const
     Options options;
     for (const OptionSpec* option : queryOptions()) {
         try {
-            if (option->isRemembered)
+            if (option->recall == Recall::Applied)
                 options.set(*option, m_store.value(keyOf(*option)).toStringList().join(',').toStdString());
         } catch (const UsageError&) {
             // A value that was edited into nonsense must not keep traces from opening.
@@ -41,7 +41,7 @@ Options Settings::options() const
 
 void Settings::rememberOption(const OptionSpec& option, const Options& options)
 {
-    if (option.isRemembered)
+    if (option.recall == Recall::Applied)
         setValue(keyOf(option), shown(options.text(option)));
 }
 

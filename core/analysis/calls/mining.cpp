@@ -7,6 +7,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <numeric>
 #include <tuple>
 
 namespace tickscope {
@@ -50,6 +51,12 @@ void forEachCountedCall(const Query& query, const ShapeRules& rules, const Vocab
 
 } // namespace
 
+const OptionSpec keepNumbersOption{
+    .name = "keep-numbers",
+    .type = OptionType::Flag,
+    .label = "Keep numbers",
+    .help = "In a range, give scenarios the numbers that they have in the whole trace, as the window does"};
+
 void CallStatistics::add(const Call& call, const Shaper::Visit& visit)
 {
     if (!call.complete)
@@ -75,7 +82,7 @@ Cells durationCells(const Trace& trace, const Summary& ticks)
             meanCell(trace, ticks.greatest, 1), meanCell(trace, Wide(ticks.greatest) - ticks.least, 1)};
 }
 
-Mining::Mining(const Query& query, ShapeRules shapeRules)
+Mining::Mining(const Query& query, ShapeRules shapeRules, const Mining* whole)
     : trace(query.trace.shared_from_this())
     , rules(std::move(shapeRules))
     , vocabulary(query.trace, rules, query.progress)
@@ -93,16 +100,26 @@ Mining::Mining(const Query& query, ShapeRules shapeRules)
         occurrences[occurrence] = forest;
         scenarioOf.push_back(scenarioFor(shaper.nodes()));
         Scenario& scenario = scenarios[scenarioOf.back()];
-        const std::int64_t span = spanOf(forest);
-        if (span > scenario.spans.greatest)
-            scenario.slowestOccurrence = occurrence;
-        scenario.spans.add(span);
+        ++scenario.appearances;
+        if (const auto span = spanOf(forest)) {
+            if (*span > scenario.spans.greatest)
+                scenario.slowestOccurrence = occurrence;
+            scenario.spans.add(*span);
+        }
         for (const Shaper::Visit& visit : shaper.visits())
             nodes[scenario.firstNode + visit.node].statistics.add(callOf(forest, visit.call), visit);
     }
 
     occurrences.resize(scenarioOf.size());
     findRareScenarios();
+    if (!whole)
+        return;
+
+    for (Scenario& scenario : scenarios)
+        scenario.number = whole->find(scenario.shape).value_or(0) + 1;
+    m_occurrencesBefore = std::size_t(std::ranges::count_if(whole->occurrences, [&](const Forest& forest) {
+        return std::max(forest.start, trace->range.begin) < query.range.begin;
+    }));
 }
 
 std::uint32_t Mining::scenarioFor(const std::vector<Shaper::Node>& shape)
@@ -121,7 +138,9 @@ std::uint32_t Mining::scenarioFor(const std::vector<Shaper::Node>& shape)
     Scenario scenario{.shape = hash,
                       .firstNode = nodes.size(),
                       .nodeCount = std::uint32_t(shape.size()),
-                      .firstOccurrence = scenarioOf.size()};
+                      .number = scenarios.size() + 1,
+                      .firstOccurrence = scenarioOf.size(),
+                      .slowestOccurrence = scenarioOf.size()};
     std::vector<std::uint32_t> path;
     for (const Shaper::Node& node : shape) {
         path.resize(node.depth);
@@ -146,15 +165,15 @@ void Mining::findRareScenarios()
     std::unordered_map<std::string_view, std::uint32_t> commonest;
     for (std::uint32_t index = 0; index < scenarios.size(); ++index) {
         std::uint32_t& best = commonest.try_emplace(rootOf(index), index).first->second;
-        if (scenarios[index].spans.count > scenarios[best].spans.count)
+        if (scenarios[index].appearances > scenarios[best].appearances)
             best = index;
     }
 
     for (std::size_t index = 0; index < scenarios.size(); ++index) {
         Scenario& scenario = scenarios[index];
         scenario.commonest = commonest[rootOf(index)];
-        const std::int64_t own = scenario.spans.count;
-        const std::int64_t most = scenarios[scenario.commonest].spans.count;
+        const std::int64_t own = scenario.appearances;
+        const std::int64_t most = scenarios[scenario.commonest].appearances;
         scenario.isRare = own < most && (own <= 2 || own * 10 <= most);
     }
 }
@@ -163,6 +182,14 @@ std::optional<std::uint32_t> Mining::find(std::uint64_t shape) const
 {
     const auto found = m_byShape.find(shape);
     return found == m_byShape.end() ? std::nullopt : std::optional(found->second);
+}
+
+std::vector<std::uint32_t> Mining::inOrder() const
+{
+    std::vector<std::uint32_t> order(scenarios.size());
+    std::iota(order.begin(), order.end(), 0);
+    std::ranges::stable_sort(order, {}, [this](std::uint32_t scenario) { return scenarios[scenario].number; });
+    return order;
 }
 
 std::string Mining::shapeText(std::size_t scenario) const
@@ -189,7 +216,7 @@ const CallBatch* Mining::batchOf(const Forest& occurrence) const
     return occurrence.batch == 0 ? nullptr : &trace->rows[occurrence.row].calls->batches()[occurrence.batch - 1];
 }
 
-std::int64_t Mining::spanOf(const Forest& occurrence) const
+std::optional<std::int64_t> Mining::spanOf(const Forest& occurrence) const
 {
     const CallBatch* batch = batchOf(occurrence);
     return batch ? batch->duration : callOf(occurrence, occurrence.firstCall).duration;
@@ -205,7 +232,7 @@ Location Mining::locationOf(const Forest& occurrence) const
 std::size_t Mining::numberOf(std::size_t occurrence) const
 {
     const CallBatch* batch = batchOf(occurrences[occurrence]);
-    return batch ? batch->number : occurrence + 1;
+    return batch ? batch->number : m_occurrencesBefore + occurrence + 1;
 }
 
 std::optional<Mining::Found> Mining::locate(const Location& location) const
@@ -236,9 +263,10 @@ Distribution Mining::durationsOf(CallPosition position, const Progress& progress
     const auto scenario = find(position.shape);
     if (!scenario)
         return durations;
-    durations.title = fmt::format("Scenario {}", *scenario + 1);
+    durations.title = fmt::format("Scenario {}", scenarios[*scenario].number);
     if (position.node)
-        durations.title = fmt::format("{} in scenario {}", nameOf(nodesOf(*scenario)[*position.node]), *scenario + 1);
+        durations.title =
+            fmt::format("{} in scenario {}", nameOf(nodesOf(*scenario)[*position.node]), scenarios[*scenario].number);
     Shaper shaper(*trace, rules, vocabulary);
     for (std::size_t index = 0; index < occurrences.size(); ++index) {
         const Forest& forest = occurrences[index];
@@ -246,7 +274,8 @@ Distribution Mining::durationsOf(CallPosition position, const Progress& progress
             continue;
         progress.throwIfCancelled();
         if (!position.node) {
-            durations.samples.push_back({trace->callNanos(spanOf(forest)), locationOf(forest)});
+            if (const auto span = spanOf(forest))
+                durations.samples.push_back({trace->callNanos(*span), locationOf(forest)});
             continue;
         }
 
@@ -262,9 +291,14 @@ Distribution Mining::durationsOf(CallPosition position, const Progress& progress
 
 MiningPointer mine(const Query& query)
 {
-    static SharedResults<std::tuple<const Trace*, TimeRange, ShapeRules>, Mining> results;
+    static SharedResults<std::tuple<const Trace*, TimeRange, ShapeRules, bool>, Mining> results;
     const ShapeRules rules(query.options);
-    return results.get({&query.trace, query.range, rules}, [&] { return std::make_shared<Mining>(query, rules); });
+    const bool borrowsNumbers = query.options.flag(keepNumbersOption) && query.range != query.trace.range;
+    return results.get({&query.trace, query.range, rules, borrowsNumbers}, [&] {
+        const MiningPointer whole =
+            borrowsNumbers ? mine({query.trace, query.trace.range, query.options, query.progress}) : nullptr;
+        return std::make_shared<Mining>(query, rules, whole.get());
+    });
 }
 
 std::vector<FunctionStatistics> findFunctions(const Query& query)

@@ -42,6 +42,10 @@ struct Scenario {
     std::size_t firstNode = 0;
     std::uint32_t nodeCount = 0;
     std::uint32_t rootCount = 0;
+    /// From 1, as the user sees it.
+    std::size_t number = 0;
+    std::int64_t appearances = 0;
+    /// Of the appearances that have a span.
     Summary spans;
     std::size_t firstOccurrence = 0;
     std::size_t slowestOccurrence = 0;
@@ -53,7 +57,8 @@ struct Scenario {
 /// The occurrences that begin in a range, grouped by shape. Scenarios are in order of first appearance.
 class Mining {
 public:
-    Mining(const Query& query, ShapeRules shapeRules);
+    /// `whole` is of the whole trace, and gives the numbers; null to count them from the range's start.
+    Mining(const Query& query, ShapeRules shapeRules, const Mining* whole);
 
     TracePointer trace;
     ShapeRules rules;
@@ -72,6 +77,8 @@ public:
     /// A dump's root is the watched function, which is not in its tree.
     std::string_view rootOf(std::size_t scenario) const;
     std::optional<std::uint32_t> find(std::uint64_t shape) const;
+    /// The scenarios by their numbers.
+    std::vector<std::uint32_t> inOrder() const;
     /// "rx_ok(route(crc16), rearm)". A long one is cut, and then ends in its hash.
     std::string shapeText(std::size_t scenario) const;
 
@@ -79,7 +86,7 @@ public:
     {
         return trace->rows[occurrence.row].calls->calls()[call];
     }
-    std::int64_t spanOf(const Forest& occurrence) const;
+    std::optional<std::int64_t> spanOf(const Forest& occurrence) const;
     Location locationOf(const Forest& occurrence) const;
     /// From 1; a batch has its own.
     std::size_t numberOf(std::size_t occurrence) const;
@@ -99,6 +106,7 @@ private:
     void findRareScenarios();
 
     std::unordered_map<std::uint64_t, std::uint32_t> m_byShape;
+    std::size_t m_occurrencesBefore = 0;
 };
 
 using MiningPointer = std::shared_ptr<const Mining>;

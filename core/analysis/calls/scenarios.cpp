@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <numeric>
 #include <optional>
 #include <span>
 #include <string>
@@ -20,14 +21,73 @@ void append(Cells& cells, const Cells& more)
     cells.insert(cells.end(), more.begin(), more.end());
 }
 
-std::vector<TableColumn> withDurationColumns(std::vector<TableColumn> columns, std::initializer_list<TableColumn> last)
+const std::vector<TableColumn> durationColumns{{"avg_us", Unit::Duration, Role::Mean},
+                                               {"min_us", Unit::Duration, Role::Least},
+                                               {"max_us", Unit::Duration, Role::Greatest},
+                                               {"spread_us", Unit::Duration, Role::Unmergeable}};
+
+const std::vector<TableColumn> scenarioColumns =
+    joined(joined({{"scenario", Unit::Id, Role::Key},
+                   {"appearances", Unit::Count, Role::Sum},
+                   {"roots", Unit::Count},
+                   {"nodes", Unit::Count},
+                   {"first_dump", Unit::Id}},
+                  durationColumns),
+           {{"share_pct", Unit::Percent, Role::Sum}, {"rare"}, {"shape", Unit::Text, Role::Key}});
+
+const std::vector<TableColumn> treeColumns =
+    joined(joined({{"scenario", Unit::Id, Role::Key},
+                   {"node", Unit::Id, Role::Key},
+                   {"parent", Unit::Id},
+                   {"depth", Unit::Id},
+                   {"function", Unit::Text, Role::Key},
+                   {"calls", Unit::Count, Role::Sum}},
+                  durationColumns),
+           {{"self_us", Unit::Duration, Role::Mean}, {"hidden_us", Unit::Duration, Role::Mean}});
+
+const std::vector<TableColumn> functionColumns =
+    joined(joined({{"function", Unit::Text, Role::Key},
+                   {"calls", Unit::Count, Role::Sum},
+                   {"total_us", Unit::Duration, Role::Sum}},
+                  durationColumns),
+           {{"self_us", Unit::Duration, Role::Sum}, {"hidden_us", Unit::Duration, Role::Sum}});
+
+const std::vector<TableColumn> occurrenceColumns{{"scenario", Unit::Id, Role::Key},
+                                                 {"start_s", Unit::Timestamp},
+                                                 {"duration_us", Unit::Duration, Role::Greatest},
+                                                 {"thread", Unit::Text, Role::Key}};
+
+/// These come last, where the trace counts cycles: they hold whatever the clock's real rate is.
+const std::vector<TableColumn> cycleColumns{{"avg_cycles", Unit::Count, Role::Mean},
+                                            {"min_cycles", Unit::Count, Role::Least},
+                                            {"max_cycles", Unit::Count, Role::Greatest}};
+const std::vector<TableColumn> functionCycleColumns = joined(cycleColumns, {{"total_cycles", Unit::Count, Role::Sum}});
+const std::vector<TableColumn> occurrenceCycleColumns{{"duration_cycles", Unit::Count, Role::Greatest}};
+
+std::vector<TableColumn> columnsFor(const Trace& trace, const std::vector<TableColumn>& columns,
+                                    const std::vector<TableColumn>& ofCycles)
 {
-    columns.insert(columns.end(), {{"avg_us", Unit::Duration, Role::Mean},
-                                   {"min_us", Unit::Duration, Role::Least},
-                                   {"max_us", Unit::Duration, Role::Greatest},
-                                   {"spread_us", Unit::Duration, Role::Unmergeable}});
-    columns.insert(columns.end(), last);
-    return columns;
+    return trace.cycleClock ? joined(columns, ofCycles) : columns;
+}
+
+void appendCycles(Cells& cells, const Trace& trace, const Summary& ticks)
+{
+    if (trace.cycleClock)
+        append(cells, {ticks.mean(), ticks.minimum(), ticks.maximum()});
+}
+
+/// Has the window show the average in cycles beside the average time.
+void leadWithCycles(Table& table)
+{
+    const auto cycles = table.findColumn("avg_cycles");
+    const std::size_t time = table.findColumn("avg_us").value_or(0);
+    if (!cycles)
+        return;
+    if (table.leadingColumns.empty()) {
+        table.leadingColumns.resize(time + 1);
+        std::iota(table.leadingColumns.begin(), table.leadingColumns.end(), 0);
+    }
+    table.leadingColumns.insert(std::ranges::find(table.leadingColumns, time) + 1, *cycles);
 }
 
 std::string remarkOn(const Query& query, bool isEmpty)
@@ -48,32 +108,29 @@ Link linkTo(const Mining& mining, std::size_t occurrence, std::optional<std::uin
 Table computeScenarios(const Query& query)
 {
     const MiningPointer mining = mine(query);
-    Table table{.columns = withDurationColumns(
-                    {{"scenario", Unit::Id, Role::Key},
-                     {"appearances", Unit::Count, Role::Sum},
-                     {"roots", Unit::Count},
-                     {"nodes", Unit::Count},
-                     {"first_dump", Unit::Id}},
-                    {{"share_pct", Unit::Percent, Role::Sum}, {"rare"}, {"shape", Unit::Text, Role::Key}}),
-                .rowCount = mining->scenarios.size(),
+    Table table{.columns = columnsFor(query.trace, scenarioColumns, cycleColumns),
                 .note = remarkOn(query, mining->scenarios.empty()),
                 .weight = 1};
-    table.row = [mining](std::size_t row) {
-        const Scenario& scenario = mining->scenarios[row];
-        Cells cells{whole(row + 1), scenario.spans.count, whole(scenario.rootCount), whole(scenario.nodeCount),
+    const auto& items = table.setItems(mining->inOrder(), [mining](std::uint32_t index) {
+        const Scenario& scenario = mining->scenarios[index];
+        Cells cells{whole(scenario.number), scenario.appearances, whole(scenario.rootCount), whole(scenario.nodeCount),
                     whole(mining->numberOf(scenario.firstOccurrence))};
         append(cells, durationCells(*mining->trace, scenario.spans));
-        append(cells, {percentOf(scenario.spans.count, std::ssize(mining->occurrences)), scenario.isRare ? "rare" : "",
-                       mining->shapeText(row)});
+        append(cells, {percentOf(scenario.appearances, std::ssize(mining->occurrences)), scenario.isRare ? "rare" : "",
+                       mining->shapeText(index)});
+        appendCycles(cells, *mining->trace, scenario.spans);
         return cells;
-    };
+    });
 
     table.isMarked = [](const Cells& cells) { return cells[10] == Cell("rare"); };
-    table.identity = [mining](std::size_t row) { return mining->shapeText(row); };
+    table.identity = [mining, &items](std::size_t row) { return mining->shapeText(items[row]); };
     table.leadingColumns = {0, 1, 5, 6, 7, 8, 11, 10};
-    table.link = [mining](std::size_t row) { return linkTo(*mining, mining->scenarios[row].slowestOccurrence); };
-    table.distribution = [mining](std::size_t row, const Progress& progress) {
-        return mining->durationsOf({mining->scenarios[row].shape}, progress);
+    leadWithCycles(table);
+    table.link = [mining, &items](std::size_t row) {
+        return linkTo(*mining, mining->scenarios[items[row]].slowestOccurrence);
+    };
+    table.distribution = [mining, &items](std::size_t row, const Progress& progress) {
+        return mining->durationsOf({mining->scenarios[items[row]].shape}, progress);
     };
     return table;
 }
@@ -103,7 +160,7 @@ Table computeCallTrees(const Query& query)
 
     const MiningPointer mining = mine(query);
     std::vector<Place> places;
-    for (std::uint32_t scenario = 0; scenario < mining->scenarios.size(); ++scenario) {
+    for (const std::uint32_t scenario : mining->inOrder()) {
         const std::size_t first = places.size();
         for (const ScenarioNode& node : mining->nodesOf(scenario))
             places.push_back({scenario, std::uint32_t(places.size() - first),
@@ -111,14 +168,7 @@ Table computeCallTrees(const Query& query)
                                       mining->vocabulary.hash(node.function))});
     }
 
-    Table table{.columns = withDurationColumns(
-                    {{"scenario", Unit::Id, Role::Key},
-                     {"node", Unit::Id, Role::Key},
-                     {"parent", Unit::Id},
-                     {"depth", Unit::Id},
-                     {"function", Unit::Text, Role::Key},
-                     {"calls", Unit::Count, Role::Sum}},
-                    {{"self_us", Unit::Duration, Role::Mean}, {"hidden_us", Unit::Duration, Role::Mean}}),
+    Table table{.columns = columnsFor(query.trace, treeColumns, cycleColumns),
                 .note = remarkOn(query, places.empty()),
                 .tree = TreeHint{3, 4},
                 .weight = 5};
@@ -126,7 +176,7 @@ Table computeCallTrees(const Query& query)
         const ScenarioNode& node = mining->nodesOf(place.scenario)[place.node];
         const CallStatistics& calls = node.statistics;
         const Trace& trace = *mining->trace;
-        Cells cells{whole(place.scenario + 1),
+        Cells cells{whole(mining->scenarios[place.scenario].number),
                     whole(place.node),
                     node.parent ? whole(*node.parent) : Cell(),
                     whole(node.depth),
@@ -135,8 +185,10 @@ Table computeCallTrees(const Query& query)
         append(cells, durationCells(trace, calls.durations));
         append(cells, {meanCell(trace, calls.selfTotal, calls.selfCount),
                        meanCell(trace, calls.hiddenTotal, calls.durations.count)});
+        appendCycles(cells, trace, calls.durations);
         return cells;
     });
+    leadWithCycles(table);
     table.identity = [mining, &items](std::size_t row) {
         return pathText(*mining, mining->nodesOf(items[row].scenario), items[row].node, items[row].pathHash);
     };
@@ -152,20 +204,19 @@ Table computeCallTrees(const Query& query)
 Table computeFunctions(const Query& query)
 {
     const Trace& trace = query.trace;
-    Table table{.columns = withDurationColumns(
-                    {{"function", Unit::Text, Role::Key},
-                     {"calls", Unit::Count, Role::Sum},
-                     {"total_us", Unit::Duration, Role::Sum}},
-                    {{"self_us", Unit::Duration, Role::Sum}, {"hidden_us", Unit::Duration, Role::Sum}}),
-                .weight = 1};
+    Table table{.columns = columnsFor(trace, functionColumns, functionCycleColumns), .weight = 1};
     const auto& items = table.setItems(findFunctions(query), [&trace](const FunctionStatistics& function) {
         const CallStatistics& calls = function.statistics;
         Cells cells{function.name, calls.durations.count, meanCell(trace, calls.durations.total, 1)};
         append(cells, durationCells(trace, calls.durations));
         append(cells, {calls.selfCount > 0 ? meanCell(trace, calls.selfTotal, 1) : Cell(),
                        meanCell(trace, calls.hiddenTotal, 1)});
+        appendCycles(cells, trace, calls.durations);
+        if (trace.cycleClock)
+            cells.emplace_back(saturate(calls.durations.total));
         return cells;
     });
+    leadWithCycles(table);
     table.note = remarkOn(query, items.empty());
     table.link = [&items](std::size_t row) {
         return Link{items[row].longest.row, items[row].longest.range, items[row].longest.depth};
@@ -180,16 +231,20 @@ Table computeFunctions(const Query& query)
 Table computeOccurrences(const Query& query)
 {
     const MiningPointer mining = mine(query);
-    Table table{.columns = {{"scenario", Unit::Id, Role::Key},
-                            {"start_s", Unit::Timestamp},
-                            {"duration_us", Unit::Duration, Role::Greatest},
-                            {"thread", Unit::Text, Role::Key}},
+    Table table{.columns = columnsFor(query.trace, occurrenceColumns, occurrenceCycleColumns),
                 .rowCount = mining->occurrences.size(),
                 .note = remarkOn(query, mining->occurrences.empty())};
     table.row = [mining](std::size_t row) {
         const Forest& forest = mining->occurrences[row];
-        return Cells{whole(mining->scenarioOf[row] + 1), forest.start,
-                     meanCell(*mining->trace, mining->spanOf(forest), 1), mining->trace->rows[forest.row].title()};
+        const Trace& trace = *mining->trace;
+        const auto span = mining->spanOf(forest);
+        Cells cells{whole(mining->scenarios[mining->scenarioOf[row]].number), forest.start,
+                    span ? meanCell(trace, *span, 1) : Cell(), trace.rows[forest.row].title()};
+        if (trace.cycleClock)
+            cells.emplace_back();
+        if (trace.cycleClock && span)
+            cells.back() = *span;
+        return cells;
     };
 
     table.link = [mining](std::size_t row) { return linkTo(*mining, row); };
@@ -197,7 +252,7 @@ Table computeOccurrences(const Query& query)
 }
 
 Analysis callAnalysis(std::string_view name, std::string_view title, std::string_view help,
-                      Table (*compute)(const Query&), bool isList = false)
+                      Table (*compute)(const Query&), std::vector<TableColumn> columns, bool isList = false)
 {
     return {.name = name,
             .title = title,
@@ -209,6 +264,7 @@ Analysis callAnalysis(std::string_view name, std::string_view title, std::string
                     return std::ranges::any_of(trace.rows, [](const Row& row) { return row.calls != nullptr; });
                 },
             .compute = compute,
+            .columns = std::move(columns),
             .options = {&rootOption, &depthOption, &hideOption, &foldRepeatsOption, &ignoreNumbersOption},
             .hint = "The trace has no calls: use the function_graph tracer, or write B|pid|name and E to trace_marker.",
             .isList = isList};
@@ -216,13 +272,15 @@ Analysis callAnalysis(std::string_view name, std::string_view title, std::string
 
 } // namespace
 
-extern const Analysis scenariosAnalysis =
-    callAnalysis("scenarios", "Scenarios", "each shape of call tree that occurs", computeScenarios);
-extern const Analysis calltreeAnalysis =
-    callAnalysis("calltree", "All call trees", "each node of each scenario", computeCallTrees);
+extern const Analysis scenariosAnalysis = callAnalysis("scenarios", "Scenarios", "each shape of call tree that occurs",
+                                                       computeScenarios, joined(scenarioColumns, cycleColumns));
+extern const Analysis calltreeAnalysis = callAnalysis("calltree", "All call trees", "each node of each scenario",
+                                                      computeCallTrees, joined(treeColumns, cycleColumns));
 extern const Analysis functionsAnalysis =
-    callAnalysis("functions", "Functions", "each function's calls, wherever they are", computeFunctions);
+    callAnalysis("functions", "Functions", "each function's calls, wherever they are", computeFunctions,
+                 joined(functionColumns, functionCycleColumns));
 extern const Analysis occurrencesAnalysis =
-    callAnalysis("occurrences", "Occurrences", "each occurrence of a scenario", computeOccurrences, true);
+    callAnalysis("occurrences", "Occurrences", "each occurrence of a scenario", computeOccurrences,
+                 joined(occurrenceColumns, occurrenceCycleColumns), true);
 
 } // namespace tickscope

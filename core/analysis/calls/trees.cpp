@@ -36,7 +36,7 @@ TimedTree averagesOf(const Mining& mining, std::uint32_t scenario)
         tree.nodes.push_back({mining.nameOf(node)});
         if (calls.count > 0 && mining.trace->callTicksPerSecond)
             tree.nodes.back().time =
-                mining.trace->callNanos(calls.total, std::min(calls.count, mining.scenarios[scenario].spans.count));
+                mining.trace->callNanos(calls.total, std::min(calls.count, mining.scenarios[scenario].appearances));
     }
 
     return tree;
@@ -156,6 +156,7 @@ Table tableOf(const Alignment& trees, const MiningPointer& mining, std::uint32_t
                             {"delta_us", Unit::Duration},
                             {"change"}},
                 .timeUnit = mining->trace->unit,
+                .caveat = clockCaveat(*mining->trace),
                 .tree = TreeHint{1, 0}};
     std::vector<Cells> rows;
     std::vector<Link> links;
@@ -220,6 +221,7 @@ Table scenarioTree(const MiningPointer& mining, std::uint32_t scenario)
                             {"hidden_us", Unit::Duration}},
                 .rowCount = mining->scenarios[scenario].nodeCount,
                 .timeUnit = mining->trace->unit,
+                .caveat = clockCaveat(*mining->trace),
                 .tree = TreeHint{1, 0}};
     table.row = [mining, scenario](std::size_t row) {
         const auto nodes = mining->nodesOf(scenario);
@@ -229,17 +231,24 @@ Table scenarioTree(const MiningPointer& mining, std::uint32_t scenario)
         const Summary& parent = node.parent ? nodes[*node.parent].statistics.durations : spans;
         const Trace& trace = *mining->trace;
         // A parent that was sometimes incomplete has a total of fewer calls than its child's.
+        const std::int64_t appearances = mining->scenarios[scenario].appearances;
         const bool hasShare =
-            trace.callTicksPerSecond && calls.durations.count >= spans.count && parent.count >= spans.count;
+            trace.callTicksPerSecond && calls.durations.count >= appearances && parent.count >= appearances;
         Cells cells{textCell(mining->nameOf(node)), whole(node.depth), calls.durations.count,
                     hasShare ? percentOf(saturate(calls.durations.total), saturate(parent.total)) : Cell()};
         std::ranges::copy(durationCells(trace, calls.durations), std::back_inserter(cells));
         cells.push_back(meanCell(trace, calls.selfTotal, calls.selfCount));
         cells.push_back(meanCell(trace, calls.hiddenTotal, calls.durations.count));
+        if (trace.cycleClock)
+            cells.push_back(calls.durations.mean());
         return cells;
     };
 
     table.leadingColumns = {0, 3, 4, 8, 5, 6, 7, 2};
+    if (mining->trace->cycleClock) {
+        table.leadingColumns.insert(table.leadingColumns.begin() + 3, table.columns.size());
+        table.columns.push_back({"avg_cycles", Unit::Count});
+    }
     const std::uint64_t shape = mining->scenarios[scenario].shape;
     table.link = [shape](std::size_t row) { return Link{.position = CallPosition{shape, std::uint32_t(row)}}; };
     table.distribution = [mining, shape](std::size_t row, const Progress& progress) {
@@ -256,9 +265,11 @@ Table explainOccurrence(const MiningPointer& mining, std::size_t occurrence)
     const std::uint32_t model = isRare ? mining->scenarios[own].commonest : own;
     const Summary& spans = mining->scenarios[model].spans;
     const Alignment trees{averagesOf(*mining, model), timesOf(*mining, occurrence)};
-    const Nanos span = trace.callNanos(mining->spanOf(mining->occurrences[occurrence]));
-    const Nanos average = trace.callNanos(spans.total, spans.count);
-    const auto culprit = span > average ? findCulprit(trees) : std::nullopt;
+    const auto ticks = mining->spanOf(mining->occurrences[occurrence]);
+    const bool hasSpans = ticks && spans.count > 0;
+    const Nanos span = trace.callNanos(ticks.value_or(0));
+    const Nanos average = hasSpans ? trace.callNanos(spans.total, spans.count) : 0;
+    const auto culprit = hasSpans && span > average ? findCulprit(trees) : std::nullopt;
 
     constexpr std::string_view culpritRemark = "largest excess";
     Table table = tableOf(trees, mining, own, {"avg_us", "this_run_us"}, [&](std::size_t index) {
@@ -273,14 +284,16 @@ Table explainOccurrence(const MiningPointer& mining, std::size_t occurrence)
     const auto time = [&](Nanos nanos) { return formatDuration(nanos, trace.unit); };
     if (!trace.callTicksPerSecond)
         table.note = "The trace has no durations, so only the shapes are known.";
+    else if (!hasSpans)
+        table.note = "This run, or every run to compare it with, has the counters of both cores, and so no length.";
     else if (spans.count == 1)
         table.note =
             fmt::format("This run took {}. No other with its root is commoner, so there is nothing to compare it with.",
                         time(span));
     else
-        table.note =
-            fmt::format("This run took {}, against an average of {} for scenario {}{}.", time(span), time(average),
-                        model + 1, isRare ? ", the commonest with its root (its own shape is rare)" : "");
+        table.note = fmt::format("This run took {}, against an average of {} for scenario {}{}.", time(span),
+                                 time(average), mining->scenarios[model].number,
+                                 isRare ? ", the commonest with its root (its own shape is rare)" : "");
     if (culprit)
         table.note += fmt::format(" Of the {} more, {} accounts for {}.", time(span - average),
                                   trees.nameOf(trees.pairs[culprit->first]), time(culprit->second));
@@ -292,13 +305,15 @@ Table compareScenarios(const MiningPointer& before, std::uint32_t first, const M
 {
     const bool isOneTrace = !isOfBaseline;
     const Alignment trees{averagesOf(*before, first), averagesOf(*after, second)};
+    const std::size_t firstNumber = before->scenarios[first].number;
+    const std::size_t secondNumber = after->scenarios[second].number;
     const auto headings =
-        isOneTrace ? std::array{fmt::format("scenario{}_us", first + 1), fmt::format("scenario{}_us", second + 1)}
+        isOneTrace ? std::array{fmt::format("scenario{}_us", firstNumber), fmt::format("scenario{}_us", secondNumber)}
                    : std::array<std::string, 2>{"before_us", "after_us"};
     Table table = tableOf(trees, after, second, headings, [&](std::size_t index) -> std::string {
         const Pair& pair = trees.pairs[index];
         if (!pair.before || !pair.after)
-            return isOneTrace ? fmt::format("only in {}", (pair.after ? second : first) + 1)
+            return isOneTrace ? fmt::format("only in {}", pair.after ? secondNumber : firstNumber)
                  : pair.after ? "new"
                               : "gone";
         const Nanos change = trees.changeOf(pair).value_or(0);
@@ -310,7 +325,7 @@ Table compareScenarios(const MiningPointer& before, std::uint32_t first, const M
     };
 
     table.note = isOneTrace ? "Marked calls are in one of the two only."
-                            : fmt::format("Compared with the baseline's scenario {}.", first + 1);
+                            : fmt::format("Compared with the baseline's scenario {}.", firstNumber);
     return table;
 }
 

@@ -1,4 +1,5 @@
 #include "analysis/analysis.h"
+#include "analysis/highlights.h"
 #include "formats/frames/recording.h"
 #include "model/limits.h"
 #include "model/text.h"
@@ -16,6 +17,46 @@ namespace tickscope {
 using namespace frames;
 
 namespace {
+
+const std::vector<TableColumn> problemColumns{
+    {"problem", Unit::Text, Role::Key}, {"value", Unit::Real, Role::Greatest}, {"message"}};
+
+const std::vector<TableColumn> recordingColumns{{"recording"},
+                                                {"first_part", Unit::Id},
+                                                {"last_part", Unit::Id},
+                                                {"parts", Unit::Count, Role::Sum},
+                                                {"state"},
+                                                {"build"},
+                                                {"platform"},
+                                                {"role"},
+                                                {"own_machine", Unit::Id},
+                                                {"map"},
+                                                {"players", Unit::Count, Role::Greatest},
+                                                {"players_most", Unit::Count, Role::Greatest},
+                                                {"start_utc"},
+                                                {"duration_us", Unit::Duration, Role::Sum},
+                                                {"ticks", Unit::Count, Role::Sum},
+                                                {"frames", Unit::Count, Role::Sum},
+                                                {"stop_reason"}};
+
+const std::vector<TableColumn> worstFrameColumns{{"frame", Unit::Id, Role::Key},
+                                                 {"at_s", Unit::Timestamp},
+                                                 {"frame_us", Unit::Duration, Role::Greatest},
+                                                 {"ticks", Unit::Count},
+                                                 {"scope1"},
+                                                 {"scope1_us", Unit::Duration},
+                                                 {"scope2"},
+                                                 {"scope2_us", Unit::Duration},
+                                                 {"scope3"},
+                                                 {"scope3_us", Unit::Duration}};
+
+const std::vector<TableColumn> scopeColumns{{"scope", Unit::Text, Role::Key},
+                                            {"count", Unit::Count, Role::Sum},
+                                            {"total_us", Unit::Duration, Role::Sum},
+                                            {"mean_us", Unit::Duration, Role::Mean},
+                                            {"max_us", Unit::Duration, Role::Greatest},
+                                            {"per_frame", Unit::Real, Role::Unmergeable},
+                                            {"per_tick_us", Unit::Duration, Role::Unmergeable}};
 
 const Recording& recordingOf(const Query& query)
 {
@@ -35,13 +76,7 @@ Cell textOrEmpty(const std::string& text)
 Table computeScopes(const Query& query)
 {
     const Recording& recording = recordingOf(query);
-    Table table{.columns = {{"scope", Unit::Text, Role::Key},
-                            {"count", Unit::Count, Role::Sum},
-                            {"total_us", Unit::Duration, Role::Sum},
-                            {"mean_us", Unit::Duration, Role::Mean},
-                            {"max_us", Unit::Duration, Role::Greatest},
-                            {"per_frame", Unit::Real, Role::Unmergeable},
-                            {"per_tick_us", Unit::Duration, Role::Unmergeable}},
+    Table table{.columns = scopeColumns,
                 .rowCount = recording.scopes.size(),
                 .length = std::llround(std::clamp(recording.seconds * 1e9, 0.0, double(limits::nanos))),
                 .weight = 1};
@@ -62,16 +97,8 @@ Table computeScopes(const Query& query)
 
 Table computeWorstFrames(const Query& query)
 {
-    constexpr std::size_t mostScopes = 3;
     const auto& frames = recordingOf(query).worstFrames;
-    Table table{.columns = {{"frame", Unit::Id, Role::Key},
-                            {"at_s", Unit::Timestamp},
-                            {"frame_us", Unit::Duration, Role::Greatest},
-                            {"ticks", Unit::Count}},
-                .rowCount = frames.size()};
-    for (std::size_t scope = 1; scope <= mostScopes; ++scope)
-        table.columns.insert(table.columns.end(),
-                             {{fmt::format("scope{}", scope)}, {fmt::format("scope{}_us", scope), Unit::Duration}});
+    Table table{.columns = worstFrameColumns, .rowCount = frames.size()};
     table.row = [&frames, width = table.columns.size()](std::size_t row) {
         const WorstFrame& frame = frames[row];
         Cells cells{frame.frame, frame.atSeconds, microsOf(frame.frameMs), frame.ticks};
@@ -93,23 +120,7 @@ Table computeRecording(const Query& query)
 {
     const Recording& recording = recordingOf(query);
     const Part& first = recording.parts.front();
-    Table table{.columns = {{"recording"},
-                            {"first_part", Unit::Id},
-                            {"last_part", Unit::Id},
-                            {"parts", Unit::Count, Role::Sum},
-                            {"state"},
-                            {"build"},
-                            {"platform"},
-                            {"role"},
-                            {"own_machine", Unit::Id},
-                            {"map"},
-                            {"players", Unit::Count, Role::Greatest},
-                            {"players_most", Unit::Count, Role::Greatest},
-                            {"start_utc"},
-                            {"duration_us", Unit::Duration, Role::Sum},
-                            {"ticks", Unit::Count, Role::Sum},
-                            {"frames", Unit::Count, Role::Sum},
-                            {"stop_reason"}}};
+    Table table{.columns = recordingColumns};
     table.setRows({{recording.name, recording.firstPart, recording.lastPart, whole(recording.parts.size()),
                     recording.isComplete ? "complete" : "incomplete", first.build, first.platform, first.role,
                     first.ownMachine < 0 ? Cell() : Cell(first.ownMachine), first.map, first.players,
@@ -121,7 +132,7 @@ Table computeRecording(const Query& query)
 
 Table computeProblems(const Query& query)
 {
-    Table table{.columns = {{"problem", Unit::Text, Role::Key}, {"value", Unit::Real, Role::Greatest}, {"message"}}};
+    Table table{.columns = problemColumns};
     table.setItems(recordingOf(query).problems, [](const RecordingProblem& found) {
         const auto count = parseInteger<std::int64_t>(found.value);
         const auto real = parseReal(found.value);
@@ -131,7 +142,8 @@ Table computeProblems(const Query& query)
 }
 
 Analysis summaryAnalysis(std::string_view name, std::string_view title, std::string_view help,
-                         Table (*compute)(const Query&), bool isList = false)
+                         Table (*compute)(const Query&), const std::vector<TableColumn>& columns, bool isList = false,
+                         std::vector<const OptionSpec*> options = {})
 {
     return {.name = name,
             .title = title,
@@ -139,6 +151,8 @@ Analysis summaryAnalysis(std::string_view name, std::string_view title, std::str
             .help = help,
             .appliesTo = [](const Trace& trace) { return trace.records<Recording>() != nullptr; },
             .compute = compute,
+            .columns = columns,
+            .options = std::move(options),
             .isList = isList,
             .needsEvents = false,
             .followsRange = false};
@@ -146,14 +160,15 @@ Analysis summaryAnalysis(std::string_view name, std::string_view title, std::str
 
 } // namespace
 
-extern const Analysis scopesAnalysis =
-    summaryAnalysis("scopes", "Scopes", "each CPU scope, from the recording's own summary", computeScopes);
+extern const Analysis scopesAnalysis = summaryAnalysis(
+    "scopes", "Scopes", "each CPU scope, from the recording's own summary", computeScopes, scopeColumns);
 extern const Analysis worstFramesAnalysis =
-    summaryAnalysis("worst-frames", "Worst frames", "the ten longest frames", computeWorstFrames, true);
-extern const Analysis recordingAnalysis =
-    summaryAnalysis("recording", "Recording", "what was recorded, and how much of it is there", computeRecording);
+    summaryAnalysis("worst-frames", "Worst frames", "the ten longest frames", computeWorstFrames, worstFrameColumns,
+                    true, {&frameThresholdOption});
+extern const Analysis recordingAnalysis = summaryAnalysis(
+    "recording", "Recording", "what was recorded, and how much of it is there", computeRecording, recordingColumns);
 extern const Analysis recordingProblemsAnalysis =
     summaryAnalysis("recording-problems", "Recording problems", "missing parts, and what the recorder could not keep",
-                    computeProblems, true);
+                    computeProblems, problemColumns, true);
 
 } // namespace tickscope

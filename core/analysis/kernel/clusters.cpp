@@ -18,6 +18,12 @@ using namespace kernel;
 
 namespace {
 
+const std::vector<TableColumn> columns{{"cluster", Unit::Text, Role::Key},
+                                       {"state", Unit::Id, Role::Key},
+                                       {"time_us", Unit::Duration, Role::Sum},
+                                       {"pct", Unit::Percent, Role::Sum},
+                                       {"entries", Unit::Count, Role::Sum}};
+
 /// "0-3 4,6".
 std::vector<std::vector<CpuId>> parseGroups(std::string_view text)
 {
@@ -64,16 +70,22 @@ std::string nameOf(const std::vector<CpuId>& cpus)
 /// The parts of `common` in which the CPU was at least that deep.
 SpanTrack narrow(const SpanTrack& common, const CpuPower& power, std::int32_t state)
 {
+    // A CPU that is offline or suspended keeps its cluster from no state.
+    std::vector<const SpanTrack*> deepEnough;
+    for (auto deep = power.states.lower_bound(state); deep != power.states.end(); ++deep)
+        deepEnough.push_back(deep->second);
+    for (const auto& [name, track] : power.downtimes())
+        deepEnough.push_back(track);
+
     Column<Span> parts;
-    for (auto deep = power.states.lower_bound(state); deep != power.states.end(); ++deep) {
+    for (const SpanTrack* track : deepEnough) {
         for (const Span& span : common.spans()) {
-            for (const Span& stay : deep->second->touching(span.range())) {
+            for (const Span& stay : track->touching(span.range())) {
                 if (span.range().overlap(stay.range()) > 0)
                     parts.append({std::max(span.start, stay.start), std::min(span.end, stay.end)});
             }
         }
     }
-
     return unite(std::move(parts));
 }
 
@@ -115,11 +127,7 @@ Table compute(const Query& query)
 {
     const auto clusters = findClusters(query);
     const TimeRange range = query.range;
-    Table table{.columns = {{"cluster", Unit::Text, Role::Key},
-                            {"state", Unit::Id, Role::Key},
-                            {"time_us", Unit::Duration, Role::Sum},
-                            {"pct", Unit::Percent, Role::Sum},
-                            {"entries", Unit::Count, Role::Sum}},
+    Table table{.columns = columns,
                 .note = "The time for which all the cluster's CPUs were at least that deep.",
                 .owners = {clusters}};
     std::vector<Cells> rows;
@@ -172,6 +180,7 @@ extern const Analysis clustersAnalysis{.name = "clusters",
                                        .appliesTo = isKernelTrace,
                                        .hasData = hasIdleEvents,
                                        .compute = compute,
+                                       .columns = columns,
                                        .options = {&clusterOption},
                                        .hint = idleHint};
 

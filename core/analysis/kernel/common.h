@@ -21,6 +21,16 @@ inline bool isInterrupt(const kernel::Activity& activity)
     return activity.kind == kernel::Kind::Irq || activity.kind == kernel::Kind::Softirq;
 }
 
+inline bool hasInterrupts(const Trace& trace)
+{
+    return std::ranges::any_of(kernelRecords(trace).activities, isInterrupt);
+}
+
+inline Cell priorityCell(int priority)
+{
+    return priority == kernel::unknownPriority ? Cell() : whole(priority);
+}
+
 inline bool hasIdleEvents(const Trace& trace)
 {
     return std::ranges::any_of(kernelRecords(trace).cpus,

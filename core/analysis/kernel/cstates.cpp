@@ -10,6 +10,17 @@ using namespace kernel;
 
 namespace {
 
+const std::vector<TableColumn> columns{{"cpu", Unit::Id, Role::Key},
+                                       {"state", Unit::Id, Role::Key},
+                                       {"time_us", Unit::Duration, Role::Sum},
+                                       {"pct", Unit::Percent, Role::Sum},
+                                       {"entries", Unit::Count, Role::Sum},
+                                       {"min_us", Unit::Duration, Role::Least},
+                                       {"mean_us", Unit::Duration, Role::Unmergeable},
+                                       {"max_us", Unit::Duration, Role::Greatest}};
+
+const std::vector<TableColumn> optionalColumns{{"name"}, {"too_short", Unit::Count, Role::Sum}};
+
 struct Residency {
     const Cpu* cpu;
     Cell state;
@@ -26,15 +37,11 @@ bool isWhole(const Span& stay)
     return stay.detail == 0;
 }
 
-Residency residencyOf(const Cpu& cpu, std::int32_t state, const SpanTrack& track, const Query& query,
+Residency residencyOf(const Cpu& cpu, Cell state, const SpanTrack& track, const Query& query,
                       const IdleState& described)
 {
-    Residency residency{&cpu,
-                        state == activeState ? Cell("active") : whole(state),
-                        track.timeIn(query.range),
-                        track.beginningIn(query.range),
-                        {},
-                        described};
+    Residency residency{&cpu, std::move(state), track.timeIn(query.range), track.beginningIn(query.range),
+                        {},   described};
     const Nanos target = described.targetResidency.value_or(0);
     for (const Span& stay : residency.entries) {
         if (isWhole(stay)) {
@@ -48,9 +55,10 @@ Residency residencyOf(const Cpu& cpu, std::int32_t state, const SpanTrack& track
 Distribution staysOf(const Residency& residency, TimeUnit unit, const Options& options)
 {
     const auto* state = std::get_if<std::int64_t>(&residency.state);
-    Distribution stays{fmt::format("Stays of cpu{} {}", residency.cpu->id,
-                                   state ? "in " + stateTitle(options, *state) : "while active"),
-                       unit};
+    Distribution stays{
+        fmt::format("Stays of cpu{} {}", residency.cpu->id,
+                    state ? "in " + stateTitle(options, *state) : "while " + std::get<std::string>(residency.state)),
+        unit};
     for (const Span& stay : residency.entries) {
         if (isWhole(stay))
             stays.samples.push_back({stay.duration(), {stay.range(), residency.cpu->idleRow}});
@@ -68,7 +76,12 @@ Table compute(const Query& query)
         Nanos unknown = query.range.length();
         for (const auto& [state, track] : cpu.power.states) {
             query.progress.throwIfCancelled();
-            residencies.push_back(residencyOf(cpu, state, *track, query, idleStateAt(described, state)));
+            const Cell name = state == activeState ? Cell("active") : whole(state);
+            residencies.push_back(residencyOf(cpu, name, *track, query, idleStateAt(described, state)));
+            unknown -= residencies.back().time;
+        }
+        for (const auto& [name, track] : cpu.power.downtimes()) {
+            residencies.push_back(residencyOf(cpu, textCell(name), *track, query, {}));
             unknown -= residencies.back().time;
         }
         residencies.push_back({&cpu, "unknown", unknown});
@@ -76,19 +89,11 @@ Table compute(const Query& query)
     std::erase_if(residencies,
                   [](const Residency& residency) { return residency.time == 0 && residency.entries.empty(); });
 
-    Table table{.columns = {{"cpu", Unit::Id, Role::Key},
-                            {"state", Unit::Id, Role::Key},
-                            {"time_us", Unit::Duration, Role::Sum},
-                            {"pct", Unit::Percent, Role::Sum},
-                            {"entries", Unit::Count, Role::Sum},
-                            {"min_us", Unit::Duration, Role::Least},
-                            {"mean_us", Unit::Duration, Role::Unmergeable},
-                            {"max_us", Unit::Duration, Role::Greatest}},
-                .chart = ChartHint{0, 1, 3, true}};
+    Table table{.columns = columns, .chart = ChartHint{0, 1, 3, true}};
     const bool hasNames = !described.empty();
     if (hasNames) {
         const std::size_t name = table.columns.size();
-        table.columns.insert(table.columns.end(), {{"name"}, {"too_short", Unit::Count, Role::Sum}});
+        table.columns = joined(columns, optionalColumns);
         table.leadingColumns = {0, 1, name, 2, 3, 4, name + 1};
     }
     const bool isTimed = query.trace.unit == TimeUnit::Nanoseconds;
@@ -117,6 +122,7 @@ extern const Analysis cstatesAnalysis{.name = "cstates",
                                       .appliesTo = isKernelTrace,
                                       .hasData = hasIdleEvents,
                                       .compute = compute,
+                                      .columns = joined(columns, optionalColumns),
                                       .options = {&idleStatesOption},
                                       .hint = idleHint};
 

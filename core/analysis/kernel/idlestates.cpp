@@ -13,7 +13,7 @@ const OptionSpec idleStatesOption{.name = "idle-states",
                                           "residency in microseconds: POLL,C1:2,C6:600",
                                   .check = [](std::string_view text) { parseIdleStates(text); },
                                   .example = "POLL,C1:2,C6:600",
-                                  .isRemembered = true};
+                                  .recall = Recall::Offered};
 
 std::vector<IdleState> parseIdleStates(std::string_view text)
 {

@@ -20,10 +20,20 @@ using namespace kernel;
 
 namespace {
 
+const std::vector<TableColumn> columns{{"cpu", Unit::Id, Role::Key},
+                                       {"state", Unit::Id, Role::Key},
+                                       {"cause", Unit::Text, Role::Key},
+                                       {"detail", Unit::Text, Role::Key},
+                                       {"count", Unit::Count, Role::Sum},
+                                       {"rate_hz", Unit::Real, Role::Sum},
+                                       {"mean_stay_us", Unit::Duration, Role::Mean}};
+
 /// Interrupts that follow each other this closely were pending together.
 constexpr Nanos burstGap = 100'000;
 /// A CPU that slept with interrupts off takes the one that woke it within this time.
 constexpr Nanos latestAfterExit = 1'000'000;
+
+const std::vector<TableColumn> optionalColumns{{"name"}};
 
 struct Cause {
     /// An interrupt's name, "wakeup" for a thread woken from another CPU with no interrupt, or "unknown".
@@ -224,20 +234,13 @@ Table compute(const Query& query)
 {
     const Trace& trace = query.trace;
     const TimeRange range = query.range;
-    Table table{.columns = {{"cpu", Unit::Id, Role::Key},
-                            {"state", Unit::Id, Role::Key},
-                            {"cause", Unit::Text, Role::Key},
-                            {"detail", Unit::Text, Role::Key},
-                            {"count", Unit::Count, Role::Sum},
-                            {"rate_hz", Unit::Real, Role::Sum},
-                            {"mean_stay_us", Unit::Duration, Role::Mean}},
-                .weight = 4};
+    Table table{.columns = columns, .weight = 4};
     const auto described = parseIdleStates(query.options.text(idleStatesOption));
     const bool hasNames = !described.empty();
     table.leadingColumns = {0, 1, 4};
     if (hasNames) {
         table.leadingColumns = {0, 1, table.columns.size(), 4};
-        table.columns.push_back({"name"});
+        table.columns = joined(columns, optionalColumns);
     }
     const bool hasRate = range.length() > 0 && trace.unit == TimeUnit::Nanoseconds;
     const auto& items = table.setItems(findExits(query), [=](const Exits& exits) {
@@ -265,7 +268,7 @@ Table compute(const Query& query)
         return stays;
     };
 
-    if (!items.empty() && std::ranges::none_of(kernelRecords(trace).activities, isInterrupt))
+    if (!items.empty() && !hasInterrupts(trace))
         table.note = "To name the causes, record the irq, irq_vectors (x86) or ipi, and timer events.";
     else if (std::ranges::any_of(items, &Exits::isByIpi)
              && std::ranges::all_of(kernelRecords(trace).cpus,
@@ -283,6 +286,7 @@ extern const Analysis idleWakeupsAnalysis{.name = "idle-wakeups",
                                           .appliesTo = isKernelTrace,
                                           .hasData = hasIdleEvents,
                                           .compute = compute,
+                                          .columns = joined(columns, optionalColumns),
                                           .options = {&idleStatesOption},
                                           .hint = idleHint};
 

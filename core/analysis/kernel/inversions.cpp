@@ -11,6 +11,17 @@ using namespace kernel;
 
 namespace {
 
+const std::vector<TableColumn> columns{{"time_s", Unit::Timestamp},
+                                       {"comm", Unit::Text, Role::Key},
+                                       {"pid", Unit::Id},
+                                       {"prio", Unit::Id},
+                                       {"cpu", Unit::Id},
+                                       {"wait_us", Unit::Duration, Role::Greatest},
+                                       {"behind_us", Unit::Duration, Role::Greatest},
+                                       {"holder", Unit::Text, Role::Key},
+                                       {"holder_pid", Unit::Id},
+                                       {"holder_prio", Unit::Id}};
+
 struct InvertedWait {
     const Thread* thread;
     const Span* wait;
@@ -31,23 +42,14 @@ Table compute(const Query& query)
     }
     std::ranges::stable_sort(inversions, std::greater(), [](const InvertedWait& item) { return item.inversion.time; });
 
-    Table table{.columns = {{"time_s", Unit::Timestamp},
-                            {"comm", Unit::Text, Role::Key},
-                            {"pid", Unit::Id},
-                            {"prio", Unit::Id},
-                            {"cpu", Unit::Id},
-                            {"wait_us", Unit::Duration, Role::Greatest},
-                            {"behind_us", Unit::Duration, Role::Greatest},
-                            {"holder", Unit::Text, Role::Key},
-                            {"holder_pid", Unit::Id},
-                            {"holder_prio", Unit::Id}}};
+    Table table{.columns = columns};
     const auto& items = table.setItems(std::move(inversions), [&](const InvertedWait& item) {
         const Thread& holder = *item.inversion.holder;
-        return Cells{item.wait->start,         textCell(trace.names[item.thread->name]),
-                     whole(item.thread->pid),  whole(item.inversion.waiterPriority),
-                     whole(item.wait->detail), item.wait->duration(),
-                     item.inversion.time,      textCell(trace.names[holder.name]),
-                     whole(holder.pid),        whole(item.inversion.holderPriority)};
+        return Cells{item.wait->start,          textCell(trace.names[item.thread->name]),
+                     whole(item.thread->pid),   whole(item.inversion.waiterPriority),
+                     whole(item.inversion.cpu), item.wait->duration(),
+                     item.inversion.time,       textCell(trace.names[holder.name]),
+                     whole(holder.pid),         whole(item.inversion.holderPriority)};
     });
     table.link = [&items](std::size_t row) { return Link{items[row].thread->row, items[row].wait->range()}; };
     if (items.empty() && records.hasSwitches)
@@ -64,6 +66,7 @@ extern const Analysis inversionsAnalysis{.name = "inversions",
                                          .appliesTo = isKernelTrace,
                                          .hasData = hasWakeups,
                                          .compute = compute,
+                                         .columns = columns,
                                          .hint = wakeupHint,
                                          .isList = true};
 

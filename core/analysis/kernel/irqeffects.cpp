@@ -14,6 +14,14 @@ using namespace kernel;
 
 namespace {
 
+const std::vector<TableColumn> columns{{"relation", Unit::Text, Role::Key},
+                                       {"kind", Unit::Text, Role::Key},
+                                       {"comm", Unit::Text, Role::Key},
+                                       {"pid", Unit::Id},
+                                       {"time_us", Unit::Duration, Role::Sum},
+                                       {"start_s", Unit::Timestamp},
+                                       {"cpu", Unit::Id}};
+
 /// Calls `visit` for each matched irq and softirq that touches the range.
 template <typename Visitor>
 void forEachInterrupt(const Records& records, TimeRange range, Visitor visit)
@@ -80,8 +88,10 @@ IrqEffects effectsOf(const Trace& trace, const Span& irq)
     Shares waiting(trace);
     for (const Thread& thread : records.threads) {
         for (const Span& wait : thread.waits->touching(irq.range())) {
-            Share share = waiting.shareOf(thread, wait.detail == irq.detail ? irq.range().overlap(wait.range()) : 0,
-                                          wait.range());
+            Nanos behind = 0;
+            for (const Queueing& queue : thread.queuesOf(wait))
+                behind += queue.cpu == irq.detail ? irq.range().overlap(queue.range) : 0;
+            Share share = waiting.shareOf(thread, behind, wait.range());
             if (const auto priority = priorityDuring(records, thread, wait))
                 share.priorities = Priorities::only(*priority);
             waiting.add(share);
@@ -93,16 +103,7 @@ IrqEffects effectsOf(const Trace& trace, const Span& irq)
 Table tableOfEffects(const Trace& trace, const Span& irq, const IrqEffects& effects)
 {
     const Activity& activity = kernelRecords(trace).activities[irq.value];
-    Table table{.name = "explain-irq",
-                .columns = {{"relation", Unit::Text, Role::Key},
-                            {"kind", Unit::Text, Role::Key},
-                            {"comm", Unit::Text, Role::Key},
-                            {"pid", Unit::Id},
-                            {"time_us", Unit::Duration, Role::Sum},
-                            {"start_s", Unit::Timestamp},
-                            {"cpu", Unit::Id}},
-                .timeUnit = trace.unit,
-                .range = irq.range()};
+    Table table{.name = "explain-irq", .columns = columns, .timeUnit = trace.unit, .range = irq.range()};
     std::vector<Cells> rows;
     const auto add = [&](const char* relation, const std::vector<Share>& shares) {
         for (const Share& share : shares)
@@ -123,8 +124,9 @@ extern const Analysis explainIrqAnalysis{
     .title = "What it delayed",
     .help = "with --at: what an interrupt ran on top of, what nested in it, and who waited",
     .appliesTo = isKernelTrace,
-    .hasData = [](const Trace& trace) { return std::ranges::any_of(kernelRecords(trace).activities, isInterrupt); },
+    .hasData = hasInterrupts,
     .compute = compute,
+    .columns = columns,
     .options = {&atOption},
     .isList = true};
 

@@ -7,13 +7,22 @@ using namespace kernel;
 
 namespace {
 
+const std::vector<TableColumn> latencyColumns{{"time_s", Unit::Timestamp},
+                                              {"name", Unit::Text, Role::Key},
+                                              {"cpu", Unit::Id, Role::Key},
+                                              {"duration_us", Unit::Duration, Role::Greatest}};
+
+const std::vector<TableColumn> irqColumns{{"name", Unit::Text, Role::Key},
+                                          {"count", Unit::Count, Role::Sum},
+                                          {"total_us", Unit::Duration, Role::Sum},
+                                          {"min_us", Unit::Duration, Role::Least},
+                                          {"mean_us", Unit::Duration, Role::Mean},
+                                          {"p99_us", Unit::Duration, Role::Unmergeable},
+                                          {"max_us", Unit::Duration, Role::Greatest},
+                                          {"over_threshold", Unit::Count, Role::Sum}};
+
 constexpr std::string_view hint = "Record irq:irq_handler_entry and _exit, irq:softirq_entry and _exit, and "
                                   "irq_vectors (x86) or ipi (ARM) to fill this table.";
-
-bool hasData(const Trace& trace)
-{
-    return std::ranges::any_of(kernelRecords(trace).activities, isInterrupt);
-}
 
 struct IrqStatistics {
     const Activity* activity;
@@ -28,19 +37,17 @@ IrqStatistics statisticsOf(const Activity& activity, const Query& query)
 {
     IrqStatistics statistics{&activity, query.trace.names[activity.name]};
     std::vector<Nanos> durations;
-    for (const Activity::Lane& lane : activity.lanes) {
-        query.progress.throwIfCancelled();
-        for (const Span& span : lane.spans->beginningIn(query.range)) {
-            if (span.duration() > statistics.durations.greatest)
-                statistics.longest = span.range();
-            statistics.durations.add(span.duration());
-            durations.push_back(span.duration());
-        }
-    }
-    const Nanos threshold = thresholdFor(activity, query).value_or(std::numeric_limits<Nanos>::max());
-    if (query.trace.unit == TimeUnit::Nanoseconds)
+    query.progress.throwIfCancelled();
+    activity.forEachInterrupt(query.range, [&](const Interrupt& interrupt) {
+        if (interrupt.duration > statistics.durations.greatest)
+            statistics.longest = interrupt.span.range();
+        statistics.durations.add(interrupt.duration);
+        durations.push_back(interrupt.duration);
+    });
+
+    if (const auto threshold = thresholdFor(activity, query))
         statistics.overThreshold =
-            whole(std::ranges::count_if(durations, [&](Nanos duration) { return duration > threshold; }));
+            whole(std::ranges::count_if(durations, [&](Nanos duration) { return duration > *threshold; }));
     statistics.p99 = percentile99(durations);
     return statistics;
 }
@@ -55,15 +62,7 @@ Table computeIrqs(const Query& query)
     std::erase_if(all, [](const IrqStatistics& irq) { return irq.durations.count == 0; });
     std::ranges::sort(all, {}, [](const IrqStatistics& irq) { return std::pair(-irq.durations.total, irq.name); });
 
-    Table table{.columns = {{"name", Unit::Text, Role::Key},
-                            {"count", Unit::Count, Role::Sum},
-                            {"total_us", Unit::Duration, Role::Sum},
-                            {"min_us", Unit::Duration, Role::Least},
-                            {"mean_us", Unit::Duration, Role::Mean},
-                            {"p99_us", Unit::Duration, Role::Unmergeable},
-                            {"max_us", Unit::Duration, Role::Greatest},
-                            {"over_threshold", Unit::Count, Role::Sum}},
-                .weight = 1};
+    Table table{.columns = irqColumns, .weight = 1};
     const auto& items = table.setItems(std::move(all), [](const IrqStatistics& irq) {
         const Summary& durations = irq.durations;
         return Cells{textCell(irq.name), durations.count, saturate(durations.total), durations.minimum(),
@@ -72,10 +71,10 @@ Table computeIrqs(const Query& query)
     table.link = [&items](std::size_t row) { return Link{items[row].activity->row, items[row].longest}; };
     table.distribution = [&items, range = query.range, unit = query.trace.unit](std::size_t row, const Progress&) {
         Distribution durations{"Durations of " + std::string(items[row].name), unit};
-        for (const Activity::Lane& lane : items[row].activity->lanes) {
-            for (const Span& span : lane.spans->beginningIn(range))
-                durations.samples.push_back({span.duration(), {span.range(), items[row].activity->row}});
-        }
+        const Activity& activity = *items[row].activity;
+        activity.forEachInterrupt(range, [&](const Interrupt& interrupt) {
+            durations.samples.push_back({interrupt.duration, {interrupt.span.range(), activity.row}});
+        });
         sortByTime(durations);
         return durations;
     };
@@ -86,15 +85,15 @@ Table computeLatencies(const Query& query)
 {
     const Trace& trace = query.trace;
     const Records& records = kernelRecords(trace);
-    Table table{.columns = {{"time_s", Unit::Timestamp},
-                            {"name", Unit::Text, Role::Key},
-                            {"cpu", Unit::Id, Role::Key},
-                            {"duration_us", Unit::Duration, Role::Greatest}}};
-    const auto& items = table.setItems(findSlowInterrupts(query), [&](const Span* span) {
-        return Cells{span->start, textCell(trace.names[records.activities[span->value].name]), whole(span->detail),
-                     span->duration()};
+    Table table{.columns = latencyColumns};
+    const auto& items = table.setItems(findSlowInterrupts(query), [&](const Interrupt& interrupt) {
+        const Span& span = interrupt.span;
+        return Cells{span.start, textCell(trace.names[records.activities[span.value].name]), whole(span.detail),
+                     interrupt.duration};
     });
-    table.link = [&](std::size_t row) { return Link{records.activities[items[row]->value].row, items[row]->range()}; };
+    table.link = [&](std::size_t row) {
+        return Link{records.activities[items[row].span.value].row, items[row].span.range()};
+    };
     if (trace.unit == TimeUnit::Ticks)
         table.note = "The clock has no unit, so nothing can be held against the threshold: set its rate (--clock-hz).";
     return table;
@@ -107,8 +106,9 @@ extern const Analysis irqsAnalysis{.name = "irqs",
                                    .panel = "Interrupts",
                                    .help = "count and durations of each irq and softirq",
                                    .appliesTo = isKernelTrace,
-                                   .hasData = hasData,
+                                   .hasData = hasInterrupts,
                                    .compute = computeIrqs,
+                                   .columns = irqColumns,
                                    .options = {&irqThresholdOption, &softirqThresholdOption},
                                    .hint = hint};
 
@@ -117,8 +117,9 @@ extern const Analysis irqLatencyAnalysis{.name = "irq-latency",
                                          .panel = "Interrupts",
                                          .help = "each interrupt over the threshold",
                                          .appliesTo = isKernelTrace,
-                                         .hasData = hasData,
+                                         .hasData = hasInterrupts,
                                          .compute = computeLatencies,
+                                         .columns = latencyColumns,
                                          .options = {&irqThresholdOption, &softirqThresholdOption},
                                          .hint = hint,
                                          .isList = true};

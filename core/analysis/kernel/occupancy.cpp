@@ -77,10 +77,26 @@ void Shares::addOccupancy(const Cpu& cpu, TimeRange range)
     add({"idle", "idle", 0, std::nullopt, idle, {range, cpu.idleRow ? cpu.idleRow : cpu.runRow}});
 }
 
+void Shares::addWait(const Thread& thread, const Span& wait, TimeRange range)
+{
+    for (const Queueing& queue : thread.queuesOf(wait)) {
+        if (range.overlap(queue.range) == 0)
+            continue;
+        const TimeRange piece = clipped({queue.range.begin, queue.range.end}, range);
+        const auto cpu = queue.cpu ? m_records.cpus.find(*queue.cpu) : m_records.cpus.end();
+        if (cpu == m_records.cpus.end())
+            addUnknown(piece);
+        else
+            addOccupancy(cpu->second, piece);
+    }
+}
+
 void Shares::addWaker(const Wakeup& wakeup, TimeRange piece)
 {
     const TimeRange moment{wakeup.time, wakeup.time};
-    Share share{"idle", "idle", 0, std::nullopt, piece.length(), {moment, m_records.wakerRow(wakeup)}};
+    // The wakers that have no row are named after their kind.
+    const std::string_view kind = m_records.wakerName(wakeup, m_trace.names);
+    Share share{kind, kind, 0, std::nullopt, piece.length(), {moment, m_records.wakerRow(wakeup)}};
     if (wakeup.wakerType == Waker::Type::Thread)
         share = shareOf(m_records.threads[wakeup.wakerId], piece.length(), moment);
     else if (wakeup.wakerType == Waker::Type::Interrupt)

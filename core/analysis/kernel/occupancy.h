@@ -35,6 +35,8 @@ public:
 
     /// Who had the CPU in the range, by own time. What this adds is the range's length.
     void addOccupancy(const kernel::Cpu& cpu, TimeRange range);
+    /// Who had the CPU that the thread waited for, at each moment of the wait that is in the range.
+    void addWait(const kernel::Thread& thread, const Span& wait, TimeRange range);
     /// The interrupts alone.
     void addInterrupts(const kernel::Cpu& cpu, TimeRange range);
     void addWaker(const kernel::Wakeup& wakeup, TimeRange piece);

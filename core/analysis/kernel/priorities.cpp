@@ -42,19 +42,18 @@ void forEachPriority(const Records& records, const Span& run, TimeRange range, V
 /// Sums up, by thread, who held a CPU against a waiting thread.
 class Holders {
 public:
-    Holders(const Records& records, const Cpu& cpu)
+    explicit Holders(const Records& records)
         : m_records(records)
-        , m_cpu(cpu)
     {
     }
 
-    void addLessUrgent(TimeRange range, int waiterPriority)
+    void addLessUrgent(const Cpu& cpu, TimeRange range, int waiterPriority)
     {
-        for (const Span& run : m_cpu.runs->touching(range)) {
+        for (const Span& run : cpu.runs->touching(range)) {
             forEachPriority(m_records, run, range, [&](TimeRange piece, int priority) {
-                if (priority > waiterPriority)
-                    add({piece.length() - m_cpu.interrupts->timeIn(piece), &m_records.threads[run.value], priority,
-                         waiterPriority},
+                if (m_records.isMoreUrgent(waiterPriority, priority))
+                    add({piece.length() - cpu.interrupts->timeIn(piece), &m_records.threads[run.value], priority,
+                         waiterPriority, cpu.id},
                         run.value);
             });
         }
@@ -87,7 +86,6 @@ private:
     }
 
     const Records& m_records;
-    const Cpu& m_cpu;
     std::map<ThreadId, Holder> m_holders;
     Nanos m_total = 0;
 };
@@ -105,8 +103,10 @@ std::optional<int> priorityDuring(const Records& records, const Thread& thread, 
     return std::nullopt;
 }
 
-Priorities prioritiesOfRun(const Records& records, const Span& run, TimeRange range)
+std::optional<Priorities> prioritiesOfRun(const Records& records, const Span& run, TimeRange range)
 {
+    if (RunDetail::of(run).priority == unknownPriority)
+        return std::nullopt;
     std::pair<Nanos, int> longest{-1, 0};
     int least = std::numeric_limits<int>::max();
     int greatest = std::numeric_limits<int>::min();
@@ -117,19 +117,23 @@ Priorities prioritiesOfRun(const Records& records, const Span& run, TimeRange ra
             greatest = std::max(greatest, priority);
         }
     });
-    return {longest.second, std::min(least, longest.second), std::max(greatest, longest.second)};
+    return Priorities{longest.second, std::min(least, longest.second), std::max(greatest, longest.second)};
 }
 
 std::optional<Inversion> inversionIn(const Records& records, const Thread& thread, const Span& wait)
 {
-    if (wait.detail == none)
+    const int first = priorityDuring(records, thread, wait).value_or(unknownPriority);
+    if (!records.isRealTime(first) && thread.prioritySteps.empty())
         return std::nullopt;
-    Holders holders(records, records.cpus.at(CpuId(wait.detail)));
-    const int first = priorityDuring(records, thread, wait).value_or(firstNormalPriority);
-    forEachPriority(thread, wait.range(), first, wait.range(), [&](TimeRange piece, int priority) {
-        if (priority < firstNormalPriority)
-            holders.addLessUrgent(piece, priority);
-    });
+
+    Holders holders(records);
+    for (const Queueing& queue : thread.queuesOf(wait)) {
+        const auto cpu = queue.cpu ? records.cpus.find(*queue.cpu) : records.cpus.end();
+        forEachPriority(thread, wait.range(), first, queue.range, [&](TimeRange piece, int priority) {
+            if (cpu != records.cpus.end() && records.isRealTime(priority))
+                holders.addLessUrgent(cpu->second, piece, priority);
+        });
+    }
     return holders.inversion();
 }
 

@@ -21,6 +21,18 @@ const OptionSpec groupThreadsOption{
 
 namespace {
 
+const std::vector<TableColumn> columns{{"kind", Unit::Text, Role::Key},
+                                       {"comm", Unit::Text, Role::Key},
+                                       {"pid", Unit::Id},
+                                       {"stime_us", Unit::Duration, Role::Sum},
+                                       {"stime_pct", Unit::Percent, Role::Sum},
+                                       {"interrupted_us", Unit::Duration, Role::Sum},
+                                       {"waiting_us", Unit::Duration, Role::Sum},
+                                       {"count", Unit::Count, Role::Sum},
+                                       {"tgid", Unit::Id}};
+
+const std::vector<TableColumn> optionalColumns{{"threads", Unit::Count, Role::Sum}};
+
 struct Usage {
     Kind kind;
     std::string_view name;
@@ -53,17 +65,12 @@ Usage usageOf(const Thread& thread, const Query& query)
 
 Usage usageOf(const Activity& activity, const Query& query)
 {
-    Usage usage{.kind = activity.kind,
-                .name = query.trace.names[activity.name],
-                .count = activity.ticks->beginningIn(query.range).size(),
-                .row = activity.row};
-    for (const Activity::Lane& lane : activity.lanes) {
-        const Nanos interrupted = lane.interrupted ? lane.interrupted->timeIn(query.range) : 0;
-        usage.own = saturatingSum(usage.own, lane.spans->timeIn(query.range) - interrupted);
-        usage.interrupted = saturatingSum(usage.interrupted, interrupted);
-        usage.count += lane.spans->beginningIn(query.range).size();
-    }
-    return usage;
+    return {.kind = activity.kind,
+            .name = query.trace.names[activity.name],
+            .own = activity.ownTimeIn(query.range),
+            .interrupted = activity.interruptedTimeIn(query.range),
+            .count = activity.countIn(query.range),
+            .row = activity.row};
 }
 
 /// A group has its process's pid and its main thread's name, or no pid if it is grouped by name.
@@ -115,32 +122,26 @@ Table compute(const Query& query)
         return std::tie(b.own, a.kind, a.name, a.pid) < std::tie(a.own, b.kind, b.name, b.pid);
     });
 
-    Table table{.columns = {{"kind", Unit::Text, Role::Key},
-                            {"comm", Unit::Text, Role::Key},
-                            {"pid", Unit::Id},
-                            {"stime_us", Unit::Duration, Role::Sum},
-                            {"stime_pct", Unit::Percent, Role::Sum},
-                            {"interrupted_us", Unit::Duration, Role::Sum},
-                            {"waiting_us", Unit::Duration, Role::Sum},
-                            {"count", Unit::Count, Role::Sum},
-                            {"tgid", Unit::Id}}};
+    Table table{.columns = columns};
     if (isGrouped)
-        table.columns.push_back({"threads", Unit::Count, Role::Sum});
-    const auto& items =
-        table.setItems(std::move(usages), [length = query.range.length(), isGrouped](const Usage& usage) {
-            Cells cells{textCell(kindName(usage.kind)),
-                        textCell(usage.name),
-                        whole(usage.pid),
-                        usage.own,
-                        percentOf(usage.own, length),
-                        usage.interrupted,
-                        usage.waiting,
-                        whole(usage.count),
-                        usage.tgid != 0 ? whole(usage.tgid) : Cell()};
-            if (isGrouped)
-                cells.push_back(usage.kind == Kind::Thread ? whole(usage.threads) : Cell());
-            return cells;
-        });
+        table.columns = joined(columns, optionalColumns);
+    const Nanos length = query.trace.hasStamps ? query.range.length() : 0;
+    const bool showsInterrupts = hasInterrupts(query.trace);
+    const bool showsWaits = records.showsWaits;
+    const auto& items = table.setItems(std::move(usages), [=](const Usage& usage) {
+        Cells cells{textCell(kindName(usage.kind)),
+                    textCell(usage.name),
+                    whole(usage.pid),
+                    usage.own,
+                    percentOf(usage.own, length),
+                    showsInterrupts ? Cell(usage.interrupted) : Cell(),
+                    showsWaits ? Cell(usage.waiting) : Cell(),
+                    whole(usage.count),
+                    usage.tgid != 0 ? whole(usage.tgid) : Cell()};
+        if (isGrouped)
+            cells.push_back(usage.kind == Kind::Thread ? whole(usage.threads) : Cell());
+        return cells;
+    });
     table.link = [&items](std::size_t row) { return Link{.row = items[row].row}; };
     // The other kinds lie over a thread, so they would count its time twice.
     table.countsInTotal = [](const Cells& cells) {
@@ -172,6 +173,7 @@ extern const Analysis processesAnalysis{.name = "processes",
                                         .appliesTo = isKernelTrace,
                                         .hasData = hasData,
                                         .compute = compute,
+                                        .columns = joined(columns, optionalColumns),
                                         .options = {&groupThreadsOption},
                                         .hint = "Record the event sched:sched_switch to fill this table."};
 

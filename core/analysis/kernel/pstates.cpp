@@ -11,16 +11,30 @@ using namespace kernel;
 
 namespace {
 
+const std::vector<TableColumn> columns{{"cpu", Unit::Id, Role::Key},
+                                       {"khz", Unit::Count, Role::Key},
+                                       {"time_us", Unit::Duration, Role::Sum},
+                                       {"pct", Unit::Percent, Role::Sum},
+                                       {"active_us", Unit::Duration, Role::Sum},
+                                       {"cstate_unknown_us", Unit::Duration, Role::Sum}};
+
 /// Sums up `timeIn(piece)` over the pieces of the range in which the C-state is unknown.
 template <typename TimeIn>
 Nanos timeInUnknownState(const CpuPower& power, TimeRange range, TimeIn timeIn)
 {
-    if (!power.unknownState)
-        return timeIn(range);
-    Nanos sum = 0;
-    for (const Span& span : power.unknownState->touching(range))
-        sum += timeIn({std::max(span.start, range.begin), std::min(span.end, range.end)});
-    return sum;
+    const auto sumOver = [&](const SpanTrack& track) {
+        Nanos sum = 0;
+        for (const Span& span : track.touching(range))
+            sum += timeIn({std::max(span.start, range.begin), std::min(span.end, range.end)});
+        return sum;
+    };
+    if (power.unknownState)
+        return sumOver(*power.unknownState);
+
+    Nanos unknown = timeIn(range);
+    for (const auto& [name, track] : power.downtimes())
+        unknown -= sumOver(*track);
+    return unknown;
 }
 
 Table compute(const Query& query)
@@ -49,13 +63,7 @@ Table compute(const Query& query)
         }
         add("unknown", unknown, idleAtUnknown, doubtAtUnknown);
     }
-    Table table{.columns = {{"cpu", Unit::Id, Role::Key},
-                            {"khz", Unit::Count, Role::Key},
-                            {"time_us", Unit::Duration, Role::Sum},
-                            {"pct", Unit::Percent, Role::Sum},
-                            {"active_us", Unit::Duration, Role::Sum},
-                            {"cstate_unknown_us", Unit::Duration, Role::Sum}},
-                .chart = ChartHint{0, 1, 3}};
+    Table table{.columns = columns, .chart = ChartHint{0, 1, 3}};
     if (std::ranges::any_of(rows, [](const Cells& cells) { return cells.back() != whole(0); }))
         table.note = "Time in an unknown C-state counts as active.";
     table.setRows(std::move(rows));
@@ -81,6 +89,7 @@ extern const Analysis pstatesAnalysis{.name = "pstates",
                                       .appliesTo = isKernelTrace,
                                       .hasData = hasData,
                                       .compute = compute,
+                                      .columns = columns,
                                       .hint = "Record the event power:cpu_frequency to fill this table."};
 
 } // namespace tickscope

@@ -15,6 +15,10 @@ using namespace kernel;
 
 namespace {
 
+const std::vector<TableColumn> columns{{"state", Unit::Text, Role::Key},       {"kind", Unit::Text, Role::Key},
+                                       {"comm", Unit::Text, Role::Key},        {"pid", Unit::Id},
+                                       {"time_us", Unit::Duration, Role::Sum}, {"pct", Unit::Percent, Role::Sum}};
+
 class ThreadAccount {
 public:
     ThreadAccount(const Trace& trace, const Thread& thread, TimeRange range)
@@ -34,14 +38,7 @@ public:
         of("interrupted").addInterrupts(cpu, piece);
     }
 
-    void addWait(const Span& wait)
-    {
-        const TimeRange piece = advanceOver(wait);
-        if (wait.detail == none)
-            of("waiting").addUnknown(piece);
-        else
-            of("waiting").addOccupancy(m_records.cpus.at(CpuId(wait.detail)), piece);
-    }
+    void addWait(const Span& wait) { of("waiting").addWait(m_thread, wait, advanceOver(wait)); }
 
     std::vector<StateShare> finish()
     {
@@ -93,12 +90,13 @@ private:
         const Nanos runStart = nextRun < runs.size() ? runs[nextRun].start : m_trace.range.end;
         const Span* wait = nextWait < waits.size() && waits[nextWait].start <= runStart ? &waits[nextWait] : nullptr;
         const TimeRange away{left.time, wait ? wait->start : runStart};
-        if (left.state == 0 || left.state == 'R' || (nextStray && *nextStray <= away.end) || mayHaveRunIn(away)) {
+        const bool isKnownToSleep = left.state != 0 && left.state != 'R' && left.state != unknownTaskState;
+        if (!isKnownToSleep || (nextStray && *nextStray <= away.end) || mayHaveRunIn(away)) {
             of("unknown").addUnknown(piece);
             return;
         }
 
-        // The number that old kernels give a dead task is a parked one's in new kernels.
+        // Older tools print a parked task's state with the letter of a dead one.
         const bool hasExited = contains("ZXx", {&left.state, 1}) && !wait && nextRun == runs.size();
         Shares& shares = of(left.state == 'D' ? "blocked" : hasExited ? "exited" : "asleep");
         if (wait && wait->value != none)
@@ -155,14 +153,7 @@ std::vector<StateShare> threadTime(const Trace& trace, const Thread& thread, Tim
 
 Table tableOfThreadTime(const Trace& trace, std::vector<StateShare> shares, TimeRange range)
 {
-    Table table{.name = "thread-time",
-                .columns = {{"state", Unit::Text, Role::Key},
-                            {"kind", Unit::Text, Role::Key},
-                            {"comm", Unit::Text, Role::Key},
-                            {"pid", Unit::Id},
-                            {"time_us", Unit::Duration, Role::Sum},
-                            {"pct", Unit::Percent, Role::Sum}},
-                .timeUnit = trace.unit};
+    Table table{.name = "thread-time", .columns = columns, .timeUnit = trace.unit};
     table.setItems(std::move(shares), [range](const StateShare& item) {
         const Share& share = item.share;
         return Cells{textCell(item.state), textCell(share.kind), textCell(share.name),
@@ -178,6 +169,7 @@ extern const Analysis threadTimeAnalysis{
     .appliesTo = isKernelTrace,
     .hasData = [](const Trace& trace) { return kernelRecords(trace).hasSwitches; },
     .compute = compute,
+    .columns = columns,
     .options = {&pidOption},
     .hint = wakeupHint};
 

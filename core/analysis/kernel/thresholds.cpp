@@ -13,18 +13,18 @@ const OptionSpec irqThresholdOption{.name = "irq-threshold",
                                     .label = "Irq threshold",
                                     .help = "Highlight interrupts that last longer than this many microseconds",
                                     .defaultValue = "1000",
-                                    .isRemembered = true};
+                                    .recall = Recall::Applied};
 const OptionSpec softirqThresholdOption{.name = "softirq-threshold",
                                         .type = OptionType::Microseconds,
                                         .label = "Softirq threshold",
                                         .help = "Also highlight softirqs that last longer than this many microseconds",
-                                        .isRemembered = true};
+                                        .recall = Recall::Applied};
 const OptionSpec wakeupThresholdOption{
     .name = "wakeup-threshold",
     .type = OptionType::Microseconds,
     .label = "Wakeup threshold",
     .help = "Also highlight wakeups whose timer lateness plus wait is longer than this many microseconds",
-    .isRemembered = true};
+    .recall = Recall::Applied};
 
 std::optional<Nanos> thresholdFor(const Activity& activity, const Query& query)
 {
@@ -33,23 +33,23 @@ std::optional<Nanos> thresholdFor(const Activity& activity, const Query& query)
     return query.options.duration(activity.kind == Kind::Irq ? irqThresholdOption : softirqThresholdOption);
 }
 
-std::vector<const Span*> findSlowInterrupts(const Query& query)
+std::vector<Interrupt> findSlowInterrupts(const Query& query)
 {
-    std::vector<const Span*> slow;
+    std::vector<Interrupt> slow;
     for (const Activity& activity : kernelRecords(query.trace).activities) {
         const auto threshold = thresholdFor(activity, query);
         if (!threshold)
             continue;
-        for (const Activity::Lane& lane : activity.lanes) {
-            query.progress.throwIfCancelled();
-            for (const Span& span : lane.spans->beginningIn(query.range)) {
-                if (span.duration() > *threshold)
-                    slow.push_back(&span);
-            }
-        }
+        query.progress.throwIfCancelled();
+        activity.forEachInterrupt(query.range, [&](const Interrupt& interrupt) {
+            if (interrupt.duration > *threshold)
+                slow.push_back(interrupt);
+        });
     }
-    std::ranges::stable_sort(slow, {},
-                             [](const Span* span) { return std::tuple(span->start, span->detail, -span->end); });
+
+    std::ranges::stable_sort(slow, {}, [](const Interrupt& interrupt) {
+        return std::tuple(interrupt.span.start, interrupt.span.detail, -interrupt.span.end);
+    });
     return slow;
 }
 

@@ -13,7 +13,7 @@ extern const OptionSpec wakeupThresholdOption;
 std::optional<Nanos> thresholdFor(const kernel::Activity& activity, const Query& query);
 
 /// The interrupts over their threshold that begin in the range, by time.
-std::vector<const Span*> findSlowInterrupts(const Query& query);
+std::vector<kernel::Interrupt> findSlowInterrupts(const Query& query);
 
 /// What a wakeup cost its thread: from when its timer was due, if one woke it, until it ran.
 /// Unset for a wait that did not end in a run, and for a new thread's first.

@@ -1,6 +1,7 @@
 #include "analysis/kernel/waits.h"
 
 #include "analysis/kernel/common.h"
+#include "analysis/kernel/thresholds.h"
 #include "model/limits.h"
 
 #include <fmt/format.h>
@@ -17,31 +18,52 @@ const OptionSpec pidOption{.name = "pid",
                            .help = "The thread for explain, wait-stages, wake-chain and thread-time"};
 const OptionSpec atOption{.name = "at",
                           .label = "At",
-                          .help =
-                              "A time within the wait or interrupt to explain; without it, the longest in the range"};
+                          .help = "A time within the wait or interrupt to explain; without it, the worst in the range"};
 
 namespace {
+
+const std::vector<TableColumn> chainColumns{{"time_s", Unit::Timestamp}, {"waker"},
+                                            {"waker_pid", Unit::Id},     {"comm"},
+                                            {"pid", Unit::Id},           {"latency_us", Unit::Duration, Role::Sum}};
+
+const std::vector<TableColumn> stageColumns{{"stage", Unit::Text, Role::Key},
+                                            {"start_s", Unit::Timestamp},
+                                            {"time_us", Unit::Duration, Role::Sum},
+                                            {"pct", Unit::Percent, Role::Sum}};
+
+const std::vector<TableColumn> shareColumns{
+    {"kind", Unit::Text, Role::Key},        {"comm", Unit::Text, Role::Key},   {"pid", Unit::Id},
+    {"time_us", Unit::Duration, Role::Sum}, {"pct", Unit::Percent, Role::Sum}, {"prio", Unit::Id}};
 
 struct ChosenWait {
     const Thread* thread = nullptr;
     const Span* wait = nullptr;
 };
 
+/// The wait that contains the time, or else the one whose timer was overdue then.
+const Span* waitAt(const Records& records, const Thread& thread, Nanos time)
+{
+    if (const Span* wait = thread.waits->at(time))
+        return wait;
+    const auto later = thread.waits->beginningIn({time, limits::nanos});
+    return !later.empty() && delayOf(records, later.front()).contains(time) ? &later.front() : nullptr;
+}
+
 ChosenWait chooseWait(const Query& query)
 {
+    const Records& records = kernelRecords(query.trace);
     const auto time = chosenTime(query);
     ChosenWait chosen;
     for (const Thread* thread : chosenThreads(query)) {
-        const Span* wait = time ? thread->waits->at(*time) : longestWait(*thread, query.range);
-        if (wait && (!chosen.wait || wait->duration() > chosen.wait->duration()))
+        const Span* wait = time ? waitAt(records, *thread, *time) : worstWait(records, *thread, query.range);
+        if (wait && (!chosen.wait || delayOf(records, *wait).length() > delayOf(records, *chosen.wait).length()))
             chosen = {thread, wait};
     }
 
     if (!chosen.wait)
-        throw UsageError(
-            fmt::format("pid {} is not waiting for a CPU {}; without --at, its longest wait is taken",
-                        query.options.text(pidOption),
-                        time ? "at " + formatTime(*time + query.offset, query.trace.unit) : "anywhere in the range"));
+        throw UsageError(fmt::format(
+            "pid {} is not waiting for a CPU {}; without --at, its worst wait is taken", query.options.text(pidOption),
+            time ? "at " + formatTime(*time + query.offset, query.trace.unit) : "anywhere in the range"));
     return chosen;
 }
 
@@ -65,7 +87,7 @@ const Wakeup* wakeupBefore(const Records& records, const Thread& thread, Nanos t
 }
 
 Analysis waitAnalysis(std::string_view name, std::string_view title, std::string_view help,
-                      Table (*compute)(const Query&))
+                      Table (*compute)(const Query&), const std::vector<TableColumn>& columns)
 {
     return {.name = name,
             .title = title,
@@ -73,6 +95,7 @@ Analysis waitAnalysis(std::string_view name, std::string_view title, std::string
             .appliesTo = isKernelTrace,
             .hasData = [](const Trace& trace) { return kernelRecords(trace).hasSwitches; },
             .compute = compute,
+            .columns = columns,
             .options = {&pidOption, &atOption},
             .hint = wakeupHint,
             .isList = true};
@@ -80,8 +103,8 @@ Analysis waitAnalysis(std::string_view name, std::string_view title, std::string
 
 Table computeExplain(const Query& query)
 {
-    const Span& wait = *chooseWait(query).wait;
-    return tableOfShares(query.trace, sharesOfWait(query.trace, wait), wait.range());
+    const auto [thread, wait] = chooseWait(query);
+    return tableOfShares(query.trace, sharesOfWait(query.trace, *thread, *wait), wait->range());
 }
 
 Table computeStages(const Query& query)
@@ -122,33 +145,31 @@ std::vector<const Thread*> chosenThreads(const Query& query)
     return threads;
 }
 
-const Span* longestWait(const Thread& thread, TimeRange range)
+TimeRange delayOf(const Records& records, const Span& wait)
 {
-    const auto waits = thread.waits->beginningIn(range);
-    return waits.empty() ? nullptr : &*std::ranges::max_element(waits, {}, &Span::duration);
+    return wait.value == none ? wait.range() : sufferedDelay(records.wakeups[wait.value]).value_or(wait.range());
 }
 
-std::vector<Share> sharesOfWait(const Trace& trace, const Span& wait)
+const Span* worstWait(const Records& records, const Thread& thread, TimeRange range)
+{
+    const auto rankOf = [&](const Span& wait) {
+        const bool isWakeup = wait.value != none && sufferedDelay(records.wakeups[wait.value]);
+        return std::pair(isWakeup, delayOf(records, wait).length());
+    };
+    const auto waits = thread.waits->beginningIn(range);
+    return waits.empty() ? nullptr : &*std::ranges::max_element(waits, {}, rankOf);
+}
+
+std::vector<Share> sharesOfWait(const Trace& trace, const Thread& thread, const Span& wait)
 {
     Shares shares(trace);
-    if (wait.detail == none)
-        shares.addUnknown(wait.range());
-    else
-        shares.addOccupancy(kernelRecords(trace).cpus.at(CpuId(wait.detail)), wait.range());
+    shares.addWait(thread, wait, wait.range());
     return shares.sorted();
 }
 
 Table tableOfShares(const Trace& trace, std::vector<Share> shares, TimeRange range)
 {
-    Table table{.name = "explain",
-                .columns = {{"kind", Unit::Text, Role::Key},
-                            {"comm", Unit::Text, Role::Key},
-                            {"pid", Unit::Id},
-                            {"time_us", Unit::Duration, Role::Sum},
-                            {"pct", Unit::Percent, Role::Sum},
-                            {"prio", Unit::Id}},
-                .timeUnit = trace.unit,
-                .range = range};
+    Table table{.name = "explain", .columns = shareColumns, .timeUnit = trace.unit, .range = range};
     table.setItems(std::move(shares), [range](const Share& share) {
         return Cells{textCell(share.kind),
                      textCell(share.name),
@@ -197,13 +218,7 @@ Table tableOfStages(const Trace& trace, const Thread& thread, const Span& wait)
 {
     std::vector<Stage> stages = stagesOfWait(kernelRecords(trace), wait);
     const TimeRange all{stages.front().range.begin, wait.end};
-    Table table{.name = "wait-stages",
-                .columns = {{"stage", Unit::Text, Role::Key},
-                            {"start_s", Unit::Timestamp},
-                            {"time_us", Unit::Duration, Role::Sum},
-                            {"pct", Unit::Percent, Role::Sum}},
-                .timeUnit = trace.unit,
-                .range = all};
+    Table table{.name = "wait-stages", .columns = stageColumns, .timeUnit = trace.unit, .range = all};
     if (wait.value != none && stages.back().range.begin == wait.start
         && kernelRecords(trace).wakeups[wait.value].deliveryNanos == none
         && kernelRecords(trace).wakeups[wait.value].kind != WakeKind::WakeupNew)
@@ -241,16 +256,11 @@ std::vector<const Wakeup*> wakeChain(const Records& records, const Thread& threa
 Table tableOfChain(const Trace& trace, std::vector<const Wakeup*> chain)
 {
     const Records& records = kernelRecords(trace);
-    Table table{.name = "wake-chain",
-                .columns = {{"time_s", Unit::Timestamp},
-                            {"waker"},
-                            {"waker_pid", Unit::Id},
-                            {"comm"},
-                            {"pid", Unit::Id},
-                            {"latency_us", Unit::Duration, Role::Sum}},
-                .timeUnit = trace.unit};
+    Table table{.name = "wake-chain", .columns = chainColumns, .timeUnit = trace.unit};
     if (chain.empty() || chain.back()->wakerType == Waker::Type::Thread)
         table.note = "The trace does not go further back: it begins, or events were lost.";
+    else if (chain.back()->wakerType == Waker::Type::SomeIrq || chain.back()->wakerType == Waker::Type::SomeSoftirq)
+        table.note = "The first waker is an interrupt that was not traced. Record the irq and ipi events to name it.";
     else if (chain.back()->wakerType == Waker::Type::Idle)
         table.note = "The first waker is unknown: it ran on an idle CPU. Record the irq and ipi events to name it.";
     table.setItems(std::move(chain), [&](const Wakeup* wakeup) {
@@ -266,10 +276,13 @@ Table tableOfChain(const Trace& trace, std::vector<const Wakeup*> chain)
 }
 
 extern const Analysis explainAnalysis =
-    waitAnalysis("explain", "Who had the CPU", "with --pid and --at: who had the CPU during that wait", computeExplain);
+    waitAnalysis("explain", "Who had the CPU", "with --pid and --at: who had the CPU during that wait", computeExplain,
+                 shareColumns);
 extern const Analysis waitStagesAnalysis =
-    waitAnalysis("wait-stages", "Stages", "with --pid and --at: timer lateness, delivery and run queue", computeStages);
-extern const Analysis wakeChainAnalysis = waitAnalysis(
-    "wake-chain", "Wake chain", "with --pid and --at: who woke it, who woke that one, and so on", computeChain);
+    waitAnalysis("wait-stages", "Stages", "with --pid and --at: timer lateness, delivery and run queue", computeStages,
+                 stageColumns);
+extern const Analysis wakeChainAnalysis =
+    waitAnalysis("wake-chain", "Wake chain", "with --pid and --at: who woke it, who woke that one, and so on",
+                 computeChain, chainColumns);
 
 } // namespace tickscope

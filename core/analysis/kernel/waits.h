@@ -15,10 +15,14 @@ extern const OptionSpec atOption;
 std::optional<Nanos> chosenTime(const Query& query);
 /// The threads that have had the pid of --pid. Throws UsageError if there is none.
 std::vector<const kernel::Thread*> chosenThreads(const Query& query);
-const Span* longestWait(const kernel::Thread& thread, TimeRange range);
+/// What the wait cost its thread: from when its timer was due, if one ended its sleep, until it ran.
+TimeRange delayOf(const kernel::Records& records, const Span& wait);
+/// The wait that begins in the range with the longest delay, as in the table wakeup-latency. Only a thread that was
+/// never woken there is judged by its preemptions and its first wait.
+const Span* worstWait(const kernel::Records& records, const kernel::Thread& thread, TimeRange range);
 
-/// Who had the CPU that the waiting thread then got.
-std::vector<Share> sharesOfWait(const Trace& trace, const Span& wait);
+/// Who had the CPU that the thread waited for.
+std::vector<Share> sharesOfWait(const Trace& trace, const kernel::Thread& thread, const Span& wait);
 /// Columns kind, comm, pid, time_us and pct.
 Table tableOfShares(const Trace& trace, std::vector<Share> shares, TimeRange range);
 

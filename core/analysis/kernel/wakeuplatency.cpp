@@ -15,6 +15,15 @@ using namespace kernel;
 
 namespace {
 
+const std::vector<TableColumn> columns{{"comm", Unit::Text, Role::Key},
+                                       {"pid", Unit::Id},
+                                       {"prio", Unit::Id},
+                                       {"count", Unit::Count, Role::Sum},
+                                       {"mean_us", Unit::Duration, Role::Mean},
+                                       {"p99_us", Unit::Duration, Role::Unmergeable},
+                                       {"max_us", Unit::Duration, Role::Greatest},
+                                       {"worst_s", Unit::Timestamp}};
+
 struct ThreadLatency {
     ThreadId thread = none;
     Summary delays;
@@ -53,20 +62,12 @@ Table compute(const Query& query)
 {
     const Trace& trace = query.trace;
     const Records& records = kernelRecords(trace);
-    Table table{.columns = {{"comm", Unit::Text, Role::Key},
-                            {"pid", Unit::Id},
-                            {"prio", Unit::Id},
-                            {"count", Unit::Count, Role::Sum},
-                            {"mean_us", Unit::Duration, Role::Mean},
-                            {"p99_us", Unit::Duration, Role::Unmergeable},
-                            {"max_us", Unit::Duration, Role::Greatest},
-                            {"worst_s", Unit::Timestamp}},
-                .weight = 3};
+    Table table{.columns = columns, .weight = 3};
     const auto& items = table.setItems(findLatencies(query), [&](const ThreadLatency& latency) {
         const Thread& thread = records.threads[latency.thread];
         return Cells{textCell(trace.names[thread.name]),
                      whole(thread.pid),
-                     whole(latency.priority),
+                     priorityCell(latency.priority),
                      latency.delays.count,
                      latency.delays.mean(),
                      latency.p99,
@@ -103,6 +104,7 @@ extern const Analysis wakeupLatencyAnalysis{.name = "wakeup-latency",
                                             .appliesTo = isKernelTrace,
                                             .hasData = hasWakeups,
                                             .compute = compute,
+                                            .columns = columns,
                                             .options = {&wakeupThresholdOption},
                                             .hint = wakeupHint};
 

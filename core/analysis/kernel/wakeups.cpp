@@ -6,6 +6,16 @@ using namespace kernel;
 
 namespace {
 
+const std::vector<TableColumn> columns{{"time_s", Unit::Timestamp},
+                                       {"waker", Unit::Text, Role::Key},
+                                       {"waker_pid", Unit::Id},
+                                       {"comm", Unit::Text, Role::Key},
+                                       {"pid", Unit::Id},
+                                       {"cpu", Unit::Id},
+                                       {"latency_us", Unit::Duration, Role::Greatest},
+                                       {"timer_late_us", Unit::Duration, Role::Greatest},
+                                       {"prio", Unit::Id}};
+
 Table compute(const Query& query)
 {
     const Trace& trace = query.trace;
@@ -15,15 +25,7 @@ Table compute(const Query& query)
         if (wakeup.outcome == Wakeup::Outcome::Ran)
             wakeups.push_back(&wakeup);
     }
-    Table table{.columns = {{"time_s", Unit::Timestamp},
-                            {"waker", Unit::Text, Role::Key},
-                            {"waker_pid", Unit::Id},
-                            {"comm", Unit::Text, Role::Key},
-                            {"pid", Unit::Id},
-                            {"cpu", Unit::Id},
-                            {"latency_us", Unit::Duration, Role::Greatest},
-                            {"timer_late_us", Unit::Duration, Role::Greatest},
-                            {"prio", Unit::Id}}};
+    Table table{.columns = columns};
     const auto& items = table.setItems(std::move(wakeups), [&](const Wakeup* wakeup) {
         const Thread& thread = records.threads[wakeup->thread];
 
@@ -35,7 +37,7 @@ Table compute(const Query& query)
                      whole(wakeup->cpu),
                      wakeup->end - wakeup->time,
                      wakeup->timerLateness >= 0 ? whole(wakeup->timerLateness) : Cell(),
-                     whole(wakeup->priority)};
+                     priorityCell(wakeup->priority)};
     });
     table.link = [&](std::size_t row) {
         return Link{records.threads[items[row]->thread].row, TimeRange{items[row]->time, items[row]->end}};
@@ -52,6 +54,7 @@ extern const Analysis wakeupsAnalysis{.name = "wakeups",
                                       .appliesTo = isKernelTrace,
                                       .hasData = hasWakeups,
                                       .compute = compute,
+                                      .columns = columns,
                                       .options = {&wakeupThresholdOption},
                                       .hint = wakeupHint,
                                       .isList = true};

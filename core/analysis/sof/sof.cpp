@@ -10,6 +10,20 @@ namespace tickscope {
 
 namespace {
 
+const std::vector<TableColumn> columns{{"comp_id", Unit::Text, Role::Key},
+                                       {"comp_name"},
+                                       {"records", Unit::Count, Role::Sum},
+                                       {"first_s", Unit::Timestamp},
+                                       {"last_s", Unit::Timestamp},
+                                       {"cpu_avg_min_mcps", Unit::Real, Role::Least},
+                                       {"cpu_avg_mean_mcps", Unit::Real, Role::Mean},
+                                       {"cpu_avg_max_mcps", Unit::Real, Role::Greatest},
+                                       {"cpu_peak_min_mcps", Unit::Real, Role::Least},
+                                       {"cpu_peak_mean_mcps", Unit::Real, Role::Mean},
+                                       {"cpu_peak_max_mcps", Unit::Real, Role::Greatest},
+                                       {"peak_to_avg_ratio", Unit::Real, Role::Unmergeable},
+                                       {"module_cpc_cycles", Unit::Count, Role::Unmergeable}};
+
 struct Figures {
     double least = std::numeric_limits<double>::infinity();
     double greatest = 0;
@@ -33,6 +47,7 @@ struct Load {
     std::int64_t count = 0;
     Nanos first = 0;
     Nanos last = 0;
+    /// The record with the highest peak.
     Nanos peakTime = 0;
     Figures average;
     Figures peak;
@@ -85,29 +100,28 @@ Table compute(const Query& query)
             loads.push_back(load);
     }
 
-    Table table{.columns = {{"comp_id", Unit::Text, Role::Key},
-                            {"comp_name"},
-                            {"records", Unit::Count, Role::Sum},
-                            {"first_s", Unit::Timestamp},
-                            {"last_s", Unit::Timestamp},
-                            {"cpu_avg_min_mcps", Unit::Real, Role::Least},
-                            {"cpu_avg_mean_mcps", Unit::Real, Role::Mean},
-                            {"cpu_avg_max_mcps", Unit::Real, Role::Greatest},
-                            {"cpu_peak_min_mcps", Unit::Real, Role::Least},
-                            {"cpu_peak_mean_mcps", Unit::Real, Role::Mean},
-                            {"cpu_peak_max_mcps", Unit::Real, Role::Greatest},
-                            {"peak_to_avg_ratio", Unit::Real, Role::Unmergeable},
-                            {"module_cpc_cycles", Unit::Count, Role::Unmergeable}},
-                .weight = 2};
+    Table table{.columns = columns, .weight = 2};
     const auto& items = table.setItems(std::move(loads), cellsOf);
     table.leadingColumns = {0, 1, 6, 10, 11, 12};
-    // The row of peaks follows that of averages.
-    table.link = [&items](std::size_t row) {
-        return Link{items[row].component->row + 1, TimeRange{items[row].peakTime, items[row].peakTime}};
+    table.link = [&items, &trace = query.trace](std::size_t row) {
+        // The row of peaks follows that of averages, and a record's step ends at its stamp.
+        const RowId peaks = items[row].component->row + 1;
+        const Nanos end = items[row].peakTime;
+        const CounterTrack::Point* step = trace.rows[peaks].counter->at(end - 1);
+        return Link{peaks, TimeRange{step ? step->time : end, end}};
     };
+
+    // Ids are handed out anew for each run, so the names are what two runs have in common.
+    const bool hasNames = std::ranges::any_of(components, [](const sof::Component& one) { return !one.name.empty(); });
+    if (hasNames) {
+        table.identity = [&items](std::size_t row) {
+            const sof::Component& component = *items[row].component;
+            return component.name.empty() ? component.key : component.name;
+        };
+    }
     if (components.empty())
         table.note = "There are no perf records: build the firmware with CONFIG_PERFORMANCE_COUNTERS.";
-    else if (query.options.text(sof::kernelLogOption).empty())
+    else if (!hasNames)
         table.note =
             "To name the components, add the kernel log: drop it on the window, use File > Add, or pass --kmsg.";
     return table;
@@ -122,6 +136,7 @@ extern const Analysis sofAnalysis{
     .help = "each audio component's average and peak MCPS",
     .appliesTo = [](const Trace& trace) { return trace.records<sof::Records>() != nullptr; },
     .compute = compute,
+    .columns = columns,
     .assumedFormat = "sof"};
 
 } // namespace tickscope

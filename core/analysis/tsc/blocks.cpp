@@ -14,6 +14,19 @@ namespace tickscope {
 namespace tsc {
 namespace {
 
+const std::vector<TableColumn> missedColumns{
+    {"event", Unit::Text, Role::Key}, {"reason"}, {"count", Unit::Count, Role::Sum}};
+
+const std::vector<TableColumn> statisticsColumns{{"category", Unit::Text, Role::Key},
+                                                 {"start_event", Unit::Text, Role::Key},
+                                                 {"end_event", Unit::Text, Role::Key},
+                                                 {"count", Unit::Count, Role::Sum},
+                                                 {"median_ticks", Unit::Real, Role::Unmergeable},
+                                                 {"interdecile_mean_ticks", Unit::Real, Role::Unmergeable},
+                                                 {"min_ticks", Unit::Count, Role::Least},
+                                                 {"max_ticks", Unit::Count, Role::Greatest},
+                                                 {"interdecile_stddev_ticks", Unit::Real, Role::Unmergeable}};
+
 void summarise(Block& block, const std::vector<std::int64_t>& sorted)
 {
     block.count = sorted.size();
@@ -88,15 +101,7 @@ Distribution deltasOf(const Block& block, const Records& records, TimeRange rang
 Table computeStatistics(const Query& query)
 {
     const Records& records = *query.trace.records<Records>();
-    Table table{.columns = {{"category", Unit::Text, Role::Key},
-                            {"start_event", Unit::Text, Role::Key},
-                            {"end_event", Unit::Text, Role::Key},
-                            {"count", Unit::Count, Role::Sum},
-                            {"median_ticks", Unit::Real, Role::Unmergeable},
-                            {"interdecile_mean_ticks", Unit::Real, Role::Unmergeable},
-                            {"min_ticks", Unit::Count, Role::Least},
-                            {"max_ticks", Unit::Count, Role::Greatest},
-                            {"interdecile_stddev_ticks", Unit::Real, Role::Unmergeable}}};
+    Table table{.columns = statisticsColumns};
     const auto& blocks = table.setItems(findBlocks(query), [](const Block& block) {
         Cells cells{textCell(categories[block.category].name), block.start, block.end, whole(block.count)};
         if (block.count > 0)
@@ -125,7 +130,7 @@ Table computeMissed(const Query& query)
             rows.push_back({name, textCell(missed.reason), whole(count)});
     }
 
-    Table table{.columns = {{"event", Unit::Text, Role::Key}, {"reason"}, {"count", Unit::Count, Role::Sum}}};
+    Table table{.columns = missedColumns};
     table.setRows(std::move(rows));
     return table;
 }
@@ -155,12 +160,14 @@ extern const Analysis tscAnalysis{.name = "tsc",
                                   .panel = "Transitions",
                                   .help = "the ticks between each pair of events",
                                   .appliesTo = tsc::isTscLog,
-                                  .compute = tsc::computeStatistics};
+                                  .compute = tsc::computeStatistics,
+                                  .columns = tsc::statisticsColumns};
 extern const Analysis tscMissedAnalysis{.name = "tsc-missed",
                                         .title = "Missed events",
                                         .panel = "Transitions",
                                         .help = "the events that are in no pair",
                                         .appliesTo = tsc::isTscLog,
-                                        .compute = tsc::computeMissed};
+                                        .compute = tsc::computeMissed,
+                                        .columns = tsc::missedColumns};
 
 } // namespace tickscope

@@ -91,6 +91,8 @@ void FrameRows::fill(Recording& recording)
 {
     addFrames(recording);
     addGaps(recording);
+    for (const Span& frame : m_frames.spans())
+        recording.frameLocations.push_back({frame.range(), m_timeRow});
     for (WorstFrame& worst : recording.worstFrames) {
         // The summary has the start to the millisecond, which is all there is for a frame whose events are lost.
         constexpr Nanos rounding = 1'000'000;
@@ -102,9 +104,10 @@ void FrameRows::fill(Recording& recording)
                      : std::abs(span.start - stated.begin) <= rounding && std::abs(span.end - stated.end) <= rounding;
         });
         worst.location = {frame == m_frames.spans().end() ? stated : frame->range(), m_timeRow};
-        if (frame == m_frames.spans().end())
+        if (frame == m_frames.spans().end()) {
             m_times.append(stated.begin, double(stated.length()));
-        m_trace.highlights.push_back(*worst.location);
+            recording.frameLocations.push_back(*worst.location);
+        }
         m_trace.extendRange(worst.location->range);
     }
 }

@@ -7,6 +7,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <cstdint>
 #include <filesystem>
 #include <map>
@@ -22,6 +23,14 @@ namespace tickscope {
 namespace frames {
 namespace {
 
+struct PartFile {
+    /// These differ for a copy out of an archive.
+    std::string name;
+    std::string path;
+};
+/// By number.
+using Parts = std::map<std::int64_t, PartFile>;
+
 /// "dir/NAME.part3.json", "dir/NAME.json" and "dir/NAME" all name one recording.
 struct RecordingName {
     explicit RecordingName(const std::string& path)
@@ -33,8 +42,8 @@ struct RecordingName {
         name.resize(name.size() - 5);
         if (const std::size_t part = name.rfind(".part");
             part != npos && numberIn(std::string_view(name).substr(part + 5))) {
+            number = numberIn(std::string_view(name).substr(part + 5));
             name.resize(part);
-            isPart = true;
         }
     }
 
@@ -43,9 +52,9 @@ struct RecordingName {
         return digits.starts_with('-') ? std::nullopt : parseInteger<std::int64_t>(digits);
     }
 
-    std::map<std::int64_t, std::string> findParts() const
+    Parts findParts() const
     {
-        std::map<std::int64_t, std::string> parts;
+        Parts parts;
         const std::string prefix = name + ".part";
         std::error_code error;
         for (std::filesystem::directory_iterator entry(folder.empty() ? "." : folder, error), end; entry != end;
@@ -53,9 +62,9 @@ struct RecordingName {
             const std::string file = entry->path().filename();
             if (!file.starts_with(prefix) || !file.ends_with(".json") || file.size() <= prefix.size() + 5)
                 continue;
-            if (const auto number =
+            if (const auto found =
                     numberIn(std::string_view(file).substr(prefix.size(), file.size() - prefix.size() - 5)))
-                parts[*number] = folder + file;
+                parts[*found] = {folder + file, folder + file};
         }
 
         return parts;
@@ -63,7 +72,8 @@ struct RecordingName {
 
     std::string folder;
     std::string name;
-    bool isPart = false;
+    /// Set for a part.
+    std::optional<std::int64_t> number;
 };
 
 class PartReader {
@@ -75,7 +85,7 @@ public:
     {
     }
 
-    void read(Input& input)
+    void read(Input& input, const std::string& name)
     {
         json::JsonStream stream(input, m_trace.problems);
         std::string halo;
@@ -95,9 +105,9 @@ public:
                 throw FileError(
                     fmt::format("line {}: the JSON text is cut or damaged before its summaries end", stream.line()));
             if (!value) {
-                m_trace.problems.note(problem::damagedFile, stream.line(),
-                                      fmt::format("{} is cut or damaged; its whole events were kept",
-                                                  std::filesystem::path(input.path()).filename().string()));
+                m_trace.problems.noteLoss({problem::damagedFile, Loss::Anywhere(), stream.line()},
+                                          fmt::format("{} is cut or damaged; its whole events were kept",
+                                                      std::filesystem::path(name).filename().string()));
                 break;
             }
 
@@ -129,7 +139,7 @@ bool isJoined(Input& input, const RecordingName& named)
 {
     if (contains(input.head(), "\"halo_parts\""))
         return true;
-    if (named.isPart)
+    if (named.number)
         return false;
     // The key can come after all the events.
     ProblemLog ignored;
@@ -141,35 +151,68 @@ bool isJoined(Input& input, const RecordingName& named)
     return key == "halo_parts";
 }
 
+/// The parts that an archive holds, if any. The recording takes their name.
+Parts findAttachedParts(const Input& input, RecordingName& named)
+{
+    Parts parts;
+    for (const Input::Attachment& attachment : input.attachments()) {
+        if (attachment.kind != Input::MemberKind::Part)
+            continue;
+        const RecordingName own(attachment.name);
+        const bool isOfSame = parts.empty() || own.name == named.name;
+        if (!isOfSame
+            || !parts.try_emplace(own.number.value_or(0), PartFile{attachment.name, attachment.path()}).second)
+            throw FileError(fmt::format("holds several recordings; unpack it and open one, such as {}",
+                                        printable(attachment.name)));
+        named.name = own.name;
+    }
+    return parts;
+}
+
+void noteProblems(const Recording& recording, ProblemLog& problems)
+{
+    constexpr std::array<std::string_view, 3> losses{"missing_part", "no_last_part", "dropped_scopes"};
+    for (const RecordingProblem& found : recording.problems) {
+        problems.note(found.problem, 0, found.message);
+        if (const auto* kind = std::ranges::find(losses, found.problem); kind != losses.end())
+            problems.addLoss({*kind, Loss::Anywhere()});
+    }
+}
+
 std::unique_ptr<Trace> read(Input& input, const ReadRequest& request)
 {
     auto trace = std::make_unique<Trace>();
-    const RecordingName named(input.path());
-    auto files = input.path().ends_with(".json") ? named.findParts() : std::map<std::int64_t, std::string>();
-    if (!files.empty() && isJoined(input, named))
-        files.clear();
+    RecordingName named(input.path());
+    Parts files = findAttachedParts(input, named);
+    if (files.empty() && input.path().ends_with(".json")) {
+        files = named.findParts();
+        if (!files.empty() && isJoined(input, named))
+            files.clear();
+        for (const auto& [number, file] : files)
+            trace->otherFiles.push_back(file.path);
+    }
+
     PartReader reader(*trace, request.needsEvents);
     std::set<std::int64_t> numbers;
-    for (const auto& [number, path] : files) {
+    for (const auto& [number, file] : files) {
         numbers.insert(number);
-        trace->otherFiles.push_back(path);
         try {
-            Input part(path, {input.keepsContent()}, input.progress());
-            reader.read(part);
+            Input part(file.path, {input.keepsContent()}, input.progress());
+            reader.read(part, file.name);
             trace->problems.merge(part.problems(), 0);
         } catch (const FileError& error) {
-            throw FileError(path == input.path() ? error.what() : fmt::format("its part {}: {}", path, error.what()));
+            throw FileError(file.path == input.path() ? error.what()
+                                                      : fmt::format("its part {}: {}", file.name, error.what()));
         }
     }
     if (files.empty()) {
-        reader.read(input);
+        reader.read(input, input.path());
         std::ranges::transform(reader.parts, std::inserter(numbers, numbers.end()), &Part::number);
     }
 
     Recording& recording = trace->addRecords<Recording>() = Recording(named.name, std::move(reader.parts), numbers);
     recording.folder = named.folder;
-    for (const RecordingProblem& found : recording.problems)
-        trace->problems.note(found.problem, 0, found.message);
+    noteProblems(recording, trace->problems);
     trace->facts = {{"parts", std::to_string(recording.parts.size())}, {"frames", std::to_string(recording.frames)}};
     FrameRows rows(*trace);
     reader.collector.addRows();
@@ -215,7 +258,7 @@ std::optional<std::string> findByName(const std::string& path)
     const RecordingName named(path);
     if (const auto parts = named.findParts();
         !parts.empty() && (path == named.folder + named.name || path == named.folder + named.name + ".json"))
-        return parts.begin()->second;
+        return parts.begin()->second.path;
     std::error_code error;
     return std::filesystem::is_regular_file(path + ".json", error) ? std::optional(path + ".json") : std::nullopt;
 }
@@ -224,11 +267,14 @@ std::optional<std::string> findByName(const std::string& path)
 
 } // namespace frames
 
-extern const Format frameRecordingFormat{.name = "frames",
-                                         .title = "frame recording",
-                                         .expects = R"(a JSON object with "halo" and "cpu_summary")",
-                                         .recognises = frames::recognises,
-                                         .read = frames::read,
-                                         .findByName = frames::findByName};
+extern const Format frameRecordingFormat{
+    .name = "frames",
+    .title = "frame recording",
+    .expects = R"(a JSON object with "halo" and "cpu_summary")",
+    .recognises = frames::recognises,
+    .read = frames::read,
+    .findByName = frames::findByName,
+    .namesPart = [](const std::string& path) { return frames::RecordingName(path).number.has_value(); },
+    .isInOrderOfTime = false};
 
 } // namespace tickscope

@@ -91,6 +91,8 @@ struct Recording {
     std::vector<Scope> scopes;
     std::vector<WorstFrame> worstFrames;
     std::vector<RecordingProblem> problems;
+    /// Every frame that the events or the summaries have. Empty unless the events were read.
+    std::vector<Location> frameLocations;
 };
 
 } // namespace tickscope::frames

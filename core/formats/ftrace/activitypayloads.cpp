@@ -20,15 +20,18 @@ std::string_view functionOf(Body event)
 
 std::optional<Payload> parseWork(Body event, NameCache& names)
 {
+    // "work struct 00000000aaaa0001: ...", or the raw "work=0xffff8881".
+    const std::string_view pointer = wordAfter(event.fields, event.fields.starts_with("work=") ? "=" : "struct ");
+    const std::uint64_t item = hashText(before(pointer, ":"));
     if (event.name == "workqueue_execute_end")
-        return SpanEdge{Kind::Work, Pairing::PerThread, false, emptyName, 0};
+        return SpanEdge{Kind::Work, Pairing::PerThread, false, emptyName, item};
     const std::string_view function = functionOf(event);
     if (function.empty())
         return std::nullopt;
     const NameId row = names.intern("work:", function);
     if (event.name == "workqueue_execution")
         return Tick{Kind::Work, row};
-    return SpanEdge{Kind::Work, Pairing::PerThread, true, row, 0};
+    return SpanEdge{Kind::Work, Pairing::PerThread, true, row, item};
 }
 
 /// "spi0.1 ffff8881 [len=4/4]", or the raw "bus_num=0 chip_select=1 msg=0xffff8881".
@@ -94,7 +97,7 @@ std::optional<Payload> parseFunction(Body event, NameCache& names)
     Scanner scanner(event.fields);
     const std::string_view caller =
         scanner.skip("ip=") ? wordAfter(event.fields, "parent_ip=") : wordAfter(event.fields, "<-- ");
-    return functionCall(bareSymbol(scanner.word()), bareSymbol(caller), names);
+    return functionCall(bareSymbol(scanner.rest()), bareSymbol(caller), names);
 }
 
 } // namespace

@@ -1,5 +1,6 @@
 #include "formats/ftrace/payloads.h"
 
+#include "model/calltrack.h"
 #include "model/hash.h"
 #include "model/limits.h"
 
@@ -36,13 +37,6 @@ std::optional<Payload> parsePrintk(Body event, NameCache& names)
     return eventTick(inner.name.empty() ? event.name : inner.name, names);
 }
 
-std::optional<std::uint64_t> hexAfter(std::string_view text, std::string_view key)
-{
-    Scanner scanner(wordAfter(text, key));
-    const int base = scanner.skip("0x") ? 16 : 10;
-    return scanner.integer<std::uint64_t>(base);
-}
-
 /// trace-cmd's "+ 29.815 us  |  f();", or the raw "func=0xffffba5d calltime=0xa9 rettime=0xb3 depth=1".
 std::optional<Payload> parseGraphEvent(Body event, NameCache& names)
 {
@@ -58,11 +52,41 @@ std::optional<Payload> parseGraphEvent(Body event, NameCache& names)
         return std::nullopt;
     if (event.name == "funcgraph_entry")
         return GraphCall{-1, name, *depth, GraphCall::Edge::Entry};
-    const auto called = hexAfter(event.fields, "calltime=");
-    const auto returned = hexAfter(event.fields, "rettime=");
+    const auto called = integerAfter<std::uint64_t>(event.fields, "calltime=");
+    const auto returned = integerAfter<std::uint64_t>(event.fields, "rettime=");
+    if (!called && !returned)
+        return GraphCall{-1, name, *depth, GraphCall::Edge::Exit};
     if (!called || !returned || *returned - *called > limits::nanos)
         return std::nullopt;
     return GraphCall{Nanos(*returned - *called), name, *depth, GraphCall::Edge::Exit};
+}
+
+/// "name|value", after the pid. Chrome adds a category after the value.
+std::optional<Payload> parseCounter(Pid pid, std::string_view text, NameCache& names)
+{
+    const std::size_t bar = text.rfind('|');
+    if (bar == npos)
+        return std::nullopt;
+    if (const auto value = parseReal(trimmed(text.substr(bar + 1))))
+        return Sample{*value, names.intern(text.substr(0, bar)), SampleUnit::None, pid};
+    if (const auto value = parseReal(before(after(text, "|").value_or(""), "|")))
+        return Sample{*value, names.intern(before(text, "|")), SampleUnit::None, pid};
+    return std::nullopt;
+}
+
+/// After the pid, "name|cookie" of S and F, "track|name|cookie" of G, or "track|cookie" of H.
+std::optional<Payload> parseAsyncEdge(char letter, Pid pid, std::string_view text, NameCache& names)
+{
+    const std::size_t bar = text.rfind('|');
+    if (bar == npos)
+        return std::nullopt;
+    const bool isOnTrack = letter == 'G' || letter == 'H';
+    const std::string_view named = text.substr(0, bar);
+    const std::string_view matchedBy = isOnTrack ? before(named, "|") : named;
+    const std::string_view name = isOnTrack ? after(named, "|").value_or(named) : named;
+    const std::uint64_t key =
+        mixHash(mixHash(hashText(matchedBy), hashText(trimmedEnd(text.substr(bar)))), std::uint64_t(pid));
+    return SpanEdge{Kind::Marker, Pairing::Queue, letter == 'S' || letter == 'G', names.intern("marker:", name), key};
 }
 
 } // namespace
@@ -71,24 +95,24 @@ Payload parseMarker(std::string_view text, NameCache& names)
 {
     if (trimmedEnd(text) == "E" || text.starts_with("E|"))
         return MarkerCall{emptyName, false};
+
     Scanner scanner(text.substr(std::min<std::size_t>(1, text.size())));
-    if (scanner.field<std::int64_t>("|") && scanner.skip('|')) {
-        const std::string_view rest = scanner.rest();
-        if (text[0] == 'B')
-            return MarkerCall{names.intern(rest), true};
-        const std::size_t bar = rest.rfind('|');
-        if (text[0] == 'C' && bar != npos) {
-            // Chrome adds a category after the value.
-            const auto last = parseReal(trimmed(rest.substr(bar + 1)));
-            const auto value = last ? last : parseReal(before(after(rest, "|").value_or(""), "|"));
-            if (value)
-                return Sample{*value, names.intern(last ? rest.substr(0, bar) : before(rest, "|")), SampleUnit::None};
-        }
-        if ((text[0] == 'S' || text[0] == 'F') && bar != npos)
-            return SpanEdge{Kind::Marker, Pairing::Queue, text[0] == 'S', names.intern("marker:", rest.substr(0, bar)),
-                            hashText(trimmedEnd(rest))};
+    const auto pid = scanner.field<std::int64_t>("|");
+    const bool hasFields = scanner.skip('|');
+    // Whatever a B lacks, an E will follow for it.
+    if (text.starts_with("B|")) {
+        const std::string_view name = pid && !hasFields && !scanner.atEnd() ? text.substr(2) : scanner.rest();
+        return MarkerCall{names.intern(name.empty() ? unnamedCall : name), true};
     }
-    return Tick{Kind::Marker, names.intern("marker")};
+
+    std::optional<Payload> payload;
+    if (pid && hasFields && text[0] == 'C')
+        payload = parseCounter(Pid(*pid), scanner.rest(), names);
+    else if (pid && hasFields && contains("SFGH", text.substr(0, 1)))
+        payload = parseAsyncEdge(text[0], Pid(*pid), scanner.rest(), names);
+    else if (text.starts_with("cpu_frequency_devlib:"))
+        payload = parseFrequency(splitBody(text), names);
+    return payload.value_or(Tick{Kind::Marker, names.intern("marker")});
 }
 
 std::optional<Nanos> parseGraphDuration(std::string_view column)
@@ -112,7 +136,8 @@ std::optional<GraphCall> parseGraphCall(std::string_view text, Nanos duration, N
         const bool hasName = !comment.starts_with('=') && !comment.starts_with("ret=");
         return GraphCall{duration, hasName ? nameIn(comment) : emptyName, depth, GraphCall::Edge::Exit};
     }
-    const std::string_view call = trimmedEnd(before(scanner.rest(), " /*"));
+    // The kernel puts a return value in a comment, and trace-cmd after the call.
+    const std::string_view call = trimmedEnd(before(before(scanner.rest(), " /*"), " (ret="));
     if (const std::size_t end = call.find_first_of(" (+");
         end == 0 || end == npos || !contains(call, "(") || (call[end] == ' ' && call[end + 1] != '['))
         return std::nullopt;

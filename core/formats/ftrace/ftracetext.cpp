@@ -3,13 +3,16 @@
 #include "formats/ftrace/notices.h"
 #include "formats/ftrace/payloads.h"
 #include "formats/ftrace/prefix.h"
+#include "formats/ftrace/processdump.h"
 #include "formats/ftrace/tokenizer.h"
 #include "io/pipeline.h"
 #include "io/sourcestore.h"
 #include "kernel/sequencer.h"
+#include "model/limits.h"
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cstdint>
 #include <string>
 
@@ -30,6 +33,30 @@ bool countsTicks(std::string_view head)
     return balance > 0;
 }
 
+/// Whether the text is of `perf script` without its CPU column.
+bool lacksCpus(std::string_view head)
+{
+    std::ptrdiff_t balance = 0;
+    forEachLine(head, 0, 0, [&](const Line& line) {
+        if (const auto prefix = parsePrefix(line.text))
+            balance += prefix->cpu ? -1 : 1;
+    });
+    return balance > 0;
+}
+
+/// What to add to the text's stamps, by its marker "trace_event_clock_sync: parent_ts=7.000000".
+Nanos offsetToParentClock(std::string_view text)
+{
+    constexpr std::string_view marker = "trace_event_clock_sync: parent_ts=";
+    const std::size_t at = text.find(marker);
+    if (at == npos)
+        return 0;
+    const std::string_view line = before(text.substr(text.rfind('\n', at) + 1), "\n");
+    const auto prefix = parsePrefix(line);
+    const auto parentTime = parseScaled(trimmed(wordAfter(line, marker)), 9);
+    return prefix && parentTime ? *parentTime - prefix->stamp : 0;
+}
+
 bool recognises(std::string_view head)
 {
     return countLines(head,
@@ -46,6 +73,25 @@ struct Piece {
     kernel::Sequencer::Begun begun;
 };
 
+/// The text of a marker can go on over several lines, and those are no damaged events.
+/// `followsText` says whether the last event before the batch was such a marker, and is brought up to date.
+void excuseMarkerLines(Batch& batch, bool& followsText)
+{
+    const auto isText = [](const kernel::Event& event) {
+        const auto* tick = std::get_if<kernel::Tick>(&event.payload);
+        return tick && tick->kind == kernel::Kind::Marker;
+    };
+    const auto& events = batch.events;
+    batch.problems.dropLosses([&](const Loss& loss) {
+        if (!std::holds_alternative<Loss::AtLine>(loss.extent))
+            return false;
+        const auto next = std::ranges::upper_bound(events, loss.line, {}, &kernel::Event::line);
+        return next == events.begin() ? followsText : isText(*std::prev(next));
+    });
+    if (!events.empty())
+        followsText = isText(events.back());
+}
+
 void completePiece(Piece& piece, Trace& trace, kernel::Sequencer& sequencer)
 {
     const Batch& batch = piece.batch;
@@ -59,10 +105,10 @@ void completePiece(Piece& piece, Trace& trace, kernel::Sequencer& sequencer)
     trace.lines.structure += batch.structure;
 }
 
-std::unique_ptr<Trace> readOnce(Input& input, const ReadRequest& request, bool sortsAll)
+std::unique_ptr<Trace> readOnce(Input& input, const ReadRequest& request, const std::string& processDump, bool holdsAll)
 {
     auto trace = std::make_unique<Trace>();
-    const auto hertz = request.options.count(clockHzOption);
+    const auto hertz = request.options.hertz(clockHzOption);
     const Clock clock{countsTicks(input.head()), hertz.value_or(nanosPerSecond)};
     if (clock.isTicks && !hertz)
         trace->unit = TimeUnit::Ticks;
@@ -70,22 +116,29 @@ std::unique_ptr<Trace> readOnce(Input& input, const ReadRequest& request, bool s
         !tracer.empty())
         trace->facts.push_back({"tracer", std::string(Scanner(tracer).takeWhile(isWordCharacter))});
 
-    kernel::Sequencer sequencer(*trace, sortsAll);
+    kernel::Sequencer sequencer(*trace, holdsAll);
     std::uint64_t linesBegun = 0;
+    bool followsText = false;
     sequencer.records().clusters = parseClusters(input.head());
+    if (lacksCpus(input.head())) {
+        sequencer.records().namesCpus = false;
+        trace->advice = cpuColumnAdvice;
+    }
     ChunkReader reader(input, request.chunkBytes);
     const unsigned threads = request.threads != 0                   ? request.threads
                            : input.head().size() < Input::headBytes ? 1
                                                                     : usableCores();
     runPipeline<Piece>(
-        threads, [&] { return Tokenizer(trace->names, clock); }, [&](Piece& piece) { return reader.next(piece.chunk); },
+        threads, [&] { return Tokenizer(trace->names, clock, request.usesFastPath); },
+        [&](Piece& piece) { return reader.next(piece.chunk); },
         [](Tokenizer& tokenizer, Piece& piece) { tokenizer.tokenize(piece.chunk, piece.batch); },
         {[&](Piece& piece) {
+             excuseMarkerLines(piece.batch, followsText);
              sequencer.begin(piece.batch.events, linesBegun, piece.begun);
              linesBegun += piece.batch.lines;
          },
          [&](Piece& piece) { completePiece(piece, *trace, sequencer); }});
-    sequencer.finish();
+    sequencer.finish(parseProcessDump(processDump, trace->names));
     if (input.keepsContent())
         trace->source = std::make_unique<LineSource>(input.content(), splitEventLine, isStackFrame);
     return trace;
@@ -93,24 +146,28 @@ std::unique_ptr<Trace> readOnce(Input& input, const ReadRequest& request, bool s
 
 } // namespace
 
-std::unique_ptr<Trace> readText(Input& input, const ReadRequest& request)
+std::unique_ptr<Trace> readText(Input& input, const ReadRequest& request, const std::string& processDump)
 {
     try {
-        return readOnce(input, request, false);
-    } catch (const kernel::NeedsFullSort&) {
+        return readOnce(input, request, processDump, false);
+    } catch (const kernel::NeedsHindsight&) {
         input.restart();
-        return readOnce(input, request, true);
+        return readOnce(input, request, processDump, true);
     }
 }
 
-void readEmbeddedText(std::string_view text, Place firstPlace, Trace& trace)
+void readEmbeddedText(std::string_view text, std::string_view processDump, Place firstPlace, Trace& trace)
 {
     Piece piece{{{text.begin(), text.end()}, text.size(), firstPlace}};
     Tokenizer(trace.names, {}).tokenize(piece.chunk, piece.batch);
+    const Nanos offset = offsetToParentClock(text);
+    for (kernel::Event& event : piece.batch.events)
+        event.time = std::clamp(event.time + offset, -limits::nanos, limits::nanos);
+
     kernel::Sequencer sequencer(trace, true);
     sequencer.begin(piece.batch.events, trace.lines.total, piece.begun);
     completePiece(piece, trace, sequencer);
-    sequencer.finish();
+    sequencer.finish(parseProcessDump(processDump, trace.names));
 }
 
 void splitEventLine(EventText& event)
@@ -120,7 +177,11 @@ void splitEventLine(EventText& event)
         return;
     const Body body = splitBody(prefix->body);
     event.cpu = prefix->cpu;
-    event.task = fmt::format("{}:{}", prefix->task, prefix->pid);
+    event.task = prefix->task;
+    if (prefix->pid != kernel::runningTask)
+        event.task += fmt::format(":{}", prefix->pid);
+    if (prefix->task.empty() || !isTaskName(prefix->task))
+        event.unnamedPid = prefix->pid;
     event.name = body.name;
     event.text = body.fields;
 }
@@ -128,7 +189,11 @@ void splitEventLine(EventText& event)
 } // namespace ftrace
 
 extern const Format ftraceTextFormat{
-    "ftrace",           "ftrace text",    "lines like \"bash-12 [000] 7.364507: sched_switch: ...\"",
-    ftrace::recognises, ftrace::readText, {&clockHzOption}};
+    "ftrace",
+    "ftrace text",
+    "lines like \"bash-12 [000] 7.364507: sched_switch: ...\"",
+    ftrace::recognises,
+    [](Input& input, const ReadRequest& request) { return ftrace::readText(input, request, {}); },
+    {&clockHzOption}};
 
 } // namespace tickscope

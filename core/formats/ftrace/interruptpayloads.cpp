@@ -4,6 +4,10 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <bit>
+#include <vector>
+
 namespace tickscope::ftrace {
 
 using namespace kernel;
@@ -15,15 +19,17 @@ bool isEntry(Body event)
     return event.name.ends_with("_entry");
 }
 
-/// "irq=28 name=radeon", or the older "irq=7 handler=touch".
+/// "irq=28 name=radeon", the older "irq=7 handler=touch", or older NuttX's "irq=7".
 std::optional<Payload> parseHandler(Body event, NameCache& names)
 {
     Scanner scanner(event.fields);
     const auto number = scanner.field<std::int32_t>("irq=");
-    if (!number || scanner.atEnd())
+    if (!number)
         return std::nullopt;
     if (!isEntry(event))
         return IrqEdge{IrqSource::Handler, false, std::uint32_t(*number), emptyName};
+    if (trimmed(scanner.rest()).empty())
+        return IrqEdge{IrqSource::Handler, true, std::uint32_t(*number), names.intern(fmt::format("irq{}", *number))};
     if (!scanner.skip(" name=") && !scanner.skip(" handler="))
         return std::nullopt;
     return IrqEdge{IrqSource::Handler, true, std::uint32_t(*number),
@@ -58,21 +64,50 @@ std::optional<Payload> parseIpi(Body event, NameCache& names)
     return IrqEdge{IrqSource::Ipi, isEntry(event), row, row};
 }
 
-/// "cpu=3 ...", or a mask of hex words, "cpumask=00000000,0000000c". Of a mask, the lowest 64 CPUs are kept.
+/// The kernel prints a mask as words of eight hex digits, "00000000,0000000c", and libtraceevent as a list, "0,2-3".
+/// Empty for anything else.
+std::vector<std::uint32_t> parseCpuMask(std::string_view text)
+{
+    constexpr std::size_t digitsInWord = 8;
+    const auto items = split(text, ',');
+    const bool isHex = std::ranges::all_of(
+        items, [](std::string_view item) { return item.size() == digitsInWord && !contains(item, "-"); });
+
+    std::vector<std::uint32_t> cpus;
+    for (std::size_t index = 0; index < items.size() && cpus.size() < limits::cpus; ++index) {
+        if (isHex) {
+            const auto firstCpu = std::uint32_t(32 * (items.size() - 1 - index));
+            for (auto bits = parseInteger<std::uint32_t>(items[index], 16).value_or(0); bits != 0; bits &= bits - 1)
+                cpus.push_back(firstCpu + std::uint32_t(std::countr_zero(bits)));
+            continue;
+        }
+        const auto first = parseInteger<std::uint32_t>(before(items[index], "-"));
+        const auto last = parseInteger<std::uint32_t>(after(items[index], "-").value_or(items[index]));
+        if (!first || !last)
+            return {};
+        for (std::uint32_t cpu = *first; cpu <= *last && cpu < limits::cpus; ++cpu)
+            cpus.push_back(cpu);
+    }
+    std::erase_if(cpus, [](std::uint32_t cpu) { return cpu >= limits::cpus; });
+    return cpus;
+}
+
+/// "cpu=3 ..." or "cpumask=...". Of a mask, the 64 CPUs from its lowest on are kept.
 std::optional<Payload> parseIpiSend(Body event, NameCache& names)
 {
     const Tick tick = eventTick(event.name, names);
     if (const auto cpu = Scanner(event.fields).field<std::uint32_t>("cpu="); cpu && *cpu < limits::cpus)
         return IpiSend{1, CpuId(*cpu), tick.row};
-    std::uint64_t targets = 0;
-    for (const std::string_view word :
-         split(wordAfter(event.fields, event.fields.starts_with("target_cpus=") ? "=" : "mask="), ',')) {
-        const auto bits = parseInteger<std::uint32_t>(word, 16);
-        if (!bits)
-            return tick;
-        targets = targets << 32 | *bits;
+
+    const auto cpus = parseCpuMask(wordAfter(event.fields, event.fields.starts_with("target_cpus=") ? "=" : "mask="));
+    if (cpus.empty())
+        return tick;
+    IpiSend ipi{0, CpuId(std::ranges::min(cpus)), tick.row};
+    for (const std::uint32_t cpu : cpus) {
+        if (cpu - ipi.firstCpu < 64)
+            ipi.targets |= std::uint64_t{1} << (cpu - ipi.firstCpu);
     }
-    return IpiSend{targets, 0, tick.row};
+    return ipi;
 }
 
 } // namespace

@@ -1,6 +1,5 @@
 #include "formats/ftrace/notices.h"
 
-#include "io/lines.h"
 #include "model/limits.h"
 #include "model/text.h"
 
@@ -30,9 +29,26 @@ void noteOverrun(std::string_view line, std::uint64_t number, ProblemLog& proble
     const auto kept = scanner.integer<std::uint64_t>();
     const auto written = scanner.field<std::uint64_t>("/");
     if (kept && written && *written > *kept)
-        problems.note("buffer-overrun", number,
+        problems.note(problem::bufferOverrun, number,
                       fmt::format("the header says that {} of {} events were overwritten before the trace was read",
                                   *written - *kept, *written));
+}
+
+/// What `perf script --show-task-events` and its like add. They are no events, and some are dated 0.
+bool isPerfRecord(std::string_view line)
+{
+    return line.starts_with("PERF_RECORD_") || contains(line, ": PERF_RECORD_");
+}
+
+/// "root@board:~# cat trace", "[me@board ~]$ " or "nsh> trace dump".
+bool isPrompt(std::string_view line)
+{
+    const std::size_t sign = line.find_first_of("$#>%");
+    if (sign == npos || (sign + 1 < line.size() && line[sign + 1] != ' '))
+        return false;
+    // An event's "==> " has fields before it.
+    const std::string_view before = line.substr(0, sign);
+    return !contains(before, "=") && !contains(before, ": ") && printable(line) == line;
 }
 
 } // namespace
@@ -64,29 +80,38 @@ bool isStructure(std::string_view line)
     if (isStackFrame(line))
         return true;
     line = trimmed(line);
-    return line.empty() || line.starts_with('#') || line.starts_with("version = ") || isNumbered(line, "cpus=")
-        || line == "TRACE:" || line.starts_with("capturing trace...") || isCluster(line) || isNumbered(line, "core")
-        || isNumbered(line, "cpu") || (line.starts_with("CPU ") && line.ends_with(" is empty"));
+    return line.empty() || isPerfRecord(line) || line.starts_with('#') || line.starts_with("version = ")
+        || isNumbered(line, "cpus=") || line == "TRACE:" || line.starts_with("capturing trace...") || isCluster(line)
+        || isNumbered(line, "core") || isNumbered(line, "cpu")
+        || (line.starts_with("CPU ") && line.ends_with(" is empty"));
 }
 
-void takeOtherLine(std::string_view line, std::uint64_t number, std::vector<kernel::Event>& events,
-                   std::uint64_t& structure, ProblemLog& problems)
+void takeOtherLine(const Line& line, std::vector<kernel::Event>& events, std::uint64_t& structure, ProblemLog& problems)
 {
-    if (const auto cpu = parseLostEvents(line)) {
-        events.push_back({.context = {.cpu = *cpu}, .payload = kernel::LostEvents{}});
-        problems.note(problem::lostEvents, number, fmt::format("events were lost on cpu{}: {}", *cpu, excerpt(line)));
+    const std::string_view text = line.text;
+    if (const auto cpu = parseLostEvents(text)) {
+        events.push_back(
+            {.line = std::uint32_t(line.number), .context = {.cpu = *cpu}, .payload = kernel::LostEvents{}});
+        problems.note(problem::lostEvents, line.number,
+                      fmt::format("events were lost on cpu{}: {}", *cpu, excerpt(text)));
         ++structure;
-    } else if (isStructure(line)) {
-        noteOverrun(line, number, problems);
+    } else if (contains(text, "PERF_RECORD_LOST")) {
+        problems.noteLoss({problem::lostEvents, Loss::Anywhere(), line.number}, "events were lost: " + excerpt(text));
+        ++structure;
+    } else if (isStructure(text)) {
+        noteOverrun(text, line.number, problems);
         ++structure;
     } else {
-        problems.skipLine(number, line);
+        problems.skipLine(line.number, text);
+        if (!isPrompt(text))
+            problems.addLoss({problem::skippedLine, extentOfDamage(line), line.number});
     }
 }
 
 void noteCutLine(std::uint64_t number, ProblemLog& problems)
 {
-    problems.note(problem::cutLine, number, "the last line has no line end, and may have been cut");
+    problems.noteLoss({problem::cutLine, Loss::AfterLastEvent(), number},
+                      "the last line has no line end, and may have been cut");
 }
 
 std::vector<std::vector<kernel::CpuId>> parseClusters(std::string_view head)

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "io/lines.h"
 #include "kernel/event.h"
 #include "model/problems.h"
 
@@ -16,8 +17,8 @@ bool isStackFrame(std::string_view line);
 bool isStructure(std::string_view line);
 
 /// Turns a line that is no event into a gap, a count of structure or a problem.
-void takeOtherLine(std::string_view line, std::uint64_t number, std::vector<kernel::Event>& events,
-                   std::uint64_t& structure, ProblemLog& problems);
+void takeOtherLine(const Line& line, std::vector<kernel::Event>& events, std::uint64_t& structure,
+                   ProblemLog& problems);
 
 /// Notes a last line that has no line end.
 void noteCutLine(std::uint64_t number, ProblemLog& problems);

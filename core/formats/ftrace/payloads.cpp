@@ -84,9 +84,56 @@ Payload parseNameless(std::string_view body, NameCache& names)
     if (const auto caller = after(body, " <-"); caller && !first.empty())
         return functionCall(first, bareSymbol(trimmed(*caller)), names);
     // With the option noprint-parent, a function's line has no caller.
-    if (scanner.atEnd() && !first.empty())
+    const bool hasOnlyArguments = scanner.peek() == '(' && body.ends_with(')');
+    if ((scanner.atEnd() || hasOnlyArguments) && !first.empty())
         return functionCall(first, {}, names);
     return Malformed{names.intern("event:(unnamed)")};
+}
+
+/// What the options sym-offset and sym-addr add to a function's name: "+0x8c/0x1f0 [module] <ffffffff8120>".
+void skipSymbolDetails(Scanner& scanner)
+{
+    if (scanner.field<std::uint64_t>("+0x", 16))
+        scanner.field<std::uint64_t>("/0x", 16);
+    if (Scanner ahead = scanner; ahead.skip(" [") && !ahead.takeWhile(isWordCharacter).empty() && ahead.skip(']'))
+        scanner = ahead;
+    if (Scanner ahead = scanner; ahead.field<std::uint64_t>(" <", 16) && ahead.skip('>'))
+        scanner = ahead;
+}
+
+/// perf puts an event's terms between slashes: "sched_switch/call-graph=no/". Those of a PMU, as in "cpu/cycles/u",
+/// are the event itself.
+std::string_view takeEventName(Scanner& scanner)
+{
+    const std::string_view start = scanner.rest();
+    const std::string_view name = scanner.takeWhile([](char c) { return isWordCharacter(c) || c == '-' || c == '.'; });
+    if (scanner.peek() != '/') {
+        skipSymbolDetails(scanner);
+        return name;
+    }
+    const std::string_view terms = scanner.takeWhile([](char c) { return c != ':' && !isBlank(c); });
+    const bool isOfPmu = contains(terms, "event=") || (!contains(terms, "=") && !findParser(name));
+    return isOfPmu ? start.substr(0, name.size() + terms.size()) : name;
+}
+
+/// The option `fields` prints every number twice: "state=0x3 (3)" becomes "state=3".
+std::string withPlainNumbers(std::string_view fields)
+{
+    std::string plain;
+    for (auto rest = after(fields, "=0x"); rest; rest = after(fields, "=0x")) {
+        plain += before(fields, "=0x");
+        Scanner scanner(*rest);
+        const bool isTwice = scanner.integer<std::uint64_t>(16) && scanner.skip(" (");
+        const std::string_view decimal = scanner.takeWhile([](char c) { return isDigit(c) || c == '-'; });
+        if (isTwice && !decimal.empty() && scanner.skip(')')) {
+            plain.append("=").append(decimal);
+            fields = scanner.rest();
+        } else {
+            plain += "=0x";
+            fields = *rest;
+        }
+    }
+    return plain.append(fields);
 }
 
 } // namespace
@@ -94,15 +141,21 @@ Payload parseNameless(std::string_view body, NameCache& names)
 Body splitBody(std::string_view body)
 {
     Scanner scanner(body);
-    std::string_view name =
-        scanner.takeWhile([](char c) { return isWordCharacter(c) || c == '-' || c == '.' || c == '/'; });
+    const std::string_view name = takeEventName(scanner);
     if (name.empty() || !scanner.skip(':'))
         return {{}, body};
+
     // perf's modifiers, as in "cycles:ppp:".
-    if (Scanner ahead = scanner; !ahead.takeWhile(isLetter).empty() && ahead.skip(':'))
+    const auto isModifier = [](char c) { return contains("ukhpPGHSDIWe", {&c, 1}); };
+    if (Scanner ahead = scanner; !ahead.takeWhile(isModifier).empty() && ahead.skip(':'))
         scanner = ahead;
-    if ((!scanner.skipBlanks() && !scanner.atEnd())
-        || (isDigit(name[0]) && name != "0" && !name.starts_with("0x") && name.find_first_not_of("0123456789") == npos))
+    // traceconv leaves out the blank.
+    scanner.skipBlanks();
+
+    // The wakeup tracers' lines begin with a pid and a priority, "0:120:R", and old markers are named "0".
+    const bool isNumber = name.find_first_not_of("0123456789") == npos;
+    const bool isOldMarker = name == "0" && !contains(body, "==> [") && !contains(body, " + [");
+    if (isNumber && !isOldMarker)
         return {{}, body};
     return {name, scanner.rest()};
 }
@@ -115,6 +168,12 @@ Payload parseBody(std::string_view body, NameCache& names)
 
 Payload parseEvent(Body event, NameCache& names)
 {
+    std::string plain;
+    const bool isUsersText = event.name == "tracing_mark_write" || event.name == "print" || event.name == "0";
+    if (!isUsersText && contains(event.fields, " (") && contains(event.fields, "=0x")) {
+        plain = withPlainNumbers(event.fields);
+        event.fields = plain;
+    }
     if (const FieldParser parse = findParser(event.name)) {
         const auto payload = parse(event, names);
         return payload ? *payload : Malformed{eventTick(event.name, names).row};
@@ -135,7 +194,7 @@ Tick eventTick(std::string_view name, NameCache& names)
 
 std::string_view bareSymbol(std::string_view symbol)
 {
-    return symbol.substr(0, symbol.find_first_of("+/ "));
+    return symbol.substr(0, symbol.find_first_of("+/ ("));
 }
 
 } // namespace tickscope::ftrace

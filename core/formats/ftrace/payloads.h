@@ -31,9 +31,11 @@ std::optional<Nanos> parseGraphDuration(std::string_view column);
 /// "    f() {", "    f();" or "  } /* f */", with its indentation.
 std::optional<kernel::GraphCall> parseGraphCall(std::string_view text, Nanos duration, NameCache& names);
 
-/// "f+0x10/0x90 [module]" as "f".
+/// "f+0x10/0x90 [module]" and "f(x=1)" as "f".
 std::string_view bareSymbol(std::string_view symbol);
-/// The letter for a task state given as the kernel's number.
+/// The one letter for a task state as the kernel prints it: "R+", "D|K".
+char stateLetter(std::string_view state);
+/// The letter for a task state given as the kernel's number, where nothing says which kernel's.
 char stateLetter(std::uint64_t state);
 std::string softirqRow(std::uint32_t number, std::string_view action);
 
@@ -48,6 +50,8 @@ std::span<const EventParser> interruptParsers();
 std::span<const EventParser> powerParsers();
 std::span<const EventParser> activityParsers();
 std::span<const EventParser> callParsers();
+/// "state=600000 cpu_id=0", which is also what LISA's marker says.
+std::optional<kernel::Payload> parseFrequency(Body event, NameCache& names);
 /// x86's "NAME_entry: vector=N", whose names are too many to list.
 std::optional<kernel::Payload> parseVectorEvent(Body event, NameCache& names);
 

@@ -2,6 +2,8 @@
 
 #include "model/limits.h"
 
+#include <fmt/format.h>
+
 namespace tickscope::ftrace {
 
 using namespace kernel;
@@ -41,11 +43,6 @@ std::optional<Payload> parseIdle(Body event, NameCache&)
     return idleChange(event, false, integerAfter<std::int64_t>(event.fields, "state="));
 }
 
-std::optional<Payload> parseFrequency(Body event, NameCache&)
-{
-    return frequencyChange(event, false);
-}
-
 std::optional<Payload> parseLegacyPower(Body event, NameCache& names)
 {
     const auto type = integerAfter<int>(event.fields, "type=");
@@ -70,7 +67,7 @@ std::string_view subject(Body event)
 std::optional<Payload> parseClockRate(Body event, NameCache& names)
 {
     const std::string_view rest = after(event.fields, " ").value_or("");
-    const auto rate = Scanner(after(rest, "=").value_or(rest)).integer<std::uint64_t>();
+    const auto rate = Scanner(after(rest, "=").value_or(rest)).number<std::uint64_t>();
     if (!rate)
         return std::nullopt;
     return Sample{double(*rate), names.intern("clock:", subject(event)), SampleUnit::Hertz};
@@ -102,14 +99,15 @@ std::optional<Payload> parseRuntimePm(Body event, NameCache& names)
     return powerEdge(Pairing::NestedPerThread, false, names.intern("rpm:", Scanner(*device).word()));
 }
 
-/// "driver=d dev=host1 status=ACTIVE". The span is the time that the device is not suspended.
+/// "driver=d dev=host1 status=ACTIVE". The span is the time that the device is not suspended. The calls of runtime
+/// PM lie within it, so it has a row apart from theirs.
 std::optional<Payload> parseRuntimeStatus(Body event, NameCache& names)
 {
     const std::string_view status = wordAfter(event.fields, "status=");
     if (status.empty())
         return std::nullopt;
     return powerEdge(Pairing::Hold, !status.ends_with("SUSPENDED"),
-                     names.intern("rpm:", wordAfter(event.fields, "dev=")));
+                     names.intern(fmt::format("rpm:{} active", wordAfter(event.fields, "dev="))));
 }
 
 /// "suspend_enter[3] begin", or the raw "action=suspend_enter val=3 start=1".
@@ -120,16 +118,52 @@ std::optional<Payload> parseSuspend(Body event, NameCache& names)
     const bool isStart = fields.ends_with(isRaw ? "start=1" : " begin");
     if (!isStart && !fields.ends_with(isRaw ? "start=0" : " end"))
         return std::nullopt;
-    const NameId row = names.intern("suspend:", isRaw ? wordAfter(fields, "action=") : before(fields, "["));
-    return powerEdge(Pairing::Queue, isStart, row);
+    const std::string_view action = isRaw ? wordAfter(fields, "action=") : before(fields, "[");
+    const auto value = integerAfter<CpuId>(fields, isRaw ? " val=" : "[");
+    SuspendStep step{SuspendStep::Phase::Other, isStart, value.value_or(0), names.intern("suspend:", action)};
+    if (action == "machine_suspend")
+        step.phase = SuspendStep::Phase::Machine;
+    else if (action == "CPU_OFF" && value && *value < limits::cpus)
+        step.phase = SuspendStep::Phase::CpuOff;
+    return step;
+}
+
+/// "cpu: 0001 target: 0 step: 88 (takedown_cpu)" and "cpu: 0001 state: 88 step: 88 ret: 0", or the raw "cpu=1 ...".
+std::optional<Payload> parseHotplug(Body event, NameCache& names)
+{
+    const auto numberAfter = [&](std::string_view key) {
+        Scanner scanner(after(event.fields, key).value_or(""));
+        scanner.takeWhile([](char c) { return c == ':' || c == '=' || isBlank(c); });
+        return scanner.integer<std::int32_t>();
+    };
+
+    const Tick tick = eventTick(event.name, names);
+    const auto cpu = numberAfter("cpu");
+    if (!cpu || std::uint32_t(*cpu) >= limits::cpus)
+        return tick;
+    if (event.name == "cpuhp_exit") {
+        const auto edge = numberAfter(" ret") == 0 ? HotplugStep::Edge::Succeed : HotplugStep::Edge::Fail;
+        return HotplugStep{CpuId(*cpu), edge, tick.row};
+    }
+    if (!contains(event.fields, "takedown_cpu"))
+        return tick;
+    return HotplugStep{CpuId(*cpu), HotplugStep::Edge::EnterTakedown, tick.row};
 }
 
 } // namespace
 
+std::optional<Payload> parseFrequency(Body event, NameCache&)
+{
+    return frequencyChange(event, false);
+}
+
 std::span<const EventParser> powerParsers()
 {
-    static constexpr std::array<EventParser, 17> parsers{{{"cpu_idle", parseIdle},
+    static constexpr std::array<EventParser, 20> parsers{{{"cpu_idle", parseIdle},
                                                           {"cpu_frequency", parseFrequency},
+                                                          {"cpu_frequency_devlib", parseFrequency},
+                                                          {"cpuhp_enter", parseHotplug},
+                                                          {"cpuhp_exit", parseHotplug},
                                                           {"power_start", parseLegacyPower},
                                                           {"power_end", parseLegacyPower},
                                                           {"power_frequency", parseLegacyPower},

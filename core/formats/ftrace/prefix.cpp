@@ -56,6 +56,26 @@ bool takeStampAndBody(Scanner scanner, std::string_view line, Prefix& prefix)
     return isParted;
 }
 
+/// "d.h2.  7.364507: body", or as `trace-cmd report -R` has them, "-0x9  7.364507: body".
+bool takeFlagsAndRest(Scanner scanner, std::string_view line, Prefix& prefix)
+{
+    if (const auto bits = scanner.field<std::uint32_t>("-0x", 16)) {
+        prefix.level = levelOfFlags(*bits);
+        return takeStampAndBody(scanner, line, prefix);
+    }
+
+    // trace-cmd leaves no blank between its five flags and a stamp of twelve digits or more.
+    constexpr std::size_t flagsBeforeLongStamp = 5;
+    const std::string_view rest = scanner.rest();
+    std::string_view flags = scanner.takeWhile([](char c) { return isWordCharacter(c) || c == '.'; });
+    if (scanner.peek() == ':' && flags.size() >= flagsBeforeLongStamp + 12)
+        flags = flags.substr(0, flagsBeforeLongStamp);
+    if (flags.size() < 3 || flags.size() > 10)
+        return false;
+    prefix.level = levelOfFlags(flags);
+    return takeStampAndBody(Scanner(rest.substr(flags.size())), line, prefix);
+}
+
 std::optional<Prefix> parseFromDash(std::string_view line, std::size_t dash)
 {
     Prefix prefix;
@@ -71,8 +91,7 @@ std::optional<Prefix> parseFromDash(std::string_view line, std::size_t dash)
     if (!isBracketed || !takeStampAndBody(scanner, line, prefix)) {
         if (isBracketed)
             scanner.skipBlanks();
-        const std::size_t flags = scanner.takeWhile([](char c) { return isWordCharacter(c) || c == '.'; }).size();
-        if (flags < 3 || flags > 10 || !takeStampAndBody(scanner, line, prefix))
+        if (!takeFlagsAndRest(scanner, line, prefix))
             return std::nullopt;
     }
     Scanner task(line.substr(0, dash));
@@ -99,54 +118,86 @@ std::string_view perfBody(std::string_view body)
     return scanner.rest();
 }
 
-/// "comm pid[/tid] [cpu] stamp:", where the name can hold blanks and digits.
+/// "pid" or "pid/tid".
+bool takePerfPid(Scanner& scanner, Prefix& prefix)
+{
+    auto pid = scanner.integer<kernel::Pid>();
+    if (pid && scanner.skip('/')) {
+        prefix.tgid = std::max(0, *pid);
+        pid = scanner.integer<kernel::Pid>();
+    }
+    // perf prints -1 for a task that has exited.
+    if (pid && *pid >= 0)
+        prefix.pid = *pid;
+    return pid && scanner.skipBlanks();
+}
+
+/// "comm pid[/tid] [cpu] stamp:". The name can hold blanks and digits, and `perf script -F` can leave out any column.
 std::optional<Prefix> parsePerf(std::string_view line)
 {
-    constexpr std::size_t lastPidColumn = 40;
-    for (std::size_t at = 1; at < std::min(line.size(), lastPidColumn); ++at) {
-        if (!isBlank(line[at - 1]) || isBlank(line[at]))
+    for (std::size_t at = 0; at < line.size(); ++at) {
+        if ((at > 0 && !isBlank(line[at - 1])) || isBlank(line[at]))
             continue;
-        Prefix prefix{.task = trimmed(line.substr(0, at)), .isPerf = true};
+        Prefix prefix{.pid = kernel::runningTask, .isPerf = true};
         Scanner scanner(line.substr(at));
-        auto pid = scanner.integer<kernel::Pid>();
-        if (pid && scanner.skip('/')) {
-            prefix.tgid = std::max(0, *pid);
-            pid = scanner.integer<kernel::Pid>();
-        }
-        if (!pid || !scanner.skipBlanks() || prefix.task.empty())
+        if (scanner.peek() != '[' && !takePerfPid(scanner, prefix))
             continue;
-        // perf prints -1 for a task that has exited.
-        prefix.pid = std::max(0, *pid);
         prefix.cpu = scanner.field<std::uint32_t>("[");
         if ((prefix.cpu && !scanner.skip(']')) || !takeStampAndBody(scanner, line, prefix) || prefix.isTicks)
             continue;
+
+        prefix.task = trimmed(line.substr(0, at));
         prefix.body = perfBody(prefix.body);
+        if (prefix.body.starts_with("PERF_RECORD_"))
+            return std::nullopt;
         if (Scanner(prefix.body).word().ends_with(':'))
             return prefix;
     }
     return std::nullopt;
 }
 
+/// A dash that follows a blank or a slash is the sign of perf's pid -1, unless a name ends in a blank.
+bool mayBeSign(std::string_view line, std::size_t dash)
+{
+    return dash > 0 && (isBlank(line[dash - 1]) || line[dash - 1] == '/') && line.substr(dash).starts_with("-1 ");
+}
+
 } // namespace
 
 std::optional<Prefix> parsePrefix(std::string_view line)
 {
+    if (line.starts_with('#'))
+        return std::nullopt;
+
     // A name can imitate a whole prefix, and so can a payload. The kernel right-aligns the name in 16 columns.
     constexpr std::size_t nameColumns = 17;
     constexpr std::size_t lastDashColumn = 128;
+    const auto parseAt = [line](std::size_t dash) -> std::optional<Prefix> {
+        if (line[dash] != '-' || (mayBeSign(line, dash) && parsePerf(line)))
+            return std::nullopt;
+        return parseFromDash(line, dash);
+    };
     for (std::size_t dash = std::min(line.size(), nameColumns); dash-- > 0;) {
-        if (auto prefix = line[dash] == '-' ? parseFromDash(line, dash) : std::nullopt)
+        if (auto prefix = parseAt(dash))
             return prefix;
     }
+
     auto perf = parsePerf(line);
-    const std::size_t end = perf ? perf->colon : std::min(line.size(), lastDashColumn);
+    const std::size_t end = std::min(perf ? perf->colon : line.size(), lastDashColumn);
     for (std::size_t dash = nameColumns; dash < end; ++dash) {
-        // perf prints the pid of a task that has exited as -1.
-        if (auto prefix =
-                line[dash] == '-' && !(perf && isBlank(line[dash - 1])) ? parseFromDash(line, dash) : std::nullopt)
+        if (auto prefix = parseAt(dash))
             return prefix;
     }
     return perf;
+}
+
+kernel::Level levelOfFlags(std::string_view flags)
+{
+    // The first two say whether interrupts are off and whether a switch is due.
+    const std::string_view rest = flags.substr(std::min<std::size_t>(2, flags.size()));
+    if (rest.find_first_of("hHzZ") != npos)
+        return kernel::Level::HardIrq;
+    return contains(rest, "s") ? kernel::Level::Softirq : kernel::Level::Task;
 }
 
 bool isTaskName(std::string_view task)

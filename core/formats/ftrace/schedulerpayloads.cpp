@@ -1,4 +1,5 @@
 #include "formats/ftrace/payloads.h"
+#include "model/limits.h"
 
 #include <cstdint>
 #include <optional>
@@ -79,16 +80,21 @@ std::optional<Task> lastShortTask(std::string_view text)
     return std::nullopt;
 }
 
+/// As taskAt(), for NuttX, which leaves out the priority. `nextKey` follows the pid instead.
+std::optional<Task> taskWithoutPriorityAt(std::string_view text, std::size_t at, std::string_view pidKey,
+                                          std::string_view nextKey)
+{
+    Scanner scanner(at == npos ? "" : text.substr(at));
+    const auto pid = takePid(scanner, pidKey);
+    if (!pid || !scanner.rest().starts_with(nextKey))
+        return std::nullopt;
+    return Task{text.substr(0, at), *pid, unknownPriority, scanner.rest()};
+}
+
 char parseState(std::string_view state)
 {
-    if (state.starts_with("0x"))
-        return stateLetter(parseInteger<std::uint64_t>(state.substr(2), 16).value_or(1));
-    if (const auto number = parseInteger<std::uint64_t>(state))
-        return stateLetter(*number);
-    if (state.starts_with('R'))
-        return state == "R" || state == "R+" ? 'R' : '?';
-    // "D|N" is how kernels before 4.14 print an idle kernel thread.
-    return state.empty() ? '?' : state.starts_with('D') && contains(state, "N") ? 'I' : state.front();
+    const auto number = Scanner(state).number<std::uint64_t>();
+    return number ? stateLetter(*number) : stateLetter(state);
 }
 
 Switch makeSwitch(const Task& prev, char state, const Task& next, NameCache& names)
@@ -102,7 +108,9 @@ std::optional<Payload> parseLongSwitch(std::string_view text, NameCache& names)
 {
     constexpr std::string_view pidKey = " prev_pid=";
     for (std::size_t at = text.find(pidKey); at != npos; at = text.find(pidKey, at + 1)) {
-        const auto prev = taskAt(text, at, pidKey, " prev_prio=");
+        auto prev = taskAt(text, at, pidKey, " prev_prio=");
+        if (!prev)
+            prev = taskWithoutPriorityAt(text, at, pidKey, " prev_state=");
         Scanner scanner(prev ? prev->rest : "");
         if (!prev || !scanner.skip(" prev_state="))
             continue;
@@ -110,7 +118,10 @@ std::optional<Payload> parseLongSwitch(std::string_view text, NameCache& names)
         scanner.skip(" ==>");
         if (!scanner.skip(" next_comm="))
             return std::nullopt;
-        const auto next = taskAt(scanner.rest(), scanner.rest().rfind(" next_pid="), " next_pid=", " next_prio=");
+        const std::size_t nextAt = scanner.rest().rfind(" next_pid=");
+        const auto next = prev->priority == unknownPriority
+                            ? taskWithoutPriorityAt(scanner.rest(), nextAt, " next_pid=", "")
+                            : taskAt(scanner.rest(), nextAt, " next_pid=", " next_prio=");
         return next ? std::optional<Payload>(makeSwitch(*prev, state, *next, names)) : std::nullopt;
     }
     return std::nullopt;
@@ -148,8 +159,10 @@ std::optional<Payload> parseSwitch(Body event, NameCache& names)
 std::optional<Payload> parseWake(Body event, NameCache& names)
 {
     Scanner scanner(event.fields);
-    auto task =
-        scanner.skip("comm=") ? taskAt(scanner.rest(), scanner.rest().rfind(" pid="), " pid=", " prio=") : std::nullopt;
+    const std::size_t pidAt = scanner.skip("comm=") ? scanner.rest().rfind(" pid=") : npos;
+    auto task = taskAt(scanner.rest(), pidAt, " pid=", " prio=");
+    if (!task)
+        task = taskWithoutPriorityAt(scanner.rest(), pidAt, " pid=", " target_cpu=");
     if (!task) {
         task = lastShortTask(event.fields);
         if (task && !contains(task->rest, "CPU:") && task->name.starts_with("task "))
@@ -196,7 +209,38 @@ std::optional<Payload> parseRename(Body event, NameCache& names)
     const auto name = between(event.fields, " newcomm=", " oom_score_adj=");
     if (!name)
         return std::nullopt;
-    return Rename{takePid(scanner, "pid=").value_or(-1), internTask(*name, names)};
+    const std::string_view oldName = between(event.fields, "oldcomm=", " newcomm=").value_or("");
+    return Rename{takePid(scanner, "pid=").value_or(-1), internTask(*name, names), internTask(oldName, names)};
+}
+
+/// The number after the last `key`, as the name or the path before it can hold anything.
+template <typename T>
+std::optional<T> lastField(std::string_view fields, std::string_view key)
+{
+    const std::size_t at = fields.rfind(key);
+    return at == npos ? std::nullopt : Scanner(fields.substr(at)).field<T>(key);
+}
+
+/// "filename=/bin/true pid=700 old_pid=702". It is only a tick unless the pid changes.
+std::optional<Payload> parseExec(Body event, NameCache& names)
+{
+    const Tick tick = eventTick(event.name, names);
+    const Pid pid = lastField<Pid>(event.fields, " pid=").value_or(0);
+    const Pid oldPid = lastField<Pid>(event.fields, " old_pid=").value_or(0);
+    if (pid <= 0 || oldPid <= 0 || pid == oldPid)
+        return tick;
+    return Exec{pid, oldPid, tick.row};
+}
+
+/// "comm=a pid=15 prio=120 orig_cpu=2 dest_cpu=1". The oldest kernels' form is only a tick.
+std::optional<Payload> parseMigration(Body event, NameCache& names)
+{
+    const Tick tick = eventTick(event.name, names);
+    const auto pid = lastField<Pid>(event.fields, " pid=");
+    const auto fromCpu = lastField<CpuId>(event.fields, " orig_cpu=");
+    if (!pid || *pid < 0 || !fromCpu || *fromCpu >= limits::cpus)
+        return tick;
+    return Migration{*pid, *fromCpu, tick.row};
 }
 
 std::optional<Payload> parsePriorityChange(Body event, NameCache& names)
@@ -211,28 +255,43 @@ std::optional<Payload> parsePriorityChange(Body event, NameCache& names)
 
 } // namespace
 
+char stateLetter(std::string_view state)
+{
+    if (state.empty())
+        return unknownTaskState;
+    if (state.starts_with('R'))
+        return state == "R" || state == "R+" ? 'R' : unknownTaskState;
+    // Before 4.14 an idle kernel thread printed as "D|N": uninterruptible, but not counted as load.
+    if (state.starts_with('D') && contains(state, "N"))
+        return 'I';
+    return state.front();
+}
+
 char stateLetter(std::uint64_t state)
 {
     // A preempted task has one bit above all the states, and which that is depends on the kernel.
-    if (state == 0 || state == 256 || state == 1024 || state == 2048 || state == 4096)
+    if (state == 0 || state == 256 || state == 512 || state == 1024 || state == 2048 || state == 4096)
         return 'R';
     if (state == 128 || state == 1026)
         return 'I';
-    constexpr std::string_view letters = "SDTtXZx";
+    // The next bit, 64, is a dead task before 4.14 and a parked one since.
+    constexpr std::string_view letters = "SDTtXZ";
     const auto bit = std::size_t(std::countr_zero(state));
-    return bit < letters.size() ? letters[bit] : '?';
+    return bit < letters.size() ? letters[bit] : unknownTaskState;
 }
 
 std::span<const EventParser> schedulerParsers()
 {
-    static constexpr std::array<EventParser, 8> parsers{{{"sched_switch", parseSwitch},
-                                                         {"sched_waking", parseWake},
-                                                         {"sched_wakeup", parseWake},
-                                                         {"sched_wakeup_new", parseWake},
-                                                         {"sched_process_fork", parseFork},
-                                                         {"task_newtask", parseNewTask},
-                                                         {"task_rename", parseRename},
-                                                         {"sched_pi_setprio", parsePriorityChange}}};
+    static constexpr std::array<EventParser, 10> parsers{{{"sched_switch", parseSwitch},
+                                                          {"sched_waking", parseWake},
+                                                          {"sched_wakeup", parseWake},
+                                                          {"sched_wakeup_new", parseWake},
+                                                          {"sched_process_fork", parseFork},
+                                                          {"task_newtask", parseNewTask},
+                                                          {"task_rename", parseRename},
+                                                          {"sched_process_exec", parseExec},
+                                                          {"sched_migrate_task", parseMigration},
+                                                          {"sched_pi_setprio", parsePriorityChange}}};
     return parsers;
 }
 

@@ -34,10 +34,22 @@ namespace {
     return std::int32_t(fours * 10000 + (fours >> 32));
 }
 
+/// NuttX logs a wake event under the woken task, which is not on the CPU. Its wake events alone have no priority.
+void correctLogger(Event& event)
+{
+    const auto* wake = std::get_if<Wake>(&event.payload);
+    if (wake && wake->priority == unknownPriority && wake->pid == event.context.pid) [[unlikely]]
+        event.context.pid = runningTask;
+}
+
 Context contextFrom(const Prefix& prefix, NameCache& names)
 {
-    return {prefix.pid, prefix.tgid, isTaskName(prefix.task) ? names.intern(prefix.task) : emptyName,
-            CpuId(prefix.cpu.value_or(0))};
+    return {prefix.pid,
+            prefix.tgid,
+            isTaskName(prefix.task) ? names.intern(prefix.task) : emptyName,
+            CpuId(prefix.cpu.value_or(0)),
+            false,
+            prefix.level};
 }
 
 } // namespace
@@ -113,17 +125,19 @@ std::optional<Context> Tokenizer::contextOf(std::string_view line, std::size_t c
 
 void Tokenizer::resolvePending(Batch& batch)
 {
-    for (const Pending& pending : std::span(m_pending).first(std::exchange(m_pendingCount, 0)))
-        batch.events[pending.event].payload =
-            m_payloads.get(pending.slot, pending.body, [&] { return parseBody(pending.body, m_names); });
+    for (const Pending& pending : std::span(m_pending).first(std::exchange(m_pendingCount, 0))) {
+        Event& event = batch.events[pending.event];
+        event.payload = m_payloads.get(pending.slot, pending.body, [&] { return parseBody(pending.body, m_names); });
+        correctLogger(event);
+    }
 }
 
 void Tokenizer::takeAnyLine(const Line& line, Batch& batch)
 {
     const std::string_view text = withoutScriptLineEnd(line.text);
-    const auto prefix = text.starts_with("# ") ? std::nullopt : parsePrefix(text);
+    const auto prefix = parsePrefix(text);
     if (!prefix) {
-        takeOtherLine(text, line.number, batch.events, batch.structure, batch.problems);
+        takeOtherLine({text, line.offset, line.number, line.isEnded}, batch.events, batch.structure, batch.problems);
         return;
     }
     if (prefix->stamp == 0 && contains(prefix->body, "trace_event_clock_sync")) {
@@ -132,25 +146,28 @@ void Tokenizer::takeAnyLine(const Line& line, Batch& batch)
     }
     if (prefix->cpu >= limits::cpus || prefix->isTicks != m_clock.isTicks) {
         const bool isCpu = prefix->cpu >= limits::cpus;
-        batch.problems.note(problem::skippedLine, line.number,
-                            fmt::format("{}: {}",
-                                        isCpu ? fmt::format("its CPU is past the limit of {}", limits::cpus)
-                                              : "its stamp is of another clock",
-                                        excerpt(text)));
+        batch.problems.noteLoss({problem::skippedLine, extentOfDamage(line), line.number},
+                                fmt::format("{}: {}",
+                                            isCpu ? fmt::format("its CPU is past the limit of {}", limits::cpus)
+                                                  : "its stamp is of another clock",
+                                            excerpt(text)));
         return;
     }
     if (!line.isEnded)
         noteCutLine(line.number, batch.problems);
 
     // Without its CPU, an event says nothing about scheduling.
+    if (!prefix->cpu && hasParser(splitBody(prefix->body).name))
+        batch.problems.note("no-cpu-column", line.number, cpuColumnAdvice);
     const Payload payload = prefix->cpu ? m_payloads.get(prefix->body, [&] { return parseBody(prefix->body, m_names); })
                                         : eventTick(splitBody(prefix->body).name, m_names);
     const Nanos time = m_clock.isTicks ? ticksToNanos(prefix->stamp, m_clock.hertz) : prefix->stamp;
     batch.events.push_back({time, line.offset, std::uint32_t(line.number), contextFrom(*prefix, m_names), payload});
+    correctLogger(batch.events.back());
 
     // Past this column, all of a name's dashes are before the stamp, so the text there decides the context alone.
     constexpr std::size_t firstUsualColumn = 28;
-    if (prefix->colon >= firstUsualColumn && !prefix->isPerf && !prefix->isTicks) {
+    if (m_usesFastPath && prefix->colon >= firstUsualColumn && !prefix->isPerf && !prefix->isTicks) {
         m_colon = prefix->colon;
         m_decimals = text[m_colon - 7] == '.' ? 6 : text[m_colon - 10] == '.' ? 9 : 0;
     }

@@ -18,6 +18,11 @@ struct Batch {
     std::uint64_t structure = 0;
 };
 
+/// What to do about `perf script` text with no CPU column.
+constexpr std::string_view cpuColumnAdvice =
+    "The events name no CPU, so they say nothing of scheduling. Record with perf record --sample-cpu, and print with "
+    "perf script -F +cpu --ns --show-lost-events.";
+
 struct Clock {
     /// Whether the stamps are whole numbers with no unit.
     bool isTicks = false;
@@ -27,9 +32,10 @@ struct Clock {
 /// Turns lines into events, knowing nothing of what came before them. One for each thread.
 class Tokenizer {
 public:
-    Tokenizer(NameTable& names, Clock clock)
+    Tokenizer(NameTable& names, Clock clock, bool usesFastPath = true)
         : m_names(names)
         , m_clock(clock)
+        , m_usesFastPath(usesFastPath)
     {
     }
 
@@ -50,6 +56,7 @@ private:
 
     NameCache m_names;
     Clock m_clock;
+    bool m_usesFastPath;
     /// Where the last line's stamp ended, and how many decimals it had.
     std::size_t m_colon = 0;
     std::size_t m_decimals = 0;

@@ -109,11 +109,11 @@ private:
 
 class GraphReader {
 public:
-    GraphReader(Trace& trace, Layout layout, bool sortsAll)
+    GraphReader(Trace& trace, Layout layout, bool holdsAll)
         : m_trace(trace)
         , m_layout(layout)
         , m_names(trace.names)
-        , m_sequencer(trace, sortsAll)
+        , m_sequencer(trace, holdsAll)
     {
     }
 
@@ -143,12 +143,12 @@ public:
         } else if (const auto payload = hasColumns ? payloadOf(line) : std::nullopt) {
             if (!text.isEnded)
                 noteCutLine(text.number, m_trace.problems);
-            add({line.time.value_or(0), text.offset, std::uint32_t(text.number),
-                 line.task ? contextOf(*line.task) : currentOn(cpu), *payload},
-                CpuId(cpu));
+            Context context = line.task ? contextOf(*line.task) : currentOn(cpu);
+            context.level = line.level;
+            add({line.time.value_or(0), text.offset, std::uint32_t(text.number), context, *payload}, CpuId(cpu));
         } else {
             std::vector<Event> losses;
-            takeOtherLine(text.text, text.number, losses, m_trace.lines.structure, m_trace.problems);
+            takeOtherLine(text, losses, m_trace.lines.structure, m_trace.problems);
             for (const Event& loss : losses)
                 m_cpusInGap.insert(loss.context.cpu);
         }
@@ -190,16 +190,27 @@ private:
         return entry->second;
     }
 
+    Payload payloadOfComment(std::string_view comment)
+    {
+        // Markers and trace_printk have no name here, and a lone word is no line of the function tracer.
+        const std::string_view name = splitBody(comment).name;
+        const Payload payload = parseBody(comment, m_names);
+        const auto* tick = std::get_if<Tick>(&payload);
+        const bool isMarker =
+            name.empty() && (std::holds_alternative<Malformed>(payload) || (tick && tick->kind == Kind::Function));
+        if (m_layout.hasTimes)
+            return isMarker ? parseMarker(comment, m_names) : payload;
+
+        // Whatever is measured between two events would be made up, as their times are.
+        if (isMarker)
+            return parseMarker({}, m_names);
+        return name.empty() ? payload : eventTick(name, m_names);
+    }
+
     std::optional<Payload> payloadOf(const GraphLine& line)
     {
-        if (const auto comment = line.comment()) {
-            // Markers and trace_printk have no name here.
-            const Payload payload = parseBody(*comment, m_names);
-            return splitBody(*comment).name.empty() && std::holds_alternative<Malformed>(payload)
-                     ? parseMarker(*comment, m_names)
-                     : payload;
-        }
-
+        if (const auto comment = line.comment())
+            return payloadOfComment(*comment);
         const auto call = parseGraphCall(line.body, line.duration.value_or(-1), m_names);
         return call ? std::optional<Payload>(*call) : std::nullopt;
     }
@@ -238,22 +249,23 @@ void splitLine(EventText& event)
     const Body body = splitBody(line.comment().value_or(""));
     event.cpu = line.cpu;
     event.task = line.task ? fmt::format("{}:{}", line.task->name, line.task->pid) : "";
+    if (line.task && !isTaskName(line.task->name))
+        event.unnamedPid = line.task->pid;
     event.name = line.comment() ? body.name : trimmed(line.body).starts_with('}') ? "return" : "call";
     event.text = line.comment() ? body.fields : line.body;
     if (line.duration.value_or(-1) >= 0)
         event.text += "   " + formatDuration(line.duration.value_or(0));
 }
 
-std::unique_ptr<Trace> readOnce(Input& input, bool sortsAll)
+std::unique_ptr<Trace> readOnce(Input& input, bool holdsAll)
 {
     auto trace = std::make_unique<Trace>();
     const Layout layout = layoutOf(input.head());
     trace->facts.push_back({"tracer", "function_graph"});
-    if (!layout.hasTimes)
-        trace->timeNote = "reconstructed";
+    trace->hasStamps = layout.hasTimes;
     if (!layout.hasDurations)
         trace->callTicksPerSecond.reset();
-    GraphReader reader(*trace, layout, sortsAll);
+    GraphReader reader(*trace, layout, holdsAll);
     if (!layout.hasTasks)
         reader.findFirstTasks(input);
     trace->lines.total = forEachLine(input, [&](const Line& line) { reader.take(line); });
@@ -267,7 +279,7 @@ std::unique_ptr<Trace> read(Input& input, const ReadRequest&)
 {
     try {
         return readOnce(input, false);
-    } catch (const NeedsFullSort&) {
+    } catch (const NeedsHindsight&) {
         input.restart();
         return readOnce(input, true);
     }

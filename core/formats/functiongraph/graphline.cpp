@@ -1,6 +1,7 @@
 #include "formats/functiongraph/graphline.h"
 
 #include "formats/ftrace/payloads.h"
+#include "formats/ftrace/prefix.h"
 #include "model/text.h"
 
 #include <algorithm>
@@ -34,6 +35,20 @@ bool isFlags(std::string_view column)
     column = trimmed(column);
     return column.size() >= 4 && column.size() <= 8
         && std::ranges::all_of(column, [](char c) { return c == '.' || isWordCharacter(c); });
+}
+
+/// Kernels before 5.0 print no bar between the flags and the duration: "d...+ 12.500 us".
+bool takeFlagsAndDuration(std::string_view column, GraphLine& line)
+{
+    Scanner scanner(trimmed(column));
+    const std::string_view flags = scanner.takeWhile([](char c) { return c == '.' || isWordCharacter(c); });
+    if (!isFlags(flags))
+        return false;
+    line.level = levelOfFlags(flags);
+    if (scanner.atEnd())
+        return true;
+    line.duration = parseGraphDuration(scanner.rest());
+    return line.duration.has_value();
 }
 
 void takeTimes(Scanner& scanner, GraphLine& line)
@@ -81,7 +96,7 @@ GraphLine parseGraphLine(std::string_view text)
         line.duration = parseGraphDuration(column);
         if (const auto task = line.duration || line.task ? std::nullopt : parseTask(column))
             line.task = task;
-        else if (!line.duration && !isFlags(column))
+        else if (!line.duration && !takeFlagsAndDuration(column, line))
             break;
         line.body.remove_prefix(bar + 1);
     }

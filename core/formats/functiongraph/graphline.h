@@ -20,6 +20,7 @@ struct GraphLine {
     std::optional<Nanos> time;
     std::optional<std::uint32_t> cpu;
     std::optional<Task> task;
+    kernel::Level level = kernel::Level::Task;
     /// Negative if its column is blank; unset if there is none.
     std::optional<Nanos> duration;
     /// With its indentation.

@@ -21,15 +21,31 @@ namespace {
 bool recognises(std::string_view head)
 {
     const std::string plain = withoutEscapes(head);
-    return findStart(plain)
-        && (contains(plain, "\"traceEvents\"") || contains(plain, "\"ph\"")
-            || contains(plain, "\"systemTraceEvents\""));
+    const auto start = findStart(plain);
+    if (!start)
+        return false;
+    if (contains(plain, "\"traceEvents\"") || contains(plain, "\"ph\"") || contains(plain, "\"systemTraceEvents\""))
+        return true;
+
+    // DevTools begins with its metadata and traceconv with its process dump, and either can be of any size.
+    const std::string_view object = std::string_view(plain).substr(*start);
+    const std::string_view firstKey = object.substr(skipSpace(object, 1));
+    const bool hidesEvents = firstKey.starts_with("\"metadata\"") || firstKey.starts_with("\"androidProcessDump\"");
+    return hidesEvents && head.size() >= Input::headBytes && valueLength(object) == incomplete;
 }
 
-void addKernelText(Trace& trace, std::string_view text)
+/// Whether the file's first object is itself an event, as where there is one to a line and no list.
+bool beginsWithEvent(std::string_view head)
+{
+    TraceEvent event;
+    event.scan(head.substr(findStart(head).value_or(head.size())));
+    return !event.phase.empty();
+}
+
+void addKernelText(Trace& trace, std::string_view text, std::string_view processDump)
 {
     const FlowFinder own = trace.findFlows;
-    ftrace::readEmbeddedText(text, JsonSource::placeOf(1, 0), trace);
+    ftrace::readEmbeddedText(text, processDump, JsonSource::placeOf(1, 0), trace);
     if (!own)
         return;
     trace.findFlows = [own, wakeups = trace.findFlows](TimeRange range, std::optional<RowId> row, std::size_t limit) {
@@ -45,7 +61,9 @@ std::unique_ptr<Trace> read(Input& input, const ReadRequest& request)
     JsonStream stream(input, trace->problems);
     Collector collector(*trace);
     std::string kernelText;
-    const bool isObject = stream.skip('{');
+    std::string processDump;
+    const bool isObject = !beginsWithEvent(input.head()) && stream.skip('{');
+    bool hasList = !isObject;
     if (!isObject)
         collector.readList(stream, 0);
     while (isObject && !stream.skip('}')) {
@@ -58,18 +76,23 @@ std::unique_ptr<Trace> read(Input& input, const ReadRequest& request)
             return recording;
         }
 
+        hasList = hasList || key == "traceEvents" || key == "systemTraceEvents";
         if (key == "traceEvents" && stream.peek() == '[' && collector.readList(stream, 0))
             continue;
         const auto value = key && stream.peek() != 0 ? stream.takeValue() : std::nullopt;
         if (!value) {
-            trace->problems.note(problem::damagedFile, stream.line(),
-                                 "the JSON text is cut or damaged here; the events before it were kept");
+            trace->problems.noteLoss({problem::damagedFile, Loss::Anywhere(), stream.line()},
+                                     "the JSON text is cut or damaged here; the events before it were kept");
             break;
         }
 
         if (key == "systemTraceEvents")
             kernelText = textOf(*value);
+        else if (key == "androidProcessDump")
+            processDump = textOf(*value);
     }
+    if (!hasList && trace->problems.all().empty())
+        throw FileError("is JSON, but has no \"traceEvents\"");
 
     if (trace->problems.count(problem::damagedFile) == 0)
         stream.noteRest(trace->problems);
@@ -77,7 +100,7 @@ std::unique_ptr<Trace> read(Input& input, const ReadRequest& request)
     if (kernelText.empty())
         trace->finish();
     else
-        addKernelText(*trace, kernelText);
+        addKernelText(*trace, kernelText, processDump);
     if (input.keepsContent()) {
         auto source = std::make_unique<JsonSource>();
         source->addFile(input.content());
@@ -91,7 +114,11 @@ std::unique_ptr<Trace> read(Input& input, const ReadRequest& request)
 
 } // namespace
 
-extern const Format chromeJsonFormat{"chrome-json", "Chrome Trace Event JSON",
-                                     "a list of events, each with \"ph\" and \"ts\"", recognises, read};
+extern const Format chromeJsonFormat{.name = "chrome-json",
+                                     .title = "Chrome Trace Event JSON",
+                                     .expects = R"(a list of events, each with "ph" and "ts")",
+                                     .recognises = recognises,
+                                     .read = read,
+                                     .isInOrderOfTime = false};
 
 } // namespace tickscope

@@ -11,9 +11,30 @@ namespace tickscope::json {
 
 namespace {
 
+std::string_view unquoted(std::string_view value)
+{
+    return value.starts_with('"') ? value.substr(1, value.size() - 2) : value;
+}
+
 std::optional<Nanos> microsecondsOf(std::string_view value)
 {
-    return parseScaled(value.starts_with('"') ? value.substr(1, value.size() - 2) : value, 3);
+    return parseScaled(unquoted(value), 3);
+}
+
+/// The sum of ts and dur, rounded once. Rounded apart, a child that ends with its parent could outlast it.
+Nanos endOf(const TraceEvent& event, Nanos start, Nanos duration)
+{
+    const auto isFinerThanNanos = [](std::string_view number) {
+        return after(number, ".").value_or("").size() > 3 || number.find_first_of("eE") != npos;
+    };
+    if (!isFinerThanNanos(event.time) && !isFinerThanNanos(event.duration))
+        return start + duration;
+
+    constexpr int decimals = 12;
+    constexpr Wide unitsInNanosecond = 1'000'000'000;
+    const Wide end = parseScaledWide(unquoted(event.time), decimals).value_or(0)
+                   + parseScaledWide(unquoted(event.duration), decimals).value_or(0);
+    return std::max(start, roundedRatio(end, unitsInNanosecond));
 }
 
 FlowFinder finderOf(std::vector<Flow> flows)
@@ -40,23 +61,43 @@ FlowFinder finderOf(std::vector<Flow> flows)
 bool Collector::readList(JsonStream& stream, std::size_t file)
 {
     stream.skip('[');
+    bool isWithinDamage = false;
     for (TraceEvent event; !stream.skip(']');) {
         if (stream.peek() == 0)
             return false;
         const Place place = JsonSource::placeOf(file, stream.offset());
         std::size_t length = 0;
-        if (stream.take([&](std::string_view text) { return length = event.scan(text); })) {
+        const bool isObject = stream.take([&](std::string_view text) { return length = event.scan(text); }).has_value();
+        // After damage, an object without a phase is among the damaged event's own arguments.
+        if (isObject && (!isWithinDamage || !event.phase.empty())) {
             add(event, place, stream);
+            isWithinDamage = false;
             continue;
         }
 
-        m_trace.problems.note(length == incomplete ? problem::cutLine : problem::skippedLine, stream.line(),
-                              length == incomplete ? "the file ends within an event, which was dropped"
-                                                   : "this is not JSON, so the rest of the line was skipped");
-        stream.skipToNextObjectLine();
+        // Events may be in any order, so nothing says when the lost ones were.
+        const bool isNewDamage = !isObject && (!isWithinDamage || !event.phase.empty());
+        isWithinDamage = true;
+        if (length == incomplete)
+            m_trace.problems.noteLoss({problem::cutLine, Loss::Anywhere(), stream.line()},
+                                      "the file ends within an event, which was dropped");
+        if (isNewDamage && length != incomplete)
+            skipUnreadable(stream);
+        else
+            stream.skipToNextObject();
     }
-
     return true;
+}
+
+/// What is not JSON is a damaged event, unless it is the last thing in a file with no closing bracket: a prompt.
+void Collector::skipUnreadable(JsonStream& stream)
+{
+    const Loss loss{problem::skippedLine, Loss::Anywhere(), stream.line()};
+    const bool beginsObject = stream.peek() == '{';
+    m_trace.problems.note(loss.kind, loss.line, "this is not JSON, and was skipped up to the next event");
+    stream.skipToNextObject();
+    if (beginsObject || stream.peek() != 0)
+        m_trace.problems.addLoss(loss);
 }
 
 void Collector::findThread(const TraceEvent& event)
@@ -90,8 +131,9 @@ void Collector::add(const TraceEvent& event, Place place, JsonStream& stream)
     }
 
     const auto time = microsecondsOf(event.time);
-    const bool hasDuration = !event.duration.empty();
-    const Nanos duration = hasDuration ? microsecondsOf(event.duration).value_or(-1) : 0;
+    // Chrome leaves out the duration of what was still running, and others give it -1.
+    const bool hasEnd = phase == 'X' && !event.duration.empty() && !unquoted(event.duration).starts_with('-');
+    const auto duration = hasEnd ? microsecondsOf(event.duration) : 0;
     if (phase == 0 || !contains("XBEbeCiIstf", {&phase, 1})) {
         m_undrawn.push_back({time.value_or(-limits::nanos), place});
         m_trace.problems.note(
@@ -100,12 +142,13 @@ void Collector::add(const TraceEvent& event, Place place, JsonStream& stream)
         return;
     }
 
-    if (!time || duration < 0 || *time + duration > limits::nanos) {
-        m_trace.problems.note("malformed-event", stream.line(), "an event has no usable ts or dur, and was skipped");
+    if (!time || !duration || *time + *duration > limits::nanos) {
+        m_trace.problems.noteLoss({problem::malformedEvent, Loss::Anywhere(), stream.line()},
+                                  "an event has no usable ts or dur, and was skipped");
         return;
     }
 
-    const TimeRange range{*time, *time + (phase == 'X' ? duration : 0)};
+    const TimeRange range{*time, hasEnd ? endOf(event, *time, *duration) : *time};
     m_range = range.united(m_range.value_or(range));
     m_trace.events.append(*time, place);
     if (phase == 'C') {
@@ -115,13 +158,13 @@ void Collector::add(const TraceEvent& event, Place place, JsonStream& stream)
 
     const NameId name = m_names.intern(textOf(event.name, m_scratch));
     if (phase == 'X') {
-        // Chrome leaves out the duration of what was still running.
-        m_thread->slices.addWhole({range.begin, hasDuration ? range.end : Slice::unclosed, name});
-        if (!hasDuration)
+        const NameId shown = name != emptyName ? name : m_names.intern(unnamedCall);
+        m_thread->slices.addWhole({range.begin, hasEnd ? range.end : Slice::unclosed, shown});
+        if (!hasEnd)
             m_trace.problems.note(problem::incompleteCall, stream.line(),
-                                  fmt::format("{} has no duration, and is in no statistic", m_names[name]), time);
+                                  fmt::format("{} has no duration, and is in no statistic", m_names[shown]), time);
     } else if (phase == 'B' || phase == 'E') {
-        m_thread->slices.addEdge(*time, name, phase == 'B', stream.line());
+        m_thread->slices.addEdge({*time, name, phase == 'B', stream.line()});
     } else if (phase == 'i' || phase == 'I') {
         if (!m_thread->instants)
             m_thread->instants = &m_trace.addSpans();
@@ -152,7 +195,7 @@ void Collector::addCounter(const TraceEvent& event, Nanos time)
     scanObject(event.arguments, [&](std::string_view key, std::string_view text) {
         const auto value = parseReal(textOf(text, m_scratch));
         if (!value) {
-            m_trace.problems.note("malformed-event", 0, "a counter's value is no number, and was skipped", time);
+            m_trace.problems.note(problem::malformedEvent, 0, "a counter's value is no number, and was skipped", time);
             return;
         }
 
@@ -194,11 +237,19 @@ std::map<const Collector::Thread*, std::map<std::string_view, Column<Span>>> Col
     return spans;
 }
 
-void Collector::addThreadRows(Thread& thread, RowId group, const Legend* instant)
+bool Collector::isInOrderOfEnding() const
+{
+    return std::ranges::all_of(m_threadByKey, [](const auto& entry) {
+        const auto& [process, thread] = entry.second;
+        return thread->slices.areInOrderOfEnding();
+    });
+}
+
+void Collector::addThreadRows(Thread& thread, RowId group, const Legend* instant, bool laterIsParent)
 {
     const std::string title = thread.name.empty() ? "thread " + thread.tid : thread.name;
     std::size_t lane = 0;
-    for (const CallTrack* track : thread.slices.nest(m_trace, m_range.value_or(TimeRange{}).end)) {
+    for (const CallTrack* track : thread.slices.nest(m_trace, m_range.value_or(TimeRange{}).end, laterIsParent)) {
         const RowId row =
             m_trace.addRow({.kind = "calls",
                             .name = lane == 0 ? title : fmt::format("{} (overlapping {})", title, lane),
@@ -227,11 +278,12 @@ void Collector::addRows()
     const Legend* instant = m_trace.addNameLegend(Ink::Tick);
     const Legend* async = m_trace.addNameLegend(Ink::Named);
     auto asyncSpans = pairAsyncSpans();
+    const bool laterIsParent = isInOrderOfEnding();
     for (Process& process : m_processes) {
         const RowId group = m_trace.addGroup(process.name.empty() ? "Process " + process.pid
                                                                   : fmt::format("{} ({})", process.name, process.pid));
         for (Thread& thread : process.threads)
-            addThreadRows(thread, group, instant);
+            addThreadRows(thread, group, instant, laterIsParent);
         for (auto& [name, spans] : asyncSpans[&process.threads.front()]) {
             // Past a few lanes, the rest share a row.
             constexpr std::size_t mostRows = 4;

@@ -25,7 +25,8 @@ public:
     {
     }
 
-    /// Reads a list of events, whose bracket is next. False if the input ends within it.
+    /// Reads a list of events, whose bracket is next, or events with no list around them. False if the input ends
+    /// within it.
     bool readList(JsonStream& stream, std::size_t file);
     /// Adds the rows. The trace is left to be finished.
     void addRows();
@@ -57,10 +58,12 @@ private:
     };
 
     void add(const TraceEvent& event, Place place, JsonStream& stream);
+    void skipUnreadable(JsonStream& stream);
     void addMetadata(const TraceEvent& event);
     void addCounter(const TraceEvent& event, Nanos time);
     void findThread(const TraceEvent& event);
-    void addThreadRows(Thread& thread, RowId group, const Legend* instant);
+    bool isInOrderOfEnding() const;
+    void addThreadRows(Thread& thread, RowId group, const Legend* instant, bool laterIsParent);
     std::map<const Thread*, std::map<std::string_view, Column<Span>>> pairAsyncSpans();
     void addFlows();
 

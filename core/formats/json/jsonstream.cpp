@@ -2,6 +2,7 @@
 
 #include "io/encoding.h"
 #include "io/lines.h"
+#include "model/limits.h"
 
 #include <fmt/format.h>
 #include <simdjson.h>
@@ -40,7 +41,9 @@ std::size_t nestedLength(std::string_view text)
                 return length;
             at += length - 1;
         } else if (c == '{' || c == '[') {
-            ++depth;
+            // Were there no limit, each damaged event could be followed to the file's end.
+            if (++depth > limits::jsonDepth)
+                return invalid;
         } else if ((c == '}' || c == ']') && --depth == 0) {
             return at + 1;
         }
@@ -164,10 +167,11 @@ std::optional<std::string> JsonStream::takeKey()
     return key && skip(':') ? key : std::nullopt;
 }
 
-void JsonStream::skipToNextObjectLine()
+void JsonStream::skipToNextObject()
 {
+    const auto isSeparator = [](char c) { return c == '\n' || c == ','; };
     do {
-        while ((m_position < m_buffer.size() || readMore()) && m_buffer[m_position] != '\n')
+        while ((m_position < m_buffer.size() || readMore()) && !isSeparator(m_buffer[m_position]))
             ++m_position;
     } while (peek() != 0 && peek() != '{');
 }

@@ -98,8 +98,8 @@ public:
     std::optional<std::string_view> takeValue() { return take(valueLength); }
     /// A member's name and its colon.
     std::optional<std::string> takeKey();
-    /// After damage: moves to the next object that begins a line.
-    void skipToNextObjectLine();
+    /// After damage: moves on to the next object that follows a comma or begins a line.
+    void skipToNextObject();
 
     /// Counts what follows the JSON text.
     void noteRest(ProblemLog& problems);

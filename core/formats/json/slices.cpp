@@ -1,6 +1,6 @@
 #include "formats/json/slices.h"
 
-#include <fmt/format.h>
+#include "formats/json/edges.h"
 
 #include <algorithm>
 #include <utility>
@@ -9,58 +9,29 @@ namespace tickscope::json {
 
 namespace {
 
-void close(CallTrack& track, Nanos end, Nanos traceEnd)
+void close(CallTrack& track, const Slice& slice, Nanos traceEnd)
 {
-    end == Slice::unclosed ? track.abandon(traceEnd) : track.close(end);
+    if (slice.end == Slice::unclosed)
+        track.abandon(traceEnd);
+    else if (slice.isCutOff)
+        track.abandon(slice.end);
+    else
+        track.close(slice.end);
 }
 
 } // namespace
 
-/// Edges with one stamp can come in any order, so an end's name may pick a slice beneath the innermost.
-std::size_t Slices::endedBy(const Edge& edge, const std::vector<Open>& open) const
+bool Slices::areInOrderOfEnding() const
 {
-    constexpr std::size_t mostSearched = 64;
-    const Nanos innermostStart = m_slices[open.back().slice].start;
-    for (std::size_t place = open.size();
-         edge.name != emptyName && place-- > 0 && open.size() - place <= mostSearched;) {
-        const Slice& slice = m_slices[open[place].slice];
-        if (slice.name == edge.name && (slice.start == innermostStart || innermostStart == edge.time))
-            return place;
-        if (slice.start != innermostStart)
-            break;
-    }
-    return open.size() - 1;
+    return std::ranges::is_sorted(m_slices, {}, &Slice::end);
 }
 
-bool Slices::pairEdges(Trace& trace)
+std::vector<CallTrack*> Slices::nest(Trace& trace, Nanos traceEnd, bool laterIsParent)
 {
-    std::ranges::stable_sort(m_edges, {}, &Edge::time);
-    std::vector<Open> open;
-    bool isInOrder = true;
-    for (const Edge& edge : std::exchange(m_edges, {})) {
-        if (edge.isBegin) {
-            m_slices.append({edge.time, Slice::unclosed, edge.name, std::uint32_t(open.size())});
-            open.push_back({m_slices.size() - 1, edge.line});
-        } else if (open.empty()) {
-            trace.problems.note(problem::unmatchedExit, edge.line, "a slice ends that never began", edge.time);
-        } else {
-            const std::size_t place = endedBy(edge, open);
-            isInOrder = isInOrder && place + 1 == open.size();
-            m_slices[open[place].slice].end = edge.time;
-            open.erase(open.begin() + std::ptrdiff_t(place));
-        }
-    }
-    for (const auto& [index, line] : open)
-        trace.problems.note(problem::incompleteCall, line,
-                            fmt::format("{} has no end, and is in no statistic", trace.names[m_slices[index].name]),
-                            m_slices[index].start);
-    return isInOrder;
-}
-
-std::vector<CallTrack*> Slices::nest(Trace& trace, Nanos traceEnd)
-{
+    if (laterIsParent)
+        std::ranges::reverse(m_slices);
     const bool hasOnlyEdges = m_slices.empty();
-    const bool isInOrder = pairEdges(trace);
+    const bool isInOrder = pairEdges(std::exchange(m_edges, {}), m_slices, trace);
     if (m_slices.empty())
         return {};
     // Times alone cannot say whose child a slice of no length is.
@@ -70,15 +41,16 @@ std::vector<CallTrack*> Slices::nest(Trace& trace, Nanos traceEnd)
 CallTrack* Slices::nestByDepth(Trace& trace, Nanos traceEnd)
 {
     CallTrack& track = trace.addCalls();
-    std::vector<Nanos> ends;
+    std::vector<Slice> open;
     for (const Slice& slice : std::exchange(m_slices, {})) {
-        for (; ends.size() > slice.depth; ends.pop_back())
-            close(track, ends.back(), traceEnd);
+        for (; open.size() > slice.depth; open.pop_back())
+            close(track, open.back(), traceEnd);
         track.open(slice.start, slice.name);
-        ends.push_back(slice.end);
+        open.push_back(slice);
     }
-    for (; !ends.empty(); ends.pop_back())
-        close(track, ends.back(), traceEnd);
+
+    for (; !open.empty(); open.pop_back())
+        close(track, open.back(), traceEnd);
     return &track;
 }
 
@@ -91,27 +63,33 @@ std::vector<CallTrack*> Slices::nestByTime(Trace& trace, Nanos traceEnd)
         std::ranges::stable_sort(m_slices, isOuter);
 
     std::vector<CallTrack*> tracks{&trace.addCalls()};
-    std::vector<Nanos> ends;
+    std::vector<Slice> open;
     Column<Span> overlapping;
-    for (const Slice& slice : std::exchange(m_slices, {})) {
-        for (; !ends.empty() && ends.back() <= slice.start; ends.pop_back())
-            close(*tracks[0], ends.back(), traceEnd);
-        if (!ends.empty() && ends.back() < slice.end) {
+    for (Slice slice : std::exchange(m_slices, {})) {
+        for (; !open.empty() && open.back().end <= slice.start; open.pop_back())
+            close(*tracks[0], open.back(), traceEnd);
+
+        const bool outlastsParent = !open.empty() && open.back().end < slice.end;
+        const bool isComplete = slice.end != Slice::unclosed && !slice.isCutOff;
+        if (outlastsParent && isComplete) {
             overlapping.append({slice.start, slice.end, slice.name});
             continue;
         }
-
+        if (outlastsParent) {
+            slice.end = open.back().end;
+            slice.isCutOff = 1;
+        }
         tracks[0]->open(slice.start, slice.name);
-        ends.push_back(slice.end);
+        open.push_back(slice);
     }
+    for (; !open.empty(); open.pop_back())
+        close(*tracks[0], open.back(), traceEnd);
 
-    for (; !ends.empty(); ends.pop_back())
-        close(*tracks[0], ends.back(), traceEnd);
     for (const SpanTrack& lane : packIntoLanes(std::move(overlapping))) {
         CallTrack& track = *tracks.emplace_back(&trace.addCalls());
         for (const Span& span : lane.spans()) {
             track.open(span.start, span.value);
-            close(track, span.end, traceEnd);
+            track.close(span.end);
         }
     }
     return tracks;

@@ -2,6 +2,7 @@
 
 #include "model/trace.h"
 
+#include <cstddef>
 #include <cstdint>
 #include <limits>
 #include <vector>
@@ -14,39 +15,34 @@ struct Slice {
     Nanos end = 0;
     NameId name = emptyName;
     /// Only of one made from a begin and an end.
-    std::uint32_t depth = 0;
+    std::uint32_t depth : 31 = 0;
+    /// Whether it lasts only until `end` because a slice around it ends there. It is then incomplete.
+    std::uint32_t isCutOff : 1 = 0;
 
     static constexpr Nanos unclosed = std::numeric_limits<Nanos>::max();
+};
+
+/// A begin or an end.
+struct Edge {
+    Nanos time;
+    NameId name;
+    bool isBegin;
+    std::uint64_t line;
 };
 
 /// One thread's slices, in any order.
 class Slices {
 public:
     void addWhole(const Slice& slice) { m_slices.append(slice); }
-    void addEdge(Nanos time, NameId name, bool isBegin, std::uint64_t line)
-    {
-        m_edges.push_back({time, name, isBegin, line});
-    }
+    void addEdge(const Edge& edge) { m_edges.push_back(edge); }
+    /// Whether the whole slices came as clang writes them, each as it ended.
+    bool areInOrderOfEnding() const;
 
     /// The slices that nest, and then a track for each lane of those that overlap another without nesting.
-    std::vector<CallTrack*> nest(Trace& trace, Nanos traceEnd);
+    /// Of two with the same start and end, the earlier is the parent unless `laterIsParent`.
+    std::vector<CallTrack*> nest(Trace& trace, Nanos traceEnd, bool laterIsParent);
 
 private:
-    struct Edge {
-        Nanos time;
-        NameId name;
-        bool isBegin;
-        std::uint64_t line;
-    };
-
-    struct Open {
-        std::size_t slice;
-        std::uint64_t line;
-    };
-
-    std::size_t endedBy(const Edge& edge, const std::vector<Open>& open) const;
-    /// Returns whether each end closed the innermost slice.
-    bool pairEdges(Trace& trace);
     CallTrack* nestByDepth(Trace& trace, Nanos traceEnd);
     std::vector<CallTrack*> nestByTime(Trace& trace, Nanos traceEnd);
 

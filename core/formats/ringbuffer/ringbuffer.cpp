@@ -1,6 +1,7 @@
 #include "formats/format.h"
 #include "formats/linereader.h"
 #include "formats/ringbuffer/dumpline.h"
+#include "model/limits.h"
 #include "model/text.h"
 
 #include <fmt/format.h>
@@ -26,9 +27,18 @@ constexpr std::int64_t defaultHertz = 240'000'000;
 /// Makes a 32-bit cycle counter run on.
 class Unwrapper {
 public:
+    /// Whether the count is too far behind to be jitter, and not far enough for a wrap.
+    bool isOfOtherCore(std::uint64_t count) const
+    {
+        constexpr std::uint64_t halfPeriod = std::uint64_t{1} << 31;
+        return count < m_accepted && m_accepted - count > jitter && m_accepted - count < halfPeriod;
+    }
+
+    /// Time stands still, and goes on from that count.
+    void changeCore(std::uint64_t count) { m_accepted = count; }
+
     std::int64_t unwrap(std::uint64_t count)
     {
-        constexpr std::uint64_t jitter = 65'536;
         if (count < m_accepted && m_accepted - count <= jitter)
             return m_cycles;
         m_cycles += std::uint32_t(count - m_accepted);
@@ -37,6 +47,8 @@ public:
     }
 
 private:
+    static constexpr std::uint64_t jitter = 65'536;
+
     std::uint64_t m_accepted = 0;
     std::int64_t m_cycles = 0;
 };
@@ -65,6 +77,7 @@ public:
             ++m_trace.lines.structure;
         } else if (!event && m_dump && isDigit(text[0])) {
             notice("torn-line", line.number, "a line stops before its call site, and is no event");
+            m_trace.problems.addLoss({"torn-line", extentOfDamage(line), line.number});
         } else {
             m_trace.problems.skipLine(line.number, line.text);
         }
@@ -72,9 +85,12 @@ public:
 
     void finish()
     {
-        endDump();
+        endDump(true);
         addRunRows();
-        m_trace.facts = {{"dumps", std::to_string(m_records.dumps)}, {"clock", formatValue(double(m_hertz), "Hz")}};
+        const bool isAssumed = m_trace.cycleClock && m_trace.cycleClock->isAssumed;
+        m_trace.facts = {
+            {"dumps", std::to_string(m_records.dumps)},
+            {"clock", formatValue(double(m_hertz), "Hz") + (isAssumed ? ", assumed; --clock-hz sets it" : "")}};
     }
 
 private:
@@ -86,6 +102,8 @@ private:
         std::int64_t seen = 0;
         std::optional<std::int64_t> firstCycles;
         std::int64_t lastCycles = 0;
+        bool followsLoss = false;
+        bool mixesCores = false;
     };
 
     struct OpenCall {
@@ -118,7 +136,7 @@ private:
 
     void beginDump(Header header, std::uint64_t line)
     {
-        endDump();
+        endDump(false);
         const bool isNewRun =
             !m_calls || header.function != m_header.function || header.iteration <= m_header.iteration;
         if (isNewRun)
@@ -138,9 +156,11 @@ private:
         }
 
         m_firstCount = firstCount;
-        if (const std::int64_t lost = m_header.total - m_header.lines - dump.firstNew; lost > 0)
+        if (const std::int64_t lost = m_header.total - m_header.lines - dump.firstNew; lost > 0) {
             noticeAhead("overwritten-events", dump.line,
                         fmt::format("{} events were overwritten before dump {}", lost, m_records.dumps));
+            dump.followsLoss = true;
+        }
     }
 
     void takeEvent(Dump& dump, const EventLine& event, const Line& line)
@@ -157,10 +177,15 @@ private:
             return;
         }
 
+        if (dump.firstCycles && m_clock.isOfOtherCore(event.cycles))
+            changeCore(dump, event.cycles, line.number);
+        const Nanos previous = m_now.value_or(-limits::nanos);
         dump.lastCycles = m_clock.unwrap(event.cycles);
         dump.firstCycles = dump.firstCycles.value_or(dump.lastCycles);
         const Nanos now = ticksToNanos(dump.lastCycles, m_hertz);
         m_now = now;
+        if (std::exchange(dump.followsLoss, false))
+            m_trace.problems.addLoss({"overwritten-events", TimeRange{previous, now + 1}, dump.line});
         placeNotices();
         m_trace.events.append(now, line.offset);
         const NameId name = m_names.intern(functionName(event.function));
@@ -173,6 +198,19 @@ private:
         m_calls->setCallSite(m_names.intern(event.callSite));
         m_open.push_back({name, dump.lastCycles, line.number});
         ++m_openCounts[name];
+    }
+
+    /// Each core has a counter of its own, so nothing can be measured from before this event to after it.
+    void changeCore(Dump& dump, std::uint64_t count, std::uint64_t line)
+    {
+        notice("other-core", line,
+               fmt::format("the counter drops within dump {}, so it is the other core's; the calls open there and the "
+                           "dump have no duration",
+                           m_records.dumps));
+        while (!m_open.empty())
+            abandon(m_now.value_or(0));
+        m_clock.changeCore(count);
+        dump.mixesCores = true;
     }
 
     void leave(NameId name, std::int64_t cycles, Nanos now, std::uint64_t line)
@@ -201,20 +239,26 @@ private:
         m_open.pop_back();
     }
 
-    void endDump()
+    void endDump(bool isLast)
     {
         const auto dump = std::exchange(m_dump, std::nullopt);
-        if (dump && dump->seen < m_header.lines)
+        if (dump && dump->seen < m_header.lines) {
             notice("short-dump", dump->line,
                    fmt::format("dump {} has {} of its {} events", m_records.dumps, dump->seen, m_header.lines));
+            // A line that is missing makes the later ones seem old, so the whole dump is in doubt.
+            const Nanos start = ticksToNanos(dump->firstCycles.value_or(0), m_hertz);
+            const Nanos doubtFrom = dump->firstCycles ? start - 1 : m_now.value_or(-limits::nanos);
+            const Nanos doubtUntil = isLast ? limits::nanos : m_now.value_or(0) + 1;
+            m_trace.problems.addLoss({"short-dump", TimeRange{doubtFrom, doubtUntil}, dump->line});
+        }
         if (!dump || !dump->firstCycles)
             return;
         const TimeRange range{ticksToNanos(*dump->firstCycles, m_hertz), ticksToNanos(dump->lastCycles, m_hertz)};
         while (!m_open.empty())
             abandon(range.end);
+        const auto span = dump->mixesCores ? std::nullopt : std::optional(dump->lastCycles - *dump->firstCycles);
         if (const auto end = std::uint32_t(m_calls->calls().size()); end > dump->firstCall)
-            m_calls->addBatch(
-                {dump->firstCall, end, range, dump->lastCycles - *dump->firstCycles, std::uint32_t(m_records.dumps)});
+            m_calls->addBatch({dump->firstCall, end, range, span, std::uint32_t(m_records.dumps)});
     }
 
     void notice(std::string_view kind, std::uint64_t line, std::string message)
@@ -267,14 +311,16 @@ void splitLine(EventText& event)
 {
     if (const auto line = parseEventLine(event.source)) {
         event.name = line->type == 'E' ? "entry" : "exit";
-        event.text = fmt::format("{}, from {}", line->function, line->callSite);
+        event.text = fmt::format("{}, from {}, at cycle {}", line->function, line->callSite, line->cycles);
     }
 }
 
 std::unique_ptr<Trace> read(Input& input, const ReadRequest& request)
 {
     auto trace = std::make_unique<Trace>();
-    const std::int64_t hertz = request.options.count(clockHzOption).value_or(defaultHertz);
+    const auto given = request.options.hertz(clockHzOption);
+    const std::int64_t hertz = given.value_or(defaultHertz);
+    trace->cycleClock = {hertz, !given};
     trace->callTicksPerSecond = hertz;
     readLines(input, DumpReader(*trace, hertz), *trace, splitLine);
     return trace;

@@ -1,7 +1,5 @@
 #include "formats/sof/logline.h"
 
-#include "model/text.h"
-
 #include <algorithm>
 #include <cstdint>
 
@@ -63,19 +61,32 @@ std::optional<LogRecord> parseLogRecord(std::string_view line)
     return last;
 }
 
-std::optional<std::pair<ComponentId, PerfRecord>> parsePerfRecord(std::string_view text)
+std::optional<ComponentId> takeComponentId(Scanner& scanner)
+{
+    const auto pipeline = scanner.integer<std::uint32_t>();
+    auto id = scanner.field<std::uint32_t>(" 0x", 16);
+    if (!id)
+        id = scanner.field<std::uint32_t>(".");
+    return pipeline && id ? std::optional(ComponentId{*pipeline, *id}) : std::nullopt;
+}
+
+std::optional<PerfMessage> parsePerfMessage(std::string_view text)
 {
     for (auto rest = after(text, "comp:"); rest; rest = after(*rest, "comp:")) {
         Scanner scanner(*rest);
-        const auto pipeline = scanner.integer<std::uint32_t>();
-        const auto id = scanner.field<std::uint32_t>(" 0x", 16);
-        if (!pipeline || !id || !scanner.field<std::uint64_t>(" perf comp_copy samples "))
+        const auto id = takeComponentId(scanner);
+        if (!id || !scanner.field<std::uint64_t>(" perf comp_copy samples "))
             continue;
         const auto period = scanner.field<std::uint64_t>(" period ");
         const auto average = scanner.field<std::uint64_t>(" cpu avg ");
         const auto peak = scanner.field<std::uint64_t>(" peak ");
-        if (period && average && peak && *period > 0)
-            return std::pair(ComponentId{*pipeline, *id}, PerfRecord{0, *average, *peak, *period});
+        if (!period || !average || !peak || *period == 0)
+            continue;
+
+        const bool goesOn = !scanner.atEnd();
+        scanner.field<std::uint64_t>(" ");
+        const bool isTorn = !scanner.atEnd() && !isBlank(scanner.peek());
+        return PerfMessage{*id, {0, *average, *peak, *period}, isTorn, goesOn};
     }
 
     return std::nullopt;

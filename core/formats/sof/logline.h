@@ -2,6 +2,7 @@
 
 #include "formats/sof/kernellog.h"
 #include "formats/sof/records.h"
+#include "model/text.h"
 
 #include <optional>
 #include <string_view>
@@ -22,7 +23,18 @@ struct LogRecord {
 
 /// The last record that begins on the line.
 std::optional<LogRecord> parseLogRecord(std::string_view line);
-/// Its time is left at 0.
-std::optional<std::pair<ComponentId, PerfRecord>> parsePerfRecord(std::string_view text);
+struct PerfMessage {
+    ComponentId component;
+    /// Its time is left at 0.
+    PerfRecord record;
+    /// Whether other text runs into its last number, which then lacks digits.
+    bool isTorn = false;
+    /// Whether anything follows the peak, and so proves it whole. Newer firmware adds a number.
+    bool goesOnAfterPeak = false;
+};
+
+/// "1 0x40001", or under IPC3 "1.2", as follows "comp:".
+std::optional<ComponentId> takeComponentId(Scanner& scanner);
+std::optional<PerfMessage> parsePerfMessage(std::string_view text);
 
 } // namespace tickscope::sof

@@ -1,9 +1,11 @@
 #pragma once
 
 #include "model/column.h"
+#include "model/limits.h"
 #include "model/options.h"
 #include "model/row.h"
 
+#include <algorithm>
 #include <cstdint>
 #include <string>
 #include <vector>
@@ -19,6 +21,8 @@ struct PerfRecord {
     std::uint64_t peakCycles;
     std::uint64_t periodMicros;
 
+    /// The firmware logs a record every 1,024 periods, for the window before it.
+    Nanos windowLength() const { return saturate(std::min<Wide>(Wide(periodMicros) * 1'024'000, limits::offset)); }
     double averageMcps() const { return double(averageCycles) / double(periodMicros); }
     double peakMcps() const { return double(peakCycles) / double(periodMicros); }
 };

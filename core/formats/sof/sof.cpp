@@ -46,13 +46,9 @@ public:
     void take(const Line& line)
     {
         const auto record = parseLogRecord(line.text);
-        if (!record && (trimmed(line.text).empty() || line.text.starts_with("*** Booting"))) {
-            ++m_trace.lines.structure;
-            return;
-        }
-
+        m_hasBooted = m_hasBooted || contains(line.text, "*** Booting");
         if (!record) {
-            m_trace.problems.skipLine(line.number, line.text);
+            takeOtherLine(line);
             return;
         }
 
@@ -64,18 +60,25 @@ public:
 
         const Nanos time = correct(record->printedTime, line.number);
         m_trace.events.append(time, line.offset);
+        const auto perf = parsePerfMessage(record->text);
+        const Loss tornHere{"torn-record", TimeRange{time - 1, time + 1}, line.number};
         if (record->followsTornText)
-            m_trace.problems.note("torn-record", line.number, "text before the line's last record was dropped", time);
+            m_trace.problems.noteLoss(tornHere, "text before the line's last record was dropped", time);
+        else if (perf && perf->isTorn)
+            m_trace.problems.noteLoss(tornHere, "a perf record is torn within its last number, and does not count",
+                                      time);
         if (!line.isEnded)
-            m_trace.problems.note(problem::cutLine, line.number, "the last line has no line end, and may have been cut",
-                                  time);
-        if (auto perf = parsePerfRecord(record->text)) {
-            perf->second.time = time;
-            m_components[perf->first].append(perf->second);
+            m_trace.problems.noteLoss({problem::cutLine, Loss::AfterLastEvent(), line.number},
+                                      "the last line has no line end, and may have been cut", time);
+
+        if (perf && !perf->isTorn && (line.isEnded || !seemsCut(*perf))) {
+            PerfRecord timed = perf->record;
+            timed.time = time;
+            m_components[perf->component].append(timed);
+            m_goesOnAfterPeak = perf->goesOnAfterPeak;
         } else {
             addMessage(record->module(), record->level, time, record->text);
         }
-
         Trace::checkRowCount(3 * m_components.size() + m_modules.size());
     }
 
@@ -102,18 +105,40 @@ public:
 private:
     static constexpr std::array inks{Ink::Tick, Ink::Warning, Ink::Error};
 
+    void takeOtherLine(const Line& line)
+    {
+        if (trimmed(line.text).empty() || line.text.starts_with("*** Booting")) {
+            ++m_trace.lines.structure;
+            return;
+        }
+        m_trace.problems.skipLine(line.number, line.text);
+        const bool isPartOfRecord = contains(line.text, " cpu avg ") || (!line.isEnded && line.text.starts_with("[ "));
+        if (!m_isSkipping && (isPartOfRecord || contains(line.text, "messages dropped")))
+            m_trace.problems.addLoss({problem::skippedLine, extentOfDamage(line), line.number});
+    }
+
+    /// For a last line with no end: whether its peak has lost digits.
+    bool seemsCut(const PerfMessage& perf) const
+    {
+        return !perf.goesOnAfterPeak && (m_goesOnAfterPeak || perf.record.peakCycles < perf.record.averageCycles);
+    }
+
     Nanos correct(Nanos printed, std::uint64_t line)
     {
         // A 32-bit timer at 38.4 MHz.
         constexpr Nanos timerPeriod = 111'848'106'667;
         constexpr Nanos latestBeforeWrap = 111'850'000'000;
         const Nanos previous = std::exchange(m_previous, printed);
-        if (previous - printed > nanosPerSecond) {
-            const bool hasWrapped = previous - printed > 50 * nanosPerSecond && previous <= latestBeforeWrap;
+        const bool hasBooted = std::exchange(m_hasBooted, false);
+        if (previous - printed > (hasBooted ? 0 : nanosPerSecond)) {
+            const bool hasWrapped =
+                !hasBooted && previous - printed > 50 * nanosPerSecond && previous <= latestBeforeWrap;
             m_shift = std::min(limits::nanos, m_shift + (hasWrapped ? timerPeriod : previous - printed));
             const Nanos time = std::min(limits::nanos, printed + m_shift);
-            const std::string_view message = hasWrapped ? "the timer wrapped; later times were corrected"
-                                                        : "the firmware reloaded; how long that took is unknown";
+            const std::string_view message =
+                hasWrapped
+                    ? "the timer wrapped; later times were corrected"
+                    : "the firmware reloaded, and how long that took is unknown; -s drops what an earlier test left";
             m_trace.problems.note(hasWrapped ? "timer-wrap" : "firmware-reload", line, message, time);
             addMessage("wraps and reloads", "wrn", time, message);
         }
@@ -136,14 +161,23 @@ private:
     RowId addCounter(const Component& component, std::string_view what, double (PerfRecord::*mcps)() const, RowId group)
     {
         CounterTrack& track = m_trace.addCounter();
-        for (const PerfRecord& record : component.records)
-            track.append(record.time, (record.*mcps)());
+        std::optional<Nanos> previous;
+        for (const PerfRecord& record : component.records) {
+            // Windows follow each other, give or take, until the component stops.
+            const bool follows = previous && record.time - *previous <= record.windowLength() * 3 / 2;
+            if (previous && !follows)
+                track.appendEnd(*previous);
+            track.append(follows ? *previous : record.time - record.windowLength(), (record.*mcps)());
+            previous = std::max(record.time, previous.value_or(record.time));
+        }
+        track.appendEnd(previous.value_or(0));
         return m_trace.addRow(
             {.kind = "counter",
              .name = fmt::format("{} {}", component.name.empty() ? component.key : component.name, what),
              .parent = group,
              .counter = &track,
-             .unit = "MCPS"});
+             .unit = "MCPS",
+             .looksBack = true});
     }
 
     void addMessageRows()
@@ -176,6 +210,10 @@ private:
     const std::map<ComponentId, std::string>& m_widgets;
     NameCache m_names;
     bool m_isSkipping;
+    /// Whether a boot banner has come since the last record.
+    bool m_hasBooted = false;
+    /// Of the last perf record.
+    bool m_goesOnAfterPeak = false;
     Nanos m_previous = 0;
     Nanos m_shift = 0;
     std::map<ComponentId, Column<PerfRecord>> m_components;
@@ -186,7 +224,7 @@ bool recognises(std::string_view head)
 {
     const auto hasId = [](std::string_view line, std::string_view key) {
         for (auto rest = after(line, key); rest; rest = after(*rest, key)) {
-            if (Scanner scanner(*rest); scanner.integer<std::uint32_t>() && scanner.skip(" 0x"))
+            if (Scanner scanner(*rest); takeComponentId(scanner))
                 return true;
         }
 

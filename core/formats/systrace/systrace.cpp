@@ -8,6 +8,7 @@
 #include <memory>
 #include <string>
 #include <string_view>
+#include <utility>
 
 namespace tickscope {
 
@@ -16,10 +17,22 @@ namespace {
 /// Keeps the ftrace text of a systrace page, and empties every other line, so that lines keep their numbers.
 class PageFilter : public FilterStream {
 public:
-    using FilterStream::FilterStream;
+    PageFilter(std::unique_ptr<Stream> page, std::shared_ptr<std::string> processDump)
+        : FilterStream(std::move(page))
+        , m_processDump(std::move(processDump))
+    {
+        m_processDump->clear();
+    }
 
 private:
-    enum class Within : std::uint8_t { Page, BlockStart, Trace, Json };
+    enum class Within : std::uint8_t { Page, BlockStart, Trace, Json, ProcessDump };
+
+    static Within blockBegunBy(std::string_view line)
+    {
+        if (line.starts_with('{') || line.starts_with('['))
+            return Within::Json;
+        return line.starts_with("PROCESS DUMP") ? Within::ProcessDump : Within::Trace;
+    }
 
     std::size_t filter(std::string_view input, bool isLast, std::string& output) override
     {
@@ -45,18 +58,21 @@ private:
         }
 
         const bool isEnd = text.ends_with("</script>");
-        const bool beginsJson = m_within == Within::BlockStart && (text.starts_with('{') || text.starts_with('['));
-        if (m_within == Within::BlockStart && !text.empty())
-            m_within = beginsJson ? Within::Json : Within::Trace;
-        const std::string_view kept = beginsJson               ? "a block of JSON, which is not read"
-                                    : m_within == Within::Json ? ""
-                                    : isEnd                    ? text.substr(0, text.rfind("</script>"))
-                                                               : line;
+        const bool beginsBlock = m_within == Within::BlockStart && !text.empty();
+        if (beginsBlock)
+            m_within = blockBegunBy(text);
+
+        std::string_view kept = isEnd ? text.substr(0, text.rfind("</script>")) : line;
+        if (m_within == Within::ProcessDump)
+            m_processDump->append(std::exchange(kept, {})).append("\n");
+        else if (m_within == Within::Json)
+            kept = beginsBlock ? "a block of JSON, which is not read" : "";
         if (isEnd)
             m_within = Within::Page;
         return kept;
     }
 
+    std::shared_ptr<std::string> m_processDump;
     Within m_within = Within::Page;
     std::string m_scratch;
 };
@@ -72,8 +88,11 @@ bool recognises(std::string_view head)
 
 std::unique_ptr<Trace> read(Input& input, const ReadRequest& request)
 {
-    input.addFilter([](std::unique_ptr<Stream> page) { return std::make_unique<PageFilter>(std::move(page)); });
-    auto trace = ftrace::readText(input, request);
+    const auto processDump = std::make_shared<std::string>();
+    input.addFilter([processDump](std::unique_ptr<Stream> page) {
+        return std::make_unique<PageFilter>(std::move(page), processDump);
+    });
+    auto trace = ftrace::readText(input, request, *processDump);
     if (trace->events.empty())
         throw FileError("is an HTML page with no ftrace text in it; expected one that systrace wrote");
     return trace;

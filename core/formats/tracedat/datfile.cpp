@@ -22,11 +22,12 @@ namespace {
 enum Option : std::uint8_t {
     Done = 0,
     Date = 1,
+    CpuStatistics = 2,
     Buffer = 3,
     TraceClock = 4,
     Uname = 5,
     Offset = 7,
-    TimeShift = 12,
+    GuestTimeShift = 12,
     TscToNanos = 14,
     HeaderInfo = 16,
     FtraceEvents = 17,
@@ -34,7 +35,8 @@ enum Option : std::uint8_t {
     Symbols = 19,
     Printk = 20,
     TaskNames = 21,
-    BufferText = 22
+    BufferText = 22,
+    LastBoot = 24
 };
 
 constexpr std::size_t largestSection = 256 << 20;
@@ -46,9 +48,10 @@ constexpr std::size_t mostStreams = 65'536;
     throw FileError(fmt::format("is cut or damaged at offset {}: {}", offset, what));
 }
 
-[[noreturn]] void refuseLatencyText()
+[[noreturn]] void refuseLatencyText(const std::string& path)
 {
-    throw FileError("holds a latency tracer's text, not events. Convert it: trace-cmd report -i FILE > trace.txt");
+    throw FileError(fmt::format(
+        "holds a latency tracer's text, not events. Convert it: trace-cmd report -i {} > trace.txt", shellWord(path)));
 }
 
 /// Reads on from a place in the file, or in a section that was unpacked.
@@ -70,6 +73,9 @@ public:
     }
 
     std::uint64_t offset() const { return m_bytes ? m_origin : m_offset; }
+
+    /// Of a section that was unpacked, or an option.
+    bool isAtEnd() const { return m_bytes && m_offset == m_bytes->size(); }
 
     /// Valid until the next call.
     std::string_view take(std::uint64_t count)
@@ -120,8 +126,9 @@ Wide parseOffset(std::string_view text)
 
 class HeaderReader {
 public:
-    HeaderReader(DatFile& dat, ProblemLog& problems)
+    HeaderReader(DatFile& dat, std::string path, ProblemLog& problems)
         : m_dat(dat)
+        , m_path(std::move(path))
         , m_problems(problems)
     {
     }
@@ -135,12 +142,14 @@ public:
         m_dat.version = parseInteger<int>(version).value_or(0);
         if (m_dat.version != 6 && m_dat.version != 7)
             throw FileError(fmt::format("is a trace.dat of version {}, and Tickscope reads 6 and 7. Convert it: "
-                                        "trace-cmd convert --file-version 7",
-                                        excerpt(version)));
+                                        "trace-cmd convert -i {} -o converted.dat --file-version 7",
+                                        excerpt(version), shellWord(m_path)));
         m_dat.isBigEndian = cursor.number(1) != 0;
         m_dat.longSize = cursor.number(1) == 4 ? 4 : 8;
         m_dat.pageSize = checkedPageSize(cursor);
         m_dat.version == 6 ? readVersion6(cursor) : readVersion7(cursor);
+        for (const std::string& info : m_lastBoots)
+            relocate(info);
     }
 
 private:
@@ -206,9 +215,85 @@ private:
             Cursor option(m_dat, offset, std::string(data));
             m_dat.tscMultiplier = std::uint32_t(option.number(4));
             m_dat.tscShift = std::uint32_t(option.number(4)) & 63;
-        } else if (id == TimeShift) {
-            m_problems.note("guest-clock", 0,
-                            "times are on the guest's own clock; its corrections towards the host's were not applied");
+        } else if (id == GuestTimeShift) {
+            Cursor option(m_dat, offset, std::string(data));
+            readTimeShift(option);
+        } else if (id == CpuStatistics) {
+            takeStatistics(data);
+        } else if (id == LastBoot) {
+            m_lastBoots.emplace_back(untilNul(data));
+        }
+    }
+
+    void readTimeShift(Cursor& option)
+    {
+        using Correction = TimeShift::Correction;
+        constexpr std::uint64_t interpolationFlag = 1;
+        TimeShift shift;
+        option.number(8); // the host trace's id
+        shift.interpolates = (option.number(4) & interpolationFlag) != 0;
+        for (std::uint64_t cpus = option.number(4); cpus > 0; --cpus) {
+            std::vector<Correction>& corrections = shift.cpus.emplace_back();
+            for (std::uint64_t count = option.number(4); count > 0; --count)
+                corrections.push_back({.time = std::int64_t(option.number(8))});
+            for (Correction& correction : corrections)
+                correction.offset = std::int64_t(option.number(8));
+            for (Correction& correction : corrections)
+                correction.scaling = option.number(8);
+        }
+
+        const bool hasFractions = !option.isAtEnd();
+        for (std::vector<Correction>& corrections : shift.cpus) {
+            for (Correction& correction : corrections)
+                correction.fractionBits = hasFractions ? option.number(8) : 0;
+            std::ranges::stable_sort(corrections, {}, &Correction::time);
+            corrections.erase(std::ranges::unique(corrections, {}, &Correction::time).begin(), corrections.end());
+        }
+        m_dat.timeShift = std::move(shift);
+    }
+
+    /// A copy of tracefs's per_cpu/cpuN/stats, under the line "CPU: N".
+    void takeStatistics(std::string_view text)
+    {
+        const auto cpu = integerAfter<std::uint32_t>(text, "CPU: ");
+        const auto dropped = integerAfter<std::uint64_t>(text, "dropped events: ").value_or(0);
+        if (cpu && *cpu < limits::cpus && dropped > 0)
+            m_dat.droppedEvents[*cpu] += dropped;
+    }
+
+    /// The address of the kernel's first instruction in the boot that wrote the file.
+    std::optional<std::uint64_t> textStart() const
+    {
+        const std::string_view symbols = m_dat.symbols;
+        const std::size_t at = symbols.find(" _text\n");
+        return at == npos ? std::nullopt
+                          : Scanner(symbols.substr(symbols.rfind('\n', at) + 1)).integer<std::uint64_t>(16);
+    }
+
+    /// "INSTANCE:" and then tracefs's last_boot_info: "ffffffff81200000\t[kernel]", or in 6.12 "text delta:\t-2097152".
+    void relocate(std::string_view option)
+    {
+        const std::string_view instance = before(option, ":");
+        const std::string_view info = after(option, ":").value_or("");
+        std::uint64_t relocation = 0 - std::uint64_t(integerAfter<std::int64_t>(info, "text delta:\t").value_or(0));
+        if (const std::size_t at = info.find("\t[kernel]"); at != npos) {
+            const auto oldStart = Scanner(info.substr(info.rfind('\n', at) + 1)).integer<std::uint64_t>(16);
+            const auto newStart = textStart();
+            if (oldStart && newStart) {
+                relocation = *oldStart - *newStart;
+            } else {
+                m_problems.note("unknown-symbols", 0,
+                                "a buffer is from an earlier boot whose addresses cannot be matched with the file's "
+                                "symbols, so functions are shown as addresses");
+                m_dat.symbols.clear();
+            }
+        }
+
+        // An instance that was extracted alone is the file's top buffer, which has no name.
+        const bool isNamed = std::ranges::count(m_dat.cpus, instance, &CpuData::instance) > 0;
+        for (CpuData& cpu : m_dat.cpus) {
+            if (cpu.instance == (isNamed ? instance : ""))
+                cpu.relocation = relocation;
         }
     }
 
@@ -246,7 +331,7 @@ private:
         }
 
         if (tag.starts_with("latency"))
-            refuseLatencyText();
+            refuseLatencyText(m_path);
         if (!tag.starts_with("flyrecord"))
             refuse(cursor.offset(), "the table of CPUs should be here");
         readCpuTable(cursor, {}, cpuCount);
@@ -270,7 +355,7 @@ private:
         } catch (const FileError& error) {
             if (m_dat.cpus.empty())
                 throw;
-            m_problems.note(problem::damagedFile, 0, fmt::format("the file {}", error.what()));
+            m_problems.noteLoss({problem::damagedFile, Loss::Anywhere()}, fmt::format("the file {}", error.what()));
         }
     }
 
@@ -333,7 +418,7 @@ private:
             if (id == Done)
                 return option.number(8);
             if (id == BufferText)
-                refuseLatencyText();
+                refuseLatencyText(m_path);
             if (id == Buffer)
                 readBuffer(option);
             else if (id >= HeaderInfo && id <= TaskNames)
@@ -365,16 +450,18 @@ private:
     }
 
     DatFile& m_dat;
+    std::string m_path;
     ProblemLog& m_problems;
+    std::vector<std::string> m_lastBoots;
     std::set<std::uint64_t> m_readSections;
 };
 
 } // namespace
 
-DatFile readDatFile(std::shared_ptr<const File> file, ProblemLog& problems)
+DatFile readDatFile(std::shared_ptr<const File> file, const std::string& path, ProblemLog& problems)
 {
     DatFile dat{std::move(file)};
-    HeaderReader(dat, problems).read();
+    HeaderReader(dat, path, problems).read();
     return dat;
 }
 

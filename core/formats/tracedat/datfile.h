@@ -1,11 +1,13 @@
 #pragma once
 
 #include "formats/tracedat/eventformat.h"
+#include "formats/tracedat/timeshift.h"
 #include "io/compression.h"
 #include "io/file.h"
 #include "model/problems.h"
 
 #include <cstdint>
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
@@ -21,6 +23,8 @@ struct CpuData {
     std::uint64_t size = 0;
     std::size_t pageSize = 0;
     bool isCompressed = false;
+    /// For a buffer that an earlier boot wrote: how much higher the kernel's addresses were then.
+    std::uint64_t relocation = 0;
 };
 
 /// All of a trace.dat file but its events. Every length in it is checked against the file before it is used.
@@ -41,6 +45,9 @@ struct DatFile {
 
     std::string clock;
     std::string uname;
+    /// By CPU: how many events did not fit into a full buffer that was not to be overwritten. No page shows them.
+    std::map<std::uint32_t, std::uint64_t> droppedEvents;
+    TimeShift timeShift;
     Nanos timeOffset = 0;
     /// Turn the TSC into nanoseconds, if the first is not 0.
     std::uint32_t tscMultiplier = 0;
@@ -48,7 +55,7 @@ struct DatFile {
 };
 
 /// Throws FileError, with the offset, for damage that leaves no event to read.
-DatFile readDatFile(std::shared_ptr<const File> file, ProblemLog& problems);
+DatFile readDatFile(std::shared_ptr<const File> file, const std::string& path, ProblemLog& problems);
 
 /// Unpacks the compressed block at that offset, which begins with its two sizes, and moves past it. Throws FileError.
 std::string readCompressedBlock(const DatFile& dat, std::uint64_t& offset);

@@ -1,6 +1,7 @@
 #include "formats/tracedat/decoder.h"
 
 #include "formats/ftrace/payloads.h"
+#include "formats/ftrace/prefix.h"
 #include "model/limits.h"
 #include "model/text.h"
 
@@ -30,6 +31,7 @@ bool Decoder::decode(const Record& record, Event& event)
         task = {pid, m_names.intern(m_printer.taskName(pid))};
     event.context.pid = pid;
     event.context.task = task.name;
+    event.context.level = ftrace::levelOfFlags(record.bits(plan.format->flags));
     if (record.bytes.size() < plan.format->leastSize && plan.method != Method::Fixed) [[unlikely]]
         event.payload = Malformed{ftrace::eventTick(plan.format->name, m_names).row};
     else if (!decodeCommonest(plan, record, event.payload))
@@ -70,7 +72,7 @@ Decoder::Plan Decoder::planFor(const EventFormat& format)
         use(Method::Latency, {"timer_latency", "context"});
     } else if (name == "osnoise" || name == "hwlat") {
         name == "hwlat" ? use(Method::Latency, {"duration", "outer_duration"}) : use(Method::Latency, {"noise"});
-    } else if (name.ends_with("timer_expire_exit") || name.ends_with("_stack") || name == "workqueue_execute_end") {
+    } else if (name.ends_with("timer_expire_exit") || name.ends_with("_stack")) {
         plan.method = Method::Fixed;
         plan.fixed = ftrace::parseEvent({name, ""}, m_names);
     } else if (!ftrace::hasParser(name) && !(format.fields.size() == 1 && format.find("vector"))) {
@@ -86,11 +88,28 @@ NameId Decoder::nameIn(const Record& record, const Field& field)
     return m_taskNames.get(bytes, [&] { return m_names.intern(untilNul(bytes)); });
 }
 
-const std::array<NameId, 2>& Decoder::symbolAt(std::uint64_t address)
+/// The numbers of the states have changed several times, so the file's own names for them come first.
+char Decoder::stateOf(const EventFormat& format, std::uint64_t state)
 {
-    const auto [entry, isNew] = m_symbols.try_emplace(address);
+    if (state == 0 || format.flagNames.empty())
+        return ftrace::stateLetter(state);
+    return m_states.get({reinterpret_cast<const char*>(&state), sizeof(state)}, [&] {
+        std::string printed;
+        for (const auto& [bits, name] : format.flagNames) {
+            if ((state & bits) != 0)
+                printed += name;
+        }
+        // The bit that has no name says that the task was preempted.
+        return ftrace::stateLetter(printed.empty() ? "R" : printed);
+    });
+}
+
+const std::array<NameId, 2>& Decoder::symbolIn(const Record& record, const Field& field)
+{
+    const std::uint64_t address = record.bits(field);
+    const auto [entry, isNew] = m_symbols[record.relocation].try_emplace(address);
     if (isNew) {
-        const std::string name = m_printer.symbol(address);
+        const std::string name = m_printer.symbol(address, record);
         entry->second = {m_names.intern(name), m_names.intern("timer:", name)};
     }
 
@@ -115,7 +134,7 @@ bool Decoder::decodeCommonest(const Plan& plan, const Record& record, Payload& p
         change.nextName = nameIn(record, *plan.fields[3]);
         change.prevPriority = std::int16_t(number(4));
         change.nextPriority = std::int16_t(number(5));
-        change.prevState = ftrace::stateLetter(record.bits(*plan.fields[6]));
+        change.prevState = stateOf(*plan.format, record.bits(*plan.fields[6]));
         return change.prevPid >= 0 && change.nextPid >= 0;
     }
     if (plan.method == Method::Wake) {
@@ -138,18 +157,18 @@ Payload Decoder::payloadOf(const Plan& plan, const Record& record)
 {
     const auto number = [&](std::size_t field) { return record.number(*plan.fields[field]); };
     const auto bits = [&](std::size_t field) { return record.bits(*plan.fields[field]); };
-    const auto endsSleep = [&] { return m_names[symbolAt(bits(0))[0]] == "hrtimer_wakeup"; };
+    const auto function = [&]() -> const auto& { return symbolIn(record, *plan.fields[0]); };
+    const auto endsSleep = [&] { return m_names[function()[0]] == "hrtimer_wakeup"; };
     switch (plan.method) {
     case Method::TimerStart:
         return endsSleep() ? SleepTimer{number(1), bits(2), std::get<Tick>(plan.fixed).row} : plan.fixed;
     case Method::TimerExpiry:
-        return TimerEdge{number(1), bits(2), symbolAt(bits(0))[1], true, true, endsSleep()};
+        return TimerEdge{number(1), bits(2), function()[1], true, true, endsSleep()};
     case Method::Graph:
         if (!plan.fields[3])
-            return GraphCall{-1, symbolAt(bits(0))[0], std::int32_t(number(1)), GraphCall::Edge::Entry};
+            return GraphCall{-1, function()[0], std::int32_t(number(1)), GraphCall::Edge::Entry};
         if (bits(3) - bits(2) <= limits::nanos)
-            return GraphCall{Nanos(bits(3) - bits(2)), symbolAt(bits(0))[0], std::int32_t(number(1)),
-                             GraphCall::Edge::Exit};
+            return GraphCall{Nanos(bits(3) - bits(2)), function()[0], std::int32_t(number(1)), GraphCall::Edge::Exit};
         break;
     case Method::Latency:
         return decodeLatency(plan, record);
@@ -170,8 +189,8 @@ Payload Decoder::decodeLatency(const Plan& plan, const Record& record)
                                                   : value(1) == 1 ? "thread"
                                                                   : "user-ret"),
                       SampleUnit::NanosOnCpu};
-    return Sample{tracer == "hwlat" ? 1000 * std::max(value(0), value(1)) : value(0), m_names.intern(tracer),
-                  SampleUnit::NanosOnCpu};
+    const double micros = tracer == "hwlat" ? std::max(value(0), value(1)) : value(0);
+    return Sample{1000 * micros, m_names.intern(tracer), SampleUnit::NanosOnCpu};
 }
 
 const Payload& Decoder::parsePrinted(const Plan& plan, const Record& record)
@@ -183,6 +202,8 @@ const Payload& Decoder::parsePrinted(const Plan& plan, const Record& record)
 
     // The flags and the pid that every record begins with change nothing that is printed.
     constexpr std::size_t commonBytes = 8;
+    if (record.relocation != 0) [[unlikely]]
+        return m_printed.get({}, parse);
     return m_printed.get(record.bytes.substr(std::min(commonBytes, record.bytes.size())), parse, record.type());
 }
 

@@ -6,6 +6,7 @@
 
 #include <array>
 #include <cstdint>
+#include <map>
 #include <unordered_map>
 #include <vector>
 
@@ -62,14 +63,17 @@ private:
     kernel::Payload decodeLatency(const Plan& plan, const Record& record);
     NameId nameIn(const Record& record, const Field& field);
     /// Both the function's name and "timer:" with it.
-    const std::array<NameId, 2>& symbolAt(std::uint64_t address);
+    const std::array<NameId, 2>& symbolIn(const Record& record, const Field& field);
+    char stateOf(const EventFormat& format, std::uint64_t state);
 
     const Printer& m_printer;
     NameCache m_names;
     std::vector<Plan> m_plans;
     std::array<RecentTask, 1024> m_tasks{};
-    std::unordered_map<std::uint64_t, std::array<NameId, 2>> m_symbols;
+    /// By relocation, and then by address.
+    std::map<std::uint64_t, std::unordered_map<std::uint64_t, std::array<NameId, 2>>> m_symbols;
     ftrace::Memo<NameId, 16, 2048> m_taskNames;
+    ftrace::Memo<char, 8, 64> m_states;
     ftrace::Memo<kernel::Payload, 88, 1024> m_printed;
 };
 

@@ -41,6 +41,20 @@ std::optional<Field> parseField(std::string_view line)
     return field;
 }
 
+std::vector<std::pair<std::uint64_t, std::string>> parseFlagNames(std::string_view printFormat)
+{
+    std::vector<std::pair<std::uint64_t, std::string>> names;
+    const std::string_view table = after(printFormat, "__print_flags(").value_or("");
+    for (auto rest = after(table, "{"); rest; rest = after(*rest, "{")) {
+        Scanner scanner(trimmed(before(*rest, "}")));
+        const auto bits = scanner.number<std::uint64_t>();
+        if (!bits || !scanner.skip(", \""))
+            return {};
+        names.emplace_back(*bits, before(scanner.rest(), "\""));
+    }
+    return names;
+}
+
 } // namespace
 
 const Field* EventFormat::find(std::string_view fieldName) const
@@ -63,9 +77,13 @@ EventFormat parseEventFormat(std::string_view text)
             format.leastSize = std::max(format.leastSize, std::size_t(field->offset) + field->size);
         if (field && field->name == "common_pid")
             format.pid = *field;
+        else if (field && field->name == "common_flags")
+            format.flags = *field;
         else if (field && !field->name.starts_with("common_"))
             format.fields.push_back(std::move(*field));
     }
+    if (format.name == "sched_switch")
+        format.flagNames = parseFlagNames(after(text, "\nprint fmt:").value_or(""));
 
     return format;
 }

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 namespace tickscope::tracedat {
@@ -29,6 +30,9 @@ struct EventFormat {
     /// Without the common ones.
     std::vector<Field> fields;
     Field pid;
+    Field flags;
+    /// The pairs of its `print fmt`, like { 0x02, "D" }, in their order. Empty unless all of them are plain numbers.
+    std::vector<std::pair<std::uint64_t, std::string>> flagNames;
     /// No whole record is shorter.
     std::size_t leastSize = 0;
 
@@ -42,6 +46,8 @@ EventFormat parseEventFormat(std::string_view text);
 struct Record {
     std::string_view bytes;
     bool isBigEndian = false;
+    /// As CpuData::relocation.
+    std::uint64_t relocation = 0;
 
     std::uint64_t bits(const Field& field) const
     {

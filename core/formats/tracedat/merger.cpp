@@ -44,10 +44,10 @@ public:
         event.context.cpu = m_cpu;
         if (!decoder.decode(m_records.record(), event)) [[unlikely]] {
             events.pop_back();
-            m_problems.note("unknown-record", 0,
-                            fmt::format("a record on cpu{} has type {}, which the file does not describe", m_cpu,
-                                        m_records.record().type()),
-                            time);
+            m_problems.noteLoss({problem::unknownRecord, TimeRange{time - 1, time + 1}},
+                                fmt::format("a record on cpu{} has type {}, which the file does not describe", m_cpu,
+                                            m_records.record().type()),
+                                time);
             m_followsLoss = true;
         }
 
@@ -59,7 +59,7 @@ public:
 private:
     void open()
     {
-        m_records = RecordCursor(m_recording.dat, m_lane.pages[m_page].page.bytes);
+        m_records = RecordCursor(m_recording.dat, m_lane.pages[m_page].page);
         m_followsLoss = m_followsLoss || m_records.followsLoss();
         m_isOnLastPage = m_until && m_page + 1 == m_lane.pages.size();
     }
@@ -74,8 +74,11 @@ private:
             m_hasRecord = m_records.advance();
         }
 
-        if (!m_hasRecord && !m_until)
-            noteDamage();
+        // No later event of this CPU is there to end a gap.
+        if (!m_hasRecord && !m_until && noteDamage()) {
+            const Nanos lastTime = m_recording.printer.timeOf(stamp());
+            m_problems.addLoss({problem::damagedFile, TimeRange{lastTime, limits::nanos}});
+        }
         m_hasRecord = m_hasRecord && !(m_isOnLastPage && stamp() >= m_until);
     }
 

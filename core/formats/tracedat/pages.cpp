@@ -39,7 +39,9 @@ PageStream::PageStream(const DatFile& dat, std::uint32_t stream, ProblemLog& pro
 
 std::optional<std::uint64_t> PageStream::nextStamp() const
 {
-    return m_block ? std::optional(loadNumber(m_block->data() + m_within, 8, m_dat.isBigEndian)) : std::nullopt;
+    if (!m_block)
+        return std::nullopt;
+    return m_dat.timeShift.apply(m_data.cpu, loadNumber(m_block->data() + m_within, 8, m_dat.isBigEndian));
 }
 
 Page PageStream::next()
@@ -97,12 +99,16 @@ void PageStream::readBlock()
     }
 }
 
-RecordCursor::RecordCursor(const DatFile& dat, std::string_view page)
-    : m_page(page.data())
+RecordCursor::RecordCursor(const DatFile& dat, const Page& whole)
+    : m_page(whole.bytes.data())
+    , m_timeShift(dat.timeShift.cpus.empty() ? nullptr : &dat.timeShift)
+    , m_cpu(dat.cpus[whole.address.stream].cpu)
+    , m_relocation(dat.cpus[whole.address.stream].relocation)
     , m_isBigEndian(dat.isBigEndian)
 {
     constexpr std::uint64_t missedEvents = 1U << 31;
     constexpr std::uint64_t missedCountStored = 1U << 30;
+    const std::string_view page = whole.bytes;
     if (page.size() < pageHeaderBytes)
         return;
     const std::uint64_t commit = loadNumber(m_page + 8, dat.longSize, m_isBigEndian);

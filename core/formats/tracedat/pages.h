@@ -63,7 +63,7 @@ private:
 class RecordCursor {
 public:
     RecordCursor() = default;
-    RecordCursor(const DatFile& dat, std::string_view page);
+    RecordCursor(const DatFile& dat, const Page& page);
 
     /// False at the page's end.
     bool advance()
@@ -85,8 +85,9 @@ public:
         return false;
     }
 
-    Record record() const { return {{m_page + m_recordAt, m_next - m_recordAt}, m_isBigEndian}; }
-    std::uint64_t stamp() const { return m_stamp; }
+    Record record() const { return {{m_page + m_recordAt, m_next - m_recordAt}, m_isBigEndian, m_relocation}; }
+    /// For a guest, on its host's clock.
+    std::uint64_t stamp() const { return m_timeShift ? m_timeShift->apply(m_cpu, m_stamp) : m_stamp; }
     /// Of the record within its page.
     std::size_t offset() const { return m_recordAt; }
     bool isDamaged() const { return m_isDamaged; }
@@ -111,6 +112,9 @@ private:
     bool stopAtDamage();
 
     const char* m_page = nullptr;
+    const TimeShift* m_timeShift = nullptr;
+    std::uint32_t m_cpu = 0;
+    std::uint64_t m_relocation = 0;
     std::size_t m_next = 0;
     std::size_t m_end = 0;
     std::uint64_t m_stamp = 0;

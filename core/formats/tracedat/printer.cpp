@@ -1,5 +1,6 @@
 #include "formats/tracedat/printer.h"
 
+#include "formats/tracedat/printk.h"
 #include "io/lines.h"
 #include "model/limits.h"
 #include "model/text.h"
@@ -7,6 +8,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <span>
 
 namespace tickscope::tracedat {
@@ -33,26 +35,35 @@ Printer::Printer(const DatFile& dat)
     }
 }
 
-std::string Printer::symbol(std::uint64_t address) const
+void Printer::readSymbols() const
 {
-    std::call_once(m_symbolsRead, [this] {
-        // ffffffffc0a01000 t virtnet_poll	[virtio_net]
-        for (const std::string_view line : split(m_dat.symbols, '\n')) {
-            Scanner scanner(line);
-            const auto start = scanner.integer<std::uint64_t>(16);
-            const std::string_view type = scanner.skipBlanks() ? scanner.word() : "";
-            if (start && *start != 0 && type != "A" && type != "a" && scanner.skipBlanks() && scanner.peek() != '$')
-                m_symbols.emplace_back(*start, scanner.word());
-        }
+    // ffffffffc0a01000 t virtnet_poll	[virtio_net]
+    for (const std::string_view line : split(m_dat.symbols, '\n')) {
+        Scanner scanner(line);
+        const auto start = scanner.integer<std::uint64_t>(16);
+        const std::string_view type = scanner.skipBlanks() ? scanner.word() : "";
+        if (!start || *start == 0 || type == "A" || type == "a" || !scanner.skipBlanks() || scanner.peek() == '$')
+            continue;
+        m_symbols.emplace_back(*start, scanner.word());
+        if (m_symbols.back().second == "_etext")
+            m_textEnd = *start;
+    }
 
-        const auto startOf = [](const auto& entry) { return entry.first; };
-        if (!std::ranges::is_sorted(m_symbols, {}, startOf))
-            std::ranges::stable_sort(m_symbols, {}, startOf);
-    });
+    const auto startOf = [](const auto& entry) { return entry.first; };
+    if (!std::ranges::is_sorted(m_symbols, {}, startOf))
+        std::ranges::stable_sort(m_symbols, {}, startOf);
+}
+
+std::string Printer::symbol(std::uint64_t recorded, const Record& record) const
+{
     constexpr std::uint64_t longestFunction = 1 << 20;
+    std::call_once(m_symbolsRead, [this] { readSymbols(); });
+    const std::uint64_t address = recorded - record.relocation;
+    // An earlier boot's modules were elsewhere, and not by the same distance as its kernel.
+    const bool isInOldModule = record.relocation != 0 && m_textEnd != 0 && address >= m_textEnd;
     const auto next = std::ranges::upper_bound(m_symbols, address, {}, [](const auto& entry) { return entry.first; });
-    if (next == m_symbols.begin() || address - std::prev(next)->first > longestFunction)
-        return fmt::format("0x{:x}", address);
+    if (isInOldModule || next == m_symbols.begin() || address - std::prev(next)->first > longestFunction)
+        return fmt::format("0x{:x}", recorded);
     // Of several names for one address, the kernel prints the first.
     return std::string(std::ranges::lower_bound(m_symbols, std::prev(next)->first, {}, [](const auto& entry) {
                            return entry.first;
@@ -67,9 +78,10 @@ std::string_view Printer::taskName(std::int32_t pid) const
 
 bool Printer::countsTicks() const
 {
-    const std::string& clock = m_dat.clock;
-    return m_dat.tscMultiplier == 0
-        && (clock == "counter" || clock == "x86-tsc" || clock == "uptime" || clock == "ppc-tb");
+    // Any other, such as counter, uptime, x86-tsc, ppc-tb or s390-tod, has a unit of its own.
+    constexpr std::array<std::string_view, 9> inNanoseconds{"",         "local", "global", "perf",    "mono",
+                                                            "mono_raw", "boot",  "tai",    "tsc2nsec"};
+    return m_dat.tscMultiplier == 0 && std::ranges::count(inNanoseconds, m_dat.clock) == 0;
 }
 
 Nanos Printer::convertedTime(std::uint64_t stamp) const
@@ -91,10 +103,10 @@ std::string Printer::value(const Field& field, const Record& record) const
         text = record.text(field);
         return text.erase(text.find_last_not_of('\n') + 1);
     case Field::Type::Pointer:
-        if (const auto known = m_strings.find(record.bits(field)); known != m_strings.end())
+        if (const auto known = m_strings.find(record.bits(field) - record.relocation); known != m_strings.end())
             return std::string(known->second);
-        if (field.name.ends_with("ip") || contains(field.name, "func") || field.name.starts_with("call"))
-            return symbol(record.bits(field));
+        if (field.name.ends_with("ip") || contains(field.name, "fun") || field.name.starts_with("call"))
+            return symbol(record.bits(field), record);
         return fmt::format("0x{:x}", record.bits(field));
     case Field::Type::Mask:
         for (std::size_t word = data.size() / m_dat.longSize; word-- > 0;) {
@@ -112,7 +124,7 @@ std::string Printer::value(const Field& field, const Record& record) const
                 fmt::join(std::span(reinterpret_cast<const unsigned char*>(data.data()), data.size()), " "));
         // A stack runs on past its declared length.
         for (std::size_t at = field.offset; at + m_dat.longSize <= record.bytes.size(); at += m_dat.longSize)
-            text += "\n => " + symbol(loadNumber(record.bytes.data() + at, m_dat.longSize, record.isBigEndian));
+            text += "\n => " + symbol(loadNumber(record.bytes.data() + at, m_dat.longSize, record.isBigEndian), record);
         return text;
     }
 }
@@ -135,64 +147,15 @@ std::string Printer::printk(const EventFormat& format, const Record& record) con
     const Field* arguments = format.find("buf");
     if (!caller || !address)
         return {};
-    const auto known = m_strings.find(record.bits(*address));
-    std::string text =
-        known == m_strings.end() ? "(its format is not in the file)"
-        : arguments
-            ? expand(known->second, record.bytes.substr(std::min<std::size_t>(arguments->offset, record.bytes.size())))
-            : std::string(known->second);
+    const auto known = m_strings.find(record.bits(*address) - record.relocation);
+    const auto symbolAt = [&](std::uint64_t function) { return symbol(function, record); };
+    std::string text(known == m_strings.end() ? "(its format is not in the file)" : known->second);
+    if (known != m_strings.end() && arguments)
+        text = expandPrintk(
+            m_dat, text, record.bytes.substr(std::min<std::size_t>(arguments->offset, record.bytes.size())), symbolAt);
     if (text.ends_with("\\n"))
         text.resize(text.size() - 2);
-    return symbol(record.bits(*caller)) + ": " + text;
-}
-
-std::string Printer::expand(std::string_view format, std::string_view arguments) const
-{
-    std::size_t at = 0;
-    const auto number = [&](std::size_t size) -> std::uint64_t {
-        const std::size_t alignment = std::min<std::size_t>(size, 4);
-        at = (at + alignment - 1) / alignment * alignment + size;
-        return at <= arguments.size() ? loadNumber(arguments.data() + at - size, size, m_dat.isBigEndian) : 0;
-    };
-
-    const auto string = [&] {
-        const std::string_view text = untilNul(arguments.substr(std::min(at, arguments.size())));
-        at += text.size() + 1;
-        return text;
-    };
-
-    std::string text;
-    for (Scanner scanner(format); text += scanner.takeWhile([](char c) { return c != '%'; }), scanner.skip('%');) {
-        for (const char c : scanner.takeWhile([](char flag) { return contains("-+ #.*0123456789", {&flag, 1}); })) {
-            if (c == '*')
-                number(4);
-        }
-
-        const std::string_view length = scanner.takeWhile([](char c) { return contains("hlLzt", {&c, 1}); });
-        const std::size_t size = length.empty()                  ? 4
-                               : length == "h"                   ? 2
-                               : length == "hh"                  ? 1
-                               : length == "ll" || length == "L" ? 8
-                                                                 : m_dat.longSize;
-        const char conversion = scanner.peek();
-        scanner.skip(conversion);
-        if (conversion == 's') {
-            text += string();
-        } else if (conversion == 'p') {
-            const std::string_view kind = scanner.takeWhile([](char c) { return isLetter(c) || isDigit(c); });
-            text += kind.find_first_of("sSfF") == 0            ? symbol(number(m_dat.longSize))
-                  : kind.empty() || kind == "x" || kind == "K" ? fmt::format("0x{:x}", number(m_dat.longSize))
-                                                               : std::string(string());
-        } else if (conversion == 'd' || conversion == 'i') {
-            text += std::to_string(std::int64_t(number(size) << (64 - 8 * size)) >> (64 - 8 * size));
-        } else if (conversion == 'c' || conversion == '%') {
-            text += conversion == 'c' ? char(number(1)) : '%';
-        } else {
-            text += conversion == 'u' ? std::to_string(number(size))
-                                      : fmt::format(fmt::runtime(conversion == 'o' ? "{:o}" : "{:x}"), number(size));
-        }
-    }
-    return text;
+    return symbolAt(record.bits(*caller)) + ": " + text;
 }
 
 } // namespace tickscope::tracedat

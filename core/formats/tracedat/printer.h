@@ -24,8 +24,8 @@ public:
     }
     /// "name=value ...", as `trace-cmd report -R` has it, with addresses as their symbols or strings.
     std::string fields(const EventFormat& format, const Record& record) const;
-    /// The function at the address, or else the address.
-    std::string symbol(std::uint64_t address) const;
+    /// The function at an address that the record holds, or else the address.
+    std::string symbol(std::uint64_t address, const Record& record) const;
     /// Empty if the kernel had forgotten it.
     std::string_view taskName(std::int32_t pid) const;
     Nanos timeOf(std::uint64_t stamp) const
@@ -43,7 +43,7 @@ private:
     Nanos convertedTime(std::uint64_t stamp) const;
     std::string value(const Field& field, const Record& record) const;
     std::string printk(const EventFormat& format, const Record& record) const;
-    std::string expand(std::string_view format, std::string_view arguments) const;
+    void readSymbols() const;
 
     const DatFile& m_dat;
     std::int64_t m_hertz = nanosPerSecond;
@@ -54,6 +54,8 @@ private:
     /// Many traces need no symbol, and reading them all takes as long as 100,000 events.
     mutable std::once_flag m_symbolsRead;
     mutable std::vector<std::pair<std::uint64_t, std::string_view>> m_symbols;
+    /// Where the kernel's own code ends, and its modules' may begin.
+    mutable std::uint64_t m_textEnd = 0;
 };
 
 } // namespace tickscope::tracedat

@@ -44,6 +44,8 @@ public:
                                                                     : printer.taskName(pid);
         const Nanos time = printer.timeOf(position.cursor.stamp());
         EventText event{cpu.cpu, fmt::format("{}:{}", task, pid), format->name, printer.fields(*format, record)};
+        if (task == "<...>")
+            event.unnamedPid = pid;
         event.source = fmt::format(
             "{}{}{}-{} [{:03}] {}: {}: {}", cpu.instance, cpu.instance.empty() ? "" : ": ", task, pid, cpu.cpu,
             printer.countsTicks() ? std::to_string(position.cursor.stamp()) : formatScaled(time, 9), event.name,
@@ -71,7 +73,7 @@ private:
         else
             page = readPage(dat, address);
         position.number = number;
-        position.cursor = RecordCursor(dat, page.bytes);
+        position.cursor = RecordCursor(dat, page);
         position.place = m_recording.placeOf(number, 0);
     }
 

@@ -61,6 +61,16 @@ Meaning meaningOf(std::string_view name)
     return {};
 }
 
+/// Tells a torn event from the program's own output, which shares the log.
+bool isPartOfEvent(const Line& line)
+{
+    if (!line.isEnded && isDigit(line.text.front()))
+        return true;
+    return std::ranges::any_of(categories, [&](const Category& category) {
+        return contains(line.text, category.start) || contains(line.text, category.end);
+    });
+}
+
 class LogReader {
 public:
     LogReader(Trace& trace, std::int64_t hertz)
@@ -74,15 +84,19 @@ public:
     void take(const Line& line)
     {
         const auto event = parseLine(line.text);
-        if (event && line.isEnded)
+        const std::string_view text = trimmed(line.text);
+        if (event && (line.isEnded || hasAllDigits(event->ticks))) {
             takeEvent(*event, line.offset);
-        else if (event)
-            m_trace.problems.note(problem::cutLine, line.number,
-                                  "the last line has no line end, so its number may be cut, and it was skipped");
-        else if (const std::string_view text = trimmed(line.text); text.empty() || text == "event\ttime")
+        } else if (event) {
+            m_trace.problems.noteLoss({problem::cutLine, Loss::AfterLastEvent(), line.number},
+                                      "the last line has no line end and its number seems cut, so it was skipped");
+        } else if (text.empty() || text == "event\ttime") {
             ++m_trace.lines.structure;
-        else
+        } else {
             m_trace.problems.skipLine(line.number, line.text);
+            if (isPartOfEvent(line))
+                m_trace.problems.addLoss({problem::skippedLine, extentOfDamage(line), line.number});
+        }
     }
 
     void finish()
@@ -150,6 +164,9 @@ private:
         std::unordered_map<NameId, std::uint32_t> transitions;
     };
 
+    /// A number that has lost a digit is a tenth of the one before it at most.
+    bool hasAllDigits(std::uint64_t ticks) const { return m_lastTicks && ticks > *m_lastTicks / 2; }
+
     Thread& threadOf(std::string_view name)
     {
         if (m_thread < m_threads.size() && m_threads[m_thread].name == name)
@@ -166,6 +183,7 @@ private:
     void takeEvent(const EventLine& event, Place place)
     {
         m_firstTicks = m_firstTicks.value_or(event.ticks);
+        m_lastTicks = event.ticks;
         const Nanos time = ticksToNanos(std::int64_t(event.ticks - *m_firstTicks), m_hertz);
         m_trace.events.append(time, place);
         const NameId name = m_names.intern(event.name);
@@ -230,6 +248,7 @@ private:
     std::unordered_map<std::string, std::uint32_t> m_threadIds;
     std::uint32_t m_thread = 0;
     std::optional<std::uint64_t> m_firstTicks;
+    std::optional<std::uint64_t> m_lastTicks;
     std::uint64_t m_flushed = 0;
 };
 
@@ -254,7 +273,7 @@ void splitLine(EventText& event)
 std::unique_ptr<Trace> read(Input& input, const ReadRequest& request)
 {
     auto trace = std::make_unique<Trace>();
-    const auto hertz = request.options.count(clockHzOption);
+    const auto hertz = request.options.hertz(clockHzOption);
     trace->unit = hertz ? TimeUnit::Nanoseconds : TimeUnit::Ticks;
     readLines(input, LogReader(*trace, hertz.value_or(nanosPerSecond)), *trace, splitLine);
     return trace;
