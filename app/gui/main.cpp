@@ -4,13 +4,14 @@
 #include "formats/loader.h"
 #include "io/output.h"
 #include "tracearguments.h"
+#include "window/application.h"
 #include "window/mainwindow.h"
+#include "workspace/navigation.h"
 #include "workspace/settings.h"
 
-#include <QApplication>
-#include <QBuffer>
 #include <QCoreApplication>
 #include <QObject>
+#include <QPainter>
 #include <QSize>
 #include <QString>
 #include <QTimer>
@@ -26,6 +27,7 @@ namespace tickscope {
 namespace {
 
 struct WindowArguments : TraceArguments {
+    std::string selected;
     std::string theme;
     std::string screenshot;
     std::string size;
@@ -36,9 +38,12 @@ void declare(WindowArguments& own, Arguments arguments)
     own.declareFiles(arguments, false);
     own.declareQuery(arguments);
     own.declareLoading(arguments);
+    arguments.add("--select", own.selected, "KIND/TITLE",
+                  "Select a row, like thread/sshd:412, and what on it lasts from --from to --to");
     arguments.addChoice("--theme", own.theme, {"light", "dark", "system"}, "Colours, instead of the setting");
-    arguments.add("--screenshot", own.screenshot, "OUT.png",
-                  "Save a picture of the window once the traces are shown, and exit");
+    arguments.add(
+        "--screenshot", own.screenshot, "OUT",
+        "Save a picture of the window once the traces are shown, and exit; a PNG unless OUT ends in .svg or .pdf");
     arguments.add("--size", own.size, "WxH", "The window's size, like 1366x768");
     arguments.setExamples("  tickscope trace.dat\n  tickscope trace.txt mtrace.txt --offset mtrace.txt=1.25\n  "
                           "tickscope trace.txt --from 6.5 --to 6.6 --irq-threshold 200 --screenshot slow.png");
@@ -63,9 +68,11 @@ void saveScreenshot(MainWindow& window, const std::string& path)
                 refuseToOverwrite(input, path);
         }
 
-        QBuffer png;
-        window.grab().save(&png, "PNG");
-        writeFile(path, png.data().toStdString());
+        const QByteArray picture = renderPicture(shownPath(path), window.size(), [&](QPaintDevice& device) {
+            QPainter painter(&device);
+            painter.drawPixmap(window.rect(), window.grab());
+        });
+        writeFile(path, picture.toStdString());
         QCoreApplication::exit(Done);
     } catch (const FileError& error) {
         printMessage(error.what());
@@ -80,6 +87,8 @@ void selectRange(Session& session, const WindowArguments& arguments)
             session.selection.setRange(range);
             session.viewport.frame(*range);
         }
+        if (!arguments.selected.empty())
+            selectByPath(session, arguments.selected);
     } catch (const UsageError& error) {
         printMessage(error.what());
         emit session.messages.notice(shown(error.what()));
@@ -133,7 +142,7 @@ int runWindow(const WindowArguments& arguments, char* programName)
 
     qInstallMessageHandler(printUnlessAboutSizeHints);
     int argumentCount = 1;
-    const QApplication application(argumentCount, &programName);
+    const Application application(argumentCount, &programName);
     QApplication::setApplicationName("tickscope");
     QApplication::setApplicationVersion(shown(programVersion()));
     QApplication::setDesktopFileName("org.tickscope.Tickscope");

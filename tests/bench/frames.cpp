@@ -1,6 +1,7 @@
 #include "analysis/arrangement.h"
 #include "bench/bench.h"
 #include "timeline/timeline.h"
+#include "window/application.h"
 
 #include <QApplication>
 #include <QCoreApplication>
@@ -116,7 +117,7 @@ void addFramesCommand(Arguments& program)
                             qputenv("QT_QPA_PLATFORM", "offscreen");
                         int count = 1;
                         char* name = program_invocation_name;
-                        const QApplication application(count, &name);
+                        const Application application(count, &name);
                         const auto waitForJobs = qScopeGuard(Job::waitForAll);
                         Player player(loadForBench(*path));
                         player.play();

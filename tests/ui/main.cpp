@@ -1,5 +1,6 @@
 #include "common/job.h"
 #include "support/suite.h"
+#include "window/application.h"
 
 #include <QApplication>
 #include <QTemporaryDir>
@@ -11,7 +12,7 @@ int main(int argc, char** argv)
     for (const char* variable : {"XDG_CONFIG_HOME", "XDG_CACHE_HOME", "XDG_RUNTIME_DIR"})
         qputenv(variable, home.path().toLocal8Bit());
     qputenv("QT_QPA_PLATFORM", "offscreen");
-    const QApplication application(argc, argv);
+    const tickscope::Application application(argc, argv);
     const int failures = tickscope::runSuites(QApplication::arguments());
     tickscope::Job::waitForAll();
     return failures;

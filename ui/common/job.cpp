@@ -4,18 +4,28 @@
 
 #include <QMetaObject>
 #include <QPointer>
+#include <QScopeGuard>
 #include <QThreadPool>
 
+#include <new>
 #include <utility>
 
 namespace tickscope {
 
 namespace {
 
+constexpr const char* noMemory = "There is not enough memory.";
+
 int jobsUnderWay = 0;
+bool areJobsStarved = false;
 
 struct Threads {
-    Threads() { pool.setMaxThreadCount(32); }
+    Threads()
+    {
+        pool.setMaxThreadCount(32);
+        // Once memory is short, there may be none for a new thread's stack.
+        pool.setExpiryTimeout(-1);
+    }
 
     /// Receives the results on the GUI thread, as a Job may be gone by then.
     QObject courier;
@@ -43,26 +53,29 @@ void Job::launch()
 {
     m_progress = std::make_shared<Progress>();
     ++jobsUnderWay;
-    threads().pool.start([job = QPointer(this), task = std::exchange(m_next, {}), progress = m_progress] {
-        Delivery delivery;
-        QString failure;
-        try {
-            delivery = task(*progress);
-        } catch (const std::bad_alloc&) {
-            failure = "There is not enough memory.";
-        } catch (const std::exception& error) {
-            failure = shown(error.what());
-        }
+    threads().pool.start(
+        [job = QPointer(this), task = std::exchange(m_next, {}), progress = m_progress, isStarved = areJobsStarved] {
+            Delivery delivery;
+            QString failure;
+            try {
+                if (isStarved)
+                    throw std::bad_alloc();
+                delivery = task(*progress);
+            } catch (const std::bad_alloc&) {
+                failure = noMemory;
+            } catch (const std::exception& error) {
+                failure = shown(error.what());
+            }
 
-        QMetaObject::invokeMethod(
-            &threads().courier,
-            [job, delivery = std::move(delivery), failure] {
-                if (job)
-                    job->finish(delivery, failure);
-                --jobsUnderWay;
-            },
-            Qt::QueuedConnection);
-    });
+            QMetaObject::invokeMethod(
+                &threads().courier,
+                [job, delivery = std::move(delivery), failure] {
+                    const auto countDown = qScopeGuard([] { --jobsUnderWay; });
+                    if (job)
+                        job->finish(delivery, failure);
+                },
+                Qt::QueuedConnection);
+        });
 }
 
 void Job::finish(const Delivery& delivery, const QString& failure)
@@ -74,10 +87,19 @@ void Job::finish(const Delivery& delivery, const QString& failure)
     }
 
     emit runningChanged();
-    if (delivery)
-        delivery();
-    else
-        emit failed(failure);
+    try {
+        if (delivery)
+            delivery();
+        else
+            m_failed(failure);
+    } catch (const std::bad_alloc&) {
+        m_failed(noMemory);
+    }
+}
+
+void Job::setStarved(bool isStarved)
+{
+    areJobsStarved = isStarved;
 }
 
 void Job::abandon()
@@ -91,8 +113,10 @@ void Job::cancel()
 {
     const bool wasRunning = isRunning();
     abandon();
-    if (wasRunning)
-        emit runningChanged();
+    if (!wasRunning)
+        return;
+    emit runningChanged();
+    emit cancelled();
 }
 
 bool Job::anyRunning()

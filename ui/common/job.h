@@ -16,7 +16,14 @@ class Job : public QObject {
     Q_OBJECT
 
 public:
-    using QObject::QObject;
+    using Failure = std::function<void(const QString& message)>;
+
+    /// There is no job without `failed`, which must tell the user: a result that never comes would read as "none".
+    explicit Job(Failure failed, QObject* parent = nullptr)
+        : QObject(parent)
+        , m_failed(std::move(failed))
+    {
+    }
     ~Job() override { abandon(); }
 
     /// `work(Progress&)` runs on another thread, so it must own what it reads. `done(result)` runs on this one.
@@ -39,10 +46,12 @@ public:
     static bool anyRunning();
     /// Call before the program ends, once every Job is cancelled or gone.
     static void waitForAll();
+    /// While it is set, all work that begins fails for lack of memory. Tests have no other way to make most work fail.
+    static void setStarved(bool isStarved);
 
 signals:
     void runningChanged();
-    void failed(const QString& message);
+    void cancelled();
 
 private:
     using Delivery = std::function<void()>;
@@ -53,6 +62,7 @@ private:
     void finish(const Delivery& delivery, const QString& failure);
     void abandon();
 
+    Failure m_failed;
     std::shared_ptr<Progress> m_progress;
     /// Waits for cancelled work to return, so that a drag does not pile up threads.
     Task m_next;

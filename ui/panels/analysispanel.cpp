@@ -17,6 +17,21 @@ AnalysisPanel::AnalysisPanel(Session& session, const Analysis& analysis, QWidget
     , m_analysis(analysis)
     , m_view(new TableView(session))
     , m_hasOwnSide(side != nullptr)
+    , m_job([this](const QString& message) {
+        m_result = {};
+        m_view->setTable(nullptr, message);
+        updateCharts();
+    })
+    , m_spotlightJob([&session](const QString& cause) {
+        session.selection.setSpotlight(nullptr);
+        emit session.messages.notice("The function's calls are not lit: " + cause);
+    })
+    , m_itemJob([this, &session](const QString& cause) {
+        // The row that is still selected belongs to the item before.
+        m_view->selectRow([](std::uint32_t) { return false; });
+        updateHistogram();
+        emit session.messages.notice("The item's row in the table was not found: " + cause);
+    })
 {
     setObjectName(shown(analysis.name));
     setAccessibleName(shown(analysis.title));
@@ -45,11 +60,6 @@ AnalysisPanel::AnalysisPanel(Session& session, const Analysis& analysis, QWidget
     for (const auto changed :
          {&SelectionModel::rowsChanged, &SelectionModel::itemChanged, &SelectionModel::callChanged})
         connect(&session.selection, changed, this, &AnalysisPanel::followSelection);
-    connect(&m_job, &Job::failed, this, [this](const QString& message) {
-        m_result = {};
-        m_view->setTable(nullptr, message);
-        updateCharts();
-    });
     connect(m_view, &TableView::rowsShown, this, &AnalysisPanel::followSelection);
     connect(m_view, &TableView::rowChosen, this, &AnalysisPanel::choose);
     connect(m_view, &TableView::rowActivated, this, &AnalysisPanel::activate);

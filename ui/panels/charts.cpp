@@ -204,6 +204,11 @@ void HistogramChart::setData(Data data)
 
 void HistogramChart::rebuild()
 {
+    if (!m_data.failure.isEmpty()) {
+        showRemark(m_data.failure);
+        return;
+    }
+
     const auto& bins = m_data.histogram.bins;
     if (bins.empty()) {
         showRemark(m_data.title.empty() ? "Choose a row to see a histogram of its durations."

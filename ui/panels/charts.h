@@ -66,6 +66,8 @@ public:
         Histogram histogram;
         std::string title;
         TimeUnit unit = TimeUnit::Nanoseconds;
+        /// Shown instead of the bars.
+        QString failure;
 
         /// This goes through every sample. `before` may be null.
         static Data of(const Distribution& distribution, const Distribution* before);
@@ -74,6 +76,7 @@ public:
     explicit HistogramChart(QWidget* parent = nullptr);
 
     void setData(Data data);
+    bool hasFailed() const { return !m_data.failure.isEmpty(); }
 
 signals:
     void binChosen(const tickscope::Histogram::Bin& bin);

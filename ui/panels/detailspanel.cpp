@@ -41,6 +41,12 @@ void addArguments(const EventText& event, Description& description)
         description.facts.push_back({name, value});
 }
 
+std::string withCaveat(const std::string& time, const Trace& trace)
+{
+    const std::string caveat = trace.timeCaveat();
+    return caveat.empty() ? time : fmt::format("{} ({})", time, caveat);
+}
+
 QString factsHtml(const Theme& theme, const std::vector<Fact>& facts, bool followsOthers)
 {
     QString html = QString("<table cellspacing=0 cellpadding=1 style='margin-top:%1px'>").arg(followsOthers ? 8 : 0);
@@ -118,6 +124,7 @@ DetailsPanel::DetailsPanel(Session& session, QWidget* parent)
     : QWidget(parent)
     , m_session(session)
     , m_text(new QTextBrowser)
+    , m_job([this](const QString& message) { m_text->setPlainText(message); })
 {
     m_text->setAccessibleName("Details");
     m_text->setOpenLinks(false);
@@ -131,7 +138,6 @@ DetailsPanel::DetailsPanel(Session& session, QWidget* parent)
     m_refreshTimer.setSingleShot(true);
     connect(&m_refreshTimer, &QTimer::timeout, this, &DetailsPanel::refresh);
     connect(m_text, &QTextBrowser::anchorClicked, this, &DetailsPanel::follow);
-    connect(&m_job, &Job::failed, this, [this](const QString& message) { m_text->setPlainText(message); });
     const SelectionModel* selection = &session.selection;
     connect(&session.workspace, &Workspace::tracesAboutToChange, this, [this] { m_content = {}; });
     connect(&session.workspace, &Workspace::tracesChanged, this, &DetailsPanel::scheduleRefresh);
@@ -187,10 +193,11 @@ void DetailsPanel::describeItem(const Item& item)
     const bool hasDuration = range.length() > 0 && std::ranges::none_of(facts, [](const Fact& fact) {
                                  return fact.name == "Duration" || fact.name == "Incomplete";
                              });
-    facts.insert(facts.begin(), {"Time", formatTime(range.begin, unit)
-                                             + (range.length() > 0 ? " to " + formatTime(range.end, unit) : "")});
+    const std::string time =
+        formatTime(range.begin, unit) + (range.length() > 0 ? " to " + formatTime(range.end, unit) : "");
+    facts.insert(facts.begin(), {"Time", withCaveat(time, *placed.trace)});
     if (hasDuration)
-        facts.insert(facts.begin(), {"Duration", formatDuration(range.length(), unit)});
+        facts.insert(facts.begin(), {"Duration", withCaveat(formatDuration(range.length(), unit), *placed.trace)});
     if (row && workspace.row(*row).title() != content.description.title)
         facts.push_back({"Row", workspace.row(*row).title()});
 
@@ -226,9 +233,10 @@ void DetailsPanel::describeItem(const Item& item)
 void DetailsPanel::describeEvent(const EventReference& event)
 {
     const auto work = [trace = m_session.workspace.traces()[event.trace].trace, event](Progress&) {
-        const EventText text = trace->source ? trace->source->read(trace->events[event.index].place) : EventText{};
+        const EventText text = readEvent(*trace, event.index);
         Content content{event.trace,
-                        {text.name.empty() ? "Event" : text.name, {{"Time", formatTime(event.time, trace->unit)}}},
+                        {text.name.empty() ? "Event" : text.name,
+                         {{"Time", withCaveat(formatTime(event.time, trace->unit), *trace)}}},
                         {},
                         event,
                         text.source};
@@ -250,7 +258,8 @@ void DetailsPanel::describeRow(RowReference reference)
     const Row& row = workspace.row(reference);
     Content content{reference.trace, {row.title(), {{"Kind", row.kind}}}};
     if (row.totalTime)
-        content.description.facts.push_back({"In the whole trace", formatDuration(*row.totalTime, placed.trace->unit)});
+        content.description.facts.push_back(
+            {"In the whole trace", withCaveat(formatDuration(*row.totalTime, placed.trace->unit), *placed.trace)});
     for (const std::string& name : row.formerNames)
         content.description.facts.push_back({"Earlier name", name});
     const auto work = [content, placed, reference, range = m_session.selection.range(),

@@ -27,7 +27,7 @@ public:
     explicit DiagramView(Session& session, QWidget* parent = nullptr);
 
     /// `mining` is null for none.
-    void setDiagram(MiningPointer mining, Diagram diagram);
+    void setDiagram(MiningPointer mining, std::uint32_t scenario, Diagram diagram);
     void markNode(std::optional<std::uint32_t> node);
     void exportDiagram();
 
@@ -49,6 +49,7 @@ private:
     Session& m_session;
     QGraphicsScene m_scene;
     MiningPointer m_mining;
+    std::uint32_t m_scenario = 0;
     Diagram m_diagram;
     std::vector<QGraphicsRectItem*> m_boxes;
     bool m_needsFit = false;

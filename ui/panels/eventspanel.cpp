@@ -145,11 +145,12 @@ void EventsPanel::paintEvent(QPaintEvent*)
                              metrics.elidedText(cells[qsizetype(column)], Qt::ElideRight, widths[column] - 6));
     };
 
+    QString scope =
+        counted(count(), "event") + (m_session.selection.range() ? " in the selection" : " in the whole trace");
+    if (const std::string caveat = workspace.timeCaveat(); !caveat.empty())
+        scope += "; " + shown(caveat);
     painter.setPen(theme.text);
-    drawLine(0,
-             {"time", "cpu", hasSources ? "source and task" : "task", "name",
-              "text   (" + counted(count(), "event")
-                  + (m_session.selection.range() ? " in the selection)" : " in the whole trace)")},
+    drawLine(0, {"time", "cpu", hasSources ? "source and task" : "task", "name", "text   (" + scope + ')'},
              palette().color(QPalette::Window));
     const auto current = currentPosition();
     int line = 1;

@@ -9,6 +9,11 @@ namespace tickscope {
 HistogramPane::HistogramPane(Session& session, QWidget* parent)
     : HistogramChart(parent)
     , m_session(session)
+    , m_job([this](const QString& cause) {
+        m_distribution = nullptr;
+        setData({.failure = "There is no histogram: " + cause});
+    })
+    , m_binJob(session.messages.noticeOfFailure("The bar's samples were not found"))
 {
     connect(this, &HistogramChart::binChosen, this, &HistogramPane::goToBin);
     connect(&session.workspace, &Workspace::tracesAboutToChange, this, [this] { setSource({}); });
@@ -19,7 +24,7 @@ void HistogramPane::setSource(const Source& source, const Source& before)
     m_binJob.cancel();
     if (!source) {
         m_job.cancel();
-        if (std::exchange(m_distribution, nullptr))
+        if (std::exchange(m_distribution, nullptr) || hasFailed())
             setData({});
         return;
     }

@@ -2,11 +2,12 @@
 
 #include "common/filedialogs.h"
 #include "common/strings.h"
+#include "panels/durationbox.h"
+#include "workspace/settings.h"
 
 #include <QAction>
 #include <QCheckBox>
 #include <QComboBox>
-#include <QDoubleSpinBox>
 #include <QHBoxLayout>
 #include <QLabel>
 #include <QLineEdit>
@@ -20,7 +21,6 @@
 #include <QWidget>
 
 #include <algorithm>
-#include <cmath>
 #include <functional>
 
 namespace tickscope {
@@ -40,9 +40,12 @@ public:
         try {
             m_session.workspace.setOption(m_option, value.toStdString());
         } catch (const UsageError& error) {
-            emit m_session.messages.notice(shown(error.what()));
+            refuse(shown(error.what()));
         }
     }
+
+    void refuse(const QString& message) const { emit m_session.messages.notice(message); }
+    std::optional<Nanos> duration() const { return m_session.workspace.options().duration(m_option); }
 
     /// Calls `show(value)` now, and whenever the option may have changed.
     void follow(QWidget* editor, const std::function<void(const QString&)>& show) const
@@ -66,51 +69,35 @@ private:
     const OptionSpec& m_option;
 };
 
-/// Steps through 1, 2, 5, 10, as thresholds span orders of magnitude.
-class MicrosecondsBox : public QDoubleSpinBox {
-public:
-    void stepBy(int steps) override
-    {
-        double next = value();
-        for (; steps > 0; --steps)
-            next = next < 1 ? 1 : neighbours(next * 1.001).second;
-        for (; steps < 0; ++steps)
-            next = next <= 1 ? 0 : neighbours(next * 0.999).first;
-        setValue(next);
-    }
-
-    QString textFromValue(double value) const override
-    {
-        return QString::number(value, 'f', QLocale::FloatingPointShortest);
-    }
-
-private:
-    static std::pair<double, double> neighbours(double value)
-    {
-        const double decade = std::pow(10, std::floor(std::log10(value)));
-        return value < 2 * decade ? std::pair(decade, 2 * decade)
-             : value < 5 * decade ? std::pair(2 * decade, 5 * decade)
-                                  : std::pair(5 * decade, 10 * decade);
-    }
-};
-
 QWidget* makeMicroseconds(const Binding& binding, const OptionSpec& option)
 {
-    auto* box = new MicrosecondsBox;
-    const bool mayBeOff = option.defaultValue.empty();
-    box->setLocale(QLocale::c());
-    box->setDecimals(3);
-    box->setRange(0, 100'000'000);
-    box->setSuffix(" µs");
-    box->setSpecialValueText(mayBeOff ? "off" : "");
-    binding.follow(box, [box](const QString& value) {
-        // Setting the same value would rewrite what the user is typing.
-        if (box->value() != value.toDouble())
-            box->setValue(value.toDouble());
+    auto* box = new DurationBox(option);
+    binding.follow(box, [box, binding](const QString&) { box->setDuration(binding.duration()); });
+    QObject::connect(box, &DurationBox::chosen, box, [binding](const QString& value) { binding.store(value); });
+    QObject::connect(box, &DurationBox::refused, box, [binding](const QString& message) { binding.refuse(message); });
+    return box;
+}
+
+/// A text, with those that the user gave it for other traces to pick from.
+QWidget* makeOffering(const Binding& binding, const OptionSpec& option)
+{
+    auto* box = new QComboBox;
+    box->setEditable(true);
+    box->setInsertPolicy(QComboBox::NoInsert);
+    box->setCompleter(nullptr);
+    box->lineEdit()->setPlaceholderText(shown(option.example));
+    binding.follow(box, [box, &option](const QString& value) {
+        box->clear();
+        box->addItems(Settings().earlierValues(option));
+        box->setCurrentIndex(box->findText(value));
+        box->setEditText(value);
+        box->lineEdit()->setCursorPosition(0);
     });
-    QObject::connect(box, &QDoubleSpinBox::valueChanged, box, [=](double value) {
-        binding.store(value == 0 && mayBeOff ? QString() : box->textFromValue(value));
-    });
+
+    // Queued, since storing refills the list that the signal is about.
+    const auto store = [=] { binding.store(box->currentText()); };
+    QObject::connect(box, &QComboBox::activated, box, store, Qt::QueuedConnection);
+    QObject::connect(box->lineEdit(), &QLineEdit::editingFinished, box, store, Qt::QueuedConnection);
     return box;
 }
 
@@ -160,6 +147,7 @@ QWidget* makeOptionEditor(Session& session, const OptionSpec& option)
     const auto make = option.type == OptionType::Microseconds ? makeMicroseconds
                     : option.type == OptionType::Choice       ? makeChoice
                     : option.type == OptionType::Flag         ? makeFlag
+                    : option.recall == Recall::Offered        ? makeOffering
                                                               : makeText;
     QWidget* editor = make(Binding(session, option), option);
     editor->setObjectName(shown(option.name));
@@ -179,8 +167,9 @@ QWidget* makeLabelledEditor(Session& session, const OptionSpec& option)
         layout->addWidget(new QLabel(shown(option.label)));
         const int character = editor->fontMetrics().averageCharWidth();
         const int example = editor->fontMetrics().horizontalAdvance(shown(option.example));
-        editor->setFixedWidth(option.type == OptionType::Count ? 6 * character
-                                                               : std::max(15 * character, example + 4 * character));
+        const int arrow = option.recall == Recall::Offered ? 3 * character : 0;
+        const int least = option.type == OptionType::Count ? 6 : option.type == OptionType::Hertz ? 22 : 15;
+        editor->setFixedWidth(std::max(least * character, example + 4 * character + arrow));
     }
 
     layout->addWidget(editor);

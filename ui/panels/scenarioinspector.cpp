@@ -8,11 +8,13 @@
 #include "panels/tableview.h"
 
 #include <QPushButton>
-#include <QSignalBlocker>
 #include <QSpinBox>
 #include <QTabWidget>
 #include <QToolButton>
 
+#include <fmt/format.h>
+
+#include <algorithm>
 #include <memory>
 #include <utility>
 
@@ -23,8 +25,8 @@ struct ScenarioInspector::Request {
     std::optional<TimeRange> range;
     Options options;
     Subject subject;
-    /// The shape to show beside it.
-    std::optional<std::uint64_t> other;
+    /// The number of the scenario to show beside it, or 0.
+    std::size_t other = 0;
     std::optional<Side> baseline;
 };
 
@@ -34,6 +36,7 @@ ScenarioInspector::ScenarioInspector(Session& session)
     , m_diagram(new DiagramView(session))
     , m_histogram(new HistogramPane(session))
     , m_other(new QSpinBox)
+    , m_job([this](const QString& message) { present({.caption = message}); })
 {
     m_tree->setObjectName("scenario-tree");
     auto* slowest = new QPushButton("Go to slowest");
@@ -65,19 +68,16 @@ ScenarioInspector::ScenarioInspector(Session& session)
 
     connect(&session.workspace, &Workspace::tracesAboutToChange, this, [this] {
         m_job.cancel();
-        m_otherShape.reset();
+        m_other->setValue(0);
         present({});
     });
+    // Other options make other scenarios of the same numbers.
+    connect(&session.workspace, &Workspace::optionChanged, this, [this] { m_other->setValue(0); });
     connect(&session.workspace, &Workspace::baselineChanged, this, recompute);
     connect(&session.workspace, &Workspace::offsetsChanged, this, recompute);
     connect(&session.selection, &SelectionModel::rangeChanged, this, recompute);
     connect(&session.selection, &SelectionModel::callChanged, this, &ScenarioInspector::followCall);
-    connect(m_other, &QSpinBox::valueChanged, this, [this, recompute](int number) {
-        m_otherShape.reset();
-        if (m_result.mining && number > 0)
-            m_otherShape = m_result.mining->scenarios[std::size_t(number) - 1].shape;
-        recompute();
-    });
+    connect(m_other, &QSpinBox::valueChanged, this, recompute);
     connect(slowest, &QPushButton::clicked, this, &ScenarioInspector::goToSlowest);
     connect(exportButton, &QToolButton::clicked, m_diagram, &DiagramView::exportDiagram);
     connect(m_diagram, &DiagramView::nodeChosen, this, &ScenarioInspector::chooseNode);
@@ -123,7 +123,7 @@ ScenarioInspector::Result ScenarioInspector::inspect(const Request& request, con
     const auto scenario = mining->find(request.subject.shape);
     if (!scenario)
         return {.caption = "That scenario does not occur in the selection."};
-    Result result{mining, *scenario, nullptr, QString("Scenario %1").arg(*scenario + 1),
+    Result result{mining, *scenario, nullptr, QString("Scenario %1").arg(mining->scenarios[*scenario].number),
                   makeDiagram(*mining, *scenario, mostBoxes)};
 
     MiningPointer earlier;
@@ -135,8 +135,11 @@ ScenarioInspector::Result ScenarioInspector::inspect(const Request& request, con
     const auto run = request.subject.run ? mining->locate(*request.subject.run) : std::nullopt;
 
     Table tree;
-    if (const auto other = request.other ? mining->find(*request.other) : std::nullopt; other && other != scenario) {
-        tree = compareScenarios(mining, *other, mining, *scenario, false);
+    const auto other = std::uint32_t(std::ranges::find(mining->scenarios, request.other, &Scenario::number)
+                                     - mining->scenarios.begin());
+    const bool hasOther = other < mining->scenarios.size();
+    if (hasOther && other != scenario) {
+        tree = compareScenarios(mining, other, mining, *scenario, false);
     } else if (run) {
         tree = explainOccurrence(mining, run->occurrence);
     } else if (counterpart) {
@@ -146,6 +149,8 @@ ScenarioInspector::Result ScenarioInspector::inspect(const Request& request, con
         tree.note = earlier ? "It is new: the baseline has nothing with its root." : "";
     }
 
+    if (request.other > 0 && !hasOther)
+        tree.note = fmt::format("Scenario {} does not occur in the selection.", request.other);
     result.tree = std::make_shared<const Table>(std::move(tree));
     return result;
 }
@@ -158,12 +163,9 @@ void ScenarioInspector::refresh()
         return;
     }
 
-    const Request request{workspace.traces()[m_subject->trace],
-                          session().selection.range(),
-                          workspace.options(),
-                          *m_subject,
-                          m_otherShape,
-                          workspace.baseline()};
+    const Request request{
+        workspace.traces()[m_subject->trace], session().selection.range(), workspace.options(), *m_subject,
+        std::size_t(m_other->value()),        workspace.baseline()};
     m_job.start([request](Progress& progress) { return inspect(request, progress); },
                 [this](Result result) { present(std::move(result)); });
 }
@@ -175,12 +177,12 @@ void ScenarioInspector::present(Result result)
     m_result = std::move(result);
     m_slowest->setEnabled(m_result.mining != nullptr);
     m_other->setEnabled(m_result.mining != nullptr);
-    if (const QSignalBlocker blocker(m_other); m_result.mining) {
-        const auto other = m_otherShape ? m_result.mining->find(*m_otherShape) : std::nullopt;
-        m_other->setMaximum(int(m_result.mining->scenarios.size()));
-        m_other->setValue(other ? int(*other) + 1 : 0);
+    if (m_result.mining) {
+        const std::size_t highest = std::ranges::max(m_result.mining->scenarios, {}, &Scenario::number).number;
+        m_other->setMaximum(std::max(int(highest), m_other->value()));
     }
-    m_diagram->setDiagram(m_result.mining, m_result.diagram);
+
+    m_diagram->setDiagram(m_result.mining, m_result.scenario, m_result.diagram);
     m_tree->setTable(m_result.tree, m_result.caption);
 }
 
@@ -224,7 +226,6 @@ void ScenarioInspector::goToSlowest()
     if (!m_result.mining || !m_subject)
         return;
     const Mining& mining = *m_result.mining;
-    m_otherShape.reset();
     m_other->setValue(0);
     session().goTo(Item{m_subject->trace,
                         mining.locationOf(mining.occurrences[mining.scenarios[m_result.scenario].slowestOccurrence])});

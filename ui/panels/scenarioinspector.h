@@ -58,8 +58,6 @@ private:
     HistogramPane* m_histogram;
     QSpinBox* m_other;
     QWidget* m_slowest;
-    /// The box shows its number, which changes with the range.
-    std::optional<std::uint64_t> m_otherShape;
     std::optional<Subject> m_subject;
     Result m_result;
     std::optional<CallPosition> m_charted;

@@ -71,6 +71,8 @@ protected:
 TableView::TableView(Session& session, QWidget* parent)
     : QWidget(parent)
     , m_session(session)
+    , m_job([this](const QString& message) { setTable(nullptr, message); })
+    , m_copyJob(session.messages.noticeOfFailure("The rows were not copied"))
     , m_tools(new QToolBar)
     , m_filter(new QLineEdit)
     , m_splitter(new QSplitter)
@@ -128,7 +130,6 @@ TableView::TableView(Session& session, QWidget* parent)
         m_total->setEnabled(false);
         m_footer->setText("Working…");
     });
-    connect(&m_job, &Job::failed, this, [this](const QString& message) { setTable(nullptr, message); });
     connect(delegate, &CellDelegate::foldToggled, this, [this](int row) { toggleFold(row); });
     connect(m_view->horizontalHeader(), &QHeaderView::sectionClicked, this, &TableView::sortBy);
     connect(m_view->horizontalScrollBar(), &QScrollBar::valueChanged, m_total, qOverload<>(&QWidget::update));
@@ -271,7 +272,7 @@ void TableView::explainRows()
     if (table())
         footer = {m_caption,
                   (count == table()->rowCount ? "" : countText(count) + " of ") + counted(table()->rowCount, "row"),
-                  count > 0 ? note : ""};
+                  count > 0 ? note : "", shown(table()->caveat)};
     footer.removeAll("");
     m_footer->setText(footer.join("  ·  "));
 }

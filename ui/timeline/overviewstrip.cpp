@@ -17,6 +17,10 @@ namespace tickscope {
 OverviewStrip::OverviewStrip(Session& session, QWidget* parent)
     : QWidget(parent)
     , m_session(session)
+    , m_job([this](const QString& cause) {
+        m_failure = "The load is not shown: " + cause;
+        redrawBackdrop();
+    })
 {
     setAccessibleName("Overview of the whole trace");
     setFixedHeight(2 * fontMetrics().height() + 4);
@@ -56,6 +60,7 @@ void OverviewStrip::findLoad()
         redrawBackdrop();
     });
     m_load.clear();
+    m_failure.clear();
     redrawBackdrop();
 }
 
@@ -91,6 +96,8 @@ void OverviewStrip::drawBackdrop()
     painter.drawText(QRect(6, 0, m_left - 12, height()), Qt::AlignRight | Qt::AlignVCenter,
                      "whole trace, " + shown(formatDuration(workspace.range().length(), workspace.unit())));
     painter.fillRect(m_left, 0, m_right - m_left, height(), theme.background);
+
+    painter.drawText(QRect(m_left, 0, m_right - m_left, height()), Qt::AlignCenter, m_failure);
 
     constexpr int markHeight = 6;
     for (std::size_t x = 0; x < m_load.size(); ++x) {

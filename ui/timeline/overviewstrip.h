@@ -25,6 +25,7 @@ public:
 
     /// Lines it up with the timeline's rows.
     void setEdges(int left, int right);
+    const QString& failure() const { return m_failure; }
 
 protected:
     void paintEvent(QPaintEvent* event) override;
@@ -48,6 +49,8 @@ private:
     int m_left = 0;
     int m_right = 1;
     std::vector<float> m_load;
+    /// Shown instead of the load.
+    QString m_failure;
     /// All that stays the same while the view moves; null when it is stale.
     QPixmap m_backdrop;
     Job m_job;

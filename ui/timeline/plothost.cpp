@@ -15,6 +15,7 @@
 
 #include <algorithm>
 #include <functional>
+#include <new>
 
 namespace tickscope {
 
@@ -61,7 +62,15 @@ PlotHost::PlotHost(QWidget* parent, const Scene& scene, const Theme& theme, Rows
         painter.setPen(m_theme.faintText);
         painter.drawText(QRect(6, 0, m_scene.labelWidth - 12, m_scene.rulerHeight - 3),
                          Qt::AlignRight | Qt::AlignBottom, m_corner);
-        rows.paint(painter, painter.modes().testFlag(QCPPainter::pmVectorized));
+        try {
+            rows.paint(painter, painter.modes().testFlag(QCPPainter::pmVectorized));
+        } catch (const std::bad_alloc&) {
+            // A plot that is left by an exception believes for good that it is still drawing.
+            painter.setClipping(false);
+            painter.fillRect(m_scene.plotArea(), m_theme.background);
+            painter.setPen(m_theme.text);
+            painter.drawText(m_scene.plotArea(), Qt::AlignCenter, "There is not enough memory to draw the rows.");
+        }
     });
     new Drawing(m_plot, "overlay", [this](QCPPainter& painter) {
         paintOverlay(painter, m_scene, m_theme, m_plot->font(), !painter.modes().testFlag(QCPPainter::pmNoCaching));
@@ -101,8 +110,8 @@ void PlotHost::updateRuler()
 
     QStringList corner;
     for (const PlacedTrace& placed : workspace.traces()) {
-        if (!placed.trace->timeCaveat().empty())
-            corner << "time is " + shown(placed.trace->timeCaveat());
+        if (const std::string caveat = placed.trace->timeCaveat(); !caveat.empty())
+            corner << "time is " + shown(caveat);
     }
 
     if (ruler.origin || workspace.unit() == TimeUnit::Ticks)

@@ -83,7 +83,11 @@ public:
                 m_derivedAbove[derived->entries[index].above].push_back(RowId(rows.size() + index));
         }
 
-        const auto addAll = [&](int indent) { return addRows(m_children.back(), indent, {}); };
+        const auto addAll = [&](int indent) {
+            if (const DerivedRows* derived = m_workspace.derivedRows(trace); derived && !derived->failure.empty())
+                m_lines.append({.trace = trace, .title = "⚠ " + derived->failure, .indent = indent, .height = m_unit});
+            return addRows(m_children.back(), indent, {});
+        };
         if (m_workspace.traces().size() == 1) {
             addAll(0);
             return;

@@ -17,6 +17,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <new>
 #include <optional>
 #include <string>
 #include <utility>
@@ -118,7 +119,17 @@ void Timeline::layOut()
     const auto atTop = m_scene.layout.scrolling.between(m_scene.scroll, m_scene.scroll + 1);
     const auto anchor = atTop.empty() || m_scene.scroll == 0 ? std::nullopt : atTop.front().reference();
     const int within = anchor ? m_scene.scroll - atTop.front().top : 0;
-    m_scene.layout = layOutRows(m_session, m_scene.unit);
+    // With a million rows, there may be no room for both layouts.
+    m_scene.layout = {};
+    try {
+        m_scene.layout = layOutRows(m_session, m_scene.unit);
+    } catch (const std::bad_alloc&) {
+        m_scene.layout.scrolling.append(
+            {.title =
+                 "There is not enough memory to list the rows, so filter them to fewer. The trace and its bookmarks "
+                 "are kept.",
+             .height = m_scene.unit});
+    }
     place();
     if (const RowLine* line = anchor ? m_scene.layout.scrolling.find(*anchor) : nullptr)
         m_scrollBar->setValue(line->top + std::min(within, line->height - 1));
@@ -243,6 +254,8 @@ QString Timeline::tipAt(QPoint position) const
             describeLocation(trace, workspace.row(item->row().value_or(RowReference{})), item->location);
         QString tip = "<p style='white-space:pre'><b>" + escaped(excerpt(description.title)) + "</b><br>"
                     + rangeText(workspace.rangeOf(*item), trace.unit);
+        if (const std::string caveat = trace.timeCaveat(); !caveat.empty())
+            tip += ", " + escaped(caveat);
         for (const Fact& fact : description.facts)
             tip += "<br>" + escaped(excerpt(fact.name)) + ": " + escaped(excerpt(fact.value));
         return tip + "</p>";

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <functional>
 #include <span>
 
@@ -263,13 +264,18 @@ void TrackPainter::paintCounter(const Lane& lane)
     for (std::size_t index = 0; index < m_steps.size() && m_steps[index].x < end; ++index) {
         const CounterStep& step = m_steps[index];
         const int right = index + 1 < m_steps.size() ? std::min(end, m_steps[index + 1].x) : end;
-        std::fill(high.begin() + step.x, high.begin() + right, rowOf(step.last));
-        std::fill(low.begin() + step.x, low.begin() + right, rowOf(step.last) + thickness);
-        high[std::size_t(step.x)] = rowOf(step.values.high);
-        low[std::size_t(step.x)] = rowOf(step.values.low) + thickness;
+        const bool holdsValue = !std::isnan(step.last);
+        if (holdsValue) {
+            std::fill(high.begin() + step.x, high.begin() + right, rowOf(step.last));
+            std::fill(low.begin() + step.x, low.begin() + right, rowOf(step.last) + thickness);
+        }
+        if (!step.values.empty()) {
+            high[std::size_t(step.x)] = rowOf(step.values.high);
+            low[std::size_t(step.x)] = rowOf(step.values.low) + thickness;
+        }
         const auto gap = std::ranges::upper_bound(m_runs, step.x, {}, &PixelRun::right);
         const int labelEnd = gap == m_runs.end() ? right : std::min(right, gap->left);
-        if (const Span any; hasRoomForLabel(lane, {step.x, labelEnd, 1, 0, &any})) {
+        if (const Span any; holdsValue && hasRoomForLabel(lane, {step.x, labelEnd, 1, 0, &any})) {
             addLabel(lane, {step.x, labelEnd}, formatValue(step.last, lane.row.unit));
             LabelCache::Label& label = canvas.labels.back();
             label.colour = m_theme.text.rgb();

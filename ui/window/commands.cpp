@@ -123,7 +123,8 @@ void Commands::addFileMenu()
                       [=](const QStringList& paths) { opener->openBaseline(paths); });
     });
     add(menu, "&Keep selection as baseline", {"Ctrl+B"}, [this] {
-        m_session.workspace.setBaseline(Side{m_session.workspace.traces(), m_session.selection.range()});
+        m_session.workspace.setBaseline(Side{m_session.workspace.traces(), m_session.selection.range()},
+                                        m_session.workspace.options());
     });
     add(
         menu, "Stop co&mparing", {}, [this] { m_session.workspace.setBaseline(std::nullopt); }, Needs::Baseline);
@@ -273,8 +274,8 @@ void Commands::addGoMenu()
     addSteps("Next on the &row", "Previous on the row", {".", ","}, stepAlongRow);
     addSteps("To the &waker", "Back along the wake chain", {"K", "J"}, stepAlongChain);
     add(
-        menu, "Explain the &longest wait", {"L"},
-        [this] { goToLongestWait(m_session, m_session.selection.rows().back()); }, Needs::Row);
+        menu, "Explain the &worst wait", {"L"}, [this] { goToWorstWait(m_session, m_session.selection.rows().back()); },
+        Needs::Row);
     menu.addSeparator();
     add(menu, "&Find…", {"Ctrl+F"}, [this] { m_parts.search.begin(); });
     addSteps("Next &match", "Previous match", {"F3", "Shift+F3"}, stepThroughSearchHits);
@@ -304,7 +305,7 @@ void Commands::showContextMenu(QPoint position)
     menu->setAttribute(Qt::WA_DeleteOnClose);
     const auto& rows = m_session.selection.rows();
     if (!rows.empty() && m_session.workspace.row(rows.back()).kind == "thread")
-        menu->addAction(action("Explain the longest wait"));
+        menu->addAction(action("Explain the worst wait"));
     for (const char* name :
          {"Zoom to selection", "Add a bookmark", "Keep selection as baseline", "Align two traces by this event", "",
           "Pin or unpin", "Hide", "Isolate", "Show all rows"}) {

@@ -9,21 +9,39 @@
 
 #include <QString>
 
+#include <algorithm>
+#include <stdexcept>
+
 namespace tickscope {
+
+namespace {
+
+void writeView(Session& session, const QString& path, const std::function<void()>& saved)
+{
+    View view = captureView(session);
+    if (view.baseline && !std::ranges::all_of(view.baseline->sources, &View::Source::isStillOnDisk)) {
+        view.baseline.reset();
+        emit session.messages.notice(
+            "The view is saved without the comparison, as no file holds the baseline any more.");
+    }
+
+    session.save(path, viewFileBytes(view, nativePath(path)), [&session, path, saved] {
+        session.workspace.markBookmarksSaved();
+        Settings().addRecentFile(path);
+        if (saved)
+            saved();
+    });
+}
+
+} // namespace
 
 void saveView(Timeline& timeline, Session& session, const std::function<void()>& saved)
 {
     askWhereToSave(timeline.window(), "Save the view", session.suggestName({}), {"Tickscope view (*.tickscope)"},
                    [&session, saved](const QString& path) {
                        try {
-                           session.save(path, viewFileBytes(captureView(session), nativePath(path)),
-                                        [&session, path, saved] {
-                                            session.workspace.markBookmarksSaved();
-                                            Settings().addRecentFile(path);
-                                            if (saved)
-                                                saved();
-                                        });
-                       } catch (const FileError& error) {
+                           writeView(session, path, saved);
+                       } catch (const std::runtime_error& error) {
                            emit session.messages.notice(shown(error.what()));
                        }
                    });

@@ -5,6 +5,7 @@
 #include "common/theme.h"
 #include "timeline/overviewstrip.h"
 #include "timeline/timeline.h"
+#include "window/application.h"
 #include "window/commands.h"
 #include "window/dialogs.h"
 #include "window/exports.h"
@@ -99,6 +100,10 @@ MainWindow::MainWindow()
     connect(m_search, &SearchBar::ended, m_timeline, qOverload<>(&QWidget::setFocus));
     connect(m_status, &StatusLine::problemsWanted, this, [this] { m_docks.raise("Problems"); });
     connect(&m_session.messages, &Messages::notice, m_notice, &NoticeBar::post);
+    connect(&m_session, &Session::savingEnded, this, &MainWindow::closeIfSaved);
+    // Queued, so that what took the memory has been given back by then.
+    connect(qobject_cast<Application*>(qApp), &Application::memoryRanOut, this, &MainWindow::noticeLackOfMemory,
+            Qt::QueuedConnection);
     connect(&m_session.workspace, &Workspace::tracesChanged, this, &MainWindow::showTraces);
     // An offer to align the traces is then out of date.
     connect(&m_session.workspace, &Workspace::offsetsChanged, m_notice, &QWidget::hide);
@@ -154,6 +159,23 @@ void MainWindow::escape()
         m_session.selection.clear();
 }
 
+void MainWindow::noticeLackOfMemory()
+{
+    m_notice->post(
+        "There was not enough memory for the last step, so it is not done. The trace and its bookmarks are kept.",
+        {"Save the view…", [this] { saveView(*m_timeline, m_session); }});
+}
+
+void MainWindow::closeIfSaved(bool isWritten)
+{
+    if (!m_closesOnceSaved || (isWritten && m_session.isSaving()))
+        return;
+    m_closesOnceSaved = false;
+    m_notice->hide();
+    if (isWritten)
+        close();
+}
+
 void MainWindow::askToDropBookmarks(const std::function<void()>& proceed)
 {
     if (!m_session.workspace.hasUnsavedBookmarks()) {
@@ -207,6 +229,17 @@ void MainWindow::dropEvent(QDropEvent* event)
 
 void MainWindow::closeEvent(QCloseEvent* event)
 {
+    if (m_session.isSaving()) {
+        event->ignore();
+        m_closesOnceSaved = true;
+        const auto quitAtOnce = [this] {
+            m_session.cancelSaving();
+            close();
+        };
+        m_notice->post("A file is still being saved. Tickscope will quit once it is written.",
+                       {"Quit without it", quitAtOnce});
+        return;
+    }
     if (m_session.workspace.hasUnsavedBookmarks()) {
         event->ignore();
         askToDropBookmarks([this] {

@@ -45,6 +45,8 @@ private:
     QWidget* makeTimelinePage();
     void showTraces();
     void escape();
+    void noticeLackOfMemory();
+    void closeIfSaved(bool isWritten);
     /// Calls `proceed` unless the user would rather keep unsaved bookmarks.
     void askToDropBookmarks(const std::function<void()>& proceed);
 
@@ -56,6 +58,7 @@ private:
     SearchBar* m_search;
     Timeline* m_timeline;
     StatusLine* m_status;
+    bool m_closesOnceSaved = false;
 };
 
 } // namespace tickscope

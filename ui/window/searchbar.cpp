@@ -23,6 +23,7 @@ SearchBar::SearchBar(Session& session, QWidget* parent)
     , m_pattern(new QLineEdit)
     , m_isExpression(new QCheckBox("Regular expression"))
     , m_count(new QLabel)
+    , m_job([this](const QString& message) { m_count->setText(message); })
 {
     setIconSize({16, 16});
     m_pattern->setPlaceholderText("Find in the events' text, names and calls");
@@ -51,7 +52,6 @@ SearchBar::SearchBar(Session& session, QWidget* parent)
             [this] { step(!QGuiApplication::keyboardModifiers().testFlag(Qt::ShiftModifier)); });
     connect(&session.workspace, &Workspace::tracesChanged, this, &SearchBar::scheduleSearch);
     connect(&session.workspace, &Workspace::offsetsChanged, this, &SearchBar::scheduleSearch);
-    connect(&m_job, &Job::failed, m_count, &QLabel::setText);
 }
 
 void SearchBar::begin()

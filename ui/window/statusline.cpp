@@ -38,6 +38,7 @@ StatusLine::StatusLine(Session& session, QWidget* parent)
     m_problems->setAutoRaise(true);
     m_problems->setToolTip("List what was skipped, lost or repaired");
     m_counts->setIndent(12);
+    m_counts->setTextFormat(Qt::PlainText);
     for (QWidget* widget : QWidgetList{m_progress, m_cancel, m_message, m_cursor, m_counts, m_baseline, m_problems})
         addPermanentWidget(widget, widget == m_message ? 1 : 0);
 
@@ -112,7 +113,11 @@ void StatusLine::showCounts()
     if (range)
         parts << "selection " + shown(formatDuration(range->length(), workspace.unit()));
     parts << counted(EventList(workspace.traces(), range.value_or(workspace.range())).size(), "event");
-    if (!workspace.highlightedItems().empty())
+    if (const std::string caveat = workspace.timeCaveat(); !caveat.empty())
+        parts << shown(caveat);
+    if (!workspace.whyNoHighlights().isEmpty())
+        parts << workspace.whyNoHighlights();
+    else if (!workspace.highlightedItems().empty())
         parts << counted(workspace.highlightedItems().size(), "highlight");
     m_counts->setText(workspace.isEmpty() ? QString() : parts.join("  ·  "));
     m_problems->setText(problems == 0 ? "no problems" : "⚠ " + counted(problems, "problem"));

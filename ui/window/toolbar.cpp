@@ -1,6 +1,8 @@
 #include "window/toolbar.h"
 
+#include "common/strings.h"
 #include "common/theme.h"
+#include "formats/format.h"
 #include "panels/optioneditor.h"
 #include "window/commands.h"
 
@@ -8,9 +10,25 @@
 #include <QLineEdit>
 #include <QSizePolicy>
 
+#include <algorithm>
 #include <utility>
 
 namespace tickscope {
+
+namespace {
+
+/// What stands in the field of the clock rate while the user has given none. Unset if the trace needs no rate.
+std::optional<QString> defaultRateOf(const Trace& trace)
+{
+    if (trace.cycleClock)
+        return shown(formatValue(double(trace.cycleClock->hertz), "Hz")) + ", assumed";
+    const Format* format = findFormat(trace.format);
+    if (trace.unit == TimeUnit::Ticks && format && std::ranges::count(format->options, &clockHzOption) > 0)
+        return "not known";
+    return std::nullopt;
+}
+
+} // namespace
 
 MainToolBar::MainToolBar(Session& session, const Commands& commands, QWidget* parent)
     : QToolBar("Toolbar", parent)
@@ -41,7 +59,7 @@ MainToolBar::MainToolBar(Session& session, const Commands& commands, QWidget* pa
     add("Next highlight", "next", "Next highlight");
     auto* space = new QWidget;
     space->setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Preferred);
-    m_thresholdEnd = addWidget(space);
+    m_optionsEnd = addWidget(space);
 
     m_filter->setPlaceholderText("Filter rows (/)");
     m_filter->setAccessibleName("Filter the timeline's rows");
@@ -61,17 +79,26 @@ MainToolBar::MainToolBar(Session& session, const Commands& commands, QWidget* pa
         m_filter->setFocus();
         m_filter->selectAll();
     });
-    connect(&session.workspace, &Workspace::tracesChanged, this, &MainToolBar::addThreshold);
-    addThreshold();
+    connect(&session.workspace, &Workspace::tracesChanged, this, &MainToolBar::addOptions);
+    addOptions();
 }
 
-void MainToolBar::addThreshold()
+void MainToolBar::addOptions()
 {
     m_filter->setEnabled(!m_session.workspace.isEmpty());
     delete std::exchange(m_threshold, nullptr);
+    delete std::exchange(m_clockRate, nullptr);
     for (const PlacedTrace& placed : m_session.workspace.traces()) {
         if (const auto options = highlightOptions(*placed.trace); !options.empty() && !m_threshold)
-            m_threshold = insertWidget(m_thresholdEnd, makeLabelledEditor(m_session, *options.front()));
+            m_threshold = insertWidget(m_optionsEnd, makeLabelledEditor(m_session, *options.front()));
+
+        const bool isGiven = !m_session.workspace.options().text(clockHzOption).empty();
+        if (const auto rate = defaultRateOf(*placed.trace); !m_clockRate && (rate || isGiven)) {
+            QWidget* editor = makeLabelledEditor(m_session, clockHzOption);
+            if (rate && !isGiven)
+                editor->findChild<QLineEdit*>()->setPlaceholderText(*rate);
+            m_clockRate = insertWidget(m_optionsEnd, editor);
+        }
     }
 }
 

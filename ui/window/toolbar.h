@@ -14,7 +14,7 @@ namespace tickscope {
 
 class Commands;
 
-/// The commonest commands, the highlights' threshold and the filter of rows.
+/// The commonest commands, the highlights' threshold, the clock rate and the filter of rows.
 class MainToolBar : public QToolBar {
     Q_OBJECT
 
@@ -29,12 +29,14 @@ protected:
     bool event(QEvent* event) override;
 
 private:
-    void addThreshold();
+    /// Those that the open traces have a use for.
+    void addOptions();
 
     Session& m_session;
     QLineEdit* m_filter;
-    QAction* m_thresholdEnd = nullptr;
+    QAction* m_optionsEnd = nullptr;
     QAction* m_threshold = nullptr;
+    QAction* m_clockRate = nullptr;
 };
 
 } // namespace tickscope

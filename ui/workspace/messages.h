@@ -20,6 +20,12 @@ public:
         std::function<void()> accept;
     };
 
+    /// For a job whose result has no place of its own: a notice of "`what`: the cause".
+    Job::Failure noticeOfFailure(const QString& what)
+    {
+        return [this, what](const QString& cause) { emit notice(what + ": " + cause); };
+    }
+
 signals:
     /// Stays until it is dismissed.
     void notice(const QString& text, const tickscope::Messages::Offer& offer = {});

@@ -3,9 +3,12 @@
 #include "analysis/explanation.h"
 #include "analysis/picking.h"
 #include "common/strings.h"
+#include "model/errors.h"
 
 #include <QObject>
 #include <QString>
+
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <vector>
@@ -56,7 +59,8 @@ void stepThroughHighlights(Session& session, bool isForward)
 {
     const std::vector<Item>& items = session.workspace.highlightedItems();
     if (items.empty()) {
-        emit session.messages.status("Nothing is over the threshold");
+        const QString& remark = session.workspace.whyNoHighlights();
+        emit session.messages.status(remark.isEmpty() ? "Nothing is over the threshold" : remark);
         return;
     }
 
@@ -158,9 +162,36 @@ void stepAlongChain(Session& session, bool isBack)
     session.goTo(Item{chain.trace, chain.steps[place]});
 }
 
-void goToLongestWait(Session& session, RowReference row)
+void selectByPath(Session& session, std::string_view path)
 {
-    auto* job = new Job(&session);
+    const auto& traces = session.workspace.traces();
+    const auto range = session.selection.range();
+    std::optional<RowReference> named;
+    for (std::size_t trace = 0; trace < traces.size(); ++trace) {
+        const std::vector<Row>& rows = traces[trace].trace->rows;
+        for (RowId row = 0; row < rows.size(); ++row) {
+            if (printable(rowPath(rows[row])) != path)
+                continue;
+            // Several traces can have a row of that name, so the one with the item goes first.
+            if (const auto item = range ? findItem(rows[row], row, traces[trace].ownRange(range)) : std::nullopt) {
+                session.selection.setItem(Item{trace, *item});
+                emit session.selection.revealRequested({trace, row}, item->depth.value_or(0));
+                return;
+            }
+            named = named.value_or(RowReference{trace, row});
+        }
+    }
+
+    if (!named)
+        throw UsageError(fmt::format("--select: there is no row '{}'; give its kind and title, like thread/sshd:412",
+                                     excerpt(path)));
+    session.selection.setRows({*named});
+    emit session.selection.revealRequested(*named, 0);
+}
+
+void goToWorstWait(Session& session, RowReference row)
+{
+    auto* job = new Job(session.messages.noticeOfFailure("The worst wait was not found"), &session);
     const TracePointer trace = session.workspace.traces()[row.trace].trace;
     const auto work = [trace, row, range = session.workspace.traces()[row.trace].ownRange(session.selection.range())](
                           Progress& progress) {

@@ -16,7 +16,10 @@ void stepAlongChain(Session& session, bool isBack);
 
 /// One of the spotlight's samples.
 void goToSample(Session& session, std::size_t place);
-void goToLongestWait(Session& session, RowReference row);
+void goToWorstWait(Session& session, RowReference row);
+/// Selects the row with that rowPath() and, if the selected range is that of something on it, that too. Throws
+/// UsageError if there is no such row.
+void selectByPath(Session& session, std::string_view path);
 /// The range, or else the item or the event.
 std::optional<TimeRange> selectedTime(const Session& session);
 

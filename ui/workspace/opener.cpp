@@ -39,14 +39,87 @@ bool isFile(const std::string& path)
     return QFileInfo(shownPath(path)).isFile();
 }
 
-/// Has the sources loaded again whose format takes that option, or all of them. A pipe cannot be.
-void unload(View& view, const OptionSpec* option = nullptr)
+bool takes(const View::Source& source, const OptionSpec& option)
 {
-    for (View::Source& source : view.sources) {
-        const Format* format = findFormat(source.format);
-        if (source.loaded && source.loaded->isReloadable
-            && (!option || (format && std::ranges::count(format->options, option) > 0)))
+    const Format* format = findFormat(source.format);
+    return format && std::ranges::count(format->options, &option) > 0;
+}
+
+/// Has the sources loaded again whose format takes that option, or all of them. A pipe cannot be.
+void unload(std::vector<View::Source>& sources, const OptionSpec* option = nullptr)
+{
+    for (View::Source& source : sources) {
+        if (source.loaded && source.loaded->isReloadable && (!option || takes(source, *option)))
             source.loaded = nullptr;
+    }
+}
+
+/// A clock rate is for both sides of a comparison, but a companion file belongs to one recording.
+bool isForBaselineToo(const View& view, const OptionSpec& option)
+{
+    const auto isOnBothSides = [&](const View::Source& source) {
+        return takes(source, option) && std::ranges::count(view.sources, source.loaded, &View::Source::loaded) > 0;
+    };
+    return view.baseline
+        && (option.type != OptionType::File || std::ranges::any_of(view.baseline->sources, isOnBothSides));
+}
+
+/// Has all that the option's value in the view bears on loaded again.
+void unloadFor(View& view, const OptionSpec& option)
+{
+    if (view.baseline && isForBaselineToo(view, option)) {
+        view.baseline->options.set(option, view.options.text(option));
+        unload(view.baseline->sources, &option);
+    }
+    unload(view.sources, &option);
+}
+
+/// A baseline that the option bears on, but whose file no longer holds that recording.
+const View::Source* findIrreplaceable(const View& view, const OptionSpec& option)
+{
+    if (!view.baseline || !isForBaselineToo(view, option))
+        return nullptr;
+    const auto found = std::ranges::find_if(view.baseline->sources, [&](const View::Source& source) {
+        return takes(source, option) && !source.isStillOnDisk();
+    });
+    return found == view.baseline->sources.end() ? nullptr : &*found;
+}
+
+Options loadOptionsOf(const Options& options)
+{
+    Options own;
+    addLoadOptions(own, options);
+    return own;
+}
+
+void loadSources(std::vector<View::Source>& sources, const Options& options, Progress& progress)
+{
+    for (View::Source& source : sources) {
+        if (!source.loaded)
+            source.loaded = loadTrace(
+                {.path = source.path, .format = source.format, .keepsSource = true, .read = {options}}, progress);
+    }
+}
+
+/// The traces open all the same if it fails.
+void loadBaseline(View& view, Progress& progress)
+{
+    if (!view.baseline)
+        return;
+
+    // Two ranges of one trace need it only once.
+    const bool isLoadedAlike = loadOptionsOf(view.baseline->options) == loadOptionsOf(view.options);
+    for (View::Source& source : view.baseline->sources) {
+        const auto same = std::ranges::find(view.sources, source.path, &View::Source::path);
+        if (!source.loaded && isLoadedAlike && same != view.sources.end())
+            source.loaded = same->loaded;
+    }
+
+    try {
+        loadSources(view.baseline->sources, view.baseline->options, progress);
+    } catch (const FileError& error) {
+        view.baseline.reset();
+        view.baselineFailure = error.what();
     }
 }
 
@@ -62,20 +135,40 @@ std::vector<View::Source> sourcesAt(const QStringList& paths)
 
 Opener::Opener(Session& session)
     : m_session(session)
+    , m_job([this](const QString& message) { emit failed(message); })
 {
-    connect(&m_job, &Job::failed, this, &Opener::failed);
     connect(this, &Opener::failed, this, [this](const QString& message) { emit m_session.messages.notice(message); });
     connect(&session.workspace, &Workspace::optionChanged, this, [this](const OptionSpec* option) {
         Settings().rememberOption(*option, m_session.workspace.options());
-        if (m_session.workspace.isEmpty() || std::ranges::count(loadOptions(), option) == 0)
-            return;
-        View view = captureView(m_session);
-        view.zoom = view.selection = std::nullopt;
-        unload(view, option);
-        load(std::move(view), [this](const View& loaded) { show(loaded); });
+        if (!m_session.workspace.isEmpty() && std::ranges::count(loadOptions(), option) > 0)
+            reloadFor(*option);
     });
     m_watch.setInterval(1500);
     connect(&m_watch, &QTimer::timeout, this, &Opener::noticeChangedFiles);
+}
+
+void Opener::reloadFor(const OptionSpec& option)
+{
+    View view = captureView(m_session);
+    if (view.options.text(option) == m_loadedWith.text(option)) {
+        m_job.cancel();
+        return;
+    }
+
+    if (const View::Source* baseline = findIrreplaceable(view, option)) {
+        m_session.workspace.setOption(option, m_loadedWith.text(option));
+        emit m_session.messages.notice(shown(option.label)
+                                       + " stays as it was, since the baseline would have to be read again, and "
+                                       + shownPath(baseline->path) + " no longer holds it. Stop comparing first.");
+        return;
+    }
+
+    view.zoom = view.selection = std::nullopt;
+    unloadFor(view, option);
+    // At another rate, the baseline's range would be other calls. It is dropped as the selection is.
+    if (view.baseline && option.type == OptionType::Hertz)
+        view.baseline->range.reset();
+    load(std::move(view), [this](const View& loaded) { show(loaded); });
 }
 
 void Opener::open(const QStringList& paths, Mode mode)
@@ -129,6 +222,10 @@ void Opener::replaceWith(const Files& files, const Options& overrides)
     View view = files.view.value_or(View{files.traces, Settings().options()});
     addLoadOptions(view.options, files.companions);
     overrideOptions(view.options, overrides);
+    for (const OptionSpec* option : loadOptions()) {
+        if (view.baseline && option->type != OptionType::File && overrides.values().contains(option->name))
+            view.baseline->options.set(*option, overrides.text(*option));
+    }
     load(std::move(view), [this, viewPath = files.viewPath](const View& loaded) {
         for (const View::Source& source : viewPath.empty() ? loaded.sources : std::vector<View::Source>{{viewPath}}) {
             if (isFile(source.path))
@@ -137,20 +234,23 @@ void Opener::replaceWith(const Files& files, const Options& overrides)
 
         if (const std::string& first = viewPath.empty() ? loaded.sources.front().path : viewPath; isFile(first))
             startDialogsBeside(shownPath(first));
-        m_session.workspace.setBaseline(std::nullopt);
         show(loaded);
         m_session.workspace.markBookmarksSaved();
-        for (const View::Source& source : loaded.sources) {
-            if (source.events
-                && (source.events != source.loaded->events.size() || source.range != source.loaded->range))
-                emit m_session.messages.notice(
-                    shownPath(source.path)
-                    + " has changed since the view was saved, so the bookmarks and the selection may not fit it.");
-        }
-
+        if (loaded.baseline)
+            noticeChangedSince(loaded.baseline->sources, "it is not the baseline that it was");
+        noticeChangedSince(loaded.sources, "the bookmarks and the selection may not fit it");
         if (viewPath.empty())
             offerToAlign();
     });
+}
+
+void Opener::noticeChangedSince(const std::vector<View::Source>& sources, const QString& consequence)
+{
+    for (const View::Source& source : sources) {
+        if (source.events && (source.events != source.loaded->events.size() || source.range != source.loaded->range))
+            emit m_session.messages.notice(shownPath(source.path) + " has changed since the view was saved, so "
+                                           + consequence + '.');
+    }
 }
 
 void Opener::add(const Files& files)
@@ -158,8 +258,12 @@ void Opener::add(const Files& files)
     View view = captureView(m_session);
     addLoadOptions(view.options, files.companions);
     for (const OptionSpec* option : loadOptions()) {
-        if (files.companions.values().contains(option->name))
-            unload(view, option);
+        if (!files.companions.values().contains(option->name))
+            continue;
+        if (findIrreplaceable(view, *option))
+            unload(view.sources, option);
+        else
+            unloadFor(view, *option);
     }
 
     std::ranges::copy(files.traces, std::back_inserter(view.sources));
@@ -179,7 +283,7 @@ void Opener::add(const Files& files)
 void Opener::reload()
 {
     View view = captureView(m_session);
-    unload(view);
+    unload(view.sources);
     for (View::Source& source : view.sources)
         source.format.clear();
     load(std::move(view), [this](const View& loaded) { show(loaded); });
@@ -189,7 +293,6 @@ void Opener::close()
 {
     emit consentToReplaceWanted([this] {
         m_job.cancel();
-        m_session.workspace.setBaseline(std::nullopt);
         show({});
     });
 }
@@ -205,20 +308,34 @@ void Opener::remove(std::size_t trace)
 void Opener::openBaseline(const QStringList& paths)
 {
     m_job.start([sources = sourcesAt(paths)](Progress&) { return classify(sources); },
-                [this](const Files& files) {
-                    View view = files.view.value_or(View{files.traces, m_session.workspace.options()});
-                    addLoadOptions(view.options, files.companions);
-                    load(std::move(view), [this](const View& loaded) {
-                        Side baseline{.range = loaded.selection};
-                        for (const View::Source& source : loaded.sources)
-                            baseline.traces.push_back({source.loaded, source.offset});
-                        // Every trace has the table of problems.
-                        if (comparableAnalyses(baseline, {m_session.workspace.traces()}).size() <= 1)
-                            emit failed("The two have no table in common, so there is nothing to compare.");
-                        else
-                            m_session.workspace.setBaseline(std::move(baseline));
-                    });
-                });
+                [this](const Files& files) { compareWith(files); });
+}
+
+void Opener::compareWith(const Files& files)
+{
+    // The open traces' kernel log is their own, and would misname the baseline's components.
+    Options shared;
+    for (const OptionSpec* option : loadOptions()) {
+        if (option->type != OptionType::File)
+            shared.set(*option, m_session.workspace.options().text(*option));
+    }
+
+    View view = files.view.value_or(View{files.traces, shared});
+    view.baseline.reset();
+    addLoadOptions(view.options, files.companions);
+    if (view.sources.empty()) {
+        emit failed("That file is no trace. Choose it together with the baseline that it belongs to.");
+        return;
+    }
+
+    load(std::move(view), [this](const View& loaded) {
+        Side baseline{tracesOf(loaded.sources), loaded.selection};
+        // Every trace has the table of problems.
+        if (comparableAnalyses(baseline, {m_session.workspace.traces()}).size() <= 1)
+            emit failed("The two have no table in common, so there is nothing to compare.");
+        else
+            m_session.workspace.setBaseline(std::move(baseline), loaded.options);
+    });
 }
 
 void Opener::load(View view, const std::function<void(View&)>& loaded)
@@ -227,13 +344,8 @@ void Opener::load(View view, const std::function<void(View&)>& loaded)
     const QString name = pending == view.sources.end() ? QString() : QFileInfo(shownPath(pending->path)).fileName();
     const auto work = [view = std::move(view)](Progress& progress) {
         View result = view;
-        for (View::Source& source : result.sources) {
-            if (!source.loaded)
-                source.loaded = loadTrace(
-                    {.path = source.path, .format = source.format, .keepsSource = true, .read = {view.options}},
-                    progress);
-        }
-
+        loadSources(result.sources, result.options, progress);
+        loadBaseline(result, progress);
         return result;
     };
 
@@ -243,10 +355,14 @@ void Opener::load(View view, const std::function<void(View&)>& loaded)
 
 void Opener::show(const View& view)
 {
+    m_loadedWith = view.options;
     applyView(view, m_session);
     m_watch.start();
     emit opened();
     noticeDamage();
+    if (!view.baselineFailure.empty())
+        emit m_session.messages.notice("There is no comparison, for want of its baseline: "
+                                       + shown(view.baselineFailure));
 }
 
 /// Most problems only need their count in the status bar, but these make every figure mislead.

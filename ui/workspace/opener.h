@@ -53,6 +53,9 @@ private:
     static Files classify(const std::vector<View::Source>& sources);
     void replaceWith(const Files& files, const Options& overrides);
     void add(const Files& files);
+    void compareWith(const Files& files);
+    void reloadFor(const OptionSpec& option);
+    void noticeChangedSince(const std::vector<View::Source>& sources, const QString& consequence);
     /// Loads the sources that are not loaded yet.
     void load(View view, const std::function<void(View&)>& loaded);
     void show(const View& view);
@@ -61,6 +64,8 @@ private:
     void noticeChangedFiles();
 
     Session& m_session;
+    /// Those of what is open.
+    Options m_loadedWith;
     Job m_job;
     QTimer m_watch;
 };

@@ -11,11 +11,20 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
 namespace tickscope {
 
 Session::Session()
+    : m_callJob([this](const QString& cause) {
+        selection.setCall(std::nullopt);
+        emit messages.notice("The call's scenario was not found: " + cause);
+    })
+    , m_spotlightJob([this](const QString& cause) {
+        selection.setSpotlight(nullptr);
+        emit messages.notice("The scenario's occurrences are not lit: " + cause);
+    })
 {
     connect(&workspace, &Workspace::tracesAboutToChange, this, [this] {
         selection.clear();
@@ -34,7 +43,6 @@ Session::Session()
         findChosenCall();
     });
     connect(&selection, &SelectionModel::rangeChanged, this, [this] {
-        workspace.setNumberedRange(selection.range());
         if (selection.call())
             lightChosenCall();
     });
@@ -111,10 +119,10 @@ void Session::save(const QString& path, const std::function<void(Output&, const 
                    const std::function<void()>& saved)
 {
     std::vector<std::string> inputs;
-    for (const auto& traces : {workspace.traces(), workspace.baseline().value_or(Side{}).traces}) {
-        for (const PlacedTrace& placed : traces)
-            std::ranges::copy(inputFiles(*placed.trace, workspace.options()), std::back_inserter(inputs));
-    }
+    for (const PlacedTrace& placed : workspace.traces())
+        std::ranges::copy(inputFiles(*placed.trace, workspace.options()), std::back_inserter(inputs));
+    for (const PlacedTrace& placed : workspace.baseline().value_or(Side{}).traces)
+        std::ranges::copy(inputFiles(*placed.trace, workspace.baselineOptions()), std::back_inserter(inputs));
 
     const auto work = [inputs, target = nativePath(path), write](Progress& progress) {
         for (const std::string& input : inputs)
@@ -126,14 +134,23 @@ void Session::save(const QString& path, const std::function<void(Output&, const 
         return true;
     };
 
-    auto* job = new Job(this);
-    connect(job, &Job::failed, this, [this](const QString& message) { emit messages.notice(message); });
+    auto* job = new Job(
+        [this](const QString& message) {
+            emit savingEnded(false);
+            emit messages.notice(message);
+        },
+        this);
     job->start(work, [this, path, saved](bool) {
         emit messages.status("Saved " + path);
         if (saved)
             saved();
+        emit savingEnded(true);
     });
+
+    connect(job, &Job::cancelled, this, [this] { emit savingEnded(false); });
     connect(job, &Job::runningChanged, job, &QObject::deleteLater);
+    std::erase(m_saves, nullptr);
+    m_saves.emplace_back(job);
     emit messages.workBegan("Saving " + QFileInfo(path).fileName(), job);
 }
 
@@ -145,6 +162,19 @@ void Session::save(const QString& path, const QByteArray& bytes, const std::func
             output.write({bytes.data(), std::size_t(bytes.size())});
         },
         saved);
+}
+
+bool Session::isSaving() const
+{
+    return std::ranges::any_of(m_saves, [](const QPointer<Job>& job) { return job && job->isRunning(); });
+}
+
+void Session::cancelSaving()
+{
+    for (const QPointer<Job>& job : std::exchange(m_saves, {})) {
+        if (job)
+            job->cancel();
+    }
 }
 
 QString Session::suggestName(const QString& what) const

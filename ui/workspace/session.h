@@ -8,9 +8,11 @@
 
 #include <QByteArray>
 #include <QObject>
+#include <QPointer>
 #include <QString>
 
 #include <functional>
+#include <vector>
 
 namespace tickscope {
 
@@ -35,8 +37,14 @@ public:
     void save(const QString& path, const std::function<void(Output&, const Progress&)>& write,
               const std::function<void()>& saved = {});
     void save(const QString& path, const QByteArray& bytes, const std::function<void()>& saved = {});
+    bool isSaving() const;
+    void cancelSaving();
     /// The first trace's name with a word added, for a file to save.
     QString suggestName(const QString& what) const;
+
+signals:
+    /// Of one file. It is not written if that failed or was cancelled.
+    void savingEnded(bool isWritten);
 
 private:
     void findChosenCall();
@@ -45,6 +53,7 @@ private:
     bool m_keepsSpotlight = false;
     Job m_callJob;
     Job m_spotlightJob;
+    std::vector<QPointer<Job>> m_saves;
 };
 
 } // namespace tickscope

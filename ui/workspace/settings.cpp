@@ -18,6 +18,11 @@ QString keyOf(const OptionSpec& option)
     return "options/" + shown(option.name);
 }
 
+QString historyKeyOf(const OptionSpec& option)
+{
+    return "earlier/" + shown(option.name);
+}
+
 } // namespace
 
 Settings::Settings()
@@ -39,10 +44,26 @@ Options Settings::options() const
     return options;
 }
 
+QStringList Settings::earlierValues(const OptionSpec& option) const
+{
+    QStringList values = m_store.value(historyKeyOf(option)).toStringList();
+    values << m_store.value(keyOf(option)).toStringList().join(',');
+    values.removeAll("");
+    values.removeDuplicates();
+    return values;
+}
+
 void Settings::rememberOption(const OptionSpec& option, const Options& options)
 {
+    constexpr int mostValues = 10;
+    const QString value = shown(options.text(option));
     if (option.recall == Recall::Applied)
-        setValue(keyOf(option), shown(options.text(option)));
+        setValue(keyOf(option), value);
+    if (option.recall == Recall::Offered && !value.isEmpty()) {
+        QStringList values = QStringList{value} + earlierValues(option);
+        values.removeDuplicates();
+        setValue(historyKeyOf(option), values.mid(0, mostValues));
+    }
 }
 
 void Settings::addRecentFile(const QString& path)

@@ -16,6 +16,8 @@ public:
 
     /// The options that the window remembers, such as thresholds.
     Options options() const;
+    /// The values that the user has given an option which is never applied unasked, the latest first.
+    QStringList earlierValues(const OptionSpec& option) const;
     void rememberOption(const OptionSpec& option, const Options& options);
 
     QStringList recentFiles() const { return m_store.value("recentFiles").toStringList(); }

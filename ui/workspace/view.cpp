@@ -28,26 +28,51 @@ public:
             const auto same = std::ranges::find(named, key.pid, [&](RowId row) {
                 return m_workspace.row({key.trace, row}).pid;
             });
-            if (same != named.end() || named.size() == 1)
-                found.push_back({key.trace, same != named.end() ? *same : named.front()});
+            if (same != named.end()) {
+                found.push_back({key.trace, *same});
+            } else if (named.size() == 1 || !key.pid) {
+                for (const RowId row : named)
+                    found.push_back({key.trace, row});
+            } else if (const auto renamed = findRenamed(key)) {
+                found.push_back({key.trace, *renamed});
+            }
         }
 
         return found;
     }
 
 private:
+    std::optional<RowId> findRenamed(const View::RowKey& key) const
+    {
+        const auto found = m_byFormerName.find({key.trace, key.kind, key.name, key.pid});
+        return found == m_byFormerName.end() ? std::nullopt : std::optional(found->second);
+    }
+
     void index()
     {
         for (std::size_t trace = 0; trace < m_workspace.traces().size(); ++trace) {
             const std::vector<Row>& rows = m_workspace.traces()[trace].trace->rows;
-            for (RowId row = 0; row < rows.size(); ++row)
+            for (RowId row = 0; row < rows.size(); ++row) {
                 m_byName[{trace, rows[row].kind, validUtf8(rows[row].name)}].push_back(row);
+                for (const std::string& name : rows[row].formerNames)
+                    m_byFormerName[{trace, rows[row].kind, validUtf8(name), rows[row].pid}] = row;
+            }
         }
     }
 
     const Workspace& m_workspace;
     std::map<std::tuple<std::size_t, std::string, std::string>, std::vector<RowId>> m_byName;
+    std::map<std::tuple<std::size_t, std::string, std::string, std::optional<std::int64_t>>, RowId> m_byFormerName;
 };
+
+std::vector<View::Source> sourcesOf(const std::vector<PlacedTrace>& traces)
+{
+    std::vector<View::Source> sources;
+    sources.reserve(traces.size());
+    for (const auto& [trace, offset] : traces)
+        sources.push_back({trace->path, trace->format, offset, trace->events.size(), trace->range, trace});
+    return sources;
+}
 
 } // namespace
 
@@ -60,6 +85,15 @@ void View::removeSource(std::size_t index)
         for (RowKey& key : *keys)
             key.trace -= key.trace > index ? 1 : 0;
     }
+}
+
+std::vector<PlacedTrace> tracesOf(const std::vector<View::Source>& sources)
+{
+    std::vector<PlacedTrace> traces;
+    traces.reserve(sources.size());
+    for (const View::Source& source : sources)
+        traces.push_back({source.loaded, source.offset});
+    return traces;
 }
 
 View captureView(const Session& session)
@@ -76,7 +110,7 @@ View captureView(const Session& session)
         return keys;
     };
 
-    View view{{},
+    View view{sourcesOf(workspace.traces()),
               workspace.options(),
               session.viewport.range(),
               session.selection.range(),
@@ -89,23 +123,25 @@ View captureView(const Session& session)
               workspace.bookmarks()};
     if (view.zoom == session.viewport.bounds())
         view.zoom.reset();
-    for (const auto& [trace, offset] : workspace.traces())
-        view.sources.push_back({trace->path, trace->format, offset, trace->events.size(), trace->range, trace});
+    if (const auto& baseline = workspace.baseline())
+        view.baseline = {sourcesOf(baseline->traces), workspace.baselineOptions(), baseline->range};
     return view;
 }
 
 void applyView(const View& view, Session& session)
 {
-    std::vector<PlacedTrace> traces;
     std::optional<TimeRange> busy;
     for (const View::Source& source : view.sources) {
-        traces.push_back({source.loaded, source.offset});
         const TimeRange own = source.loaded->busyRange.shifted(source.offset);
         busy = own.united(busy.value_or(own));
     }
 
     Workspace& workspace = session.workspace;
-    workspace.setTraces(std::move(traces), view.options);
+    if (view.baseline)
+        workspace.setBaseline(Side{tracesOf(view.baseline->sources), view.baseline->range}, view.baseline->options);
+    else
+        workspace.setBaseline(std::nullopt);
+    workspace.setTraces(tracesOf(view.sources), view.options);
     workspace.setBookmarks(view.bookmarks);
 
     // A new recording on a clock that has run on shares no time with the old one.

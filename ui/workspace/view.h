@@ -24,6 +24,9 @@ struct View {
         TimeRange range;
         /// Set if it need not be loaded again.
         TracePointer loaded;
+
+        /// Whether loading it again would give what is loaded.
+        bool isStillOnDisk() const { return loaded->isReloadable && !(loaded->fileChanged && loaded->fileChanged()); }
     };
 
     struct RowKey {
@@ -31,6 +34,13 @@ struct View {
         std::string kind;
         std::string name;
         std::optional<std::int64_t> pid;
+    };
+
+    struct Baseline {
+        std::vector<Source> sources;
+        /// Those that it is loaded with, such as its own kernel log.
+        Options options;
+        std::optional<TimeRange> range;
     };
 
     std::vector<Source> sources;
@@ -44,10 +54,15 @@ struct View {
     std::vector<RowKey> isolated;
     std::set<std::string> toggled;
     std::vector<Bookmark> bookmarks;
+    std::optional<Baseline> baseline;
+    /// Why there is no baseline, if there should be one.
+    std::string baselineFailure;
 
     void removeSource(std::size_t index);
 };
 
+/// Each must be loaded.
+std::vector<PlacedTrace> tracesOf(const std::vector<View::Source>& sources);
 View captureView(const Session& session);
 /// Every source must be loaded.
 void applyView(const View& view, Session& session);

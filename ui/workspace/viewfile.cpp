@@ -6,7 +6,6 @@
 #include "io/input.h"
 #include "model/limits.h"
 
-#include <QDir>
 #include <QFile>
 #include <QFileInfo>
 #include <QIODevice>
@@ -18,26 +17,58 @@
 #include <QString>
 #include <QStringConverter>
 #include <QStringDecoder>
+#include <QStringList>
+#include <QVariant>
 
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <array>
 #include <cstdint>
+#include <filesystem>
 #include <optional>
 #include <string_view>
+#include <system_error>
 #include <vector>
 
 namespace tickscope {
 
 namespace {
 
-constexpr int viewVersion = 1;
+constexpr int viewVersion = 2;
 constexpr std::array orderNames{"time", "pid", "name"};
 
-QDir folderOf(const std::string& path)
+namespace fs = std::filesystem;
+
+/// With every link followed, as ".." in a linked folder leads to the parent of where that really is.
+fs::path realFolderOf(const std::string& path)
 {
-    return QFileInfo(shownPath(path)).absoluteDir();
+    return fs::weakly_canonical(fs::absolute(path)).parent_path();
+}
+
+/// What a view's paths are relative to, the likeliest first.
+using Folders = std::array<fs::path, 2>;
+
+Folders foldersOf(const std::string& path, int version)
+{
+    const fs::path asNamed = fs::absolute(path).lexically_normal().parent_path();
+    // Version 1 counts its paths from the folder as the user named it.
+    return version == 1 ? Folders{asNamed, realFolderOf(path)} : Folders{realFolderOf(path), asNamed};
+}
+
+QString relativePath(const std::string& file, const fs::path& realFolder)
+{
+    if (!QFileInfo(shownPath(file)).isFile())
+        throw FileError(fmt::format(
+            "A view cannot name '{}', which is not a file. Save the trace as a file, and open that.", file));
+
+    // A link below the view's folder is kept, so that the two can move together.
+    const fs::path whole = fs::absolute(file);
+    const fs::path asNamed = whole.lexically_normal().lexically_relative(realFolder);
+    std::error_code error;
+    if (*asNamed.begin() != ".." && fs::equivalent(realFolder / asNamed, whole, error))
+        return shownPath(asNamed);
+    return shownPath((fs::canonical(whole.parent_path()) / whole.filename()).lexically_relative(realFolder));
 }
 
 std::vector<const OptionSpec*> allOptions()
@@ -112,12 +143,26 @@ std::vector<View::RowKey> readRows(const QJsonObject& rows, const char* key)
     return keys;
 }
 
+/// In version 1, a device's one row "rpm:DEV" also held the times that are now on "rpm:DEV active".
+void addActiveRows(std::vector<View::RowKey>& keys)
+{
+    for (std::size_t index = keys.size(); index-- > 0;) {
+        View::RowKey active = keys[index];
+        active.name += " active";
+        if (active.name.starts_with("rpm:"))
+            keys.insert(keys.begin() + std::ptrdiff_t(index) + 1, active);
+    }
+}
+
 /// Where the view says, or else beside the view.
-std::string findFile(const QDir& folder, const QString& stored)
+std::string findFile(const Folders& folders, const QString& stored)
 {
     for (const QString& path : {stored, QFileInfo(stored).fileName()}) {
-        if (!path.isEmpty() && folder.exists(path))
-            return nativePath(QDir::cleanPath(folder.absoluteFilePath(path)));
+        for (const fs::path& folder : folders) {
+            const fs::path file = (folder / nativePath(path)).lexically_normal();
+            if (std::error_code error; !path.isEmpty() && fs::exists(file, error))
+                return file;
+        }
     }
 
     throw FileError(fmt::format("needs '{}', which has been moved or deleted. Put it back, or beside the view file",
@@ -142,41 +187,119 @@ QJsonObject readObject(const std::string& path)
     const int version = document["version"].toInt();
     if (version > viewVersion)
         throw FileError(
-            fmt::format("is a view file of version {}, which needs a newer Tickscope; this one reads version {}",
+            fmt::format("is a view file of version {}, which needs a newer Tickscope; this one reads up to version {}",
                         version, viewVersion));
     if (version < 1)
         refuse("it has no version");
     return document.object();
 }
 
-View readView(const std::string& path)
+std::vector<View::Source> readSources(const QJsonObject& side, const Folders& folders)
 {
-    const QJsonObject root = readObject(path);
-    const QDir folder = folderOf(path);
-    const QJsonObject rows = root["rows"].toObject();
-    View view{.zoom = readRange(root["zoom"], "the zoom"),
-              .selection = readRange(root["selection"], "the selection"),
-              .filter = rows["filter"].toString(),
-              .pinned = readRows(rows, "pinned"),
-              .hidden = readRows(rows, "hidden"),
-              .isolated = readRows(rows, "isolated")};
-    if (const auto* order = std::ranges::find_if(orderNames, [&](const char* name) { return rows["order"] == name; });
-        order != orderNames.end())
-        view.order = RowArrangement::Order(order - orderNames.begin());
-    for (const auto key : readList(rows, "toggled"))
-        view.toggled.insert(key.toString().toStdString());
-    for (const auto entry : readList(root, "traces")) {
+    std::vector<View::Source> sources;
+    for (const auto entry : readList(side, "traces")) {
         const QJsonObject trace = entry.toObject();
         const Nanos offset = trace.contains("offset") ? readTime(trace["offset"], "an offset") : 0;
-        view.sources.push_back(
-            {findFile(folder, trace["path"].toString()), trace["format"].toString().toStdString(),
+        sources.push_back(
+            {findFile(folders, trace["path"].toString()), trace["format"].toString().toStdString(),
              std::clamp(offset, -limits::offset, limits::offset),
              trace.contains("events") ? std::optional(std::uint64_t(trace["events"].toInteger())) : std::nullopt,
              readRange(trace["range"], "a trace's range").value_or(TimeRange{})});
     }
 
-    if (view.sources.empty())
+    if (sources.empty())
         refuse("it names no trace");
+    return sources;
+}
+
+/// People who edit a view write numbers, booleans and lists as JSON has them.
+QString optionText(const QJsonValue& value, const OptionSpec& option)
+{
+    if (value.isObject())
+        refuse(fmt::format("the option '{}' must be a string, a number, true or false", option.name));
+    if (value.isArray())
+        return value.toVariant().toStringList().join(option.type == OptionType::List ? ' ' : ',');
+    return value.toVariant().toString();
+}
+
+Options readOptions(const QJsonObject& side, const Folders& folders)
+{
+    Options options;
+    for (const OptionSpec* option : allOptions()) {
+        const QString value = optionText(side["options"][shown(option->name)], *option);
+        const bool isPath = option->type == OptionType::File && !value.isEmpty();
+        options.set(*option, isPath ? findFile(folders, value) : value.toStdString());
+    }
+    return options;
+}
+
+/// The bookmarks must not be locked away because the other trace is gone.
+void readBaseline(const QJsonObject& side, const Folders& folders, View& view)
+{
+    try {
+        view.baseline = {readSources(side, folders), readOptions(side, folders),
+                         readRange(side["selection"], "the baseline's selection")};
+    } catch (const FileError& error) {
+        view.baselineFailure = fmt::format("the view {}", error.what());
+    }
+}
+
+QJsonArray sourcesValue(const std::vector<View::Source>& sources, const fs::path& folder)
+{
+    QJsonArray traces;
+    for (const View::Source& source : sources)
+        traces.append(QJsonObject{{"path", relativePath(source.path, folder)},
+                                  {"format", shown(source.format)},
+                                  {"offset", timeValue(source.offset)},
+                                  {"events", qint64(source.events.value_or(0))},
+                                  {"range", rangeValue(source.range)}});
+    return traces;
+}
+
+QJsonObject optionsValue(const Options& options, const std::vector<const OptionSpec*>& kept, const fs::path& folder)
+{
+    QJsonObject values;
+    for (const OptionSpec* option : kept) {
+        if (const std::string value(options.text(*option)); !value.empty())
+            values[shown(option->name)] =
+                option->type == OptionType::File ? relativePath(value, folder) : QString::fromStdString(value);
+    }
+    return values;
+}
+
+QJsonValue baselineValue(const std::optional<View::Baseline>& baseline, const fs::path& folder)
+{
+    if (!baseline)
+        return {};
+    return QJsonObject{{"traces", sourcesValue(baseline->sources, folder)},
+                       {"options", optionsValue(baseline->options, loadOptions(), folder)},
+                       {"selection", rangeValue(baseline->range)}};
+}
+
+View readView(const std::string& path)
+{
+    const QJsonObject root = readObject(path);
+    const int version = root["version"].toInt();
+    const Folders folders = foldersOf(path, version);
+    const QJsonObject rows = root["rows"].toObject();
+    View view{.sources = readSources(root, folders),
+              .options = readOptions(root, folders),
+              .zoom = readRange(root["zoom"], "the zoom"),
+              .selection = readRange(root["selection"], "the selection"),
+              .filter = rows["filter"].toString(),
+              .pinned = readRows(rows, "pinned"),
+              .hidden = readRows(rows, "hidden"),
+              .isolated = readRows(rows, "isolated")};
+    if (version == 1) {
+        for (auto* keys : {&view.pinned, &view.hidden, &view.isolated})
+            addActiveRows(*keys);
+    }
+
+    if (const auto* order = std::ranges::find_if(orderNames, [&](const char* name) { return rows["order"] == name; });
+        order != orderNames.end())
+        view.order = RowArrangement::Order(order - orderNames.begin());
+    for (const auto key : readList(rows, "toggled"))
+        view.toggled.insert(key.toString().toStdString());
     for (const auto entry : readList(root, "bookmarks")) {
         const QJsonObject bookmark = entry.toObject();
         const auto range = readRange(bookmark["range"], "a bookmark");
@@ -185,12 +308,8 @@ View readView(const std::string& path)
         view.bookmarks.push_back({*range, bookmark["note"].toString()});
     }
 
-    for (const OptionSpec* option : allOptions()) {
-        const QString value = root["options"][shown(option->name)].toString();
-        view.options.set(*option, option->type == OptionType::File && !value.isEmpty() ? findFile(folder, value)
-                                                                                       : value.toStdString());
-    }
-
+    if (root["baseline"].isObject())
+        readBaseline(root["baseline"].toObject(), folders, view);
     return view;
 }
 
@@ -218,27 +337,7 @@ View readViewFile(const std::string& path)
 
 QByteArray viewFileBytes(const View& view, const std::string& path)
 {
-    const auto relative = [&](const std::string& file) {
-        if (!QFileInfo(shownPath(file)).isFile())
-            throw FileError(fmt::format(
-                "A view cannot name '{}', which is not a file. Save the trace as a file, and open that.", file));
-        return folderOf(path).relativeFilePath(QFileInfo(shownPath(file)).absoluteFilePath());
-    };
-
-    QJsonArray traces;
-    for (const View::Source& source : view.sources)
-        traces.append(QJsonObject{{"path", relative(source.path)},
-                                  {"format", shown(source.format)},
-                                  {"offset", timeValue(source.offset)},
-                                  {"events", qint64(source.events.value_or(0))},
-                                  {"range", rangeValue(source.range)}});
-    QJsonObject options;
-    for (const OptionSpec* option : allOptions()) {
-        if (const std::string value(view.options.text(*option)); !value.empty())
-            options[shown(option->name)] =
-                option->type == OptionType::File ? relative(value) : QString::fromStdString(value);
-    }
-
+    const fs::path folder = realFolderOf(path);
     QJsonArray bookmarks;
     for (const Bookmark& bookmark : view.bookmarks)
         bookmarks.append(QJsonObject{{"range", rangeValue(bookmark.range)}, {"note", bookmark.note}});
@@ -253,8 +352,9 @@ QByteArray viewFileBytes(const View& view, const std::string& path)
                            {"toggled", toggled}};
     return QJsonDocument(QJsonObject{{"application", "Tickscope view"},
                                      {"version", viewVersion},
-                                     {"traces", traces},
-                                     {"options", options},
+                                     {"traces", sourcesValue(view.sources, folder)},
+                                     {"options", optionsValue(view.options, allOptions(), folder)},
+                                     {"baseline", baselineValue(view.baseline, folder)},
                                      {"zoom", rangeValue(view.zoom)},
                                      {"selection", rangeValue(view.selection)},
                                      {"rows", rows},

@@ -12,7 +12,7 @@ namespace tickscope {
 bool isViewFile(const std::string& path);
 /// Throws FileError.
 View readViewFile(const std::string& path);
-/// Paths are written relative to `path`. Throws FileError for a trace that is not a file.
+/// Paths are written relative to `path`. Throws a std::runtime_error for a trace that is not a file.
 QByteArray viewFileBytes(const View& view, const std::string& path);
 
 } // namespace tickscope

@@ -6,14 +6,26 @@
 
 namespace tickscope {
 
+Workspace::Workspace()
+    : m_highlightJob(
+        [this](const QString& cause) { takeHighlights({.whyNone = "The highlights were not found: " + cause}); })
+    , m_derivedJob([this](const QString& cause) {
+        const auto none = std::make_shared<const DerivedRows>(
+            DerivedRows{.failure = "Scenario strips, clusters and C-state names are missing: " + cause.toStdString()});
+        takeDerivedRows({m_traces.size(), none});
+    })
+{
+}
+
 void Workspace::setTraces(std::vector<PlacedTrace> traces, Options options)
 {
     emit tracesAboutToChange();
     m_traces = std::move(traces);
     m_options = std::move(options);
+    // The strip shows the whole trace, so a scenario must have one number in every range.
+    m_options.set(keepNumbersOption, "true");
     m_derived.clear();
-    m_highlights = {};
-    m_numberedRange.reset();
+    m_highlights = {.whyNone = "Looking for highlights…"};
     findHighlights();
     deriveRows();
     emit tracesChanged();
@@ -71,16 +83,20 @@ RowReference Workspace::subjectOf(RowReference reference) const
     return reference;
 }
 
-void Workspace::setNumberedRange(std::optional<TimeRange> range)
+std::string Workspace::timeCaveat() const
 {
-    m_numberedRange = range;
-    if (std::ranges::any_of(m_traces, [](const PlacedTrace& placed) { return placed.trace->hasCalls(); }))
-        deriveRows();
+    for (const PlacedTrace& placed : m_traces) {
+        const std::string caveat = placed.trace->timeCaveat();
+        if (!caveat.empty())
+            return (m_traces.size() > 1 ? "times of " + placed.name() + " are " : "times are ") + caveat;
+    }
+    return {};
 }
 
-void Workspace::setBaseline(std::optional<Side> baseline)
+void Workspace::setBaseline(std::optional<Side> baseline, Options loadedWith)
 {
     m_baseline = std::move(baseline);
+    m_baselineOptions = std::move(loadedWith);
     emit baselineChanged();
 }
 
@@ -106,31 +122,37 @@ void Workspace::findHighlights()
         return all;
     };
 
-    m_highlightJob.start(work, [this](AllHighlights all) {
-        m_highlights = std::move(all);
-        emit highlightsChanged();
-    });
+    m_highlightJob.start(work, [this](AllHighlights all) { takeHighlights(std::move(all)); });
+}
+
+void Workspace::takeHighlights(AllHighlights highlights)
+{
+    m_highlights = std::move(highlights);
+    emit highlightsChanged();
 }
 
 void Workspace::deriveRows()
 {
-    const auto work = [traces = m_traces, options = m_options, range = m_numberedRange](Progress& progress) {
+    const auto work = [traces = m_traces, options = m_options](Progress& progress) {
         decltype(m_derived) derived;
         for (const PlacedTrace& placed : traces)
-            derived.push_back(tickscope::deriveRows({*placed.trace, placed.ownRange(range), options, progress}));
+            derived.push_back(tickscope::deriveRows({*placed.trace, placed.trace->range, options, progress}));
         return derived;
     };
 
-    m_derivedJob.start(work, [this](decltype(m_derived) derived) {
-        const auto isSamePlace = [](const DerivedRows::Entry& a, const DerivedRows::Entry& b) {
-            return a.above == b.above && a.row.name == b.row.name;
-        };
-        const bool areSame = std::ranges::equal(derived, m_derived, [&](const auto& a, const auto& b) {
-            return std::ranges::equal(a->entries, b->entries, isSamePlace);
-        });
-        m_derived = std::move(derived);
-        emit derivedRowsChanged(!areSame);
+    m_derivedJob.start(work, [this](decltype(m_derived) derived) { takeDerivedRows(std::move(derived)); });
+}
+
+void Workspace::takeDerivedRows(std::vector<std::shared_ptr<const DerivedRows>> derived)
+{
+    const auto isSamePlace = [](const DerivedRows::Entry& a, const DerivedRows::Entry& b) {
+        return a.above == b.above && a.row.name == b.row.name;
+    };
+    const bool areSame = std::ranges::equal(derived, m_derived, [&](const auto& a, const auto& b) {
+        return a->failure == b->failure && std::ranges::equal(a->entries, b->entries, isSamePlace);
     });
+    m_derived = std::move(derived);
+    emit derivedRowsChanged(!areSame);
 }
 
 } // namespace tickscope

@@ -47,12 +47,16 @@ class Workspace : public QObject {
     Q_OBJECT
 
 public:
+    Workspace();
+
     const std::vector<PlacedTrace>& traces() const { return m_traces; }
     bool isEmpty() const { return m_traces.empty(); }
     void setTraces(std::vector<PlacedTrace> traces, Options options);
     void setOffset(std::size_t trace, Nanos offset);
     TimeRange range() const { return wholeRange(m_traces); }
     TimeUnit unit() const { return sharedUnit(m_traces); }
+    /// What must be said of the times, if they are not simply the recorded ones: "times are reconstructed".
+    std::string timeCaveat() const;
     TimeRange rangeOf(const Item& item) const { return item.location.range.shifted(m_traces[item.trace].offset); }
 
     const Options& options() const { return m_options; }
@@ -67,8 +71,6 @@ public:
     {
         return trace < m_derived.size() ? m_derived[trace].get() : nullptr;
     }
-    /// The range decides which numbers the scenarios have.
-    void setNumberedRange(std::optional<TimeRange> range);
 
     const Highlights* highlights(std::size_t trace) const
     {
@@ -76,9 +78,13 @@ public:
     }
     /// Of all the traces, by time.
     const std::vector<Item>& highlightedItems() const { return m_highlights.items; }
+    /// Empty once they have been found, even if there are none.
+    const QString& whyNoHighlights() const { return m_highlights.whyNone; }
 
     const std::optional<Side>& baseline() const { return m_baseline; }
-    void setBaseline(std::optional<Side> baseline);
+    /// Those that it was loaded with.
+    const Options& baselineOptions() const { return m_baselineOptions; }
+    void setBaseline(std::optional<Side> baseline, Options loadedWith = {});
 
     const std::vector<Bookmark>& bookmarks() const { return m_bookmarks; }
     void setBookmarks(std::vector<Bookmark> bookmarks);
@@ -101,17 +107,20 @@ private:
     struct AllHighlights {
         std::vector<Highlights> byTrace;
         std::vector<Item> items;
+        QString whyNone;
     };
 
     void findHighlights();
+    void takeHighlights(AllHighlights highlights);
     void deriveRows();
+    void takeDerivedRows(std::vector<std::shared_ptr<const DerivedRows>> derived);
 
     std::vector<PlacedTrace> m_traces;
     Options m_options;
-    std::optional<TimeRange> m_numberedRange;
     std::vector<std::shared_ptr<const DerivedRows>> m_derived;
     AllHighlights m_highlights;
     std::optional<Side> m_baseline;
+    Options m_baselineOptions;
     std::vector<Bookmark> m_bookmarks;
     std::vector<Bookmark> m_savedBookmarks;
     Job m_highlightJob;
