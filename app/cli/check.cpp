@@ -125,8 +125,8 @@ void reportError(const std::string& junit, const std::vector<std::string>& input
     try {
         for (const std::string& input : inputs)
             refuseToOverwrite(input, junit);
-        // A recording's other parts are inputs too, and are not known until it is loaded.
-        if (junit.ends_with(".json"))
+        // It may be a recording's other part, or the trace itself after "--junit $UNSET".
+        if (!junit.ends_with(".xml"))
             refuseToReplaceForeign(junit, "<?xml");
         const std::array cases{JunitCase{"check", JunitCase::Result::Error, message}};
         writeFile(junit, junitReport("tickscope", cases, message));

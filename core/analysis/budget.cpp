@@ -7,6 +7,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <iterator>
 
 namespace tickscope {
@@ -36,6 +37,29 @@ std::string optionsFor(TimeRange range, const Side& side, bool asOffsets)
         return asOffsets ? fmt::format("+{}{}", digits, isTicks ? "" : "s") : digits;
     };
     return fmt::format("--from {} --to {}", text(range.begin), text(range.end));
+}
+
+/// What a rule's figure is made of, where some losses bear on that alone.
+Loss::Of subjectOf(const BudgetRule& rule)
+{
+    using Of = Loss::Of;
+    constexpr std::array<std::pair<std::string_view, Of>, 12> tablesAndColumns{{{"waiting_us", Of::Waits},
+                                                                                {"waiting_ticks", Of::Waits},
+                                                                                {"thread-time", Of::Waits},
+                                                                                {"inversions", Of::Waits},
+                                                                                {"irqs", Of::Interrupts},
+                                                                                {"irq-latency", Of::Interrupts},
+                                                                                {"interrupted_us", Of::Interrupts},
+                                                                                {"interrupted_ticks", Of::Interrupts},
+                                                                                {"scenarios", Of::Calls},
+                                                                                {"calltree", Of::Calls},
+                                                                                {"functions", Of::Calls},
+                                                                                {"occurrences", Of::Calls}}};
+    for (const auto& [name, what] : tablesAndColumns) {
+        if (name == rule.table.text || name == rule.column.text)
+            return what;
+    }
+    return Of::Anything;
 }
 
 class RuleCheck {
@@ -179,7 +203,8 @@ private:
 
     std::string doubtAbout(const Side& side) const
     {
-        const auto doubt = findDoubt(tracesWithTable(side), m_analysis.followsRange ? side.range : std::nullopt);
+        const auto doubt =
+            findDoubt(tracesWithTable(side), m_analysis.followsRange ? side.range : std::nullopt, subjectOf(m_rule));
         if (!doubt)
             return {};
         if (!doubt->wholePart || !m_analysis.followsRange)

@@ -46,16 +46,24 @@ public:
             m_above[stretch] = m_above[stretch] ? m_above[stretch] : m_above[stretch - 1];
         for (std::size_t stretch = m_below.size() - 1; stretch-- > 0;)
             m_below[stretch] = m_below[stretch] ? m_below[stretch] : m_below[stretch + 1];
+
+        m_eventsTornAtStart = std::ranges::count_if(trace.problems.losses(), [this](const Loss& loss) {
+            const auto* line = std::get_if<Loss::AtLine>(&loss.extent);
+            return line && !line->mayBeTitle && !m_above[stretchAt(line->place)];
+        });
     }
 
-    /// Unset for a line above the first event or below the last.
-    std::optional<TimeRange> around(Place place) const
+    /// Unset for a line that stands for no event of the trace's time.
+    std::optional<TimeRange> around(const Loss::AtLine& line) const
     {
-        const auto above = m_above[stretchAt(place)];
-        const auto below = m_below[stretchAt(place) + 1];
-        if (!above || !below)
+        const auto above = m_above[stretchAt(line.place)];
+        const auto below = m_below[stretchAt(line.place) + 1];
+        if (above && below)
+            return TimeRange{std::min(*above, *below), std::max(*above, *below)};
+        // A capture that joins a running log begins with one torn line.
+        if (line.mayBeTitle || (!above && m_eventsTornAtStart == 1))
             return std::nullopt;
-        return TimeRange{std::min(*above, *below), std::max(*above, *below)};
+        return TimeRange{above.value_or(always.begin), below.value_or(always.end)};
     }
 
 private:
@@ -65,6 +73,7 @@ private:
     }
 
     std::vector<Place> m_places;
+    std::ptrdiff_t m_eventsTornAtStart = 0;
     std::vector<std::optional<Nanos>> m_above;
     std::vector<std::optional<Nanos>> m_below;
 };
@@ -80,7 +89,7 @@ std::optional<TimeRange> rangeOf(const Loss& loss, const Trace& trace, const Nei
 {
     std::optional<TimeRange> range = always;
     if (const auto* line = std::get_if<Loss::AtLine>(&loss.extent))
-        range = neighbours.around(line->place);
+        range = neighbours.around(*line);
     else if (const auto* own = std::get_if<TimeRange>(&loss.extent))
         range = *own;
     else if (std::holds_alternative<Loss::AfterLastEvent>(loss.extent))
@@ -96,12 +105,14 @@ std::optional<TimeRange> rangeOf(const Loss& loss, const Trace& trace, const Nei
     return TimeRange{std::min(range->begin, trace.range.end - 1), std::max(range->end, trace.range.begin + 1)};
 }
 
-std::vector<Hole> findHoles(std::span<const PlacedTrace> traces, TimeRange checked)
+std::vector<Hole> findHoles(std::span<const PlacedTrace> traces, TimeRange checked, Loss::Of what)
 {
     std::vector<Hole> holes;
     for (const PlacedTrace& placed : traces) {
         const Neighbours neighbours(*placed.trace);
         for (const Loss& loss : placed.trace->problems.losses()) {
+            if (loss.what != Loss::Of::Anything && loss.what != what)
+                continue;
             const auto own = rangeOf(loss, *placed.trace, neighbours);
             const TimeRange range = own.value_or(TimeRange{}).shifted(placed.offset);
             if (own && range.begin < checked.end && checked.begin < range.end)
@@ -161,13 +172,13 @@ std::string describeCause(const Hole& hole)
 
 } // namespace
 
-std::optional<Doubt> findDoubt(std::span<const PlacedTrace> traces, std::optional<TimeRange> range)
+std::optional<Doubt> findDoubt(std::span<const PlacedTrace> traces, std::optional<TimeRange> range, Loss::Of what)
 {
     const TimeRange all = wholeRange(traces);
     const TimeRange checked{std::max(all.begin, range.value_or(all).begin), std::min(all.end, range.value_or(all).end)};
     if (checked.length() < 0)
         return std::nullopt;
-    const std::vector<Hole> holes = findHoles(traces, checked);
+    const std::vector<Hole> holes = findHoles(traces, checked, what);
     if (holes.empty())
         return std::nullopt;
     return Doubt{describeCause(holes.front()), longestWholePart(holes, checked)};

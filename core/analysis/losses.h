@@ -16,7 +16,8 @@ struct Doubt {
     std::optional<TimeRange> wholePart;
 };
 
-/// Unset if no trace was cut, damaged or lost events in the range, which is on the shared axis.
-std::optional<Doubt> findDoubt(std::span<const PlacedTrace> traces, std::optional<TimeRange> range);
+/// Unset if no trace was cut, damaged or lost events in the range, which is on the shared axis. Of the losses that
+/// bear on some figures only, those of `what` count.
+std::optional<Doubt> findDoubt(std::span<const PlacedTrace> traces, std::optional<TimeRange> range, Loss::Of what);
 
 } // namespace tickscope

@@ -19,8 +19,8 @@ std::vector<Fact> describeTrace(const Trace& trace)
     facts.push_back({"events", std::to_string(trace.events.size())});
     if (isTicks)
         facts.push_back({"clock", "has no unit, so times are in ticks; --clock-hz converts them"});
-    if (const std::string caveat = trace.timeCaveat(); !caveat.empty())
-        facts.push_back({"time", caveat});
+    if (!trace.hasStamps)
+        facts.push_back({"time", trace.timeCaveat()});
     facts.insert(facts.end(), trace.facts.begin(), trace.facts.end());
     facts.push_back({"problems", std::to_string(trace.problems.total())});
     return facts;

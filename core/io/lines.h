@@ -22,9 +22,9 @@ struct Line {
 };
 
 /// Where the events of a line that cannot be read would have been. A last line with no end was cut, with all after it.
-inline Loss::Extent extentOfDamage(const Line& line)
+inline Loss::Extent extentOfDamage(const Line& line, bool mayBeTitle = false)
 {
-    return line.isEnded ? Loss::Extent(Loss::AtLine{line.offset}) : Loss::AfterLastEvent();
+    return line.isEnded ? Loss::Extent(Loss::AtLine{line.offset, mayBeTitle}) : Loss::AfterLastEvent();
 }
 
 /// Whole lines of an input.

@@ -153,6 +153,7 @@ void Calls::abandon(CallTrack& track, Nanos time, std::uint32_t line)
     trace.problems.note(problem::incompleteCall, line,
                         fmt::format("{} has no exit, and is in no statistic", trace.names[track.innermost().name]),
                         track.innermost().start);
+    trace.problems.addLoss(Loss::ofExit(problem::incompleteCall, track.innermost().start, line, Loss::Of::Calls));
     track.abandon(time);
 }
 

@@ -93,7 +93,7 @@ void forgetStates(std::vector<Event>& events, ProblemLog& problems)
             continue;
         if (change->prevPid == 0 && change->prevState != 'R')
             problems.noteLoss(
-                {"wrong-states", Loss::Anywhere(), event.line},
+                {"wrong-states", Loss::Anywhere(), event.line, Loss::Of::Waits},
                 "the idle task is switched out as not runnable, so the file's state letters are wrong and "
                 "preemptions cannot be seen; open the recording itself, or print it with a newer tool",
                 event.time);

@@ -7,6 +7,8 @@
 
 namespace tickscope::kernel {
 
+constexpr std::string_view unmatchedEntry = "unmatched-irq-entry";
+
 std::size_t Interrupts::findOpen(const CpuState& state, const IrqEdge& edge)
 {
     std::size_t count = state.open.size();
@@ -63,6 +65,8 @@ ActivityId Interrupts::exit(const Event& event, const IrqEdge& edge)
 
 void Interrupts::flush(CpuId cpu)
 {
+    for (const Open& open : m_cpus[cpu].open)
+        m_cpus[cpu].held[open.entry].isCutOff = true;
     unwind(cpu, 0);
     for (const auto& [pid, softirq] : std::exchange(m_cpus[cpu].paused, {}))
         leaveUnmatched(cpu, softirq);
@@ -132,7 +136,7 @@ void Interrupts::leaveUnmatched(CpuId cpu, ActivityId activity, Nanos start, std
     Trace& trace = m_directory.trace();
     m_directory.addTick(activity, start, cpu);
     trace.problems.note(
-        "unmatched-irq-entry", line,
+        unmatchedEntry, line,
         fmt::format("{} has no exit, and takes no time", trace.names[m_directory.activity(activity).name]), start);
 }
 
@@ -220,6 +224,9 @@ void Interrupts::commit(CpuId cpu)
         }
         if (!entry.end) {
             leaveUnmatched(cpu, entry.activity, entry.start, entry.line);
+            if (!entry.isCutOff)
+                m_directory.trace().problems.addLoss(
+                    Loss::ofExit(unmatchedEntry, entry.start, entry.line, Loss::Of::Interrupts));
             continue;
         }
         const Span span{entry.start, *entry.end, entry.activity, cpu};

@@ -43,6 +43,8 @@ private:
         std::uint32_t line;
         /// Whether it is a piece of a Preemptible, which is settled apart.
         bool isPiece = false;
+        /// Whether it was open at a gap or at the trace's end, which explains why it has no exit.
+        bool isCutOff = false;
     };
 
     /// A softirq that has been open at a switch. Nothing of it counts until its exit comes.

@@ -3,6 +3,7 @@
 #include "model/events.h"
 #include "model/time.h"
 
+#include <cstdint>
 #include <functional>
 #include <string_view>
 #include <variant>
@@ -25,18 +26,29 @@ struct Loss {
     struct Anywhere {};
     /// The file stops early, and its events are in order of time.
     struct AfterLastEvent {};
-    /// A damaged line, whose events lay between those of the lines around it. Above the first event or below the last,
-    /// such a line is only a title or a prompt.
+    /// A damaged line, whose events lay between those of the lines around it.
     struct AtLine {
         Place place = 0;
+        /// Whether nothing in it shows that it was an event. Above the first or below the last, it is then no loss.
+        bool mayBeTitle = false;
     };
     /// A TimeRange leaves out its ends, which are events that the trace has.
     using Extent = std::variant<Anywhere, AfterLastEvent, AtLine, TimeRange>;
+
+    /// Which figures it puts in doubt.
+    enum class Of : std::uint8_t { Anything, Waits, Interrupts, Calls };
+
+    /// An entry at that time whose exit never came, though the trace went on.
+    static Loss ofExit(std::string_view kind, Nanos entry, std::uint64_t line, Of what)
+    {
+        return {kind, TimeRange{entry - 1, entry + 1}, line, what};
+    }
 
     /// Of the problem that tells the user about it. It must be a literal or a constant.
     std::string_view kind;
     Extent extent;
     std::uint64_t line = 0;
+    Of what = Of::Anything;
 };
 
 /// Everything that was skipped, lost or repaired while a trace was read, counted by kind.

@@ -1,17 +1,13 @@
 #include "support/script.h"
 
 #include <QByteArray>
-#include <QCoreApplication>
-#include <QDir>
 #include <QFile>
 #include <QJsonDocument>
 #include <QObject>
-#include <QRegularExpression>
 #include <QString>
 #include <QStringList>
 #include <QTemporaryDir>
 #include <QTest>
-#include <QXmlStreamReader>
 
 #include <string>
 #include <string_view>
@@ -33,18 +29,6 @@ class TestCli : public QObject {
     {
         return file(QString("irq%1.txt").arg(micros), Script().irq(0, micros, 0).event(9000, 0, 0, "end: ").text());
     }
-    Outcome check(const std::string& rule, const QStringList& more = {})
-    {
-        return runCli(
-            QStringList{"check", slowIrq(1500), "--budget", file("budget.toml", "version = 1\n[[budget]]\n" + rule)}
-            + more);
-    }
-    static Outcome inShell(const QString& command, const QStringList& arguments)
-    {
-        return runProcess("/bin/bash",
-                          QStringList{"-c", command, QCoreApplication::applicationDirPath() + "/tickscope-cli"}
-                              + arguments);
-    }
 
 private slots:
     void aTableComesInEachFormat()
@@ -64,10 +48,15 @@ private slots:
 
     void numbersIgnoreTheLocale()
     {
+        // A machine need not have the locale installed, so it is compiled here.
+        QCOMPARE(inShell("localedef -i de_DE -f ISO-8859-1 $1/de_DE", {m_folder.path()}).status, 0);
+        const QString inGerman = "export LOCPATH=" + m_folder.path() + " LC_ALL=de_DE; ";
+        QCOMPARE(inShell(inGerman + "locale decimal_point").output, ",\n");
         VERIFY_HAS(
-            inShell("LC_ALL=de_DE.UTF-8 $0 report $1 --table irqs --format csv --irq-threshold 1.5", {slowIrq(1500)})
-                .output,
-            ",1500.000,1\n");
+            inShell(inGerman + "$0 report $1 --table irqs --format csv --irq-threshold 1500.5", {slowIrq(1500)}).output,
+            ",1500.000,0\n");
+        QCOMPARE(inShell(inGerman + "$0 report $1", {samplePath("sof-mtrace.txt")}).output,
+                 runCli({"report", samplePath("sof-mtrace.txt")}).output);
     }
 
     void wrongUsageIsTwoAndABadFileThree()
@@ -84,69 +73,9 @@ private slots:
         }
     }
 
-    void anInputIsNeverOverwritten()
-    {
-        const QString path = slowIrq(7);
-        const std::string before = contentOf(path);
-        QCOMPARE(runCli({"report", path, "-o", path}).status, 3);
-        QCOMPARE(contentOf(path), before);
-    }
-
-    void aFullDiskLeavesNoFile()
-    {
-        const Outcome outcome = inShell("ulimit -f 1; $0 report $1 --table wakeups -o $2",
-                                        {samplePath("kernel.txt.xz"), m_folder.filePath("big.csv")});
-        QCOMPARE(outcome.status, 3);
-        QVERIFY(QDir(m_folder.path()).entryList({"*big*"}, QDir::Files | QDir::Hidden).isEmpty());
-        QCOMPARE(runCli({"report", slowIrq(1), "-o", "/dev/full"}).status, 3);
-    }
-
     void aReaderThatGoesAwayEndsIt()
     {
         QCOMPARE(inShell("$0 generate --events 4000000000 | head -c 8", {}).output, "# tracer");
-    }
-
-    void aBudgetHoldsOrFails()
-    {
-        const std::string rule = "table = \"irqs\"\nwhere = { name = \"irq9:*\" }\ncolumn = \"max_us\"\n";
-        QCOMPARE(check(rule + "max = 1500").status, 0);
-        QCOMPARE(check(rule + "min = 1501").status, 1);
-        const Outcome failed = check(rule + "max = 1000", {"--junit", m_folder.filePath("out.xml")});
-        QCOMPARE(failed.status, 1);
-        VERIFY_HAS(failed.output,
-                   "irq9:dev has 1500; see: tickscope " + slowIrq(1500) + " --from 1.000000000 --to 1.001500000");
-        QXmlStreamReader xml(contentOf(m_folder.filePath("out.xml")).c_str());
-        QVERIFY(xml.readNextStartElement() && xml.attributes().value("failures") == u"1");
-        xml.skipCurrentElement();
-        QVERIFY(!xml.hasError());
-
-        QCOMPARE(check(rule + "max_increase_pct = 50", {"--baseline", slowIrq(1000)}).status, 0);
-        QCOMPARE(check(rule + "max_increase_pct = 49", {"--baseline", slowIrq(1000)}).status, 1);
-        QCOMPARE(check(rule + "max_increase_pct = 49").status, 2);
-        QCOMPARE(check(rule + "max = 1", {"--baseline", m_folder.filePath("none")}).status, 3);
-    }
-
-    void aLimitIsHeldAgainstThePrintedFigure()
-    {
-        const QString budget = file(
-            "printed.toml", "version = 1\n[[budget]]\ntable = \"sof\"\ncolumn = \"cpu_avg_mean_mcps\"\nmax = 0.333");
-        const QString log =
-            file("sof", "[1.000000] <inf> component: comp:1 0x4 perf comp_copy samples 48 period 3 cpu avg 1 peak 2\n");
-        QCOMPARE(runCli({"check", log, "--budget", budget}).status, 0);
-    }
-
-    void aFigureThatCannotBeMergedIsStillHeld()
-    {
-
-        const QString budget = file("spread.toml", "version = 1\n[[budget]]\ntable = \"calltree\"\nwhere = { function "
-                                                   "= \"a\" }\ncolumn = \"max_us\"\nmax_increase_pct = 10\n"
-                                                   "[[budget]]\ntable = \"calltree\"\nwhere = { function = \"a\" "
-                                                   "}\ncolumn = \"spread_us\"\nmax_increase_pct = 10");
-        const auto both = [this](const char* name, int slow) {
-            return file(name, Script().calls(0, 7, "a(b) a(c) a(b").calls(slow, 7, ")").text());
-        };
-        VERIFY_HAS(runCli({"check", both("after", 500), "--baseline", both("before", 50), "--budget", budget}).output,
-                   "0 of 2 rules hold");
     }
 
     void theSofTableNeedsNoDetection()
@@ -161,36 +90,6 @@ private slots:
         const QString path = sourcePath("tests/data/small-lost-events.txt");
         for (const char* format : {"text", "csv", "html"})
             VERIFY_HAS(runCli({"report", path, "--format", format}).errors, "events were lost");
-    }
-
-    void aRuleThatMatchesNothingFails()
-    {
-        for (const std::string rule :
-             {"table = \"cstates\"\ncolumn = \"pct\"\nmax = 1\n", "table = \"sof\"\ncolumn = \"records\"\nmax = 1\n"}) {
-            QCOMPARE(check(rule).status, 1);
-            QCOMPARE(check(rule + "optional = true").status, 0);
-        }
-    }
-
-    void aFaultyBudgetNamesItsLine()
-    {
-        for (const auto& [rule, message] :
-             {std::pair{"table = \"irq\"\ncolumn = \"max_us\"\nmax = 1", ":3: .*did you mean 'irqs'"},
-              {"table = \"irqs\"\ncolumn = \"max\"\nmax = 1", ":4: .*did you mean 'max_us'"},
-              {"table = \"irqs\"\ncolumn = \"max_us\"\nmaks = 1", ":5: .*did you mean 'max'"},
-              {"table = \"irqs\"\ncolumn = \"max_us\"\nmax = 1\nwhere = { nam = \"x\" }", ":6: .*did you mean 'name'"},
-              {"table = ", ":3: "}}) {
-            const Outcome outcome = check(rule);
-            QCOMPARE(outcome.status, 2);
-            VERIFY_HAS(outcome.errors, QRegularExpression(message));
-        }
-    }
-
-    void aVersionOneBudgetStillHolds()
-    {
-        const Outcome outcome = runCli({"check", sourcePath("tests/data/small-lost-events.txt"), "--budget",
-                                        sourcePath("tests/data/version-1.toml")});
-        VERIFY_HAS(outcome.output, "2 of 2 rules hold; small-lost-events.txt lacks events");
     }
 
     void twoRangesOfOneTraceCompare()

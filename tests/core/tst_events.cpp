@@ -61,7 +61,7 @@ private slots:
         QCOMPARE(activitiesOf({"runtime_pm_status: driver=d dev=host1 status=ACTIVE",
                                "runtime_pm_status: driver=d dev=host1 status=SUSPENDING",
                                "runtime_pm_status: driver=d dev=host1 status=SUSPENDED"}),
-                 "rpm:host1,20.000,1");
+                 "rpm:host1 active,20.000,1");
     }
 
     void traceCmdsFunctionLinesHaveOneRow()

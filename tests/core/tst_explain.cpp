@@ -28,11 +28,13 @@ TracePointer sample()
 
 Script& expireSleep(Script& script, int micros, Nanos now, int pid)
 {
-    script.event(micros, 0, 0, "local_timer_entry: vector=236");
-    script.event(micros + 1, 0, 0,
+    constexpr int running = Script::running;
+    script.event(micros, 0, running, "local_timer_entry: vector=236");
+    script.event(micros + 1, 0, running,
                  fmt::format("hrtimer_expire_entry: hrtimer=(____ptrval____) function=hrtimer_wakeup now={}", now));
-    script.wake(micros + 2, 0, 0, pid).event(micros + 3, 0, 0, "hrtimer_expire_exit: hrtimer=(____ptrval____)");
-    return script.event(micros + 4, 0, 0, "local_timer_exit: vector=236");
+    script.wake(micros + 2, 0, running, pid)
+        .event(micros + 3, 0, running, "hrtimer_expire_exit: hrtimer=(____ptrval____)");
+    return script.event(micros + 4, 0, running, "local_timer_exit: vector=236");
 }
 
 } // namespace
@@ -193,6 +195,31 @@ private slots:
                  "1.000200000,100.000\n1.000502000,10.000");
     }
 
+    void aPollingStateHasNoExitLatencyToBlame()
+    {
+        const auto hintsAfter = [](int state, const char* names) {
+            Script script;
+            script.change(0, 0, 0, 'R', 7)
+                .event(1, 0, 7,
+                       "hrtimer_start: hrtimer=(____ptrval____) function=hrtimer_wakeup expires=1000 softexpires=1000")
+                .change(2, 0, 7, 'S', 0)
+                .idle(3, 0, state)
+                .idle(499, 0, -1);
+            const auto trace = expireSleep(script, 500, 401'000, 7).change(512, 0, 0, 'R', 7).load();
+            const Location wait{{Script::time(502), Script::time(512)},
+                                kernelRecords(*trace).threadWithPid(7, Script::time(5))->row};
+            std::string hints;
+            for (const auto& section :
+                 explainItem({*trace, trace->range, optionsOf({{"idle-states", names}}), {}}, wait).sections)
+                hints += section.hint;
+            return QString::fromStdString(hints);
+        };
+
+        VERIFY_HAS(hintsAfter(2, ""), "exit latency");
+        QVERIFY(!hintsAfter(0, "").contains("exit latency"));
+        QVERIFY(!hintsAfter(1, "WFI,poll-idle").contains("exit latency"));
+    }
+
     void aThreadNeedBeInOnlyOneOfTheTraces()
     {
         const auto waitOf = [](int pid) { return Script().wake(0, 0, 0, pid).change(5, 0, 0, 'R', pid).load(); };
@@ -256,7 +283,7 @@ private slots:
             for (const Thread& thread : kernelRecords(*trace).threads) {
                 for (const Span& wait : thread.waits->spans()) {
                     Nanos sum = 0;
-                    for (const Share& share : sharesOfWait(*trace, wait))
+                    for (const Share& share : sharesOfWait(*trace, thread, wait))
                         sum += share.time;
                     QCOMPARE(sum, wait.duration());
                 }

@@ -1,3 +1,4 @@
+#include "analysis/highlights.h"
 #include "analysis/picking.h"
 #include "formats/ringbuffer/dumpline.h"
 #include "support/datwriter.h"
@@ -117,7 +118,7 @@ private slots:
             return loadBytes(runProcess(oracle, {"report", flags, "-i", path}).output.toStdString());
         };
         const QString recorded = sourcePath("tests/data/instances.v7-zstd.dat");
-        QCOMPARE(allTablesOf(loadBytes(contentOf(recorded))), allTablesOf(reported(recorded, "-t")));
+        QCOMPARE(allTablesOf(loadBytes(contentOf(recorded))), allTablesOf(reported(recorded, "-lt")));
         // The made-up file has no print formats, so only its raw fields can be compared.
         const QString made = folder.filePath("made.dat");
         for (const char* table : {"irq-latency", "wakeups", "cstates", "functions"})
@@ -200,7 +201,28 @@ private slots:
         const QString part = QString::fromStdString(fmt::format(recordingPart, 1))
                                  .replace("\"rows\": []", "\"rows\": [[7, 1.5, 18.25, 0, []]]");
         const auto trace = loadBytes(part.toStdString());
-        QCOMPARE(describeLocation(*trace, trace->rows[0], trace->highlights.at(0)).facts.at(0).value, "18.25 ms");
+        const Location frame = findHighlights({*trace, trace->range, {}, {}}).all.at(0);
+        QCOMPARE(describeLocation(*trace, trace->rows[0], frame).facts.at(0).value, "18.25 ms");
+    }
+
+    void aWorstFrameIsRedOnlyIfItIsOverItsTime()
+    {
+        const QString part = QString::fromStdString(fmt::format(recordingPart, 1))
+                                 .replace("\"rows\": []", "\"rows\": [[7, 1.5, 16.41, 0, []], [9, 2.5, 16.7, 0, []]]");
+        const auto trace = loadBytes(part.toStdString());
+        QCOMPARE(findHighlights({*trace, trace->range, {}, {}}).all.size(), 1U);
+        QCOMPARE(findHighlights({*trace, trace->range, optionsOf({{"frame-threshold", "8.3ms"}}), {}}).all.size(), 2U);
+    }
+
+    void anArchiveKeepsARecordingsFurtherParts()
+    {
+        const QTemporaryDir folder;
+        for (const int part : {1, 2})
+            writeBytes(folder.filePath(QString("game.part%1.json").arg(part)), fmt::format(recordingPart, part));
+        const QString report = "cd $1; tar czf all.tgz game.*; $0 report --table scopes --format csv ";
+        QCOMPARE(inShell(report + "all.tgz", {folder.path()}).output,
+                 inShell(report + "game.part1.json", {folder.path()}).output);
+        VERIFY_HAS(inShell(report + "all.tgz", {folder.path()}).output, "draw,2,5000.000");
     }
 
     void aRecordingsKeysCountOnlyAtTheTop()
@@ -321,7 +343,7 @@ private slots:
     void whatCannotBeReadIsNamed()
     {
         const auto messageFor = [](std::string_view bytes) { return failureOf([=] { loadBytes(bytes); }); };
-        VERIFY_HAS(messageFor("PERFILE2...."), "perf script -i");
+        VERIFY_HAS(messageFor("PERFILE2...."), "perf script --ns --show-lost-events -i");
         VERIFY_HAS(messageFor("\n\2\1\1\n\2\1\1"), "traceconv systrace");
         VERIFY_HAS(messageFor("\xc1\x1f\xfc\xc1"), "CTF");
         VERIFY_HAS(messageFor("\n"), "is empty");

@@ -1,4 +1,3 @@
-#include "formats/ftrace/generator.h"
 #include "io/output.h"
 #include "model/limits.h"
 #include "support/datwriter.h"
@@ -26,7 +25,6 @@
 #include <map>
 #include <random>
 #include <string>
-#include <thread>
 
 namespace tickscope {
 
@@ -207,23 +205,41 @@ private slots:
         }
     }
 
-    void aLoadSurvivesCancellingAndTruncation()
+    void aLoadThatIsCancelledHalfwayEnds()
     {
         const QTemporaryDir folder;
-        const QString path = folder.filePath("trace");
-        StringOutput text;
-        ftrace::generateTrace({.events = 150'000}, text);
-        for (const bool truncates : {false, true}) {
-            writeBytes(path, text.text);
-            Progress progress;
-            auto loading = std::async(std::launch::async, [&] { return failureOf([&] { loadFile(path, progress); }); });
-            while (progress.done() == 0)
-                std::this_thread::yield();
-            truncates ? void(QFile::resize(path, 100)) : progress.cancel();
-            // On a fast machine the load may win the race, which is as good.
-            VERIFY_HAS(loading.get(), QRegularExpression(truncates ? "changed while|nothing was thrown"
-                                                                   : "cancelled|nothing was thrown"));
-        }
+        QCOMPARE(mkfifo(qPrintable(folder.filePath("pipe")), 0600), 0);
+        Progress progress;
+        auto loading = std::async(std::launch::async,
+                                  [&] { return failureOf([&] { loadFile(folder.filePath("pipe"), progress); }); });
+
+        // The load cannot win the race, as the pipe does not end before it is cancelled.
+        QFile pipe(folder.filePath("pipe"));
+        QVERIFY(pipe.open(QIODevice::WriteOnly | QIODevice::Unbuffered));
+        for (std::size_t written = 0; written < 4 * Input::headBytes;)
+            written += std::size_t(pipe.write(specimens().at("ftrace").c_str()));
+        progress.cancel();
+        pipe.close();
+        QCOMPARE(loading.get(), "cancelled");
+    }
+
+    void aFileThatIsCutWhileItLoadsIsRefused()
+    {
+        const QTemporaryDir folder;
+        writeBytes(folder.filePath("trace"), specimens().at("sof"));
+        QCOMPARE(mkfifo(qPrintable(folder.filePath("kmsg")), 0600), 0);
+        const LoadRequest request{.path = folder.filePath("trace").toStdString(),
+                                  .read = {optionsOf({{"kmsg", folder.filePath("kmsg").toStdString()}})}};
+        Progress progress;
+        auto loading = std::async(std::launch::async, [&] { return failureOf([&] { loadTrace(request, progress); }); });
+
+        // The load has opened the trace when it opens its kernel log, and waits there until that ends.
+        QFile kernelLog(folder.filePath("kmsg"));
+        QVERIFY(kernelLog.open(QIODevice::WriteOnly));
+        kernelLog.write("[ 1.0] nothing of note\n");
+        QVERIFY(QFile::resize(folder.filePath("trace"), 100));
+        kernelLog.close();
+        VERIFY_HAS(loading.get(), "changed while");
     }
 
     void aSilentPipeCanBeCancelled()

@@ -72,7 +72,7 @@ struct RandomSchedule {
                     owners[std::size_t(time)].push_back(isIrq ? -1 : running);
             }
 
-            script.event(length, cpu, 0, "end: ");
+            script.event(length, cpu, running, "end: ");
         }
     }
 
@@ -221,8 +221,9 @@ private slots:
 
     void lostEventsLeaveTimeUnknown()
     {
-        const auto trace = loadBytes(Script().change(0, 0, 0, 'R', 7).idle(10, 0, -1).text() + "CPU:0 [LOST 5 EVENTS]\n"
-                                     + Script().idle(90, 0, 1).change(100, 0, 7, 'S', 0).text());
+        const auto trace =
+            loadBytes(Script().change(0, 0, 0, 'R', 7).idle(10, 0, -1).text() + "CPU:0 [LOST 5 EVENTS]\n"
+                      + Script().event(90, 0, 7, "cpu_idle: state=1 cpu_id=0").change(100, 0, 7, 'S', 0).text());
         QCOMPARE(rowsOf(trace, "processes", "comm,stime_us"), "t7,20.000");
         QCOMPARE(rowsOf(trace, "cstates", "state,time_us"), "active,0.000\n1,10.000\nunknown,90.000");
     }

@@ -135,7 +135,7 @@ std::vector<SampleEvent> tracerEvents()
     add(105, 0, "sched_switch", {"swapper/0", 0U, 120U, 0U, "task 100", 100U, 120U});
     add(110, 100, "timerlat", {1U, 1500U});
     add(120, 100, "hwlat", {3U, 8U});
-    add(130, 100, "osnoise", {4000U});
+    add(130, 100, "osnoise", {4U});
     return events;
 }
 
@@ -167,7 +167,17 @@ private:
     static std::string word(const std::string& text) { return text + '\0'; }
     std::string sized(const std::string& bytes, std::size_t size) const { return number(bytes.size(), size) + bytes; }
     std::string option(std::uint64_t id, const std::string& data) const { return number(id, 2) + sized(data, 4); }
-    std::string commonOptions() const { return option(7, word(std::to_string(timeOffset))) + option(900, "who knows"); }
+    std::string commonOptions() const
+    {
+        return option(7, word(std::to_string(timeOffset))) + option(900, "who knows") + timeShiftOption();
+    }
+
+    /// The host's id and the flags; then for each CPU one correction, of a time, an offset and a scaling.
+    std::string timeShiftOption() const
+    {
+        const std::string cpu = number(1, 4) + number(0, 8) + number(m_layout.guestShift, 8) + number(1, 8);
+        return m_layout.guestShift == 0 ? "" : option(12, number(77, 8) + number(0, 4) + number(2, 4) + cpu + cpu);
+    }
     std::size_t sizeOf(const FieldSpec& field) const { return field.size == 1 ? m_layout.longSize : field.size; }
     void alignToPage(std::string& file) const
     {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <string>
 
 namespace tickscope {
@@ -11,6 +12,8 @@ struct DatLayout {
     std::size_t pageSize = 4096;
     /// For version 7.
     bool usesZlib = false;
+    /// If it is not 0, the file is a guest's, and the host's clock is so many nanoseconds ahead.
+    std::uint64_t guestShift = 0;
 };
 
 /// A trace.dat of two CPUs with every kind of ring-buffer entry: short and long records, time extends, absolute

@@ -113,6 +113,12 @@ QString allTablesOf(const TracePointer& trace)
     return text;
 }
 
+Outcome inShell(const QString& command, const QStringList& arguments)
+{
+    const QString program = QCoreApplication::applicationDirPath() + "/tickscope-cli";
+    return runProcess("/bin/bash", QStringList{"-c", command, program} + arguments);
+}
+
 // Not with QProcess: it starts its child by a clone that shares memory, which TSan does not survive.
 Outcome runProcess(const QString& program, const QStringList& arguments, const QByteArray& input)
 {

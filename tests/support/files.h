@@ -57,6 +57,8 @@ struct Outcome {
 
 /// `program` is one of ours, beside the tests, unless it has a path.
 Outcome runProcess(const QString& program, const QStringList& arguments, const QByteArray& input = {});
+/// Runs a command in bash, in which $0 is tickscope-cli and the arguments follow.
+Outcome inShell(const QString& command, const QStringList& arguments = {});
 inline Outcome runCli(const QStringList& arguments, const QByteArray& input = {})
 {
     return runProcess("tickscope-cli", arguments, input);

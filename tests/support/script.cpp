@@ -19,17 +19,17 @@ int priorityOf(int pid)
 
 Script& Script::event(int micros, int cpu, int pid, const std::string& body)
 {
-    m_lines.emplace(micros, fmt::format("{:>16}-{:<7} [{:03}] d..2. {:5}.{:06}: {}\n", fmt::format("t{}", pid), pid,
-                                        cpu, 1 + micros / 1'000'000, micros % 1'000'000, body));
+    m_lines.emplace(micros, Line{cpu, pid, body});
     return *this;
 }
 
 Script& Script::change(int micros, int cpu, int from, char state, int to)
 {
-    return event(micros, cpu, from,
-                 fmt::format("sched_switch: prev_comm=t{0} prev_pid={0} prev_prio={1} prev_state={2} ==> "
-                             "next_comm=t{3} next_pid={3} next_prio={4}",
-                             from, priorityOf(from), state, to, priorityOf(to)));
+    const std::string body = fmt::format("sched_switch: prev_comm=t{0} prev_pid={0} prev_prio={1} prev_state={2} ==> "
+                                         "next_comm=t{3} next_pid={3} next_prio={4}",
+                                         from, priorityOf(from), state, to, priorityOf(to));
+    m_lines.emplace(micros, Line{cpu, from, body, to});
+    return *this;
 }
 
 Script& Script::wake(int micros, int cpu, int by, int pid, const char* name)
@@ -40,13 +40,13 @@ Script& Script::wake(int micros, int cpu, int by, int pid, const char* name)
 
 Script& Script::irq(int from, int to, int cpu, int number)
 {
-    event(from, cpu, 0, fmt::format("irq_handler_entry: irq={} name=dev", number));
-    return event(to, cpu, 0, fmt::format("irq_handler_exit: irq={} ret=handled", number));
+    event(from, cpu, running, fmt::format("irq_handler_entry: irq={} name=dev", number));
+    return event(to, cpu, running, fmt::format("irq_handler_exit: irq={} ret=handled", number));
 }
 
 Script& Script::idle(int micros, int cpu, int state)
 {
-    return event(micros, cpu, 0, fmt::format("cpu_idle: state={} cpu_id={}", std::uint32_t(state), cpu));
+    return event(micros, cpu, running, fmt::format("cpu_idle: state={} cpu_id={}", std::uint32_t(state), cpu));
 }
 
 Script& Script::calls(int micros, int pid, std::string_view tree)
@@ -65,8 +65,14 @@ Script& Script::calls(int micros, int pid, std::string_view tree)
 std::string Script::text() const
 {
     std::string text;
-    for (const auto& [micros, line] : m_lines)
-        text += line;
+    std::map<int, int> pidOnCpu;
+    for (const auto& [micros, line] : m_lines) {
+        const int pid = line.pid == running ? pidOnCpu[line.cpu] : line.pid;
+        text += fmt::format("{:>16}-{:<7} [{:03}] d..2. {:5}.{:06}: {}\n", fmt::format("t{}", pid), pid, line.cpu,
+                            1 + micros / 1'000'000, micros % 1'000'000, line.body);
+        if (line.nextPid)
+            pidOnCpu[line.cpu] = *line.nextPid;
+    }
     return text;
 }
 

@@ -3,6 +3,7 @@
 #include "support/files.h"
 
 #include <map>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -12,6 +13,9 @@ namespace tickscope {
 class Script {
 public:
     static Nanos time(double micros) { return nanosPerSecond + Nanos(micros * 1000); }
+
+    /// As a pid: the thread that the switches put on the CPU then.
+    static constexpr int running = -1;
 
     Script& event(int micros, int cpu, int pid, const std::string& body);
     /// Pids from 900 up are real-time.
@@ -28,7 +32,15 @@ public:
     TracePointer load() const { return loadBytes(text()); }
 
 private:
-    std::multimap<int, std::string> m_lines;
+    struct Line {
+        int cpu = 0;
+        int pid = 0;
+        std::string body;
+        /// Of a switch.
+        std::optional<int> nextPid;
+    };
+
+    std::multimap<int, Line> m_lines;
 };
 
 } // namespace tickscope

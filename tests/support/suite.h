@@ -16,6 +16,7 @@ struct Suite;
 
 std::map<QString, std::function<std::unique_ptr<QObject>()>>& suites();
 /// Runs the class that the first argument names, with the other arguments; with none, every class.
+/// `--classes-are NAME...` fails if there is any other class, which CTest would then never run.
 int runSuites(QStringList arguments);
 
 template <typename Test>

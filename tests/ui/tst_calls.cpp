@@ -16,6 +16,7 @@
 #include <QTest>
 #include <QWidget>
 
+#include <cstdlib>
 #include <string>
 
 namespace tickscope {
@@ -106,7 +107,7 @@ private slots:
         QCOMPARE(User::cell(treeOf(user), 1, "change"), "only in 2");
     }
 
-    void theScenarioBesideKeepsItsShapeWhenNumbersChange()
+    void aRangeLeavesTheScenariosTheirNumbers()
     {
         User user;
         user.dropBytes("t", callTrace());
@@ -115,7 +116,24 @@ private slots:
         user.type(beside, "3");
         user.session.selection.setRange(TimeRange{Script::time(65), Script::time(101)});
         User::settle();
-        QCOMPARE(beside->value(), 2);
+        QCOMPARE(beside->value(), 3);
+        QCOMPARE(User::cell(user.table("scenarios"), 0, "scenario"), "2");
+        QCOMPARE(User::cell(treeOf(user), 0, "change"), "only in 3");
+        user.click(user.pointAt("scenarios", Script::time(71)));
+        VERIFY_HAS(user.details(), "Scenario 2");
+    }
+
+    void aRangeLeavesTheScenariosTheirColours()
+    {
+        User user;
+        user.dropBytes("t", callTrace());
+        const QPoint first = user.pointAt("scenarios", Script::time(50));
+        const auto colour = [&] { return user.timeline.grab().toImage().pixelColor(first).hslHue(); };
+        const int before = colour();
+        QVERIFY(before > 0);
+        user.session.selection.setRange(TimeRange{Script::time(65), Script::time(101)});
+        User::settle();
+        QVERIFY(std::abs(colour() - before) < 10);
     }
 
     void theRangeAndTheOptionsRestrictThePanels()

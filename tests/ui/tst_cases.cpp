@@ -1,6 +1,8 @@
+#include "analysis/kernel/idlestates.h"
 #include "panels/eventspanel.h"
 #include "ui/user.h"
 #include "window/searchbar.h"
+#include "workspace/navigation.h"
 #include "workspace/settings.h"
 
 #include <QAbstractSpinBox>
@@ -41,7 +43,7 @@ std::string kernelTrace(int irqEnd = 2500, int pid = 1)
         .change(0, 0, 0, 'R', pid)
         .irq(1000, irqEnd, 0)
         .change(10'000, 0, pid, 'S', 0)
-        .event(10'000, 0, pid, "task_rename: oldcomm=x newcomm=pump oom_score_adj=0")
+        .event(10'000, 0, pid, "task_rename: oldcomm=t" + std::to_string(pid) + " newcomm=pump oom_score_adj=0")
         .text();
 }
 
@@ -112,7 +114,7 @@ private slots:
         user.window.docks().raise("Events");
         User::settle();
         auto* events = user.window.findChild<EventsPanel*>();
-        QCOMPARE(events->cellsAt(1).join('|'), "1.001000 s|0|t0:0|irq_handler_entry|irq=9 name=dev");
+        QCOMPARE(events->cellsAt(1).join('|'), "1.001000 s|0|t1:1|irq_handler_entry|irq=9 name=dev");
         user.click(user.pointAt("irq9:dev", Script::time(2000)));
         events->setFocus();
         user.press("Down");
@@ -126,7 +128,7 @@ private slots:
         const QStringList lines = QString::fromStdString(contentOf(user.folder.filePath("events.csv"))).split('\n');
         QCOMPARE(lines.size(), 4);
         QCOMPARE(lines[0], "time_s,cpu,task,name,text");
-        QCOMPARE(lines[1], "1.001000000,0,t0:0,irq_handler_entry,irq=9 name=dev");
+        QCOMPARE(lines[1], "1.001000000,0,t1:1,irq_handler_entry,irq=9 name=dev");
     }
 
     void searchCountsAndSteps()
@@ -233,7 +235,7 @@ private slots:
 
         VERIFY_HAS(noticeFor(good), "has been moved or deleted");
         VERIFY_HAS(noticeFor(good.left(200)), "damaged view file: line");
-        VERIFY_HAS(noticeFor(QString(good).replace("\"version\": 1", "\"version\": 2")), "newer Tickscope");
+        VERIFY_HAS(noticeFor(QString(good).replace("\"version\": 1", "\"version\": 3")), "newer Tickscope");
         writeBytes(user.folder.filePath("every-event.txt"), kernelTrace());
         VERIFY_HAS(noticeFor(good), "has changed since");
     }
@@ -308,7 +310,7 @@ private slots:
                    contentOf(sourcePath("tests/data/version-1.ini")));
         User user;
         user.dropBytes("t", kernelTrace());
-        QCOMPARE(user.session.workspace.options().values().at("idle-states"), "POLL,C1:2");
+        QCOMPARE(Settings().earlierValues(idleStatesOption), QStringList{"POLL,C1:2"});
         QVERIFY(user.session.workspace.highlightedItems().empty());
         QCOMPARE(user.session.rows.state().order, RowArrangement::Order::Pid);
         QCOMPARE(Settings().recentFiles().size(), 3);
@@ -323,7 +325,8 @@ private slots:
         for (QWidget* widget : user.window.findChildren<QWidget*>()) {
             const bool isField = qobject_cast<QLineEdit*>(widget) || qobject_cast<QAbstractSpinBox*>(widget)
                               || qobject_cast<QTableView*>(widget) || qobject_cast<QComboBox*>(widget);
-            if (isField && !qobject_cast<QAbstractSpinBox*>(widget->parent()))
+            if (isField && !qobject_cast<QAbstractSpinBox*>(widget->parent())
+                && !qobject_cast<QComboBox*>(widget->parent()))
                 QVERIFY2(!widget->accessibleName().isEmpty(), widget->metaObject()->className());
         }
     }
@@ -340,6 +343,41 @@ private slots:
         QCOMPARE(runProcess("tickscope", {folder.filePath("none"), "--screenshot", folder.filePath("none.png")}).status,
                  3);
         QVERIFY(!QFile::exists(folder.filePath("none.png")));
+
+        writeBytes(folder.filePath("t"), kernelTrace());
+        for (const auto& [name, start] : {std::pair{"s.svg", "<?xml"}, {"s.pdf", "%PDF"}}) {
+            runProcess("tickscope", {folder.filePath("t"), "--screenshot", folder.filePath(name)});
+            QVERIFY(contentOf(folder.filePath(name)).starts_with(start));
+        }
+    }
+
+    void aBudgetsOffenderIsSelected()
+    {
+        User user;
+        user.dropBytes("t", kernelTrace());
+        selectByPath(user.session, "thread/pump:1");
+        User::settle();
+        QVERIFY(user.details().startsWith("pump:1"));
+
+        const TimeRange irq{Script::time(1000), Script::time(2500)};
+        user.session.selection.setRange(irq);
+        selectByPath(user.session, "irq/irq9:dev");
+        QCOMPARE(user.session.selection.item().value_or(Item{}).location.range, irq);
+        VERIFY_HAS(failureOf([&] { selectByPath(user.session, "irq/none"); }), "there is no row 'irq/none'");
+    }
+
+    void theWorstWaitIsTheLatestCycle()
+    {
+        User user;
+        user.drop({samplePath("kernel.txt.xz")});
+        User::settle();
+        selectByPath(user.session, "thread/cyclictest:165");
+        user.press("L");
+        QVERIFY(user.session.selection.item().value_or(Item{}).location.range.touches({7'357'000'000, 7'365'000'000}));
+
+        const QStringList stages{"report", samplePath("kernel.txt.xz"), "--table", "wait-stages", "--pid", "165"};
+        VERIFY_HAS(runCli(stages).output, "timer");
+        QCOMPARE(runCli(stages + QStringList{"--at", "7.360"}).output, runCli(stages).output);
     }
 };
 

@@ -122,6 +122,10 @@ MainWindow::MainWindow()
 
 MainWindow::~MainWindow()
 {
+    // A field that went with the focus would pass it on to the timeline, which may be gone by then.
+    if (QWidget* focused = focusWidget())
+        focused->clearFocus();
+
     // The widgets use the session, which as a member would go before them.
     for (QObject* child : findChildren<QObject*>())
         child->disconnect(&m_docks);

@@ -83,7 +83,7 @@ void excuseMarkerLines(Batch& batch, bool& followsText)
     };
     const auto& events = batch.events;
     batch.problems.dropLosses([&](const Loss& loss) {
-        if (!std::holds_alternative<Loss::AtLine>(loss.extent))
+        if (const auto* line = std::get_if<Loss::AtLine>(&loss.extent); !line || !line->mayBeTitle)
             return false;
         const auto next = std::ranges::upper_bound(events, loss.line, {}, &kernel::Event::line);
         return next == events.begin() ? followsText : isText(*std::prev(next));

@@ -40,15 +40,29 @@ bool isPerfRecord(std::string_view line)
     return line.starts_with("PERF_RECORD_") || contains(line, ": PERF_RECORD_");
 }
 
+/// Whether it has the stamp of an event, "12.000345:", or the CPU or the bar of a function_graph line.
+bool resemblesEvent(std::string_view line)
+{
+    constexpr std::size_t fewestDecimals = 6;
+    for (auto rest = after(line, "."); rest; rest = after(*rest, ".")) {
+        Scanner scanner(*rest);
+        if (scanner.takeWhile(isDigit).size() >= fewestDecimals && (scanner.skip(':') || scanner.skip(" |")))
+            return true;
+    }
+    Scanner graph(trimmed(line));
+    return (graph.integer<std::uint32_t>() && graph.skip(')')) || contains(line, " us    |");
+}
+
 /// "root@board:~# cat trace", "[me@board ~]$ " or "nsh> trace dump".
 bool isPrompt(std::string_view line)
 {
     const std::size_t sign = line.find_first_of("$#>%");
     if (sign == npos || (sign + 1 < line.size() && line[sign + 1] != ' '))
         return false;
-    // An event's "==> " has fields before it.
+    // An event's "==> " has fields before it, and the '>' of "<idle>" has its '<'.
     const std::string_view before = line.substr(0, sign);
-    return !contains(before, "=") && !contains(before, ": ") && printable(line) == line;
+    return before.find_first_of("=<") == npos && !contains(before, ": ") && !resemblesEvent(line)
+        && printable(line) == line;
 }
 
 } // namespace
@@ -72,7 +86,7 @@ bool isStackFrame(std::string_view line)
     Scanner scanner(line);
     const bool isIndented = scanner.skipBlanks();
     return scanner.skip("=> ")
-        || (isIndented && scanner.integer<std::uint64_t>(16) && scanner.skip(' ') && line.ends_with(')'));
+        || (isIndented && scanner.integer<std::uint64_t>(16) && scanner.skipBlanks() && line.ends_with(')'));
 }
 
 bool isStructure(std::string_view line)
@@ -104,7 +118,7 @@ void takeOtherLine(const Line& line, std::vector<kernel::Event>& events, std::ui
     } else {
         problems.skipLine(line.number, text);
         if (!isPrompt(text))
-            problems.addLoss({problem::skippedLine, extentOfDamage(line), line.number});
+            problems.addLoss({problem::skippedLine, extentOfDamage(line, !resemblesEvent(text)), line.number});
     }
 }
 

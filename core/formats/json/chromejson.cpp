@@ -86,7 +86,11 @@ std::unique_ptr<Trace> read(Input& input, const ReadRequest& request)
             break;
         }
 
-        if (key == "systemTraceEvents")
+        // Fuchsia has an object of its own there.
+        if (key == "systemTraceEvents" && value->starts_with('{'))
+            trace->problems.note(problem::skippedLine, stream.line(),
+                                 "systemTraceEvents is no ftrace text, and is not read");
+        else if (key == "systemTraceEvents")
             kernelText = textOf(*value);
         else if (key == "androidProcessDump")
             processDump = textOf(*value);

@@ -100,8 +100,12 @@ public:
     /// Returns whether each end closed the innermost slice, or else all those within its own.
     bool finish()
     {
-        for (const auto& [name, slices] : m_cutOff)
+        for (const auto& [name, slices] : m_cutOff) {
             m_open.insert(m_open.end(), slices.begin(), slices.end());
+            for (const auto& [index, line] : slices)
+                m_trace.problems.addLoss(
+                    Loss::ofExit(problem::incompleteCall, m_slices[index].start, line, Loss::Of::Calls));
+        }
         std::ranges::sort(m_open, {}, &Open::slice);
         for (const auto& [index, line] : m_open)
             m_trace.problems.note(

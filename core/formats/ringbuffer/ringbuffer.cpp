@@ -80,6 +80,9 @@ public:
             m_trace.problems.addLoss({"torn-line", extentOfDamage(line), line.number});
         } else {
             m_trace.problems.skipLine(line.number, line.text);
+            // The rest is the firmware's own output, which shares the console.
+            if (event || contains(text, "Dump iteration"))
+                m_trace.problems.addLoss({problem::skippedLine, extentOfDamage(line), line.number});
         }
     }
 
@@ -208,7 +211,7 @@ private:
                            "dump have no duration",
                            m_records.dumps));
         while (!m_open.empty())
-            abandon(m_now.value_or(0));
+            loseExit(m_now.value_or(0));
         m_clock.changeCore(count);
         dump.mixesCores = true;
     }
@@ -222,10 +225,17 @@ private:
         }
 
         while (m_open.back().name != name)
-            abandon(now);
+            loseExit(now);
         m_calls->close(now, cycles - m_open.back().cycles);
         --m_openCounts[name];
         m_open.pop_back();
+    }
+
+    void loseExit(Nanos now)
+    {
+        m_trace.problems.addLoss(
+            Loss::ofExit(problem::incompleteCall, m_calls->innermost().start, m_open.back().line, Loss::Of::Calls));
+        abandon(now);
     }
 
     void abandon(Nanos now)

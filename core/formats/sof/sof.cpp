@@ -67,6 +67,10 @@ public:
         else if (perf && perf->isTorn)
             m_trace.problems.noteLoss(tornHere, "a perf record is torn within its last number, and does not count",
                                       time);
+        else if (!perf && line.isEnded && contains(record->text, " perf comp_copy"))
+            m_trace.problems.noteLoss(tornHere, "a perf record lacks some of its figures, and does not count", time);
+        else if (contains(record->text, "messages dropped ---"))
+            m_trace.problems.noteLoss(tornHere, "the firmware dropped messages here", time);
         if (!line.isEnded)
             m_trace.problems.noteLoss({problem::cutLine, Loss::AfterLastEvent(), line.number},
                                       "the last line has no line end, and may have been cut", time);

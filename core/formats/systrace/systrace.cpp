@@ -14,14 +14,20 @@ namespace tickscope {
 
 namespace {
 
+/// What a page has besides its ftrace text.
+struct PageNotes {
+    std::string processDump;
+    bool endsWithinTrace = false;
+};
+
 /// Keeps the ftrace text of a systrace page, and empties every other line, so that lines keep their numbers.
 class PageFilter : public FilterStream {
 public:
-    PageFilter(std::unique_ptr<Stream> page, std::shared_ptr<std::string> processDump)
+    PageFilter(std::unique_ptr<Stream> page, std::shared_ptr<PageNotes> notes)
         : FilterStream(std::move(page))
-        , m_processDump(std::move(processDump))
+        , m_notes(std::move(notes))
     {
-        m_processDump->clear();
+        *m_notes = {};
     }
 
 private:
@@ -45,6 +51,7 @@ private:
             rest.remove_prefix(std::min(rest.size(), line.size() + 1));
         }
 
+        m_notes->endsWithinTrace = isLast && m_within == Within::Trace;
         return end;
     }
 
@@ -64,7 +71,7 @@ private:
 
         std::string_view kept = isEnd ? text.substr(0, text.rfind("</script>")) : line;
         if (m_within == Within::ProcessDump)
-            m_processDump->append(std::exchange(kept, {})).append("\n");
+            m_notes->processDump.append(std::exchange(kept, {})).append("\n");
         else if (m_within == Within::Json)
             kept = beginsBlock ? "a block of JSON, which is not read" : "";
         if (isEnd)
@@ -72,7 +79,7 @@ private:
         return kept;
     }
 
-    std::shared_ptr<std::string> m_processDump;
+    std::shared_ptr<PageNotes> m_notes;
     Within m_within = Within::Page;
     std::string m_scratch;
 };
@@ -88,11 +95,13 @@ bool recognises(std::string_view head)
 
 std::unique_ptr<Trace> read(Input& input, const ReadRequest& request)
 {
-    const auto processDump = std::make_shared<std::string>();
-    input.addFilter([processDump](std::unique_ptr<Stream> page) {
-        return std::make_unique<PageFilter>(std::move(page), processDump);
-    });
-    auto trace = ftrace::readText(input, request, *processDump);
+    const auto notes = std::make_shared<PageNotes>();
+    input.addFilter(
+        [notes](std::unique_ptr<Stream> page) { return std::make_unique<PageFilter>(std::move(page), notes); });
+    auto trace = ftrace::readText(input, request, notes->processDump);
+    if (notes->endsWithinTrace && !trace->problems.find(problem::cutLine))
+        trace->problems.noteLoss({problem::damagedFile, Loss::AfterLastEvent()},
+                                 "the page is cut within its ftrace text");
     if (trace->events.empty())
         throw FileError("is an HTML page with no ftrace text in it; expected one that systrace wrote");
     return trace;

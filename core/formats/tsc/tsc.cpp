@@ -64,7 +64,8 @@ Meaning meaningOf(std::string_view name)
 /// Tells a torn event from the program's own output, which shares the log.
 bool isPartOfEvent(const Line& line)
 {
-    if (!line.isEnded && isDigit(line.text.front()))
+    Scanner scanner(line.text);
+    if (scanner.integer<std::uint64_t>() && (!line.isEnded || scanner.skip('\t')))
         return true;
     return std::ranges::any_of(categories, [&](const Category& category) {
         return contains(line.text, category.start) || contains(line.text, category.end);
