@@ -3,7 +3,8 @@ set(id org.tickscope.Tickscope)
 configure_file(tickscope-cli.1.in tickscope-cli.1 @ONLY)
 install(FILES ${CMAKE_CURRENT_BINARY_DIR}/tickscope-cli.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
 install(FILES completion.bash DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions RENAME tickscope-cli)
-install(FILES ${PROJECT_SOURCE_DIR}/README.md copyright DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/tickscope)
+install(FILES ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOURCE_DIR}/CHANGELOG.md copyright
+        DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/tickscope)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/tickscope
         PATTERN take-screenshots EXCLUDE)
 
