@@ -25,7 +25,10 @@ std::optional<Nanos> microsecondsOf(std::string_view value)
 Nanos endOf(const TraceEvent& event, Nanos start, Nanos duration)
 {
     const auto isFinerThanNanos = [](std::string_view number) {
-        return after(number, ".").value_or("").size() > 3 || number.find_first_of("eE") != npos;
+        const std::size_t point = std::min(number.find('.'), number.size());
+        const std::size_t decimals = number.size() - std::min(point + 1, number.size());
+        const bool hasExponent = std::ranges::any_of(number, isLetter);
+        return decimals > 3 || hasExponent;
     };
     if (!isFinerThanNanos(event.time) && !isFinerThanNanos(event.duration))
         return start + duration;
