@@ -1,4 +1,5 @@
 #include "analysis/analysis.h"
+#include "support/commandtest.h"
 #include "support/script.h"
 
 #include <QFile>
@@ -6,7 +7,6 @@
 #include <QRegularExpression>
 #include <QString>
 #include <QStringList>
-#include <QTemporaryDir>
 #include <QTest>
 #include <QXmlStreamReader>
 
@@ -43,21 +43,8 @@ std::string withLine(std::string text, int linesAbove, const std::string& line)
 
 } // namespace
 
-class TestBudget : public QObject {
+class TestBudget : public CommandTest {
     Q_OBJECT
-
-    QTemporaryDir m_folder;
-
-    QString file(const QString& name, std::string_view bytes)
-    {
-        writeBytes(m_folder.filePath(name), bytes);
-        return m_folder.filePath(name);
-    }
-
-    QString slowIrq(int micros)
-    {
-        return file(QString("irq%1.txt").arg(micros), Script().irq(0, micros, 0).event(9000, 0, 0, "end: ").text());
-    }
 
     Outcome checkFile(const QString& trace, const std::string& rule, const QStringList& more = {})
     {
@@ -81,11 +68,11 @@ private slots:
         const std::string rule = "table = \"irqs\"\nwhere = { name = \"irq9:*\" }\ncolumn = \"max_us\"\n";
         QCOMPARE(check(rule + "max = 1500").status, 0);
         QCOMPARE(check(rule + "min = 1501").status, 1);
-        const Outcome failed = check(rule + "max = 1000", {"--junit", m_folder.filePath("out.xml")});
+        const Outcome failed = check(rule + "max = 1000", {"--junit", folder().filePath("out.xml")});
         QCOMPARE(failed.status, 1);
         VERIFY_HAS(failed.output, "irq9:dev has 1500; see: tickscope " + slowIrq(1500)
                                       + " --from 1.000000000 --to 1.001500000 --select irq/irq9:dev");
-        QXmlStreamReader xml(contentOf(m_folder.filePath("out.xml")).c_str());
+        QXmlStreamReader xml(contentOf(folder().filePath("out.xml")).c_str());
         QVERIFY(xml.readNextStartElement() && xml.attributes().value("failures") == u"1");
         xml.skipCurrentElement();
         QVERIFY(!xml.hasError());
@@ -93,7 +80,7 @@ private slots:
         QCOMPARE(check(rule + "max_increase_pct = 50", {"--baseline", slowIrq(1000)}).status, 0);
         QCOMPARE(check(rule + "max_increase_pct = 49", {"--baseline", slowIrq(1000)}).status, 1);
         QCOMPARE(check(rule + "max_increase_pct = 49").status, 2);
-        QCOMPARE(check(rule + "max = 1", {"--baseline", m_folder.filePath("none")}).status, 3);
+        QCOMPARE(check(rule + "max = 1", {"--baseline", folder().filePath("none")}).status, 3);
     }
 
     void aLimitIsHeldAgainstThePrintedFigure()
@@ -318,7 +305,7 @@ private slots:
 
     void noOldJunitFileOutlivesACheck()
     {
-        const QString junit = m_folder.filePath("junit.xml");
+        const QString junit = folder().filePath("junit.xml");
         const auto written = [&](const std::string& rule, const QStringList& more) {
             writeBytes(junit, "old");
             check(rule, QStringList{"--junit", junit} + more);
@@ -327,7 +314,7 @@ private slots:
 
         VERIFY_HAS(written("table = ", {}), "<error");
         VERIFY_HAS(written(irqRule, {"--no-such-flag"}), "<error");
-        VERIFY_HAS(written(irqRule, {"--baseline", m_folder.filePath("none")}), "No such file");
+        VERIFY_HAS(written(irqRule, {"--baseline", folder().filePath("none")}), "No such file");
         VERIFY_HAS(written("table = \"sof\"\ncolumn = \"records\"\nmax = 1\noptional = true", {}), "<skipped");
     }
 

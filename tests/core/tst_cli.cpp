@@ -1,3 +1,4 @@
+#include "support/commandtest.h"
 #include "support/script.h"
 
 #include <QByteArray>
@@ -6,7 +7,6 @@
 #include <QObject>
 #include <QString>
 #include <QStringList>
-#include <QTemporaryDir>
 #include <QTest>
 
 #include <string>
@@ -14,21 +14,8 @@
 
 namespace tickscope {
 
-class TestCli : public QObject {
+class TestCli : public CommandTest {
     Q_OBJECT
-
-    QTemporaryDir m_folder;
-
-    QString file(const QString& name, std::string_view bytes)
-    {
-        writeBytes(m_folder.filePath(name), bytes);
-        return m_folder.filePath(name);
-    }
-
-    QString slowIrq(int micros)
-    {
-        return file(QString("irq%1.txt").arg(micros), Script().irq(0, micros, 0).event(9000, 0, 0, "end: ").text());
-    }
 
 private slots:
     void aTableComesInEachFormat()
@@ -49,8 +36,8 @@ private slots:
     void numbersIgnoreTheLocale()
     {
         // A machine need not have the locale installed, so it is compiled here.
-        QCOMPARE(inShell("localedef -i de_DE -f ISO-8859-1 $1/de_DE", {m_folder.path()}).status, 0);
-        const QString inGerman = "export LOCPATH=" + m_folder.path() + " LC_ALL=de_DE; ";
+        QCOMPARE(inShell("localedef -i de_DE -f ISO-8859-1 $1/de_DE", {folder().path()}).status, 0);
+        const QString inGerman = "export LOCPATH=" + folder().path() + " LC_ALL=de_DE; ";
         QCOMPARE(inShell(inGerman + "locale decimal_point").output, ",\n");
         VERIFY_HAS(
             inShell(inGerman + "$0 report $1 --table irqs --format csv --irq-threshold 1500.5", {slowIrq(1500)}).output,
@@ -64,8 +51,8 @@ private slots:
         QCOMPARE(runCli({"report", slowIrq(1), "--table", "nope"}).status, 2);
         QCOMPARE(runCli({"report", slowIrq(1), "--from", "50"}).status, 2);
         QCOMPARE(runCli({"frames", "x", "--top", "-1"}).status, 2);
-        for (const auto& [path, cause] : {std::pair{m_folder.filePath("none"), "No such file"},
-                                          {m_folder.path(), "is a folder"},
+        for (const auto& [path, cause] : {std::pair{folder().filePath("none"), "No such file"},
+                                          {folder().path(), "is a folder"},
                                           {file("empty", ""), "is empty"}}) {
             const Outcome outcome = runCli({"info", path});
             QCOMPARE(outcome.status, 3);
@@ -104,7 +91,7 @@ private slots:
 
     void theScenariosReportComesWithItsGraph()
     {
-        const QStringList arguments{samplePath("ring-buffer.txt.xz"), m_folder.filePath("graph")};
+        const QStringList arguments{samplePath("ring-buffer.txt.xz"), folder().filePath("graph")};
         const Outcome outcome = inShell("PATH=/none; $0 scenarios $1 --output $2", arguments);
         VERIFY_HAS(outcome.output, "Scenario 1:\n(('rx_ok', (('route_frame', (('crc16', ()),)),)),)\n");
         VERIFY_HAS(outcome.errors, "apt install graphviz");
@@ -115,7 +102,7 @@ private slots:
 
     void theOtherScriptsReportsAreThere()
     {
-        const QString csv = m_folder.filePath("sof.csv");
+        const QString csv = folder().filePath("sof.csv");
         VERIFY_HAS(runCli({"sof", samplePath("sof-mtrace.txt"), "--kmsg", samplePath("sof-kmsg.txt"), "--out2csv", csv})
                        .output,
                    "CPU_PEAK(MAX)");
@@ -124,11 +111,11 @@ private slots:
         VERIFY_HAS(runCli({"tsc"}, "0\tJIT_START\t1\n0\tJIT_END\t100000000001\n").output,
                    "median: 100000000000\ninter-decile mean: 1e+11\n");
         VERIFY_HAS(
-            runCli({"frames", file("game.json", specimens().at("frames")), "--csv", m_folder.filePath("csv")}).output,
+            runCli({"frames", file("game.json", specimens().at("frames")), "--csv", folder().filePath("csv")}).output,
             "# recording: game, parts 1-");
-        QVERIFY(contentOf(m_folder.filePath("csv/game.cpu.csv"))
+        QVERIFY(contentOf(folder().filePath("csv/game.cpu.csv"))
                     .starts_with("scope,count,total_ms,mean_ms,max_ms,per_frame,per_tick_ms\r\n"));
-        QVERIFY(QFile::exists(m_folder.filePath("game.summary.txt")));
+        QVERIFY(QFile::exists(folder().filePath("game.summary.txt")));
     }
 };
 

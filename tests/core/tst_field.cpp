@@ -267,6 +267,19 @@ private slots:
         VERIFY_HAS(rowsOf(loadField("sof-reload.log"), "problems"), " -s ");
     }
 
+    void sofsOtherWordingsAreNotTorn()
+    {
+        const auto problemsWith = [](std::string_view wording) {
+            const std::string start = "[ 1.000000] <inf> component: comp_copy: comp:1 0x4 perf comp_copy ";
+            const std::string log = fmt::format("{0}samples 48 period 1000 cpu avg 5 peak 9\n{0}{1}\n", start, wording);
+            return rowsOf(loadBytes(log), "problems", "kind");
+        };
+        QCOMPARE(problemsWith("peak plat 782 cpu 8136"), "");
+        QCOMPARE(problemsWith("cpu avg 421 (current peak 435)"), "");
+        QCOMPARE(problemsWith("samples 48 period 0 cpu avg 5 peak 9"), "");
+        QCOMPARE(problemsWith("samples 48 period 1000 cpu"), "torn-record");
+    }
+
     void aSofRecordCoversTheWindowBeforeItsStamp()
     {
         std::string log;

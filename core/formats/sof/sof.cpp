@@ -33,6 +33,12 @@ const OptionSpec skipOption{.name = "skip-to-first-trace",
 
 namespace {
 
+/// The other wordings of "perf comp_copy", and a period of 0, are whole messages that give no load.
+bool beginsPerfMessage(std::string_view text)
+{
+    return contains(text, " perf comp_copy samples") && !contains(text, " period 0 ");
+}
+
 class LogReader {
 public:
     LogReader(Trace& trace, const std::map<ComponentId, std::string>& widgets, bool skipsStale)
@@ -67,7 +73,7 @@ public:
         else if (perf && perf->isTorn)
             m_trace.problems.noteLoss(tornHere, "a perf record is torn within its last number, and does not count",
                                       time);
-        else if (!perf && line.isEnded && contains(record->text, " perf comp_copy"))
+        else if (!perf && line.isEnded && beginsPerfMessage(record->text))
             m_trace.problems.noteLoss(tornHere, "a perf record lacks some of its figures, and does not count", time);
         else if (contains(record->text, "messages dropped ---"))
             m_trace.problems.noteLoss(tornHere, "the firmware dropped messages here", time);
