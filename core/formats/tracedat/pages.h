@@ -63,7 +63,7 @@ private:
 class RecordCursor {
 public:
     RecordCursor() = default;
-    RecordCursor(const DatFile& dat, const Page& page);
+    RecordCursor(const DatFile& dat, const Page& whole);
 
     /// False at the page's end.
     bool advance()

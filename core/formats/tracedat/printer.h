@@ -25,7 +25,7 @@ public:
     /// "name=value ...", as `trace-cmd report -R` has it, with addresses as their symbols or strings.
     std::string fields(const EventFormat& format, const Record& record) const;
     /// The function at an address that the record holds, or else the address.
-    std::string symbol(std::uint64_t address, const Record& record) const;
+    std::string symbol(std::uint64_t recorded, const Record& record) const;
     /// Empty if the kernel had forgotten it.
     std::string_view taskName(std::int32_t pid) const;
     Nanos timeOf(std::uint64_t stamp) const

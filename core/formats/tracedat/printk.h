@@ -10,7 +10,7 @@
 namespace tickscope::tracedat {
 
 /// What trace_printk would have printed, from its format and the arguments that the kernel packed for it.
-std::string expandPrintk(const DatFile& dat, std::string_view format, std::string_view arguments,
+std::string expandPrintk(const DatFile& dat, std::string_view format, std::string_view packed,
                          const std::function<std::string(std::uint64_t address)>& symbolAt);
 
 } // namespace tickscope::tracedat
