@@ -125,7 +125,8 @@ void reportError(const std::string& junit, const std::vector<std::string>& input
     try {
         for (const std::string& input : inputs)
             refuseToOverwrite(input, junit);
-        // It may be a recording's other part, or the trace itself after "--junit $UNSET".
+        // The file may be an input that is not known as one: a recording's other part, or the trace itself, which
+        // becomes the value of --junit when a script's variable for it is empty.
         if (!junit.ends_with(".xml"))
             refuseToReplaceForeign(junit, "<?xml");
         const std::array cases{JunitCase{"check", JunitCase::Result::Error, message}};

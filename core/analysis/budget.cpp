@@ -7,7 +7,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
 #include <iterator>
 
 namespace tickscope {
@@ -42,24 +41,19 @@ std::string optionsFor(TimeRange range, const Side& side, bool asOffsets)
 /// What a rule's figure is made of, where some losses bear on that alone.
 Loss::Of subjectOf(const BudgetRule& rule)
 {
-    using Of = Loss::Of;
-    constexpr std::array<std::pair<std::string_view, Of>, 12> tablesAndColumns{{{"waiting_us", Of::Waits},
-                                                                                {"waiting_ticks", Of::Waits},
-                                                                                {"thread-time", Of::Waits},
-                                                                                {"inversions", Of::Waits},
-                                                                                {"irqs", Of::Interrupts},
-                                                                                {"irq-latency", Of::Interrupts},
-                                                                                {"interrupted_us", Of::Interrupts},
-                                                                                {"interrupted_ticks", Of::Interrupts},
-                                                                                {"scenarios", Of::Calls},
-                                                                                {"calltree", Of::Calls},
-                                                                                {"functions", Of::Calls},
-                                                                                {"occurrences", Of::Calls}}};
-    for (const auto& [name, what] : tablesAndColumns) {
-        if (name == rule.table.text || name == rule.column.text)
-            return what;
-    }
-    return Of::Anything;
+    const std::string& table = rule.table.text;
+    const std::string& column = rule.column.text;
+    if (column == "waiting_us" || column == "waiting_ticks")
+        return Loss::Of::Waits;
+    if (table == "thread-time" || table == "inversions")
+        return Loss::Of::Waits;
+    if (column == "interrupted_us" || column == "interrupted_ticks")
+        return Loss::Of::Interrupts;
+    if (table == "irqs" || table == "irq-latency")
+        return Loss::Of::Interrupts;
+    if (table == "scenarios" || table == "calltree" || table == "functions" || table == "occurrences")
+        return Loss::Of::Calls;
+    return Loss::Of::Anything;
 }
 
 class RuleCheck {

@@ -61,7 +61,8 @@ public:
         if (above && below)
             return TimeRange{std::min(*above, *below), std::max(*above, *below)};
         // A capture that joins a running log begins with one torn line.
-        if (line.mayBeTitle || (!above && m_eventsTornAtStart == 1))
+        const bool isLoneTornStart = !above && m_eventsTornAtStart == 1;
+        if (line.mayBeTitle || isLoneTornStart)
             return std::nullopt;
         return TimeRange{above.value_or(always.begin), below.value_or(always.end)};
     }
@@ -101,7 +102,7 @@ std::optional<TimeRange> rangeOf(const Loss& loss, const Trace& trace, const Nei
 
     // A loss at one moment, or just outside the trace, must still cut into a range that reaches that far.
     if (range->length() <= 0)
-        range = {range->begin - 1, range->begin + 1};
+        range = Loss::moment(range->begin);
     return TimeRange{std::min(range->begin, trace.range.end - 1), std::max(range->end, trace.range.begin + 1)};
 }
 

@@ -254,7 +254,7 @@ private:
     {
         addTick(event, Kind::Event, malformed.row);
         m_trace.problems.noteLoss(
-            {problem::malformedEvent, TimeRange{event.time - 1, event.time + 1}, event.line},
+            {problem::malformedEvent, Loss::moment(event.time), event.line},
             fmt::format("the fields of {} cannot be read, so it is only a tick", m_trace.names[malformed.row]),
             event.time);
     }

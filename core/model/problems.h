@@ -38,10 +38,13 @@ struct Loss {
     /// Which figures it puts in doubt.
     enum class Of : std::uint8_t { Anything, Waits, Interrupts, Calls };
 
+    /// The extent of one event that was lost at that time.
+    static TimeRange moment(Nanos time) { return {time - 1, time + 1}; }
+
     /// An entry at that time whose exit never came, though the trace went on.
     static Loss ofExit(std::string_view kind, Nanos entry, std::uint64_t line, Of what)
     {
-        return {kind, TimeRange{entry - 1, entry + 1}, line, what};
+        return {kind, moment(entry), line, what};
     }
 
     /// Of the problem that tells the user about it. It must be a literal or a constant.

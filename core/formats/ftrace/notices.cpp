@@ -50,7 +50,8 @@ bool resemblesEvent(std::string_view line)
             return true;
     }
     Scanner graph(trimmed(line));
-    return (graph.integer<std::uint32_t>() && graph.skip(')')) || contains(line, " us    |");
+    const bool hasCpuColumn = graph.integer<std::uint32_t>() && graph.skip(')');
+    return hasCpuColumn || contains(line, " us    |");
 }
 
 /// "root@board:~# cat trace", "[me@board ~]$ " or "nsh> trace dump".
@@ -61,8 +62,10 @@ bool isPrompt(std::string_view line)
         return false;
     // An event's "==> " has fields before it, and the '>' of "<idle>" has its '<'.
     const std::string_view before = line.substr(0, sign);
-    return before.find_first_of("=<") == npos && !contains(before, ": ") && !resemblesEvent(line)
-        && printable(line) == line;
+    const bool isSignOfEvent = before.find_first_of("=<") != npos || contains(before, ": ");
+    if (isSignOfEvent || resemblesEvent(line))
+        return false;
+    return printable(line) == line;
 }
 
 } // namespace

@@ -25,8 +25,8 @@ std::optional<Nanos> microsecondsOf(std::string_view value)
 Nanos endOf(const TraceEvent& event, Nanos start, Nanos duration)
 {
     const auto isFinerThanNanos = [](std::string_view number) {
-        const std::size_t point = std::min(number.find('.'), number.size());
-        const std::size_t decimals = number.size() - std::min(point + 1, number.size());
+        const std::size_t point = number.find('.');
+        const std::size_t decimals = point == npos ? 0 : number.size() - point - 1;
         const bool hasExponent = std::ranges::any_of(number, isLetter);
         return decimals > 3 || hasExponent;
     };

@@ -80,7 +80,7 @@ public:
             m_trace.problems.addLoss({"torn-line", extentOfDamage(line), line.number});
         } else {
             m_trace.problems.skipLine(line.number, line.text);
-            // The rest is the firmware's own output, which shares the console.
+            // Only a damaged event or header is a loss. Any other line is the firmware's own output.
             if (event || contains(text, "Dump iteration"))
                 m_trace.problems.addLoss({problem::skippedLine, extentOfDamage(line), line.number});
         }

@@ -67,7 +67,7 @@ public:
         const Nanos time = correct(record->printedTime, line.number);
         m_trace.events.append(time, line.offset);
         const auto perf = parsePerfMessage(record->text);
-        const Loss tornHere{"torn-record", TimeRange{time - 1, time + 1}, line.number};
+        const Loss tornHere{"torn-record", Loss::moment(time), line.number};
         if (record->followsTornText)
             m_trace.problems.noteLoss(tornHere, "text before the line's last record was dropped", time);
         else if (perf && perf->isTorn)

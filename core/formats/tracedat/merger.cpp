@@ -44,7 +44,7 @@ public:
         event.context.cpu = m_cpu;
         if (!decoder.decode(m_records.record(), event)) [[unlikely]] {
             events.pop_back();
-            m_problems.noteLoss({problem::unknownRecord, TimeRange{time - 1, time + 1}},
+            m_problems.noteLoss({problem::unknownRecord, Loss::moment(time)},
                                 fmt::format("a record on cpu{} has type {}, which the file does not describe", m_cpu,
                                             m_records.record().type()),
                                 time);

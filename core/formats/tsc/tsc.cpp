@@ -65,7 +65,9 @@ Meaning meaningOf(std::string_view name)
 bool isPartOfEvent(const Line& line)
 {
     Scanner scanner(line.text);
-    if (scanner.integer<std::uint64_t>() && (!line.isEnded || scanner.skip('\t')))
+    const bool beginsWithNumber = scanner.integer<std::uint64_t>().has_value();
+    const bool mayBeThreadColumn = !line.isEnded || scanner.skip('\t');
+    if (beginsWithNumber && mayBeThreadColumn)
         return true;
     return std::ranges::any_of(categories, [&](const Category& category) {
         return contains(line.text, category.start) || contains(line.text, category.end);
