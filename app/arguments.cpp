@@ -1,8 +1,8 @@
 #include "arguments.h"
 
+#include "base/errors.h"
+#include "base/text.h"
 #include "io/draft.h"
-#include "model/errors.h"
-#include "model/text.h"
 
 #include <CLI/CLI.hpp>
 #include <fmt/format.h>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "model/options.h"
+#include "base/options.h"
 
 #include <functional>
 #include <memory>

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "analysis/analysis.h"
 #include "arguments.h"
-#include "formats/loader.h"
+#include "catalog/loader.h"
+#include "table/analysis.h"
 
 namespace tickscope {
 

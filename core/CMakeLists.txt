@@ -11,19 +11,9 @@ pkg_check_modules(Zstd REQUIRED IMPORTED_TARGET libzstd)
 pkg_check_modules(Re2 REQUIRED IMPORTED_TARGET re2)
 find_package(tomlplusplus REQUIRED)
 
-# Each folder is a library that links only the folders below it, so a wrong include fails to link.
-function(add_core_library folder)
-    cmake_parse_arguments(ARG "" "" "PUBLIC;PRIVATE" ${ARGN})
-    file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp ${folder}/*.h)
-    add_library(tickscope_${folder} STATIC ${sources})
-    target_include_directories(tickscope_${folder} PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
-    target_link_libraries(tickscope_${folder} PUBLIC ${ARG_PUBLIC} PRIVATE ${ARG_PRIVATE})
-endfunction()
-
-add_core_library(model PUBLIC fmt::fmt Threads::Threads PRIVATE FastFloat::fast_float)
-add_core_library(io PUBLIC tickscope_model
-                 PRIVATE ZLIB::ZLIB BZip2::BZip2 LibLZMA::LibLZMA PkgConfig::Zstd LibArchive::LibArchive)
-add_core_library(kernel PUBLIC tickscope_model)
-add_core_library(formats PUBLIC tickscope_io tickscope_kernel PRIVATE simdjson::simdjson)
-add_core_library(analysis PUBLIC tickscope_formats PRIVATE PkgConfig::Re2 tomlplusplus::tomlplusplus)
-add_core_library(export PUBLIC tickscope_analysis PRIVATE ZLIB::ZLIB)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp *.h)
+add_library(tickscope_catalog STATIC ${sources})
+target_include_directories(tickscope_catalog PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(tickscope_catalog PUBLIC fmt::fmt Threads::Threads
+                      PRIVATE FastFloat::fast_float ZLIB::ZLIB BZip2::BZip2 LibLZMA::LibLZMA PkgConfig::Zstd
+                              LibArchive::LibArchive simdjson::simdjson PkgConfig::Re2 tomlplusplus::tomlplusplus)

@@ -2,7 +2,7 @@ find_package(Qt6 6.2 REQUIRED COMPONENTS Test)
 
 add_library(tickscope_exercise STATIC support/exercise.cpp)
 target_include_directories(tickscope_exercise PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
-target_link_libraries(tickscope_exercise PUBLIC tickscope_export)
+target_link_libraries(tickscope_exercise PUBLIC tickscope_catalog)
 
 file(GLOB support CONFIGURE_DEPENDS support/*.cpp)
 list(FILTER support EXCLUDE REGEX exercise)
@@ -29,7 +29,7 @@ function(add_test_program program)
     add_test(NAME ${program}-has-no-other-class COMMAND ${program} --classes-are ${names})
 endfunction()
 
-add_test_program(tickscope-core-tests core/*.cpp)
+add_test_program(tickscope-core-tests core/*.cpp app/*.cpp)
 
 if(TICKSCOPE_GUI)
     add_test_program(tickscope-ui-tests ui/*.cpp)

@@ -1,10 +1,10 @@
-#include "analysis/budget.h"
+#include "base/text.h"
 #include "cli/commands.h"
 #include "cli/loading.h"
 #include "export/junit.h"
-#include "formats/sof/records.h"
+#include "firmware/sof/records.h"
 #include "io/output.h"
-#include "model/text.h"
+#include "table/budget/budget.h"
 
 #include <fmt/format.h>
 

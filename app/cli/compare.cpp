@@ -1,10 +1,10 @@
-#include "analysis/compare.h"
+#include "table/compare.h"
+#include "base/text.h"
 #include "cli/commands.h"
 #include "cli/loading.h"
 #include "export/htmlreport.h"
 #include "export/tableformats.h"
-#include "formats/sof/records.h"
-#include "model/text.h"
+#include "firmware/sof/records.h"
 
 #include <fmt/format.h>
 

@@ -1,8 +1,8 @@
+#include "base/text.h"
 #include "cli/commands.h"
 #include "cli/loading.h"
-#include "export/scripts/framereport.h"
+#include "firmware/frames/report.h"
 #include "io/output.h"
-#include "model/text.h"
 
 #include <fmt/format.h>
 

@@ -1,6 +1,6 @@
+#include "base/limits.h"
 #include "cli/commands.h"
 #include "formats/ftrace/generator.h"
-#include "model/limits.h"
 
 #include <cstdint>
 #include <memory>

@@ -1,7 +1,7 @@
 #include "cli/loading.h"
 
+#include "base/text.h"
 #include "io/output.h"
-#include "model/text.h"
 
 #include <fmt/format.h>
 #include <unistd.h>

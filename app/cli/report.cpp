@@ -1,9 +1,9 @@
-#include "analysis/overview.h"
+#include "base/text.h"
 #include "cli/commands.h"
 #include "cli/loading.h"
 #include "export/htmlreport.h"
 #include "export/tableformats.h"
-#include "model/text.h"
+#include "timeline/overview.h"
 
 #include <fmt/format.h>
 

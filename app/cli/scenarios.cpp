@@ -1,7 +1,7 @@
 #include "cli/commands.h"
 #include "cli/loading.h"
 #include "export/diagram.h"
-#include "export/scripts/scenarioreport.h"
+#include "firmware/ringbuffer/report.h"
 #include "formats/format.h"
 #include "io/file.h"
 

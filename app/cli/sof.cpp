@@ -1,7 +1,7 @@
 #include "cli/commands.h"
 #include "cli/loading.h"
-#include "export/scripts/sofreport.h"
-#include "formats/sof/records.h"
+#include "firmware/sof/records.h"
+#include "firmware/sof/report.h"
 #include "io/output.h"
 
 #include <array>

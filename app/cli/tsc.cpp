@@ -1,6 +1,6 @@
 #include "cli/commands.h"
 #include "cli/loading.h"
-#include "export/scripts/tscreport.h"
+#include "firmware/tsc/report.h"
 
 #include <array>
 #include <memory>

@@ -1,7 +1,7 @@
+#include "catalog/loader.h"
 #include "common/filedialogs.h"
 #include "common/strings.h"
 #include "common/theme.h"
-#include "formats/loader.h"
 #include "io/output.h"
 #include "tracearguments.h"
 #include "window/application.h"

@@ -1,7 +1,7 @@
 #include "export/diagram.h"
 
+#include "base/text.h"
 #include "export/tableformats.h"
-#include "model/text.h"
 
 #include <fmt/format.h>
 #include <zlib.h>

@@ -1,8 +1,8 @@
 #include "export/htmlreport.h"
 
-#include "analysis/overview.h"
 #include "export/svgcharts.h"
 #include "export/tableformats.h"
+#include "timeline/overview.h"
 
 #include <fmt/format.h>
 

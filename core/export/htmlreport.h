@@ -1,7 +1,7 @@
 #pragma once
 
-#include "analysis/compare.h"
-#include "io/progress.h"
+#include "base/progress.h"
+#include "table/compare.h"
 
 #include <span>
 #include <string>

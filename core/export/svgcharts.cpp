@@ -1,7 +1,7 @@
 #include "export/svgcharts.h"
 
-#include "analysis/statistics.h"
 #include "export/tableformats.h"
+#include "table/statistics.h"
 
 #include <fmt/format.h>
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "analysis/bars.h"
+#include "table/bars.h"
 
 #include <span>
 #include <string>

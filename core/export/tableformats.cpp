@@ -1,6 +1,6 @@
 #include "export/tableformats.h"
 
-#include "model/text.h"
+#include "base/text.h"
 
 #include <fmt/format.h>
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "analysis/table.h"
 #include "io/output.h"
+#include "table/table.h"
 
 #include <span>
 #include <string>

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "base/options.h"
 #include "io/input.h"
-#include "model/options.h"
 #include "model/trace.h"
 
 #include <optional>

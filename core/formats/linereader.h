@@ -1,8 +1,8 @@
 #pragma once
 
+#include "io/filewindow.h"
 #include "io/input.h"
 #include "io/lines.h"
-#include "io/sourcestore.h"
 #include "model/trace.h"
 
 #include <memory>

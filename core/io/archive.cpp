@@ -1,7 +1,7 @@
 #include "io/archive.h"
 
-#include "model/errors.h"
-#include "model/limits.h"
+#include "base/errors.h"
+#include "base/limits.h"
 
 #include <archive.h>
 #include <archive_entry.h>

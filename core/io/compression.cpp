@@ -1,8 +1,8 @@
 #include "io/compression.h"
 
-#include "model/errors.h"
-#include "model/limits.h"
-#include "model/text.h"
+#include "base/errors.h"
+#include "base/limits.h"
+#include "base/text.h"
 
 #include <fmt/format.h>
 

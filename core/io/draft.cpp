@@ -1,6 +1,6 @@
 #include "io/draft.h"
 
-#include "model/errors.h"
+#include "base/errors.h"
 
 #include <fmt/format.h>
 

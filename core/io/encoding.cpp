@@ -1,6 +1,6 @@
 #include "io/encoding.h"
 
-#include "model/text.h"
+#include "base/text.h"
 
 #include <algorithm>
 #include <cstdint>

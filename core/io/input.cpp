@@ -1,10 +1,10 @@
 #include "io/input.h"
 
+#include "base/text.h"
 #include "io/archive.h"
 #include "io/compression.h"
 #include "io/encoding.h"
 #include "io/monitorstamps.h"
-#include "model/text.h"
 
 #include <fmt/format.h>
 

@@ -1,8 +1,8 @@
 #include "io/lines.h"
 
+#include "base/limits.h"
+#include "base/text.h"
 #include "io/encoding.h"
-#include "model/limits.h"
-#include "model/text.h"
 
 #include <fmt/format.h>
 

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "base/errors.h"
 #include "io/stream.h"
-#include "model/errors.h"
 #include "model/problems.h"
 
 #include <cstdint>

@@ -1,7 +1,7 @@
 #include "io/monitorstamps.h"
 
+#include "base/text.h"
 #include "io/lines.h"
-#include "model/text.h"
 
 #include <algorithm>
 #include <optional>

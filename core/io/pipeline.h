@@ -1,6 +1,6 @@
 #pragma once
 
-#include "model/parallel.h"
+#include "base/parallel.h"
 
 #include <algorithm>
 #include <array>

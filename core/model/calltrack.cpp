@@ -1,7 +1,7 @@
 #include "model/calltrack.h"
 
-#include "model/errors.h"
-#include "model/limits.h"
+#include "base/errors.h"
+#include "base/limits.h"
 
 #include <fmt/format.h>
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "model/column.h"
-#include "model/time.h"
+#include "base/column.h"
+#include "base/time.h"
 
 #include <functional>
 #include <string>

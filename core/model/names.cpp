@@ -1,6 +1,6 @@
 #include "model/names.h"
 
-#include "model/hash.h"
+#include "base/hash.h"
 
 #include <bit>
 

@@ -1,6 +1,6 @@
 #include "model/problems.h"
 
-#include "model/text.h"
+#include "base/text.h"
 
 #include <algorithm>
 

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "base/time.h"
 #include "model/events.h"
-#include "model/time.h"
 
 #include <cstdint>
 #include <functional>

@@ -1,9 +1,9 @@
 #include "model/trace.h"
 
-#include "model/errors.h"
-#include "model/limits.h"
-#include "model/parallel.h"
-#include "model/text.h"
+#include "base/errors.h"
+#include "base/limits.h"
+#include "base/parallel.h"
+#include "base/text.h"
 
 #include <fmt/format.h>
 

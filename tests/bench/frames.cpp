@@ -1,5 +1,5 @@
-#include "analysis/arrangement.h"
 #include "bench/bench.h"
+#include "table/arrangement.h"
 #include "timeline/timeline.h"
 #include "window/application.h"
 

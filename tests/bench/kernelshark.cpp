@@ -1,5 +1,5 @@
+#include "base/errors.h"
 #include "bench/bench.h"
-#include "model/errors.h"
 
 #include <dlfcn.h>
 #include <fmt/format.h>

@@ -1,7 +1,7 @@
-#include "analysis/calls/mining.h"
-#include "analysis/search.h"
+#include "analysis/calls/scenarioset.h"
+#include "analysis/events/search.h"
 #include "bench/bench.h"
-#include "formats/loader.h"
+#include "catalog/loader.h"
 
 #include <fmt/format.h>
 

@@ -1,6 +1,6 @@
 #include "support/datwriter.h"
 
-#include "model/time.h"
+#include "base/time.h"
 
 #include <fmt/format.h>
 #include <zlib.h>

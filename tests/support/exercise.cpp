@@ -1,17 +1,17 @@
 #include "support/exercise.h"
 
 #include "analysis/calls/trees.h"
-#include "analysis/compare.h"
-#include "analysis/derivedrows.h"
-#include "analysis/explanation.h"
-#include "analysis/highlights.h"
-#include "analysis/overview.h"
-#include "analysis/picking.h"
-#include "analysis/search.h"
-#include "analysis/statistics.h"
+#include "analysis/events/search.h"
+#include "analysis/explain/explanation.h"
+#include "analysis/overlays/derivedrows.h"
+#include "analysis/overlays/highlights.h"
 #include "export/diagram.h"
 #include "export/tableformats.h"
 #include "io/file.h"
+#include "table/compare.h"
+#include "table/statistics.h"
+#include "timeline/overview.h"
+#include "timeline/picking.h"
 
 #include <fmt/format.h>
 #include <sys/mman.h>

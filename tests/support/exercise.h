@@ -1,6 +1,6 @@
 #pragma once
 
-#include "formats/loader.h"
+#include "catalog/loader.h"
 
 #include <string_view>
 

@@ -1,8 +1,8 @@
 #include "support/files.h"
 
+#include "base/text.h"
 #include "io/input.h"
 #include "io/output.h"
-#include "model/text.h"
 #include "support/datwriter.h"
 
 #include <QCoreApplication>

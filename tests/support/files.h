@@ -1,8 +1,8 @@
 #pragma once
 
-#include "analysis/analysis.h"
 #include "support/exercise.h"
 #include "support/suite.h"
+#include "table/analysis.h"
 
 #include <QByteArray>
 #include <QString>

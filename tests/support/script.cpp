@@ -1,6 +1,6 @@
 #include "support/script.h"
 
-#include "model/text.h"
+#include "base/text.h"
 
 #include <fmt/format.h>
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "model/text.h"
-#include "model/time.h"
+#include "base/text.h"
+#include "base/time.h"
 
 #include <QFile>
 #include <QString>

@@ -1,6 +1,6 @@
 #include "common/theme.h"
 
-#include "model/hash.h"
+#include "base/hash.h"
 
 #include <QApplication>
 #include <QByteArray>

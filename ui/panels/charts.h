@@ -1,7 +1,7 @@
 #pragma once
 
-#include "analysis/bars.h"
-#include "analysis/statistics.h"
+#include "table/bars.h"
+#include "table/statistics.h"
 
 #include <QEvent>
 #include <QKeyEvent>

@@ -1,11 +1,11 @@
 #include "panels/detailspanel.h"
 
-#include "analysis/overview.h"
-#include "analysis/picking.h"
 #include "common/filedialogs.h"
 #include "common/strings.h"
 #include "common/theme.h"
 #include "export/tableformats.h"
+#include "timeline/overview.h"
+#include "timeline/picking.h"
 
 #include <QColor>
 #include <QFrame>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "analysis/explanation.h"
+#include "analysis/explain/explanation.h"
 #include "panels/lazypanel.h"
 
 #include <QEvent>

@@ -1,7 +1,7 @@
 #include "panels/durationbox.h"
 
+#include "base/errors.h"
 #include "common/strings.h"
-#include "model/errors.h"
 
 #include <QLineEdit>
 #include <QRegularExpression>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "analysis/arrangement.h"
+#include "table/arrangement.h"
 
 #include <QAbstractTableModel>
 #include <QModelIndex>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "analysis/table.h"
+#include "table/table.h"
 
 #include <QPaintEvent>
 #include <QStringList>

@@ -1,8 +1,8 @@
 #include "timeline/overviewstrip.h"
 
-#include "analysis/overview.h"
 #include "common/strings.h"
 #include "common/theme.h"
+#include "timeline/overview.h"
 
 #include <QColor>
 #include <QPainter>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "model/pixels.h"
+#include "timeline/pixels.h"
 #include "workspace/session.h"
 
 #include <QEvent>

@@ -1,6 +1,6 @@
 #include "timeline/rowlayout.h"
 
-#include "model/text.h"
+#include "base/text.h"
 
 #include <fmt/format.h>
 

@@ -1,6 +1,6 @@
 #include "timeline/rowspainter.h"
 
-#include "model/text.h"
+#include "base/text.h"
 
 #include <QColor>
 #include <QImage>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "model/time.h"
+#include "base/time.h"
 
 #include <optional>
 #include <string>

@@ -1,6 +1,6 @@
 #include "timeline/scene.h"
 
-#include "analysis/picking.h"
+#include "timeline/picking.h"
 
 #include <cstdint>
 

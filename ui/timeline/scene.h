@@ -1,6 +1,6 @@
 #pragma once
 
-#include "model/pixels.h"
+#include "timeline/pixels.h"
 #include "timeline/rowlayout.h"
 
 #include <QPoint>

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "model/pixels.h"
 #include "model/row.h"
+#include "timeline/pixels.h"
 
 #include <QImage>
 #include <QRgb>

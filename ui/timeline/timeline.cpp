@@ -1,8 +1,8 @@
 #include "timeline/timeline.h"
 
-#include "analysis/picking.h"
 #include "common/filedialogs.h"
 #include "common/strings.h"
+#include "timeline/picking.h"
 
 #include <QHelpEvent>
 #include <QInternal>

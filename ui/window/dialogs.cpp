@@ -1,8 +1,8 @@
 #include "window/dialogs.h"
 
+#include "catalog/loader.h"
 #include "common/strings.h"
 #include "formats/format.h"
-#include "formats/loader.h"
 #include "panels/optioneditor.h"
 #include "workspace/navigation.h"
 

@@ -1,9 +1,9 @@
 #include "window/welcome.h"
 
+#include "base/errors.h"
 #include "common/strings.h"
 #include "common/theme.h"
 #include "io/output.h"
-#include "model/errors.h"
 #include "workspace/settings.h"
 
 #include <QByteArray>

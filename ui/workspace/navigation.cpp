@@ -1,9 +1,9 @@
 #include "workspace/navigation.h"
 
-#include "analysis/explanation.h"
-#include "analysis/picking.h"
+#include "analysis/explain/explanation.h"
+#include "base/errors.h"
 #include "common/strings.h"
-#include "model/errors.h"
+#include "timeline/picking.h"
 
 #include <QObject>
 #include <QString>

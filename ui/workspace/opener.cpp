@@ -1,9 +1,9 @@
 #include "workspace/opener.h"
 
+#include "catalog/loader.h"
 #include "common/filedialogs.h"
 #include "common/strings.h"
 #include "formats/format.h"
-#include "formats/loader.h"
 #include "workspace/settings.h"
 #include "workspace/viewfile.h"
 

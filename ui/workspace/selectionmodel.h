@@ -1,8 +1,8 @@
 #pragma once
 
-#include "analysis/eventlist.h"
-#include "analysis/search.h"
-#include "analysis/spotlight.h"
+#include "analysis/events/eventlist.h"
+#include "analysis/events/search.h"
+#include "table/samplemarks.h"
 #include "workspace/workspace.h"
 
 #include <QObject>

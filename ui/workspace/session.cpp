@@ -1,8 +1,8 @@
 #include "workspace/session.h"
 
-#include "analysis/calls/mining.h"
+#include "analysis/calls/scenarioset.h"
+#include "catalog/loader.h"
 #include "common/strings.h"
-#include "formats/loader.h"
 
 #include <QFileInfo>
 #include <QScopedValueRollback>

@@ -1,6 +1,6 @@
 #include "workspace/view.h"
 
-#include "model/text.h"
+#include "base/text.h"
 
 #include <algorithm>
 #include <map>

@@ -1,10 +1,10 @@
 #include "workspace/viewfile.h"
 
+#include "base/limits.h"
+#include "catalog/loader.h"
 #include "common/strings.h"
 #include "formats/format.h"
-#include "formats/loader.h"
 #include "io/input.h"
-#include "model/limits.h"
 
 #include <QFile>
 #include <QFileInfo>

@@ -1,6 +1,6 @@
 #include "workspace/workspace.h"
 
-#include "model/limits.h"
+#include "base/limits.h"
 
 #include <algorithm>
 

@@ -1,9 +1,9 @@
 #pragma once
 
-#include "analysis/compare.h"
-#include "analysis/derivedrows.h"
-#include "analysis/highlights.h"
+#include "analysis/overlays/derivedrows.h"
+#include "analysis/overlays/highlights.h"
 #include "common/job.h"
+#include "table/compare.h"
 
 #include <QObject>
 #include <QString>

@@ -1,5 +1,5 @@
-#include "analysis/calls/mining.h"
-#include "model/hash.h"
+#include "analysis/calls/scenarioset.h"
+#include "base/hash.h"
 
 #include <fmt/format.h>
 

@@ -1,8 +1,8 @@
 #include "analysis/calls/shaper.h"
 
-#include "analysis/pattern.h"
-#include "model/hash.h"
-#include "model/text.h"
+#include "base/hash.h"
+#include "base/pattern.h"
+#include "base/text.h"
 
 #include <limits>
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "analysis/analysis.h"
+#include "table/analysis.h"
 
 #include <algorithm>
 #include <cstdint>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "analysis/calls/mining.h"
+#include "analysis/calls/scenarioset.h"
 
 #include <cstdint>
 #include <optional>

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "analysis/analysis.h"
-#include "kernel/records.h"
+#include "model/kernel/records.h"
+#include "table/analysis.h"
 
 namespace tickscope {
 

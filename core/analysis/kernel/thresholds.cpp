@@ -1,6 +1,6 @@
 #include "analysis/kernel/thresholds.h"
 
-#include "model/limits.h"
+#include "base/limits.h"
 
 #include <optional>
 

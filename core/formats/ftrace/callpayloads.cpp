@@ -1,8 +1,8 @@
 #include "formats/ftrace/payloads.h"
 
+#include "base/hash.h"
+#include "base/limits.h"
 #include "model/calltrack.h"
-#include "model/hash.h"
-#include "model/limits.h"
 
 namespace tickscope::ftrace {
 

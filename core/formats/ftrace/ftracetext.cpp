@@ -1,14 +1,14 @@
 #include "formats/ftrace/ftracetext.h"
 
+#include "base/limits.h"
 #include "formats/ftrace/notices.h"
 #include "formats/ftrace/payloads.h"
 #include "formats/ftrace/prefix.h"
 #include "formats/ftrace/processdump.h"
 #include "formats/ftrace/tokenizer.h"
+#include "io/filewindow.h"
 #include "io/pipeline.h"
-#include "io/sourcestore.h"
-#include "kernel/sequencer.h"
-#include "model/limits.h"
+#include "trackers/system/sequencer.h"
 
 #include <fmt/format.h>
 

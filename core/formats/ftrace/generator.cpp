@@ -1,6 +1,6 @@
 #include "formats/ftrace/generator.h"
 
-#include "model/time.h"
+#include "base/time.h"
 
 #include <fmt/compile.h>
 #include <fmt/format.h>

@@ -1,6 +1,6 @@
 #include "formats/ftrace/payloads.h"
 
-#include "model/limits.h"
+#include "base/limits.h"
 
 #include <fmt/format.h>
 

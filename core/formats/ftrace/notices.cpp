@@ -1,7 +1,7 @@
 #include "formats/ftrace/notices.h"
 
-#include "model/limits.h"
-#include "model/text.h"
+#include "base/limits.h"
+#include "base/text.h"
 
 #include <fmt/format.h>
 

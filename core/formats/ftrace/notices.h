@@ -1,8 +1,8 @@
 #pragma once
 
 #include "io/lines.h"
-#include "kernel/event.h"
 #include "model/problems.h"
+#include "trackers/system/event.h"
 
 /// The lines of an ftrace text that are not events.
 namespace tickscope::ftrace {

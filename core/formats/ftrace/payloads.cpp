@@ -1,6 +1,6 @@
 #include "formats/ftrace/payloads.h"
 
-#include "model/hash.h"
+#include "base/hash.h"
 
 #include <unordered_map>
 

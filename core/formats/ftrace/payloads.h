@@ -1,7 +1,7 @@
 #pragma once
 
-#include "kernel/event.h"
-#include "model/text.h"
+#include "base/text.h"
+#include "trackers/system/event.h"
 
 #include <bit>
 #include <span>

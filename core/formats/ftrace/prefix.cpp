@@ -1,7 +1,7 @@
 #include "formats/ftrace/prefix.h"
 
-#include "model/limits.h"
-#include "model/text.h"
+#include "base/limits.h"
+#include "base/text.h"
 
 namespace tickscope::ftrace {
 

@@ -1,7 +1,7 @@
 #include "formats/ftrace/processdump.h"
 
+#include "base/text.h"
 #include "io/lines.h"
-#include "model/text.h"
 
 #include <algorithm>
 #include <iterator>

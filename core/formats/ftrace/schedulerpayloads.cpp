@@ -1,5 +1,5 @@
+#include "base/limits.h"
 #include "formats/ftrace/payloads.h"
-#include "model/limits.h"
 
 #include <cstdint>
 #include <optional>

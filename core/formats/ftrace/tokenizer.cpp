@@ -1,9 +1,9 @@
 #include "formats/ftrace/tokenizer.h"
 
+#include "base/limits.h"
 #include "formats/ftrace/notices.h"
 #include "formats/ftrace/payloads.h"
 #include "formats/ftrace/prefix.h"
-#include "model/limits.h"
 
 #include <fmt/format.h>
 

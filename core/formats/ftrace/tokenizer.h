@@ -1,9 +1,9 @@
 #pragma once
 
-#include "formats/ftrace/memo.h"
+#include "formats/ftrace/parsecache.h"
 #include "io/lines.h"
-#include "kernel/event.h"
 #include "model/problems.h"
+#include "trackers/system/event.h"
 
 #include <array>
 #include <string_view>

@@ -1,13 +1,13 @@
+#include "base/limits.h"
+#include "base/text.h"
 #include "formats/format.h"
 #include "formats/ftrace/notices.h"
 #include "formats/ftrace/payloads.h"
 #include "formats/ftrace/prefix.h"
 #include "formats/functiongraph/graphline.h"
+#include "io/filewindow.h"
 #include "io/lines.h"
-#include "io/sourcestore.h"
-#include "kernel/sequencer.h"
-#include "model/limits.h"
-#include "model/text.h"
+#include "trackers/system/sequencer.h"
 
 #include <fmt/format.h>
 

@@ -1,8 +1,8 @@
 #include "formats/functiongraph/graphline.h"
 
+#include "base/text.h"
 #include "formats/ftrace/payloads.h"
 #include "formats/ftrace/prefix.h"
-#include "model/text.h"
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "kernel/event.h"
+#include "trackers/system/event.h"
 
 #include <cstdint>
 #include <optional>

@@ -1,8 +1,8 @@
 #pragma once
 
+#include "base/hash.h"
 #include "formats/json/slices.h"
 #include "formats/json/traceevent.h"
-#include "model/hash.h"
 
 #include <cstdint>
 #include <deque>

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "base/text.h"
 #include "io/input.h"
-#include "model/text.h"
 
 #include <cstdint>
 #include <optional>

@@ -1,7 +1,7 @@
 #include "formats/json/traceevent.h"
 
 #include "formats/ftrace/ftracetext.h"
-#include "io/sourcestore.h"
+#include "io/filewindow.h"
 
 #include <fmt/format.h>
 

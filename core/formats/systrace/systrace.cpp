@@ -1,7 +1,7 @@
+#include "base/text.h"
 #include "formats/format.h"
 #include "formats/ftrace/ftracetext.h"
 #include "io/lines.h"
-#include "model/text.h"
 
 #include <algorithm>
 #include <cstdint>

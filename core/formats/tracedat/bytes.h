@@ -1,7 +1,7 @@
 #pragma once
 
-#include "model/errors.h"
-#include "model/hash.h"
+#include "base/errors.h"
+#include "base/hash.h"
 
 #include <bit>
 #include <cstdint>

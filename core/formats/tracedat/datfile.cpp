@@ -1,8 +1,8 @@
 #include "formats/tracedat/datfile.h"
 
-#include "io/sourcestore.h"
-#include "model/limits.h"
-#include "model/text.h"
+#include "base/limits.h"
+#include "base/text.h"
+#include "io/filewindow.h"
 
 #include <fmt/format.h>
 

@@ -1,9 +1,9 @@
 #include "formats/tracedat/decoder.h"
 
+#include "base/limits.h"
+#include "base/text.h"
 #include "formats/ftrace/payloads.h"
 #include "formats/ftrace/prefix.h"
-#include "model/limits.h"
-#include "model/text.h"
 
 #include <algorithm>
 #include <string>

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "formats/ftrace/memo.h"
+#include "formats/ftrace/parsecache.h"
 #include "formats/tracedat/printer.h"
-#include "kernel/event.h"
+#include "trackers/system/event.h"
 
 #include <array>
 #include <cstdint>

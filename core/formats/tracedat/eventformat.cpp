@@ -1,6 +1,6 @@
 #include "formats/tracedat/eventformat.h"
 
-#include "model/text.h"
+#include "base/text.h"
 
 #include <algorithm>
 #include <optional>

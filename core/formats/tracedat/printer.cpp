@@ -1,9 +1,9 @@
 #include "formats/tracedat/printer.h"
 
+#include "base/limits.h"
+#include "base/text.h"
 #include "formats/tracedat/printk.h"
 #include "io/lines.h"
-#include "model/limits.h"
-#include "model/text.h"
 
 #include <fmt/format.h>
 

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "base/limits.h"
 #include "formats/tracedat/datfile.h"
-#include "model/limits.h"
 
 #include <cstdint>
 #include <mutex>

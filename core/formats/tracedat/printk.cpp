@@ -1,6 +1,6 @@
 #include "formats/tracedat/printk.h"
 
-#include "model/text.h"
+#include "base/text.h"
 
 #include <fmt/format.h>
 #include <fmt/printf.h>

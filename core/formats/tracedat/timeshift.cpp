@@ -1,6 +1,6 @@
 #include "formats/tracedat/timeshift.h"
 
-#include "model/time.h"
+#include "base/time.h"
 
 #include <algorithm>
 #include <iterator>

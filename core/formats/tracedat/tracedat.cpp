@@ -1,7 +1,7 @@
 #include "formats/format.h"
 #include "formats/tracedat/merger.h"
 #include "io/pipeline.h"
-#include "kernel/sequencer.h"
+#include "trackers/system/sequencer.h"
 
 #include <fmt/format.h>
 

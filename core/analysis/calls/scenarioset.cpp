@@ -1,0 +1,348 @@
+#include "analysis/calls/scenarioset.h"
+
+#include "base/hash.h"
+#include "base/sharedresults.h"
+#include "base/text.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <numeric>
+#include <tuple>
+
+namespace tickscope {
+
+namespace {
+
+std::int64_t hundredths(const Trace& trace, Wide ticks, std::int64_t count)
+{
+    return count == 0
+             ? 0
+             : roundedRatio(ticks * 100'000'000, Wide(trace.callTicksPerSecond.value_or(nanosPerSecond)) * count);
+}
+
+/// A call whose entry was lost can begin before the trace does.
+bool beginsInRange(const Query& query, Nanos start)
+{
+    return query.range.contains(std::max(start, query.trace.range.begin));
+}
+
+Location placeOf(const Call& call, RowId row)
+{
+    return {{call.start, call.end}, row, call.depth};
+}
+
+/// Calls `visit(function, call, visit, row)` for each call that the rules keep and the range counts.
+template <typename Visitor>
+void forEachCountedCall(const Query& query, const ShapeRules& rules, const Vocabulary& vocabulary, Visitor visitor)
+{
+    Shaper shaper(query.trace, rules, vocabulary);
+    for (const Forest& forest : findForests(query, rules, vocabulary)) {
+        query.progress.throwIfCancelled();
+        shaper.shape(forest);
+        const Column<Call>& calls = query.trace.rows[forest.row].calls->calls();
+        for (const Shaper::Visit& visit : shaper.visits()) {
+            const Call& call = calls[visit.call];
+            if (beginsInRange(query, forest.batch != 0 ? forest.start : call.start))
+                visitor(vocabulary[call.name].function, call, visit, forest.row);
+        }
+    }
+}
+
+} // namespace
+
+const OptionSpec keepNumbersOption{
+    .name = "keep-numbers",
+    .type = OptionType::Flag,
+    .label = "Keep numbers",
+    .help = "In a range, give scenarios the numbers that they have in the whole trace, as the window does"};
+
+void CallStatistics::add(const Call& call, const Shaper::Visit& visit)
+{
+    if (!call.complete)
+        return;
+    durations.add(call.duration);
+    hiddenTotal += visit.hiddenTime;
+    if (visit.childTime >= 0) {
+        selfTotal += visit.selfTime(call);
+        ++selfCount;
+    }
+}
+
+Cell meanCell(const Trace& trace, Wide totalTicks, std::int64_t count)
+{
+    return count > 0 && trace.callTicksPerSecond ? Cell(trace.callNanos(totalTicks, count)) : Cell();
+}
+
+Cells durationCells(const Trace& trace, const Summary& ticks)
+{
+    if (ticks.count == 0)
+        return Cells(4);
+    return {meanCell(trace, ticks.total, ticks.count), meanCell(trace, ticks.least, 1),
+            meanCell(trace, ticks.greatest, 1), meanCell(trace, Wide(ticks.greatest) - ticks.least, 1)};
+}
+
+Mining::Mining(const Query& query, ShapeRules shapeRules, const Mining* whole)
+    : trace(query.trace.shared_from_this())
+    , rules(std::move(shapeRules))
+    , vocabulary(query.trace, rules, query.progress)
+    , occurrences(findForests(query, rules, vocabulary))
+{
+    Shaper shaper(*trace, rules, vocabulary);
+    for (const Forest forest : occurrences) {
+        query.progress.throwIfCancelled();
+        if (!beginsInRange(query, forest.start) || (forest.batch == 0 && !callOf(forest, forest.firstCall).complete))
+            continue;
+        shaper.shape(forest);
+        if (shaper.nodes().empty())
+            continue;
+        const std::size_t occurrence = scenarioOf.size();
+        occurrences[occurrence] = forest;
+        scenarioOf.push_back(scenarioFor(shaper.nodes()));
+        Scenario& scenario = scenarios[scenarioOf.back()];
+        ++scenario.appearances;
+        if (const auto span = spanOf(forest)) {
+            if (*span > scenario.spans.greatest)
+                scenario.slowestOccurrence = occurrence;
+            scenario.spans.add(*span);
+        }
+        for (const Shaper::Visit& visit : shaper.visits())
+            nodes[scenario.firstNode + visit.node].statistics.add(callOf(forest, visit.call), visit);
+    }
+
+    occurrences.resize(scenarioOf.size());
+    findRareScenarios();
+    if (!whole)
+        return;
+
+    for (Scenario& scenario : scenarios)
+        scenario.number = whole->find(scenario.shape).value_or(0) + 1;
+    m_occurrencesBefore = std::size_t(std::ranges::count_if(whole->occurrences, [&](const Forest& forest) {
+        return std::max(forest.start, trace->range.begin) < query.range.begin;
+    }));
+}
+
+std::uint32_t Mining::scenarioFor(const std::vector<Shaper::Node>& shape)
+{
+    std::uint64_t hash = 0;
+    for (const Shaper::Node& node : shape)
+        hash = mixHash(hash + node.depth, vocabulary.hash(node.function));
+    const auto isSame = [](const Shaper::Node& a, const ScenarioNode& b) {
+        return a.function == b.function && a.depth == b.depth;
+    };
+    for (; const auto known = find(hash); ++hash) {
+        if (std::ranges::equal(shape, nodesOf(*known), isSame))
+            return *known;
+    }
+
+    Scenario scenario{.shape = hash,
+                      .firstNode = nodes.size(),
+                      .nodeCount = std::uint32_t(shape.size()),
+                      .number = scenarios.size() + 1,
+                      .firstOccurrence = scenarioOf.size(),
+                      .slowestOccurrence = scenarioOf.size()};
+    std::vector<std::uint32_t> path;
+    for (const Shaper::Node& node : shape) {
+        path.resize(node.depth);
+        nodes.push_back({node.function, node.depth, path.empty() ? std::nullopt : std::optional(path.back())});
+        path.push_back(std::uint32_t(nodes.size() - 1 - scenario.firstNode));
+        scenario.rootCount += node.depth == 0 ? 1 : 0;
+    }
+
+    scenarios.push_back(scenario);
+    return m_byShape[hash] = std::uint32_t(scenarios.size() - 1);
+}
+
+std::string_view Mining::rootOf(std::size_t scenario) const
+{
+    // After a reboot, the function's dumps are on a row with a number.
+    const Forest& first = occurrences[scenarios[scenario].firstOccurrence];
+    return batchOf(first) ? before(trace->rows[first.row].name, " #") : nameOf(nodesOf(scenario).front());
+}
+
+void Mining::findRareScenarios()
+{
+    std::unordered_map<std::string_view, std::uint32_t> commonest;
+    for (std::uint32_t index = 0; index < scenarios.size(); ++index) {
+        std::uint32_t& best = commonest.try_emplace(rootOf(index), index).first->second;
+        if (scenarios[index].appearances > scenarios[best].appearances)
+            best = index;
+    }
+
+    for (std::size_t index = 0; index < scenarios.size(); ++index) {
+        Scenario& scenario = scenarios[index];
+        scenario.commonest = commonest[rootOf(index)];
+        const std::int64_t own = scenario.appearances;
+        const std::int64_t most = scenarios[scenario.commonest].appearances;
+        scenario.isRare = own < most && (own <= 2 || own * 10 <= most);
+    }
+}
+
+std::optional<std::uint32_t> Mining::find(std::uint64_t shape) const
+{
+    const auto found = m_byShape.find(shape);
+    return found == m_byShape.end() ? std::nullopt : std::optional(found->second);
+}
+
+std::vector<std::uint32_t> Mining::inOrder() const
+{
+    std::vector<std::uint32_t> order(scenarios.size());
+    std::iota(order.begin(), order.end(), 0);
+    std::ranges::stable_sort(order, {}, [this](std::uint32_t scenario) { return scenarios[scenario].number; });
+    return order;
+}
+
+std::string Mining::shapeText(std::size_t scenario) const
+{
+    constexpr std::size_t longest = 160;
+    std::string text;
+    std::optional<std::uint32_t> depth;
+    for (const ScenarioNode& node : nodesOf(scenario)) {
+        if (depth)
+            text += node.depth > *depth ? "(" : std::string(*depth - node.depth, ')') + ", ";
+        // Or a function named "f(x)" would be the shape in which f calls x.
+        const std::string_view name = nameOf(node).substr(0, 4 * longest);
+        text += name.find_first_of("(),") == npos ? std::string(name) : fmt::format("'{}'", name);
+        depth = node.depth;
+        if (codePointCount(text) > longest)
+            return fmt::format("{}... {:016x}", firstCodePoints(text, longest), scenarios[scenario].shape);
+    }
+
+    return text + std::string(depth.value_or(0), ')');
+}
+
+const CallBatch* Mining::batchOf(const Forest& occurrence) const
+{
+    return occurrence.batch == 0 ? nullptr : &trace->rows[occurrence.row].calls->batches()[occurrence.batch - 1];
+}
+
+std::optional<std::int64_t> Mining::spanOf(const Forest& occurrence) const
+{
+    const CallBatch* batch = batchOf(occurrence);
+    return batch ? batch->duration : callOf(occurrence, occurrence.firstCall).duration;
+}
+
+Location Mining::locationOf(const Forest& occurrence) const
+{
+    const CallBatch* batch = batchOf(occurrence);
+    return {batch ? batch->range : TimeRange{occurrence.start, callOf(occurrence, occurrence.firstCall).end},
+            occurrence.row};
+}
+
+std::size_t Mining::numberOf(std::size_t occurrence) const
+{
+    const CallBatch* batch = batchOf(occurrences[occurrence]);
+    return batch ? batch->number : m_occurrencesBefore + occurrence + 1;
+}
+
+std::optional<Mining::Found> Mining::locate(const Location& location) const
+{
+    std::optional<Found> around;
+    Shaper shaper(*trace, rules, vocabulary);
+    for (std::size_t index = 0; index < occurrences.size(); ++index) {
+        const Forest& forest = occurrences[index];
+        if (forest.row != location.row || forest.start > location.range.middle()
+            || locationOf(forest).range.end < location.range.middle())
+            continue;
+        around = Found{index, {scenarios[scenarioOf[index]].shape}};
+        if (!location.depth)
+            continue;
+        shaper.shape(forest);
+        for (const Shaper::Visit& visit : shaper.visits()) {
+            const Call& call = callOf(forest, visit.call);
+            if (call.depth == location.depth && call.start <= location.range.begin && location.range.end <= call.end)
+                return Found{index, {around->position.shape, visit.node}};
+        }
+    }
+    return around;
+}
+
+Distribution Mining::durationsOf(CallPosition position, const Progress& progress) const
+{
+    Distribution durations{.unit = trace->unit, .isOfCalls = true};
+    const auto scenario = find(position.shape);
+    if (!scenario)
+        return durations;
+    durations.title = fmt::format("Scenario {}", scenarios[*scenario].number);
+    if (position.node)
+        durations.title =
+            fmt::format("{} in scenario {}", nameOf(nodesOf(*scenario)[*position.node]), scenarios[*scenario].number);
+    Shaper shaper(*trace, rules, vocabulary);
+    for (std::size_t index = 0; index < occurrences.size(); ++index) {
+        const Forest& forest = occurrences[index];
+        if (scenarioOf[index] != scenario)
+            continue;
+        progress.throwIfCancelled();
+        if (!position.node) {
+            if (const auto span = spanOf(forest))
+                durations.samples.push_back({trace->callNanos(*span), locationOf(forest)});
+            continue;
+        }
+
+        shaper.shape(forest);
+        for (const Shaper::Visit& visit : shaper.visits()) {
+            if (const Call& call = callOf(forest, visit.call); visit.node == position.node && call.complete)
+                durations.samples.push_back({trace->callNanos(call.duration), placeOf(call, forest.row)});
+        }
+    }
+    sortByTime(durations);
+    return durations;
+}
+
+MiningPointer mine(const Query& query)
+{
+    static SharedResults<std::tuple<const Trace*, TimeRange, ShapeRules, bool>, Mining> results;
+    const ShapeRules rules(query.options);
+    const bool borrowsNumbers = query.options.flag(keepNumbersOption) && query.range != query.trace.range;
+    return results.get({&query.trace, query.range, rules, borrowsNumbers}, [&] {
+        const MiningPointer whole =
+            borrowsNumbers ? mine({query.trace, query.trace.range, query.options, query.progress}) : nullptr;
+        return std::make_shared<Mining>(query, rules, whole.get());
+    });
+}
+
+std::vector<FunctionStatistics> findFunctions(const Query& query)
+{
+    const ShapeRules rules(query.options);
+    const Vocabulary vocabulary(query.trace, rules, query.progress);
+    std::vector<FunctionStatistics> functions;
+    std::vector<std::uint32_t> placePlusOne(vocabulary.size());
+    forEachCountedCall(query, rules, vocabulary,
+                       [&](FunctionId id, const Call& call, const Shaper::Visit& visit, RowId row) {
+                           if (placePlusOne[id] == 0) {
+                               functions.push_back({id, std::string(vocabulary.name(id))});
+                               placePlusOne[id] = std::uint32_t(functions.size());
+                           }
+
+                           FunctionStatistics& function = functions[placePlusOne[id] - 1];
+                           if (call.complete && call.duration > function.statistics.durations.greatest)
+                               function.longest = placeOf(call, row);
+                           function.statistics.add(call, visit);
+                       });
+    std::erase_if(functions,
+                  [](const FunctionStatistics& function) { return function.statistics.durations.count == 0; });
+    std::ranges::stable_sort(functions, {}, [&](const FunctionStatistics& function) {
+        return hundredths(query.trace, function.statistics.durations.total, function.statistics.durations.count);
+    });
+    return functions;
+}
+
+Distribution durationsOfFunction(const Query& query, const FunctionStatistics& function)
+{
+    const ShapeRules rules(query.options);
+    const Vocabulary vocabulary(query.trace, rules, query.progress);
+    Distribution durations{.title = function.name, .unit = query.trace.unit, .isOfCalls = true};
+    forEachCountedCall(query, rules, vocabulary, [&](FunctionId id, const Call& call, const Shaper::Visit&, RowId row) {
+        if (id == function.function && call.complete)
+            durations.samples.push_back({query.trace.callNanos(call.duration), placeOf(call, row)});
+    });
+    sortByTime(durations);
+    return durations;
+}
+
+std::string hundredthsOfMicros(const Trace& trace, Wide ticks, std::int64_t count)
+{
+    return formatScaled(hundredths(trace, ticks, count), 2);
+}
+
+} // namespace tickscope

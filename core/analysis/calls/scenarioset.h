@@ -1,0 +1,130 @@
+#pragma once
+
+#include "analysis/calls/shaper.h"
+#include "table/statistics.h"
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <unordered_map>
+#include <vector>
+
+namespace tickscope {
+
+/// The complete calls of one function, or of one position in a tree. In the trace's call ticks.
+struct CallStatistics {
+    Summary durations;
+    /// Of those whose children are all complete.
+    Wide selfTotal = 0;
+    std::int64_t selfCount = 0;
+    Wide hiddenTotal = 0;
+
+    void add(const Call& call, const Shaper::Visit& visit);
+};
+
+/// Mean, minimum, maximum and spread, as cells of time. Empty where there is no call, or no duration.
+Cells durationCells(const Trace& trace, const Summary& ticks);
+Cell meanCell(const Trace& trace, Wide totalTicks, std::int64_t count);
+
+struct ScenarioNode {
+    FunctionId function = 0;
+    std::uint32_t depth = 0;
+    std::optional<std::uint32_t> parent;
+    CallStatistics statistics;
+};
+
+struct Scenario {
+    /// Unique within a trace, and the same for every range.
+    std::uint64_t shape = 0;
+    std::size_t firstNode = 0;
+    std::uint32_t nodeCount = 0;
+    std::uint32_t rootCount = 0;
+    /// From 1, as the user sees it.
+    std::size_t number = 0;
+    std::int64_t appearances = 0;
+    /// Of the appearances that have a span.
+    Summary spans;
+    std::size_t firstOccurrence = 0;
+    std::size_t slowestOccurrence = 0;
+    /// The scenario with the most appearances among those with the same root.
+    std::uint32_t commonest = 0;
+    bool isRare = false;
+};
+
+/// The occurrences that begin in a range, grouped by shape. Scenarios are in order of first appearance.
+class Mining {
+public:
+    /// `whole` is of the whole trace, and gives the numbers; null to count them from the range's start.
+    Mining(const Query& query, ShapeRules shapeRules, const Mining* whole);
+
+    TracePointer trace;
+    ShapeRules rules;
+    Vocabulary vocabulary;
+    std::vector<Scenario> scenarios;
+    std::vector<ScenarioNode> nodes;
+    std::vector<Forest> occurrences;
+    /// By occurrence.
+    std::vector<std::uint32_t> scenarioOf;
+
+    std::span<const ScenarioNode> nodesOf(std::size_t scenario) const
+    {
+        return std::span(nodes).subspan(scenarios[scenario].firstNode, scenarios[scenario].nodeCount);
+    }
+    std::string_view nameOf(const ScenarioNode& node) const { return vocabulary.name(node.function); }
+    /// A dump's root is the watched function, which is not in its tree.
+    std::string_view rootOf(std::size_t scenario) const;
+    std::optional<std::uint32_t> find(std::uint64_t shape) const;
+    /// The scenarios by their numbers.
+    std::vector<std::uint32_t> inOrder() const;
+    /// "rx_ok(route(crc16), rearm)". A long one is cut, and then ends in its hash.
+    std::string shapeText(std::size_t scenario) const;
+
+    const Call& callOf(const Forest& occurrence, std::uint32_t call) const
+    {
+        return trace->rows[occurrence.row].calls->calls()[call];
+    }
+    std::optional<std::int64_t> spanOf(const Forest& occurrence) const;
+    Location locationOf(const Forest& occurrence) const;
+    /// From 1; a batch has its own.
+    std::size_t numberOf(std::size_t occurrence) const;
+
+    struct Found {
+        std::size_t occurrence;
+        CallPosition position;
+    };
+
+    /// The occurrence and the node of a call on the timeline; without a depth, the occurrence alone.
+    std::optional<Found> locate(const Location& location) const;
+    Distribution durationsOf(CallPosition position, const Progress& progress) const;
+
+private:
+    const CallBatch* batchOf(const Forest& occurrence) const;
+    std::uint32_t scenarioFor(const std::vector<Shaper::Node>& shape);
+    void findRareScenarios();
+
+    std::unordered_map<std::uint64_t, std::uint32_t> m_byShape;
+    std::size_t m_occurrencesBefore = 0;
+};
+
+using MiningPointer = std::shared_ptr<const Mining>;
+
+/// Shares one result among everyone who asks the same while it is held.
+MiningPointer mine(const Query& query);
+
+struct FunctionStatistics {
+    FunctionId function;
+    std::string name;
+    CallStatistics statistics;
+    Location longest;
+};
+
+/// Functions with a complete call in the range, by rising average as the report prints it.
+std::vector<FunctionStatistics> findFunctions(const Query& query);
+Distribution durationsOfFunction(const Query& query, const FunctionStatistics& function);
+/// Microseconds with two decimals, rounded once from the exact fraction.
+std::string hundredthsOfMicros(const Trace& trace, Wide ticks, std::int64_t count = 1);
+
+} // namespace tickscope

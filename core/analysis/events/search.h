@@ -1,0 +1,25 @@
+#pragma once
+
+#include "analysis/events/eventlist.h"
+
+#include <span>
+#include <string_view>
+#include <vector>
+
+namespace tickscope {
+
+struct SearchResult {
+    /// By time.
+    std::vector<EventReference> hits;
+    /// Set, with an entry for each hit, where the hits are not events but what is on the rows with a matching name.
+    std::vector<Location> items;
+    /// The hits as ticks on the shared axis.
+    SpanTrack marks;
+};
+
+/// Searches the events' text and, if that has no match, the rows' names, which the text may spell in pieces.
+/// A pattern without capitals matches either case. Throws UsageError for a bad expression, and FileError.
+SearchResult search(std::span<const PlacedTrace> traces, std::string_view pattern, bool isExpression,
+                    const Progress& progress);
+
+} // namespace tickscope

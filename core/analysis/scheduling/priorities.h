@@ -1,0 +1,41 @@
+#pragma once
+
+#include "model/kernel/records.h"
+
+#include <optional>
+
+namespace tickscope {
+
+/// The priority that the thread had as it began to wait, if the trace says.
+std::optional<int> priorityDuring(const kernel::Records& records, const kernel::Thread& thread, const Span& wait);
+
+/// A thread's, over a stretch of time.
+struct Priorities {
+    /// The one that it had for longest.
+    int longest = 0;
+    int least = 0;
+    int greatest = 0;
+
+    /// Unset for a priority that the trace does not give.
+    static std::optional<Priorities> only(int priority)
+    {
+        return priority == kernel::unknownPriority ? std::nullopt
+                                                   : std::optional(Priorities{priority, priority, priority});
+    }
+};
+
+std::optional<Priorities> prioritiesOfRun(const kernel::Records& records, const Span& run, TimeRange range);
+
+/// The part of a wait in which the thread was real-time, and a less urgent one had the CPU that it waited for.
+struct Inversion {
+    Nanos time = 0;
+    /// Who had most of that time, with the two priorities in its longest piece.
+    const kernel::Thread* holder = nullptr;
+    int holderPriority = 0;
+    int waiterPriority = 0;
+    kernel::CpuId cpu = 0;
+};
+
+std::optional<Inversion> inversionIn(const kernel::Records& records, const kernel::Thread& thread, const Span& wait);
+
+} // namespace tickscope

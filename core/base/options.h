@@ -1,0 +1,61 @@
+#pragma once
+
+#include "base/time.h"
+
+#include <map>
+#include <string_view>
+#include <vector>
+
+namespace tickscope {
+
+enum class OptionType : std::uint8_t { Flag, Text, List, File, Count, Microseconds, Choice, Hertz };
+
+/// What the window does, for the next trace, with a value that the user has set.
+enum class Recall : std::uint8_t {
+    /// It makes sense for one trace only.
+    Never,
+    /// It is the user's own, whatever the trace.
+    Applied,
+    /// It describes one machine, and only the user knows whether the next trace is from there.
+    Offered
+};
+
+/// An option of a format or an analysis. Both programs build their flags and their controls from these.
+struct OptionSpec {
+    /// The flag without its dashes, and the key in settings and view files.
+    std::string_view name;
+    OptionType type = OptionType::Text;
+    std::string_view label;
+    std::string_view help;
+    std::string_view defaultValue;
+    char shortFlag = 0;
+    /// Throws UsageError for a value that its type allows but the option does not. May be null.
+    void (*check)(std::string_view value) = nullptr;
+    /// Shown in an empty field.
+    std::string_view example;
+    /// For a Choice: its values, parted by '|'.
+    std::string_view choices;
+    Recall recall = Recall::Never;
+};
+
+/// Options' values as the user typed them. The items of a list are parted by blanks.
+class Options {
+public:
+    /// Throws UsageError for a bad value. An empty one returns the option to its default.
+    void set(const OptionSpec& option, std::string_view value);
+
+    std::string_view text(const OptionSpec& option) const;
+    bool flag(const OptionSpec& option) const { return text(option) == "true"; }
+    std::vector<std::string_view> list(const OptionSpec& option) const;
+    std::optional<std::int64_t> count(const OptionSpec& option) const;
+    std::optional<Nanos> duration(const OptionSpec& option) const;
+    std::optional<std::int64_t> hertz(const OptionSpec& option) const;
+
+    const std::map<std::string, std::string, std::less<>>& values() const { return m_values; }
+    bool operator==(const Options&) const = default;
+
+private:
+    std::map<std::string, std::string, std::less<>> m_values;
+};
+
+} // namespace tickscope

@@ -1,0 +1,167 @@
+#include "base/time.h"
+
+#include "base/errors.h"
+#include "base/limits.h"
+#include "base/text.h"
+
+#include <fmt/format.h>
+
+#include <array>
+#include <cmath>
+
+namespace tickscope {
+
+std::int64_t roundedRatio(Wide numerator, Wide denominator)
+{
+    const Wide size = ((numerator < 0 ? -numerator : numerator) * 2 + denominator) / (denominator * 2);
+    return saturate(numerator < 0 ? -size : size);
+}
+
+Nanos ticksToNanos(Wide ticks, std::int64_t hertz)
+{
+    const Nanos nanos = hertz == nanosPerSecond ? saturate(ticks) : roundedRatio(ticks * nanosPerSecond, hertz);
+    return std::clamp(nanos, -limits::nanos, limits::nanos);
+}
+
+namespace {
+
+template <typename Number>
+std::optional<Number> parseDecimal(std::string_view text, int decimals, Number greatest)
+{
+    Scanner scanner(text);
+    const bool negative = scanner.skip('-');
+    const std::string_view whole = scanner.takeWhile(isDigit);
+    const std::string_view fraction = scanner.skip('.') ? scanner.takeWhile(isDigit) : std::string_view();
+    if (whole.empty() && fraction.empty())
+        return std::nullopt;
+    if (scanner.skip('e') || scanner.skip('E')) {
+        scanner.skip('+');
+        const auto exponent = scanner.integer<std::int16_t>();
+        if (!exponent)
+            return std::nullopt;
+        decimals += *exponent;
+    }
+    if (!scanner.atEnd())
+        return std::nullopt;
+
+    const auto digitAt = [&](std::size_t index) {
+        if (index < whole.size())
+            return whole[index] - '0';
+        return index - whole.size() < fraction.size() ? fraction[index - whole.size()] - '0' : 0;
+    };
+    const std::ptrdiff_t kept = std::ssize(whole) + decimals;
+    const Number greatestBeforeLastDigit = greatest / 10;
+    Number value = 0;
+    for (std::ptrdiff_t index = 0; index < kept; ++index) {
+        if (value > greatestBeforeLastDigit)
+            return std::nullopt;
+        value = value * 10 + digitAt(std::size_t(index));
+    }
+    if (kept >= 0 && digitAt(std::size_t(kept)) >= 5)
+        ++value;
+    if (value > greatest)
+        return std::nullopt;
+    return negative ? -value : value;
+}
+
+} // namespace
+
+std::optional<std::int64_t> parseScaled(std::string_view text, int decimals)
+{
+    return parseDecimal(text, decimals, limits::nanos);
+}
+
+std::optional<Wide> parseScaledWide(std::string_view text, int decimals)
+{
+    return parseDecimal(text, decimals, Wide(1'000'000'000'000'000) * 1'000'000'000'000'000);
+}
+
+std::optional<Nanos> parseDuration(std::string_view text)
+{
+    constexpr std::array<std::pair<std::string_view, int>, 6> units{
+        {{"ns", 0}, {"us", 3}, {"µs", 3}, {"\u03bcs", 3}, {"ms", 6}, {"s", 9}}};
+    for (const auto& [suffix, decimals] : units) {
+        if (text.ends_with(suffix))
+            return parseScaled(trimmed(text.substr(0, text.size() - suffix.size())), decimals);
+    }
+    return std::nullopt;
+}
+
+Nanos parseTime(std::string_view text, Nanos start, TimeUnit unit)
+{
+    const bool ticks = unit == TimeUnit::Ticks;
+    text = trimmed(text);
+    // A clock without a unit runs at a tick to the nanosecond, and a bare whole number counts its ticks.
+    const bool countsTicks = ticks && text.find_first_not_of("+-0123456789") == npos;
+    if (text.starts_with('+')) {
+        const auto offset = countsTicks ? parseScaled(text.substr(1), 0) : parseDuration(text.substr(1));
+        if (offset && *offset >= 0)
+            return std::min(start + *offset, limits::nanos);
+    } else if (const auto time = parseScaled(text, countsTicks ? 0 : 9)) {
+        return *time;
+    }
+    throw UsageError(fmt::format("'{}' is not a time: give {}", text,
+                                 ticks ? "ticks, as this trace's clock has no unit (1500, or +200 from the start)"
+                                       : "seconds (6.5014), or an offset from the start with a unit (+250ms)"));
+}
+
+std::string formatScaled(std::int64_t value, int decimals)
+{
+    std::uint64_t scale = 1;
+    for (int i = 0; i < decimals; ++i)
+        scale *= 10;
+    const std::uint64_t size = value < 0 ? 0 - std::uint64_t(value) : std::uint64_t(value);
+    return fmt::format("{}{}.{:0{}}", value < 0 ? "-" : "", size / scale, size % scale, decimals);
+}
+
+std::string formatDuration(Nanos duration, TimeUnit unit)
+{
+    if (unit == TimeUnit::Ticks)
+        return fmt::format("{} ticks", groupDigits(duration));
+    const double size = std::abs(double(duration));
+    if (size < 1e3)
+        return duration == 0 ? "0" : fmt::format("{} ns", duration);
+    const auto [scale, name] = size < 999'950     ? std::pair(1e3, "µs")
+                             : size < 999'950'000 ? std::pair(1e6, "ms")
+                                                  : std::pair(1e9, "s");
+    const int decimals = size / scale < 10 ? 3 : size / scale < 100 ? 2 : 1;
+    return fmt::format("{:.{}f} {}", double(duration) / scale, decimals, name);
+}
+
+std::string formatRoundDuration(Nanos duration, TimeUnit unit)
+{
+    if (unit == TimeUnit::Ticks || duration == 0)
+        return groupDigits(duration);
+    constexpr std::array names{"ns", "µs", "ms", "s"};
+    std::size_t step = 0;
+    for (Nanos size = std::abs(duration); size >= 1000 && step + 1 < names.size(); size /= 1000)
+        ++step;
+    std::string text = formatScaled(duration, 3 * int(step));
+    text.erase(text.find_last_not_of('0') + 1);
+    return fmt::format("{} {}", text.ends_with('.') ? text.substr(0, text.size() - 1) : text, names[step]);
+}
+
+std::string formatValue(double value, std::string_view unit)
+{
+    if (unit == "ns")
+        return formatDuration(std::llround(std::clamp(value, -9e18, 9e18)));
+    if (unit == "kHz" || unit == "Hz") {
+        const double hertz = unit == "kHz" ? value * 1e3 : value;
+        const auto [scale, name] = hertz >= 1e9 ? std::pair(1e9, "GHz")
+                                 : hertz >= 1e6 ? std::pair(1e6, "MHz")
+                                                : std::pair(1.0, "Hz");
+        return fmt::format("{:.7g} {}", hertz / scale, name);
+    }
+    const bool isWhole = std::abs(value) < 1e15 && value == std::floor(value);
+    return fmt::format("{}{}{}", isWhole ? groupDigits(std::int64_t(value)) : fmt::format("{:.6g}", value),
+                       unit.empty() ? "" : " ", unit);
+}
+
+std::string formatTime(Nanos time, TimeUnit unit)
+{
+    if (unit == TimeUnit::Ticks)
+        return formatDuration(time, unit);
+    return (time % 1000 == 0 ? formatScaled(time / 1000, 6) : formatScaled(time, 9)) + " s";
+}
+
+} // namespace tickscope

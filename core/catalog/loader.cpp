@@ -1,0 +1,197 @@
+#include "catalog/loader.h"
+
+#include "base/text.h"
+#include "catalog/unreadable.h"
+#include "io/lines.h"
+
+#include <fmt/format.h>
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace tickscope {
+
+namespace {
+
+/// A terminal log can hold a long session before the trace begins.
+const Format* detectFurtherIn(Input& input)
+{
+    if (input.head().size() < Input::headBytes || input.head().find('\0') != std::string_view::npos)
+        return nullptr;
+    std::string text(Input::searchedBytes, '\0');
+    text.resize(input.readFully(text.data(), text.size()));
+    input.restart();
+    return detectFormat(text);
+}
+
+const Format& chooseFormat(const LoadRequest& request, Input& input)
+{
+    const Format* format = findFormat(request.format);
+    if (!format && !request.format.empty()) {
+        std::vector<std::string_view> names;
+        for (const Format* known : formats())
+            names.push_back(known->name);
+        throw UsageError(
+            fmt::format("there is no input format '{}'; there are {}", request.format, fmt::join(names, ", ")));
+    }
+    if (!format)
+        format = detectFormat(input.head());
+    if (!format)
+        format = detectFurtherIn(input);
+    if (!format)
+        format = findFormat(request.assumedFormat);
+    if (!format)
+        throw FileError(explainUnreadable(input));
+    return *format;
+}
+
+std::string findFile(const std::string& path)
+{
+    std::error_code error;
+    if (path == "-" || (std::filesystem::exists(path, error) && !std::filesystem::is_directory(path, error)))
+        return path;
+    for (const Format* format : formats()) {
+        if (const auto found = format->findByName ? format->findByName(path) : std::nullopt)
+            return *found;
+    }
+    return path;
+}
+
+const Format* formatWithCompanion(std::string_view head)
+{
+    const auto found = std::ranges::find_if(formats(), [&](const Format* format) {
+        return format->recognisesCompanion && format->recognisesCompanion(head);
+    });
+    return found == formats().end() ? nullptr : *found;
+}
+
+Input::MemberKind classifyMember(std::string_view name, std::string_view head)
+{
+    const Format* format = detectFormat(head.substr(0, Input::headBytes));
+    if (!format)
+        return formatWithCompanion(head) ? Input::MemberKind::Companion : Input::MemberKind::Other;
+    const bool isPart = format->namesPart && format->namesPart(std::string(name));
+    return isPart ? Input::MemberKind::Part : Input::MemberKind::Trace;
+}
+
+/// An archive's own companion is the one that belongs to its trace, so it comes before one that an option names.
+void attachCompanion(const Input& input, const Format& format, Options& options)
+{
+    std::vector<std::string> names;
+    for (const Input::Attachment& attachment : input.attachments()) {
+        if (attachment.kind != Input::MemberKind::Companion || !format.companionOption)
+            continue;
+        names.push_back(printable(attachment.name));
+        options.set(*format.companionOption, attachment.path());
+    }
+    if (names.size() > 1)
+        throw FileError(
+            fmt::format("holds {} files that could belong to its trace; unpack it and pass one with --{}: {}",
+                        names.size(), format.companionOption->name, fmt::join(names, ", ")));
+}
+
+/// A wrapper knows that it was cut, but only the format knows whether what came before is whole.
+void takeWrapperProblems(const Input& input, const Format& format, ProblemLog& problems)
+{
+    problems.merge(input.problems(), 0);
+    for (const Loss& loss : input.problems().losses()) {
+        if (!format.isInOrderOfTime)
+            problems.addLoss({loss.kind, Loss::Anywhere()});
+    }
+}
+
+TracePointer read(LoadRequest request, Progress& progress)
+{
+    request.path = findFile(request.path);
+    request.read.isFormatForced = !request.format.empty();
+    Input input(request.path, {request.keepsSource, classifyMember}, progress);
+    const Format& format = chooseFormat(request, input);
+    attachCompanion(input, format, request.read.options);
+    const std::shared_ptr<Trace> trace = format.read(input, request.read);
+    if (input.file()->wasModified())
+        throw FileError("changed while it was being read; open it again once the recording has ended");
+    trace->path = request.path;
+    if (trace->format.empty())
+        trace->format = format.name;
+    trace->isReloadable = request.path != "-" && input.file()->isSeekable();
+    takeWrapperProblems(input, format, trace->problems);
+    trace->fileChanged = [file = input.file()] { return file->wasModifiedOrReplaced(); };
+
+    const bool foundNothing = trace->events.empty() && trace->rows.empty() && request.read.needsEvents;
+    if (const Format* real = foundNothing ? detectFormat(input.head()) : nullptr; real && real != &format)
+        throw FileError(fmt::format("is no {}, but seems to be of the format '{}': tickscope-cli report reads it",
+                                    format.title, real->name));
+    const auto& problems = trace->problems.all();
+    if (foundNothing && !request.mayBeEmpty && (!problems.empty() || input.head().empty())) {
+        std::string message =
+            fmt::format("has no event that can be read as {}: expected {}", format.title, format.expects);
+        if (!problems.empty() && problems.front().firstLine != 0)
+            message += fmt::format(" (line {}: {})", problems.front().firstLine, problems.front().message);
+        else if (!problems.empty())
+            message += fmt::format(" ({})", problems.front().message);
+        throw FileError(message);
+    }
+    return trace;
+}
+
+} // namespace
+
+TracePointer loadTrace(const LoadRequest& request, Progress& progress)
+{
+    const std::string name = request.path == "-" ? "standard input" : request.path;
+    try {
+        return read(request, progress);
+    } catch (const FileError& error) {
+        throw FileError(fmt::format("{}: {}", name, error.what()));
+    } catch (const std::bad_alloc&) {
+        throw FileError(fmt::format("{}: there is not enough memory to load it", name));
+    }
+}
+
+const OptionSpec* companionOptionFor(const std::string& path)
+{
+    try {
+        // Looking into a pipe would take from it what the loader needs.
+        if (path == "-" || !std::filesystem::is_regular_file(path))
+            return nullptr;
+        Progress progress;
+        Input input(path, {}, progress);
+        if (detectFormat(input.head()))
+            return nullptr;
+        // What a companion is known by can come late, as in the kernel log of a whole boot.
+        std::string text(Input::searchedBytes, '\0');
+        text.resize(input.readFully(text.data(), text.size()));
+        if (const Format* format = formatWithCompanion(text))
+            return format->companionOption;
+    } catch (const std::runtime_error&) {
+        // Loading it as a trace will report the cause.
+    }
+    return nullptr;
+}
+
+std::vector<std::string> inputFiles(const Trace& trace, const Options& options)
+{
+    std::vector<std::string> files = trace.otherFiles;
+    files.push_back(trace.path);
+    for (const OptionSpec* option : loadOptions()) {
+        if (option->type == OptionType::File && !options.text(*option).empty())
+            files.emplace_back(options.text(*option));
+    }
+    return files;
+}
+
+std::vector<const OptionSpec*> loadOptions()
+{
+    std::vector<const OptionSpec*> options;
+    for (const Format* format : formats()) {
+        for (const OptionSpec* option : format->options) {
+            if (std::ranges::find(options, option) == options.end())
+                options.push_back(option);
+        }
+    }
+    return options;
+}
+
+} // namespace tickscope

@@ -1,0 +1,77 @@
+#include "catalog/unreadable.h"
+
+#include "base/text.h"
+#include "formats/format.h"
+
+#include <fmt/format.h>
+
+namespace tickscope {
+
+namespace {
+
+/// A Perfetto trace is a run of protobuf fields number 1, each with its length.
+bool isPerfettoProtobuf(std::string_view head)
+{
+    if (head.find_first_of(std::string_view("\0\1\2\3\4\5\6\7\10", 9)) == npos)
+        return false;
+    std::size_t packets = 0;
+    while (packets < 4 && head.starts_with('\n')) {
+        std::size_t length = 0;
+        std::size_t at = 1;
+        for (bool more = true; more && at < std::min<std::size_t>(head.size(), 5); ++at) {
+            const auto byte = static_cast<unsigned char>(head[at]);
+            length |= std::size_t(byte & 0x7f) << (7 * (at - 1));
+            more = byte >= 0x80;
+        }
+        head.remove_prefix(std::min(head.size(), at + length));
+        ++packets;
+    }
+    return packets == 4 || (packets > 0 && head.empty());
+}
+
+bool isCtf(std::string_view head)
+{
+    return head.starts_with("\xc1\x1f\xfc\xc1") || head.starts_with("\xc1\xfc\x1f\xc1")
+        || head.starts_with("\x57\x1d\xd1\x75") || head.starts_with("\x75\xd1\x1d\x57") || head.starts_with("/* CTF");
+}
+
+} // namespace
+
+std::string explainUnreadable(const Input& input)
+{
+    const std::string_view head = input.head();
+    if (!input.problems().all().empty())
+        return input.problems().all().front().message + ", and holds no trace";
+    if (trimmed(head.starts_with("\xef\xbb\xbf") ? head.substr(3) : head).empty())
+        return "is empty";
+    if (head.starts_with("PERFILE2") || head.starts_with("2ELIFREP"))
+        return fmt::format("is a perf.data file. Convert it: perf script --ns --show-lost-events -i {} > trace.txt",
+                           shellWord(input.path()));
+    if (isCtf(head))
+        return "is part of a CTF (LTTng) trace, which Tickscope does not read. Open it in Trace Compass, or record "
+               "with trace-cmd";
+    if (input.path().ends_with(".tmct"))
+        return "seems to be a pytimechart .tmct dump, which Tickscope does not read. Open the ftrace text or `perf "
+               "script` output of that recording, or record again with trace-cmd";
+    if (isPerfettoProtobuf(head))
+        return fmt::format("is a Perfetto protobuf trace. Convert it: traceconv systrace {} trace.txt",
+                           shellWord(input.path()));
+
+    if (contains(head, "CALL_START_") || contains(head, "LOAD_GLOBAL_ENTER_"))
+        return "seems to be a TSC event log that a terminal or a spreadsheet has changed: its fields must be plain "
+               "numbers and names, parted by single tabs";
+    std::vector<std::string_view> titles;
+    for (const Format* format : formats()) {
+        if (format->recognisesCompanion && format->recognisesCompanion(head))
+            return fmt::format("is no trace, but belongs to a {}: open the two together, or pass it with --{}",
+                               format->title, format->companionOption->name);
+        titles.push_back(format->title);
+    }
+    const std::string start = contains(head, std::string_view("\0", 1))
+                                ? "it is binary"
+                                : fmt::format("it begins \"{}\"", excerpt(before(trimmed(head), "\n")));
+    return fmt::format("is not a trace that Tickscope recognises ({}). Expected one of: {}", start,
+                       fmt::join(titles, ", "));
+}
+
+} // namespace tickscope

@@ -1,0 +1,26 @@
+#pragma once
+
+#include "firmware/frames/recording.h"
+
+#include <optional>
+#include <string>
+
+namespace tickscope {
+
+/// The outputs of net_report.py.
+struct FrameReport {
+    const frames::Recording& recording;
+    /// In seconds.
+    std::optional<double> from;
+    std::optional<double> to;
+
+    std::string text(std::size_t top) const;
+    /// These three are ASCII, as the script's files are.
+    std::string summaryFile() const;
+    std::string scopesCsv() const;
+    std::string worstFramesCsv() const;
+};
+
+constexpr std::size_t defaultTopScopes = 40;
+
+} // namespace tickscope

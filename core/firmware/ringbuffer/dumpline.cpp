@@ -1,0 +1,71 @@
+#include "firmware/ringbuffer/dumpline.h"
+
+#include "base/text.h"
+
+namespace tickscope::ringbuffer {
+
+std::optional<Header> parseHeader(std::string_view line)
+{
+    constexpr std::string_view afterName = "': Dumping ";
+    Scanner scanner(after(line, "Dump iteration ").value_or(""));
+    const auto iteration = scanner.integer<std::uint32_t>();
+    const std::size_t nameEnd = iteration && scanner.skip(" for function '") ? scanner.rest().rfind(afterName) : npos;
+    if (!iteration || nameEnd == npos)
+        return std::nullopt;
+    Scanner counts(scanner.rest().substr(nameEnd));
+    const auto lines = counts.field<std::uint32_t>(afterName);
+    const auto total = counts.field<std::int64_t>(" events (total events recorded = ");
+    if (!lines || !total || *total < 0 || !counts.skip(')'))
+        return std::nullopt;
+    return Header{*iteration, std::string(scanner.rest().substr(0, nameEnd)), *lines, *total};
+}
+
+std::optional<EventLine> parseEventLine(std::string_view line)
+{
+    Scanner scanner(line);
+    scanner.skipBlanks();
+    const auto cycles = scanner.integer<std::uint32_t>();
+    const std::string_view type = cycles && scanner.skipBlanks() ? scanner.word() : "";
+    if (!cycles || type.size() != 1 || !scanner.skipBlanks() || !scanner.rest().starts_with("0x"))
+        return std::nullopt;
+    EventLine event{*cycles, type[0], scanner.word()};
+    scanner.skipBlanks();
+    if (scanner.skip('<')) {
+        const std::string_view rest = scanner.rest();
+        for (std::size_t end = rest.find('>');; end = rest.find('>', end + 1)) {
+            if (end == npos)
+                return std::nullopt;
+            scanner = Scanner(rest.substr(end + 1));
+            event.function = rest.substr(0, end);
+            if (scanner.skipBlanks() && scanner.rest().starts_with("0x"))
+                break;
+        }
+    }
+    if (!scanner.rest().starts_with("0x"))
+        return std::nullopt;
+    event.callSite = scanner.word();
+    if (const std::string_view symbol = trimmed(scanner.rest()); symbol.starts_with('<') && symbol.ends_with('>'))
+        event.callSite = symbol.substr(1, symbol.size() - 2);
+    return event;
+}
+
+std::string_view functionName(std::string_view symbol)
+{
+    if (const std::size_t plus = symbol.find_last_not_of("0123456789");
+        plus != npos && symbol[plus] == '+' && plus + 1 < symbol.size())
+        symbol = symbol.substr(0, plus);
+    const std::size_t close = symbol.rfind(')');
+    // In "(anonymous namespace)::f" and "f()::g", more of the name follows.
+    if (close == npos || contains(symbol.substr(close), "::"))
+        return symbol;
+    std::size_t depth = 0;
+    for (std::size_t at = close; at > 0; --at) {
+        depth += symbol[at] == ')' ? 1U : 0U;
+        if (symbol[at] == '(' && --depth == 0)
+            return symbol.substr(0, at);
+    }
+
+    return symbol;
+}
+
+} // namespace tickscope::ringbuffer

@@ -1,0 +1,349 @@
+#include "base/limits.h"
+#include "base/text.h"
+#include "firmware/ringbuffer/dumpline.h"
+#include "formats/format.h"
+#include "formats/linereader.h"
+
+#include <fmt/format.h>
+
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <unordered_map>
+#include <utility>
+#include <vector>
+
+namespace tickscope {
+
+using namespace ringbuffer;
+
+namespace {
+
+constexpr std::int64_t defaultHertz = 240'000'000;
+
+/// Makes a 32-bit cycle counter run on.
+class Unwrapper {
+public:
+    /// Whether the count is too far behind to be jitter, and not far enough for a wrap.
+    bool isOfOtherCore(std::uint64_t count) const
+    {
+        constexpr std::uint64_t halfPeriod = std::uint64_t{1} << 31;
+        return count < m_accepted && m_accepted - count > jitter && m_accepted - count < halfPeriod;
+    }
+
+    /// Time stands still, and goes on from that count.
+    void changeCore(std::uint64_t count) { m_accepted = count; }
+
+    std::int64_t unwrap(std::uint64_t count)
+    {
+        if (count < m_accepted && m_accepted - count <= jitter)
+            return m_cycles;
+        m_cycles += std::uint32_t(count - m_accepted);
+        m_accepted = count;
+        return m_cycles;
+    }
+
+private:
+    static constexpr std::uint64_t jitter = 65'536;
+
+    std::uint64_t m_accepted = 0;
+    std::int64_t m_cycles = 0;
+};
+
+class DumpReader {
+public:
+    DumpReader(Trace& trace, std::int64_t hertz)
+        : m_trace(trace)
+        , m_hertz(hertz)
+        , m_names(trace.names)
+        , m_records(trace.addRecords<Records>())
+        , m_noticeLegend(trace.addNameLegend(Ink::Warning))
+    {
+    }
+
+    void take(const Line& line)
+    {
+        const auto event = parseEventLine(line.text);
+        const std::string_view text = trimmed(line.text);
+        if (auto header = parseHeader(line.text)) {
+            beginDump(std::move(*header), line.number);
+            ++m_trace.lines.structure;
+        } else if (event && m_dump && m_dump->seen < m_header.lines) {
+            takeEvent(*m_dump, *event, line);
+        } else if (text.empty() || text.starts_with("cpu cycles") || text.starts_with("-----")) {
+            ++m_trace.lines.structure;
+        } else if (!event && m_dump && isDigit(text[0])) {
+            notice("torn-line", line.number, "a line stops before its call site, and is no event");
+            m_trace.problems.addLoss({"torn-line", extentOfDamage(line), line.number});
+        } else {
+            m_trace.problems.skipLine(line.number, line.text);
+            // Only a damaged event or header is a loss. Any other line is the firmware's own output.
+            if (event || contains(text, "Dump iteration"))
+                m_trace.problems.addLoss({problem::skippedLine, extentOfDamage(line), line.number});
+        }
+    }
+
+    void finish()
+    {
+        endDump(true);
+        addRunRows();
+        const bool isAssumed = m_trace.cycleClock && m_trace.cycleClock->isAssumed;
+        m_trace.facts = {
+            {"dumps", std::to_string(m_records.dumps)},
+            {"clock", formatValue(double(m_hertz), "Hz") + (isAssumed ? ", assumed; --clock-hz sets it" : "")}};
+    }
+
+private:
+    struct Dump {
+        std::uint64_t line;
+        /// The sequence number from which events are new.
+        std::int64_t firstNew;
+        std::uint32_t firstCall;
+        std::int64_t seen = 0;
+        std::optional<std::int64_t> firstCycles;
+        std::int64_t lastCycles = 0;
+        bool followsLoss = false;
+        bool mixesCores = false;
+    };
+
+    struct OpenCall {
+        NameId name;
+        std::int64_t cycles;
+        std::uint64_t line;
+    };
+
+    void beginRun(const std::string& function)
+    {
+        addRunRows();
+        const int repeat = ++m_runsOf[function];
+        m_runName = repeat == 1 ? function : fmt::format("{} #{}", function, repeat);
+        m_calls = &m_trace.addCalls();
+        m_notices = &m_trace.addSpans();
+        m_clock = {};
+        m_now.reset();
+    }
+
+    void addRunRows()
+    {
+        if (!m_calls)
+            return;
+        placeNotices();
+        m_trace.addRow({.kind = "calls", .name = m_runName, .calls = m_calls, .showsLoad = true});
+        if (!m_notices->empty())
+            m_trace.addRow(
+                {.kind = "notices", .name = m_runName + " problems", .layers = {{m_notices, m_noticeLegend}}});
+    }
+
+    void beginDump(Header header, std::uint64_t line)
+    {
+        endDump(false);
+        const bool isNewRun =
+            !m_calls || header.function != m_header.function || header.iteration <= m_header.iteration;
+        if (isNewRun)
+            beginRun(header.function);
+        m_dump = {line, isNewRun ? 0 : m_header.total, std::uint32_t(m_calls->calls().size())};
+        m_header = std::move(header);
+        ++m_records.dumps;
+    }
+
+    /// Only the dump's first event can tell whether the target has started again.
+    void checkContinuity(Dump& dump, std::uint64_t firstCount)
+    {
+        if (dump.firstNew > 0
+            && (m_header.total < dump.firstNew || (m_header.total == m_header.lines && firstCount != m_firstCount))) {
+            dump.firstNew = 0;
+            noticeAhead("reboot", dump.line, "the target rebooted, so the time since the last dump is unknown");
+        }
+
+        m_firstCount = firstCount;
+        if (const std::int64_t lost = m_header.total - m_header.lines - dump.firstNew; lost > 0) {
+            noticeAhead("overwritten-events", dump.line,
+                        fmt::format("{} events were overwritten before dump {}", lost, m_records.dumps));
+            dump.followsLoss = true;
+        }
+    }
+
+    void takeEvent(Dump& dump, const EventLine& event, const Line& line)
+    {
+        if (dump.seen == 0)
+            checkContinuity(dump, event.cycles);
+        if (m_header.total - m_header.lines + dump.seen++ < dump.firstNew) {
+            ++m_trace.lines.structure;
+            return;
+        }
+
+        if (event.type != 'E' && event.type != 'X') {
+            m_trace.problems.note("other-event", line.number, "an event that is neither E nor X was ignored", m_now);
+            return;
+        }
+
+        if (dump.firstCycles && m_clock.isOfOtherCore(event.cycles))
+            changeCore(dump, event.cycles, line.number);
+        const Nanos previous = m_now.value_or(-limits::nanos);
+        dump.lastCycles = m_clock.unwrap(event.cycles);
+        dump.firstCycles = dump.firstCycles.value_or(dump.lastCycles);
+        const Nanos now = ticksToNanos(dump.lastCycles, m_hertz);
+        m_now = now;
+        if (std::exchange(dump.followsLoss, false))
+            m_trace.problems.addLoss({"overwritten-events", TimeRange{previous, now + 1}, dump.line});
+        placeNotices();
+        m_trace.events.append(now, line.offset);
+        const NameId name = m_names.intern(functionName(event.function));
+        if (event.type == 'X') {
+            leave(name, dump.lastCycles, now, line.number);
+            return;
+        }
+
+        m_calls->open(now, name);
+        m_calls->setCallSite(m_names.intern(event.callSite));
+        m_open.push_back({name, dump.lastCycles, line.number});
+        ++m_openCounts[name];
+    }
+
+    /// Each core has a counter of its own, so nothing can be measured from before this event to after it.
+    void changeCore(Dump& dump, std::uint64_t count, std::uint64_t line)
+    {
+        notice("other-core", line,
+               fmt::format("the counter drops within dump {}, so it is the other core's; the calls open there and the "
+                           "dump have no duration",
+                           m_records.dumps));
+        while (!m_open.empty())
+            loseExit(m_now.value_or(0));
+        m_clock.changeCore(count);
+        dump.mixesCores = true;
+    }
+
+    void leave(NameId name, std::int64_t cycles, Nanos now, std::uint64_t line)
+    {
+        if (m_openCounts[name] == 0) {
+            notice(problem::unmatchedExit, line,
+                   fmt::format("{} exits with no entry, which was ignored", m_names[name]));
+            return;
+        }
+
+        while (m_open.back().name != name)
+            loseExit(now);
+        m_calls->close(now, cycles - m_open.back().cycles);
+        --m_openCounts[name];
+        m_open.pop_back();
+    }
+
+    void loseExit(Nanos now)
+    {
+        m_trace.problems.addLoss(
+            Loss::ofExit(problem::incompleteCall, m_calls->innermost().start, m_open.back().line, Loss::Of::Calls));
+        abandon(now);
+    }
+
+    void abandon(Nanos now)
+    {
+        const OpenCall& call = m_open.back();
+        m_trace.problems.note(problem::incompleteCall, call.line,
+                              fmt::format("{} has no exit, and is in no statistic", m_names[call.name]),
+                              m_calls->innermost().start);
+        m_calls->abandon(now);
+        --m_openCounts[call.name];
+        m_open.pop_back();
+    }
+
+    void endDump(bool isLast)
+    {
+        const auto dump = std::exchange(m_dump, std::nullopt);
+        if (dump && dump->seen < m_header.lines) {
+            notice("short-dump", dump->line,
+                   fmt::format("dump {} has {} of its {} events", m_records.dumps, dump->seen, m_header.lines));
+            // A line that is missing makes the later ones seem old, so the whole dump is in doubt.
+            const Nanos start = ticksToNanos(dump->firstCycles.value_or(0), m_hertz);
+            const Nanos doubtFrom = dump->firstCycles ? start - 1 : m_now.value_or(-limits::nanos);
+            const Nanos doubtUntil = isLast ? limits::nanos : m_now.value_or(0) + 1;
+            m_trace.problems.addLoss({"short-dump", TimeRange{doubtFrom, doubtUntil}, dump->line});
+        }
+        if (!dump || !dump->firstCycles)
+            return;
+        const TimeRange range{ticksToNanos(*dump->firstCycles, m_hertz), ticksToNanos(dump->lastCycles, m_hertz)};
+        while (!m_open.empty())
+            abandon(range.end);
+        const auto span = dump->mixesCores ? std::nullopt : std::optional(dump->lastCycles - *dump->firstCycles);
+        if (const auto end = std::uint32_t(m_calls->calls().size()); end > dump->firstCall)
+            m_calls->addBatch({dump->firstCall, end, range, span, std::uint32_t(m_records.dumps)});
+    }
+
+    void notice(std::string_view kind, std::uint64_t line, std::string message)
+    {
+        noticeAhead(kind, line, std::move(message));
+        if (m_now)
+            placeNotices();
+    }
+
+    /// It gets the time of the next event.
+    void noticeAhead(std::string_view kind, std::uint64_t line, std::string message)
+    {
+        m_pending.push_back({std::string(kind), 1, line, std::move(message)});
+    }
+
+    void placeNotices()
+    {
+        for (Problem& problem : m_pending) {
+            problem.time = m_now;
+            if (m_now)
+                m_notices->appendTick(*m_now, m_names.intern(problem.message));
+            m_trace.problems.add(std::move(problem));
+        }
+
+        m_pending.clear();
+    }
+
+    Trace& m_trace;
+    std::int64_t m_hertz;
+    NameCache m_names;
+    Records& m_records;
+    const Legend* m_noticeLegend;
+
+    std::map<std::string, int> m_runsOf;
+    std::string m_runName;
+    CallTrack* m_calls = nullptr;
+    SpanTrack* m_notices = nullptr;
+    Unwrapper m_clock;
+    std::optional<Nanos> m_now;
+
+    Header m_header;
+    std::optional<Dump> m_dump;
+    std::uint64_t m_firstCount = 0;
+    std::vector<OpenCall> m_open;
+    std::unordered_map<NameId, std::size_t> m_openCounts;
+    std::vector<Problem> m_pending;
+};
+
+void splitLine(EventText& event)
+{
+    if (const auto line = parseEventLine(event.source)) {
+        event.name = line->type == 'E' ? "entry" : "exit";
+        event.text = fmt::format("{}, from {}, at cycle {}", line->function, line->callSite, line->cycles);
+    }
+}
+
+std::unique_ptr<Trace> read(Input& input, const ReadRequest& request)
+{
+    auto trace = std::make_unique<Trace>();
+    const auto given = request.options.hertz(clockHzOption);
+    const std::int64_t hertz = given.value_or(defaultHertz);
+    trace->cycleClock = {hertz, !given};
+    trace->callTicksPerSecond = hertz;
+    readLines(input, DumpReader(*trace, hertz), *trace, splitLine);
+    return trace;
+}
+
+} // namespace
+
+extern const Format ringBufferFormat{
+    "ring-buffer",
+    "ring-buffer dump",
+    "a line like \"Dump iteration 1 for function 'f': Dumping 8 events (total events recorded = 8)\"",
+    [](std::string_view head) { return countLines(head, parseHeader) > 0; },
+    read,
+    {&clockHzOption}};
+
+} // namespace tickscope

@@ -1,0 +1,80 @@
+#include "firmware/sof/kernellog.h"
+
+#include "base/text.h"
+#include "io/input.h"
+#include "io/lines.h"
+
+#include <fmt/format.h>
+
+#include <optional>
+
+namespace tickscope::sof {
+
+namespace {
+
+class NameCollector {
+public:
+    void take(std::string_view line)
+    {
+        auto created = after(line, "Create widget ");
+        if (!created)
+            created = after(line, "Create pipeline ");
+        if (created) {
+            create(*created);
+        } else if (m_awaitingId && contains(line, "ipc tx      :") && contains(line, "MOD_INIT_INSTANCE")) {
+            if (const auto word = integerAfter<std::uint32_t>(line, "ipc tx      : 0x", 16))
+                names[{m_awaitingId->first, *word & 0xffffff}] = m_awaitingId->second;
+            m_awaitingId.reset();
+        }
+    }
+
+    std::map<ComponentId, std::string> names;
+
+private:
+    /// "gain.3.1 (pipe 3) - ID 6, instance 2, core 0", or the older "gain.3.1 instance 2 - pipe 3 - core 0".
+    void create(std::string_view text)
+    {
+        m_awaitingId.reset();
+        const std::string_view name = before(before(text, " (pipe "), " instance ");
+        const std::string_view rest = text.substr(name.size());
+        const auto pipe = integerAfter<std::uint32_t>(rest, "pipe ");
+        const auto instance = integerAfter<std::uint32_t>(rest, "instance ");
+        if (!pipe || !instance)
+            return;
+        if (name.starts_with("pipeline")) {
+            m_latest = m_instances[*pipe] = *instance;
+            return;
+        }
+
+        const auto pipeline = m_instances.contains(*pipe) ? m_instances[*pipe] : m_latest;
+        if (const auto id = integerAfter<std::uint32_t>(rest, " ID "); pipeline && id)
+            names[{*pipeline, *instance << 16 | *id}] = name;
+        else if (pipeline)
+            m_awaitingId = {*pipeline, std::string(name)};
+    }
+
+    std::map<std::uint32_t, std::uint32_t> m_instances;
+    std::optional<std::uint32_t> m_latest;
+    std::optional<std::pair<std::uint32_t, std::string>> m_awaitingId;
+};
+
+} // namespace
+
+bool isKernelLog(std::string_view text)
+{
+    return contains(text, "Create widget ") || contains(text, "Create pipeline ");
+}
+
+std::map<ComponentId, std::string> readComponentNames(const std::string& path, Progress& progress)
+{
+    try {
+        Input input(path, {}, progress);
+        NameCollector collector;
+        forEachLine(input, [&](const Line& line) { collector.take(line.text); });
+        return collector.names;
+    } catch (const FileError& error) {
+        throw FileError(fmt::format("its kernel log {}: {}", path, error.what()));
+    }
+}
+
+} // namespace tickscope::sof

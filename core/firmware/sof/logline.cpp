@@ -1,0 +1,95 @@
+#include "firmware/sof/logline.h"
+
+#include <algorithm>
+#include <cstdint>
+
+namespace tickscope::sof {
+
+namespace {
+
+/// "    4.612041" or "00:00:05.636,077".
+std::optional<Nanos> parseStamp(std::string_view text)
+{
+    Scanner scanner(text);
+    scanner.skipBlanks();
+    const auto first = scanner.integer<std::uint32_t>();
+    if (!first)
+        return std::nullopt;
+    if (scanner.skip('.')) {
+        const auto micros = scanner.rest().size() == 6 ? parseInteger<std::uint32_t>(scanner.rest()) : std::nullopt;
+        return micros && *first < 2'000'000'000 ? std::optional(*first * nanosPerSecond + Nanos(*micros) * 1000)
+                                                : parseScaled(trimmed(text), 9);
+    }
+
+    const auto minutes = scanner.field<std::uint8_t>(":");
+    const auto seconds = scanner.field<std::uint8_t>(":");
+    const auto millis = scanner.field<std::uint16_t>(".");
+    const auto micros = scanner.field<std::uint16_t>(",");
+    if (!minutes || !seconds || !millis || !micros || !scanner.atEnd() || *first > 500'000)
+        return std::nullopt;
+    return ((Nanos(*first) * 60 + *minutes) * 60 + *seconds) * nanosPerSecond + Nanos(*millis) * 1'000'000
+         + Nanos(*micros) * 1000;
+}
+
+} // namespace
+
+std::string_view LogRecord::module() const
+{
+    Scanner scanner(text);
+    const std::string_view name = scanner.takeWhile([](char c) { return isWordCharacter(c) || c == '-' || c == '.'; });
+    return !name.empty() && scanner.skip(':') ? name : "other";
+}
+
+std::optional<LogRecord> parseLogRecord(std::string_view line)
+{
+    constexpr std::size_t longestStamp = 32;
+    std::optional<LogRecord> last;
+    for (std::size_t at = line.find('<'); at != npos; at = line.find('<', at + 1)) {
+        const std::string_view level = line.substr(at + 1, 3);
+        if (at < 3 || line.substr(at - 2, 2) != "] "
+            || (level != "inf" && level != "dbg" && level != "wrn" && level != "err")
+            || !line.substr(at + 4).starts_with('>'))
+            continue;
+        const std::size_t from = at - std::min(at, longestStamp);
+        const std::size_t open = line.substr(from, at - from).rfind('[');
+        if (const auto time =
+                open == npos ? std::nullopt : parseStamp(line.substr(from + open + 1, at - from - open - 3)))
+            last = {*time, level, line.substr(std::min(line.size(), at + 6)),
+                    last || !trimmed(line.substr(0, from + open)).empty()};
+    }
+
+    return last;
+}
+
+std::optional<ComponentId> takeComponentId(Scanner& scanner)
+{
+    const auto pipeline = scanner.integer<std::uint32_t>();
+    auto id = scanner.field<std::uint32_t>(" 0x", 16);
+    if (!id)
+        id = scanner.field<std::uint32_t>(".");
+    return pipeline && id ? std::optional(ComponentId{*pipeline, *id}) : std::nullopt;
+}
+
+std::optional<PerfMessage> parsePerfMessage(std::string_view text)
+{
+    for (auto rest = after(text, "comp:"); rest; rest = after(*rest, "comp:")) {
+        Scanner scanner(*rest);
+        const auto id = takeComponentId(scanner);
+        if (!id || !scanner.field<std::uint64_t>(" perf comp_copy samples "))
+            continue;
+        const auto period = scanner.field<std::uint64_t>(" period ");
+        const auto average = scanner.field<std::uint64_t>(" cpu avg ");
+        const auto peak = scanner.field<std::uint64_t>(" peak ");
+        if (!period || !average || !peak || *period == 0)
+            continue;
+
+        const bool goesOn = !scanner.atEnd();
+        scanner.field<std::uint64_t>(" ");
+        const bool isTorn = !scanner.atEnd() && !isBlank(scanner.peek());
+        return PerfMessage{*id, {0, *average, *peak, *period}, isTorn, goesOn};
+    }
+
+    return std::nullopt;
+}
+
+} // namespace tickscope::sof

@@ -1,0 +1,285 @@
+#include "base/limits.h"
+#include "base/text.h"
+#include "firmware/sof/logline.h"
+#include "formats/format.h"
+#include "formats/linereader.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+
+namespace tickscope {
+
+namespace sof {
+
+const OptionSpec kernelLogOption{.name = "kmsg",
+                                 .type = OptionType::File,
+                                 .label = "SOF kernel log",
+                                 .help = "The kernel log that names a SOF trace's components"};
+const OptionSpec skipOption{.name = "skip-to-first-trace",
+                            .type = OptionType::Flag,
+                            .label = "Skip what an earlier SOF test left",
+                            .help = "Drop a SOF trace's records before the first whose time is under 1 s",
+                            .shortFlag = 's'};
+
+namespace {
+
+/// The other wordings of "perf comp_copy", and a period of 0, are whole messages that give no load.
+bool beginsPerfMessage(std::string_view text)
+{
+    return contains(text, " perf comp_copy samples") && !contains(text, " period 0 ");
+}
+
+class LogReader {
+public:
+    LogReader(Trace& trace, const std::map<ComponentId, std::string>& widgets, bool skipsStale)
+        : m_trace(trace)
+        , m_widgets(widgets)
+        , m_names(trace.names)
+        , m_isSkipping(skipsStale)
+    {
+    }
+
+    void take(const Line& line)
+    {
+        const auto record = parseLogRecord(line.text);
+        m_hasBooted = m_hasBooted || contains(line.text, "*** Booting");
+        if (!record) {
+            takeOtherLine(line);
+            return;
+        }
+
+        m_isSkipping = m_isSkipping && record->printedTime >= nanosPerSecond;
+        if (m_isSkipping) {
+            m_trace.problems.note("stale-record", line.number, "dropped as the rest of an earlier test, as was asked");
+            return;
+        }
+
+        const Nanos time = correct(record->printedTime, line.number);
+        m_trace.events.append(time, line.offset);
+        const auto perf = parsePerfMessage(record->text);
+        const Loss tornHere{"torn-record", Loss::moment(time), line.number};
+        if (record->followsTornText)
+            m_trace.problems.noteLoss(tornHere, "text before the line's last record was dropped", time);
+        else if (perf && perf->isTorn)
+            m_trace.problems.noteLoss(tornHere, "a perf record is torn within its last number, and does not count",
+                                      time);
+        else if (!perf && line.isEnded && beginsPerfMessage(record->text))
+            m_trace.problems.noteLoss(tornHere, "a perf record lacks some of its figures, and does not count", time);
+        else if (contains(record->text, "messages dropped ---"))
+            m_trace.problems.noteLoss(tornHere, "the firmware dropped messages here", time);
+        if (!line.isEnded)
+            m_trace.problems.noteLoss({problem::cutLine, Loss::AfterLastEvent(), line.number},
+                                      "the last line has no line end, and may have been cut", time);
+
+        if (perf && !perf->isTorn && (line.isEnded || !seemsCut(*perf))) {
+            PerfRecord timed = perf->record;
+            timed.time = time;
+            m_components[perf->component].append(timed);
+            m_goesOnAfterPeak = perf->goesOnAfterPeak;
+        } else {
+            addMessage(record->module(), record->level, time, record->text);
+        }
+        Trace::checkRowCount(3 * m_components.size() + m_modules.size());
+    }
+
+    void finish()
+    {
+        Records& records = m_trace.addRecords<Records>();
+        std::optional<std::uint32_t> pipeline;
+        RowId group = 0;
+        for (auto& [id, perf] : m_components) {
+            if (std::exchange(pipeline, id.first) != id.first)
+                group = m_trace.addGroup(fmt::format("Pipeline {}", id.first));
+            Component component{fmt::format("{}-0x{:06x}", id.first, id.second),
+                                m_widgets.contains(id) ? m_widgets.at(id) : "", std::move(perf)};
+            component.row = addCounter(component, "average", &PerfRecord::averageMcps, group);
+            addCounter(component, "peak", &PerfRecord::peakMcps, group);
+            records.components.push_back(std::move(component));
+        }
+
+        std::ranges::sort(records.components, {}, &Component::key);
+        m_trace.facts.push_back({"components", std::to_string(records.components.size())});
+        addMessageRows();
+    }
+
+private:
+    static constexpr std::array inks{Ink::Tick, Ink::Warning, Ink::Error};
+
+    void takeOtherLine(const Line& line)
+    {
+        if (trimmed(line.text).empty() || line.text.starts_with("*** Booting")) {
+            ++m_trace.lines.structure;
+            return;
+        }
+        m_trace.problems.skipLine(line.number, line.text);
+        const bool isPartOfRecord = contains(line.text, " cpu avg ") || (!line.isEnded && line.text.starts_with("[ "));
+        if (!m_isSkipping && (isPartOfRecord || contains(line.text, "messages dropped")))
+            m_trace.problems.addLoss({problem::skippedLine, extentOfDamage(line), line.number});
+    }
+
+    /// For a last line with no end: whether its peak has lost digits.
+    bool seemsCut(const PerfMessage& perf) const
+    {
+        return !perf.goesOnAfterPeak && (m_goesOnAfterPeak || perf.record.peakCycles < perf.record.averageCycles);
+    }
+
+    Nanos correct(Nanos printed, std::uint64_t line)
+    {
+        // A 32-bit timer at 38.4 MHz.
+        constexpr Nanos timerPeriod = 111'848'106'667;
+        constexpr Nanos latestBeforeWrap = 111'850'000'000;
+        const Nanos previous = std::exchange(m_previous, printed);
+        const bool hasBooted = std::exchange(m_hasBooted, false);
+        if (previous - printed > (hasBooted ? 0 : nanosPerSecond)) {
+            const bool hasWrapped =
+                !hasBooted && previous - printed > 50 * nanosPerSecond && previous <= latestBeforeWrap;
+            m_shift = std::min(limits::nanos, m_shift + (hasWrapped ? timerPeriod : previous - printed));
+            const Nanos time = std::min(limits::nanos, printed + m_shift);
+            const std::string_view message =
+                hasWrapped
+                    ? "the timer wrapped; later times were corrected"
+                    : "the firmware reloaded, and how long that took is unknown; -s drops what an earlier test left";
+            m_trace.problems.note(hasWrapped ? "timer-wrap" : "firmware-reload", line, message, time);
+            addMessage("wraps and reloads", "wrn", time, message);
+        }
+
+        return std::min(limits::nanos, printed + m_shift);
+    }
+
+    void addMessage(std::string_view module, std::string_view level, Nanos time, std::string_view text)
+    {
+        auto known = m_modules.find(module);
+        if (known == m_modules.end())
+            known = m_modules.emplace(module, std::array{&m_trace.addSpans(), &m_trace.addSpans(), &m_trace.addSpans()})
+                        .first;
+        known->second[level == "err"   ? 2
+                      : level == "wrn" ? 1
+                                       : 0]
+            ->appendTick(time, m_names.intern(text), level == "dbg" ? 1 : 0);
+    }
+
+    RowId addCounter(const Component& component, std::string_view what, double (PerfRecord::*mcps)() const, RowId group)
+    {
+        CounterTrack& track = m_trace.addCounter();
+        std::optional<Nanos> previous;
+        for (const PerfRecord& record : component.records) {
+            // Windows follow each other, give or take, until the component stops.
+            const bool follows = previous && record.time - *previous <= record.windowLength() * 3 / 2;
+            if (previous && !follows)
+                track.appendEnd(*previous);
+            track.append(follows ? *previous : record.time - record.windowLength(), (record.*mcps)());
+            previous = std::max(record.time, previous.value_or(record.time));
+        }
+        track.appendEnd(previous.value_or(0));
+        return m_trace.addRow(
+            {.kind = "counter",
+             .name = fmt::format("{} {}", component.name.empty() ? component.key : component.name, what),
+             .parent = group,
+             .counter = &track,
+             .unit = "MCPS",
+             .looksBack = true});
+    }
+
+    void addMessageRows()
+    {
+        std::array<const Legend*, inks.size()> legends{};
+        for (std::size_t level = 0; level < inks.size(); ++level) {
+            legends[level] =
+                m_trace.addLegend({.ink = inks[level], .describe = [&names = m_trace.names, level](const Span& tick) {
+                                       const std::string text(names[tick.value]);
+                                       return Description{level == 2         ? "Error"
+                                                          : level == 1       ? "Warning"
+                                                          : tick.detail != 0 ? "Debug message"
+                                                                             : "Message",
+                                                          {{"Text", text}},
+                                                          std::nullopt,
+                                                          text};
+                                   }});
+        }
+
+        const auto group = m_modules.empty() ? std::nullopt : std::optional(m_trace.addGroup("Log messages"));
+        for (const auto& [module, tracks] : m_modules) {
+            Row row{.kind = "log", .name = module, .parent = group};
+            for (std::size_t level = 0; level < inks.size(); ++level)
+                row.layers.push_back({tracks[level], legends[level]});
+            m_trace.addRow(std::move(row));
+        }
+    }
+
+    Trace& m_trace;
+    const std::map<ComponentId, std::string>& m_widgets;
+    NameCache m_names;
+    bool m_isSkipping;
+    /// Whether a boot banner has come since the last record.
+    bool m_hasBooted = false;
+    /// Of the last perf record.
+    bool m_goesOnAfterPeak = false;
+    Nanos m_previous = 0;
+    Nanos m_shift = 0;
+    std::map<ComponentId, Column<PerfRecord>> m_components;
+    std::map<std::string, std::array<SpanTrack*, inks.size()>, std::less<>> m_modules;
+};
+
+bool recognises(std::string_view head)
+{
+    const auto hasId = [](std::string_view line, std::string_view key) {
+        for (auto rest = after(line, key); rest; rest = after(*rest, key)) {
+            if (Scanner scanner(*rest); takeComponentId(scanner))
+                return true;
+        }
+
+        return false;
+    };
+
+    return countLines(head, parseLogRecord) > 0 && countLines(head, [&](std::string_view line) {
+                                                       return hasId(line, "comp:") || hasId(line, "pipe:")
+                                                           || contains(line, "ll_schedule:");
+                                                   }) > 0;
+}
+
+void splitLine(EventText& event)
+{
+    if (const auto record = parseLogRecord(event.source)) {
+        event.task = record->module();
+        event.name = record->level;
+        event.text = record->text;
+    }
+}
+
+std::unique_ptr<Trace> read(Input& input, const ReadRequest& request)
+{
+    auto trace = std::make_unique<Trace>();
+    const std::string kernelLog(request.options.text(kernelLogOption));
+    const auto names =
+        kernelLog.empty() ? std::map<ComponentId, std::string>() : readComponentNames(kernelLog, input.progress());
+    if (!kernelLog.empty() && names.empty())
+        trace->problems.note("no-names", 0,
+                             "the kernel log names no widget: record it with the snd_sof modules' debug messages on");
+    readLines(input, LogReader(*trace, names, request.options.flag(skipOption)), *trace, splitLine);
+    return trace;
+}
+
+} // namespace
+
+} // namespace sof
+
+extern const Format sofFormat{"sof",
+                              "SOF mtrace",
+                              "records like \"[    4.612041] <inf> component: ...\"",
+                              sof::recognises,
+                              sof::read,
+                              {&sof::kernelLogOption, &sof::skipOption},
+                              sof::isKernelLog,
+                              &sof::kernelLogOption};
+
+} // namespace tickscope

@@ -1,0 +1,292 @@
+#include "base/text.h"
+#include "firmware/tsc/records.h"
+#include "formats/format.h"
+#include "formats/linereader.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <unordered_map>
+#include <utility>
+#include <vector>
+
+namespace tickscope {
+
+namespace tsc {
+namespace {
+
+struct EventLine {
+    std::string_view thread;
+    std::string_view name;
+    std::uint64_t ticks;
+};
+
+/// "0<TAB>CALL_START_EVAL<TAB>42602597860025", or the same with no thread.
+std::optional<EventLine> parseLine(std::string_view line)
+{
+    line = trimmed(line);
+    Scanner scanner(line);
+    scanner.skip('-');
+    const bool hasThread = !scanner.takeWhile(isDigit).empty();
+    const std::string_view thread = line.substr(0, line.size() - scanner.rest().size());
+    if (hasThread ? !scanner.skip('\t') : !thread.empty())
+        return std::nullopt;
+    const std::string_view name =
+        scanner.takeWhile([](char c) { return (c >= 'A' && c <= 'Z') || c == '_' || isDigit(c); });
+    const auto ticks = scanner.field<std::uint64_t>("\t");
+    if (!ticks || !scanner.atEnd() || name.empty() || !isLetter(name[0]))
+        return std::nullopt;
+    return EventLine{hasThread ? thread : "0", name, *ticks};
+}
+
+struct Meaning {
+    /// Unset for an event in no category.
+    std::optional<std::size_t> category;
+    bool isStart = false;
+};
+
+Meaning meaningOf(std::string_view name)
+{
+    for (std::size_t index = 0; index < categories.size(); ++index) {
+        if (name.starts_with(categories[index].start) || name.starts_with(categories[index].end))
+            return {index, name.starts_with(categories[index].start)};
+    }
+
+    return {};
+}
+
+/// Tells a torn event from the program's own output, which shares the log.
+bool isPartOfEvent(const Line& line)
+{
+    Scanner scanner(line.text);
+    const bool beginsWithNumber = scanner.integer<std::uint64_t>().has_value();
+    const bool mayBeThreadColumn = !line.isEnded || scanner.skip('\t');
+    if (beginsWithNumber && mayBeThreadColumn)
+        return true;
+    return std::ranges::any_of(categories, [&](const Category& category) {
+        return contains(line.text, category.start) || contains(line.text, category.end);
+    });
+}
+
+class LogReader {
+public:
+    LogReader(Trace& trace, std::int64_t hertz)
+        : m_trace(trace)
+        , m_hertz(hertz)
+        , m_names(trace.names)
+        , m_records(trace.addRecords<Records>())
+    {
+    }
+
+    void take(const Line& line)
+    {
+        const auto event = parseLine(line.text);
+        const std::string_view text = trimmed(line.text);
+        if (event && (line.isEnded || hasAllDigits(event->ticks))) {
+            takeEvent(*event, line.offset);
+        } else if (event) {
+            m_trace.problems.noteLoss({problem::cutLine, Loss::AfterLastEvent(), line.number},
+                                      "the last line has no line end and its number seems cut, so it was skipped");
+        } else if (text.empty() || text == "event\ttime") {
+            ++m_trace.lines.structure;
+        } else {
+            m_trace.problems.skipLine(line.number, line.text);
+            if (isPartOfEvent(line))
+                m_trace.problems.addLoss({problem::skippedLine, extentOfDamage(line), line.number});
+        }
+    }
+
+    void finish()
+    {
+        const Legend* missed = m_trace.addNameLegend(Ink::Warning);
+        const auto title = [&transitions = m_records.transitions](std::uint32_t id) {
+            return transitions[id].start + " -> " + transitions[id].end;
+        };
+        const Legend* legend = m_trace.addLegend(
+            {.colourName = title,
+             .label = [title](const Span& span) { return title(span.value); },
+             .describe =
+                 [title, &transitions = m_records.transitions](const Span& span) {
+                     const Transition& transition = transitions[span.value];
+                     return Description{
+                         title(span.value),
+                         {{"Net delta", formatDuration(transition.intervals[span.detail].delta, TimeUnit::Ticks)}},
+                         std::nullopt,
+                         transition.start};
+                 }});
+        for (Thread& thread : m_threads) {
+            const RowId group = m_trace.addGroup("Thread " + thread.name);
+            auto& rows = m_records.rows.emplace_back();
+            for (std::size_t category = 0; category < categories.size(); ++category) {
+                if (const auto& open = thread.open[category])
+                    miss(thread, open->name, "no_end", open->time);
+                if (thread.spans[category])
+                    rows[category] =
+                        m_trace.addRow({.kind = "tsc",
+                                        .name = fmt::format("{} ({})", categories[category].name, thread.name),
+                                        .parent = group,
+                                        .layers = {{thread.spans[category], legend}}});
+            }
+
+            if (thread.missed)
+                m_trace.addRow({.kind = "tsc",
+                                .name = fmt::format("missed events ({})", thread.name),
+                                .parent = group,
+                                .layers = {{thread.missed, missed}}});
+        }
+
+        m_trace.facts.push_back({"threads", std::to_string(m_threads.size())});
+    }
+
+private:
+    struct Open {
+        NameId name;
+        Nanos time;
+        /// Its ticks less the flushes until then, plus what has been deducted since. Arithmetic wraps.
+        std::uint64_t netTicks;
+    };
+
+    struct Thread {
+        std::string name;
+        std::array<std::optional<Open>, categories.size()> open;
+        std::array<SpanTrack*, categories.size()> spans{};
+        SpanTrack* missed = nullptr;
+    };
+
+    /// What is known of an event's name.
+    struct Word {
+        Meaning meaning;
+        MissedEvent* missed = nullptr;
+        /// For an end: the transitions to it, by their start.
+        std::unordered_map<NameId, std::uint32_t> transitions;
+    };
+
+    /// A number that has lost a digit is a tenth of the one before it at most.
+    bool hasAllDigits(std::uint64_t ticks) const { return m_lastTicks && ticks > *m_lastTicks / 2; }
+
+    Thread& threadOf(std::string_view name)
+    {
+        if (m_thread < m_threads.size() && m_threads[m_thread].name == name)
+            return m_threads[m_thread];
+        const auto [entry, isNew] = m_threadIds.try_emplace(std::string(name), std::uint32_t(m_threads.size()));
+        if (isNew) {
+            Trace::checkRowCount(2 * m_threads.size());
+            m_threads.push_back({std::string(name)});
+        }
+
+        return m_threads[m_thread = entry->second];
+    }
+
+    void takeEvent(const EventLine& event, Place place)
+    {
+        m_firstTicks = m_firstTicks.value_or(event.ticks);
+        m_lastTicks = event.ticks;
+        const Nanos time = ticksToNanos(std::int64_t(event.ticks - *m_firstTicks), m_hertz);
+        m_trace.events.append(time, place);
+        const NameId name = m_names.intern(event.name);
+        while (m_words.size() <= name)
+            m_words.push_back({meaningOf(m_names[NameId(m_words.size())])});
+        const auto [category, isStart] = m_words[name].meaning;
+        Thread& thread = threadOf(event.thread);
+        if (!category) {
+            miss(thread, name, "unknown", time);
+            return;
+        }
+
+        const std::uint64_t netTicks = event.ticks - m_flushed;
+        const auto open =
+            std::exchange(thread.open[*category], isStart ? std::optional(Open{name, time, netTicks}) : std::nullopt);
+        if (open && isStart)
+            miss(thread, open->name, "no_end", open->time);
+        else if (open)
+            close(thread, *category, *open, {name, time, netTicks});
+        else if (!isStart)
+            miss(thread, name, "no_start", time);
+    }
+
+    void close(Thread& thread, std::size_t category, const Open& start, const Open& end)
+    {
+        const std::uint64_t delta = end.netTicks - start.netTicks;
+        if (category == FlushCategory)
+            m_flushed += delta;
+        if (auto& call = thread.open[CallCategory]; call && category == EvalCompileCategory)
+            call->netTicks += delta;
+
+        const auto [entry, isNew] =
+            m_words[end.name].transitions.try_emplace(start.name, std::uint32_t(m_records.transitions.size()));
+        if (isNew)
+            m_records.transitions.push_back(
+                {category, std::string(m_names[start.name]), std::string(m_names[end.name])});
+        Column<Interval>& intervals = m_records.transitions[entry->second].intervals;
+        const TimeRange range{start.time, std::max(start.time, end.time)};
+        if (!thread.spans[category])
+            thread.spans[category] = &m_trace.addSpans();
+        thread.spans[category]->append({range.begin, range.end, entry->second, std::uint32_t(intervals.size())});
+        intervals.append({range, std::int64_t(delta), m_thread});
+    }
+
+    void miss(Thread& thread, NameId name, std::string_view reason, Nanos time)
+    {
+        MissedEvent*& missed = m_words[name].missed;
+        if (!missed)
+            missed = &m_records.missed.try_emplace(std::string(m_names[name]), MissedEvent{reason}).first->second;
+        missed->times.push_back(time);
+        if (!thread.missed)
+            thread.missed = &m_trace.addSpans();
+        thread.missed->appendTick(time, name);
+    }
+
+    Trace& m_trace;
+    std::int64_t m_hertz;
+    NameCache m_names;
+    Records& m_records;
+    std::vector<Word> m_words;
+    std::vector<Thread> m_threads;
+    std::unordered_map<std::string, std::uint32_t> m_threadIds;
+    std::uint32_t m_thread = 0;
+    std::optional<std::uint64_t> m_firstTicks;
+    std::optional<std::uint64_t> m_lastTicks;
+    std::uint64_t m_flushed = 0;
+};
+
+bool recognises(std::string_view head)
+{
+    const std::size_t known = countLines(head, [](std::string_view line) {
+        const auto event = parseLine(line);
+        return event && meaningOf(event->name).category;
+    });
+    return known >= 2 || (known == 1 && !contains(trimmed(head), "\n"));
+}
+
+void splitLine(EventText& event)
+{
+    if (const auto line = parseLine(event.source)) {
+        event.task = fmt::format("thread {}", line->thread);
+        event.name = line->name;
+        event.text = std::to_string(line->ticks);
+    }
+}
+
+std::unique_ptr<Trace> read(Input& input, const ReadRequest& request)
+{
+    auto trace = std::make_unique<Trace>();
+    const auto hertz = request.options.hertz(clockHzOption);
+    trace->unit = hertz ? TimeUnit::Nanoseconds : TimeUnit::Ticks;
+    readLines(input, LogReader(*trace, hertz.value_or(nanosPerSecond)), *trace, splitLine);
+    return trace;
+}
+
+} // namespace
+
+} // namespace tsc
+
+extern const Format tscFormat{"tsc",           "TSC event log", "lines of a thread, an event and ticks, parted by tabs",
+                              tsc::recognises, tsc::read,       {&clockHzOption}};
+
+} // namespace tickscope

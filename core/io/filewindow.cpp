@@ -1,0 +1,56 @@
+#include "io/filewindow.h"
+
+#include "base/text.h"
+#include "io/lines.h"
+
+namespace tickscope {
+
+std::string_view FileWindow::from(std::uint64_t offset, std::size_t count)
+{
+    count = offset >= m_file->size() ? 0 : std::size_t(std::min<std::uint64_t>(count, m_file->size() - offset));
+    if (offset < m_offset || offset + count > m_offset + m_window.size()) {
+        m_offset = offset;
+        m_window.resize(std::max(count, m_windowBytes));
+        m_window.resize(m_file->readAt(offset, m_window.data(), m_window.size()));
+        if (m_file->wasModified()) {
+            m_window.clear();
+            throw FileError("The file has changed since it was loaded. Reload it to see its text.");
+        }
+    }
+    return std::string_view(m_window).substr(offset - m_offset);
+}
+
+std::string_view FileWindow::lineAt(std::uint64_t offset)
+{
+    for (std::size_t wanted = 256;; wanted *= 4) {
+        const std::string_view text = from(offset, wanted);
+        const std::size_t end = text.find('\n');
+        if (end != npos || text.size() < wanted)
+            return cleanLine(text.substr(0, end), m_scratch);
+    }
+}
+
+EventText LineSource::read(Place place) const
+{
+    constexpr std::size_t windowBytes = 8 << 10;
+    FileWindow window(m_file, windowBytes);
+    EventText event;
+    event.source = window.lineAt(place);
+    m_splitter(event);
+    if (m_continues) {
+        bool belongs = true;
+        forEachLine(after(window.from(place, windowBytes), "\n").value_or(""), 0, 0, [&](const Line& line) {
+            belongs = belongs && m_continues(line.text);
+            if (belongs)
+                event.source.append("\n").append(line.text);
+        });
+    }
+    return event;
+}
+
+EventSource::Cursor LineSource::cursor() const
+{
+    return [window = FileWindow(m_file, 256 << 10)](Place place) mutable { return window.lineAt(place); };
+}
+
+} // namespace tickscope

@@ -1,0 +1,152 @@
+#include "model/kernel/records.h"
+
+#include <algorithm>
+
+namespace tickscope::kernel {
+
+std::string_view kindName(Kind kind)
+{
+    constexpr std::array<std::string_view, 10> names{"thread", "irq",   "softirq", "work",     "spi",
+                                                     "timer",  "power", "marker",  "function", "event"};
+    return names[std::size_t(kind)];
+}
+
+std::vector<Queueing> Thread::queuesOf(const Span& wait) const
+{
+    std::vector<Queueing> queues;
+    Nanos from = wait.start;
+    std::size_t next = queueChanges.partitionPoint([&](const QueueChange& change) { return change.time <= from; });
+    for (; next < queueChanges.size() && queueChanges[next].time <= wait.end; ++next) {
+        queues.push_back({{from, queueChanges[next].time}, queueChanges[next].fromCpu});
+        from = queueChanges[next].time;
+    }
+    queues.push_back({{from, wait.end}, wait.detail == none ? std::nullopt : std::optional(CpuId(wait.detail))});
+    return queues;
+}
+
+std::span<const Interrupt> Activity::preemptedIn(TimeRange range) const
+{
+    const auto startOf = [](const Interrupt& interrupt) { return interrupt.span.start; };
+    const auto first = std::ranges::lower_bound(preempted, range.begin, {}, startOf);
+    return {first, std::ranges::upper_bound(first, preempted.end(), range.end, {}, startOf)};
+}
+
+Nanos Activity::ownTimeIn(TimeRange range) const
+{
+    if (inUse)
+        return inUse->timeIn(range);
+    Nanos time = 0;
+    for (const Lane& lane : lanes)
+        time = saturatingSum(time, lane.spans->timeIn(range));
+    return time - interruptedTimeIn(range);
+}
+
+Nanos Activity::interruptedTimeIn(TimeRange range) const
+{
+    Nanos time = 0;
+    for (const Lane& lane : lanes)
+        time = saturatingSum(time, lane.interrupted ? lane.interrupted->timeIn(range) : 0);
+    return time;
+}
+
+std::size_t Activity::countIn(TimeRange range) const
+{
+    std::size_t count = ticks->beginningIn(range).size() + preemptedIn(range).size();
+    for (const Lane& lane : lanes)
+        count += lane.holdsPieces ? 0 : lane.spans->beginningIn(range).size();
+    return count;
+}
+
+std::vector<std::pair<std::string_view, const SpanTrack*>> CpuPower::downtimes() const
+{
+    std::vector<std::pair<std::string_view, const SpanTrack*>> tracks;
+    if (offline)
+        tracks.emplace_back("offline", offline);
+    if (suspended)
+        tracks.emplace_back("suspended", suspended);
+    return tracks;
+}
+
+Nanos CpuPower::idleTimeIn(TimeRange range) const
+{
+    Nanos idle = 0;
+    for (const auto& [name, track] : downtimes())
+        idle += track->timeIn(range);
+    for (const auto& [state, track] : states)
+        idle += state == activeState ? 0 : track->timeIn(range);
+    return idle;
+}
+
+Nanos CpuPower::idleTimeAt(const FrequencyResidency& residency, TimeRange range) const
+{
+    const auto found = residency.spans->touching(range);
+    if (found.empty())
+        return 0;
+    const auto first = std::size_t(found.data() - residency.spans->spans().begin());
+    const Nanos before = idleTimeIn({found.front().start, std::max(found.front().start, range.begin)});
+    const Nanos after = idleTimeIn({std::min(found.back().end, range.end), found.back().end});
+    return residency.idleBefore[first + found.size()] - residency.idleBefore[first] - before - after;
+}
+
+bool Records::isRealTime(int priority) const
+{
+    constexpr int firstNormalPriority = 100;
+    return priority != unknownPriority && (prioritiesRiseWithUrgency || priority < firstNormalPriority);
+}
+
+bool Records::isMoreUrgent(int priority, int other) const
+{
+    if (priority == unknownPriority || other == unknownPriority)
+        return false;
+    return prioritiesRiseWithUrgency ? priority > other : priority < other;
+}
+
+const Thread* Records::threadWithPid(Pid pid, Nanos time) const
+{
+    const Thread* found = nullptr;
+    for (const ThreadId id :
+         std::ranges::equal_range(threadsByPid, pid, {}, [&](ThreadId id) { return threads[id].pid; })) {
+        if (threads[id].reusedPidAt.value_or(time) <= time)
+            found = &threads[id];
+    }
+    return found;
+}
+
+std::span<const Wakeup> Records::wakeupsIn(TimeRange range) const
+{
+    const std::size_t first = wakeups.partitionPoint([&](const Wakeup& wakeup) { return wakeup.time < range.begin; });
+    const std::size_t last = wakeups.gallop(first, [&](const Wakeup& wakeup) { return wakeup.time <= range.end; });
+    return {wakeups.begin() + first, last - first};
+}
+
+std::optional<RowId> Records::wakerRow(const Wakeup& wakeup) const
+{
+    switch (wakeup.wakerType) {
+    case Waker::Type::Thread:
+        return threads[wakeup.wakerId].row;
+    case Waker::Type::Interrupt:
+        return activities[wakeup.wakerId].row;
+    default:
+        return cpus.at(wakeup.wakerCpu).runRow;
+    }
+}
+
+std::string_view Records::wakerName(const Wakeup& wakeup, const NameTable& names) const
+{
+    switch (wakeup.wakerType) {
+    case Waker::Type::Thread:
+        return names[threads[wakeup.wakerId].name];
+    case Waker::Type::Interrupt:
+        return names[activities[wakeup.wakerId].name];
+    case Waker::Type::SomeIrq:
+        return "irq";
+    case Waker::Type::SomeSoftirq:
+        return "softirq";
+    case Waker::Type::Unknown:
+        return "unknown";
+    default:
+        return "idle";
+    }
+}
+
+} // namespace tickscope::kernel

@@ -1,0 +1,53 @@
+#pragma once
+
+#include "table/table.h"
+
+namespace tickscope {
+
+/// Count, total and extremes of whole numbers.
+struct Summary {
+    std::int64_t count = 0;
+    Wide total = 0;
+    std::int64_t least = std::numeric_limits<std::int64_t>::max();
+    std::int64_t greatest = std::numeric_limits<std::int64_t>::min();
+
+    void add(std::int64_t value)
+    {
+        ++count;
+        total += value;
+        least = std::min(least, value);
+        greatest = std::max(greatest, value);
+    }
+
+    /// Each is empty if there is no value.
+    Cell minimum() const { return count > 0 ? whole(least) : Cell(); }
+    Cell maximum() const { return count > 0 ? whole(greatest) : Cell(); }
+    Cell mean() const { return count > 0 ? whole(roundedRatio(total, count)) : Cell(); }
+};
+
+/// The value of rank ceil(0.99 n). Reorders the values.
+Cell percentile99(std::vector<std::int64_t>& values);
+
+struct Histogram {
+    struct Bin {
+        /// Values from `low` up to, but not including, `high`.
+        std::int64_t low = 0;
+        std::int64_t high = 0;
+        /// One count for each distribution.
+        std::vector<std::size_t> counts;
+    };
+
+    std::vector<Bin> bins;
+    /// Chosen where a few values are far larger than most, which would otherwise all share one bin.
+    bool isLogarithmic = false;
+};
+
+/// Bins with round edges, shared by the distributions.
+Histogram makeHistogram(std::span<const Distribution* const> distributions);
+
+/// The samples in a bin.
+Distribution samplesIn(const Distribution& distribution, const Histogram::Bin& bin);
+
+void sortByTime(Distribution& distribution);
+
+} // namespace tickscope

@@ -1,0 +1,71 @@
+#pragma once
+
+#include "trackers/system/recordsbuilder.h"
+
+#include <array>
+#include <optional>
+
+namespace tickscope::kernel {
+
+/// Nests markers and function_graph records into each thread's calls.
+class Calls {
+public:
+    explicit Calls(Directory& directory)
+        : m_directory(directory)
+    {
+    }
+
+    void add(const Event& event, const MarkerCall& marker);
+    void add(const Event& event, const GraphCall& call);
+    /// A thread has calls open on whichever CPU it is, also while it logs none.
+    void switchTask(const Event& event, const Switch& change)
+    {
+        if (!m_stacks.empty())
+            followSwitch(event, change);
+    }
+    /// At the end of a gap: the calls that were open on the CPU may have ended within it.
+    void addGap(CpuId cpu, TimeRange gap);
+    void finish();
+
+private:
+    /// An open call, or a closed one that may yet turn out to be the child of a call whose entry was lost.
+    struct GraphFrame {
+        std::int32_t depth;
+        std::uint32_t call;
+        bool isOpen;
+    };
+    struct Stack {
+        CallTrack* track = nullptr;
+        std::vector<GraphFrame> frames;
+        /// Of the call that was closed last.
+        Nanos lastEnd = 0;
+        /// Where and when its thread was last seen; unset after a gap there.
+        std::optional<CpuId> cpu;
+        Nanos lastSeen = 0;
+        /// When its thread was on a CPU that lost events, though it had left by the time that became known.
+        Column<Span> doubtful;
+    };
+
+    struct CpuState {
+        /// The stacks that have been here since the last gap, each with the time at which it was next seen elsewhere.
+        std::unordered_map<Stack*, Nanos> visitors;
+        std::optional<TimeRange> lastGap;
+    };
+
+    Stack& stackOf(const Event& event, CallTrack* CallTracks::*kind);
+    void followSwitch(const Event& event, const Switch& change);
+    void see(Stack& stack, const Event& event);
+    void abandonAll(Stack& stack, Nanos time);
+    std::uint32_t unwind(Stack& stack, std::int32_t depth, const Event& event);
+    void leave(Stack& stack, const Event& event, const GraphCall& call);
+    void abandon(CallTrack& track, Nanos time, std::uint32_t line);
+
+    Directory& m_directory;
+    /// Two for each ThreadId, or for an idle task each -1 - CPU.
+    std::unordered_map<std::int64_t, Stack> m_stacks;
+    /// Each thread's of those, or null, as a shortcut for every switch.
+    StateTable<std::array<Stack*, 2>> m_stacksOfThread;
+    StateTable<CpuState> m_cpus;
+};
+
+} // namespace tickscope::kernel

@@ -1,0 +1,97 @@
+#pragma once
+
+#include "trackers/system/recordsbuilder.h"
+
+#include <map>
+#include <optional>
+#include <vector>
+
+namespace tickscope::kernel {
+
+/// Pairs the entries and exits of interrupts, and works out their own time.
+/// Whether an entry counts is known only at its exit, so a CPU's entries are held until its stack is empty.
+class Interrupts {
+public:
+    explicit Interrupts(Directory& directory)
+        : m_directory(directory)
+    {
+    }
+
+    void enter(const Event& event, const IrqEdge& edge);
+    /// Returns the interrupt that it ends, or none.
+    ActivityId exit(const Event& event, const IrqEdge& edge);
+    /// Whatever is open is unmatched, but for a softirq, which PREEMPT_RT lets go on when its thread next runs here.
+    void switchTask(const Event& event, const Switch& change)
+    {
+        const CpuState& state = m_cpus[event.context.cpu];
+        if (!state.open.empty() || !state.paused.empty()) [[unlikely]]
+            pauseAndResume(event, change);
+    }
+    /// At a gap and the trace's end: whatever is open or paused is unmatched.
+    void flush(CpuId cpu);
+    /// Adds the softirqs that were preempted to the CPUs' tracks. Returns whether there were any.
+    bool addPreempted();
+    /// The innermost open interrupt, or none.
+    ActivityId innermost(CpuId cpu);
+
+private:
+    struct Entry {
+        Nanos start;
+        /// Unset until it is matched.
+        std::optional<Nanos> end;
+        ActivityId activity;
+        std::uint32_t line;
+        /// Whether it is a piece of a Preemptible, which is settled apart.
+        bool isPiece = false;
+        /// Whether it was open at a gap or at the trace's end, which explains why it has no exit.
+        bool isCutOff = false;
+    };
+
+    /// A softirq that has been open at a switch. Nothing of it counts until its exit comes.
+    struct Preemptible {
+        std::uint32_t number;
+        ActivityId activity;
+        std::uint32_t line;
+        std::vector<TimeRange> pieces;
+    };
+    struct Open {
+        IrqSource source;
+        std::uint32_t number;
+        std::size_t entry;
+    };
+    struct RecentLane {
+        ActivityId activity = none;
+        Activity::Lane* lane = nullptr;
+    };
+    struct CpuState {
+        std::vector<Open> open;
+        std::vector<Entry> held;
+        std::array<RecentLane, 16> recentLanes;
+        /// By the thread that was switched out within them.
+        std::map<Pid, Preemptible> paused;
+        /// The one that is open again.
+        std::optional<Preemptible> resumed;
+        /// The pieces of those that were matched. Value: the ActivityId.
+        Column<Span> pieces;
+    };
+
+    /// How many are open up to the one of that source and number; 0 if it is not open.
+    static std::size_t findOpen(const CpuState& state, const IrqEdge& edge);
+    void pauseAndResume(const Event& event, const Switch& change);
+    std::optional<Preemptible> pause(CpuId cpu, Nanos time);
+    void open(CpuId cpu, IrqSource source, std::uint32_t number, const Entry& entry);
+    void settleResumed(CpuId cpu, const Entry& lastPiece);
+    void leaveUnmatched(CpuId cpu, ActivityId activity, Nanos start, std::uint32_t line);
+    void leaveUnmatched(CpuId cpu, const Preemptible& softirq);
+    void addPieces(CpuId cpu);
+    void unwind(CpuId cpu, std::size_t depth);
+    void commit(CpuId cpu);
+    Activity::Lane& laneOf(CpuId cpu, ActivityId activity);
+
+    Directory& m_directory;
+    StateTable<CpuState> m_cpus;
+    std::map<std::pair<ActivityId, CpuId>, Activity::Lane*> m_lanes;
+    std::vector<Span> m_nest;
+};
+
+} // namespace tickscope::kernel

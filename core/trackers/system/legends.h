@@ -1,0 +1,37 @@
+#pragma once
+
+#include "model/kernel/records.h"
+#include "model/trace.h"
+
+namespace tickscope::kernel {
+
+/// How each kind of kernel span is drawn and described.
+class Legends {
+public:
+    Legends(Trace& trace, const Records& records);
+
+    const Legend* runOnCpu;
+    const Legend* runOfThread;
+    const Legend* interrupted;
+    const Legend* wait;
+    const Legend* blocked;
+    const Legend* boost;
+    const Legend* interruptOnCpu;
+    const Legend* irq;
+    const Legend* softirq;
+    const Legend* softirqPiece;
+    const Legend* activity;
+    const Legend* tick;
+    const Legend* unmatched;
+    const Legend* unknown;
+    const Legend* gap;
+    const Legend* offline;
+    const Legend* suspended;
+    /// By state, activeState included.
+    std::map<std::int32_t, const Legend*> states;
+};
+
+/// "ui-main:156".
+std::string threadTitle(const Thread& thread, const NameTable& names);
+
+} // namespace tickscope::kernel

@@ -1,0 +1,90 @@
+#include "trackers/system/recordsbuilder.h"
+
+namespace tickscope::kernel {
+
+constexpr std::string_view noName = "<...>";
+
+Cpu& Directory::addCpu(CpuId id)
+{
+    Cpu& cpu = m_records.cpus[id];
+    cpu.id = id;
+    for (SpanTrack** track :
+         {&cpu.runs, &cpu.unknownRuns, &cpu.lostRuns, &cpu.interrupts, &cpu.timers, &cpu.ipis, &cpu.gaps})
+        *track = &m_trace.addSpans();
+    m_cpus[id] = &cpu;
+    return cpu;
+}
+
+ThreadId Directory::findThread(Pid pid)
+{
+    if (pid == 0 || pid == runningTask)
+        return none;
+    const auto found = m_threadByPid.find(pid);
+    if (found == m_threadByPid.end())
+        return addThread(pid);
+    m_recentPids[std::uint32_t(pid) % m_recentPids.size()] = {pid, found->second};
+    return found->second;
+}
+
+void Directory::describe(const KnownTask& task)
+{
+    const auto found = m_threadByPid.find(task.pid);
+    if (found == m_threadByPid.end())
+        return;
+    Thread& record = thread(found->second);
+    if (record.tgid == 0)
+        record.tgid = task.tgid;
+    if (m_trace.names[record.name] == noName)
+        suggestName(found->second, task.name);
+}
+
+ThreadId Directory::addThread(Pid pid)
+{
+    Trace::checkRowCount(m_threads.size());
+    const auto id = ThreadId(m_threads.size());
+    Thread& thread = m_records.threads.emplace_back();
+    thread.pid = pid;
+    thread.name = m_trace.names.intern(noName);
+    for (SpanTrack** track : {&thread.runs, &thread.interrupted, &thread.waits, &thread.blocked})
+        *track = &m_trace.addSpans();
+    m_threads.push_back({&thread});
+    m_threadByPid[pid] = id;
+    m_recentPids[std::uint32_t(pid) % m_recentPids.size()] = {pid, id};
+    return id;
+}
+
+void Directory::rename(ThreadId id, NameId name)
+{
+    constexpr std::size_t formerNamesKept = 16;
+    Thread& record = thread(id);
+    std::erase(record.formerNames, name);
+    if (m_threads[id].trueName != none && record.formerNames.size() < formerNamesKept)
+        record.formerNames.push_back(record.name);
+    record.name = name;
+    m_threads[id].trueName = name;
+}
+
+void Directory::suggestName(ThreadId id, NameId name)
+{
+    if (m_threads[id].trueName == none && name != emptyName)
+        thread(id).name = name;
+}
+
+void Directory::noteTask(const Context& context)
+{
+    const ThreadId id = threadOf(context.pid);
+    if (id == none)
+        return;
+    suggestName(id, context.task);
+    if (context.tgid != 0)
+        thread(id).tgid = context.tgid;
+}
+
+ActivityId Directory::addActivity(Kind kind, NameId name)
+{
+    Trace::checkRowCount(m_records.activities.size());
+    m_records.activities.push_back({.kind = kind, .name = name, .ticks = &m_trace.addSpans()});
+    return m_activityByName[name].id = ActivityId(m_records.activities.size() - 1);
+}
+
+} // namespace tickscope::kernel

@@ -1,0 +1,91 @@
+#pragma once
+
+#include "trackers/system/recordsbuilder.h"
+
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+namespace tickscope::kernel {
+
+/// Works out who was on each CPU. The switches say so, and every other event is a witness for or against them.
+/// A CPU's interrupts must have been flushed before a call that ends its run.
+class Runs {
+public:
+    explicit Runs(Directory& directory)
+        : m_directory(directory)
+        , m_records(directory.records())
+    {
+    }
+
+    /// Who the last switch put on the CPU; unset before the first.
+    std::optional<Pid> pidOn(CpuId cpu) { return m_cpus[cpu].pid; }
+    ThreadId threadOn(CpuId cpu) { return m_cpus[cpu].thread; }
+
+    /// Takes an event as proof that the pid was on its CPU. Returns whether that is news.
+    bool witness(const Event& event, Pid pid)
+    {
+        CpuState& state = m_cpus[event.context.cpu];
+        if (state.pid == pid) [[likely]] {
+            state.justLeft.reset();
+            return false;
+        }
+        return witnessOther(state, event, pid);
+    }
+    /// Returns whether the run that ends is proved.
+    bool switchTask(const Event& event, const Switch& change);
+    /// Returns whether the old pid was running, so that the new one goes on with its run.
+    bool handOver(const Event& event, const Exec& exec);
+    /// Leaves a suspend, which has just ended, out of the CPU's run.
+    void leaveOut(CpuId cpu, TimeRange suspended) { m_cpus[cpu].suspends.push_back(suspended); }
+    /// Where a gap begins, or at a CPU's last event before it goes offline. It then starts afresh.
+    void stopCpu(CpuId cpu, Nanos time);
+    /// Ends the last runs.
+    void finish(TimeRange range);
+    /// Works out anew which parts of the threads' runs interrupts took.
+    void recountInterruptions();
+
+private:
+    /// An event by another than the running thread.
+    struct Intrusion {
+        Pid pid = 0;
+        Nanos time = 0;
+        std::uint32_t line = 0;
+        bool isOnlyPid = true;
+    };
+
+    struct CpuState {
+        /// Unset until the first switch.
+        std::optional<Pid> pid;
+        ThreadId thread = none;
+        std::int16_t priority = 0;
+        /// When the current run began. Before the first switch, when `lastWitness` began its series of events.
+        Nanos since = 0;
+        std::size_t firstInterrupt = 0;
+        /// The last pid that logged here without being the running one.
+        std::optional<Pid> lastWitness;
+        /// The last switch's prev, which may log until its successor does.
+        std::optional<Pid> justLeft;
+        std::optional<Intrusion> intrusion;
+        std::vector<TimeRange> suspends;
+        /// The end of the last run, idle included, that the trace proves.
+        std::optional<Nanos> knownUntil;
+    };
+
+    bool witnessOther(CpuState& state, const Event& event, Pid pid);
+    void beginRun(CpuId cpu, Pid pid, std::int16_t priority, Nanos time);
+    bool endRun(CpuId cpu, ThreadId thread, Nanos end, RunDetail detail);
+    void addPiece(CpuId cpu, ThreadId thread, TimeRange range, RunDetail detail);
+    void loseRun(CpuId cpu, Nanos end);
+    void keepEntryPriority(const CpuState& state);
+    void cutDoubleRuns(Thread& thread);
+    void recountInterruptions(Thread& thread);
+    void noteManyMissingSwitches();
+
+    Directory& m_directory;
+    Records& m_records;
+    StateTable<CpuState> m_cpus;
+    std::uint64_t m_switches = 0;
+};
+
+} // namespace tickscope::kernel

@@ -1,0 +1,70 @@
+#pragma once
+
+#include "trackers/system/runtracker.h"
+
+#include <cstdint>
+#include <optional>
+
+namespace tickscope::kernel {
+
+/// Follows each thread through running, waiting and sleeping, and so makes the waits and the wakeups.
+class Scheduler {
+public:
+    Scheduler(Directory& directory, Runs& runs)
+        : m_directory(directory)
+        , m_records(directory.records())
+        , m_runs(runs)
+    {
+    }
+
+    /// For an event that shows the pid on its CPU.
+    void witness(const Event& event)
+    {
+        if (m_runs.witness(event, event.context.pid)) [[unlikely]]
+            noteUnexpected(event);
+    }
+    /// As Runs::stopCpu().
+    void stopCpu(CpuId cpu, Nanos time);
+    void switchTask(const Event& event, const Switch& change);
+    void exec(const Event& event, const Exec& exec);
+    /// The record of the wait that this begins, if it begins one. Valid until the next call.
+    Wakeup* wake(const Event& event, const Wake& wake, Waker waker);
+    void migrate(Nanos time, const Migration& migration);
+    void newTask(Nanos time, Pid pid, NameId name);
+    void changePriority(Nanos time, const PriorityChange& change);
+    /// Needs Records::gaps, and the CPUs' power.
+    void finish(TimeRange range);
+
+private:
+    enum class Status : std::uint8_t { Sleeping, Blocked, Waiting, Running };
+
+    struct ThreadState {
+        Nanos since = 0;
+        std::uint32_t wakeup = none;
+        CpuId cpu = 0;
+        Status status = Status::Sleeping;
+        /// For a wait that an early sched_waking began, until something confirms it: what the thread is otherwise.
+        std::optional<Status> ifUnconfirmed;
+        bool wasInSwitch = false;
+        bool isBoosted = false;
+    };
+
+    void noteUnexpected(const Event& event);
+    void forgetRunning(CpuId cpu);
+    void switchOut(ThreadId thread, const Event& event, char state);
+    void switchIn(ThreadId thread, Nanos time, CpuId cpu, std::int16_t priority);
+    Wakeup& beginWait(const Wakeup& wakeup);
+    void deliver(ThreadId thread, Nanos time);
+    void endWait(ThreadId thread, Nanos time, std::uint32_t cpu);
+    void discardWait(ThreadState& state);
+    void discardUnproved(Thread& thread, const SpanTrack& unobserved);
+
+    Directory& m_directory;
+    Records& m_records;
+    Runs& m_runs;
+    StateTable<ThreadState> m_threads;
+    /// For each CPU: the last wake event of its running thread, if that was a sched_waking.
+    StateTable<std::optional<Wakeup>> m_earlyWakeups;
+};
+
+} // namespace tickscope::kernel

@@ -1,0 +1,359 @@
+#include "analysis/overlays/highlights.h"
+#include "firmware/ringbuffer/dumpline.h"
+#include "support/datwriter.h"
+#include "support/script.h"
+#include "timeline/picking.h"
+
+#include <QDir>
+#include <QObject>
+#include <QRegularExpression>
+#include <QStandardPaths>
+#include <QString>
+#include <QTemporaryDir>
+#include <QTest>
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <string>
+#include <string_view>
+#include <tuple>
+#include <vector>
+
+namespace tickscope {
+
+namespace {
+
+std::string dump(int iteration, int total, const std::vector<std::string>& events)
+{
+    std::string text =
+        fmt::format("Dump iteration {} for function 'f': Dumping {} events (total events recorded = {})\n", iteration,
+                    events.size(), total);
+    for (const std::string& event : events)
+        text +=
+            fmt::format("  {}    0x40 <{}(int)>    0x50 <main()+4>\n", event.substr(0, event.size() - 1), event.back());
+    return text + '\n';
+}
+
+std::string perf(const char* time, int average)
+{
+    return fmt::format(
+        "[{}] <inf> component: comp:1 0x40001 perf comp_copy samples 48 period 1000 cpu avg {} peak 9000\n", time,
+        average);
+}
+
+// Qt's moc cannot read raw strings.
+#ifndef Q_MOC_RUN
+constexpr const char* cutJson = R"([{"ph":"E","pid":"a","tid":0,"ts":9},
+{"ph":"B","name":"caf\u00e9","pid":"a","tid":0,"ts":2,"args":{"why":"} \" {"}},
+{"ph":"X","name":"torn,"ts":1},
+{"ph":"P","ts":3},
+{"ph":"X","name":"cut","pid":"a","tid":0,"ts":3,"dur":1)";
+constexpr const char* jsonWithKernelText =
+    R"({"traceEvents":[{"ph":"X","name":"a","ts":1000000,"dur":9}],"systemTraceEvents":"a-1 [000] 1.000001: cpu_idle: state=1 cpu_id=0\n"})";
+constexpr const char* recordingPart =
+    R"({{"halo": {{"header": {{"part": {0}, "last_part": false, "role": "", "own_machine": -1, "build": "", "platform": "", "map": "", "players": 1, "start_utc": "", "start_s": {0}, "duration_s": 1, "stop_reason": ""}}}}, "cpu_summary": {{"frames": 2, "ticks": 0, "columns": ["max_ms", "name", "count", "total_ms"], "rows": [[{0}, "draw", 1, 2.5]], "worst_frames": {{"columns": ["frame", "at_s", "frame_ms", "ticks", "longest"], "rows": []}}}}, "traceEvents": []}})";
+#endif
+
+} // namespace
+
+class TestFormats : public QObject {
+    Q_OBJECT
+
+private slots:
+    void noFormatClaimsAnothersFile()
+    {
+        QCOMPARE(specimens().size(), formats().size());
+        for (const auto& [name, bytes] : specimens()) {
+            QCOMPARE(loadBytes(bytes)->format, name);
+            // These two are special kinds of the format that is tried after them.
+            const std::string_view general = name == "frames" ? "chrome-json" : name == "systrace" ? "ftrace" : "";
+            for (const Format* format : formats())
+                QVERIFY2((format->name != general && format->recognises(bytes)) == (format->name == name),
+                         fmt::format("{}, on {}", format->name, name).c_str());
+        }
+    }
+
+    void everyLineIsUsedOrCounted()
+    {
+        for (const char* name : {"ftrace", "function_graph", "ring-buffer", "sof", "tsc"}) {
+            std::string text = specimens().at(name);
+            text.insert(text.find('\n', text.size() / 2), "\nsome noise\n");
+            const auto trace = loadBytes(text);
+            QCOMPARE(trace->lines.total, std::size_t(std::ranges::count(text, '\n')));
+            QCOMPARE(trace->problems.count(problem::skippedLine), 1U);
+            QCOMPARE(trace->events.size() + trace->lines.structure + 1, trace->lines.total);
+        }
+    }
+
+    void everyLayoutOfDatEqualsItsText()
+    {
+        const QString expected = allTablesOf(loadBytes(sampleDatAsText()));
+        VERIFY_HAS(expected, "irq9:acpi");
+        for (const DatLayout layout :
+             {DatLayout{}, {6, true, 8, 512}, {6, false, 4, 256}, {7, true, 4, 65'536}, {7, false, 8, 512, true}}) {
+            for (const unsigned threads : {1U, 3U}) {
+                const auto trace = loadBytes(sampleDat(layout), {.read = {.threads = threads, .chunkBytes = 1}});
+                QCOMPARE(allTablesOf(trace), expected);
+                QCOMPARE(rowsOf(trace, "problems", "kind,count"), "lost-events,1");
+            }
+        }
+    }
+
+    void aDatEventShowsItsFields()
+    {
+        const auto trace = loadBytes(sampleDat({7, true, 4, 512, true}));
+        QCOMPARE(trace->source->read(trace->events[1].place).source,
+                 "<idle>-0 [000] 6.300001003: irq_handler_entry: irq=9 name=acpi");
+        QCOMPARE(trace->source->read(trace->events[236].place).text, "probe_device: round 23");
+    }
+
+    void datAgreesWithTraceCmd()
+    {
+        const QString oracle = QStandardPaths::findExecutable("trace-cmd");
+        QVERIFY2(!oracle.isEmpty(), "trace-cmd is among the packages that packaging/test installs");
+        const QTemporaryDir folder;
+        writeBytes(folder.filePath("made.dat"), sampleDat({6, true, 4, 4096}));
+        const auto reported = [&](const QString& path, const char* flags) {
+            return loadBytes(runProcess(oracle, {"report", flags, "-i", path}).output.toStdString());
+        };
+        const QString recorded = sourcePath("tests/data/instances.v7-zstd.dat");
+        QCOMPARE(allTablesOf(loadBytes(contentOf(recorded))), allTablesOf(reported(recorded, "-lt")));
+        // The made-up file has no print formats, so only its raw fields can be compared.
+        const QString made = folder.filePath("made.dat");
+        for (const char* table : {"irq-latency", "wakeups", "cstates", "functions"})
+            QCOMPARE(rowsOf(loadBytes(contentOf(made)), table), rowsOf(reported(made, "-tR"), table));
+    }
+
+    void aCutDatKeepsItsStartAndInventsNothing()
+    {
+        const std::string whole = sampleDat({.pageSize = 512});
+        const auto trace = loadBytes(whole.substr(0, whole.size() - 2000));
+        VERIFY_HAS(rowsOf(trace, "problems"), "at offset 15872 is cut");
+        QVERIFY(trace->events.size() > 120 && trace->events.size() < 240);
+        VERIFY_HAS(rowsOf(trace, "cstates", "cpu,state,pct"), QRegularExpression("1,unknown,[1-9]\\d\\."));
+        VERIFY_HAS(failureOf([&] { loadBytes(whole.substr(0, 300)); }), "at offset");
+    }
+
+    void aGraphExitWithANameIsAWholeCall()
+    {
+        const auto trace = loadBytes("  1.000010 |  0)  a-1  |   1.500 us    |    inner();\n  1.000020 |  0)  a-1  | + "
+                                     "15.000 us   |  } /* outer */\n");
+        QCOMPARE(rowsOf(trace, "calltree", "function,depth,avg_us"), "outer,0,15.000\ninner,1,1.500");
+    }
+
+    void aGraphFollowsTasksAcrossSwitches()
+    {
+        const auto trace = loadBytes(" 0)               |  f() {\n ------------\n 0)  a-1  =>  b-2 \n ------------\n "
+                                     "0)   2.000 us    |  g();\n 1)  c-3  =>  a-1 \n 1)   9.000 us    |  }\n");
+        QCOMPARE(rowsOf(trace, "occurrences", "duration_us,thread"), "9.000,a:1\n2.000,b:2");
+        QCOMPARE(trace->timeCaveat(), "reconstructed");
+    }
+
+    void markersDoNotNestWithTheKernelsCalls()
+    {
+        std::string text;
+        for (const auto& [time, marker] : {std::pair{"1.00000", "B|10|draw"}, {"1.00100", "E|10"}})
+            text += fmt::format("{0}0 | 0) a|b-10 |          | write() {{\n{0}1 | 0) a|b-10 |          |   /* {1} "
+                                "*/\n{0}2 | 0) a|b-10 | 2.000 us | }}\n",
+                                time, marker);
+        QCOMPARE(rowsOf(loadBytes(text), "functions", "function,calls,total_us"), "write,2,4.000\ndraw,1,1000.000");
+    }
+
+    void aCallAfterAnUncountedSleepIsInItsRange()
+    {
+        const auto trace = loadBytes("1.000000 | 0) a-1 |          | read() {\n1.500000 | 0) a-1 | 5.000 us |   "
+                                     "copy();\n1.500006 | 0) a-1 | 9.000 us | }\n");
+        QCOMPARE(rowsOf(trace, "functions", "function", {}, TimeRange{1'400'000'000, 1'600'000'000}), "copy");
+    }
+
+    void aLongDurationDoesNotDelayTheNextCall()
+    {
+        const auto trace = loadBytes("1.000000 | 0) a-1 |            | f() {\n1.000100 | 0) a-1 | 300.000 us | }\n"
+                                     "1.000200 | 0) a-1 |  50.000 us | g();\n");
+        const auto row = std::ranges::find_if(trace->rows, [](const Row& any) { return any.calls != nullptr; });
+        QCOMPARE(row->calls->lanes()[0][1].range(), (TimeRange{1'000'200'000, 1'000'250'000}));
+        QCOMPARE(rowsOf(trace, "occurrences", "duration_us"), "300.000\n50.000");
+    }
+
+    void aGraphNeedsNoCpuColumn()
+    {
+        const auto trace = loadBytes("# tracer: function_graph\n          | a() {\n 1)  x-1  =>  y-2\n 1.000 us | "
+                                     "b();\n 1)  y-2  =>  x-1\n 9.000 us | }\n");
+        QCOMPARE(rowsOf(trace, "scenarios", "shape,avg_us"), "a,9.000\nb,1.000");
+    }
+
+    void jsonEdgesWithOneStampPairAsTheyWereMeant()
+    {
+        const auto shapes = [](std::initializer_list<std::tuple<char, char, int>> edges) {
+            std::string text = "[";
+            for (const auto& [phase, name, time] : edges)
+                text += fmt::format(R"({{"ph":"{}","name":"{}","ts":{},"pid":1,"tid":1}},)", phase, name, time);
+            return rowsOf(loadBytes(text), "scenarios", "shape,avg_us");
+        };
+        QCOMPARE(shapes({{'B', 'a', 0}, {'B', 'b', 10}, {'E', 'a', 10}, {'E', 'b', 110}}), "a,10.000\nb,100.000");
+        QCOMPARE(shapes({{'B', 'a', 0}, {'B', 'b', 10}, {'E', 'b', 10}, {'E', 'a', 10}}), "a(b),10.000");
+        QCOMPARE(shapes({{'B', 'a', 0}, {'E', 'a', 0}, {'B', 'b', 0}, {'E', 'b', 5}}), "a,0.000\nb,5.000");
+    }
+
+    void aWorstFrameWithoutEventsHasItsOwnTime()
+    {
+        const QString part = QString::fromStdString(fmt::format(recordingPart, 1))
+                                 .replace("\"rows\": []", "\"rows\": [[7, 1.5, 18.25, 0, []]]");
+        const auto trace = loadBytes(part.toStdString());
+        const Location frame = findHighlights({*trace, trace->range, {}, {}}).all.at(0);
+        QCOMPARE(describeLocation(*trace, trace->rows[0], frame).facts.at(0).value, "18.25 ms");
+    }
+
+    void aWorstFrameIsRedOnlyIfItIsOverItsTime()
+    {
+        const QString part = QString::fromStdString(fmt::format(recordingPart, 1))
+                                 .replace("\"rows\": []", "\"rows\": [[7, 1.5, 16.41, 0, []], [9, 2.5, 16.7, 0, []]]");
+        const auto trace = loadBytes(part.toStdString());
+        QCOMPARE(findHighlights({*trace, trace->range, {}, {}}).all.size(), 1U);
+        QCOMPARE(findHighlights({*trace, trace->range, optionsOf({{"frame-threshold", "8.3ms"}}), {}}).all.size(), 2U);
+    }
+
+    void anArchiveKeepsARecordingsFurtherParts()
+    {
+        const QTemporaryDir folder;
+        for (const int part : {1, 2})
+            writeBytes(folder.filePath(QString("game.part%1.json").arg(part)), fmt::format(recordingPart, part));
+        const QString report = "cd $1; tar czf all.tgz game.*; $0 report --table scopes --format csv ";
+        QCOMPARE(inShell(report + "all.tgz", {folder.path()}).output,
+                 inShell(report + "game.part1.json", {folder.path()}).output);
+        VERIFY_HAS(inShell(report + "all.tgz", {folder.path()}).output, "draw,2,5000.000");
+    }
+
+    void aRecordingsKeysCountOnlyAtTheTop()
+    {
+        QCOMPARE(
+            loadBytes(R"({"traceEvents":[{"ph":"i","name":"a","ts":1,"args":{"halo":1,"cpu_summary":2}}]})")->format,
+            "chrome-json");
+    }
+
+    void aTornColourTakesNoRecord()
+    {
+        const auto trace = loadBytes(perf("1.000000", 1) + "[ 1.5\x1b[" + perf("2.000000", 1) + "[ 2.5\x1b"
+                                     + perf("3.000000", 1) + "\x1b]" + perf("4.000000", 1));
+        QCOMPARE(rowsOf(trace, "sof", "records"), "4");
+    }
+
+    void aTickIsANanosecondToARange()
+    {
+        QCOMPARE(parseTime("1500", 0, TimeUnit::Ticks), 1500);
+        QCOMPARE(parseTime("0.4", 0, TimeUnit::Ticks), 400'000'000);
+        QCOMPARE(parseTime("+1ms", 5, TimeUnit::Ticks), 1'000'005);
+    }
+
+    void aGraphWithoutDurationsHasOnlyShapes()
+    {
+        QCOMPARE(rowsOf(loadBytes(" 0) f() {\n 0)   g();\n 0) }\n"), "scenarios", "shape,avg_us"), "f(g),");
+    }
+
+    void dumpsGiveOnlyTheirNewEvents()
+    {
+        const std::string text = dump(1, 2, {"4294967056 Ea", "240 Xa"}) + dump(2, 4, {"240 Xa", "1000 Ea", "1240 Xa"})
+                               + dump(3, 9, {"2000 Ea", "2100 Eb", "2720 Xa"}) + dump(4, 2, {"100000 Ec", "100240 Xc"});
+        const auto trace = loadBytes(text);
+        QCOMPARE(rowsOf(trace, "scenarios", "appearances,first_dump,max_us,shape"),
+                 "2,1,2.000,a\n1,3,3.000,a(b)\n1,4,1.000,c");
+        QCOMPARE(rowsOf(trace, "problems", "kind"), "incomplete-call\noverwritten-events\nreboot");
+        QCOMPARE(describeLocation(*trace, trace->rows[0], {trace->rows[0].calls->lanes()[0][0].range(), 0, 0})
+                     .facts.back()
+                     .value,
+                 "main()+4");
+    }
+
+    void allDumpsHaveOneRoot()
+    {
+        const auto trace = loadBytes(dump(1, 2, {"0 Ea", "240 Xa"}) + dump(2, 4, {"1000 Ea", "1240 Xa"})
+                                     + dump(3, 6, {"2000 Eb", "2720 Xb"}));
+        QCOMPARE(rowsOf(trace, "scenarios", "shape,rare"), "a,\nb,rare");
+    }
+
+    void symbolsLoseTheirParameters()
+    {
+        using ringbuffer::functionName;
+        QCOMPARE(functionName("Queue<Frame, 8>::push(Frame const&)+12"), "Queue<Frame, 8>::push");
+        QCOMPARE(functionName("R::operator()(int) const"), "R::operator()");
+        QCOMPARE(functionName("(anonymous namespace)::f(void (*)(int))"), "(anonymous namespace)::f");
+        QCOMPARE(functionName("(anonymous namespace)::table"), "(anonymous namespace)::table");
+    }
+
+    void sofTimeRunsOnThroughAWrap()
+    {
+        const auto trace = loadBytes(perf("  111.000000", 1000) + "[  111.5" + perf("    1.000000", 2001));
+        QCOMPARE(rowsOf(trace, "sof", "comp_id,last_s,cpu_avg_max_mcps,module_cpc_cycles"),
+                 "1-0x040001,112.848106667,2.001,2250");
+        QCOMPARE(rowsOf(trace, "problems", "kind"), "timer-wrap\ntorn-record");
+    }
+
+    void tscDeductsAFlushOnEveryThread()
+    {
+        const auto trace = loadBytes("0\tCALL_START_EVAL\t100\n1\tFLUSH_START\t110\n1\tFLUSH_END\t150\n1\tCALL_ENTER_"
+                                     "C\t155\n0\tCALL_ENTER_C\t200\n0\tJIT_START\t20");
+        QVERIFY(rowsOf(trace, "tsc", "start_event,count,max_ticks").startsWith("CALL_START_EVAL,1,60\n"));
+        QCOMPARE(rowsOf(trace, "tsc-missed"), "CALL_ENTER_C,no_start,1");
+        QCOMPARE(trace->unit, TimeUnit::Ticks);
+    }
+
+    void jsonIsExactAndKeepsOverlaps()
+    {
+        QCOMPARE(rowsOf(loadBytes(contentOf(sourcePath("tests/data/epoch-timestamps.json"))), "occurrences", "start_s"),
+                 "1790000000.000000001");
+        VERIFY_HAS(rowsOf(loadBytes(contentOf(sourcePath("tests/data/overlapping-slices.json"))), "occurrences",
+                          "duration_us,thread"),
+                   "60.000,thread 4 (overlapping 1)");
+    }
+
+    void aCutJsonKeepsItsWholeEvents()
+    {
+        const auto trace = loadBytes(cutJson);
+        QCOMPARE(rowsOf(trace, "functions", "function,total_us"), "café,7.000");
+        QCOMPARE(rowsOf(trace, "problems", "kind,first_line"), "cut-line,5\nother-phase,4\nskipped-line,3");
+        QCOMPARE(trace->source->read(trace->events[0].place).arguments.at(0).second, "} \" {");
+    }
+
+    void jsonCanHoldAKernelTrace()
+    {
+        const auto trace = loadBytes(jsonWithKernelText);
+        QCOMPARE(rowsOf(trace, "functions", "function"), "a");
+        QCOMPARE(trace->source->read(trace->events[1].place).name, "cpu_idle");
+    }
+
+    void aRecordingsPartsAreFoundByAnyOfItsNames()
+    {
+        const QTemporaryDir folder;
+        for (const int part : {1, 3, 10})
+            writeBytes(folder.filePath(QString("run[1].part%1.json").arg(part)), fmt::format(recordingPart, part));
+        QVERIFY(QDir(folder.path()).mkdir("run[1]"));
+        for (const char* name : {"run[1].part3.json", "run[1].json", "run[1]"}) {
+            Progress progress;
+            const auto trace = loadTrace({folder.filePath(name).toStdString()}, progress);
+            QCOMPARE(rowsOf(trace, "scopes"), "draw,3,7500.000,2500.000,10000.000,0.500,");
+            QCOMPARE(trace->problems.count("missing_part"), 7U);
+            QCOMPARE(trace->rows[1].layers.back().track->total(), 7 * nanosPerSecond);
+        }
+
+        VERIFY_HAS(failureOf([] { loadBytes("{\"halo\": {\"header\": {}}, \"cpu_summary\": {}}"); }),
+                   "lacks the key 'part'");
+    }
+
+    void whatCannotBeReadIsNamed()
+    {
+        const auto messageFor = [](std::string_view bytes) { return failureOf([=] { loadBytes(bytes); }); };
+        VERIFY_HAS(messageFor("PERFILE2...."), "perf script --ns --show-lost-events -i");
+        VERIFY_HAS(messageFor("\n\2\1\1\n\2\1\1"), "traceconv systrace");
+        VERIFY_HAS(messageFor("\xc1\x1f\xfc\xc1"), "CTF");
+        VERIFY_HAS(messageFor("\n"), "is empty");
+        VERIFY_HAS(messageFor("Dear diary"), "Expected one of");
+        VERIFY_HAS(messageFor("[ 1.0] sof: Create widget gain.1.1"), "--kmsg");
+    }
+};
+
+const Suite<TestFormats> formatSuite("formats");
+
+} // namespace tickscope
+
+#include "tst_formats.moc"
