@@ -8,12 +8,32 @@ find_package(LibLZMA REQUIRED)
 find_package(LibArchive REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(Zstd REQUIRED IMPORTED_TARGET libzstd)
+pkg_check_modules(Icu REQUIRED IMPORTED_TARGET icu-uc)
+pkg_check_modules(XxHash REQUIRED IMPORTED_TARGET libxxhash)
 pkg_check_modules(Re2 REQUIRED IMPORTED_TARGET re2)
 find_package(tomlplusplus REQUIRED)
 
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp *.h)
-add_library(tickscope_catalog STATIC ${sources})
-target_include_directories(tickscope_catalog PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
-target_link_libraries(tickscope_catalog PUBLIC fmt::fmt Threads::Threads
-                      PRIVATE FastFloat::fast_float ZLIB::ZLIB BZip2::BZip2 LibLZMA::LibLZMA PkgConfig::Zstd
-                              LibArchive::LibArchive simdjson::simdjson PkgConfig::Re2 tomlplusplus::tomlplusplus)
+# Each folder is a library. The test `layers` holds its includes to the same order.
+function(add_core_library folder)
+    cmake_parse_arguments(ARG "" "" "USES;PUBLIC;PRIVATE" ${ARGN})
+    list(TRANSFORM ARG_USES PREPEND tickscope_)
+
+    file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp ${folder}/*.h)
+    add_library(tickscope_${folder} STATIC ${sources})
+    target_include_directories(tickscope_${folder} PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+    target_link_libraries(tickscope_${folder} PUBLIC ${ARG_USES} ${ARG_PUBLIC} PRIVATE ${ARG_PRIVATE})
+endfunction()
+
+add_core_library(base PUBLIC fmt::fmt Threads::Threads PkgConfig::XxHash
+                 PRIVATE FastFloat::fast_float PkgConfig::Icu PkgConfig::Re2)
+add_core_library(model USES base)
+add_core_library(io USES base PRIVATE ZLIB::ZLIB BZip2::BZip2 LibLZMA::LibLZMA PkgConfig::Zstd LibArchive::LibArchive)
+add_core_library(symbols USES base)
+add_core_library(trackers USES model)
+add_core_library(formats USES io symbols trackers PRIVATE simdjson::simdjson)
+add_core_library(table USES model PRIVATE tomlplusplus::tomlplusplus)
+add_core_library(analysis USES table PRIVATE ZLIB::ZLIB)
+add_core_library(timeline USES model)
+add_core_library(export USES table timeline io)
+add_core_library(firmware USES formats analysis export PRIVATE simdjson::simdjson)
+add_core_library(catalog USES firmware)

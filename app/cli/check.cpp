@@ -27,7 +27,7 @@ struct CheckArguments : TraceArguments {
 };
 
 /// The command that opens the window on the offender, with the traces read as they were here.
-std::string commandShowing(const CheckArguments& arguments, const Side& side, const Verdict::Offender& offender)
+std::string commandShowing(const CheckArguments& arguments, const TraceScope& side, const Verdict::Offender& offender)
 {
     std::string command = "tickscope";
     for (const std::string& file : arguments.files)
@@ -49,7 +49,7 @@ std::string commandShowing(const CheckArguments& arguments, const Side& side, co
     return command;
 }
 
-JunitCase caseOf(const Verdict& verdict, const CheckArguments& arguments, const Side& side)
+JunitCase caseOf(const Verdict& verdict, const CheckArguments& arguments, const TraceScope& side)
 {
     JunitCase result{verdict.rule, JunitCase::Result::Failed, verdict.finding};
     if (verdict.outcome == Outcome::Holds)
@@ -72,7 +72,7 @@ std::string summaryOf(const std::vector<Verdict>& verdicts)
     return unproved > 0 ? fmt::format("{}; {} not proved", summary, unproved) : summary;
 }
 
-std::optional<Side> loadBaseline(const CheckArguments& arguments, const Options& given)
+std::optional<TraceScope> loadBaseline(const CheckArguments& arguments, const Options& given)
 {
     if (arguments.baseline.empty())
         return std::nullopt;
@@ -82,7 +82,7 @@ std::optional<Side> loadBaseline(const CheckArguments& arguments, const Options&
     if (!arguments.baselineKernelLog.empty())
         earlier.options.set(sof::kernelLogOption, arguments.baselineKernelLog);
 
-    Side baseline{loadTraces(earlier)};
+    TraceScope baseline{loadTraces(earlier)};
     baseline.range = parseRange(arguments.from, arguments.to, baseline.traces);
     protectInputs(baseline.traces, earlier.options, arguments.junit);
     return baseline;
@@ -92,7 +92,7 @@ int check(CheckArguments& arguments)
 {
     const Budget budget = readBudget(arguments.budget);
     const Options given = arguments.options;
-    Side side{loadTraces(arguments)};
+    TraceScope side{loadTraces(arguments)};
     side.range = parseRange(arguments.from, arguments.to, side.traces);
     const auto baseline = loadBaseline(arguments, given);
     protectInputs(side.traces, arguments.options, arguments.junit);

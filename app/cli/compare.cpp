@@ -30,19 +30,19 @@ struct CompareArguments : TraceArguments {
     std::string output = "-";
 };
 
-std::array<Side, 2> loadSides(CompareArguments& arguments)
+std::array<TraceScope, 2> loadSides(CompareArguments& arguments)
 {
     arguments.files = {arguments.paths[0], arguments.paths[1]};
     const std::vector<Nanos> offsets = arguments.parsedOffsets();
     const bool isOneTrace =
         arguments.paths[0] == arguments.paths[1] && arguments.kernelLogs[0] == arguments.kernelLogs[1];
 
-    std::array<Side, 2> sides;
+    std::array<TraceScope, 2> sides;
     for (std::size_t index = 0; index < 2; ++index) {
         TraceArguments own{.files = {arguments.paths[index]}, .format = arguments.format, .options = arguments.options};
         if (!arguments.kernelLogs[index].empty())
             own.options.set(sof::kernelLogOption, arguments.kernelLogs[index]);
-        Side& side = sides[index];
+        TraceScope& side = sides[index];
         if (index == 1 && isOneTrace) {
             side.traces = sides[0].traces;
         } else {
@@ -103,7 +103,7 @@ int run(CompareArguments& arguments)
     if (arguments.outputFormat == "html")
         output.write(htmlReport(after, &before, std::exchange(chosen, {}), arguments.options, {}, {}));
     for (const Analysis* analysis : chosen) {
-        const auto tableOf = [&](const Side& side) {
+        const auto tableOf = [&](const TraceScope& side) {
             return computeTable(*analysis, side.traces, side.range, arguments.options, {});
         };
         tables.push_back(compareTables(tableOf(before), tableOf(after)));

@@ -63,7 +63,7 @@ void writeGraph(const Query& query, const ScenarioArguments& arguments)
     constexpr std::size_t mostNodes = 5000;
     const std::string source = scenarioGraph(query);
     writeFile(arguments.output, source);
-    if (const std::size_t nodes = mine(query)->nodes.size(); nodes > mostNodes) {
+    if (const std::size_t nodes = findScenarios(query)->nodes.size(); nodes > mostNodes) {
         printMessage(
             fmt::format("warning: no PDF was made, as {} nodes are past the limit of {}; try --fold-repeats or --depth",
                         nodes, mostNodes));
@@ -91,7 +91,7 @@ int run(const ScenarioArguments& arguments)
         {.path = arguments.file, .format = "ring-buffer", .mayBeEmpty = true, .read = {arguments.options}})}};
     const Progress progress;
     const Query query{*traces[0].trace, traces[0].trace->range, arguments.options, progress};
-    const MiningPointer heldForBoth = mine(query);
+    const ScenarioSetPointer heldForBoth = findScenarios(query);
     if (!arguments.skipsGraph) {
         protectInputs(traces, arguments.options, arguments.output);
         protectInputs(traces, arguments.options, arguments.output + ".pdf");

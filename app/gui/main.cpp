@@ -91,7 +91,7 @@ void selectRange(Session& session, const WindowArguments& arguments)
             selectByPath(session, arguments.selected);
     } catch (const UsageError& error) {
         printMessage(error.what());
-        emit session.messages.notice(shown(error.what()));
+        emit session.messages.notice(toDisplayText(error.what()));
         if (!arguments.screenshot.empty())
             QCoreApplication::exit(WrongUsage);
     }
@@ -127,7 +127,8 @@ void printUnlessAboutSizeHints(QtMsgType, const QMessageLogContext&, const QStri
 
 int runWindow(const WindowArguments& arguments, char* programName)
 {
-    const QSize size(shown(arguments.size).section('x', 0, 0).toInt(), shown(arguments.size).section('x', 1).toInt());
+    const QSize size(toDisplayText(arguments.size).section('x', 0, 0).toInt(),
+                     toDisplayText(arguments.size).section('x', 1).toInt());
     if (!arguments.size.empty() && (size.isEmpty() || size.boundedTo({8192, 8192}) != size))
         throw UsageError("--size takes a width and a height of up to 8192, like 1366x768");
     if (std::ranges::all_of(std::array{"DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"}, qEnvironmentVariableIsEmpty)) {
@@ -144,11 +145,11 @@ int runWindow(const WindowArguments& arguments, char* programName)
     int argumentCount = 1;
     const Application application(argumentCount, &programName);
     QApplication::setApplicationName("tickscope");
-    QApplication::setApplicationVersion(shown(programVersion()));
+    QApplication::setApplicationVersion(toDisplayText(programVersion()));
     QApplication::setDesktopFileName("org.tickscope.Tickscope");
     if (!arguments.screenshot.empty())
         Settings::stopWriting();
-    applyTheme(arguments.theme.empty() ? Settings().value("theme").toString() : shown(arguments.theme));
+    applyTheme(arguments.theme.empty() ? Settings().value("theme").toString() : toDisplayText(arguments.theme));
 
     const auto waitForJobs = qScopeGuard(Job::waitForAll);
     MainWindow window;

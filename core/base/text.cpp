@@ -2,6 +2,7 @@
 
 #include <fast_float/fast_float.h>
 #include <fmt/format.h>
+#include <unicode/unistr.h>
 
 #include <algorithm>
 #include <cmath>
@@ -13,30 +14,6 @@ namespace {
 bool isContinuation(char c)
 {
     return (static_cast<unsigned char>(c) & 0xc0) == 0x80;
-}
-
-struct Sequence {
-    std::size_t length;
-    bool valid;
-};
-
-/// A broken sequence is as long as its valid start, which is how Unicode recommends to count replacements.
-Sequence firstSequence(std::string_view bytes)
-{
-    const auto lead = static_cast<unsigned char>(bytes[0]);
-    if (lead < 0xc2 || lead > 0xf4)
-        return {1, lead < 0x80};
-    const std::size_t length = lead < 0xe0 ? 2 : lead < 0xf0 ? 3 : 4;
-    unsigned low = lead == 0xe0 ? 0xa0 : lead == 0xf0 ? 0x90 : 0x80;
-    unsigned high = lead == 0xed ? 0x9f : lead == 0xf4 ? 0x8f : 0xbf;
-    for (std::size_t i = 1; i < length; ++i) {
-        const unsigned next = i < bytes.size() ? static_cast<unsigned char>(bytes[i]) : 0;
-        if (next < low || next > high)
-            return {i, false};
-        low = 0x80;
-        high = 0xbf;
-    }
-    return {length, true};
 }
 
 } // namespace
@@ -74,13 +51,9 @@ std::string validUtf8(std::string_view bytes)
 {
     if (std::ranges::all_of(bytes, [](char c) { return static_cast<unsigned char>(c) < 0x80; }))
         return std::string(bytes);
+
     std::string text;
-    while (!bytes.empty()) {
-        const Sequence sequence = firstSequence(bytes);
-        text += sequence.valid ? bytes.substr(0, sequence.length) : "\uFFFD";
-        bytes.remove_prefix(sequence.length);
-    }
-    return text;
+    return icu::UnicodeString::fromUTF8(bytes).toUTF8String(text);
 }
 
 std::string printable(std::string_view bytes)

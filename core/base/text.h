@@ -13,6 +13,7 @@ namespace tickscope {
 constexpr auto npos = std::string_view::npos;
 
 constexpr auto isDigit = [](char c) { return c >= '0' && c <= '9'; };
+constexpr auto isHexDigit = [](char c) { return isDigit(c) || (c >= 'a' && c <= 'f') || (c >= 'A' && c <= 'F'); };
 constexpr auto isBlank = [](char c) { return c == ' ' || c == '\t'; };
 constexpr auto isSpace = [](char c) { return c == ' ' || (c >= '\t' && c <= '\r'); };
 constexpr auto isLetter = [](char c) { return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z'); };
@@ -23,6 +24,11 @@ constexpr auto lowerLetter = [](char c) { return c >= 'A' && c <= 'Z' ? char(c +
 inline bool contains(std::string_view text, std::string_view part)
 {
     return text.find(part) != npos;
+}
+
+inline bool isOneOf(char c, std::string_view characters)
+{
+    return characters.find(c) != npos;
 }
 
 inline std::string_view trimmedEnd(std::string_view text)
@@ -146,6 +152,12 @@ template <typename T>
 std::optional<T> integerAfter(std::string_view text, std::string_view key, int base = 10)
 {
     return Scanner(after(text, key).value_or("")).number<T>(base);
+}
+
+/// The text before the first blank, or all of it.
+inline std::string_view firstWord(std::string_view text)
+{
+    return Scanner(text).word();
 }
 
 /// The word that follows the first `key`; empty if there is none.

@@ -25,6 +25,21 @@ Nanos ticksToNanos(Wide ticks, std::int64_t hertz)
 
 namespace {
 
+std::string formatFrequency(double hertz)
+{
+    if (hertz >= 1e9)
+        return fmt::format("{:.7g} GHz", hertz / 1e9);
+    if (hertz >= 1e6)
+        return fmt::format("{:.7g} MHz", hertz / 1e6);
+    return fmt::format("{:.7g} Hz", hertz);
+}
+
+std::string formatNumber(double value)
+{
+    const bool isWhole = std::abs(value) < 1e15 && value == std::floor(value);
+    return isWhole ? groupDigits(std::int64_t(value)) : fmt::format("{:.6g}", value);
+}
+
 template <typename Number>
 std::optional<Number> parseDecimal(std::string_view text, int decimals, Number greatest)
 {
@@ -141,20 +156,20 @@ std::string formatRoundDuration(Nanos duration, TimeUnit unit)
     return fmt::format("{} {}", text.ends_with('.') ? text.substr(0, text.size() - 1) : text, names[step]);
 }
 
-std::string formatValue(double value, std::string_view unit)
+std::string formatValue(double value, ValueUnit unit)
 {
-    if (unit == "ns")
+    switch (unit) {
+    case ValueUnit::Nanoseconds:
         return formatDuration(std::llround(std::clamp(value, -9e18, 9e18)));
-    if (unit == "kHz" || unit == "Hz") {
-        const double hertz = unit == "kHz" ? value * 1e3 : value;
-        const auto [scale, name] = hertz >= 1e9 ? std::pair(1e9, "GHz")
-                                 : hertz >= 1e6 ? std::pair(1e6, "MHz")
-                                                : std::pair(1.0, "Hz");
-        return fmt::format("{:.7g} {}", hertz / scale, name);
+    case ValueUnit::Hertz:
+        return formatFrequency(value);
+    case ValueUnit::Kilohertz:
+        return formatFrequency(value * 1e3);
+    case ValueUnit::Mcps:
+        return formatNumber(value) + " MCPS";
+    default:
+        return formatNumber(value);
     }
-    const bool isWhole = std::abs(value) < 1e15 && value == std::floor(value);
-    return fmt::format("{}{}{}", isWhole ? groupDigits(std::int64_t(value)) : fmt::format("{:.6g}", value),
-                       unit.empty() ? "" : " ", unit);
 }
 
 std::string formatTime(Nanos time, TimeUnit unit)

@@ -71,8 +71,11 @@ std::string formatDuration(Nanos duration, TimeUnit unit = TimeUnit::Nanoseconds
 
 /// For an axis: "20 µs", "1.5 ms".
 std::string formatRoundDuration(Nanos duration, TimeUnit unit);
-/// For people, a counter's value: "kHz", "Hz" and "ns" are shown in a fitting multiple.
-std::string formatValue(double value, std::string_view unit);
+enum class ValueUnit : std::uint8_t { None, Nanoseconds, Hertz, Kilohertz, Mcps };
+
+/// For people, a counter's value. Times and frequencies are shown in a fitting multiple.
+std::string formatValue(double value, ValueUnit unit);
+
 /// For people: "6.501400 s", with nanoseconds only where there are any.
 std::string formatTime(Nanos time, TimeUnit unit = TimeUnit::Nanoseconds);
 

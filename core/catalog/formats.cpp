@@ -1,19 +1,27 @@
-#include "formats/format.h"
+#include "catalog/formats.h"
+
+#include "catalog/listed.h"
+
+#include <algorithm>
+#include <array>
 
 namespace tickscope {
 
-extern const Format traceDatFormat, frameRecordingFormat, systraceFormat, chromeJsonFormat, functionGraphFormat,
-    ftraceTextFormat, ringBufferFormat, sofFormat, tscFormat;
-
-const OptionSpec clockHzOption{
-    "clock-hz", OptionType::Hertz, "Clock rate",
-    "Rate of a clock that counts cycles. Ring-buffer dumps assume 240MHz; other traces stay in ticks"};
-
 std::span<const Format* const> formats()
 {
+    // clang-format off
     static const std::array all{
-        &traceDatFormat,   &frameRecordingFormat, &systraceFormat, &chromeJsonFormat, &functionGraphFormat,
-        &ftraceTextFormat, &ringBufferFormat,     &sofFormat,      &tscFormat};
+        LISTED(Format, traceDatFormat),
+        LISTED(Format, frameRecordingFormat),
+        LISTED(Format, systraceFormat),
+        LISTED(Format, chromeJsonFormat),
+        LISTED(Format, functionGraphFormat),
+        LISTED(Format, ftraceTextFormat),
+        LISTED(Format, ringBufferFormat),
+        LISTED(Format, sofFormat),
+        LISTED(Format, tscFormat),
+    };
+    // clang-format on
     return all;
 }
 
@@ -27,6 +35,18 @@ const Format* detectFormat(std::string_view head)
 {
     const auto found = std::ranges::find_if(formats(), [&](const Format* format) { return format->recognises(head); });
     return found == formats().end() ? nullptr : *found;
+}
+
+std::vector<const OptionSpec*> loadOptions()
+{
+    std::vector<const OptionSpec*> options;
+    for (const Format* format : formats()) {
+        for (const OptionSpec* option : format->options) {
+            if (std::ranges::count(options, option) == 0)
+                options.push_back(option);
+        }
+    }
+    return options;
 }
 
 } // namespace tickscope

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "formats/format.h"
+#include "catalog/formats.h"
 
 #include <string>
 #include <vector>
@@ -29,8 +29,5 @@ const OptionSpec* companionOptionFor(const std::string& path);
 
 /// Every file that the trace was read from, none of which may be written to.
 std::vector<std::string> inputFiles(const Trace& trace, const Options& options);
-
-/// Every format's options, once each.
-std::vector<const OptionSpec*> loadOptions();
 
 } // namespace tickscope

@@ -1,32 +1,59 @@
-#include "table/analysis.h"
+#include "catalog/tables.h"
 
+#include "base/errors.h"
+#include "catalog/listed.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
 #include <array>
-#include <span>
 
 namespace tickscope {
 
-extern const Analysis processesAnalysis, cstatesAnalysis, pstatesAnalysis, idleWakeupsAnalysis, clustersAnalysis,
-    irqsAnalysis, irqLatencyAnalysis, wakeupLatencyAnalysis, wakeupsAnalysis, inversionsAnalysis, explainAnalysis,
-    waitStagesAnalysis, wakeChainAnalysis, threadTimeAnalysis, explainIrqAnalysis, scenariosAnalysis, calltreeAnalysis,
-    functionsAnalysis, occurrencesAnalysis, sofAnalysis, tscAnalysis, tscMissedAnalysis, scopesAnalysis,
-    worstFramesAnalysis, recordingAnalysis, recordingProblemsAnalysis, problemsAnalysis;
+extern const Analysis problemsAnalysis;
 
-std::span<const Analysis* const> analyses()
+Analyses analyses()
 {
-    static const std::array all{&processesAnalysis,  &cstatesAnalysis,
-                                &pstatesAnalysis,    &idleWakeupsAnalysis,
-                                &clustersAnalysis,   &irqsAnalysis,
-                                &irqLatencyAnalysis, &wakeupLatencyAnalysis,
-                                &wakeupsAnalysis,    &inversionsAnalysis,
-                                &explainAnalysis,    &waitStagesAnalysis,
-                                &wakeChainAnalysis,  &threadTimeAnalysis,
-                                &explainIrqAnalysis, &sofAnalysis,
-                                &tscAnalysis,        &tscMissedAnalysis,
-                                &scopesAnalysis,     &worstFramesAnalysis,
-                                &recordingAnalysis,  &recordingProblemsAnalysis,
-                                &scenariosAnalysis,  &calltreeAnalysis,
-                                &functionsAnalysis,  &occurrencesAnalysis,
-                                &problemsAnalysis};
+    // clang-format off
+    static const std::array all{
+        LISTED(Analysis, processesAnalysis),
+        LISTED(Analysis, cstatesAnalysis),
+        LISTED(Analysis, pstatesAnalysis),
+        LISTED(Analysis, idleWakeupsAnalysis),
+        LISTED(Analysis, clustersAnalysis),
+        LISTED(Analysis, irqsAnalysis),
+        LISTED(Analysis, irqLatencyAnalysis),
+        LISTED(Analysis, wakeupLatencyAnalysis),
+        LISTED(Analysis, wakeupsAnalysis),
+        LISTED(Analysis, inversionsAnalysis),
+        LISTED(Analysis, explainAnalysis),
+        LISTED(Analysis, waitStagesAnalysis),
+        LISTED(Analysis, wakeChainAnalysis),
+        LISTED(Analysis, threadTimeAnalysis),
+        LISTED(Analysis, explainIrqAnalysis),
+        LISTED(Analysis, sofAnalysis),
+        LISTED(Analysis, tscAnalysis),
+        LISTED(Analysis, tscMissedAnalysis),
+        LISTED(Analysis, scopesAnalysis),
+        LISTED(Analysis, worstFramesAnalysis),
+        LISTED(Analysis, recordingAnalysis),
+        LISTED(Analysis, recordingProblemsAnalysis),
+        LISTED(Analysis, scenariosAnalysis),
+        LISTED(Analysis, calltreeAnalysis),
+        LISTED(Analysis, functionsAnalysis),
+        LISTED(Analysis, occurrencesAnalysis),
+        &problemsAnalysis,
+    };
+    // clang-format on
+    return all;
+}
+
+HighlightRules highlightRules()
+{
+    static const std::array all{
+        LISTED(HighlightRule, slowFramesRule),
+        LISTED(HighlightRule, kernelLatencyRule),
+    };
     return all;
 }
 
@@ -40,12 +67,29 @@ std::vector<const Analysis*> offeredAnalyses(std::span<const PlacedTrace> traces
 {
     std::vector<const Analysis*> offered;
     for (const Analysis* analysis : analyses()) {
-        if (!analysis->panel.empty() && std::ranges::any_of(traces, [&](const PlacedTrace& placed) {
-                return analysis->isOfferedFor(*placed.trace);
-            }))
+        if (analysis->panel && analysis->isOfferedForAny(traces))
             offered.push_back(analysis);
     }
     return offered;
+}
+
+void checkApplies(const Analysis& analysis, std::span<const PlacedTrace> traces)
+{
+    if (analysis.appliesToAny(traces))
+        return;
+
+    std::vector<std::string_view> names;
+    for (const Analysis* offered : offeredAnalyses(traces))
+        names.push_back(offered->name);
+    throw UsageError(
+        fmt::format("this kind of trace has no table '{}'; it has {}", analysis.name, fmt::join(names, ", ")));
+}
+
+std::vector<const Analysis*> withProblemsFirst(Analyses tables)
+{
+    std::vector<const Analysis*> ordered{&problemsAnalysis};
+    std::ranges::remove_copy(tables, std::back_inserter(ordered), &problemsAnalysis);
+    return ordered;
 }
 
 std::vector<const OptionSpec*> queryOptions()
@@ -53,7 +97,7 @@ std::vector<const OptionSpec*> queryOptions()
     std::vector<const OptionSpec*> options;
     for (const Analysis* analysis : analyses()) {
         for (const OptionSpec* option : analysis->options) {
-            if (std::ranges::find(options, option) == options.end())
+            if (std::ranges::count(options, option) == 0)
                 options.push_back(option);
         }
     }

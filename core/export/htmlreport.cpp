@@ -56,7 +56,7 @@ std::string factRow(std::string_view name, std::string_view value)
     return fmt::format("<tr><th>{}</th><td>{}</td></tr>\n", markupText(name), markupText(value));
 }
 
-std::string describeSide(const Side& side)
+std::string describeSide(const TraceScope& side)
 {
     std::string html;
     for (const PlacedTrace& placed : side.traces) {
@@ -74,7 +74,7 @@ std::string describeSide(const Side& side)
 
 std::string tableHtml(const Table& table)
 {
-    if (table.rowCount == 0)
+    if (table.rowCount() == 0)
         return note(table.note.empty() ? "Nothing in this range." : table.note);
     const auto style = [&](std::size_t column) {
         return table.columns[column].unit == Unit::Text ? "" : " class=\"n\"";
@@ -82,7 +82,7 @@ std::string tableHtml(const Table& table)
     std::string html = note(table.note) + note(table.caveat) + "<div class=\"scroll\"><table>\n<tr>";
     for (std::size_t column = 0; column < table.columns.size(); ++column)
         html += fmt::format("<th{}>{}</th>", style(column), markupText(table.readableHeading(column)));
-    for (std::size_t row = 0; row < std::min(table.rowCount, mostRows); ++row) {
+    for (std::size_t row = 0; row < std::min(table.rowCount(), mostRows); ++row) {
         const Cells cells = table.row(row);
         html += table.isMarked && table.isMarked(cells) ? "</tr>\n<tr class=\"marked\">" : "</tr>\n<tr>";
         for (std::size_t column = 0; column < cells.size(); ++column)
@@ -90,9 +90,9 @@ std::string tableHtml(const Table& table)
     }
 
     html += "</tr>\n</table></div>\n";
-    if (table.rowCount > mostRows)
+    if (table.rowCount() > mostRows)
         html += note(fmt::format("Cut to the first {} of {} rows. The table's CSV export has them all.", mostRows,
-                                 table.rowCount));
+                                 table.rowCount()));
     return html;
 }
 
@@ -100,10 +100,10 @@ std::string tableHtml(const Table& table)
 std::string latencyChart(const Table& table, const Table* before, const Progress& progress)
 {
     const auto column = table.findColumn("max_us");
-    if (!table.distribution || !column || !table.findColumn("p99_us") || table.rowCount == 0)
+    if (!table.distribution || !column || !table.findColumn("p99_us") || table.rowCount() == 0)
         return {};
     std::size_t worst = 0;
-    for (std::size_t row = 1; row < table.rowCount; ++row)
+    for (std::size_t row = 1; row < table.rowCount(); ++row)
         worst = table.row(row)[*column] > table.row(worst)[*column] ? row : worst;
     if (!before)
         return histogramSvg(std::array{table.distribution(worst, progress)});
@@ -111,8 +111,8 @@ std::string latencyChart(const Table& table, const Table* before, const Progress
     return histogramSvg(std::array{distributionOfKey(*before, key, progress), distributionOfKey(table, key, progress)});
 }
 
-std::string section(const Analysis& analysis, const Side& side, const Side* baseline, const Options& options,
-                    const Progress& progress)
+std::string section(const Analysis& analysis, const TraceScope& side, const TraceScope* baseline,
+                    const Options& options, const Progress& progress)
 {
     const Table table = computeTable(analysis, side.traces, side.range, options, progress);
     const auto before = baseline && isComparable(analysis, *baseline)
@@ -127,7 +127,7 @@ std::string section(const Analysis& analysis, const Side& side, const Side* base
 
 } // namespace
 
-std::string htmlReport(const Side& side, const Side* baseline, std::span<const Analysis* const> tables,
+std::string htmlReport(const TraceScope& side, const TraceScope* baseline, std::span<const Analysis* const> tables,
                        const Options& options, const ReportExtras& extras, const Progress& progress)
 {
     // Problems come first, and always: they say how far the rest can be trusted.

@@ -1,28 +1,35 @@
 #pragma once
 
 #include "base/progress.h"
-#include "table/compare.h"
+#include "table/analysis.h"
 
-#include <span>
 #include <string>
 #include <vector>
 
 namespace tickscope {
 
-/// What the window adds to a report.
-struct ReportExtras {
+/// What goes into an HTML report.
+struct ReportContent {
     struct Note {
         TimeRange range;
         std::string text;
     };
 
-    /// A PNG file in base64.
+    TraceScope scope;
+
+    /// If it is set, summaries are compared with it.
+    std::optional<TraceScope> baseline;
+
+    /// In the order of the page. withProblemsFirst() in the catalog gives the usual one.
+    std::vector<const Analysis*> tables;
+    Options options;
+
+    /// The window adds these two: the timeline as a PNG file in base64, and its bookmarks.
     std::string picture;
     std::vector<Note> notes;
 };
 
-/// One page with no script and no outside resource. With `baseline`, summaries are compared with it.
-std::string htmlReport(const Side& side, const Side* baseline, std::span<const Analysis* const> tables,
-                       const Options& options, const ReportExtras& extras, const Progress& progress);
+/// One page with no script and no outside resource.
+std::string htmlReport(const ReportContent& content, const Progress& progress);
 
 } // namespace tickscope

@@ -17,9 +17,9 @@ constexpr int width = 900;
 
 std::string colourOf(const Bars::Series& series)
 {
-    if (series.ink == Ink::Active || series.ink == Ink::Unknown)
-        return series.ink == Ink::Active ? "#f0c987" : "#c4c7cc";
-    return fmt::format("hsl({},60%,{:.0f}%)", series.ink == Ink::Idle ? 215 : 150, 82 - 56 * series.depth);
+    if (series.style == SpanStyle::Active || series.style == SpanStyle::Unknown)
+        return series.style == SpanStyle::Active ? "#f0c987" : "#c4c7cc";
+    return fmt::format("hsl({},60%,{:.0f}%)", series.style == SpanStyle::Idle ? 215 : 150, 82 - 56 * series.depth);
 }
 
 std::string text(double x, double y, std::string_view anchor, std::string_view content)

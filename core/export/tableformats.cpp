@@ -87,7 +87,7 @@ void writeCsv(const Table& table, Output& output, RowOrder rows, const Progress&
         output.write(line);
     };
     writeLine([&](std::size_t column) { return table.heading(column); });
-    for (std::size_t i = 0; i < (rows ? rows->size() : table.rowCount); ++i) {
+    for (std::size_t i = 0; i < (rows ? rows->size() : table.rowCount()); ++i) {
         progress.throwIfCancelled();
         const Cells cells = table.row(rows ? (*rows)[i] : i);
         writeLine([&](std::size_t column) { return csvCell(table, cells[column], column, separator); });
@@ -105,7 +105,7 @@ void writeText(const Table& table, Output& output)
     };
     const auto forEachLine = [&](const auto& visit) {
         visit(textsOf(std::nullopt));
-        for (std::size_t row = 0; row < table.rowCount; ++row)
+        for (std::size_t row = 0; row < table.rowCount(); ++row)
             visit(textsOf(row));
     };
     // One very long name must not push every other row's numbers off the screen.
@@ -138,7 +138,7 @@ void writeJsonObject(const Table& table, Output& output)
     if (!table.caveat.empty())
         output.write(fmt::format(" \"caveat\": {},", jsonString(table.caveat)));
     output.write(" \"rows\": [");
-    for (std::size_t row = 0; row < table.rowCount; ++row) {
+    for (std::size_t row = 0; row < table.rowCount(); ++row) {
         const Cells cells = table.row(row);
         std::string line = row == 0 ? "\n  {" : ",\n  {";
         for (std::size_t column = 0; column < cells.size(); ++column)

@@ -18,9 +18,14 @@ std::string jsonString(std::string_view text);
 /// Safe in HTML and XML, as text and as an attribute's value.
 std::string markupText(std::string_view text);
 
-/// With a tab as the separator, it is what spreadsheets take from the clipboard.
-void writeCsv(const Table& table, Output& output, RowOrder rows = nullptr, const Progress& progress = {},
-              char separator = ',');
+struct CsvOptions {
+    RowOrder rows = nullptr;
+
+    /// With a tab, it is what spreadsheets take from the clipboard.
+    char separator = ',';
+};
+
+void writeCsv(const Table& table, Output& output, const CsvOptions& options = {}, const Progress& progress = {});
 void writeText(const Table& table, Output& output);
 /// A list of objects, or with `isSingle` the first alone.
 void writeJson(std::span<const Table> tables, bool isSingle, Output& output);

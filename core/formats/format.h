@@ -2,13 +2,15 @@
 
 #include "base/options.h"
 #include "io/input.h"
-#include "model/trace.h"
+#include "model/tracebuilder.h"
 
 #include <optional>
 #include <span>
 #include <string>
 
 namespace tickscope {
+
+struct Format;
 
 /// What a reader is asked to do, beside the input itself.
 struct ReadRequest {
@@ -18,10 +20,11 @@ struct ReadRequest {
     /// 0 for as many as help. Like the chunk size, it never changes the result.
     unsigned threads = 0;
     std::size_t chunkBytes = 256 << 10;
-    /// Whether lines that repeat are looked up. This never changes the result either.
+    /// Whether events that repeat are looked up, and the commonest read with no rule. This never changes the result
+    /// either.
     bool usesFastPath = true;
-    /// Whether the user named the format, so that its reader must not hand the file to a more fitting one.
-    bool isFormatForced = false;
+    /// The formats that a reader may hand the file to. It is empty if the user named the format.
+    std::span<const Format* const> otherFormats;
 };
 
 struct Format {
@@ -32,8 +35,8 @@ struct Format {
     std::string_view expects;
     /// Given the first Input::headBytes.
     bool (*recognises)(std::string_view head);
-    /// Returns a finished trace. Throws FileError, which the loader prefixes with the file's name.
-    std::unique_ptr<Trace> (*read)(Input& input, const ReadRequest& request);
+    /// Fills the trace. Throws FileError, which the loader prefixes with the file's name, and OtherFormat.
+    void (*read)(Input& input, const ReadRequest& request, TraceBuilder& trace);
     /// Load options. Changing one reloads the trace.
     std::vector<const OptionSpec*> options;
     /// A file that is no trace but belongs to one is recognised by this, and becomes that option's value.
@@ -45,12 +48,16 @@ struct Format {
     bool (*namesPart)(const std::string& path) = nullptr;
     /// Whether its events are in order of time, so that a cut file is whole as far as it goes.
     bool isInOrderOfTime = true;
+
+    /// For a kind of JSON: keys of the outermost object that no other format has. They can come after more events than
+    /// detection looks through, so the reader that meets one hands the file over.
+    std::vector<std::string_view> ownJsonKeys;
 };
 
-/// In the order in which they are tried.
-std::span<const Format* const> formats();
-const Format* findFormat(std::string_view name);
-const Format* detectFormat(std::string_view head);
+/// Thrown by a reader that finds the file to be of another format. The loader then starts again with that one.
+struct OtherFormat {
+    const Format& format;
+};
 
 extern const OptionSpec clockHzOption;
 

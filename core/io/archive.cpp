@@ -43,9 +43,9 @@ bool ArchiveStream::recognises(std::string_view head)
             && head.substr(0, tarMagicAt).find('\0') != std::string_view::npos);
 }
 
-ArchiveStream::ArchiveStream(std::unique_ptr<Stream> source, ProblemLog& problems)
+ArchiveStream::ArchiveStream(std::unique_ptr<Stream> source, WrapperFaults& faults)
     : m_source(std::move(source))
-    , m_problems(problems)
+    , m_faults(faults)
     , m_archive(archive_read_new(), archive_read_free)
 {
     if (!m_archive)
@@ -128,9 +128,9 @@ void ArchiveStream::noteFault()
     if (archive_errno(m_archive.get()) == ENOMEM)
         throw std::bad_alloc();
     const char* reason = archive_error_string(m_archive.get());
-    m_problems.noteLoss(
-        {problem::damagedFile, Loss::Anywhere()},
-        fmt::format("the archive cannot be read past offset {}: {}", m_consumed, reason ? reason : "it is damaged"));
+    const std::string message =
+        fmt::format("the archive cannot be read past offset {}: {}", m_consumed, reason ? reason : "it is damaged");
+    m_faults.push_back({WrapperFault::Kind::Damage, WrapperFault::Lost::Anything, message});
 }
 
 } // namespace tickscope

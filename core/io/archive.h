@@ -1,7 +1,7 @@
 #pragma once
 
 #include "io/stream.h"
-#include "model/problems.h"
+#include "io/wrapperfault.h"
 
 #include <exception>
 #include <vector>
@@ -15,7 +15,7 @@ class ArchiveStream : public Stream {
 public:
     static bool recognises(std::string_view head);
 
-    ArchiveStream(std::unique_ptr<Stream> source, ProblemLog& problems);
+    ArchiveStream(std::unique_ptr<Stream> source, WrapperFaults& faults);
 
     /// Moves to the next regular file, and returns its name.
     std::optional<std::string> nextMember();
@@ -35,7 +35,7 @@ private:
     void noteFault();
 
     std::unique_ptr<Stream> m_source;
-    ProblemLog& m_problems;
+    WrapperFaults& m_faults;
     std::vector<char> m_buffer = std::vector<char>(64 << 10);
     /// An exception must not pass through libarchive.
     std::exception_ptr m_sourceFailure;

@@ -19,6 +19,9 @@ using namespace std::string_view_literals;
 
 namespace {
 
+using Fault = WrapperFault::Kind;
+using Lost = WrapperFault::Lost;
+
 enum class Outcome : std::uint8_t { More, StreamEnd, Corrupt };
 
 /// A decoder that lacks memory has found nothing wrong with the file, so this is no damage to read past.
@@ -166,11 +169,11 @@ std::unique_ptr<Decoder> makeDecoder(Compression compression)
 
 class DecompressedStream : public Stream {
 public:
-    DecompressedStream(Compression compression, std::unique_ptr<Stream> source, ProblemLog& problems)
+    DecompressedStream(Compression compression, std::unique_ptr<Stream> source, WrapperFaults& faults)
         : m_compression(compression)
         , m_source(std::move(source))
         , m_decoder(makeDecoder(compression))
-        , m_problems(problems)
+        , m_faults(faults)
     {
     }
 
@@ -199,10 +202,10 @@ private:
         if (outcome == Outcome::StreamEnd)
             startNextStream();
         else if (outcome == Outcome::Corrupt)
-            stop(problem::damagedFile, Loss::Anywhere(),
+            stop(Fault::Damage, Lost::Anything,
                  "is corrupt at or before offset {}; what came out until then was kept, and may be wrong");
         else if (offered == input.size() && room == output.size())
-            stop(problem::damagedFile, Loss::AfterLastEvent(), "is cut at offset {}; what came before was kept");
+            stop(Fault::Damage, Lost::Rest, "is cut at offset {}; what came before was kept");
     }
 
     /// Streams can be joined with cat, and parallel compressors write several.
@@ -217,7 +220,7 @@ private:
         } else {
             // Anything but a line of text may be a further stream whose start is damaged.
             const bool isPrompt = next.size() <= longestPrompt && printable(trimmed(next)) == trimmed(next);
-            stop("trailing-data", isPrompt ? std::nullopt : std::optional(Loss::AfterLastEvent()),
+            stop(Fault::TrailingData, isPrompt ? Lost::Nothing : Lost::Rest,
                  "ends at offset {}; the bytes after it were not read");
         }
     }
@@ -234,11 +237,9 @@ private:
         }
     }
 
-    void stop(std::string_view kind, const std::optional<Loss::Extent>& lost, std::string_view what)
+    void stop(Fault fault, Lost lost, std::string_view what)
     {
-        m_problems.note(kind, 0, "the compressed data " + fmt::format(fmt::runtime(what), m_consumed));
-        if (lost)
-            m_problems.addLoss({kind, *lost});
+        m_faults.push_back({fault, lost, "the compressed data " + fmt::format(fmt::runtime(what), m_consumed)});
         m_decoder.reset();
     }
 
@@ -257,7 +258,7 @@ private:
     Compression m_compression;
     PeekStream m_source;
     std::unique_ptr<Decoder> m_decoder;
-    ProblemLog& m_problems;
+    WrapperFaults& m_faults;
     std::uint64_t m_consumed = 0;
     std::uint64_t m_produced = 0;
 };
@@ -281,9 +282,9 @@ std::optional<Compression> detectCompression(std::string_view head)
     return std::nullopt;
 }
 
-std::unique_ptr<Stream> decompress(Compression compression, std::unique_ptr<Stream> source, ProblemLog& problems)
+std::unique_ptr<Stream> decompress(Compression compression, std::unique_ptr<Stream> source, WrapperFaults& faults)
 {
-    return std::make_unique<DecompressedStream>(compression, std::move(source), problems);
+    return std::make_unique<DecompressedStream>(compression, std::move(source), faults);
 }
 
 bool decompressBlock(Compression compression, std::string_view block, std::span<char> output)

@@ -30,27 +30,4 @@ std::string_view FileWindow::lineAt(std::uint64_t offset)
     }
 }
 
-EventText LineSource::read(Place place) const
-{
-    constexpr std::size_t windowBytes = 8 << 10;
-    FileWindow window(m_file, windowBytes);
-    EventText event;
-    event.source = window.lineAt(place);
-    m_splitter(event);
-    if (m_continues) {
-        bool belongs = true;
-        forEachLine(after(window.from(place, windowBytes), "\n").value_or(""), 0, 0, [&](const Line& line) {
-            belongs = belongs && m_continues(line.text);
-            if (belongs)
-                event.source.append("\n").append(line.text);
-        });
-    }
-    return event;
-}
-
-EventSource::Cursor LineSource::cursor() const
-{
-    return [window = FileWindow(m_file, 256 << 10)](Place place) mutable { return window.lineAt(place); };
-}
-
 } // namespace tickscope

@@ -1,7 +1,6 @@
 #pragma once
 
 #include "io/file.h"
-#include "model/events.h"
 
 namespace tickscope {
 
@@ -25,30 +24,6 @@ private:
     std::string m_window;
     std::uint64_t m_offset = 0;
     std::string m_scratch;
-};
-
-/// The events of a format that has one on each line, placed by their offset.
-class LineSource : public EventSource {
-public:
-    /// Fills what it can of an event, given its `source`.
-    using Splitter = std::function<void(EventText& event)>;
-    /// Whether a line after an event's belongs to it, like the frames of a stack trace.
-    using Continues = bool (*)(std::string_view line);
-
-    LineSource(std::shared_ptr<const File> file, Splitter splitter, Continues continues = nullptr)
-        : m_file(std::move(file))
-        , m_splitter(std::move(splitter))
-        , m_continues(continues)
-    {
-    }
-
-    EventText read(Place place) const override;
-    Cursor cursor() const override;
-
-private:
-    std::shared_ptr<const File> m_file;
-    Splitter m_splitter;
-    Continues m_continues;
 };
 
 } // namespace tickscope

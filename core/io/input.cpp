@@ -3,8 +3,9 @@
 #include "base/text.h"
 #include "io/archive.h"
 #include "io/compression.h"
-#include "io/encoding.h"
 #include "io/monitorstamps.h"
+#include "io/terminaltext.h"
+#include "io/unicode.h"
 
 #include <fmt/format.h>
 
@@ -130,7 +131,7 @@ void Input::open()
 
 std::unique_ptr<PeekStream> Input::openUnpacked()
 {
-    m_problems = m_listingProblems;
+    m_faults = m_listingFaults;
     return unpack(std::make_unique<FileStream>(*this));
 }
 
@@ -142,14 +143,14 @@ std::unique_ptr<PeekStream> Input::unpack(std::unique_ptr<Stream> source)
         if (!detectCompression(head) && ArchiveStream::recognises(head))
             return stream;
         if (const auto compression = detectCompression(head)) {
-            source = decompress(*compression, std::move(stream), m_problems);
+            source = decompress(*compression, std::move(stream), m_faults);
         } else if (const auto atrace = findCompressedAtrace(head)) {
             stream->skip(atrace->offset);
             source = std::move(stream);
             for (int i = 0; i < atrace->carriageReturns; ++i)
                 source = undoCrLf(std::move(source));
-            source = decompress(Compression::Zlib, std::move(source), m_problems);
-        } else if (const auto encoding = detectWideEncoding(head)) {
+            source = decompress(Compression::Zlib, std::move(source), m_faults);
+        } else if (const auto encoding = wideEncodingOf(head)) {
             source = convertToUtf8(*encoding, std::move(stream));
         } else if (head.find_first_of(std::string_view("\n\0", 2)) == npos && std::ranges::count(head, '\r') > 1) {
             source = endLinesAtCr(std::move(stream));
@@ -173,7 +174,7 @@ void Input::listMembers(std::unique_ptr<Stream> archive, const MemberPath& withi
     if (within.size() == mostWrappers)
         throw FileError(fmt::format("is packed more than the limit of {} times over", mostWrappers));
 
-    ArchiveStream entries(std::move(archive), m_problems);
+    ArchiveStream entries(std::move(archive), m_faults);
     MemberPath path = within;
     path.push_back(0);
     for (; const auto name = entries.nextMember(); ++path.back()) {
@@ -213,8 +214,8 @@ Input::MemberPath Input::chooseMember(std::unique_ptr<Stream> archive)
     if (traces.size() > 1)
         throw FileError(
             fmt::format("holds {} traces; unpack it and open one of: {}", traces.size(), fmt::join(traces, ", ")));
-    if (traces.empty() && !m_problems.all().empty())
-        throw FileError(m_problems.all().front().message);
+    if (traces.empty() && !m_faults.empty())
+        throw FileError(m_faults.front().message);
     if (traces.empty())
         throw FileError(fmt::format("is an archive, and none of its {} files is a trace", members.size()));
     return std::ranges::find(members, MemberKind::Trace, &Member::kind)->path;
@@ -226,12 +227,12 @@ std::unique_ptr<PeekStream> Input::openArchiveMember(std::unique_ptr<PeekStream>
     if (!m_member) {
         m_member = chooseMember(std::move(archive));
         // A cut beyond the chosen member is not met again, but it may have cost further parts.
-        m_listingProblems = m_attachments.empty() ? ProblemLog() : m_problems;
+        m_listingFaults = m_attachments.empty() ? WrapperFaults() : m_faults;
         archive = openUnpacked();
     }
 
     for (const std::size_t index : *m_member) {
-        auto entries = std::make_unique<ArchiveStream>(std::move(archive), m_problems);
+        auto entries = std::make_unique<ArchiveStream>(std::move(archive), m_faults);
         for (std::size_t skipped = 0; skipped <= index; ++skipped)
             entries->nextMember();
         archive = unpack(std::move(entries));

@@ -2,7 +2,7 @@
 
 #include "io/file.h"
 #include "io/stream.h"
-#include "model/problems.h"
+#include "io/wrapperfault.h"
 
 #include <functional>
 #include <vector>
@@ -63,7 +63,7 @@ public:
     /// The parts and companions that an archive holds.
     const std::vector<Attachment>& attachments() const { return m_attachments; }
     /// What was wrong with the wrappers.
-    const ProblemLog& problems() const { return m_problems; }
+    const WrapperFaults& faults() const { return m_faults; }
 
 private:
     class FileStream;
@@ -98,8 +98,8 @@ private:
     std::optional<MemberPath> m_member;
     std::vector<Attachment> m_attachments;
     bool m_isWrapped = false;
-    ProblemLog m_listingProblems;
-    ProblemLog m_problems;
+    WrapperFaults m_listingFaults;
+    WrapperFaults m_faults;
     std::unique_ptr<PeekStream> m_stream;
     std::string m_head;
     std::shared_ptr<File> m_copy;

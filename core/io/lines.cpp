@@ -2,7 +2,7 @@
 
 #include "base/limits.h"
 #include "base/text.h"
-#include "io/encoding.h"
+#include "io/terminaltext.h"
 
 #include <fmt/format.h>
 

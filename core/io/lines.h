@@ -2,7 +2,6 @@
 
 #include "base/errors.h"
 #include "io/stream.h"
-#include "model/problems.h"
 
 #include <cstdint>
 #include <cstring>
@@ -20,12 +19,6 @@ struct Line {
     /// False for a last line with no line end, which may have been cut.
     bool isEnded = true;
 };
-
-/// Where the events of a line that cannot be read would have been. A last line with no end was cut, with all after it.
-inline Loss::Extent extentOfDamage(const Line& line, bool mayBeTitle = false)
-{
-    return line.isEnded ? Loss::Extent(Loss::AtLine{line.offset, mayBeTitle}) : Loss::AfterLastEvent();
-}
 
 /// Whole lines of an input.
 struct TextChunk {

@@ -12,15 +12,29 @@
 
 namespace tickscope {
 
-/// Runs pieces of work through stages on several threads:
-///  - `take(piece)` fetches the next piece, or returns false; one thread at a time;
-///  - `process(worker, piece)` runs beside the other threads, each with its own worker;
-///  - each of `commits` in turn gets the pieces one at a time, in the order in which they were taken. Different
-///    commits run side by side.
+/// How a pipeline comes by its pieces of work.
+template <typename MakeWorker, typename Take, typename Process>
+struct PieceSupply {
+    /// Makes what one thread needs to process pieces.
+    MakeWorker makeWorker;
+
+    /// `take(piece)` fetches the next piece, or returns false. It runs on one thread at a time.
+    Take take;
+
+    /// `process(worker, piece)` runs beside the other threads.
+    Process process;
+};
+
+template <typename MakeWorker, typename Take, typename Process>
+PieceSupply(MakeWorker, Take, Process) -> PieceSupply<MakeWorker, Take, Process>;
+
+/// Runs pieces of work through stages on several threads. Once a piece is processed, each of `commits` in turn gets
+/// it. A commit gets the pieces one at a time, in the order in which they were taken, and different commits run side
+/// by side.
 /// A piece stays with the thread that took it, as moving it to another core's cache can cost more than making it.
 /// While it waits for its turn to commit, that thread works on a further piece.
 template <typename Piece, typename MakeWorker, typename Take, typename Process>
-void runPipeline(unsigned threads, MakeWorker makeWorker, Take take, Process process,
+void runPipeline(unsigned threads, const PieceSupply<MakeWorker, Take, Process>& supply,
                  const std::vector<std::function<void(Piece&)>>& commits)
 {
     struct Slot {
@@ -40,7 +54,7 @@ void runPipeline(unsigned threads, MakeWorker makeWorker, Take take, Process pro
     bool hasFailed = false;
 
     const auto work = [&] {
-        auto worker = makeWorker();
+        auto worker = supply.makeWorker();
         std::array<Slot, piecesPerThread> slots;
         const auto isFree = [](const Slot& slot) { return slot.commitsLeft == 0; };
         const auto hasTurn = [&](const Slot& slot) {
@@ -67,13 +81,13 @@ void runPipeline(unsigned threads, MakeWorker makeWorker, Take take, Process pro
             } else if (!isTaking && !isExhausted && free != slots.end()) {
                 bool isThere = false;
                 isTaking = true;
-                unlocked([&] { isThere = take(free->piece); });
+                unlocked([&] { isThere = supply.take(free->piece); });
                 isTaking = false;
                 isExhausted = !isThere;
                 if (isThere) {
                     free->number = taken++;
                     free->commitsLeft = commits.size();
-                    unlocked([&] { process(worker, free->piece); });
+                    unlocked([&] { supply.process(worker, free->piece); });
                 }
             } else {
                 changed.wait(lock);

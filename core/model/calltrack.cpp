@@ -1,10 +1,5 @@
 #include "model/calltrack.h"
 
-#include "base/errors.h"
-#include "base/limits.h"
-
-#include <fmt/format.h>
-
 #include <utility>
 
 namespace tickscope {
@@ -29,32 +24,28 @@ void cutOverlaps(Column<Call>& calls)
 
 } // namespace
 
-void CallTrack::open(Nanos time, NameId name)
+std::uint32_t CallTrack::add(Nanos start, NameId name, std::size_t depth)
 {
-    if (m_open.size() >= limits::callDepth)
-        throw FileError(fmt::format("calls nest deeper than the limit of {}", limits::callDepth));
-    m_calls.append({time, time, 0, name, std::uint32_t(m_open.size()) & depthMask, 0});
-    m_open.push_back(std::uint32_t(m_calls.size() - 1));
+    m_calls.append({.start = start, .end = Call::openEnd, .name = name, .depth = std::uint32_t(depth) & depthMask});
+    return size() - 1;
 }
 
-void CallTrack::close(Nanos time, std::optional<std::int64_t> duration)
+void CallTrack::complete(std::uint32_t number, Nanos end, std::optional<std::int64_t> duration)
 {
-    Call& call = m_calls[m_open.back()];
-    abandon(time);
+    cutOff(number, end);
+    Call& call = m_calls[number];
     call.duration = duration.value_or(call.end - call.start);
     call.complete = 1;
 }
 
-void CallTrack::abandon(Nanos time)
+void CallTrack::cutOff(std::uint32_t number, Nanos end)
 {
-    Call& call = m_calls[m_open.back()];
-    call.end = std::max(call.start, time);
-    m_open.pop_back();
+    m_calls[number].end = std::max(m_calls[number].start, end);
 }
 
-void CallTrack::enclose(std::uint32_t firstChild, TimeRange range, NameId name)
+void CallTrack::enclose(std::uint32_t firstChild, TimeRange range, NameId name, std::size_t depth)
 {
-    const Call call{range.begin, range.end, range.length(), name, std::uint32_t(m_open.size()) & depthMask, 1};
+    const Call call{range.begin, range.end, range.length(), name, std::uint32_t(depth) & depthMask, 1};
     // A call with no children takes a place of its own, so that every enclosure covers at least one.
     if (firstChild >= m_calls.size())
         m_calls.append(call);
@@ -83,8 +74,10 @@ void CallTrack::setCallSite(NameId site)
 
 void CallTrack::finish(Nanos traceEnd)
 {
-    while (!m_open.empty())
-        abandon(traceEnd);
+    for (std::uint32_t number = 0; number < size(); ++number) {
+        if (m_calls[number].end == Call::openEnd)
+            cutOff(number, traceEnd);
+    }
     if (!m_enclosures.empty())
         insertEnclosures();
     cutOverlaps(m_calls);
@@ -130,8 +123,8 @@ void CallTrack::buildLanes()
             m_lanes.resize(call.depth + 1U);
         // Stamps are often coarser than durations, so neighbours can seem to overlap.
         SpanTrack& lane = m_lanes[call.depth];
-        const Nanos start = lane.empty() ? call.start : std::max(call.start, lane.spans().back().end);
-        const Span span{start, std::max(start, call.end), call.name, index};
+        const Nanos start = lane.empty() ? call.start : std::max(call.start, lane.all().back().end);
+        const Span span = CallSpan{{start, std::max(start, call.end)}, call.name, index}.toSpan();
         lane.append(span);
         if (!call.complete) {
             if (call.depth >= m_incomplete.size())

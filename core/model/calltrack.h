@@ -3,6 +3,7 @@
 #include "model/names.h"
 #include "model/spantrack.h"
 
+#include <limits>
 #include <optional>
 
 namespace tickscope {
@@ -11,6 +12,9 @@ namespace tickscope {
 constexpr std::string_view unnamedCall = "(unnamed)";
 
 struct Call {
+    /// The end of a call that has none yet.
+    static constexpr Nanos openEnd = std::numeric_limits<Nanos>::max();
+
     Nanos start = 0;
     Nanos end = 0;
     /// What statistics use, in the trace's call ticks. It can be more exact than end - start.
@@ -31,30 +35,44 @@ struct CallBatch {
     std::uint32_t number = 0;
 };
 
-/// One thread's nested calls: in preorder for analysis, and as one lane of spans per depth for drawing.
-/// A lane's span has the call's name as its value and the call's index as its detail.
+/// A call on the lane of its depth.
+struct CallSpan : Interval {
+    NameId name = emptyName;
+
+    /// Its number in the track.
+    std::uint32_t call = 0;
+
+    static CallSpan from(const Span& span) { return {{span.start, span.end}, span.value, span.detail}; }
+    Span toSpan() const { return {start, end, name, call}; }
+};
+
+/// One thread's nested calls: numbered in preorder for analysis, and as one lane of CallSpans for each depth for
+/// drawing. Readers get calls by value. A SliceTracker fills it.
 class CallTrack {
 public:
-    /// Opens a child of the innermost open call. Throws FileError past limits::callDepth.
-    void open(Nanos time, NameId name);
-    /// Ends the innermost open call. Its duration is end - start unless one is given.
-    void close(Nanos time, std::optional<std::int64_t> duration = std::nullopt);
-    /// Ends the innermost open call as incomplete.
-    void abandon(Nanos time);
-    /// Adds a complete call whose entry was lost, as the parent of the closed calls from `firstChild` on.
-    void enclose(std::uint32_t firstChild, TimeRange range, NameId name);
+    /// Adds a call that has no end yet, and returns its number.
+    std::uint32_t add(Nanos start, NameId name, std::size_t depth);
+
+    /// Its duration is from its start to that end, unless one is given.
+    void complete(std::uint32_t number, Nanos end, std::optional<std::int64_t> duration = std::nullopt);
+
+    /// Gives a call an end to be drawn with, and leaves it incomplete.
+    void cutOff(std::uint32_t number, Nanos end);
+
+    /// Adds a complete call whose entry was lost, as the parent of the ended calls from `firstChild` on.
+    void enclose(std::uint32_t firstChild, TimeRange range, NameId name, std::size_t depth);
+
     /// Makes the closed calls that overlap those times incomplete, and returns how many they were.
     std::size_t distrust(const SpanTrack& times);
-    /// Notes where the call opened last was made from. Not for tracks that use enclose().
+    /// Notes where the call added last was made from. Not for tracks that use enclose().
     void setCallSite(NameId site);
     void addBatch(const CallBatch& batch) { m_batches.push_back(batch); }
-    /// Abandons what is still open, and builds the lanes.
+    /// Cuts off what is still open, and builds the lanes.
     void finish(Nanos traceEnd);
 
-    std::size_t openCount() const { return m_open.size(); }
-    const Call& innermost() const { return m_calls[m_open.back()]; }
-
-    const Column<Call>& calls() const { return m_calls; }
+    std::uint32_t size() const { return std::uint32_t(m_calls.size()); }
+    bool empty() const { return m_calls.empty(); }
+    Call call(std::size_t number) const { return m_calls[number]; }
     const std::vector<CallBatch>& batches() const { return m_batches; }
     const std::vector<SpanTrack>& lanes() const { return m_lanes; }
     /// The spans of incomplete calls at a depth, if there are any.
@@ -73,7 +91,7 @@ private:
 
     Column<Call> m_calls;
     Column<NameId> m_sites;
-    std::vector<std::uint32_t> m_open;
+
     std::vector<Enclosure> m_enclosures;
     std::vector<CallBatch> m_batches;
     std::vector<SpanTrack> m_lanes;

@@ -12,34 +12,51 @@ void CounterTrack::finish()
 {
     if (!std::ranges::is_sorted(m_points, {}, &Point::time))
         std::ranges::stable_sort(m_points, {}, &Point::time);
-    for (std::size_t count = m_points.size() / fanOut; count > 0; count /= fanOut) {
+
+    for (std::size_t count = size() / fanOut; count > 0; count /= fanOut) {
+        const std::size_t levelBelow = m_levels.size();
         std::vector<ValueRange> level(count);
-        for (std::size_t i = 0; i < count * fanOut; ++i)
-            level[i / fanOut].include(m_levels.empty() ? ValueRange{m_points[i].value, m_points[i].value}
-                                                       : m_levels.back()[i]);
+        for (std::size_t index = 0; index < count * fanOut; ++index)
+            level[index / fanOut].include(extremesAt(levelBelow, index));
         m_levels.push_back(std::move(level));
     }
 }
 
-const CounterTrack::Point* CounterTrack::at(Nanos time) const
+std::size_t CounterTrack::seek(Nanos time, std::size_t from) const
 {
-    const std::size_t next = m_points.partitionPoint([&](const Point& point) { return point.time <= time; });
-    return next == 0 || !m_points[next - 1].hasValue() ? nullptr : &m_points[next - 1];
+    return m_points.gallop(from, [time](const Point& point) { return point.time < time; });
+}
+
+std::optional<CounterTrack::Step> CounterTrack::at(Nanos time) const
+{
+    const std::size_t next = m_points.partitionPoint([time](const Point& point) { return point.time <= time; });
+    if (next == 0 || !m_points[next - 1].hasValue())
+        return std::nullopt;
+
+    Step step{m_points[next - 1].value, m_points[next - 1].time};
+    if (next < size())
+        step.end = m_points[next].time;
+    return step;
 }
 
 ValueRange CounterTrack::extremes(std::size_t first, std::size_t last) const
 {
+    // Each level gives the ragged ends, and leaves the whole groups between them to the next.
     ValueRange range;
     for (std::size_t level = 0; first < last; ++level, first /= fanOut, last /= fanOut) {
-        const auto take = [&](std::size_t i) {
-            range.include(level == 0 ? ValueRange{m_points[i].value, m_points[i].value} : m_levels[level - 1][i]);
-        };
         while (first < last && first % fanOut != 0)
-            take(first++);
+            range.include(extremesAt(level, first++));
         while (first < last && last % fanOut != 0)
-            take(--last);
+            range.include(extremesAt(level, --last));
     }
     return range;
+}
+
+ValueRange CounterTrack::extremesAt(std::size_t level, std::size_t index) const
+{
+    if (level == 0)
+        return {m_points[index].value, m_points[index].value};
+    return m_levels[level - 1][index];
 }
 
 } // namespace tickscope

@@ -3,7 +3,10 @@
 #include "base/column.h"
 #include "base/time.h"
 
+#include <algorithm>
 #include <cmath>
+#include <limits>
+#include <optional>
 #include <vector>
 
 namespace tickscope {
@@ -13,6 +16,7 @@ struct ValueRange {
     double high = -std::numeric_limits<double>::infinity();
 
     bool empty() const { return low > high; }
+
     /// Not a number changes nothing, as it is neither less nor greater.
     void include(ValueRange other)
     {
@@ -22,6 +26,7 @@ struct ValueRange {
 };
 
 /// Values over time; each holds until the next. Append in any order, then finish() once, and only then ask.
+/// Points are numbered from 0 in order of time, and readers get them by value.
 class CounterTrack {
 public:
     struct Point {
@@ -32,19 +37,39 @@ public:
         bool hasValue() const { return !std::isnan(value); }
     };
 
+    /// A value and how long it holds.
+    struct Step {
+        double value;
+        Nanos start;
+        /// Unset for the last point's.
+        std::optional<Nanos> end;
+    };
+
     void append(Nanos time, double value) { m_points.append({time, value}); }
+
     /// It has no value from then until the next point.
     void appendEnd(Nanos time) { append(time, std::numeric_limits<double>::quiet_NaN()); }
     void finish();
 
-    const Column<Point>& points() const { return m_points; }
-    /// The point in force at that time, if the counter has a value then.
-    const Point* at(Nanos time) const;
+    bool empty() const { return m_points.empty(); }
+    std::size_t size() const { return m_points.size(); }
+    Point point(std::size_t number) const { return m_points[number]; }
+    Point lastPoint() const { return m_points.back(); }
+
+    /// The number of the first point at or after the time, looking no further back than `from`, in O(log distance).
+    std::size_t seek(Nanos time, std::size_t from = 0) const;
+
+    /// Unset if the counter has no value then.
+    std::optional<Step> at(Nanos time) const;
+
     /// Of the points [first, last), in O(log n).
     ValueRange extremes(std::size_t first, std::size_t last) const;
-    ValueRange extremes() const { return extremes(0, m_points.size()); }
+    ValueRange extremes() const { return extremes(0, size()); }
 
 private:
+    /// At level 0 these are the points' own values, and each entry of a higher level sums up several below it.
+    ValueRange extremesAt(std::size_t level, std::size_t index) const;
+
     Column<Point> m_points;
     std::vector<std::vector<ValueRange>> m_levels;
 };

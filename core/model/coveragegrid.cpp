@@ -5,8 +5,8 @@
 
 namespace tickscope {
 
-CoverageGrid::CoverageGrid(const Column<Span>& spans)
-    : m_origin(spans[0].start)
+CoverageGrid::CoverageGrid(const SpanRange<>& spans)
+    : m_origin(spans.front().start)
 {
     constexpr std::size_t spansPerCell = 6;
     const auto extent = std::uint64_t(spans.back().end - m_origin);

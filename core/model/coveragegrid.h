@@ -34,7 +34,7 @@ public:
         std::vector<Cell> cells;
     };
 
-    explicit CoverageGrid(const Column<Span>& spans);
+    explicit CoverageGrid(const SpanRange<>& spans);
 
     Nanos origin() const { return m_origin; }
     /// The coarsest level whose cells are no longer than a pixel; null if even the finest are.

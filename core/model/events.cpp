@@ -31,6 +31,11 @@ EventIndex::Entry EventIndex::operator[](std::size_t index) const
     return decode(m_blocks[blockOf(index)], index);
 }
 
+TimeRange EventIndex::range() const
+{
+    return empty() ? TimeRange{} : TimeRange{(*this)[0].time, (*this)[size() - 1].time};
+}
+
 std::size_t EventIndex::firstAtOrAfter(Nanos time) const
 {
     const std::size_t next = m_blocks.partitionPoint([&](const Block& block) { return block.base.time < time; });
@@ -46,6 +51,15 @@ std::size_t EventIndex::firstAtOrAfter(Nanos time) const
 std::pair<std::size_t, std::size_t> EventIndex::indexesIn(TimeRange range) const
 {
     return {firstAtOrAfter(range.begin), firstAtOrAfter(saturatingSum(range.end, 1))};
+}
+
+EventFields EventSource::readFields(Place place) const
+{
+    const EventText text = read(place);
+    EventFields event{.type = text.name};
+    for (const auto& [name, value] : text.arguments)
+        event.fields.add(event.fields.keep(name), event.fields.keep(value));
+    return event;
 }
 
 EventSource::Cursor EventSource::cursor() const

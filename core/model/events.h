@@ -2,6 +2,7 @@
 
 #include "base/column.h"
 #include "base/time.h"
+#include "model/fields.h"
 
 #include <functional>
 #include <string>
@@ -39,6 +40,10 @@ public:
     std::size_t size() const { return m_deltas.size(); }
     bool empty() const { return m_deltas.empty(); }
     Entry operator[](std::size_t index) const;
+
+    /// From the first event to the last. It is empty, and at 0, if there are none.
+    TimeRange range() const;
+
     /// The indexes [first, last) of the events in the range.
     std::pair<std::size_t, std::size_t> indexesIn(TimeRange range) const;
 
@@ -92,6 +97,18 @@ struct EventText {
     std::optional<std::int32_t> unnamedPid;
 };
 
+/// An event as a filter or a rule sees it. It is the same for every form in which a recording can be saved.
+struct EventFields {
+    std::string type;
+
+    /// As the kernel prints them, like "d.h2.". Empty where the source has none.
+    std::string flags;
+    FieldList fields;
+
+    /// The functions of its stack trace, the innermost first.
+    std::vector<std::string> stack;
+};
+
 /// Reads events' text back, which a trace does not keep in memory. Any thread may ask.
 class EventSource {
 public:
@@ -99,6 +116,9 @@ public:
 
     /// Throws FileError if the file is no longer the one that was loaded.
     virtual EventText read(Place place) const = 0;
+
+    /// Throws likewise. Unless a format knows better, the fields are its EventText::arguments.
+    virtual EventFields readFields(Place place) const;
 
     /// Gives each event's EventText::source, for one thread that goes through many. A text lasts until the next call.
     using Cursor = std::function<std::string_view(Place)>;

@@ -6,13 +6,13 @@
 
 namespace tickscope {
 
-const Problem* ProblemLog::find(std::string_view kind) const
+const Problem* ProblemLog::find(ProblemKind kind) const
 {
     const auto found = std::ranges::find(m_problems, kind, &Problem::kind);
     return found == m_problems.end() ? nullptr : &*found;
 }
 
-Problem* ProblemLog::findToChange(std::string_view kind)
+Problem* ProblemLog::findToChange(ProblemKind kind)
 {
     const auto found = std::ranges::find(m_problems, kind, &Problem::kind);
     return found == m_problems.end() ? nullptr : &*found;
@@ -31,12 +31,12 @@ void ProblemLog::add(Problem problem)
     }
 }
 
-void ProblemLog::note(std::string_view kind, std::uint64_t line, std::string_view message, std::optional<Nanos> time)
+void ProblemLog::note(ProblemKind kind, std::uint64_t line, std::string_view message, std::optional<Nanos> time)
 {
     if (Problem* known = findToChange(kind); known && line >= known->firstLine)
         ++known->count;
     else
-        add({std::string(kind), 1, line, std::string(message), time});
+        add({kind, 1, line, std::string(message), time});
 }
 
 void ProblemLog::skipLine(std::uint64_t line, std::string_view text)
@@ -65,7 +65,7 @@ void ProblemLog::merge(const ProblemLog& other, std::uint64_t linesBefore)
     }
 }
 
-std::uint64_t ProblemLog::count(std::string_view kind) const
+std::uint64_t ProblemLog::count(ProblemKind kind) const
 {
     const Problem* found = find(kind);
     return found ? found->count : 0;

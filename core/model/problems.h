@@ -11,8 +11,25 @@
 
 namespace tickscope {
 
+/// A handle for one kind of problem. Declare it as a constant beside the code that finds it, or in `problem` below if
+/// several readers do.
+class ProblemKind {
+public:
+    constexpr explicit ProblemKind(std::string_view name)
+        : m_name(name)
+    {
+    }
+
+    /// As the table `problems` and budgets have it.
+    constexpr std::string_view name() const { return m_name; }
+    bool operator==(const ProblemKind&) const = default;
+
+private:
+    std::string_view m_name;
+};
+
 struct Problem {
-    std::string kind;
+    ProblemKind kind;
     std::uint64_t count = 0;
     /// 0 where there is no line to name, as in a binary file.
     std::uint64_t firstLine = 0;
@@ -42,13 +59,13 @@ struct Loss {
     static TimeRange moment(Nanos time) { return {time - 1, time + 1}; }
 
     /// An entry at that time whose exit never came, though the trace went on.
-    static Loss ofExit(std::string_view kind, Nanos entry, std::uint64_t line, Of what)
+    static Loss ofExit(ProblemKind kind, Nanos entry, std::uint64_t line, Of what)
     {
         return {kind, moment(entry), line, what};
     }
 
-    /// Of the problem that tells the user about it. It must be a literal or a constant.
-    std::string_view kind;
+    /// Of the problem that tells the user about it.
+    ProblemKind kind;
     Extent extent;
     std::uint64_t line = 0;
     Of what = Of::Anything;
@@ -58,7 +75,7 @@ struct Loss {
 class ProblemLog {
 public:
     void add(Problem problem);
-    void note(std::string_view kind, std::uint64_t line, std::string_view message, std::optional<Nanos> time = {});
+    void note(ProblemKind kind, std::uint64_t line, std::string_view message, std::optional<Nanos> time = {});
     /// Counts a line that the format cannot use, and quotes the first.
     void skipLine(std::uint64_t line, std::string_view text);
     /// Notes a problem that means that events are missing.
@@ -72,28 +89,31 @@ public:
     const std::vector<Problem>& all() const { return m_problems; }
     const std::vector<Loss>& losses() const { return m_losses; }
     /// Null if there is none of that kind.
-    const Problem* find(std::string_view kind) const;
-    std::uint64_t count(std::string_view kind) const;
+    const Problem* find(ProblemKind kind) const;
+    std::uint64_t count(ProblemKind kind) const;
     std::uint64_t total() const;
 
 private:
-    Problem* findToChange(std::string_view kind);
+    Problem* findToChange(ProblemKind kind);
 
     std::vector<Problem> m_problems;
     std::vector<Loss> m_losses;
 };
 
 namespace problem {
-constexpr std::string_view skippedLine = "skipped-line";
-constexpr std::string_view lostEvents = "lost-events";
-constexpr std::string_view damagedFile = "damaged-file";
-constexpr std::string_view cutLine = "cut-line";
-constexpr std::string_view wildTimestamp = "wild-timestamp";
-constexpr std::string_view bufferOverrun = "buffer-overrun";
-constexpr std::string_view malformedEvent = "malformed-event";
-constexpr std::string_view unknownRecord = "unknown-record";
-constexpr std::string_view unmatchedExit = "unmatched-exit";
-constexpr std::string_view incompleteCall = "incomplete-call";
+constexpr ProblemKind skippedLine{"skipped-line"};
+constexpr ProblemKind lostEvents{"lost-events"};
+constexpr ProblemKind damagedFile{"damaged-file"};
+constexpr ProblemKind cutLine{"cut-line"};
+constexpr ProblemKind wildTimestamp{"wild-timestamp"};
+constexpr ProblemKind bufferOverrun{"buffer-overrun"};
+constexpr ProblemKind malformedEvent{"malformed-event"};
+constexpr ProblemKind unknownRecord{"unknown-record"};
+constexpr ProblemKind unmatchedExit{"unmatched-exit"};
+constexpr ProblemKind unmatchedStart{"unmatched-start"};
+constexpr ProblemKind unmatchedEnd{"unmatched-end"};
+constexpr ProblemKind noCpuColumn{"no-cpu-column"};
+constexpr ProblemKind incompleteCall{"incomplete-call"};
 
 } // namespace problem
 

@@ -12,7 +12,7 @@ namespace tickscope {
 using RowId = std::uint32_t;
 
 /// What a span means to the eye. The window chooses the colour and the shape of each.
-enum class Ink : std::uint8_t {
+enum class SpanStyle : std::uint8_t {
     Named,
     Running,
     Waiting,
@@ -50,10 +50,10 @@ struct Description {
 
 /// How the spans of a track are shown and described.
 struct Legend {
-    Ink ink = Ink::Named;
-    /// For Ink::Idle: from 0 for the shallowest state to 1 for the deepest.
+    SpanStyle style = SpanStyle::Named;
+    /// For SpanStyle::Idle: from 0 for the shallowest state to 1 for the deepest.
     float depth = 0;
-    /// For Ink::Named: the name whose colour a span of that value takes.
+    /// For SpanStyle::Named: the name whose colour a span of that value takes.
     std::function<std::string(std::uint32_t value)> colourName;
     /// Written on a span that has room. May be unset.
     std::function<std::string(const Span&)> label;
@@ -65,18 +65,45 @@ struct Layer {
     const Legend* legend = nullptr;
 };
 
+/// A handle for one kind of row. A format may declare kinds of its own, as constants.
+class RowKind {
+public:
+    constexpr RowKind() = default;
+    constexpr explicit RowKind(std::string_view name)
+        : m_name(name)
+    {
+    }
+
+    /// As view files and --row have it, so it must not change.
+    constexpr std::string_view name() const { return m_name; }
+    bool operator==(const RowKind&) const = default;
+
+private:
+    std::string_view m_name;
+};
+
+namespace rowkind {
+constexpr RowKind group{"group"};
+constexpr RowKind cpu{"cpu"};
+constexpr RowKind cluster{"cluster"};
+constexpr RowKind thread{"thread"};
+constexpr RowKind calls{"calls"};
+constexpr RowKind markers{"markers"};
+constexpr RowKind scenarios{"scenarios"};
+constexpr RowKind counter{"counter"};
+} // namespace rowkind
+
 /// One row of the timeline: a group, a counter, nested calls, or layers of spans drawn in order.
 struct Row {
-    /// With the name and the pid, what identifies the row after a reload: "group", "thread", "irq", "counter"...
-    std::string kind;
+    /// With the name and the pid, what identifies the row after a reload.
+    RowKind kind;
     std::string name;
     std::optional<std::int64_t> pid;
     std::optional<RowId> parent;
 
     std::vector<Layer> layers;
     const CounterTrack* counter = nullptr;
-    /// Follows a counter's values. "kHz" and "ns" are shown in a fitting multiple.
-    std::string unit;
+    ValueUnit unit = ValueUnit::None;
     /// Whether each value sums up the time before its event, which is then at the end of its step.
     bool looksBack = false;
     const CallTrack* calls = nullptr;
@@ -89,8 +116,11 @@ struct Row {
     std::optional<std::int64_t> processId;
     std::vector<std::string> formerNames;
 
-    bool isGroup() const { return kind == "group"; }
+    bool isGroup() const { return kind == rowkind::group; }
     std::string title() const { return pid ? name + ':' + std::to_string(*pid) : name; }
+
+    /// "thread/ui-main:156", which names it on the command line.
+    std::string path() const { return std::string(kind.name()) + '/' + title(); }
     bool hasAnythingIn(TimeRange range) const;
 };
 

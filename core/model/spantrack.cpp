@@ -69,21 +69,29 @@ void SpanTrack::finish()
         sumUp();
     }
     if (size() >= CoverageGrid::worthwhileFrom)
-        m_grid = std::make_unique<CoverageGrid>(m_spans);
+        m_grid = std::make_unique<CoverageGrid>(all());
 }
 
-std::span<const Span> SpanTrack::touching(TimeRange range) const
+SpanCursor<> SpanTrack::seek(Nanos time) const
+{
+    return cursorAt(m_spans.partitionPoint([time](const Span& span) { return span.start < time; }));
+}
+
+SpanRange<> SpanTrack::until(SpanCursor<> first, Nanos time) const
+{
+    const std::size_t end = m_spans.gallop(first.index(), [time](const Span& span) { return span.start <= time; });
+    return {first, cursorAt(end)};
+}
+
+SpanRange<> SpanTrack::touching(TimeRange range) const
 {
     const std::size_t first = m_spans.partitionPoint([&](const Span& span) { return span.end < range.begin; });
-    const std::size_t last = m_spans.gallop(first, [&](const Span& span) { return span.start <= range.end; });
-    return {m_spans.begin() + first, last - first};
+    return until(cursorAt(first), range.end);
 }
 
-std::span<const Span> SpanTrack::beginningIn(TimeRange range) const
+SpanRange<> SpanTrack::beginningIn(TimeRange range) const
 {
-    const std::size_t first = m_spans.partitionPoint([&](const Span& span) { return span.start < range.begin; });
-    const std::size_t last = m_spans.gallop(first, [&](const Span& span) { return span.start <= range.end; });
-    return {m_spans.begin() + first, last - first};
+    return until(seek(range.begin), range.end);
 }
 
 bool SpanTrack::cutsInto(TimeRange range) const
@@ -92,10 +100,10 @@ bool SpanTrack::cutsInto(TimeRange range) const
                                [&](const Span& span) { return span.start < range.end && range.begin < span.end; });
 }
 
-const Span* SpanTrack::at(Nanos time) const
+std::optional<Span> SpanTrack::at(Nanos time) const
 {
     const auto found = touching({time, time});
-    return found.empty() ? nullptr : &found.back();
+    return found.empty() ? std::nullopt : std::optional(found.back());
 }
 
 Nanos SpanTrack::timeBefore(std::size_t index) const
@@ -112,9 +120,15 @@ Nanos SpanTrack::timeIn(TimeRange range) const
     const auto found = touching(range);
     if (found.empty())
         return 0;
-    const auto first = std::size_t(found.data() - m_spans.begin());
-    return timeBefore(first + found.size()) - timeBefore(first) - std::max<Nanos>(0, range.begin - found.front().start)
-         - std::max<Nanos>(0, found.back().end - range.end);
+
+    const Nanos beforeRange = std::max<Nanos>(0, range.begin - found.front().start);
+    const Nanos afterRange = std::max<Nanos>(0, found.back().end - range.end);
+    return timeOf(found) - beforeRange - afterRange;
+}
+
+Nanos SpanTrack::timeOf(const SpanRange<>& spans) const
+{
+    return timeBefore(spans.end().index()) - timeBefore(spans.begin().index());
 }
 
 std::vector<SpanTrack> packIntoLanes(Column<Span> spans)

@@ -5,7 +5,6 @@
 #include "model/row.h"
 
 #include <memory>
-#include <mutex>
 #include <string>
 #include <typeindex>
 #include <unordered_map>
@@ -20,7 +19,7 @@ struct LineTally {
     std::uint64_t structure = 0;
 };
 
-/// A loaded trace. A reader fills it and calls finish(); from then on it is const, and any thread may read it.
+/// A loaded trace. A TraceBuilder makes it and hands it out as const, so any thread may read it.
 /// Rows and legends point into it, so it never moves.
 class Trace : public std::enable_shared_from_this<Trace> {
 public:
@@ -57,7 +56,7 @@ public:
     LineTally lines;
     EventIndex events;
     /// Null unless the loader was asked to keep the source.
-    std::unique_ptr<EventSource> source;
+    std::unique_ptr<const EventSource> source;
     /// False if it came from a pipe.
     bool isReloadable = true;
     /// The other files that it was read from, such as a recording's parts.
@@ -69,41 +68,13 @@ public:
     std::vector<Row> rows;
     FlowFinder findFlows;
 
-    /// Throws FileError past limits::rows.
-    RowId addRow(Row row);
-    RowId addGroup(std::string name, std::optional<RowId> parent = std::nullopt, bool sortsChildren = false);
-    /// Throws FileError if a reader is about to hold more of something than there may be rows.
-    static void checkRowCount(std::size_t count);
-
-    /// The trace owns its tracks, and finishes them. Any thread may add spans and counters.
-    SpanTrack& addSpans(SpanTrack track = {});
-    CounterTrack& addCounter();
-    CallTrack& addCalls() { return m_callTracks.emplace_back(); }
-    const Legend* addLegend(Legend legend) { return &m_legends.emplace_back(std::move(legend)); }
-    /// A legend for spans whose value is their name.
-    const Legend* addNameLegend(Ink ink);
-    /// A legend for spans that are all the same thing.
-    const Legend* addPlainLegend(Ink ink, const std::string& title);
-
-    /// A format's own typed records, where its tables need more than tracks hold.
-    template <typename Records>
-    Records& addRecords()
-    {
-        auto records = std::make_shared<Records>();
-        m_records[typeid(Records)] = records;
-        return *records;
-    }
-
+    /// A format's own typed records, where its tables need more than tracks hold. Null if it has none of that type.
     template <typename Records>
     const Records* records() const
     {
         const auto found = m_records.find(typeid(Records));
         return found == m_records.end() ? nullptr : static_cast<const Records*>(found->second.get());
     }
-
-    /// Widens the range beyond the events' stamps, for an event that has a length.
-    void extendRange(TimeRange covered) { m_extent = m_extent ? m_extent->united(covered) : covered; }
-    void finish();
 
     bool hasCalls() const { return !m_callTracks.empty(); }
     Nanos callNanos(Wide ticks, std::int64_t count = 1) const;
@@ -114,17 +85,18 @@ public:
     Description describeCall(const Row& row, std::size_t index) const;
 
 private:
-    void findBusyRange();
+    friend class TraceBuilder;
 
-    std::mutex m_tracksMutex;
     std::deque<SpanTrack> m_spanTracks;
     std::deque<CounterTrack> m_counterTracks;
     std::deque<CallTrack> m_callTracks;
     std::deque<Legend> m_legends;
-    std::unordered_map<std::type_index, std::shared_ptr<void>> m_records;
-    std::optional<TimeRange> m_extent;
+    std::unordered_map<std::type_index, std::shared_ptr<const void>> m_records;
 };
 
 using TracePointer = std::shared_ptr<const Trace>;
+
+/// What a trace is: its format, range and event count, the format's own facts, and its problems. The file is left out.
+std::vector<Fact> describeTrace(const Trace& trace);
 
 } // namespace tickscope

@@ -61,7 +61,7 @@ std::vector<std::uint32_t> arrangeRows(const Table& table, const Arrangement& ar
 
     std::vector<std::pair<Cell, std::uint32_t>> kept;
     std::int64_t foldedDepth = std::numeric_limits<std::int64_t>::max();
-    for (std::uint32_t row = 0; row < table.rowCount; ++row) {
+    for (std::uint32_t row = 0; row < table.rowCount(); ++row) {
         progress.throwIfCancelled();
         Cells cells = table.row(row);
         if (table.tree) {
@@ -93,7 +93,7 @@ Cells totalOf(const Table& table, const std::vector<std::uint32_t>* rows)
     if (!table.countsInTotal)
         return {};
     Cells total(table.columns.size());
-    for (std::size_t index = 0; index < (rows ? rows->size() : table.rowCount); ++index) {
+    for (std::size_t index = 0; index < (rows ? rows->size() : table.rowCount()); ++index) {
         const Cells cells = table.row(rows ? (*rows)[index] : index);
         if (!table.countsInTotal(cells))
             continue;

@@ -8,74 +8,130 @@
 
 namespace tickscope {
 
+namespace {
+
+/// Which side of a comparison a bar is of.
+enum class Side : std::uint8_t { Only, Before, After };
+
+struct Category {
+    /// The trace's name, where one table has several.
+    Cell source;
+    Cell value;
+    Side side = Side::Only;
+
+    auto operator<=>(const Category&) const = default;
+};
+
+/// Orders the series: the active state, the steps of the scale, and then the rest by their names.
+struct SeriesKey {
+    BarPart group = BarPart::Step;
+    Cell value;
+
+    auto operator<=>(const SeriesKey&) const = default;
+};
+
+struct SeriesValues {
+    std::string name;
+    BarPart part = BarPart::Step;
+    std::map<Category, double> byCategory;
+};
+
+struct Collected {
+    /// Each with the index of its bar, once those are counted.
+    std::map<Category, std::size_t> categories;
+    std::map<SeriesKey, SeriesValues> series;
+};
+
+std::string seriesName(const Table& table, const Cells& cells, BarPart part)
+{
+    const ChartLayout& chart = *table.layout.chart;
+    std::string text = table.formatOf(chart.series).readableText(cells[chart.series]);
+    if (!chart.seriesAreStates || part != BarPart::Step)
+        return text;
+
+    const std::string given = chart.stateName ? table.exactText(cells[*chart.stateName], *chart.stateName) : "";
+    return given.empty() ? "state " + text : given;
+}
+
+void collect(const Table& table, Side side, Collected& collected)
+{
+    const ChartLayout& chart = *table.layout.chart;
+    const auto source = side == Side::Only ? table.find(sourceColumn) : std::nullopt;
+    for (std::size_t row = 0; row < table.rowCount(); ++row) {
+        const Cells cells = table.row(row);
+        const Category category{source ? cells[*source] : Cell(), cells[chart.category], side};
+        collected.categories.try_emplace(category);
+
+        const BarPart part = table.rows->barPart(row);
+        SeriesValues& series = collected.series[{std::min(part, BarPart::Other), cells[chart.series]}];
+        series.name = seriesName(table, cells, part);
+        series.part = part;
+        series.byCategory[category] = table.number(cells[chart.value], chart.value).value_or(0);
+    }
+}
+
+/// "cpu0", "trace.txt cpu0" or "cpu0 before".
+std::string labelOf(const Table& table, const Category& category)
+{
+    const std::size_t column = table.layout.chart->category;
+    std::string label = table.columns[column].name + table.exactText(category.value, column);
+    if (!isEmpty(category.source))
+        label = table.exactText(category.source, column) + ' ' + label;
+    if (category.side != Side::Only)
+        label += category.side == Side::Before ? " before" : " after";
+    return label;
+}
+
+SpanStyle styleOf(BarPart part, const ChartLayout& chart)
+{
+    switch (part) {
+    case BarPart::Active:
+        return SpanStyle::Active;
+    case BarPart::Step:
+        return chart.seriesAreStates ? SpanStyle::Idle : SpanStyle::Named;
+    case BarPart::Other:
+        return SpanStyle::Named;
+    default:
+        return SpanStyle::Unknown;
+    }
+}
+
+} // namespace
+
 Bars makeBars(const Table& table, const Table* before, std::size_t mostCategories)
 {
-    if (!table.chart)
+    if (!table.layout.chart)
         return {};
-    const ChartHint hint = *table.chart;
-    const auto source = table.findColumn("source");
-    const auto nameOf = [&hint](const Table& side, const Cells& cells) {
-        std::string text = side.readableText(cells, hint.series);
-        if (!hint.seriesAreStates || !std::holds_alternative<std::int64_t>(cells[hint.series]))
-            return text;
-        const auto given = side.findColumn("name");
-        const std::string name = given ? side.exactText(cells[*given], *given) : "";
-        return name.empty() ? "state " + text : name;
-    };
-    const auto rankOf = [](const Cell& cell) {
-        if (cell == Cell("active"))
-            return std::pair(0, cell);
-        return std::pair(std::holds_alternative<std::string>(cell) ? 2 : 1, cell);
-    };
-    using Category = std::tuple<Cell, Cell, bool>;
-    std::map<Category, std::size_t> categories;
-    std::map<std::pair<int, Cell>, std::pair<std::string, std::map<Category, double>>> series;
-    for (const Table* side : {before, &table}) {
-        for (std::size_t row = 0; side && row < side->rowCount; ++row) {
-            const Cells cells = side->row(row);
-            const Category category{source && !before ? cells[*source] : Cell(), cells[hint.category], side == &table};
-            categories[category] = 0;
-            auto& [name, values] = series[rankOf(cells[hint.series])];
-            name = nameOf(*side, cells);
-            values[category] = side->number(cells[hint.value], hint.value).value_or(0);
-        }
-    }
+
+    Collected collected;
+    if (before)
+        collect(*before, Side::Before, collected);
+    collect(table, before ? Side::After : Side::Only, collected);
 
     Bars bars;
-    for (auto& [category, index] : categories) {
+    for (auto& [category, index] : collected.categories) {
         index = bars.categories.size();
-        const auto& [trace, cell, isAfter] = category;
-        if (index == mostCategories)
-            ++bars.omitted;
+        if (index < mostCategories)
+            bars.categories.push_back(labelOf(table, category));
         else
-            bars.categories.push_back(fmt::format("{}{}{}{}{}", table.exactText(trace, hint.category),
-                                                  trace.index() == 0 ? "" : " ", table.columns[hint.category].name,
-                                                  table.exactText(cell, hint.category),
-                                                  !before   ? ""
-                                                  : isAfter ? " after"
-                                                            : " before"));
+            ++bars.omitted;
     }
 
-    const auto steps = std::ranges::count_if(series, [](const auto& entry) { return entry.first.first == 1; });
+    const auto isStep = [](const auto& entry) { return entry.second.part == BarPart::Step; };
+    const auto stepCount = std::ranges::count_if(collected.series, isStep);
     float step = 0;
-    for (const auto& [rank, entry] : series) {
-        Bars::Series stack{entry.first, rank.first == 0 ? Ink::Active : Ink::Unknown, 0,
-                           std::vector<double>(bars.categories.size())};
-        if (rank.first == 1) {
-            stack.ink = hint.seriesAreStates ? Ink::Idle : Ink::Named;
-            stack.depth = steps > 1 ? step++ / float(steps - 1) : 1;
-        }
+    for (const auto& [key, values] : collected.series) {
+        Bars::Series series{.name = values.name, .style = styleOf(values.part, *table.layout.chart)};
+        if (values.part == BarPart::Step)
+            series.depth = stepCount > 1 ? step++ / float(stepCount - 1) : 1;
 
-        if (rank.first == 2 && rank.second != Cell("unknown"))
-            stack.ink = Ink::Named;
-        for (const auto& [category, value] : entry.second) {
-            if (categories[category] < stack.values.size())
-                stack.values[categories[category]] = value;
+        series.values.resize(bars.categories.size());
+        for (const auto& [category, value] : values.byCategory) {
+            if (const std::size_t index = collected.categories[category]; index < mostCategories)
+                series.values[index] = value;
         }
-
-        bars.series.push_back(std::move(stack));
+        bars.series.push_back(std::move(series));
     }
-
     return bars;
 }
 

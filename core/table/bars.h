@@ -11,8 +11,9 @@ namespace tickscope {
 struct Bars {
     struct Series {
         std::string name;
-        /// Ink::Active, Ink::Unknown, Ink::Idle for a C-state, or Ink::Named for a step of any other scale.
-        Ink ink = Ink::Named;
+        /// SpanStyle::Active, SpanStyle::Unknown, SpanStyle::Idle for a C-state, or SpanStyle::Named for a step of any
+        /// other scale.
+        SpanStyle style = SpanStyle::Named;
         /// From 0 for the first step to 1 for the last.
         float depth = 0;
         /// By category.

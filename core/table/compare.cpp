@@ -1,77 +1,59 @@
 #include "table/compare.h"
 
+#include "base/errors.h"
 #include "base/text.h"
-#include "table/statistics.h"
 
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
 #include <cmath>
-#include <cstdint>
 #include <map>
-#include <memory>
-#include <string_view>
 #include <tuple>
-#include <unordered_map>
-#include <variant>
 
 namespace tickscope {
 
 namespace {
 
-enum ComparisonColumn : std::uint8_t { KeyColumn, MetricColumn, BeforeColumn, AfterColumn, DeltaColumn, PercentColumn };
+const TableColumns columns{comparison::key,       {"metric"},
+                           comparison::before,    comparison::after,
+                           {"delta", Unit::Real}, {"delta_pct", Unit::Real}};
 
-bool isKeyColumn(const TableColumn& column)
-{
-    return column.role == Role::Key && column.name != "source";
-}
+/// The same columns, in their order.
+enum ColumnIndex : std::uint8_t { KeyColumn, MetricColumn, BeforeColumn, AfterColumn, DeltaColumn, PercentColumn };
 
-Cell mergeColumn(const Table& table, const std::vector<Cells>& rows, std::size_t column)
-{
-    const Role role = table.columns[column].role;
-    if (rows.size() == 1 || !table.columns[column].isMetric())
-        return rows.front()[column];
-    Cell merged;
-    double weighted = 0;
-    double weights = 0;
-    for (const Cells& cells : rows) {
-        const auto value = table.number(cells[column], column);
-        const auto known = table.number(merged, column);
-        if (value && role == Role::Sum)
-            merged = sumOf(merged, cells[column]);
-        else if (value
-                 && ((role == Role::Least && (!known || value < known)) || (role == Role::Greatest && value > known)))
-            merged = cells[column];
-        if (value && role == Role::Mean && table.weight) {
-            const double weight = table.number(cells[*table.weight], *table.weight).value_or(0);
-            weighted += *value * weight;
-            weights += weight;
-        }
-    }
-    return weights > 0 ? Cell(weighted / weights) : merged;
-}
-
+/// A column that both sides have, or its rate.
 struct Metric {
-    std::string name;
-    Unit unit;
-    std::size_t beforeColumn;
-    std::size_t afterColumn;
-    bool isPerSecond = false;
     /// If the sides' lengths differ, shares and rates come first, and sums, which grow with the length, last.
-    enum Rank : std::uint8_t { First, Middle, Last } rank = First;
+    enum class Rank : std::uint8_t { First, Middle, Last };
+
+    std::string name;
+    std::string readableName;
+    CellFormat format;
+    std::size_t beforeColumn = 0;
+    std::size_t afterColumn = 0;
+    bool isPerSecond = false;
+    Rank rank = Rank::First;
+
     /// The largest value on either side, which makes changes of different metrics comparable.
     double scale = 0;
 };
 
+/// The rows with one key, on either side or on both.
+struct Match {
+    std::string key;
+    std::string readableKey;
+    std::optional<KeyedRow> before;
+    std::optional<KeyedRow> after;
+
+    bool isOnBothSides() const { return before && after; }
+};
+
+/// One row of a comparison. The first two are indexes.
 struct Change {
-    const std::string* key;
-    std::size_t metric;
+    std::size_t match = 0;
+    std::size_t metric = 0;
     std::optional<double> before;
     std::optional<double> after;
-    /// "new" or "gone", or empty for a row on both sides.
-    std::string_view presence;
-    std::optional<std::size_t> afterRow;
 };
 
 Nanos lengthOf(const Table& table)
@@ -81,123 +63,253 @@ Nanos lengthOf(const Table& table)
 
 bool differInLength(const Table& before, const Table& after)
 {
+    constexpr double tolerance = 0.01;
     const auto from = secondsOf(before);
     const auto to = secondsOf(after);
-    return from && to && std::abs(*from - *to) > 0.01 * std::max(*from, *to);
+    return from && to && std::abs(*from - *to) > tolerance * std::max(*from, *to);
 }
 
-std::vector<Metric> metricsOf(const Table& before, const Table& after)
+Metric::Rank rankOf(const Table& before, const Table& after, const TableColumn& column)
 {
-    const bool differ = differInLength(before, after);
-    std::vector<Metric> metrics;
-    for (std::size_t column = 0; column < after.columns.size(); ++column) {
-        const TableColumn& own = after.columns[column];
-        const auto other = before.findColumn(after.heading(column));
-        if (!own.isMetric() || !other)
-            continue;
-        const bool growsWithLength = needsRate(before, after, own);
-        metrics.push_back({after.heading(column), own.unit, *other, column, false,
-                           growsWithLength                   ? Metric::Last
-                           : differ && own.role != Role::Sum ? Metric::Middle
-                                                             : Metric::First});
-        if (growsWithLength && after.timeUnit == TimeUnit::Nanoseconds)
-            metrics.push_back({after.heading(column) + "_per_s", own.unit == Unit::Count ? Unit::Real : own.unit,
-                               *other, column, true});
-    }
+    if (needsRate(before, after, column))
+        return Metric::Rank::Last;
+    if (differInLength(before, after) && column.role != Role::Sum)
+        return Metric::Rank::Middle;
+    return Metric::Rank::First;
+}
 
+Metric rateOf(Metric sum)
+{
+    sum.name += "_per_s";
+    sum.readableName += " per second";
+    sum.isPerSecond = true;
+    sum.rank = Metric::Rank::First;
+    if (sum.format.unit == Unit::Count)
+        sum.format.unit = Unit::Real;
+    return sum;
+}
+
+std::vector<Metric> findMetrics(const Table& before, const Table& after)
+{
+    std::vector<Metric> metrics;
+    for (std::size_t index = 0; index < after.columns.size(); ++index) {
+        const TableColumn& column = after.columns[index];
+        const auto beforeIndex = before.findHeading(after.heading(index));
+        if (!column.isMetric() || !beforeIndex)
+            continue;
+
+        metrics.push_back({.name = after.heading(index),
+                           .readableName = after.readableHeading(index),
+                           .format = after.formatOf(index),
+                           .beforeColumn = *beforeIndex,
+                           .afterColumn = index,
+                           .rank = rankOf(before, after, column)});
+        if (needsRate(before, after, column) && after.timeUnit == TimeUnit::Nanoseconds)
+            metrics.push_back(rateOf(metrics.back()));
+    }
     return metrics;
 }
 
-/// As it is printed, so that the printed delta is the difference of the printed values.
-std::optional<double> valueOf(const Table& table, const KeyedRow* row, std::size_t column, bool isPerSecond)
+/// "cpu 3, state 0" for the key "3/0".
+std::string readableKey(const Table& table, const KeyedRow& row, KeyRule rule)
 {
-    const auto value = row ? table.number(row->cells[column], column) : std::nullopt;
+    std::vector<std::string> parts;
+    for (std::size_t column = 0; column < row.cells.size(); ++column) {
+        if (rule != KeyRule::KeyColumns || !isKeyColumn(table.columns[column]))
+            continue;
+
+        const Cell& cell = row.cells[column];
+        const std::string text = table.formatOf(column).readableText(cell);
+        const bool isBareNumber = std::holds_alternative<std::int64_t>(cell) && text == table.exactText(cell, column);
+        if (isBareNumber)
+            parts.push_back(table.readableHeading(column) + ' ' + text);
+        else if (!text.empty())
+            parts.push_back(text);
+    }
+    return parts.empty() ? printable(row.key) : fmt::format("{}", fmt::join(parts, ", "));
+}
+
+/// In the order of their keys.
+std::vector<Match> matchRows(const Table& before, const Table& after)
+{
+    const KeyRule rule = commonKeyRule(before, after);
+    std::map<std::string, Match> byKey;
+    for (const KeyedRow& row : mergeByKey(before, rule))
+        byKey[row.key].before = row;
+    for (const KeyedRow& row : mergeByKey(after, rule))
+        byKey[row.key].after = row;
+
+    std::vector<Match> matches;
+    for (auto& [key, match] : byKey) {
+        match.key = key;
+        match.readableKey =
+            match.after ? readableKey(after, *match.after, rule) : readableKey(before, *match.before, rule);
+        matches.push_back(std::move(match));
+    }
+    return matches;
+}
+
+/// As it is printed, so that the printed delta is the difference of the printed values.
+std::optional<double> valueOf(const Table& table, const KeyedRow& row, std::size_t column, bool isPerSecond)
+{
+    const auto value = table.number(row.cells[column], column);
     if (!value || !std::isfinite(*value))
         return std::nullopt;
     return parseReal(fmt::format("{:.3f}", isPerSecond ? *value / secondsOf(table).value_or(1) : *value));
 }
 
-Cells cellsOf(const Change& change, const Metric& metric)
+/// The arrow and the sign before a change.
+std::string directionOf(double change)
 {
-    const auto cell = [&](std::optional<double> value) {
-        return !value                                                ? Cell()
-             : metric.unit == Unit::Count && std::abs(*value) < 9e18 ? whole(std::llround(*value))
-                                                                     : Cell(*value);
-    };
-    Cells cells{*change.key, metric.name, cell(change.before), cell(change.after), {}, {}};
-    if (!change.presence.empty()) {
-        cells[PercentColumn] = textCell(change.presence);
-    } else if (change.before && change.after) {
-        const double delta = *change.after - *change.before;
-        cells[DeltaColumn] = cell(delta);
-        if (*change.before != 0 || delta == 0)
-            cells[PercentColumn] = delta == 0 ? 0.0 : 100 * delta / std::abs(*change.before);
-    }
-
-    return cells;
+    if (change > 0)
+        return "▲ +";
+    return change < 0 ? "▼ " : "";
 }
 
-/// "cpu 3, state 0" for the key "3/0".
-std::string readableKey(const Table& table, const KeyedRow& row)
-{
-    std::vector<std::string> parts;
-    for (std::size_t column = 0; column < row.cells.size() && !table.identity; ++column) {
-        if (!isKeyColumn(table.columns[column]))
-            continue;
-        const std::string text = table.readableText(row.cells, column);
-        const bool isBareNumber = std::holds_alternative<std::int64_t>(row.cells[column])
-                               && text == table.exactText(row.cells[column], column);
-        if (!text.empty())
-            parts.push_back(isBareNumber ? table.readableHeading(column) + ' ' + text : text);
-    }
-    return parts.empty() ? printable(row.key) : fmt::format("{}", fmt::join(parts, ", "));
-}
-
-/// Words a comparison's cells for people. The unit of a figure depends on its row's metric.
-class Wording {
+class ComparisonRows : public TableRows {
 public:
-    Wording(const Table& after, const std::vector<Metric>& metrics, std::map<std::string, std::string> keys)
-        : m_units{.columns = {{"", Unit::Real}}, .timeUnit = after.timeUnit}
-        , m_headings{""}
-        , m_keys(std::move(keys))
+    ComparisonRows(const Table& before, const Table& after, std::vector<Metric> metrics)
+        : m_after(after)
+        , m_metrics(std::move(metrics))
+        , m_matches(matchRows(before, after))
     {
-        for (const Metric& metric : metrics) {
-            m_units.columns.push_back({metric.name, metric.unit});
-            m_headings.push_back(after.readableHeading(metric.afterColumn) + (metric.isPerSecond ? " per second" : ""));
+        for (std::size_t match = 0; match < m_matches.size(); ++match) {
+            for (std::size_t metric = 0; metric < m_metrics.size(); ++metric)
+                addChange(before, {match, metric});
         }
+        std::ranges::stable_sort(m_changes, {}, [this](const Change& change) { return sortKeyOf(change); });
     }
 
-    std::optional<std::string> textOf(const Cells& cells, std::size_t column) const
+    std::size_t size() const override { return m_changes.size(); }
+
+    Cells cells(std::size_t row) const override
     {
+        const Change& change = m_changes[row];
+        const Match& match = m_matches[change.match];
+        const Metric& metric = m_metrics[change.metric];
+        Cells cells{match.key, metric.name, figureCell(metric, change.before), figureCell(metric, change.after),
+                    {},        {}};
+        if (!match.isOnBothSides()) {
+            cells[PercentColumn] = textCell(match.after ? "new" : "gone");
+        } else if (change.before && change.after) {
+            const double delta = *change.after - *change.before;
+            cells[DeltaColumn] = figureCell(metric, delta);
+            if (delta == 0)
+                cells[PercentColumn] = 0.0;
+            else if (*change.before != 0)
+                cells[PercentColumn] = 100 * delta / std::abs(*change.before);
+        }
+        return cells;
+    }
+
+    Link link(std::size_t row) const override
+    {
+        const Match& match = matchOf(row);
+        return match.after ? m_after.rows->link(match.after->rows.front()) : Link{};
+    }
+
+    bool isMarked(std::size_t row) const override { return !matchOf(row).isOnBothSides(); }
+
+    /// The unit of a figure depends on its row's metric.
+    std::optional<std::string> readableText(std::size_t row, std::size_t column) const override
+    {
+        const Metric& metric = m_metrics[m_changes[row].metric];
         if (column == KeyColumn)
-            return m_keys.at(std::get<std::string>(cells[KeyColumn]));
-        const auto metric = m_units.findColumn(std::get<std::string>(cells[MetricColumn]));
-        if (metric && column == MetricColumn)
-            return m_headings[*metric];
-        const auto value = m_units.number(cells[column], 0);
-        if (!metric || !value)
+            return matchOf(row).readableKey;
+        if (column == MetricColumn)
+            return metric.readableName;
+
+        const Cell cell = cells(row)[column];
+        const auto value = CellFormat{Unit::Real}.number(cell);
+        if (!value)
             return std::nullopt;
-        if (column < DeltaColumn)
-            return m_units.readableText(cells[column], *metric);
-        const std::string direction = *value > 0 ? "▲ +" : *value < 0 ? "▼ " : "";
+        if (column == BeforeColumn || column == AfterColumn)
+            return metric.format.readableText(cell);
         if (column == PercentColumn)
-            return direction + fmt::format("{:.1f} %", *value);
-        return direction
-             + (m_units.columns[*metric].unit == Unit::Percent ? fmt::format("{:.2f} points", *value)
-                                                               : m_units.readableText(cells[column], *metric));
+            return directionOf(*value) + fmt::format("{:.1f} %", *value);
+        if (metric.format.unit == Unit::Percent)
+            return directionOf(*value) + fmt::format("{:.2f} points", *value);
+        return directionOf(*value) + metric.format.readableText(cell);
     }
 
 private:
-    Table m_units;
-    std::vector<std::string> m_headings;
-    std::map<std::string, std::string> m_keys;
+    static Cell figureCell(const Metric& metric, std::optional<double> value)
+    {
+        if (!value)
+            return {};
+        const bool isWhole = metric.format.unit == Unit::Count && std::abs(*value) < 9e18;
+        return isWhole ? integerCell(std::llround(*value)) : Cell(*value);
+    }
+
+    const Match& matchOf(std::size_t row) const { return m_matches[m_changes[row].match]; }
+
+    /// Fills in its values, and leaves it out if it has none.
+    void addChange(const Table& before, Change change)
+    {
+        const Match& match = m_matches[change.match];
+        Metric& metric = m_metrics[change.metric];
+        if (match.before)
+            change.before = valueOf(before, *match.before, metric.beforeColumn, metric.isPerSecond);
+        if (match.after)
+            change.after = valueOf(m_after, *match.after, metric.afterColumn, metric.isPerSecond);
+        if (!change.before && !change.after)
+            return;
+
+        metric.scale =
+            std::max({metric.scale, std::abs(change.before.value_or(0)), std::abs(change.after.value_or(0))});
+        m_changes.push_back(change);
+    }
+
+    /// What did not change comes last. The rest go by their metric's rank, and then the largest first.
+    std::tuple<bool, Metric::Rank, double> sortKeyOf(const Change& change) const
+    {
+        const Metric& metric = m_metrics[change.metric];
+        const bool isKnown = !m_matches[change.match].isOnBothSides() || (change.before && change.after);
+        const double size = std::abs(change.after.value_or(0) - change.before.value_or(0));
+        if (!isKnown || size == 0)
+            return {true, metric.rank, 0};
+        return {false, metric.rank, -size / metric.scale};
+    }
+
+    Table m_after;
+    std::vector<Metric> m_metrics;
+    std::vector<Match> m_matches;
+    std::vector<Change> m_changes;
 };
+
+std::string noteOnLengths(const Table& before, const Table& after)
+{
+    if (!differInLength(before, after))
+        return {};
+    const TimeUnit unit = after.timeUnit;
+    const std::string_view order = unit == TimeUnit::Ticks ? "sums come last" : "shares and rates come first";
+    return fmt::format("The sides differ in length ({} before, {} after), so {}.",
+                       formatDuration(lengthOf(before), unit), formatDuration(lengthOf(after), unit), order);
+}
 
 } // namespace
 
-std::optional<double> secondsOf(const Table& table)
+Table compareTables(const Table& before, const Table& after)
 {
-    return lengthOf(table) > 0 ? std::optional(double(lengthOf(table)) / 1e9) : std::nullopt;
+    if (before.timeUnit != after.timeUnit)
+        throw UsageError("one side's clock counts ticks and the other's seconds: set the clock rate (--clock-hz)");
+    std::vector<Metric> metrics = findMetrics(before, after);
+    if (metrics.empty())
+        throw UsageError(fmt::format("the table '{}' has no figures to compare", after.name));
+
+    return {.name = after.name,
+            .columns = columns,
+            .rows = std::make_shared<ComparisonRows>(before, after, std::move(metrics)),
+            .timeUnit = after.timeUnit,
+            .range = after.range,
+            .note = noteOnLengths(before, after),
+            .caveat = after.caveat.empty() ? before.caveat : after.caveat};
+}
+
+bool isChange(const Table& compared, std::size_t row)
+{
+    const Cells cells = compared.row(row);
+    return cells[compared.indexOf(comparison::before)] != cells[compared.indexOf(comparison::after)];
 }
 
 bool needsRate(const Table& before, const Table& after, const TableColumn& column)
@@ -206,169 +318,25 @@ bool needsRate(const Table& before, const Table& after, const TableColumn& colum
     return column.role == Role::Sum && isAmount && differInLength(before, after);
 }
 
-void matchAlike(Table& before, Table& after)
+std::optional<double> secondsOf(const Table& table)
 {
-    if (!before.identity || !after.identity)
-        before.identity = after.identity = {};
+    return lengthOf(table) > 0 ? std::optional(double(lengthOf(table)) / 1e9) : std::nullopt;
 }
 
-std::string keyOf(const Table& table, std::size_t row)
+bool isComparable(const Analysis& analysis, const TraceScope& side)
 {
-    if (table.identity)
-        return table.identity(row);
-    const Cells cells = table.row(row);
-    std::vector<std::string> parts;
-    for (std::size_t column = 0; column < cells.size(); ++column) {
-        if (isKeyColumn(table.columns[column]))
-            parts.push_back(table.exactText(cells[column], column));
-    }
-
-    return fmt::format("{}", fmt::join(parts, "/"));
+    return !analysis.isList && analysis.appliesToAny(side.traces);
 }
 
-std::vector<KeyedRow> mergeByKey(const Table& table, const std::function<bool(const Cells&)>& accepts)
+std::vector<const Analysis*> comparableAnalyses(Analyses candidates, const TraceScope& before, const TraceScope& after)
 {
-    std::vector<KeyedRow> keyed;
-    std::unordered_map<std::string, std::size_t> places;
-    for (std::size_t row = 0; row < table.rowCount; ++row) {
-        if (accepts && !accepts(table.row(row)))
-            continue;
-        const auto [entry, isNew] = places.try_emplace(keyOf(table, row), keyed.size());
-        if (isNew)
-            keyed.push_back({entry->first});
-        keyed[entry->second].rows.push_back(row);
-    }
-
-    for (KeyedRow& merged : keyed) {
-        std::vector<Cells> rows;
-        std::ranges::transform(merged.rows, std::back_inserter(rows), table.row);
-        for (std::size_t column = 0; column < table.columns.size(); ++column)
-            merged.cells.push_back(mergeColumn(table, rows, column));
-    }
-
-    return keyed;
-}
-
-Distribution distributionOfKey(const Table& table, const std::string& key, const Progress& progress)
-{
-    Distribution all{.unit = table.timeUnit};
-    for (std::size_t row = 0; table.distribution && row < table.rowCount; ++row) {
-        if (keyOf(table, row) != key)
-            continue;
-        Distribution part = table.distribution(row, progress);
-        if (all.title.empty()) {
-            all = std::move(part);
-        } else if (part.trace == all.trace) {
-            all.title = key;
-            all.samples.insert(all.samples.end(), part.samples.begin(), part.samples.end());
-        }
-    }
-    sortByTime(all);
-    return all;
-}
-
-Table compareTables(Table before, Table after)
-{
-    matchAlike(before, after);
-    if (before.timeUnit != after.timeUnit)
-        throw UsageError("one side's clock counts ticks and the other's seconds: set the clock rate (--clock-hz)");
-    std::vector<Metric> metrics = metricsOf(before, after);
-    if (metrics.empty())
-        throw UsageError(fmt::format("the table '{}' has no figures to compare", after.name));
-
-    using Sides = std::map<std::string, std::array<const KeyedRow*, 2>>;
-    const auto sides = std::make_shared<Sides>();
-    const std::array keyed{mergeByKey(before), mergeByKey(after)};
-    for (std::size_t side = 0; side < 2; ++side) {
-        for (const KeyedRow& row : keyed[side])
-            (*sides)[row.key][side] = &row;
-    }
-
-    std::vector<Change> changes;
-    for (const auto& [key, rows] : *sides) {
-        for (std::size_t index = 0; index < metrics.size(); ++index) {
-            Metric& metric = metrics[index];
-            const Change change{&key,
-                                index,
-                                valueOf(before, rows[0], metric.beforeColumn, metric.isPerSecond),
-                                valueOf(after, rows[1], metric.afterColumn, metric.isPerSecond),
-                                !rows[0]   ? "new"
-                                : !rows[1] ? "gone"
-                                           : "",
-                                rows[1] ? std::optional(rows[1]->rows.front()) : std::nullopt};
-            metric.scale =
-                std::max({metric.scale, std::abs(change.before.value_or(0)), std::abs(change.after.value_or(0))});
-            if (change.before || change.after)
-                changes.push_back(change);
-        }
-    }
-    std::ranges::stable_sort(changes, {}, [&](const Change& change) {
-        const Metric& metric = metrics[change.metric];
-        const bool isKnown = !change.presence.empty() || (change.before && change.after);
-        const double size = isKnown ? std::abs(change.after.value_or(0) - change.before.value_or(0)) : 0;
-        return std::tuple(size == 0, metric.rank, size == 0 ? 0 : -size / metric.scale);
-    });
-
-    Table table{.name = after.name,
-                .columns = {{"key"},
-                            {"metric"},
-                            {"before", Unit::Real},
-                            {"after", Unit::Real},
-                            {"delta", Unit::Real},
-                            {"delta_pct", Unit::Real}},
-                .timeUnit = after.timeUnit,
-                .range = after.range,
-                .caveat = after.caveat.empty() ? before.caveat : after.caveat,
-                .owners = {sides}};
-    if (differInLength(before, after))
-        table.note = fmt::format("The sides differ in length ({} before, {} after), so {}.",
-                                 formatDuration(lengthOf(before), after.timeUnit),
-                                 formatDuration(lengthOf(after), after.timeUnit),
-                                 after.timeUnit == TimeUnit::Ticks ? "sums come last" : "shares and rates come first");
-    const auto& items = table.setItems(
-        std::move(changes), [metrics](const Change& change) { return cellsOf(change, metrics[change.metric]); });
-
-    std::map<std::string, std::string> keys;
-    for (const auto& [key, rows] : *sides)
-        keys.emplace_hint(keys.end(), key, rows[1] ? readableKey(after, *rows[1]) : readableKey(before, *rows[0]));
-    table.readable = [wording = std::make_shared<const Wording>(after, metrics, std::move(keys))](
-                         const Cells& cells, std::size_t column) { return wording->textOf(cells, column); };
-    table.isMarked = [](const Cells& cells) { return std::holds_alternative<std::string>(cells[PercentColumn]); };
-    if (after.link) {
-        table.link = [&items, after](std::size_t row) {
-            const auto own = items[row].afterRow;
-            return own ? after.link(*own) : Link{};
-        };
-    }
-
-    return table;
-}
-
-bool isChange(const Cells& comparisonRow)
-{
-    return comparisonRow[BeforeColumn] != comparisonRow[AfterColumn];
-}
-
-bool isComparable(const Analysis& analysis, const Side& side)
-{
-    return !analysis.isList && std::ranges::any_of(side.traces, [&](const PlacedTrace& placed) {
-        return analysis.appliesTo(*placed.trace);
-    });
-}
-
-std::vector<const Analysis*> comparableAnalyses(const Side& before, const Side& after)
-{
-    const auto any = [](const Side& side, auto test) {
-        return std::ranges::any_of(side.traces, [&](const PlacedTrace& placed) { return test(*placed.trace); });
-    };
     std::vector<const Analysis*> comparable;
-    for (const Analysis* analysis : analyses()) {
-        const auto isOffered = [&](const Trace& trace) { return analysis->isOfferedFor(trace); };
-        if (!analysis->panel.empty() && isComparable(*analysis, before) && isComparable(*analysis, after)
-            && (any(before, isOffered) || any(after, isOffered)))
+    for (const Analysis* analysis : candidates) {
+        const bool appliesToBoth = isComparable(*analysis, before) && isComparable(*analysis, after);
+        const bool hasData = analysis->isOfferedForAny(before.traces) || analysis->isOfferedForAny(after.traces);
+        if (analysis->panel && appliesToBoth && hasData)
             comparable.push_back(analysis);
     }
-
     return comparable;
 }
 

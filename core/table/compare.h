@@ -1,48 +1,37 @@
 #pragma once
 
 #include "table/analysis.h"
+#include "table/keyedrows.h"
 
-#include <functional>
 #include <optional>
-#include <string>
 #include <vector>
 
 namespace tickscope {
 
-/// A table's rows by what is stable between runs. Rows that share a key are merged, each metric by its role.
-struct KeyedRow {
-    std::string key;
-    Cells cells;
-    /// The table's rows that it stands for.
-    std::vector<std::size_t> rows;
-};
-
-std::vector<KeyedRow> mergeByKey(const Table& table, const std::function<bool(const Cells&)>& accepts = {});
-std::string keyOf(const Table& table, std::size_t row);
-
-/// Where only one side has names for its rows, makes both go by their key columns.
-void matchAlike(Table& before, Table& after);
-/// Whether the column is a sum and the sides differ in length, so that only its rate can be compared.
-bool needsRate(const Table& before, const Table& after, const TableColumn& column);
-/// How much time the table stands for; on a clock without a unit, in thousand millions of ticks.
-std::optional<double> secondsOf(const Table& table);
-/// The samples of all the rows with that key.
-Distribution distributionOfKey(const Table& table, const std::string& key, const Progress& progress);
+/// The columns of a comparison that others read.
+namespace comparison {
+inline const TableColumn key{"key"};
+inline const TableColumn before{"before", Unit::Real};
+inline const TableColumn after{"after", Unit::Real};
+} // namespace comparison
 
 /// Columns key, metric, before, after, delta and delta_pct, with the largest changes first. For a row on one side
 /// only, delta_pct says "new" or "gone". Links lead to `after`. Throws UsageError if the two cannot be compared.
-Table compareTables(Table before, Table after);
-bool isChange(const Cells& comparisonRow);
+Table compareTables(const Table& before, const Table& after);
 
-/// Some traces and a range of them, as one side of a comparison.
-struct Side {
-    std::vector<PlacedTrace> traces;
-    std::optional<TimeRange> range;
-};
+/// Whether a row of such a table differs between the sides.
+bool isChange(const Table& compared, std::size_t row);
+
+/// Whether the column is a sum and the sides differ in length, so that only its rate can be compared.
+bool needsRate(const Table& before, const Table& after, const TableColumn& column);
+
+/// How much time the table stands for; on a clock without a unit, in thousand millions of ticks.
+std::optional<double> secondsOf(const Table& table);
 
 /// Whether it is a summary that means something for that side.
-bool isComparable(const Analysis& analysis, const Side& side);
-/// The summaries that either side has data for, and that apply to both.
-std::vector<const Analysis*> comparableAnalyses(const Side& before, const Side& after);
+bool isComparable(const Analysis& analysis, const TraceScope& side);
+
+/// Those of `candidates` that are summaries which apply to both sides, and which either has data for.
+std::vector<const Analysis*> comparableAnalyses(Analyses candidates, const TraceScope& before, const TraceScope& after);
 
 } // namespace tickscope

@@ -2,7 +2,7 @@
 
 namespace tickscope {
 
-Spotlight::Spotlight(Distribution samples)
+SampleMarks::SampleMarks(Distribution samples)
     : distribution(std::move(samples))
 {
     Column<Span> all;
@@ -19,7 +19,7 @@ Spotlight::Spotlight(Distribution samples)
         m_tracks[lane] = unite(std::move(spans));
 }
 
-std::array<const SpanTrack*, 2> Spotlight::tracksAt(RowId row, std::uint32_t depth) const
+std::array<const SpanTrack*, 2> SampleMarks::tracksAt(RowId row, std::uint32_t depth) const
 {
     const auto find = [&](std::uint32_t level) {
         const auto found = m_tracks.find({row, level});

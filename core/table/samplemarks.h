@@ -10,8 +10,8 @@
 namespace tickscope {
 
 /// Samples to light up on the timeline and to step through.
-struct Spotlight {
-    explicit Spotlight(Distribution samples);
+struct SampleMarks {
+    explicit SampleMarks(Distribution samples);
 
     /// What is lit at a level of a row; a row that is not of calls has level 0.
     std::array<const SpanTrack*, 2> tracksAt(RowId row, std::uint32_t depth) const;

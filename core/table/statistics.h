@@ -20,9 +20,9 @@ struct Summary {
     }
 
     /// Each is empty if there is no value.
-    Cell minimum() const { return count > 0 ? whole(least) : Cell(); }
-    Cell maximum() const { return count > 0 ? whole(greatest) : Cell(); }
-    Cell mean() const { return count > 0 ? whole(roundedRatio(total, count)) : Cell(); }
+    Cell minimum() const { return count > 0 ? integerCell(least) : Cell(); }
+    Cell maximum() const { return count > 0 ? integerCell(greatest) : Cell(); }
+    Cell mean() const { return count > 0 ? integerCell(roundedRatio(total, count)) : Cell(); }
 };
 
 /// The value of rank ceil(0.99 n). Reorders the values.

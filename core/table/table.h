@@ -1,170 +1,98 @@
 #pragma once
 
-#include "base/progress.h"
-#include "model/row.h"
+#include "model/trace.h"
+#include "table/tablecolumn.h"
+#include "table/tablerows.h"
 
-#include <cstdint>
-#include <functional>
+#include <memory>
 #include <optional>
 #include <string>
-#include <string_view>
-#include <variant>
 #include <vector>
 
 namespace tickscope {
 
-enum class Unit : std::uint8_t { Text, Id, Count, Duration, Timestamp, Percent, Real };
+/// Asks for stacked bars beside the table: one bar for each category, one colour for each series. These are the
+/// indexes of columns.
+struct ChartLayout {
+    std::size_t category = 0;
+    std::size_t series = 0;
+    std::size_t value = 0;
 
-/// What a column is to a comparison or a budget. A metric also says how rows that share a key become one.
-enum class Role : std::uint8_t { Note, Key, Sum, Least, Greatest, Mean, Unmergeable };
-
-struct TableColumn {
-    std::string name;
-    Unit unit = Unit::Text;
-    Role role = Role::Note;
-
-    bool isMetric() const { return role != Role::Note && role != Role::Key; }
-};
-
-std::vector<TableColumn> joined(std::vector<TableColumn> columns, const std::vector<TableColumn>& more);
-
-/// Empty, a whole number, a real or a text; any column may hold a text, such as "unknown".
-/// In a Duration or Timestamp column, a whole number is nanoseconds, and a real is in the column's own unit.
-using Cell = std::variant<std::monostate, std::int64_t, double, std::string>;
-using Cells = std::vector<Cell>;
-
-template <typename Number>
-Cell whole(Number number)
-{
-    return std::int64_t(number);
-}
-
-inline Cell textCell(std::string_view text)
-{
-    return std::string(text);
-}
-
-inline Cell percentOf(Nanos part, Nanos all)
-{
-    return all > 0 ? Cell(100.0 * double(part) / double(all)) : Cell();
-}
-
-/// A cell that is no number adds nothing.
-Cell sumOf(const Cell& a, const Cell& b);
-
-/// A scenario, or one of its nodes. A scenario's number is of one trace, and its shape holds in any.
-struct CallPosition {
-    std::uint64_t shape = 0;
-    std::optional<std::uint32_t> node;
-
-    bool operator==(const CallPosition&) const = default;
-};
-
-/// What a table's row stands for on the timeline.
-struct Link {
-    std::optional<RowId> row;
-    /// On the trace's own clock.
-    std::optional<TimeRange> range;
-    std::optional<std::uint32_t> depth;
-    std::optional<CallPosition> position;
-    /// Which of the open traces.
-    std::size_t trace = 0;
-};
-
-/// The values that a row sums up, each with its place, in time order.
-struct Distribution {
-    struct Sample {
-        std::int64_t value;
-        Location location;
-    };
-
-    std::string title;
-    TimeUnit unit = TimeUnit::Nanoseconds;
-    std::vector<Sample> samples;
-    std::size_t trace = 0;
-    /// Lighting calls up dims every other call.
-    bool isOfCalls = false;
-};
-
-/// Asks for stacked bars beside the table: one bar for each category, one colour for each series.
-struct ChartHint {
-    std::size_t category;
-    std::size_t series;
-    std::size_t value;
     /// Whether the series are C-states, which have their own colours on the timeline.
     bool seriesAreStates = false;
+
+    /// The column with the names that the user gave those states.
+    std::optional<std::size_t> stateName;
 };
 
-/// Says that the rows are a tree in preorder, by naming the columns of its depths and its labels.
-struct TreeHint {
-    std::size_t depth;
-    std::size_t label;
+/// Says that the rows are a tree in preorder, by the indexes of the columns of its depths and its labels.
+struct TreeLayout {
+    std::size_t depth = 0;
+    std::size_t label = 0;
 };
 
-/// The result of an analysis. A row is made when it is asked for, so a long list costs no more than its index.
-/// Any thread may read it. Its functions may point into the trace, which `owners` keeps alive.
-struct Table {
-    std::string name;
-    std::vector<TableColumn> columns;
-    std::size_t rowCount = 0;
-    std::function<Cells(std::size_t row)> row;
+/// How a table is best shown to people. Files ignore it.
+struct TableLayout {
+    std::optional<ChartLayout> chart;
+    std::optional<TreeLayout> tree;
 
-    TimeUnit timeUnit = TimeUnit::Nanoseconds;
-    /// The range that it covers, unless it is the same for every range.
-    std::optional<TimeRange> range;
-    /// How much time it stands for, where it has no range.
-    std::optional<Nanos> length;
-    /// A remark for the reader, such as which events would fill it.
-    std::string note;
-    /// What must be said wherever its figures are shown: that they rest on an assumed clock rate.
-    std::string caveat;
-    std::optional<ChartHint> chart;
-    std::optional<TreeHint> tree;
     /// The columns that the window shows first, where the order of the files would scroll them out of sight.
     std::vector<std::size_t> leadingColumns;
-    /// The Count column that weighs the Role::Mean columns.
-    std::optional<std::size_t> weight;
 
-    /// These may be unset.
-    std::function<Link(std::size_t row)> link;
-    std::function<Distribution(std::size_t row, const Progress&)> distribution;
-    /// What a row is known by in another recording, where its key columns will not do.
-    std::function<std::string(std::size_t row)> identity;
-    /// Whether a row deserves the reader's eye, like a rare scenario.
-    std::function<bool(const Cells&)> isMarked;
-    /// Asks for a total on screen, of the rows that it accepts.
-    std::function<bool(const Cells&)> countsInTotal;
-    /// Replaces readableText(), where a cell's unit depends on its row.
-    std::function<std::optional<std::string>(const Cells&, std::size_t column)> readable;
+    /// In a table of latencies, the column by which a report chooses the row to draw a histogram of.
+    std::optional<std::size_t> worstCase;
+};
 
-    std::vector<std::shared_ptr<const void>> owners;
+/// The result of an analysis. Any thread may read it.
+struct Table {
+    std::string name;
+    TableColumns columns;
+    std::shared_ptr<const TableRows> rows = std::make_shared<PlainRows>(std::vector<Cells>());
+    TimeUnit timeUnit = TimeUnit::Nanoseconds;
 
-    void setRows(std::vector<Cells> rows);
-    void setLinks(std::vector<Link> links);
+    /// The range that it covers, unless it is the same for every range.
+    std::optional<TimeRange> range;
 
-    /// Makes a row of each item, with `cellsOf(item)`, and returns the items, which live as long as the table.
-    template <typename Item, typename CellsOf>
-    const std::vector<Item>& setItems(std::vector<Item> items, CellsOf cellsOf)
-    {
-        const auto shared = std::make_shared<const std::vector<Item>>(std::move(items));
-        owners.push_back(shared);
-        rowCount = shared->size();
-        row = [shared, cellsOf](std::size_t index) -> Cells { return cellsOf((*shared)[index]); };
-        return *shared;
-    }
+    /// How much time it stands for, where it has no range.
+    std::optional<Nanos> length;
 
-    /// A column's name, which ends in _ticks instead of _us or _s if the clock has no unit.
-    std::string heading(std::size_t column) const;
+    /// A remark for the reader, such as which events would fill it.
+    std::string note;
+
+    /// What must be said wherever its figures are shown: that they rest on an assumed clock rate.
+    std::string caveat;
+    TableLayout layout;
+
+    /// Keeps alive the trace that its rows point into.
+    TracePointer trace;
+
+    std::size_t rowCount() const { return rows->size(); }
+    Cells row(std::size_t index) const { return rows->cells(index); }
+    void setRows(std::vector<Cells> cells) { rows = std::make_shared<PlainRows>(std::move(cells)); }
+
+    /// Unset if the table lacks that column.
+    std::optional<std::size_t> find(const TableColumn& column) const;
+
+    /// For a column that the table is known to have.
+    std::size_t indexOf(const TableColumn& column) const { return find(column).value(); }
+
+    /// For a heading that a user gave, or that another table has.
+    std::optional<std::size_t> findHeading(std::string_view wanted) const;
+
+    /// Sets the layout's leading columns to those of these that the table has.
+    void leadWith(const TableColumns& leading);
+
+    std::string heading(std::size_t column) const { return columns[column].heading(timeUnit); }
+
     /// For people, whose cells carry their own unit: "stime", "stime %".
     std::string readableHeading(std::size_t column) const;
-    std::optional<std::size_t> findColumn(std::string_view wanted) const;
-    /// As files have it: "1500.000".
-    std::string exactText(const Cell& cell, std::size_t column) const;
-    /// For people: "1.500 ms".
-    std::string readableText(const Cell& cell, std::size_t column) const;
-    std::string readableText(const Cells& cells, std::size_t column) const;
-    /// In the unit of the column's heading.
-    std::optional<double> number(const Cell& cell, std::size_t column) const;
+
+    CellFormat formatOf(std::size_t column) const { return {columns[column].unit, timeUnit}; }
+    std::string exactText(const Cell& cell, std::size_t column) const { return formatOf(column).exactText(cell); }
+    std::optional<double> number(const Cell& cell, std::size_t column) const { return formatOf(column).number(cell); }
+
+    /// For people. `cell` is the one at that row and column, which the caller has at hand.
+    std::string readableText(std::size_t row, std::size_t column, const Cell& cell) const;
 };
 
 using TablePointer = std::shared_ptr<const Table>;

@@ -26,47 +26,80 @@ std::vector<Layer> pickableLayers(const Row& row, std::uint32_t depth)
 }
 
 /// A counter's layers are the times at which its value is not known.
-const CounterTrack::Point* knownValueAt(const Row& row, Nanos time)
+std::optional<CounterTrack::Step> knownStepAt(const Row& row, Nanos time)
 {
     const auto covers = [time](const Layer& layer) { return layer.track->timeIn({time, time + 1}) > 0; };
-    return row.counter && std::ranges::none_of(row.layers, covers) ? row.counter->at(time) : nullptr;
+    if (!row.counter || std::ranges::any_of(row.layers, covers))
+        return std::nullopt;
+    return row.counter->at(time);
 }
 
-Location locationOf(const Row& row, RowId id, std::uint32_t depth, TimeRange range)
+Location locationOf(const RowLevel& level, TimeRange range)
 {
-    return {range, id, row.calls ? std::optional(depth) : std::nullopt};
+    return {range, level.id, level.row.calls ? std::optional(level.depth) : std::nullopt};
 }
 
-/// The span with that range; else one that ends where it does; else one around it.
-std::pair<const Span*, const Legend*> findSpan(const Row& row, const Location& location)
+/// How well a span that touches a range's end stands for that range, from worst to best.
+enum class Fit : std::uint8_t { None, Surrounds, EndsAlike, Exact };
+
+Fit fitOf(const Span& span, TimeRange range)
 {
-    std::pair<const Span*, const Legend*> best{};
-    int bestFit = 0;
-    const TimeRange range = location.range;
+    if (span.range() == range)
+        return Fit::Exact;
+    if (span.end == range.end && range.length() > 0)
+        return Fit::EndsAlike;
+    return span.start <= range.begin ? Fit::Surrounds : Fit::None;
+}
+
+struct FoundSpan {
+    Span span;
+    /// Null for a call.
+    const Legend* legend = nullptr;
+    Fit fit = Fit::None;
+};
+
+FoundSpan findSpan(const Row& row, const Location& location)
+{
+    FoundSpan best;
     for (const Layer& layer : pickableLayers(row, location.depth.value_or(0))) {
-        for (const Span& span : layer.track->touching({range.end, range.end})) {
-            const int fit = span.range() == range                       ? 3
-                          : span.end == range.end && range.length() > 0 ? 2
-                          : span.start <= range.begin                   ? 1
-                                                                        : 0;
-            if (fit > bestFit) {
-                best = {&span, layer.legend};
-                bestFit = fit;
-            }
+        for (const Span& span : layer.track->touching({location.range.end, location.range.end})) {
+            const Fit fit = fitOf(span, location.range);
+            if (fit > best.fit)
+                best = {span, layer.legend, fit};
         }
     }
-
     return best;
+}
+
+/// Where the track's next span after the time is, or its last before it.
+std::optional<TimeRange> rangeBeside(const SpanTrack& track, Nanos time, bool isForward)
+{
+    if (isForward) {
+        const SpanCursor<> next = track.seek(time + 1);
+        return next.atEnd() ? std::nullopt : std::optional((*next).range());
+    }
+    const SpanCursor<> next = track.seek(time);
+    return next.atStart() ? std::nullopt : std::optional((*next.previous()).range());
+}
+
+std::optional<TimeRange> rangeBeside(const CounterTrack& track, Nanos time, bool isForward)
+{
+    const std::size_t next = track.seek(isForward ? time + 1 : time);
+    if (next == (isForward ? track.size() : 0))
+        return std::nullopt;
+    const Nanos found = track.point(isForward ? next : next - 1).time;
+    return TimeRange{found, found};
 }
 
 Description describeStep(const Row& row, TimeRange range)
 {
-    const CounterTrack::Point* point = row.counter->at(range.begin);
-    if (!point)
+    const auto step = row.counter->at(range.begin);
+    if (!step)
         return {.title = row.title(), .facts = {{"Value", "none"}}, .hasEvent = false};
-    Description description{row.title(), {{"Value", formatValue(point->value, row.unit)}}};
-    if (row.looksBack && point != &row.counter->points().back())
-        description.eventTime = (point + 1)->time;
+
+    Description description{row.title(), {{"Value", formatValue(step->value, row.unit)}}};
+    if (row.looksBack)
+        description.eventTime = step->end;
     return description;
 }
 
@@ -85,7 +118,7 @@ Description describeDump(const Trace& trace, const CallTrack& calls, const CallB
     constexpr std::size_t mostListed = 8;
     for (std::uint32_t index = batch.firstCall; index < batch.endCall && description.facts.size() <= mostListed;
          ++index) {
-        if (const Call& call = calls.calls()[index]; call.depth == 0)
+        if (const Call call = calls.call(index); call.depth == 0)
             description.facts.push_back(
                 {"Calls", fmt::format("{}, {}", trace.names[call.name],
                                       call.complete ? formatDuration(trace.callNanos(call.duration)) : "incomplete")});
@@ -95,11 +128,6 @@ Description describeDump(const Trace& trace, const CallTrack& calls, const CallB
 
 } // namespace
 
-std::string rowPath(const Row& row)
-{
-    return row.kind + '/' + row.title();
-}
-
 std::optional<Location> findItem(const Row& row, RowId id, TimeRange range)
 {
     if (row.counter || (row.calls && batchAt(*row.calls, range)))
@@ -107,79 +135,69 @@ std::optional<Location> findItem(const Row& row, RowId id, TimeRange range)
     const std::size_t depths = row.calls ? row.calls->lanes().size() : 1;
     std::optional<Location> best;
     for (std::uint32_t depth = 0; depth < depths; ++depth) {
-        const Location location = locationOf(row, id, depth, range);
-        const Span* span = findSpan(row, location).first;
-        if (span && span->range() == range)
+        const Location location = locationOf({row, id, depth}, range);
+        const FoundSpan found = findSpan(row, location);
+        if (found.fit == Fit::Exact)
             return location;
-        if (span && span->end == range.end && !row.calls)
+        if (found.fit != Fit::None && found.span.end == range.end && !row.calls)
             best = location;
     }
     return best;
 }
 
-std::optional<Location> pickAt(const Row& row, RowId id, std::uint32_t depth, Nanos time, Nanos tolerance)
+std::optional<Location> pickAt(const RowLevel& level, Nanos time, Nanos tolerance)
 {
-    if (const CounterTrack::Point* point = knownValueAt(row, time)) {
-        const bool isLast = point == &row.counter->points().back();
-        return Location{{point->time, isLast ? point->time : (point + 1)->time}, id};
-    }
+    if (const auto step = knownStepAt(level.row, time))
+        return Location{{step->start, step->end.value_or(step->start)}, level.id};
 
     // What is too thin to hit wins over what lies around it, and of several such, the longest.
     constexpr std::size_t mostInspected = 256;
-    const Span* best = nullptr;
+    std::optional<Span> best;
     const auto rank = [&](const Span& span) {
         const bool isThin = span.duration() < tolerance;
         return std::tuple(isThin || span.range().contains(time), isThin, isThin ? span.duration() : 0);
     };
 
-    for (const Layer& layer : pickableLayers(row, depth)) {
-        const auto near = layer.track->touching({time - tolerance, time + tolerance});
-        for (const Span& span : near.first(std::min(near.size(), mostInspected)))
-            best = !best || rank(span) > rank(*best) ? &span : best;
+    for (const Layer& layer : pickableLayers(level.row, level.depth)) {
+        for (const Span& span : layer.track->touching({time - tolerance, time + tolerance}).first(mostInspected)) {
+            if (!best || rank(span) > rank(*best))
+                best = span;
+        }
     }
-
-    return best ? std::optional(locationOf(row, id, depth, best->range())) : std::nullopt;
+    return best ? std::optional(locationOf(level, best->range())) : std::nullopt;
 }
 
-std::optional<Location> pickBeside(const Row& row, RowId id, std::uint32_t depth, Nanos time, bool isForward)
+std::optional<Location> pickBeside(const RowLevel& level, Nanos time, bool isForward)
 {
-    std::optional<TimeRange> best;
-    const auto consider = [&](const auto& column, auto rangeOf) {
-        const std::size_t next = column.partitionPoint(
-            [&](const auto& item) { return isForward ? rangeOf(item).begin <= time : rangeOf(item).begin < time; });
-        if (next == (isForward ? column.size() : 0))
-            return;
-        const TimeRange range = rangeOf(column[isForward ? next : next - 1]);
-        if (!best || (isForward ? range.begin < best->begin : range.begin > best->begin))
-            best = range;
+    const auto isNearer = [isForward](TimeRange a, TimeRange b) {
+        return isForward ? a.begin < b.begin : a.begin > b.begin;
     };
 
-    if (row.counter)
-        consider(row.counter->points(), [](const CounterTrack::Point& point) {
-            return TimeRange{point.time, point.time};
-        });
-    for (const Layer& layer : pickableLayers(row, depth))
-        consider(layer.track->spans(), [](const Span& span) { return span.range(); });
-    return best ? std::optional(locationOf(row, id, depth, *best)) : std::nullopt;
+    auto nearest = level.row.counter ? rangeBeside(*level.row.counter, time, isForward) : std::nullopt;
+    for (const Layer& layer : pickableLayers(level.row, level.depth)) {
+        const auto range = rangeBeside(*layer.track, time, isForward);
+        if (range && (!nearest || isNearer(*range, *nearest)))
+            nearest = range;
+    }
+    return nearest ? std::optional(locationOf(level, *nearest)) : std::nullopt;
 }
 
 Description describeLocation(const Trace& trace, const Row& row, const Location& location)
 {
-    const auto [span, legend] = findSpan(row, location);
-    const bool isTheSpan = span && span->range() == location.range;
-    if (row.counter && !isTheSpan)
+    const auto [span, legend, fit] = findSpan(row, location);
+    if (row.counter && fit != Fit::Exact)
         return describeStep(row, location.range);
     if (const CallBatch* batch = row.calls && !location.depth ? batchAt(*row.calls, location.range) : nullptr)
         return describeDump(trace, *row.calls, *batch);
-    if (!span)
+    if (fit == Fit::None)
         return {row.title()};
-    Description description = legend ? legend->describe(*span) : trace.describeCall(row, span->detail);
-    description.hasEvent = !legend || legend->ink != Ink::Unknown;
+    Description description = legend ? legend->describe(span) : trace.describeCall(row, CallSpan::from(span).call);
+    description.hasEvent = !legend || legend->style != SpanStyle::Unknown;
     // A delay that includes a late timer begins before the wait that it ends with.
-    if (legend && legend->ink == Ink::Waiting && location.range.begin < span->start) {
+    if (legend && legend->style == SpanStyle::Waiting && location.range.begin < span.start) {
         description.facts.insert(description.facts.begin(), {std::exchange(description.title, "Late wakeup"),
-                                                             formatDuration(span->duration(), trace.unit)});
-        description.eventTime = span->start;
+                                                             formatDuration(span.duration(), trace.unit)});
+        description.eventTime = span.start;
     }
     return description;
 }

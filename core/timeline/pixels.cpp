@@ -18,7 +18,7 @@ void addColumn(std::vector<PixelRun>& runs, int x, float coverage, std::uint32_t
         && runs.back().coverage == coverage)
         ++runs.back().right;
     else
-        runs.push_back({x, x + 1, coverage, value, nullptr});
+        runs.push_back({x, x + 1, coverage, value});
 }
 
 void sampleGrid(const CoverageGrid& grid, const CoverageGrid::Level& level, const PixelScale& scale,
@@ -47,35 +47,38 @@ void sampleGrid(const CoverageGrid& grid, const CoverageGrid::Level& level, cons
     }
 }
 
-/// Sums up the spans from `index` that begin in the column, and returns the first that the next column needs.
-std::size_t sampleCrowdedColumn(const SpanTrack& track, std::size_t index, const PixelScale& scale, int x,
-                                std::vector<PixelRun>& runs)
-{
-    constexpr std::size_t inspected = 16;
-    const TimeRange column{scale.timeAt(x), scale.timeAt(x + 1)};
-    const Column<Span>& spans = track.spans();
-    const bool isLast = x + 1 == scale.width();
-    const std::size_t last = spans.gallop(
-        index + 1, [&](const Span& span) { return span.start < column.end || (isLast && span.start == column.end); });
+/// What one pixel column holds of the spans that are too thin to be drawn apart.
+struct ColumnSum {
+    TimeRange column;
     Nanos covered = 0;
     Nanos longest = -1;
-    std::uint32_t value = 0;
-    const auto inspect = [&](const Span& span) {
+    std::uint32_t valueOfLongest = 0;
+
+    void add(const Span& span)
+    {
         const Nanos overlap = column.overlap(span.range());
         covered += overlap;
         if (overlap > longest) {
             longest = overlap;
-            value = span.value;
+            valueOfLongest = span.value;
         }
-    };
-    const std::size_t skippedFrom = std::min(last - 1, index + inspected);
-    for (std::size_t i = index; i < skippedFrom; ++i)
-        inspect(spans[i]);
-    if (skippedFrom < last - 1)
-        covered += track.timeBefore(last - 1) - track.timeBefore(skippedFrom);
-    inspect(spans[last - 1]);
-    addColumn(runs, x, float(covered) / float(std::max<Nanos>(1, column.length())), value);
-    return spans[last - 1].end > column.end ? last - 1 : last;
+    }
+
+    float coverage() const { return float(covered) / float(std::max<Nanos>(1, column.length())); }
+};
+
+/// However many the spans are, only the first few and the last are looked at for their colour.
+ColumnSum sumColumn(const SpanTrack& track, const SpanRange<>& spans, TimeRange column)
+{
+    constexpr std::size_t mostInspected = 16;
+    const SpanRange<> allButLast = spans.first(spans.size() - 1);
+    ColumnSum sum{column};
+    for (const Span& span : allButLast.first(mostInspected))
+        sum.add(span);
+    if (allButLast.size() > mostInspected)
+        sum.covered += track.timeOf(allButLast.after(mostInspected));
+    sum.add(spans.back());
+    return sum;
 }
 
 } // namespace
@@ -89,36 +92,43 @@ void sampleSpans(const SpanTrack& track, const PixelScale& scale, std::vector<Pi
         sampleGrid(*track.grid(), *level, scale, runs);
         return;
     }
-    auto index = std::size_t(visible.data() - track.spans().begin());
-    const std::size_t end = index + visible.size();
-    for (int x = 0; index < end && x < scale.width();) {
-        const Span& span = track[index];
+    SpanCursor<> cursor = visible.begin();
+    for (int x = 0; cursor.index() < visible.end().index() && x < scale.width();) {
+        const Span span = *cursor;
         x = std::clamp(columnOf(scale, span.start), x, scale.width() - 1);
         const int right = columnOf(scale, span.end);
         if (right - x >= 2) {
-            runs.push_back({x, right, 1, span.value, &span});
+            runs.push_back({x, right, 1, span.value, span});
             x = right;
-            ++index;
-        } else {
-            index = sampleCrowdedColumn(track, index, scale, x++, runs);
+            ++cursor;
+            continue;
         }
+
+        // The view's last instant belongs to its last column.
+        const TimeRange column{scale.timeAt(x), scale.timeAt(x + 1)};
+        SpanCursor<> end = cursor.next();
+        end.seek(x + 1 == scale.width() ? column.end + 1 : column.end);
+        const ColumnSum sum = sumColumn(track, {cursor, end}, column);
+        addColumn(runs, x++, sum.coverage(), sum.valueOfLongest);
+
+        const bool lastGoesOn = (*end.previous()).end > column.end;
+        cursor = lastGoesOn ? end.previous() : end;
     }
 }
 
 void sampleCounter(const CounterTrack& track, const PixelScale& scale, std::vector<CounterStep>& steps)
 {
-    using Point = CounterTrack::Point;
     steps.clear();
-    const Column<Point>& points = track.points();
-    std::size_t index = points.partitionPoint([&](const Point& point) { return point.time < scale.range().begin; });
-    if (index > 0)
-        steps.push_back({0, track.extremes(index - 1, index), points[index - 1].value});
-    while (index < points.size() && points[index].time <= scale.range().end) {
-        const int x = std::min(columnOf(scale, points[index].time), scale.width() - 1);
-        const Nanos columnEnd = scale.timeAt(x + 1);
-        const std::size_t last = points.gallop(index + 1, [&](const Point& point) { return point.time < columnEnd; });
-        steps.push_back({x, track.extremes(index > 0 ? index - 1 : 0, last), points[last - 1].value});
-        index = last;
+    std::size_t first = track.seek(scale.range().begin);
+    if (first > 0)
+        steps.push_back({0, track.extremes(first - 1, first), track.point(first - 1).value});
+
+    while (first < track.size() && track.point(first).time <= scale.range().end) {
+        const int x = std::min(columnOf(scale, track.point(first).time), scale.width() - 1);
+        const std::size_t end = track.seek(scale.timeAt(x + 1), first + 1);
+        const std::size_t enteredWith = first > 0 ? first - 1 : 0;
+        steps.push_back({x, track.extremes(enteredWith, end), track.point(end - 1).value});
+        first = end;
     }
 }
 

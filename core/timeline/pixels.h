@@ -4,6 +4,7 @@
 #include "model/spantrack.h"
 
 #include <cmath>
+#include <optional>
 
 namespace tickscope {
 
@@ -43,7 +44,7 @@ struct PixelRun {
     float coverage = 0;
     std::uint32_t value = 0;
     /// Set where the run is one span wider than a pixel, which can carry a label.
-    const Span* span = nullptr;
+    std::optional<Span> span;
 };
 
 /// Replaces `runs` by what the track looks like, from left to right, at a cost that follows the pixels.

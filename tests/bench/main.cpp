@@ -33,14 +33,15 @@ void addMineCommand(Arguments& program)
 {
     const auto path = std::make_shared<std::string>();
     program
-        .addCommand("mine", "Time the load of a trace, and then the mining of its scenarios",
-                    [path] {
-                        TracePointer trace;
-                        const double load = millisecondsOf([&] { trace = loadForBench(*path); });
-                        const double mining = millisecondsOf([&] { mine({*trace, trace->range, {}, {}}); });
-                        fmt::print("load_ms={:.1f} mine_ms={:.1f}\n", load, mining);
-                        return Done;
-                    })
+        .addCommand(
+            "mine", "Time the load of a trace, and then the scenarioSet of its scenarios",
+            [path] {
+                TracePointer trace;
+                const double load = millisecondsOf([&] { trace = loadForBench(*path); });
+                const double scenarioSet = millisecondsOf([&] { findScenarios({*trace, trace->range, {}, {}}); });
+                fmt::print("load_ms={:.1f} mine_ms={:.1f}\n", load, scenarioSet);
+                return Done;
+            })
         .add("FILE", *path, "", "The trace", true);
 }
 

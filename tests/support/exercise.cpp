@@ -107,11 +107,11 @@ std::size_t exercise(const TracePointer& trace)
         trace->findFlows(trace->range, std::nullopt, 100);
     for (RowId row = 0; row < trace->rows.size(); row += RowId(1 + trace->rows.size() / 30))
         exerciseRow(query, trace->rows[row], row, output);
-    const MiningPointer mining = mine(query);
-    for (std::uint32_t scenario = 0; scenario < std::min(mining->scenarios.size(), mostOfEach); ++scenario) {
-        writeCsv(scenarioTree(mining, scenario), output);
-        writeCsv(explainOccurrence(mining, mining->scenarios[scenario].slowestOccurrence), output);
-        output.write(graphvizSource(std::array{makeDiagram(*mining, scenario, 4)}));
+    const ScenarioSetPointer scenarioSet = findScenarios(query);
+    for (std::uint32_t scenario = 0; scenario < std::min(scenarioSet->scenarios.size(), mostOfEach); ++scenario) {
+        writeCsv(scenarioTree(scenarioSet, scenario), output);
+        writeCsv(explainOccurrence(scenarioSet, scenarioSet->scenarios[scenario].slowestOccurrence), output);
+        output.write(graphvizSource(std::array{makeDiagram(*scenarioSet, scenario, 4)}));
     }
 
     return output.text.size();

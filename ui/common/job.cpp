@@ -64,7 +64,7 @@ void Job::launch()
             } catch (const std::bad_alloc&) {
                 failure = noMemory;
             } catch (const std::exception& error) {
-                failure = shown(error.what());
+                failure = toDisplayText(error.what());
             }
 
             QMetaObject::invokeMethod(

@@ -13,7 +13,7 @@
 namespace tickscope {
 
 /// For a trace's text, which can hold any bytes.
-inline QString shown(std::string_view text)
+inline QString toDisplayText(std::string_view text)
 {
     return QString::fromStdString(printable(text));
 }
@@ -21,7 +21,7 @@ inline QString shown(std::string_view text)
 /// The same, for a widget that reads its text as HTML.
 inline QString escaped(std::string_view text)
 {
-    return shown(text).toHtmlEscaped();
+    return toDisplayText(text).toHtmlEscaped();
 }
 
 /// A tooltip that stays text whatever it holds.
@@ -42,7 +42,7 @@ inline QString shownPath(const std::string& path)
 
 inline QString countText(std::size_t count)
 {
-    return shown(groupDigits(std::int64_t(count)));
+    return toDisplayText(groupDigits(std::int64_t(count)));
 }
 
 /// "1 row", "2,000 rows".
@@ -54,9 +54,9 @@ inline QString counted(std::size_t count, const QString& noun)
 inline QString rangeText(TimeRange range, TimeUnit unit)
 {
     if (range.length() == 0)
-        return shown(formatTime(range.begin, unit));
-    return shown(formatTime(range.begin, unit) + " to " + formatTime(range.end, unit) + " ("
-                 + formatDuration(range.length(), unit) + ")");
+        return toDisplayText(formatTime(range.begin, unit));
+    return toDisplayText(formatTime(range.begin, unit) + " to " + formatTime(range.end, unit) + " ("
+                         + formatDuration(range.length(), unit) + ")");
 }
 
 } // namespace tickscope

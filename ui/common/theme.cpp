@@ -133,36 +133,36 @@ Theme::Theme(const QPalette& palette)
 {
 }
 
-QColor Theme::ink(Ink ink, float depth) const
+QColor Theme::ink(SpanStyle ink, float depth) const
 {
     const auto pick = [this](QRgb light, QRgb dark) { return QColor(isDark ? dark : light); };
     switch (ink) {
-    case Ink::Named:
+    case SpanStyle::Named:
         return mix(pick(0xc3e8d0, 0x24503a), pick(0x14683c, 0x7fe0a8), depth);
-    case Ink::Running:
+    case SpanStyle::Running:
         return pick(0x2f9657, 0x47b873);
-    case Ink::Waiting:
+    case SpanStyle::Waiting:
         return pick(0x6fa3ee, 0x5b8fdc);
-    case Ink::Blocked:
-    case Ink::Warning:
+    case SpanStyle::Blocked:
+    case SpanStyle::Warning:
         return pick(0xe07b00, 0xf0962e);
-    case Ink::Interrupted:
+    case SpanStyle::Interrupted:
         return pick(0x4b2182, 0xd3b5ff);
-    case Ink::Boosted:
+    case SpanStyle::Boosted:
         return pick(0xd61fa3, 0xff6fd6);
-    case Ink::Irq:
+    case SpanStyle::Irq:
         return pick(0x7343c2, 0xa782ea);
-    case Ink::Softirq:
+    case SpanStyle::Softirq:
         return pick(0x0e8f9c, 0x35bcc9);
-    case Ink::Active:
+    case SpanStyle::Active:
         return pick(0xf3d9a4, 0x9a7a3a);
-    case Ink::Idle:
+    case SpanStyle::Idle:
         return mix(pick(0xc5dbf5, 0x86aee0), pick(0x1c3f7c, 0x1e3a70), depth);
-    case Ink::Unknown:
+    case SpanStyle::Unknown:
         return mix(background, text, 0.16);
-    case Ink::Gap:
+    case SpanStyle::Gap:
         return tinted(mark, 0.3);
-    case Ink::Error:
+    case SpanStyle::Error:
         return highlight;
     default:
         return mix(background, text, 0.8);

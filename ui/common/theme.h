@@ -19,8 +19,8 @@ class Theme {
 public:
     explicit Theme(const QPalette& palette);
 
-    /// `depth` is for Ink::Idle, and for Ink::Named as a step of a scale.
-    QColor ink(Ink ink, float depth = 0) const;
+    /// `depth` is for SpanStyle::Idle, and for SpanStyle::Named as a step of a scale.
+    QColor ink(SpanStyle ink, float depth = 0) const;
     /// A name has the same colour everywhere.
     QColor named(std::string_view name) const;
     /// The background, with a little of a colour.

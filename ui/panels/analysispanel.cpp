@@ -23,7 +23,7 @@ AnalysisPanel::AnalysisPanel(Session& session, const Analysis& analysis, QWidget
         updateCharts();
     })
     , m_spotlightJob([&session](const QString& cause) {
-        session.selection.setSpotlight(nullptr);
+        session.selection.setSampleMarks(nullptr);
         emit session.messages.notice("The function's calls are not lit: " + cause);
     })
     , m_itemJob([this, &session](const QString& cause) {
@@ -33,8 +33,8 @@ AnalysisPanel::AnalysisPanel(Session& session, const Analysis& analysis, QWidget
         emit session.messages.notice("The item's row in the table was not found: " + cause);
     })
 {
-    setObjectName(shown(analysis.name));
-    setAccessibleName(shown(analysis.title));
+    setObjectName(toDisplayText(analysis.name));
+    setAccessibleName(toDisplayText(analysis.title));
     setContent(m_view);
     for (const OptionSpec* option : analysis.options)
         m_view->addControl(makeLabelledEditor(session, *option));
@@ -80,9 +80,9 @@ void AnalysisPanel::refresh()
     const Workspace& workspace = session().workspace;
     if (workspace.isEmpty())
         return;
-    const auto work = [&analysis = m_analysis, side = Side{workspace.traces(), session().selection.range()},
+    const auto work = [&analysis = m_analysis, side = TraceScope{workspace.traces(), session().selection.range()},
                        baseline = workspace.baseline(), options = workspace.options()](Progress& progress) {
-        const auto tableOf = [&](const Side& of) {
+        const auto tableOf = [&](const TraceScope& of) {
             return std::make_shared<const Table>(computeTable(analysis, of.traces, of.range, options, progress));
         };
         Result result{tableOf(side)};
@@ -262,9 +262,11 @@ void AnalysisPanel::choose(std::uint32_t row)
         selection.setCall(std::nullopt);
         m_spotlightJob.start(
             [table, row](Progress& progress) {
-                return std::make_shared<const Spotlight>(table->distribution(row, progress));
+                return std::make_shared<const SampleMarks>(table->distribution(row, progress));
             },
-            [&selection](const std::shared_ptr<const Spotlight>& spotlight) { selection.setSpotlight(spotlight); });
+            [&selection](const std::shared_ptr<const SampleMarks>& sampleMarks) {
+                selection.setSampleMarks(sampleMarks);
+            });
     } else if (link.row) {
         selection.setRows({{link.trace, *link.row}});
     }

@@ -41,7 +41,7 @@ void CellDelegate::paint(QPainter* painter, const QStyleOptionViewItem& option, 
     if (const double percent = index.data(TableModel::PercentRole).toDouble(); percent > 0)
         painter->fillRect(QRectF(cell.left() + 2, cell.top() + 2,
                                  std::max(1.0, (cell.width() - 4) * std::min(1.0, percent / 100)), cell.height() - 4),
-                          theme.tinted(theme.ink(Ink::Running), 0.45));
+                          theme.tinted(theme.ink(SpanStyle::Running), 0.45));
 
     QStyleOptionViewItem text = option;
     text.state &= ~(QStyle::State_Selected | QStyle::State_HasFocus | QStyle::State_MouseOver);

@@ -162,7 +162,7 @@ void BarsChart::rebuild()
         auto* set = new QBarSet(escaped(stack.name));
         // Qt Charts puts the first category at the bottom.
         std::for_each(stack.values.rbegin(), stack.values.rend(), [set](double value) { set->append(value); });
-        set->setColor(theme.ink(stack.ink, stack.depth));
+        set->setColor(theme.ink(stack.style, stack.depth));
         set->setBorderColor(theme.background);
         series->append(set);
     }
@@ -218,7 +218,7 @@ void HistogramChart::rebuild()
 
     const Theme theme(palette());
     QChartView& view =
-        beginChart(shown(excerpt(m_data.title)) + (m_data.histogram.isLogarithmic ? " (log scale)" : ""));
+        beginChart(toDisplayText(excerpt(m_data.title)) + (m_data.histogram.isLogarithmic ? " (log scale)" : ""));
     QChart* chart = view.chart();
     const std::size_t sides = bins.front().counts.size();
     auto* series = new QBarSeries;
@@ -248,8 +248,9 @@ void HistogramChart::rebuild()
     edges->setStartValue(-0.6);
     edges->setLabelsAngle(bins.size() > 6 ? -40 : 0);
     for (std::size_t edge = 0; edge <= bins.size(); ++edge)
-        edges->append(shown(formatRoundDuration(edge < bins.size() ? bins[edge].low : bins.back().high, m_data.unit)),
-                      double(edge) - 0.5);
+        edges->append(
+            toDisplayText(formatRoundDuration(edge < bins.size() ? bins[edge].low : bins.back().high, m_data.unit)),
+            double(edge) - 0.5);
     auto* counts = new QValueAxis;
     attach(*chart, series, edges, counts);
     edges->setRange(-0.6, double(bins.size()) - 0.4);

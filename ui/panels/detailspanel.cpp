@@ -32,7 +32,7 @@ constexpr std::size_t mostParts = 12;
 
 QColor colourOf(const Theme& theme, const Explanation::Part& part)
 {
-    return part.ink == Ink::Named ? theme.named(part.colourName) : theme.ink(part.ink, part.depth);
+    return part.style == SpanStyle::Named ? theme.named(part.colourName) : theme.ink(part.style, part.depth);
 }
 
 void addArguments(const EventText& event, Description& description)
@@ -103,13 +103,13 @@ QString sectionHtml(const Theme& theme, const Explanation::Section& section, std
         rest -= part.time;
         const QString label = escaped(part.label);
         parts << "<span style='color:" + colourOf(theme, part).name() + "'>■</span>&nbsp;"
-                     + shown(formatDuration(part.time, unit)).replace(' ', "&nbsp;") + ' '
+                     + toDisplayText(formatDuration(part.time, unit)).replace(' ', "&nbsp;") + ' '
                      + (part.location ? QString("<a href='part:%1/%2'>").arg(index).arg(place) + label + "</a>"
                                       : label);
     }
 
     if (section.parts.size() > mostParts)
-        parts << "and " + (section.isWhole ? shown(formatDuration(rest, unit)) + " in " : "")
+        parts << "and " + (section.isWhole ? toDisplayText(formatDuration(rest, unit)) + " in " : "")
                      + countText(section.parts.size() - mostParts) + " more";
     if (!section.sentence.empty())
         html += "<p style='margin:0'>" + escaped(section.sentence) + ":</p>";
@@ -331,7 +331,7 @@ void DetailsPanel::follow(const QUrl& link)
     if (index >= sections.size())
         return;
     if (const TablePointer table = sections[index].table; link.scheme() == "table" && table) {
-        askWhereToSave(this, "Export the table", m_session.suggestName(shown(table->name)), {"CSV (*.csv)"},
+        askWhereToSave(this, "Export the table", m_session.suggestName(toDisplayText(table->name)), {"CSV (*.csv)"},
                        [this, table](const QString& path) {
                            m_session.save(path, [table](Output& output, const Progress& progress) {
                                writeCsv(*table, output, nullptr, progress);

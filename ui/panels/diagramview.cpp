@@ -61,19 +61,19 @@ DiagramView::DiagramView(Session& session, QWidget* parent)
     setBackgroundBrush(Qt::white);
 }
 
-void DiagramView::setDiagram(MiningPointer mining, std::uint32_t scenario, Diagram diagram)
+void DiagramView::setDiagram(ScenarioSetPointer scenarioSet, std::uint32_t scenario, Diagram diagram)
 {
-    const bool isSame = mining == m_mining && scenario == m_scenario;
+    const bool isSame = scenarioSet == m_scenarioSet && scenario == m_scenario;
     m_scenario = scenario;
-    m_mining = std::move(mining);
+    m_scenarioSet = std::move(scenarioSet);
     m_diagram = std::move(diagram);
     if (isSame)
         return;
     m_boxes.clear();
     m_scene.clear();
-    QString title = shown(m_diagram.title) + '\n' + shown(m_diagram.figures);
+    QString title = toDisplayText(m_diagram.title) + '\n' + toDisplayText(m_diagram.figures);
     if (!m_diagram.caveat.empty())
-        title += '\n' + shown(m_diagram.caveat);
+        title += '\n' + toDisplayText(m_diagram.caveat);
     if (m_diagram.folded > 0)
         title += "\nToo large to read: " + countText(m_diagram.folded)
                + " calls are folded. The call tree and the DOT export have them all.";
@@ -95,9 +95,10 @@ void DiagramView::addBoxes()
     for (const Diagram::Box& box : m_diagram.boxes) {
         QStringList lines;
         for (const std::string& line : box.lines)
-            lines << shown(excerpt(line));
+            lines << toDisplayText(excerpt(line));
         // The name's hue on the timeline, but always pale, as the page is white in either theme.
-        const int hue = Theme(palette()).named(m_mining->nameOf(m_mining->nodesOf(m_scenario)[box.node])).hslHue();
+        const int hue =
+            Theme(palette()).named(m_scenarioSet->nameOf(m_scenarioSet->nodesOf(m_scenario)[box.node])).hslHue();
         QGraphicsRectItem* frame =
             m_boxes.emplace_back(m_scene.addRect({}, QPen(inkColour), QColor::fromHsl(hue, 160, 195)));
         frame->setData(0, box.node);
@@ -200,15 +201,15 @@ void DiagramView::mousePressEvent(QMouseEvent* event)
 
 void DiagramView::exportDiagram()
 {
-    if (!m_mining)
+    if (!m_scenarioSet)
         return;
     askWhereToSave(this, "Export the diagram", m_session.suggestName(QString("scenario%1").arg(m_diagram.scenario + 1)),
                    {"PDF (*.pdf)", "SVG (*.svg)", "Graphviz (*.dot)"}, [this](const QString& path) {
-                       if (m_mining && (path.endsWith(".dot") || path.endsWith(".gv"))) {
-                           m_session.save(path,
-                                          [mining = m_mining, scenario = m_scenario](Output& output, const Progress&) {
-                                              output.write(graphvizSource(std::array{makeDiagram(*mining, scenario)}));
-                                          });
+                       if (m_scenarioSet && (path.endsWith(".dot") || path.endsWith(".gv"))) {
+                           m_session.save(path, [scenarioSet = m_scenarioSet, scenario = m_scenario](Output& output,
+                                                                                                     const Progress&) {
+                               output.write(graphvizSource(std::array{makeDiagram(*scenarioSet, scenario)}));
+                           });
                            return;
                        }
 

@@ -26,8 +26,8 @@ class DiagramView : public QGraphicsView {
 public:
     explicit DiagramView(Session& session, QWidget* parent = nullptr);
 
-    /// `mining` is null for none.
-    void setDiagram(MiningPointer mining, std::uint32_t scenario, Diagram diagram);
+    /// `scenarioSet` is null for none.
+    void setDiagram(ScenarioSetPointer scenarioSet, std::uint32_t scenario, Diagram diagram);
     void markNode(std::optional<std::uint32_t> node);
     void exportDiagram();
 
@@ -48,7 +48,7 @@ private:
 
     Session& m_session;
     QGraphicsScene m_scene;
-    MiningPointer m_mining;
+    ScenarioSetPointer m_scenarioSet;
     std::uint32_t m_scenario = 0;
     Diagram m_diagram;
     std::vector<QGraphicsRectItem*> m_boxes;

@@ -38,7 +38,7 @@ Nanos stepBelow(Nanos duration)
 QString microseconds(Nanos duration)
 {
     static const QRegularExpression idleZeros(R"(\.?0+$)");
-    return shown(formatScaled(duration, 3)).remove(idleZeros);
+    return toDisplayText(formatScaled(duration, 3)).remove(idleZeros);
 }
 
 } // namespace
@@ -109,7 +109,7 @@ void DurationBox::finishTyping()
     try {
         choose(typed());
     } catch (const UsageError& error) {
-        emit refused(shown(error.what()));
+        emit refused(toDisplayText(error.what()));
     }
     showDuration();
 }

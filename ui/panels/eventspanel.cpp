@@ -108,11 +108,11 @@ QStringList EventsPanel::cellsAt(std::size_t position) const
 
     const auto& traces = m_session.workspace.traces();
     const TimeUnit unit = traces[event.trace].trace->unit;
-    const QString source = traces.size() > 1 ? shown(traces[event.trace].name()) + "  " : QString();
-    return m_recentLines[position] = {shown(formatTime(event.time, unit)),
-                                      text.cpu ? QString::number(*text.cpu) : QString(),
-                                      source + shown(text.task.substr(0, 100)), shown(text.name.substr(0, 100)),
-                                      shown(before(bodyOf(text), "\n").substr(0, 400))};
+    const QString source = traces.size() > 1 ? toDisplayText(traces[event.trace].name()) + "  " : QString();
+    return m_recentLines[position] = {
+               toDisplayText(formatTime(event.time, unit)), text.cpu ? QString::number(*text.cpu) : QString(),
+               source + toDisplayText(text.task.substr(0, 100)), toDisplayText(text.name.substr(0, 100)),
+               toDisplayText(before(bodyOf(text), "\n").substr(0, 400))};
 }
 
 void EventsPanel::exportCsv()
@@ -133,7 +133,8 @@ void EventsPanel::paintEvent(QPaintEvent*)
     const int letter = metrics.averageCharWidth();
     const bool hasSources = workspace.traces().size() > 1;
     const std::array widths{
-        metrics.horizontalAdvance(shown(formatTime(workspace.range().end / 1000 * 1000 + 1, workspace.unit()))) + 14,
+        metrics.horizontalAdvance(toDisplayText(formatTime(workspace.range().end / 1000 * 1000 + 1, workspace.unit())))
+            + 14,
         6 * letter, (hasSources ? 44 : 24) * letter, 28 * letter, 400 * letter};
     QPainter painter(viewport());
     const auto drawLine = [&](int line, const QStringList& cells, const QColor& background) {
@@ -148,7 +149,7 @@ void EventsPanel::paintEvent(QPaintEvent*)
     QString scope =
         counted(count(), "event") + (m_session.selection.range() ? " in the selection" : " in the whole trace");
     if (const std::string caveat = workspace.timeCaveat(); !caveat.empty())
-        scope += "; " + shown(caveat);
+        scope += "; " + toDisplayText(caveat);
     painter.setPen(theme.text);
     drawLine(0, {"time", "cpu", hasSources ? "source and task" : "task", "name", "text   (" + scope + ')'},
              palette().color(QPalette::Window));

@@ -44,10 +44,10 @@ void HistogramPane::setSource(const Source& source, const Source& before)
 void HistogramPane::goToBin(const Histogram::Bin& bin)
 {
     const auto work = [distribution = m_distribution, bin](Progress&) {
-        return std::make_shared<const Spotlight>(samplesIn(*distribution, bin));
+        return std::make_shared<const SampleMarks>(samplesIn(*distribution, bin));
     };
-    m_binJob.start(work, [this](const std::shared_ptr<const Spotlight>& spotlight) {
-        m_session.selection.setSpotlight(spotlight);
+    m_binJob.start(work, [this](const std::shared_ptr<const SampleMarks>& sampleMarks) {
+        m_session.selection.setSampleMarks(sampleMarks);
         goToSample(m_session, 0);
     });
 }

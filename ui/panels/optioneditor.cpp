@@ -40,7 +40,7 @@ public:
         try {
             m_session.workspace.setOption(m_option, value.toStdString());
         } catch (const UsageError& error) {
-            refuse(shown(error.what()));
+            refuse(toDisplayText(error.what()));
         }
     }
 
@@ -52,7 +52,7 @@ public:
     {
         const auto update = [*this, editor, show] {
             const QSignalBlocker blocker(editor);
-            show(shown(m_session.workspace.options().text(m_option)));
+            show(toDisplayText(m_session.workspace.options().text(m_option)));
         };
 
         QObject::connect(&m_session.workspace, &Workspace::tracesChanged, editor, update);
@@ -85,7 +85,7 @@ QWidget* makeOffering(const Binding& binding, const OptionSpec& option)
     box->setEditable(true);
     box->setInsertPolicy(QComboBox::NoInsert);
     box->setCompleter(nullptr);
-    box->lineEdit()->setPlaceholderText(shown(option.example));
+    box->lineEdit()->setPlaceholderText(toDisplayText(option.example));
     binding.follow(box, [box, &option](const QString& value) {
         box->clear();
         box->addItems(Settings().earlierValues(option));
@@ -104,7 +104,7 @@ QWidget* makeOffering(const Binding& binding, const OptionSpec& option)
 QWidget* makeChoice(const Binding& binding, const OptionSpec& option)
 {
     auto* box = new QComboBox;
-    box->addItems(QStringList{"nothing"} + shown(option.choices).split('|'));
+    box->addItems(QStringList{"nothing"} + toDisplayText(option.choices).split('|'));
     binding.follow(box, [box](const QString& value) { box->setCurrentIndex(std::max(0, box->findText(value))); });
     QObject::connect(box, &QComboBox::currentIndexChanged, box,
                      [=](int index) { binding.store(index == 0 ? QString() : box->currentText()); });
@@ -113,7 +113,7 @@ QWidget* makeChoice(const Binding& binding, const OptionSpec& option)
 
 QWidget* makeFlag(const Binding& binding, const OptionSpec& option)
 {
-    auto* box = new QCheckBox(shown(option.label));
+    auto* box = new QCheckBox(toDisplayText(option.label));
     binding.follow(box, [box](const QString& value) { box->setChecked(value == "true"); });
     QObject::connect(box, &QCheckBox::toggled, box, [=](bool isOn) { binding.store(isOn ? "true" : ""); });
     return box;
@@ -122,7 +122,7 @@ QWidget* makeFlag(const Binding& binding, const OptionSpec& option)
 QWidget* makeText(const Binding& binding, const OptionSpec& option)
 {
     auto* edit = new QLineEdit;
-    edit->setPlaceholderText(shown(option.example));
+    edit->setPlaceholderText(toDisplayText(option.example));
     binding.follow(edit, [edit](const QString& value) {
         edit->setText(value);
         edit->setCursorPosition(0);
@@ -132,7 +132,7 @@ QWidget* makeText(const Binding& binding, const OptionSpec& option)
         QAction* browse =
             edit->addAction(edit->style()->standardIcon(QStyle::SP_DirOpenIcon), QLineEdit::TrailingPosition);
         browse->setText("Choose a file");
-        QObject::connect(browse, &QAction::triggered, edit, [=, title = shown(option.label)] {
+        QObject::connect(browse, &QAction::triggered, edit, [=, title = toDisplayText(option.label)] {
             askWhatToOpen(edit, title, [=](const QStringList& paths) { binding.store(paths.front()); });
         });
     }
@@ -150,9 +150,9 @@ QWidget* makeOptionEditor(Session& session, const OptionSpec& option)
                     : option.recall == Recall::Offered        ? makeOffering
                                                               : makeText;
     QWidget* editor = make(Binding(session, option), option);
-    editor->setObjectName(shown(option.name));
-    editor->setAccessibleName(shown(option.label));
-    editor->setToolTip(plainTip(shown(option.help) + " (--" + shown(option.name) + ")"));
+    editor->setObjectName(toDisplayText(option.name));
+    editor->setAccessibleName(toDisplayText(option.label));
+    editor->setToolTip(plainTip(toDisplayText(option.help) + " (--" + toDisplayText(option.name) + ")"));
     return editor;
 }
 
@@ -164,9 +164,9 @@ QWidget* makeLabelledEditor(Session& session, const OptionSpec& option)
     layout->setSpacing(4);
     QWidget* editor = makeOptionEditor(session, option);
     if (option.type != OptionType::Flag) {
-        layout->addWidget(new QLabel(shown(option.label)));
+        layout->addWidget(new QLabel(toDisplayText(option.label)));
         const int character = editor->fontMetrics().averageCharWidth();
-        const int example = editor->fontMetrics().horizontalAdvance(shown(option.example));
+        const int example = editor->fontMetrics().horizontalAdvance(toDisplayText(option.example));
         const int arrow = option.recall == Recall::Offered ? 3 * character : 0;
         const int least = option.type == OptionType::Count ? 6 : option.type == OptionType::Hertz ? 22 : 15;
         editor->setFixedWidth(std::max(least * character, example + 4 * character + arrow));

@@ -27,7 +27,7 @@ struct ScenarioInspector::Request {
     Subject subject;
     /// The number of the scenario to show beside it, or 0.
     std::size_t other = 0;
-    std::optional<Side> baseline;
+    std::optional<TraceScope> baseline;
 };
 
 ScenarioInspector::ScenarioInspector(Session& session)
@@ -117,35 +117,35 @@ ScenarioInspector::Result ScenarioInspector::inspect(const Request& request, con
 {
     constexpr std::size_t mostBoxes = 300;
     const auto mineOf = [&](const PlacedTrace& placed, std::optional<TimeRange> range) {
-        return mine({*placed.trace, placed.ownRange(range), request.options, progress});
+        return findScenarios({*placed.trace, placed.ownRange(range), request.options, progress});
     };
-    const MiningPointer mining = mineOf(request.placed, request.range);
-    const auto scenario = mining->find(request.subject.shape);
+    const ScenarioSetPointer scenarioSet = mineOf(request.placed, request.range);
+    const auto scenario = scenarioSet->find(request.subject.shape);
     if (!scenario)
         return {.caption = "That scenario does not occur in the selection."};
-    Result result{mining, *scenario, nullptr, QString("Scenario %1").arg(mining->scenarios[*scenario].number),
-                  makeDiagram(*mining, *scenario, mostBoxes)};
+    Result result{scenarioSet, *scenario, nullptr, QString("Scenario %1").arg(scenarioSet->scenarios[*scenario].number),
+                  makeDiagram(*scenarioSet, *scenario, mostBoxes)};
 
-    MiningPointer earlier;
-    for (const PlacedTrace& placed : request.baseline.value_or(Side{}).traces)
+    ScenarioSetPointer earlier;
+    for (const PlacedTrace& placed : request.baseline.value_or(TraceScope{}).traces)
         earlier = !earlier && placed.trace->hasCalls() ? mineOf(placed, request.baseline->range) : earlier;
-    const auto counterpart = earlier ? findCounterpart(*mining, *scenario, *earlier) : std::nullopt;
+    const auto counterpart = earlier ? findCounterpart(*scenarioSet, *scenario, *earlier) : std::nullopt;
     if (earlier && earlier->find(request.subject.shape))
         result.earlier = earlier;
-    const auto run = request.subject.run ? mining->locate(*request.subject.run) : std::nullopt;
+    const auto run = request.subject.run ? scenarioSet->locate(*request.subject.run) : std::nullopt;
 
     Table tree;
-    const auto other = std::uint32_t(std::ranges::find(mining->scenarios, request.other, &Scenario::number)
-                                     - mining->scenarios.begin());
-    const bool hasOther = other < mining->scenarios.size();
+    const auto other = std::uint32_t(std::ranges::find(scenarioSet->scenarios, request.other, &Scenario::number)
+                                     - scenarioSet->scenarios.begin());
+    const bool hasOther = other < scenarioSet->scenarios.size();
     if (hasOther && other != scenario) {
-        tree = compareScenarios(mining, other, mining, *scenario, false);
+        tree = compareScenarios(scenarioSet, other, scenarioSet, *scenario, false);
     } else if (run) {
-        tree = explainOccurrence(mining, run->occurrence);
+        tree = explainOccurrence(scenarioSet, run->occurrence);
     } else if (counterpart) {
-        tree = compareScenarios(earlier, *counterpart, mining, *scenario, true);
+        tree = compareScenarios(earlier, *counterpart, scenarioSet, *scenario, true);
     } else {
-        tree = scenarioTree(mining, *scenario);
+        tree = scenarioTree(scenarioSet, *scenario);
         tree.note = earlier ? "It is new: the baseline has nothing with its root." : "";
     }
 
@@ -172,17 +172,17 @@ void ScenarioInspector::refresh()
 
 void ScenarioInspector::present(Result result)
 {
-    if (result.mining != m_result.mining || result.earlier != m_result.earlier)
+    if (result.scenarioSet != m_result.scenarioSet || result.earlier != m_result.earlier)
         m_charted.reset();
     m_result = std::move(result);
-    m_slowest->setEnabled(m_result.mining != nullptr);
-    m_other->setEnabled(m_result.mining != nullptr);
-    if (m_result.mining) {
-        const std::size_t highest = std::ranges::max(m_result.mining->scenarios, {}, &Scenario::number).number;
+    m_slowest->setEnabled(m_result.scenarioSet != nullptr);
+    m_other->setEnabled(m_result.scenarioSet != nullptr);
+    if (m_result.scenarioSet) {
+        const std::size_t highest = std::ranges::max(m_result.scenarioSet->scenarios, {}, &Scenario::number).number;
         m_other->setMaximum(std::max(int(highest), m_other->value()));
     }
 
-    m_diagram->setDiagram(m_result.mining, m_result.scenario, m_result.diagram);
+    m_diagram->setDiagram(m_result.scenarioSet, m_result.scenario, m_result.diagram);
     m_tree->setTable(m_result.tree, m_result.caption);
 }
 
@@ -190,7 +190,8 @@ void ScenarioInspector::showNode()
 {
     const auto& call = session().selection.call();
     const TablePointer tree = m_tree->table();
-    if (!call || !m_result.mining || !tree || m_result.mining->find(call->position.shape) != m_result.scenario) {
+    if (!call || !m_result.scenarioSet || !tree
+        || m_result.scenarioSet->find(call->position.shape) != m_result.scenario) {
         m_charted.reset();
         m_histogram->setSource({});
         return;
@@ -200,21 +201,22 @@ void ScenarioInspector::showNode()
     m_diagram->markNode(call->position.node);
     if (std::exchange(m_charted, call->position) == call->position)
         return;
-    const auto sourceOf = [call = *call](const MiningPointer& mining) -> HistogramPane::Source {
-        return [mining, call](const Progress& progress) {
-            Distribution durations = mining->trace->callTicksPerSecond ? mining->durationsOf(call.position, progress)
-                                                                       : Distribution{"untimed"};
+    const auto sourceOf = [call = *call](const ScenarioSetPointer& scenarioSet) -> HistogramPane::Source {
+        return [scenarioSet, call](const Progress& progress) {
+            Distribution durations = scenarioSet->trace->callTicksPerSecond
+                                       ? scenarioSet->durationsOf(call.position, progress)
+                                       : Distribution{"untimed"};
             durations.trace = call.trace;
             return durations;
         };
     };
-    m_histogram->setSource(sourceOf(m_result.mining), m_result.earlier ? sourceOf(m_result.earlier) : nullptr);
+    m_histogram->setSource(sourceOf(m_result.scenarioSet), m_result.earlier ? sourceOf(m_result.earlier) : nullptr);
 }
 
 void ScenarioInspector::chooseNode(std::uint32_t node)
 {
     auto call = session().selection.call();
-    if (!call || !m_result.mining || m_result.mining->find(call->position.shape) != m_result.scenario)
+    if (!call || !m_result.scenarioSet || m_result.scenarioSet->find(call->position.shape) != m_result.scenario)
         return;
     call->position.node = node;
 
@@ -223,12 +225,13 @@ void ScenarioInspector::chooseNode(std::uint32_t node)
 
 void ScenarioInspector::goToSlowest()
 {
-    if (!m_result.mining || !m_subject)
+    if (!m_result.scenarioSet || !m_subject)
         return;
-    const Mining& mining = *m_result.mining;
+    const ScenarioSet& scenarioSet = *m_result.scenarioSet;
     m_other->setValue(0);
-    session().goTo(Item{m_subject->trace,
-                        mining.locationOf(mining.occurrences[mining.scenarios[m_result.scenario].slowestOccurrence])});
+    session().goTo(Item{
+        m_subject->trace,
+        scenarioSet.locationOf(scenarioSet.occurrences[scenarioSet.scenarios[m_result.scenario].slowestOccurrence])});
 }
 
 } // namespace tickscope

@@ -36,13 +36,13 @@ private:
 
     struct Request;
     struct Result {
-        MiningPointer mining;
+        ScenarioSetPointer scenarioSet;
         std::uint32_t scenario = 0;
         TablePointer tree;
         QString caption;
         Diagram diagram;
         /// The baseline's counterpart, if it has the same shape.
-        MiningPointer earlier;
+        ScenarioSetPointer earlier;
     };
 
     static Result inspect(const Request& request, const Progress& progress);

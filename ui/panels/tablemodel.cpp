@@ -65,13 +65,14 @@ QVariant TableModel::data(const QModelIndex& index, int role) const
     const bool isTreeLabel = table.tree && table.tree->label == column;
     switch (role) {
     case Qt::DisplayRole:
-        return shown(table.readableText(cells, column)).left(1000);
+        return toDisplayText(table.readableText(cells, column)).left(1000);
     case ExactRole:
-        return shown(table.exactText(cells[column], column));
+        return toDisplayText(table.exactText(cells[column], column));
     case Qt::ToolTipRole:
         return cells[column].index() == 0
                  ? QVariant()
-                 : plainTip(shown(table.heading(column) + ": " + table.exactText(cells[column], column)).left(1000));
+                 : plainTip(
+                     toDisplayText(table.heading(column) + ": " + table.exactText(cells[column], column)).left(1000));
     case Qt::TextAlignmentRole:
         return alignmentOf(table.columns[column]);
     case Qt::FontRole: {
@@ -100,8 +101,8 @@ QVariant TableModel::headerData(int section, Qt::Orientation orientation, int ro
     if (role == Qt::TextAlignmentRole)
         return alignmentOf(m_content.table->columns[column]);
     if (role == Qt::ToolTipRole)
-        return "Exported as " + shown(m_content.table->heading(column));
-    return role == Qt::DisplayRole ? shown(m_content.table->readableHeading(column)) : QVariant();
+        return "Exported as " + toDisplayText(m_content.table->heading(column));
+    return role == Qt::DisplayRole ? toDisplayText(m_content.table->readableHeading(column)) : QVariant();
 }
 
 } // namespace tickscope

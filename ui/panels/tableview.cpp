@@ -263,7 +263,7 @@ void TableView::present(TableModel::Content content, const Cells& total)
 void TableView::explainRows()
 {
     const auto count = std::size_t(m_model.rowCount());
-    const QString note = table() ? shown(table()->note) : m_caption;
+    const QString note = table() ? toDisplayText(table()->note) : m_caption;
     m_remark->setText(table() && table()->rowCount > 0 ? "No row passes the filter."
                       : note.isEmpty() && table()      ? "Nothing in this range."
                                                        : note);
@@ -272,7 +272,7 @@ void TableView::explainRows()
     if (table())
         footer = {m_caption,
                   (count == table()->rowCount ? "" : countText(count) + " of ") + counted(table()->rowCount, "row"),
-                  count > 0 ? note : "", shown(table()->caveat)};
+                  count > 0 ? note : "", toDisplayText(table()->caveat)};
     footer.removeAll("");
     m_footer->setText(footer.join("  ·  "));
 }
@@ -417,7 +417,7 @@ void TableView::exportCsv()
 {
     if (!m_outputActions.back()->isEnabled())
         return;
-    askWhereToSave(this, "Export the table", m_session.suggestName(shown(table()->name)), {"CSV (*.csv)"},
+    askWhereToSave(this, "Export the table", m_session.suggestName(toDisplayText(table()->name)), {"CSV (*.csv)"},
                    [this, content = m_model.content()](const QString& path) {
                        m_session.save(path, [content](Output& output, const Progress& progress) {
                            writeCsv(*content.table, output, content.order.get(), progress);

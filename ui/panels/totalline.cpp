@@ -24,7 +24,7 @@ void TotalLine::setTotal(const Table* table, const Cells& total)
 {
     m_texts.clear();
     for (std::size_t column = 0; column < total.size(); ++column)
-        m_texts << (column == 0 ? "total" : shown(table->readableText(total[column], column)));
+        m_texts << (column == 0 ? "total" : toDisplayText(table->readableText(total[column], column)));
     setAccessibleName(m_texts.join(' ').simplified());
     setVisible(!total.empty());
     update();

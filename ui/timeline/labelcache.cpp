@@ -43,13 +43,13 @@ int LabelCache::widthOf(const std::string& text, Style style)
         m_widths.clear();
     const auto [entry, isNew] = m_widths.try_emplace(char(style) + text.substr(0, longestText));
     if (isNew)
-        entry->second = QFontMetrics(font(style)).horizontalAdvance(shown(text.substr(0, longestText))) + 1;
+        entry->second = QFontMetrics(font(style)).horizontalAdvance(toDisplayText(text.substr(0, longestText))) + 1;
     return entry->second;
 }
 
 QString LabelCache::fitted(const Label& label, int width) const
 {
-    const QString whole = shown(label.text.substr(0, longestText));
+    const QString whole = toDisplayText(label.text.substr(0, longestText));
     const QFontMetrics metrics(font(label.style));
     // What tells a name from its neighbours is often at its end: a pid, a number, "peak".
     if (QString text = metrics.elidedText(whole, Qt::ElideMiddle, width); text == whole || text.size() > 8)

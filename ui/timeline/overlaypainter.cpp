@@ -56,7 +56,8 @@ public:
         rule(right);
         const double middle =
             (std::max<double>(left, m_scene.labelWidth) + std::min<double>(right, m_scene.size.width())) / 2;
-        tag(shown(formatDuration(range.length(), m_scene.session.workspace.unit())), middle, 0.5, m_theme.accent);
+        tag(toDisplayText(formatDuration(range.length(), m_scene.session.workspace.unit())), middle, 0.5,
+            m_theme.accent);
     }
 
     void paintItem(const Item& item)

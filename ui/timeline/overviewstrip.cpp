@@ -30,7 +30,7 @@ OverviewStrip::OverviewStrip(Session& session, QWidget* parent)
         connect(&session.workspace, changed, this, &OverviewStrip::findLoad);
     for (const auto changed : {&Workspace::highlightsChanged, &Workspace::bookmarksChanged})
         connect(&session.workspace, changed, this, &OverviewStrip::redrawBackdrop);
-    for (const auto changed : {&SelectionModel::spotlightChanged, &SelectionModel::searchResultChanged})
+    for (const auto changed : {&SelectionModel::sampleMarksChanged, &SelectionModel::searchResultChanged})
         connect(&session.selection, changed, this, &OverviewStrip::redrawBackdrop);
     connect(&session.selection, &SelectionModel::rangeChanged, this, qOverload<>(&QWidget::update));
     connect(&session.viewport, &Viewport::changed, this, qOverload<>(&QWidget::update));
@@ -94,7 +94,7 @@ void OverviewStrip::drawBackdrop()
     painter.setFont(font());
     painter.setPen(theme.faintText);
     painter.drawText(QRect(6, 0, m_left - 12, height()), Qt::AlignRight | Qt::AlignVCenter,
-                     "whole trace, " + shown(formatDuration(workspace.range().length(), workspace.unit())));
+                     "whole trace, " + toDisplayText(formatDuration(workspace.range().length(), workspace.unit())));
     painter.fillRect(m_left, 0, m_right - m_left, height(), theme.background);
 
     painter.drawText(QRect(m_left, 0, m_right - m_left, height()), Qt::AlignCenter, m_failure);
@@ -119,10 +119,11 @@ void OverviewStrip::drawBackdrop()
             mark(highlights->united, workspace.traces()[trace].offset, 0, theme.highlight);
     }
 
-    if (const auto& spotlight = m_session.selection.spotlight())
-        mark(spotlight->united, workspace.traces()[spotlight->distribution.trace].offset, markHeight + 1, theme.accent);
+    if (const auto& sampleMarks = m_session.selection.sampleMarks())
+        mark(sampleMarks->united, workspace.traces()[sampleMarks->distribution.trace].offset, markHeight + 1,
+             theme.accent);
     if (const auto& result = m_session.selection.searchResult())
-        mark(result->marks, 0, 2 * markHeight + 2, theme.ink(Ink::Boosted));
+        mark(result->marks, 0, 2 * markHeight + 2, theme.ink(SpanStyle::Boosted));
     for (const Bookmark& bookmark : workspace.bookmarks())
         painter.fillRect(boxOf(bookmark.range).adjusted(0, height() - markHeight, 0, 0), theme.mark);
 }

@@ -96,7 +96,7 @@ void PlotHost::updateRuler()
     const auto ticker = axis.ticker().staticCast<QCPAxisTickerText>();
     ticker->clear();
     for (const Ruler::Mark& mark : ruler.marks) {
-        const QString label = shown(mark.label);
+        const QString label = toDisplayText(mark.label);
         const double room =
             std::min(m_scene.xOf(mark.time) - m_scene.labelWidth + 4, m_scene.size.width() - m_scene.xOf(mark.time));
         ticker->addTick(double(mark.time - view.begin),
@@ -111,11 +111,11 @@ void PlotHost::updateRuler()
     QStringList corner;
     for (const PlacedTrace& placed : workspace.traces()) {
         if (const std::string caveat = placed.trace->timeCaveat(); !caveat.empty())
-            corner << "time is " + shown(caveat);
+            corner << "time is " + toDisplayText(caveat);
     }
 
     if (ruler.origin || workspace.unit() == TimeUnit::Ticks)
-        corner << (ruler.origin ? shown(formatTime(*ruler.origin, workspace.unit())) : "ticks");
+        corner << (ruler.origin ? toDisplayText(formatTime(*ruler.origin, workspace.unit())) : "ticks");
     m_corner = corner.mid(std::max<qsizetype>(0, corner.size() - 2)).join('\n');
 
     m_plot->setBackground(m_theme.tinted(m_theme.text, 0.035));

@@ -37,7 +37,7 @@ std::optional<std::string> threadGroupKey(const Workspace& workspace, RowReferen
 {
     const Row& row = workspace.row(reference);
     const std::string_view grouping = workspace.options().text(groupThreadsOption);
-    if (row.kind != "thread" || grouping.empty() || (grouping == "process" && !row.processId))
+    if (row.kind != rowkind::thread || grouping.empty() || (grouping == "process" && !row.processId))
         return std::nullopt;
     return validUtf8(fmt::format("{}/{}/{}", reference.trace, grouping,
                                  grouping == "name" ? row.name : std::to_string(*row.processId)));

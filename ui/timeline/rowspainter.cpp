@@ -26,10 +26,10 @@ constexpr int foldMarkWidth = 12;
 
 std::optional<QColor> tintOfKind(const Theme& theme, const Row& row)
 {
-    if (row.layers.empty() || row.kind == "cpu" || row.kind == "cluster")
+    if (row.layers.empty() || row.kind == rowkind::cpu || row.kind == rowkind::cluster)
         return std::nullopt;
-    const Ink ink = row.kind == "thread" ? Ink::Running : row.layers.front().legend->ink;
-    return ink == Ink::Named ? theme.named(row.kind) : theme.ink(ink);
+    const SpanStyle ink = row.kind == rowkind::thread ? SpanStyle::Running : row.layers.front().legend->style;
+    return ink == SpanStyle::Named ? theme.named(row.kind) : theme.ink(ink);
 }
 
 } // namespace

@@ -4,17 +4,17 @@
 
 namespace tickscope {
 
-Strip::Shape Strip::shapeOf(Ink ink)
+Strip::Shape Strip::shapeOf(SpanStyle ink)
 {
     switch (ink) {
-    case Ink::Waiting:
-    case Ink::Tick:
+    case SpanStyle::Waiting:
+    case SpanStyle::Tick:
         return {1, 3};
-    case Ink::Blocked:
+    case SpanStyle::Blocked:
         return {2, 2};
-    case Ink::Interrupted:
+    case SpanStyle::Interrupted:
         return {3, 4};
-    case Ink::Boosted:
+    case SpanStyle::Boosted:
         return {0, 0};
     default:
         return {};

@@ -24,7 +24,7 @@ public:
         std::size_t last = bandCount - 1;
     };
 
-    static Shape shapeOf(Ink ink);
+    static Shape shapeOf(SpanStyle ink);
 
     void clear(int width, QRgb background);
     /// A column that is partly covered is paler, but never invisible.

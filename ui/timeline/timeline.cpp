@@ -89,7 +89,7 @@ void Timeline::watchSession()
     connect(workspace, &Workspace::highlightsChanged, this, redrawRows);
     connect(workspace, &Workspace::bookmarksChanged, this, redrawOverlay);
     for (const auto changed :
-         {&SelectionModel::rowsChanged, &SelectionModel::spotlightChanged, &SelectionModel::chainChanged})
+         {&SelectionModel::rowsChanged, &SelectionModel::sampleMarksChanged, &SelectionModel::chainChanged})
         connect(selection, changed, this, redrawRows);
     for (const auto changed : {&SelectionModel::rangeChanged, &SelectionModel::itemChanged,
                                &SelectionModel::eventChanged, &SelectionModel::hoverChanged})
@@ -263,7 +263,7 @@ QString Timeline::tipAt(QPoint position) const
 
     const auto placed = m_scene.lineAt(position.y());
     const auto row = placed ? placed->line->reference() : std::nullopt;
-    return row && position.x() < m_scene.labelWidth ? plainTip(shown(workspace.row(*row).title())) : QString();
+    return row && position.x() < m_scene.labelWidth ? plainTip(toDisplayText(workspace.row(*row).title())) : QString();
 }
 
 bool Timeline::event(QEvent* event)

@@ -33,9 +33,9 @@ void partLabels(std::span<LabelCache::Label> labels)
     }
 }
 
-bool isState(Ink ink)
+bool isState(SpanStyle ink)
 {
-    return ink == Ink::Idle || ink == Ink::Active;
+    return ink == SpanStyle::Idle || ink == SpanStyle::Active;
 }
 
 } // namespace
@@ -93,11 +93,11 @@ void TrackPainter::paint(Canvas& canvas, const PlacedLine& placed, RowReference 
 void TrackPainter::paintLayers(const Lane& lane)
 {
     const std::size_t firstLabel = lane.canvas.labels.size();
-    const bool sharesColumns =
-        std::ranges::any_of(lane.row.layers, [](const Layer& layer) { return layer.legend->ink == Ink::Active; });
+    const bool sharesColumns = std::ranges::any_of(
+        lane.row.layers, [](const Layer& layer) { return layer.legend->style == SpanStyle::Active; });
     m_strip.clear(lane.scale.width(), lane.background);
     for (const Layer& layer : lane.row.layers)
-        addLayer(lane, layer, sharesColumns && isState(layer.legend->ink));
+        addLayer(lane, layer, sharesColumns && isState(layer.legend->style));
     if (lane.row.layers.size() > 1)
         partLabels(std::span(lane.canvas.labels).subspan(firstLabel));
     addHighlights(lane);
@@ -107,22 +107,24 @@ void TrackPainter::paintLayers(const Lane& lane)
 void TrackPainter::addLayer(const Lane& lane, const Layer& layer, bool sharesColumns)
 {
     const Legend& legend = *layer.legend;
-    const QRgb colour = m_theme.ink(legend.ink, legend.depth).rgb();
-    const Strip::Shape shape = Strip::shapeOf(legend.ink);
-    const bool isTick = legend.ink == Ink::Tick || legend.ink == Ink::Warning || legend.ink == Ink::Error;
+    const QRgb colour = m_theme.ink(legend.style, legend.depth).rgb();
+    const Strip::Shape shape = Strip::shapeOf(legend.style);
+    const bool isTick =
+        legend.style == SpanStyle::Tick || legend.style == SpanStyle::Warning || legend.style == SpanStyle::Error;
     sampleSpans(*layer.track, lane.scale, m_runs);
     for (const PixelRun& run : m_runs) {
-        if (legend.ink == Ink::Named)
+        if (legend.style == SpanStyle::Named)
             addNamedRun(run, colourOf(&legend, run.value, legend.colourName), lane.background);
         else if (sharesColumns)
             m_strip.addShare(run, colour);
         else if (isTick)
-            m_strip.fill(run.left - (legend.ink == Ink::Tick ? 0 : 1), run.right + (legend.ink == Ink::Tick ? 0 : 1),
-                         colour, shape);
+            m_strip.fill(run.left - (legend.style == SpanStyle::Tick ? 0 : 1),
+                         run.right + (legend.style == SpanStyle::Tick ? 0 : 1), colour, shape);
         else
             m_strip.add(run, colour, shape);
-        if (legend.ink == Ink::Unknown || legend.ink == Ink::Gap)
-            m_strip.hatch(run, legend.ink == Ink::Gap ? m_theme.mark.rgb() : m_theme.tinted(m_theme.text, 0.32).rgb());
+        if (legend.style == SpanStyle::Unknown || legend.style == SpanStyle::Gap)
+            m_strip.hatch(run, legend.style == SpanStyle::Gap ? m_theme.mark.rgb()
+                                                              : m_theme.tinted(m_theme.text, 0.32).rgb());
         if (legend.label && hasRoomForLabel(lane, run))
             addLabel(lane, run, legend.label(*run.span));
     }
@@ -194,11 +196,11 @@ void TrackPainter::addHighlights(const Lane& lane)
 void TrackPainter::finishStrip(const Lane& lane, std::size_t firstLabel)
 {
     Canvas& canvas = lane.canvas;
-    if (const auto& spotlight = m_scene.session.selection.spotlight()) {
+    if (const auto& sampleMarks = m_scene.session.selection.sampleMarks()) {
         const RowReference subject = m_scene.session.workspace.subjectOf(lane.reference);
         const bool isOfCalls = m_scene.session.workspace.row(subject).calls != nullptr;
-        const auto tracks = spotlight->distribution.trace == subject.trace
-                              ? spotlight->tracksAt(isOfCalls ? subject.row : lane.reference.row, lane.depth)
+        const auto tracks = sampleMarks->distribution.trace == subject.trace
+                              ? sampleMarks->tracksAt(isOfCalls ? subject.row : lane.reference.row, lane.depth)
                               : std::array<const SpanTrack*, 2>{};
         std::vector<PixelRun> lit;
         for (const SpanTrack* track : tracks) {
@@ -208,7 +210,7 @@ void TrackPainter::finishStrip(const Lane& lane, std::size_t firstLabel)
             }
         }
         // The other rows are the context in which the lit ones are read.
-        if (tracks[0] || tracks[1] || (isOfCalls && spotlight->distribution.isOfCalls))
+        if (tracks[0] || tracks[1] || (isOfCalls && sampleMarks->distribution.isOfCalls))
             m_strip.dimExcept(lit, lane.background);
     }
 
@@ -258,7 +260,7 @@ void TrackPainter::paintCounter(const Lane& lane)
     // A value does not hold across a gap.
     m_runs.clear();
     for (const Layer& layer : lane.row.layers) {
-        if (layer.legend->ink == Ink::Gap)
+        if (layer.legend->style == SpanStyle::Gap)
             sampleSpans(*layer.track, lane.scale, m_runs);
     }
     for (std::size_t index = 0; index < m_steps.size() && m_steps[index].x < end; ++index) {
@@ -287,7 +289,7 @@ void TrackPainter::paintCounter(const Lane& lane)
     for (const PixelRun& gap : m_runs)
         std::fill(high.begin() + gap.left, high.begin() + gap.right, bottom + 1);
 
-    m_strip.clear(int(width), m_theme.ink(Ink::Named, 0.8F).rgb());
+    m_strip.clear(int(width), m_theme.ink(SpanStyle::Named, 0.8F).rgb());
     addHighlights(lane);
     std::vector<QRgb> line(width);
     std::vector<QRgb> fill(width);

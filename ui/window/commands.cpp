@@ -123,7 +123,7 @@ void Commands::addFileMenu()
                       [=](const QStringList& paths) { opener->openBaseline(paths); });
     });
     add(menu, "&Keep selection as baseline", {"Ctrl+B"}, [this] {
-        m_session.workspace.setBaseline(Side{m_session.workspace.traces(), m_session.selection.range()},
+        m_session.workspace.setBaseline(TraceScope{m_session.workspace.traces(), m_session.selection.range()},
                                         m_session.workspace.options());
     });
     add(
@@ -304,7 +304,7 @@ void Commands::showContextMenu(QPoint position)
     auto* menu = new QMenu(&m_parts.window);
     menu->setAttribute(Qt::WA_DeleteOnClose);
     const auto& rows = m_session.selection.rows();
-    if (!rows.empty() && m_session.workspace.row(rows.back()).kind == "thread")
+    if (!rows.empty() && m_session.workspace.row(rows.back()).kind == rowkind::thread)
         menu->addAction(action("Explain the worst wait"));
     for (const char* name :
          {"Zoom to selection", "Add a bookmark", "Keep selection as baseline", "Align two traces by this event", "",
@@ -351,7 +351,7 @@ void Commands::alignTraces()
     m_session.viewport.bringIntoView({time, time});
     const PlacedTrace& moved = m_session.workspace.traces()[moment->first];
     emit m_session.messages.status(
-        shown(moved.name() + " now has an offset of " + formatTime(moved.offset, moved.trace->unit)));
+        toDisplayText(moved.name() + " now has an offset of " + formatTime(moved.offset, moved.trace->unit)));
 }
 
 } // namespace tickscope

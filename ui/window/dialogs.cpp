@@ -63,7 +63,7 @@ void showOptionsDialog(QWidget* parent, Session& session)
     std::vector<const OptionSpec*> shownOptions;
     const auto add = [&](const OptionSpec* option) {
         if (std::ranges::count(shownOptions, option) == 0)
-            form->addRow(option->type == OptionType::Flag ? QString() : shown(option->label),
+            form->addRow(option->type == OptionType::Flag ? QString() : toDisplayText(option->label),
                          makeOptionEditor(session, *option));
         shownOptions.push_back(option);
     };
@@ -87,9 +87,9 @@ void showTracesDialog(QWidget* parent, Session& session, Opener& opener)
     form->addRow(new QLabel("An offset, in seconds, is added to every time of its trace."));
     const auto& traces = session.workspace.traces();
     for (std::size_t trace = 0; trace < traces.size(); ++trace) {
-        auto* name = new QLabel(shown(traces[trace].name()));
+        auto* name = new QLabel(toDisplayText(traces[trace].name()));
         name->setTextFormat(Qt::PlainText);
-        auto* offset = new QLineEdit(shown(formatScaled(traces[trace].offset, 9)));
+        auto* offset = new QLineEdit(toDisplayText(formatScaled(traces[trace].offset, 9)));
         offset->setAccessibleName("Offset of " + name->text());
         QObject::connect(offset, &QLineEdit::editingFinished, dialog, [&session, offset, trace] {
             const std::string text = offset->text().trimmed().remove(QRegularExpression("^\\+")).toStdString();
@@ -101,7 +101,7 @@ void showTracesDialog(QWidget* parent, Session& session, Opener& opener)
             else
                 emit session.messages.notice("'" + offset->text()
                                              + "' is not an offset: give seconds (-1.25), or a unit (300ms).");
-            offset->setText(shown(formatScaled(session.workspace.traces()[trace].offset, 9)));
+            offset->setText(toDisplayText(formatScaled(session.workspace.traces()[trace].offset, 9)));
         });
         auto* remove = new QPushButton("Remove");
         remove->setAutoDefault(false);
@@ -139,7 +139,7 @@ void askForTime(QWidget* parent, Session& session)
                            session.selection.setItem(Item{0, {range.shifted(-workspace.traces().front().offset)}});
                        session.viewport.frame(range);
                    } catch (const UsageError& error) {
-                       emit session.messages.notice(shown(error.what()));
+                       emit session.messages.notice(toDisplayText(error.what()));
                    }
                });
 }

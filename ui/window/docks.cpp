@@ -30,8 +30,9 @@ constexpr int layoutVersion = 1;
 void showTabsWithData(QTabWidget& tabs, std::span<const Analysis* const> offered)
 {
     const auto isOffered = [&](int tab) {
-        return std::ranges::any_of(
-            offered, [&](const Analysis* analysis) { return shown(analysis->name) == tabs.widget(tab)->objectName(); });
+        return std::ranges::any_of(offered, [&](const Analysis* analysis) {
+            return toDisplayText(analysis->name) == tabs.widget(tab)->objectName();
+        });
     };
     bool isAny = false;
     for (int tab = 0; tab < tabs.count(); ++tab)
@@ -49,7 +50,7 @@ Docks::Docks(QMainWindow& window, Session& session)
 {
     QStringList names;
     for (const Analysis* analysis : analyses())
-        names << shown(analysis->panel);
+        names << toDisplayText(analysis->panel);
     names.removeAll("");
     names.removeDuplicates();
     names.insert(names.size() - 1, "Events");
@@ -107,11 +108,11 @@ QWidget* Docks::makePanel(const QString& name)
     tabs->setDocumentMode(true);
     tabs->setTabBarAutoHide(true);
     for (const Analysis* analysis : analyses()) {
-        if (shown(analysis->panel) != name)
+        if (toDisplayText(analysis->panel) != name)
             continue;
         QWidget* side = analysis->name == "scenarios" ? new ScenarioInspector(m_session) : nullptr;
-        tabs->setTabToolTip(tabs->addTab(new AnalysisPanel(m_session, *analysis, side), shown(analysis->title)),
-                            shown(analysis->help));
+        tabs->setTabToolTip(tabs->addTab(new AnalysisPanel(m_session, *analysis, side), toDisplayText(analysis->title)),
+                            toDisplayText(analysis->help));
     }
 
     const auto update = [this, tabs] { showTabsWithData(*tabs, offeredAnalyses(m_session.workspace.traces())); };
@@ -133,7 +134,7 @@ void Docks::showThoseWithData()
         const bool hasData = name == "Events"    ? !workspace.isEmpty()
                            : name == "Bookmarks" ? !workspace.bookmarks().empty()
                                                  : std::ranges::any_of(offered, [&](const Analysis* analysis) {
-                                                       return shown(analysis->panel) == name;
+                                                       return toDisplayText(analysis->panel) == name;
                                                    });
         isSame = isSame && hasData != dock->isHidden();
         dock->setVisible(hasData);

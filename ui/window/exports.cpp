@@ -42,7 +42,7 @@ void saveView(Timeline& timeline, Session& session, const std::function<void()>&
                        try {
                            writeView(session, path, saved);
                        } catch (const std::runtime_error& error) {
-                           emit session.messages.notice(shown(error.what()));
+                           emit session.messages.notice(toDisplayText(error.what()));
                        }
                    });
 }
@@ -62,7 +62,7 @@ void exportReport(Timeline& timeline, Session& session)
                        ReportExtras extras{timeline.picture("timeline.png").toBase64().toStdString()};
                        for (const Bookmark& bookmark : workspace.bookmarks())
                            extras.notes.push_back({bookmark.range, bookmark.note.toStdString()});
-                       session.save(path, [side = Side{workspace.traces(), session.selection.range()},
+                       session.save(path, [side = TraceScope{workspace.traces(), session.selection.range()},
                                            baseline = workspace.baseline(), options = workspace.options(),
                                            extras](Output& output, const Progress& progress) {
                            output.write(htmlReport(side, baseline ? &*baseline : nullptr, offeredAnalyses(side.traces),

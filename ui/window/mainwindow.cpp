@@ -143,7 +143,7 @@ void MainWindow::showTraces()
 {
     QStringList names;
     for (const PlacedTrace& placed : m_session.workspace.traces())
-        names << shown(placed.name());
+        names << toDisplayText(placed.name());
     setWindowTitle(names.isEmpty() ? "Tickscope" : names.join(", ").replace("[*]", "[*][*]") + " – Tickscope");
     m_notice->hide();
     m_pages->setCurrentIndex(names.isEmpty() ? 0 : 1);

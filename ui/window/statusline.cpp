@@ -99,7 +99,7 @@ bool StatusLine::cancelWork()
 void StatusLine::showCursor()
 {
     const auto& time = m_session.selection.hover();
-    m_cursor->setText(time ? shown(formatTime(*time, m_session.workspace.unit())) : QString());
+    m_cursor->setText(time ? toDisplayText(formatTime(*time, m_session.workspace.unit())) : QString());
 }
 
 void StatusLine::showCounts()
@@ -111,10 +111,10 @@ void StatusLine::showCounts()
         problems += placed.trace->problems.total();
     QStringList parts;
     if (range)
-        parts << "selection " + shown(formatDuration(range->length(), workspace.unit()));
+        parts << "selection " + toDisplayText(formatDuration(range->length(), workspace.unit()));
     parts << counted(EventList(workspace.traces(), range.value_or(workspace.range())).size(), "event");
     if (const std::string caveat = workspace.timeCaveat(); !caveat.empty())
-        parts << shown(caveat);
+        parts << toDisplayText(caveat);
     if (!workspace.whyNoHighlights().isEmpty())
         parts << workspace.whyNoHighlights();
     else if (!workspace.highlightedItems().empty())
@@ -127,8 +127,8 @@ void StatusLine::showCounts()
     m_baseline->setVisible(baseline.has_value());
     if (baseline)
         m_baseline->setText(
-            "baseline: " + shown(excerpt(baseline->traces.front().name())).replace('&', "&&")
-            + (baseline->range ? ", " + shown(formatDuration(baseline->range->length(), workspace.unit())) : "")
+            "baseline: " + toDisplayText(excerpt(baseline->traces.front().name())).replace('&', "&&")
+            + (baseline->range ? ", " + toDisplayText(formatDuration(baseline->range->length(), workspace.unit())) : "")
             + "  ✕");
 }
 

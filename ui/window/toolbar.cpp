@@ -21,7 +21,7 @@ namespace {
 std::optional<QString> defaultRateOf(const Trace& trace)
 {
     if (trace.cycleClock)
-        return shown(formatValue(double(trace.cycleClock->hertz), "Hz")) + ", assumed";
+        return toDisplayText(formatValue(double(trace.cycleClock->hertz), ValueUnit::Hertz)) + ", assumed";
     const Format* format = findFormat(trace.format);
     if (trace.unit == TimeUnit::Ticks && format && std::ranges::count(format->options, &clockHzOption) > 0)
         return "not known";

@@ -161,7 +161,7 @@ void Welcome::openSample(const QStringList& names)
             if (!copy.open(QIODevice::ReadOnly) || copy.readAll() != bytes)
                 writeFile(nativePath(paths.back()), bytes.toStdString());
         } catch (const FileError& error) {
-            emit failed(shown(error.what()));
+            emit failed(toDisplayText(error.what()));
             return;
         }
     }

@@ -79,13 +79,13 @@ void stepThroughHighlights(Session& session, bool isForward)
 
 void stepThroughSpotlight(Session& session, bool isForward)
 {
-    const auto spotlight = session.selection.spotlight();
-    if (!spotlight || spotlight->distribution.samples.empty()) {
+    const auto sampleMarks = session.selection.sampleMarks();
+    if (!sampleMarks || sampleMarks->distribution.samples.empty()) {
         emit session.messages.status("First choose a scenario, a function or a histogram's bar");
         return;
     }
 
-    const Distribution& lit = spotlight->distribution;
+    const Distribution& lit = sampleMarks->distribution;
     const auto timeOf = [&](const Distribution::Sample& sample) {
         return session.workspace.rangeOf({lit.trace, sample.location}).begin;
     };
@@ -94,10 +94,10 @@ void stepThroughSpotlight(Session& session, bool isForward)
 
 void goToSample(Session& session, std::size_t place)
 {
-    const auto spotlight = session.selection.spotlight();
-    const Distribution& lit = spotlight->distribution;
+    const auto sampleMarks = session.selection.sampleMarks();
+    const Distribution& lit = sampleMarks->distribution;
     session.goTo(Item{lit.trace, lit.samples[place].location});
-    announce(session, shown(excerpt(lit.title)) + ':', place, lit.samples.size());
+    announce(session, toDisplayText(excerpt(lit.title)) + ':', place, lit.samples.size());
 }
 
 void stepThroughSearchHits(Session& session, bool isForward)

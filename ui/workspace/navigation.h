@@ -14,7 +14,7 @@ void stepAlongRow(Session& session, bool isForward);
 /// Back is towards the waker.
 void stepAlongChain(Session& session, bool isBack);
 
-/// One of the spotlight's samples.
+/// One of the sampleMarks's samples.
 void goToSample(Session& session, std::size_t place);
 void goToWorstWait(Session& session, RowReference row);
 /// Selects the row with that rowPath() and, if the selected range is that of something on it, that too. Throws

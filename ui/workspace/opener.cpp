@@ -157,7 +157,7 @@ void Opener::reloadFor(const OptionSpec& option)
 
     if (const View::Source* baseline = findIrreplaceable(view, option)) {
         m_session.workspace.setOption(option, m_loadedWith.text(option));
-        emit m_session.messages.notice(shown(option.label)
+        emit m_session.messages.notice(toDisplayText(option.label)
                                        + " stays as it was, since the baseline would have to be read again, and "
                                        + shownPath(baseline->path) + " no longer holds it. Stop comparing first.");
         return;
@@ -329,7 +329,7 @@ void Opener::compareWith(const Files& files)
     }
 
     load(std::move(view), [this](const View& loaded) {
-        Side baseline{tracesOf(loaded.sources), loaded.selection};
+        TraceScope baseline{tracesOf(loaded.sources), loaded.selection};
         // Every trace has the table of problems.
         if (comparableAnalyses(baseline, {m_session.workspace.traces()}).size() <= 1)
             emit failed("The two have no table in common, so there is nothing to compare.");
@@ -362,7 +362,7 @@ void Opener::show(const View& view)
     noticeDamage();
     if (!view.baselineFailure.empty())
         emit m_session.messages.notice("There is no comparison, for want of its baseline: "
-                                       + shown(view.baselineFailure));
+                                       + toDisplayText(view.baselineFailure));
 }
 
 /// Most problems only need their count in the status bar, but these make every figure mislead.
@@ -371,7 +371,7 @@ void Opener::noticeDamage()
     for (const PlacedTrace& placed : m_session.workspace.traces()) {
         for (const Problem& found : placed.trace->problems.all()) {
             if (found.kind == problem::damagedFile || found.kind == problem::wildTimestamp)
-                emit m_session.messages.notice(shown(placed.name() + ": " + found.message));
+                emit m_session.messages.notice(toDisplayText(placed.name() + ": " + found.message));
         }
     }
 }
@@ -404,7 +404,7 @@ void Opener::noticeChangedFiles()
     for (const PlacedTrace& placed : m_session.workspace.traces()) {
         if (!m_job.isRunning() && placed.trace->fileChanged && placed.trace->fileChanged()) {
             m_watch.stop();
-            emit m_session.messages.notice(shown(placed.name())
+            emit m_session.messages.notice(toDisplayText(placed.name())
                                                + " has changed on disk. What is shown is the earlier recording.",
                                            {"Reload", [this] { reload(); }});
         }

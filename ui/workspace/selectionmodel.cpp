@@ -39,9 +39,9 @@ void SelectionModel::setCall(const std::optional<CallChoice>& call)
     change(m_call, call, &SelectionModel::callChanged);
 }
 
-void SelectionModel::setSpotlight(std::shared_ptr<const Spotlight> spotlight)
+void SelectionModel::setSampleMarks(std::shared_ptr<const SampleMarks> sampleMarks)
 {
-    change(m_spotlight, std::move(spotlight), &SelectionModel::spotlightChanged);
+    change(m_sampleMarks, std::move(sampleMarks), &SelectionModel::sampleMarksChanged);
 }
 
 void SelectionModel::setSearchResult(std::shared_ptr<const SearchResult> result)
@@ -65,15 +65,15 @@ void SelectionModel::clear()
     setRows({});
     setEvent(std::nullopt);
     setCall(std::nullopt);
-    setSpotlight(nullptr);
+    setSampleMarks(nullptr);
     setRange(std::nullopt);
 }
 
 std::optional<std::size_t> SelectionModel::placeInSpotlight() const
 {
-    if (!m_item || !m_spotlight || m_spotlight->distribution.trace != m_item->trace)
+    if (!m_item || !m_sampleMarks || m_sampleMarks->distribution.trace != m_item->trace)
         return std::nullopt;
-    const auto& samples = m_spotlight->distribution.samples;
+    const auto& samples = m_sampleMarks->distribution.samples;
     for (const auto& sample :
          std::ranges::equal_range(samples, m_item->location.range.begin, {},
                                   [](const Distribution::Sample& other) { return other.location.range.begin; })) {

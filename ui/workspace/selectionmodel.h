@@ -42,7 +42,7 @@ public:
     const std::vector<RowReference>& rows() const { return m_rows; }
     const std::optional<EventReference>& currentEvent() const { return m_event; }
     const std::optional<CallChoice>& call() const { return m_call; }
-    const std::shared_ptr<const Spotlight>& spotlight() const { return m_spotlight; }
+    const std::shared_ptr<const SampleMarks>& sampleMarks() const { return m_sampleMarks; }
     const std::shared_ptr<const SearchResult>& searchResult() const { return m_searchResult; }
     const Chain& chain() const { return m_chain; }
     const std::optional<Nanos>& hover() const { return m_hover; }
@@ -54,13 +54,13 @@ public:
     void setRows(std::vector<RowReference> rows);
     void setEvent(std::optional<EventReference> event);
     void setCall(const std::optional<CallChoice>& call);
-    void setSpotlight(std::shared_ptr<const Spotlight> spotlight);
+    void setSampleMarks(std::shared_ptr<const SampleMarks> sampleMarks);
     void setSearchResult(std::shared_ptr<const SearchResult> result);
     void setChain(Chain chain);
     void setHover(std::optional<Nanos> time);
     void clear();
 
-    /// The item's place among the spotlight's samples, and in the chain.
+    /// The item's place among the sampleMarks's samples, and in the chain.
     std::optional<std::size_t> placeInSpotlight() const;
     std::optional<std::size_t> placeInChain() const;
 
@@ -70,7 +70,7 @@ signals:
     void rowsChanged();
     void eventChanged();
     void callChanged();
-    void spotlightChanged();
+    void sampleMarksChanged();
     void searchResultChanged();
     void chainChanged();
     void hoverChanged();
@@ -92,7 +92,7 @@ private:
     std::vector<RowReference> m_rows;
     std::optional<EventReference> m_event;
     std::optional<CallChoice> m_call;
-    std::shared_ptr<const Spotlight> m_spotlight;
+    std::shared_ptr<const SampleMarks> m_sampleMarks;
     std::shared_ptr<const SearchResult> m_searchResult;
     Chain m_chain;
     std::optional<Nanos> m_hover;

@@ -22,7 +22,7 @@ Session::Session()
         emit messages.notice("The call's scenario was not found: " + cause);
     })
     , m_spotlightJob([this](const QString& cause) {
-        selection.setSpotlight(nullptr);
+        selection.setSampleMarks(nullptr);
         emit messages.notice("The scenario's occurrences are not lit: " + cause);
     })
 {
@@ -39,7 +39,7 @@ Session::Session()
     connect(&workspace, &Workspace::offsetsChanged, this, [this] { selection.setEvent(std::nullopt); });
     connect(&workspace, &Workspace::optionChanged, this, [this] {
         selection.setCall(std::nullopt);
-        selection.setSpotlight(nullptr);
+        selection.setSampleMarks(nullptr);
         findChosenCall();
     });
     connect(&selection, &SelectionModel::rangeChanged, this, [this] {
@@ -84,10 +84,10 @@ void Session::findChosenCall()
     const Location location{item->location.range, subject.row, item->location.depth};
     const auto work = [placed = workspace.traces()[subject.trace], range = selection.range(),
                        options = workspace.options(), location](Progress& progress) {
-        return mine({*placed.trace, placed.ownRange(range), options, progress})->locate(location);
+        return findScenarios({*placed.trace, placed.ownRange(range), options, progress})->locate(location);
     };
 
-    m_callJob.start(work, [this, subject, location](const std::optional<Mining::Found>& found) {
+    m_callJob.start(work, [this, subject, location](const std::optional<ScenarioSet::Found>& found) {
         // Stepping through a function's calls or a histogram's bar must not replace them.
         const QScopedValueRollback keeping(m_keepsSpotlight, selection.placeInSpotlight().has_value());
         selection.setCall(found ? std::optional(CallChoice{subject.trace, found->position, location}) : std::nullopt);
@@ -99,20 +99,21 @@ void Session::lightChosenCall()
     const auto& call = selection.call();
     if (!call) {
         m_spotlightJob.cancel();
-        selection.setSpotlight(nullptr);
+        selection.setSampleMarks(nullptr);
         return;
     }
 
     const auto work = [placed = workspace.traces()[call->trace], range = selection.range(),
                        options = workspace.options(), call = *call](Progress& progress) {
-        Distribution durations =
-            mine({*placed.trace, placed.ownRange(range), options, progress})->durationsOf(call.position, progress);
+        Distribution durations = findScenarios({*placed.trace, placed.ownRange(range), options, progress})
+                                     ->durationsOf(call.position, progress);
         durations.trace = call.trace;
-        return durations.samples.empty() ? nullptr : std::make_shared<const Spotlight>(std::move(durations));
+        return durations.samples.empty() ? nullptr : std::make_shared<const SampleMarks>(std::move(durations));
     };
 
-    m_spotlightJob.start(
-        work, [this](std::shared_ptr<const Spotlight> spotlight) { selection.setSpotlight(std::move(spotlight)); });
+    m_spotlightJob.start(work, [this](std::shared_ptr<const SampleMarks> sampleMarks) {
+        selection.setSampleMarks(std::move(sampleMarks));
+    });
 }
 
 void Session::save(const QString& path, const std::function<void(Output&, const Progress&)>& write,
@@ -121,7 +122,7 @@ void Session::save(const QString& path, const std::function<void(Output&, const 
     std::vector<std::string> inputs;
     for (const PlacedTrace& placed : workspace.traces())
         std::ranges::copy(inputFiles(*placed.trace, workspace.options()), std::back_inserter(inputs));
-    for (const PlacedTrace& placed : workspace.baseline().value_or(Side{}).traces)
+    for (const PlacedTrace& placed : workspace.baseline().value_or(TraceScope{}).traces)
         std::ranges::copy(inputFiles(*placed.trace, workspace.baselineOptions()), std::back_inserter(inputs));
 
     const auto work = [inputs, target = nativePath(path), write](Progress& progress) {

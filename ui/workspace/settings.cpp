@@ -15,12 +15,12 @@ bool isWriting = true;
 
 QString keyOf(const OptionSpec& option)
 {
-    return "options/" + shown(option.name);
+    return "options/" + toDisplayText(option.name);
 }
 
 QString historyKeyOf(const OptionSpec& option)
 {
-    return "earlier/" + shown(option.name);
+    return "earlier/" + toDisplayText(option.name);
 }
 
 } // namespace
@@ -56,7 +56,7 @@ QStringList Settings::earlierValues(const OptionSpec& option) const
 void Settings::rememberOption(const OptionSpec& option, const Options& options)
 {
     constexpr int mostValues = 10;
-    const QString value = shown(options.text(option));
+    const QString value = toDisplayText(options.text(option));
     if (option.recall == Recall::Applied)
         setValue(keyOf(option), value);
     if (option.recall == Recall::Offered && !value.isEmpty()) {

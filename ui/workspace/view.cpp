@@ -138,7 +138,8 @@ void applyView(const View& view, Session& session)
 
     Workspace& workspace = session.workspace;
     if (view.baseline)
-        workspace.setBaseline(Side{tracesOf(view.baseline->sources), view.baseline->range}, view.baseline->options);
+        workspace.setBaseline(TraceScope{tracesOf(view.baseline->sources), view.baseline->range},
+                              view.baseline->options);
     else
         workspace.setBaseline(std::nullopt);
     workspace.setTraces(tracesOf(view.sources), view.options);

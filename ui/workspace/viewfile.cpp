@@ -81,7 +81,7 @@ std::vector<const OptionSpec*> allOptions()
 /// As text, since a JSON number cannot hold an epoch stamp to the nanosecond.
 QString timeValue(Nanos time)
 {
-    return shown(formatScaled(time, 9));
+    return toDisplayText(formatScaled(time, 9));
 }
 
 QJsonValue rangeValue(const std::optional<TimeRange>& range)
@@ -226,7 +226,7 @@ Options readOptions(const QJsonObject& side, const Folders& folders)
 {
     Options options;
     for (const OptionSpec* option : allOptions()) {
-        const QString value = optionText(side["options"][shown(option->name)], *option);
+        const QString value = optionText(side["options"][toDisplayText(option->name)], *option);
         const bool isPath = option->type == OptionType::File && !value.isEmpty();
         options.set(*option, isPath ? findFile(folders, value) : value.toStdString());
     }
@@ -249,7 +249,7 @@ QJsonArray sourcesValue(const std::vector<View::Source>& sources, const fs::path
     QJsonArray traces;
     for (const View::Source& source : sources)
         traces.append(QJsonObject{{"path", relativePath(source.path, folder)},
-                                  {"format", shown(source.format)},
+                                  {"format", toDisplayText(source.format)},
                                   {"offset", timeValue(source.offset)},
                                   {"events", qint64(source.events.value_or(0))},
                                   {"range", rangeValue(source.range)}});
@@ -261,7 +261,7 @@ QJsonObject optionsValue(const Options& options, const std::vector<const OptionS
     QJsonObject values;
     for (const OptionSpec* option : kept) {
         if (const std::string value(options.text(*option)); !value.empty())
-            values[shown(option->name)] =
+            values[toDisplayText(option->name)] =
                 option->type == OptionType::File ? relativePath(value, folder) : QString::fromStdString(value);
     }
     return values;

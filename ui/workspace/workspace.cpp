@@ -93,7 +93,7 @@ std::string Workspace::timeCaveat() const
     return {};
 }
 
-void Workspace::setBaseline(std::optional<Side> baseline, Options loadedWith)
+void Workspace::setBaseline(std::optional<TraceScope> baseline, Options loadedWith)
 {
     m_baseline = std::move(baseline);
     m_baselineOptions = std::move(loadedWith);

@@ -81,10 +81,10 @@ public:
     /// Empty once they have been found, even if there are none.
     const QString& whyNoHighlights() const { return m_highlights.whyNone; }
 
-    const std::optional<Side>& baseline() const { return m_baseline; }
+    const std::optional<TraceScope>& baseline() const { return m_baseline; }
     /// Those that it was loaded with.
     const Options& baselineOptions() const { return m_baselineOptions; }
-    void setBaseline(std::optional<Side> baseline, Options loadedWith = {});
+    void setBaseline(std::optional<TraceScope> baseline, Options loadedWith = {});
 
     const std::vector<Bookmark>& bookmarks() const { return m_bookmarks; }
     void setBookmarks(std::vector<Bookmark> bookmarks);
@@ -119,7 +119,7 @@ private:
     Options m_options;
     std::vector<std::shared_ptr<const DerivedRows>> m_derived;
     AllHighlights m_highlights;
-    std::optional<Side> m_baseline;
+    std::optional<TraceScope> m_baseline;
     Options m_baselineOptions;
     std::vector<Bookmark> m_bookmarks;
     std::vector<Bookmark> m_savedBookmarks;

@@ -97,54 +97,55 @@ std::string remarkOn(const Query& query, bool isEmpty)
     return query.trace.callTicksPerSecond ? "" : "The trace has no durations, so only the shapes are known.";
 }
 
-Link linkTo(const Mining& mining, std::size_t occurrence, std::optional<std::uint32_t> node = std::nullopt)
+Link linkTo(const ScenarioSet& scenarioSet, std::size_t occurrence, std::optional<std::uint32_t> node = std::nullopt)
 {
-    const Location location = mining.locationOf(mining.occurrences[occurrence]);
+    const Location location = scenarioSet.locationOf(scenarioSet.occurrences[occurrence]);
     return {.row = location.row,
             .range = location.range,
-            .position = CallPosition{mining.scenarios[mining.scenarioOf[occurrence]].shape, node}};
+            .position = CallPosition{scenarioSet.scenarios[scenarioSet.scenarioOf[occurrence]].shape, node}};
 }
 
 Table computeScenarios(const Query& query)
 {
-    const MiningPointer mining = mine(query);
+    const ScenarioSetPointer scenarioSet = findScenarios(query);
     Table table{.columns = columnsFor(query.trace, scenarioColumns, cycleColumns),
-                .note = remarkOn(query, mining->scenarios.empty()),
+                .note = remarkOn(query, scenarioSet->scenarios.empty()),
                 .weight = 1};
-    const auto& items = table.setItems(mining->inOrder(), [mining](std::uint32_t index) {
-        const Scenario& scenario = mining->scenarios[index];
-        Cells cells{whole(scenario.number), scenario.appearances, whole(scenario.rootCount), whole(scenario.nodeCount),
-                    whole(mining->numberOf(scenario.firstOccurrence))};
-        append(cells, durationCells(*mining->trace, scenario.spans));
-        append(cells, {percentOf(scenario.appearances, std::ssize(mining->occurrences)), scenario.isRare ? "rare" : "",
-                       mining->shapeText(index)});
-        appendCycles(cells, *mining->trace, scenario.spans);
+    const auto& items = table.setItems(scenarioSet->inOrder(), [scenarioSet](std::uint32_t index) {
+        const Scenario& scenario = scenarioSet->scenarios[index];
+        Cells cells{integerCell(scenario.number), scenario.appearances, integerCell(scenario.rootCount),
+                    integerCell(scenario.nodeCount), integerCell(scenarioSet->numberOf(scenario.firstOccurrence))};
+        append(cells, durationCells(*scenarioSet->trace, scenario.spans));
+        append(cells, {percentOf(scenario.appearances, std::ssize(scenarioSet->occurrences)),
+                       scenario.isRare ? "rare" : "", scenarioSet->shapeText(index)});
+        appendCycles(cells, *scenarioSet->trace, scenario.spans);
         return cells;
     });
 
     table.isMarked = [](const Cells& cells) { return cells[10] == Cell("rare"); };
-    table.identity = [mining, &items](std::size_t row) { return mining->shapeText(items[row]); };
+    table.identity = [scenarioSet, &items](std::size_t row) { return scenarioSet->shapeText(items[row]); };
     table.leadingColumns = {0, 1, 5, 6, 7, 8, 11, 10};
     leadWithCycles(table);
-    table.link = [mining, &items](std::size_t row) {
-        return linkTo(*mining, mining->scenarios[items[row]].slowestOccurrence);
+    table.link = [scenarioSet, &items](std::size_t row) {
+        return linkTo(*scenarioSet, scenarioSet->scenarios[items[row]].slowestOccurrence);
     };
-    table.distribution = [mining, &items](std::size_t row, const Progress& progress) {
-        return mining->durationsOf({mining->scenarios[items[row]].shape}, progress);
+    table.distribution = [scenarioSet, &items](std::size_t row, const Progress& progress) {
+        return scenarioSet->durationsOf({scenarioSet->scenarios[items[row]].shape}, progress);
     };
     return table;
 }
 
 /// "a > b > c". A long path keeps its end, after the hash of the whole.
-std::string pathText(const Mining& mining, std::span<const ScenarioNode> nodes, std::uint32_t node, std::uint64_t hash)
+std::string pathText(const ScenarioSet& scenarioSet, std::span<const ScenarioNode> nodes, std::uint32_t node,
+                     std::uint64_t hash)
 {
     constexpr int mostNames = 12;
-    std::string text(mining.nameOf(nodes[node]));
+    std::string text(scenarioSet.nameOf(nodes[node]));
     int names = 1;
     for (auto above = nodes[node].parent; above; above = nodes[*above].parent) {
         if (++names > mostNames)
             return fmt::format("{:016x} ... > {}", hash, text);
-        text = fmt::format("{} > {}", mining.nameOf(nodes[*above]), text);
+        text = fmt::format("{} > {}", scenarioSet.nameOf(nodes[*above]), text);
     }
 
     return text;
@@ -158,29 +159,29 @@ Table computeCallTrees(const Query& query)
         std::uint64_t pathHash;
     };
 
-    const MiningPointer mining = mine(query);
+    const ScenarioSetPointer scenarioSet = findScenarios(query);
     std::vector<Place> places;
-    for (const std::uint32_t scenario : mining->inOrder()) {
+    for (const std::uint32_t scenario : scenarioSet->inOrder()) {
         const std::size_t first = places.size();
-        for (const ScenarioNode& node : mining->nodesOf(scenario))
+        for (const ScenarioNode& node : scenarioSet->nodesOf(scenario))
             places.push_back({scenario, std::uint32_t(places.size() - first),
                               mixHash(node.parent ? places[first + *node.parent].pathHash : 0,
-                                      mining->vocabulary.hash(node.function))});
+                                      scenarioSet->functions.hash(node.function))});
     }
 
     Table table{.columns = columnsFor(query.trace, treeColumns, cycleColumns),
                 .note = remarkOn(query, places.empty()),
                 .tree = TreeHint{3, 4},
                 .weight = 5};
-    const auto& items = table.setItems(std::move(places), [mining](const Place& place) {
-        const ScenarioNode& node = mining->nodesOf(place.scenario)[place.node];
+    const auto& items = table.setItems(std::move(places), [scenarioSet](const Place& place) {
+        const ScenarioNode& node = scenarioSet->nodesOf(place.scenario)[place.node];
         const CallStatistics& calls = node.statistics;
-        const Trace& trace = *mining->trace;
-        Cells cells{whole(mining->scenarios[place.scenario].number),
-                    whole(place.node),
-                    node.parent ? whole(*node.parent) : Cell(),
-                    whole(node.depth),
-                    textCell(mining->nameOf(node)),
+        const Trace& trace = *scenarioSet->trace;
+        Cells cells{integerCell(scenarioSet->scenarios[place.scenario].number),
+                    integerCell(place.node),
+                    node.parent ? integerCell(*node.parent) : Cell(),
+                    integerCell(node.depth),
+                    textCell(scenarioSet->nameOf(node)),
                     calls.durations.count};
         append(cells, durationCells(trace, calls.durations));
         append(cells, {meanCell(trace, calls.selfTotal, calls.selfCount),
@@ -189,14 +190,14 @@ Table computeCallTrees(const Query& query)
         return cells;
     });
     leadWithCycles(table);
-    table.identity = [mining, &items](std::size_t row) {
-        return pathText(*mining, mining->nodesOf(items[row].scenario), items[row].node, items[row].pathHash);
+    table.identity = [scenarioSet, &items](std::size_t row) {
+        return pathText(*scenarioSet, scenarioSet->nodesOf(items[row].scenario), items[row].node, items[row].pathHash);
     };
-    table.link = [mining, &items](std::size_t row) {
-        return linkTo(*mining, mining->scenarios[items[row].scenario].slowestOccurrence, items[row].node);
+    table.link = [scenarioSet, &items](std::size_t row) {
+        return linkTo(*scenarioSet, scenarioSet->scenarios[items[row].scenario].slowestOccurrence, items[row].node);
     };
-    table.distribution = [mining, &items](std::size_t row, const Progress& progress) {
-        return mining->durationsOf({mining->scenarios[items[row].scenario].shape, items[row].node}, progress);
+    table.distribution = [scenarioSet, &items](std::size_t row, const Progress& progress) {
+        return scenarioSet->durationsOf({scenarioSet->scenarios[items[row].scenario].shape, items[row].node}, progress);
     };
     return table;
 }
@@ -230,15 +231,15 @@ Table computeFunctions(const Query& query)
 
 Table computeOccurrences(const Query& query)
 {
-    const MiningPointer mining = mine(query);
+    const ScenarioSetPointer scenarioSet = findScenarios(query);
     Table table{.columns = columnsFor(query.trace, occurrenceColumns, occurrenceCycleColumns),
-                .rowCount = mining->occurrences.size(),
-                .note = remarkOn(query, mining->occurrences.empty())};
-    table.row = [mining](std::size_t row) {
-        const Forest& forest = mining->occurrences[row];
-        const Trace& trace = *mining->trace;
-        const auto span = mining->spanOf(forest);
-        Cells cells{whole(mining->scenarios[mining->scenarioOf[row]].number), forest.start,
+                .rowCount = scenarioSet->occurrences.size(),
+                .note = remarkOn(query, scenarioSet->occurrences.empty())};
+    table.row = [scenarioSet](std::size_t row) {
+        const Forest& forest = scenarioSet->occurrences[row];
+        const Trace& trace = *scenarioSet->trace;
+        const auto span = scenarioSet->spanOf(forest);
+        Cells cells{integerCell(scenarioSet->scenarios[scenarioSet->scenarioOf[row]].number), forest.start,
                     span ? meanCell(trace, *span, 1) : Cell(), trace.rows[forest.row].title()};
         if (trace.cycleClock)
             cells.emplace_back();
@@ -247,7 +248,7 @@ Table computeOccurrences(const Query& query)
         return cells;
     };
 
-    table.link = [mining](std::size_t row) { return linkTo(*mining, row); };
+    table.link = [scenarioSet](std::size_t row) { return linkTo(*scenarioSet, row); };
     return table;
 }
 

@@ -34,17 +34,17 @@ Location placeOf(const Call& call, RowId row)
 
 /// Calls `visit(function, call, visit, row)` for each call that the rules keep and the range counts.
 template <typename Visitor>
-void forEachCountedCall(const Query& query, const ShapeRules& rules, const Vocabulary& vocabulary, Visitor visitor)
+void forEachCountedCall(const Query& query, const ShapeRules& rules, const FunctionTable& functions, Visitor visitor)
 {
-    Shaper shaper(query.trace, rules, vocabulary);
-    for (const Forest& forest : findForests(query, rules, vocabulary)) {
+    Shaper shaper(query.trace, rules, functions);
+    for (const Forest& forest : findForests(query, rules, functions)) {
         query.progress.throwIfCancelled();
         shaper.shape(forest);
         const Column<Call>& calls = query.trace.rows[forest.row].calls->calls();
         for (const Shaper::Visit& visit : shaper.visits()) {
             const Call& call = calls[visit.call];
             if (beginsInRange(query, forest.batch != 0 ? forest.start : call.start))
-                visitor(vocabulary[call.name].function, call, visit, forest.row);
+                visitor(functions[call.name].function, call, visit, forest.row);
         }
     }
 }
@@ -82,13 +82,13 @@ Cells durationCells(const Trace& trace, const Summary& ticks)
             meanCell(trace, ticks.greatest, 1), meanCell(trace, Wide(ticks.greatest) - ticks.least, 1)};
 }
 
-Mining::Mining(const Query& query, ShapeRules shapeRules, const Mining* whole)
+ScenarioSet::ScenarioSet(const Query& query, ShapeRules shapeRules, const ScenarioSet* whole)
     : trace(query.trace.shared_from_this())
     , rules(std::move(shapeRules))
-    , vocabulary(query.trace, rules, query.progress)
-    , occurrences(findForests(query, rules, vocabulary))
+    , functions(query.trace, rules, query.progress)
+    , occurrences(findForests(query, rules, functions))
 {
-    Shaper shaper(*trace, rules, vocabulary);
+    Shaper shaper(*trace, rules, functions);
     for (const Forest forest : occurrences) {
         query.progress.throwIfCancelled();
         if (!beginsInRange(query, forest.start) || (forest.batch == 0 && !callOf(forest, forest.firstCall).complete))
@@ -122,11 +122,11 @@ Mining::Mining(const Query& query, ShapeRules shapeRules, const Mining* whole)
     }));
 }
 
-std::uint32_t Mining::scenarioFor(const std::vector<Shaper::Node>& shape)
+std::uint32_t ScenarioSet::scenarioFor(const std::vector<Shaper::Node>& shape)
 {
     std::uint64_t hash = 0;
     for (const Shaper::Node& node : shape)
-        hash = mixHash(hash + node.depth, vocabulary.hash(node.function));
+        hash = mixHash(hash + node.depth, functions.hash(node.function));
     const auto isSame = [](const Shaper::Node& a, const ScenarioNode& b) {
         return a.function == b.function && a.depth == b.depth;
     };
@@ -153,14 +153,14 @@ std::uint32_t Mining::scenarioFor(const std::vector<Shaper::Node>& shape)
     return m_byShape[hash] = std::uint32_t(scenarios.size() - 1);
 }
 
-std::string_view Mining::rootOf(std::size_t scenario) const
+std::string_view ScenarioSet::rootOf(std::size_t scenario) const
 {
     // After a reboot, the function's dumps are on a row with a number.
     const Forest& first = occurrences[scenarios[scenario].firstOccurrence];
     return batchOf(first) ? before(trace->rows[first.row].name, " #") : nameOf(nodesOf(scenario).front());
 }
 
-void Mining::findRareScenarios()
+void ScenarioSet::findRareScenarios()
 {
     std::unordered_map<std::string_view, std::uint32_t> commonest;
     for (std::uint32_t index = 0; index < scenarios.size(); ++index) {
@@ -178,13 +178,13 @@ void Mining::findRareScenarios()
     }
 }
 
-std::optional<std::uint32_t> Mining::find(std::uint64_t shape) const
+std::optional<std::uint32_t> ScenarioSet::find(std::uint64_t shape) const
 {
     const auto found = m_byShape.find(shape);
     return found == m_byShape.end() ? std::nullopt : std::optional(found->second);
 }
 
-std::vector<std::uint32_t> Mining::inOrder() const
+std::vector<std::uint32_t> ScenarioSet::inOrder() const
 {
     std::vector<std::uint32_t> order(scenarios.size());
     std::iota(order.begin(), order.end(), 0);
@@ -192,7 +192,7 @@ std::vector<std::uint32_t> Mining::inOrder() const
     return order;
 }
 
-std::string Mining::shapeText(std::size_t scenario) const
+std::string ScenarioSet::shapeText(std::size_t scenario) const
 {
     constexpr std::size_t longest = 160;
     std::string text;
@@ -211,34 +211,34 @@ std::string Mining::shapeText(std::size_t scenario) const
     return text + std::string(depth.value_or(0), ')');
 }
 
-const CallBatch* Mining::batchOf(const Forest& occurrence) const
+const CallBatch* ScenarioSet::batchOf(const Forest& occurrence) const
 {
     return occurrence.batch == 0 ? nullptr : &trace->rows[occurrence.row].calls->batches()[occurrence.batch - 1];
 }
 
-std::optional<std::int64_t> Mining::spanOf(const Forest& occurrence) const
+std::optional<std::int64_t> ScenarioSet::spanOf(const Forest& occurrence) const
 {
     const CallBatch* batch = batchOf(occurrence);
     return batch ? batch->duration : callOf(occurrence, occurrence.firstCall).duration;
 }
 
-Location Mining::locationOf(const Forest& occurrence) const
+Location ScenarioSet::locationOf(const Forest& occurrence) const
 {
     const CallBatch* batch = batchOf(occurrence);
     return {batch ? batch->range : TimeRange{occurrence.start, callOf(occurrence, occurrence.firstCall).end},
             occurrence.row};
 }
 
-std::size_t Mining::numberOf(std::size_t occurrence) const
+std::size_t ScenarioSet::numberOf(std::size_t occurrence) const
 {
     const CallBatch* batch = batchOf(occurrences[occurrence]);
     return batch ? batch->number : m_occurrencesBefore + occurrence + 1;
 }
 
-std::optional<Mining::Found> Mining::locate(const Location& location) const
+std::optional<ScenarioSet::Found> ScenarioSet::locate(const Location& location) const
 {
     std::optional<Found> around;
-    Shaper shaper(*trace, rules, vocabulary);
+    Shaper shaper(*trace, rules, functions);
     for (std::size_t index = 0; index < occurrences.size(); ++index) {
         const Forest& forest = occurrences[index];
         if (forest.row != location.row || forest.start > location.range.middle()
@@ -257,7 +257,7 @@ std::optional<Mining::Found> Mining::locate(const Location& location) const
     return around;
 }
 
-Distribution Mining::durationsOf(CallPosition position, const Progress& progress) const
+Distribution ScenarioSet::durationsOf(CallPosition position, const Progress& progress) const
 {
     Distribution durations{.unit = trace->unit, .isOfCalls = true};
     const auto scenario = find(position.shape);
@@ -267,7 +267,7 @@ Distribution Mining::durationsOf(CallPosition position, const Progress& progress
     if (position.node)
         durations.title =
             fmt::format("{} in scenario {}", nameOf(nodesOf(*scenario)[*position.node]), scenarios[*scenario].number);
-    Shaper shaper(*trace, rules, vocabulary);
+    Shaper shaper(*trace, rules, functions);
     for (std::size_t index = 0; index < occurrences.size(); ++index) {
         const Forest& forest = occurrences[index];
         if (scenarioOf[index] != scenario)
@@ -289,28 +289,28 @@ Distribution Mining::durationsOf(CallPosition position, const Progress& progress
     return durations;
 }
 
-MiningPointer mine(const Query& query)
+ScenarioSetPointer findScenarios(const Query& query)
 {
-    static SharedResults<std::tuple<const Trace*, TimeRange, ShapeRules, bool>, Mining> results;
+    static SharedResults<std::tuple<const Trace*, TimeRange, ShapeRules, bool>, ScenarioSet> results;
     const ShapeRules rules(query.options);
     const bool borrowsNumbers = query.options.flag(keepNumbersOption) && query.range != query.trace.range;
     return results.get({&query.trace, query.range, rules, borrowsNumbers}, [&] {
-        const MiningPointer whole =
-            borrowsNumbers ? mine({query.trace, query.trace.range, query.options, query.progress}) : nullptr;
-        return std::make_shared<Mining>(query, rules, whole.get());
+        const ScenarioSetPointer whole =
+            borrowsNumbers ? findScenarios({query.trace, query.trace.range, query.options, query.progress}) : nullptr;
+        return std::make_shared<ScenarioSet>(query, rules, whole.get());
     });
 }
 
 std::vector<FunctionStatistics> findFunctions(const Query& query)
 {
     const ShapeRules rules(query.options);
-    const Vocabulary vocabulary(query.trace, rules, query.progress);
+    const FunctionTable functions(query.trace, rules, query.progress);
     std::vector<FunctionStatistics> functions;
-    std::vector<std::uint32_t> placePlusOne(vocabulary.size());
-    forEachCountedCall(query, rules, vocabulary,
+    std::vector<std::uint32_t> placePlusOne(functions.size());
+    forEachCountedCall(query, rules, functions,
                        [&](FunctionId id, const Call& call, const Shaper::Visit& visit, RowId row) {
                            if (placePlusOne[id] == 0) {
-                               functions.push_back({id, std::string(vocabulary.name(id))});
+                               functions.push_back({id, std::string(functions.name(id))});
                                placePlusOne[id] = std::uint32_t(functions.size());
                            }
 
@@ -330,9 +330,9 @@ std::vector<FunctionStatistics> findFunctions(const Query& query)
 Distribution durationsOfFunction(const Query& query, const FunctionStatistics& function)
 {
     const ShapeRules rules(query.options);
-    const Vocabulary vocabulary(query.trace, rules, query.progress);
+    const FunctionTable functions(query.trace, rules, query.progress);
     Distribution durations{.title = function.name, .unit = query.trace.unit, .isOfCalls = true};
-    forEachCountedCall(query, rules, vocabulary, [&](FunctionId id, const Call& call, const Shaper::Visit&, RowId row) {
+    forEachCountedCall(query, rules, functions, [&](FunctionId id, const Call& call, const Shaper::Visit&, RowId row) {
         if (id == function.function && call.complete)
             durations.samples.push_back({query.trace.callNanos(call.duration), placeOf(call, row)});
     });

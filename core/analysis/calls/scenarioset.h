@@ -14,6 +14,9 @@
 
 namespace tickscope {
 
+/// Makes a scenario keep, in every range, the number that it has in the whole trace. The window always sets it.
+extern const OptionSpec keepNumbersOption;
+
 /// The complete calls of one function, or of one position in a tree. In the trace's call ticks.
 struct CallStatistics {
     Summary durations;
@@ -55,14 +58,14 @@ struct Scenario {
 };
 
 /// The occurrences that begin in a range, grouped by shape. Scenarios are in order of first appearance.
-class Mining {
+class ScenarioSet {
 public:
     /// `whole` is of the whole trace, and gives the numbers; null to count them from the range's start.
-    Mining(const Query& query, ShapeRules shapeRules, const Mining* whole);
+    ScenarioSet(const Query& query, ShapeRules shapeRules, const ScenarioSet* whole);
 
     TracePointer trace;
     ShapeRules rules;
-    Vocabulary vocabulary;
+    FunctionTable functions;
     std::vector<Scenario> scenarios;
     std::vector<ScenarioNode> nodes;
     std::vector<Forest> occurrences;
@@ -73,7 +76,7 @@ public:
     {
         return std::span(nodes).subspan(scenarios[scenario].firstNode, scenarios[scenario].nodeCount);
     }
-    std::string_view nameOf(const ScenarioNode& node) const { return vocabulary.name(node.function); }
+    std::string_view nameOf(const ScenarioNode& node) const { return functions.name(node.function); }
     /// A dump's root is the watched function, which is not in its tree.
     std::string_view rootOf(std::size_t scenario) const;
     std::optional<std::uint32_t> find(std::uint64_t shape) const;
@@ -82,9 +85,9 @@ public:
     /// "rx_ok(route(crc16), rearm)". A long one is cut, and then ends in its hash.
     std::string shapeText(std::size_t scenario) const;
 
-    const Call& callOf(const Forest& occurrence, std::uint32_t call) const
+    Call callOf(const Forest& occurrence, std::uint32_t call) const
     {
-        return trace->rows[occurrence.row].calls->calls()[call];
+        return trace->rows[occurrence.row].calls->call(call);
     }
     std::optional<std::int64_t> spanOf(const Forest& occurrence) const;
     Location locationOf(const Forest& occurrence) const;
@@ -109,10 +112,10 @@ private:
     std::size_t m_occurrencesBefore = 0;
 };
 
-using MiningPointer = std::shared_ptr<const Mining>;
+using ScenarioSetPointer = std::shared_ptr<const ScenarioSet>;
 
 /// Shares one result among everyone who asks the same while it is held.
-MiningPointer mine(const Query& query);
+ScenarioSetPointer findScenarios(const Query& query);
 
 struct FunctionStatistics {
     FunctionId function;

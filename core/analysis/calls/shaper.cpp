@@ -53,11 +53,11 @@ std::uint32_t endOfSubtree(const Column<Call>& calls, std::uint32_t call)
     return end;
 }
 
-void addRootedForests(const Forest& within, const Column<Call>& calls, const Vocabulary& vocabulary,
+void addRootedForests(const Forest& within, const Column<Call>& calls, const FunctionTable& functions,
                       std::vector<Forest>& forests)
 {
     for (std::uint32_t call = within.firstCall; call < within.endCall;) {
-        const Vocabulary::Word& word = vocabulary[calls[call].name];
+        const FunctionTable::Word& word = functions[calls[call].name];
         const std::uint32_t next = word.isRoot || word.isHidden ? endOfSubtree(calls, call) : call + 1;
         if (word.isRoot)
             forests.push_back({calls[call].start, within.row, call, next});
@@ -76,7 +76,7 @@ ShapeRules::ShapeRules(const Options& options)
 {
 }
 
-Vocabulary::Vocabulary(const Trace& trace, const ShapeRules& rules, const Progress& progress)
+FunctionTable::FunctionTable(const Trace& trace, const ShapeRules& rules, const Progress& progress)
 {
     const auto hidden = rules.hide.empty() ? std::nullopt : std::optional(Pattern(rules.hide));
     for (NameId id = 0; id < trace.names.size(); ++id) {
@@ -94,7 +94,7 @@ Vocabulary::Vocabulary(const Trace& trace, const ShapeRules& rules, const Progre
     }
 }
 
-std::vector<Forest> findForests(const Query& query, const ShapeRules& rules, const Vocabulary& vocabulary)
+std::vector<Forest> findForests(const Query& query, const ShapeRules& rules, const FunctionTable& functions)
 {
     std::vector<Forest> forests;
     bool hasBatches = false;
@@ -107,7 +107,7 @@ std::vector<Forest> findForests(const Query& query, const ShapeRules& rules, con
             if (rules.root.empty())
                 forests.push_back(forest);
             else
-                addRootedForests(forest, track->calls(), vocabulary, forests);
+                addRootedForests(forest, track->calls(), functions, forests);
         };
 
         if (!track->batches().empty()) {
@@ -144,7 +144,7 @@ void Shaper::shape(const Forest& forest)
     for (std::uint32_t index = forest.firstCall; index < forest.endCall;) {
         const Call& call = calls[index];
         const std::uint32_t depth = call.depth - calls[forest.firstCall].depth;
-        const Vocabulary::Word& word = m_vocabulary[call.name];
+        const FunctionTable::Word& word = m_functions[call.name];
         const bool isDropped = word.isHidden || depth >= m_rules.levels;
         closeTo(depth);
         if (depth > 0) {

@@ -33,7 +33,7 @@ struct ShapeRules {
 using FunctionId = std::uint32_t;
 
 /// What the rules make of each of a trace's names.
-class Vocabulary {
+class FunctionTable {
 public:
     struct Word {
         FunctionId function = 0;
@@ -41,7 +41,7 @@ public:
         bool isRoot = false;
     };
 
-    Vocabulary(const Trace& trace, const ShapeRules& rules, const Progress& progress);
+    FunctionTable(const Trace& trace, const ShapeRules& rules, const Progress& progress);
 
     const Word& operator[](NameId name) const { return m_words[name]; }
     std::string_view name(FunctionId function) const { return m_names[function]; }
@@ -67,7 +67,7 @@ struct Forest {
 };
 
 /// The forests that touch the range: batches in their own order, and else by time.
-std::vector<Forest> findForests(const Query& query, const ShapeRules& rules, const Vocabulary& vocabulary);
+std::vector<Forest> findForests(const Query& query, const ShapeRules& rules, const FunctionTable& functions);
 
 /// Applies the rules to one forest after another, in linear time and without recursion.
 class Shaper {
@@ -91,10 +91,10 @@ public:
         std::int64_t selfTime(const Call& own) const { return std::max<std::int64_t>(0, own.duration - childTime); }
     };
 
-    Shaper(const Trace& trace, const ShapeRules& rules, const Vocabulary& vocabulary)
+    Shaper(const Trace& trace, const ShapeRules& rules, const FunctionTable& functions)
         : m_trace(trace)
         , m_rules(rules)
-        , m_vocabulary(vocabulary)
+        , m_functions(functions)
     {
     }
 
@@ -114,7 +114,7 @@ private:
 
     const Trace& m_trace;
     const ShapeRules& m_rules;
-    const Vocabulary& m_vocabulary;
+    const FunctionTable& m_functions;
     std::vector<Node> m_nodes;
     std::vector<Visit> m_visits;
     /// The first stands for the forest itself.

@@ -27,34 +27,34 @@ struct TimedTree {
     std::vector<std::uint32_t> roots;
 };
 
-TimedTree averagesOf(const Mining& mining, std::uint32_t scenario)
+TimedTree averagesOf(const ScenarioSet& scenarioSet, std::uint32_t scenario)
 {
     TimedTree tree;
-    for (const ScenarioNode& node : mining.nodesOf(scenario)) {
+    for (const ScenarioNode& node : scenarioSet.nodesOf(scenario)) {
         const Summary& calls = node.statistics.durations;
         (node.parent ? tree.nodes[*node.parent].children : tree.roots).push_back(std::uint32_t(tree.nodes.size()));
-        tree.nodes.push_back({mining.nameOf(node)});
-        if (calls.count > 0 && mining.trace->callTicksPerSecond)
-            tree.nodes.back().time =
-                mining.trace->callNanos(calls.total, std::min(calls.count, mining.scenarios[scenario].appearances));
+        tree.nodes.push_back({scenarioSet.nameOf(node)});
+        if (calls.count > 0 && scenarioSet.trace->callTicksPerSecond)
+            tree.nodes.back().time = scenarioSet.trace->callNanos(
+                calls.total, std::min(calls.count, scenarioSet.scenarios[scenario].appearances));
     }
 
     return tree;
 }
 
-TimedTree timesOf(const Mining& mining, std::size_t occurrence)
+TimedTree timesOf(const ScenarioSet& scenarioSet, std::size_t occurrence)
 {
-    TimedTree tree = averagesOf(mining, mining.scenarioOf[occurrence]);
+    TimedTree tree = averagesOf(scenarioSet, scenarioSet.scenarioOf[occurrence]);
     for (TimedTree::Node& node : tree.nodes)
         node.time.reset();
-    const Forest& forest = mining.occurrences[occurrence];
-    Shaper shaper(*mining.trace, mining.rules, mining.vocabulary);
+    const Forest& forest = scenarioSet.occurrences[occurrence];
+    Shaper shaper(*scenarioSet.trace, scenarioSet.rules, scenarioSet.functions);
     shaper.shape(forest);
     for (const Shaper::Visit& visit : shaper.visits()) {
-        const Call& call = mining.callOf(forest, visit.call);
+        const Call& call = scenarioSet.callOf(forest, visit.call);
         TimedTree::Node& node = tree.nodes[visit.node];
-        if (call.complete && mining.trace->callTicksPerSecond)
-            node.time = saturatingSum(node.time.value_or(0), mining.trace->callNanos(call.duration));
+        if (call.complete && scenarioSet.trace->callTicksPerSecond)
+            node.time = saturatingSum(node.time.value_or(0), scenarioSet.trace->callNanos(call.duration));
         if (!node.location || node.location->range.length() < call.end - call.start)
             node.location = {{call.start, call.end}, forest.row, call.depth};
     }
@@ -145,7 +145,7 @@ Cell optionalCell(std::optional<Nanos> time)
     return time ? Cell(*time) : Cell();
 }
 
-Table tableOf(const Alignment& trees, const MiningPointer& mining, std::uint32_t scenario,
+Table tableOf(const Alignment& trees, const ScenarioSetPointer& scenarioSet, std::uint32_t scenario,
               std::array<std::string, 2> headings, const std::function<std::string(std::size_t)>& remarkOn)
 {
     Table table{.name = "calltree",
@@ -155,20 +155,20 @@ Table tableOf(const Alignment& trees, const MiningPointer& mining, std::uint32_t
                             {headings[1], Unit::Duration},
                             {"delta_us", Unit::Duration},
                             {"change"}},
-                .timeUnit = mining->trace->unit,
-                .caveat = clockCaveat(*mining->trace),
+                .timeUnit = scenarioSet->trace->unit,
+                .caveat = clockCaveat(*scenarioSet->trace),
                 .tree = TreeHint{1, 0}};
     std::vector<Cells> rows;
     std::vector<Link> links;
     for (const Pair& pair : trees.pairs) {
-        rows.push_back({textCell(trees.nameOf(pair)), whole(pair.depth),
+        rows.push_back({textCell(trees.nameOf(pair)), integerCell(pair.depth),
                         pair.before ? optionalCell(trees.before.nodes[*pair.before].time) : Cell(),
                         pair.after ? optionalCell(trees.after.nodes[*pair.after].time) : Cell(),
                         optionalCell(trees.changeOf(pair)), remarkOn(rows.size())});
         Link& link = links.emplace_back();
         if (!pair.after)
             continue;
-        link.position = {mining->scenarios[scenario].shape, pair.after};
+        link.position = {scenarioSet->scenarios[scenario].shape, pair.after};
         if (const auto& location = trees.after.nodes[*pair.after].location)
             link = {location->row, location->range, location->depth, link.position};
     }
@@ -176,9 +176,9 @@ Table tableOf(const Alignment& trees, const MiningPointer& mining, std::uint32_t
     table.leadingColumns = {0, 2, 3, 4, 5};
     table.setRows(std::move(rows));
     table.setLinks(std::move(links));
-    table.distribution = [mining, link = table.link](std::size_t row, const Progress& progress) {
+    table.distribution = [scenarioSet, link = table.link](std::size_t row, const Progress& progress) {
         const auto position = link(row).position;
-        return position ? mining->durationsOf(*position, progress) : Distribution{};
+        return position ? scenarioSet->durationsOf(*position, progress) : Distribution{};
     };
 
     return table;
@@ -206,7 +206,7 @@ std::optional<std::pair<std::size_t, Nanos>> findCulprit(const Alignment& trees)
 
 } // namespace
 
-Table scenarioTree(const MiningPointer& mining, std::uint32_t scenario)
+Table scenarioTree(const ScenarioSetPointer& scenarioSet, std::uint32_t scenario)
 {
     Table table{.name = "calltree",
                 .columns = {{"function"},
@@ -219,22 +219,22 @@ Table scenarioTree(const MiningPointer& mining, std::uint32_t scenario)
                             {"spread_us", Unit::Duration},
                             {"self_us", Unit::Duration},
                             {"hidden_us", Unit::Duration}},
-                .rowCount = mining->scenarios[scenario].nodeCount,
-                .timeUnit = mining->trace->unit,
-                .caveat = clockCaveat(*mining->trace),
+                .rowCount = scenarioSet->scenarios[scenario].nodeCount,
+                .timeUnit = scenarioSet->trace->unit,
+                .caveat = clockCaveat(*scenarioSet->trace),
                 .tree = TreeHint{1, 0}};
-    table.row = [mining, scenario](std::size_t row) {
-        const auto nodes = mining->nodesOf(scenario);
+    table.row = [scenarioSet, scenario](std::size_t row) {
+        const auto nodes = scenarioSet->nodesOf(scenario);
         const ScenarioNode& node = nodes[row];
         const CallStatistics& calls = node.statistics;
-        const Summary& spans = mining->scenarios[scenario].spans;
+        const Summary& spans = scenarioSet->scenarios[scenario].spans;
         const Summary& parent = node.parent ? nodes[*node.parent].statistics.durations : spans;
-        const Trace& trace = *mining->trace;
+        const Trace& trace = *scenarioSet->trace;
         // A parent that was sometimes incomplete has a total of fewer calls than its child's.
-        const std::int64_t appearances = mining->scenarios[scenario].appearances;
+        const std::int64_t appearances = scenarioSet->scenarios[scenario].appearances;
         const bool hasShare =
             trace.callTicksPerSecond && calls.durations.count >= appearances && parent.count >= appearances;
-        Cells cells{textCell(mining->nameOf(node)), whole(node.depth), calls.durations.count,
+        Cells cells{textCell(scenarioSet->nameOf(node)), integerCell(node.depth), calls.durations.count,
                     hasShare ? percentOf(saturate(calls.durations.total), saturate(parent.total)) : Cell()};
         std::ranges::copy(durationCells(trace, calls.durations), std::back_inserter(cells));
         cells.push_back(meanCell(trace, calls.selfTotal, calls.selfCount));
@@ -245,34 +245,34 @@ Table scenarioTree(const MiningPointer& mining, std::uint32_t scenario)
     };
 
     table.leadingColumns = {0, 3, 4, 8, 5, 6, 7, 2};
-    if (mining->trace->cycleClock) {
+    if (scenarioSet->trace->cycleClock) {
         table.leadingColumns.insert(table.leadingColumns.begin() + 3, table.columns.size());
         table.columns.push_back({"avg_cycles", Unit::Count});
     }
-    const std::uint64_t shape = mining->scenarios[scenario].shape;
+    const std::uint64_t shape = scenarioSet->scenarios[scenario].shape;
     table.link = [shape](std::size_t row) { return Link{.position = CallPosition{shape, std::uint32_t(row)}}; };
-    table.distribution = [mining, shape](std::size_t row, const Progress& progress) {
-        return mining->durationsOf({shape, std::uint32_t(row)}, progress);
+    table.distribution = [scenarioSet, shape](std::size_t row, const Progress& progress) {
+        return scenarioSet->durationsOf({shape, std::uint32_t(row)}, progress);
     };
     return table;
 }
 
-Table explainOccurrence(const MiningPointer& mining, std::size_t occurrence)
+Table explainOccurrence(const ScenarioSetPointer& scenarioSet, std::size_t occurrence)
 {
-    const Trace& trace = *mining->trace;
-    const std::uint32_t own = mining->scenarioOf[occurrence];
-    const bool isRare = mining->scenarios[own].isRare;
-    const std::uint32_t model = isRare ? mining->scenarios[own].commonest : own;
-    const Summary& spans = mining->scenarios[model].spans;
-    const Alignment trees{averagesOf(*mining, model), timesOf(*mining, occurrence)};
-    const auto ticks = mining->spanOf(mining->occurrences[occurrence]);
+    const Trace& trace = *scenarioSet->trace;
+    const std::uint32_t own = scenarioSet->scenarioOf[occurrence];
+    const bool isRare = scenarioSet->scenarios[own].isRare;
+    const std::uint32_t model = isRare ? scenarioSet->scenarios[own].commonest : own;
+    const Summary& spans = scenarioSet->scenarios[model].spans;
+    const Alignment trees{averagesOf(*scenarioSet, model), timesOf(*scenarioSet, occurrence)};
+    const auto ticks = scenarioSet->spanOf(scenarioSet->occurrences[occurrence]);
     const bool hasSpans = ticks && spans.count > 0;
     const Nanos span = trace.callNanos(ticks.value_or(0));
     const Nanos average = hasSpans ? trace.callNanos(spans.total, spans.count) : 0;
     const auto culprit = hasSpans && span > average ? findCulprit(trees) : std::nullopt;
 
     constexpr std::string_view culpritRemark = "largest excess";
-    Table table = tableOf(trees, mining, own, {"avg_us", "this_run_us"}, [&](std::size_t index) {
+    Table table = tableOf(trees, scenarioSet, own, {"avg_us", "this_run_us"}, [&](std::size_t index) {
         const Pair& pair = trees.pairs[index];
         const std::string_view presence = !pair.before ? "only in this run" : !pair.after ? "not in this run" : "";
         if (!culprit || culprit->first != index)
@@ -292,7 +292,7 @@ Table explainOccurrence(const MiningPointer& mining, std::size_t occurrence)
                         time(span));
     else
         table.note = fmt::format("This run took {}, against an average of {} for scenario {}{}.", time(span),
-                                 time(average), mining->scenarios[model].number,
+                                 time(average), scenarioSet->scenarios[model].number,
                                  isRare ? ", the commonest with its root (its own shape is rare)" : "");
     if (culprit)
         table.note += fmt::format(" Of the {} more, {} accounts for {}.", time(span - average),
@@ -300,7 +300,7 @@ Table explainOccurrence(const MiningPointer& mining, std::size_t occurrence)
     return table;
 }
 
-Table compareScenarios(const MiningPointer& before, std::uint32_t first, const MiningPointer& after,
+Table compareScenarios(const ScenarioSetPointer& before, std::uint32_t first, const ScenarioSetPointer& after,
                        std::uint32_t second, bool isOfBaseline)
 {
     const bool isOneTrace = !isOfBaseline;
@@ -329,12 +329,13 @@ Table compareScenarios(const MiningPointer& before, std::uint32_t first, const M
     return table;
 }
 
-std::optional<std::uint32_t> findCounterpart(const Mining& mining, std::uint32_t scenario, const Mining& other)
+std::optional<std::uint32_t> findCounterpart(const ScenarioSet& scenarioSet, std::uint32_t scenario,
+                                             const ScenarioSet& other)
 {
-    if (const auto same = other.find(mining.scenarios[scenario].shape))
+    if (const auto same = other.find(scenarioSet.scenarios[scenario].shape))
         return same;
     for (std::size_t index = 0; index < other.scenarios.size(); ++index) {
-        if (other.rootOf(index) == mining.rootOf(scenario))
+        if (other.rootOf(index) == scenarioSet.rootOf(scenario))
             return other.scenarios[index].commonest;
     }
 

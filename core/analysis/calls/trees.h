@@ -8,17 +8,23 @@
 namespace tickscope {
 
 /// One scenario's nodes, each with its share of its parent's time.
-Table scenarioTree(const MiningPointer& mining, std::uint32_t scenario);
+Table scenarioTree(const ScenarioSetPointer& scenarioSet, std::uint32_t scenario);
 
 /// One occurrence beside its scenario's averages or, if that is rare, the commonest with its root. The node that
 /// accounts for most of the excess is marked, and the note says so.
-Table explainOccurrence(const MiningPointer& mining, std::size_t occurrence);
+Table explainOccurrence(const ScenarioSetPointer& scenarioSet, std::size_t occurrence);
+
+/// One scenario of a set.
+struct ScenarioReference {
+    ScenarioSetPointer set;
+    std::uint32_t index = 0;
+};
 
 /// Two scenarios side by side. Links lead into the second.
-Table compareScenarios(const MiningPointer& before, std::uint32_t first, const MiningPointer& after,
-                       std::uint32_t second, bool isOfBaseline);
+Table compareScenarios(const ScenarioReference& first, const ScenarioReference& second, bool isFirstOfBaseline);
 
 /// The scenario of `other` with the same shape, or else the commonest with the same root.
-std::optional<std::uint32_t> findCounterpart(const Mining& mining, std::uint32_t scenario, const Mining& other);
+std::optional<std::uint32_t> findCounterpart(const ScenarioSet& scenarioSet, std::uint32_t scenario,
+                                             const ScenarioSet& other);
 
 } // namespace tickscope

@@ -101,8 +101,8 @@ Table EventList::asTable() const
         const EventReference event = list[position];
         const EventText text = list.textOf(event);
         const bool hasStamp = list.m_traces[event.trace].trace->hasStamps;
-        Cells cells{hasStamp ? Cell(event.time) : Cell(), text.cpu ? whole(*text.cpu) : Cell(), text.task, text.name,
-                    textCell(bodyOf(text))};
+        Cells cells{hasStamp ? Cell(event.time) : Cell(), text.cpu ? integerCell(*text.cpu) : Cell(), text.task,
+                    text.name, textCell(bodyOf(text))};
         if (list.m_traces.size() > 1)
             cells.emplace_back(list.m_traces[event.trace].name());
         return cells;

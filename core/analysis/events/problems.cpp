@@ -13,8 +13,8 @@ Table compute(const Query& query)
     std::vector<Problem> problems = query.trace.problems.all();
     std::ranges::sort(problems, {}, &Problem::kind);
     const auto& items = table.setItems(std::move(problems), [](const Problem& problem) {
-        return Cells{problem.kind, whole(problem.count), problem.firstLine != 0 ? whole(problem.firstLine) : Cell(),
-                     problem.message};
+        return Cells{problem.kind, integerCell(problem.count),
+                     problem.firstLine != 0 ? integerCell(problem.firstLine) : Cell(), problem.message};
     });
     table.link = [&items](std::size_t row) {
         const auto time = items[row].time;

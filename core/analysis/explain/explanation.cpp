@@ -44,11 +44,11 @@ std::string priorityText(const Share& share)
 
 Part partOf(const Share& share)
 {
-    Part part{std::string(share.name), share.time, share.location, Ink::Named, std::string(share.name)};
+    Part part{std::string(share.name), share.time, share.location, SpanStyle::Named, std::string(share.name)};
     if (share.kind == "thread")
         part.label = fmt::format("{}:{}{}", share.name, share.pid, priorityText(share));
     else if (share.kind == "idle" || share.kind == "unknown")
-        part.ink = share.kind == "idle" ? Ink::Idle : Ink::Unknown;
+        part.style = share.kind == "idle" ? SpanStyle::Idle : SpanStyle::Unknown;
     return part;
 }
 
@@ -84,17 +84,17 @@ public:
     void explainRun(const Span& run)
     {
         const Thread& thread = m_records.threads[run.value];
-        for (const Span& wait : thread.waits->touching({run.start, run.start})) {
+        for (const Span& wait : thread.waits.touching({run.start, run.start})) {
             if (wait.end != run.start)
                 continue;
             add({.title = "Before it ran",
                  .parts = {{wait.value == none ? "waiting, after a preemption" : "waiting, after a wakeup",
-                            wait.duration(), Location{wait.range(), thread.row}, Ink::Waiting}}});
+                            wait.duration(), Location{wait.range(), thread.row}, SpanStyle::Waiting}}});
             addChain(thread, wait);
             break;
         }
 
-        if (thread.interrupted->timeIn(run.range()) > 0)
+        if (thread.interrupted.timeIn(run.range()) > 0)
             explainThread(thread, run.range());
     }
 
@@ -109,15 +109,15 @@ public:
             Part& part = section.parts.emplace_back(partOf(share));
             const bool isKnown = share.kind != "unknown";
             if (state == "running")
-                part = {"running", part.time, part.location, Ink::Running};
+                part = {"running", part.time, part.location, SpanStyle::Running};
             else if (state == "interrupted")
-                part = {"interrupted by " + part.label, part.time, part.location, Ink::Interrupted};
+                part = {"interrupted by " + part.label, part.time, part.location, SpanStyle::Interrupted};
             else if (state == "waiting")
                 part = {share.kind == "idle" ? "waiting while its CPU was idle" : "waiting behind " + part.label,
-                        part.time, part.location, Ink::Waiting};
+                        part.time, part.location, SpanStyle::Waiting};
             else if (state != "unknown")
                 part = {fmt::format("{}{}{}", state, isKnown ? " until woken by " : "", isKnown ? part.label : ""),
-                        part.time, part.location, state == "blocked" ? Ink::Blocked : Ink::Active};
+                        part.time, part.location, state == "blocked" ? SpanStyle::Blocked : SpanStyle::Active};
         }
 
         attach(section, tableOfThreadTime(m_trace, std::move(shares), range));
@@ -148,12 +148,12 @@ public:
             const Nanos spent = track->timeIn(range);
             unknown -= spent;
             if (spent > 0 && state == activeState)
-                section.parts.push_back({"active", spent, {}, Ink::Active});
+                section.parts.push_back({"active", spent, {}, SpanStyle::Active});
             else if (spent > 0)
                 section.parts.push_back({stateTitle(m_query.options, state),
                                          spent,
                                          {},
-                                         Ink::Idle,
+                                         SpanStyle::Idle,
                                          {},
                                          float(state) / float(std::max(1, cpu.power.states.rbegin()->first))});
         }
@@ -161,10 +161,10 @@ public:
             const Nanos spent = track->timeIn(range);
             unknown -= spent;
             if (spent > 0)
-                section.parts.push_back({std::string(name), spent, {}, Ink::Named, std::string(name)});
+                section.parts.push_back({std::string(name), spent, {}, SpanStyle::Named, std::string(name)});
         }
         if (unknown > 0)
-            section.parts.push_back({"unknown", unknown, {}, Ink::Unknown});
+            section.parts.push_back({"unknown", unknown, {}, SpanStyle::Unknown});
         add(std::move(section));
     }
 
@@ -172,7 +172,7 @@ public:
     {
         constexpr std::size_t runsBetweenChecks = 4096;
         Shares shares(m_trace);
-        const auto runs = cpu.runs->beginningIn(range);
+        const auto runs = cpu.runs.beginningIn(range);
         Nanos from = range.begin;
         for (std::size_t index = runsBetweenChecks; index < runs.size(); index += runsBetweenChecks) {
             m_query.progress.throwIfCancelled();
@@ -205,9 +205,9 @@ private:
             .title = "Stages", .sentence = fmt::format("Late by {} in all", time(totalOf(stages))), .isWhole = true};
         for (const Stage& stage : stages)
             section.parts.push_back({std::string(stage.name), stage.range.length(), Location{stage.range, thread.row},
-                                     stage.name == "timer late" ? Ink::Blocked
-                                     : stage.name == "delivery" ? Ink::Softirq
-                                                                : Ink::Waiting});
+                                     stage.name == "timer late" ? SpanStyle::Blocked
+                                     : stage.name == "delivery" ? SpanStyle::Softirq
+                                                                : SpanStyle::Waiting});
         attach(section, tableOfStages(m_trace, thread, wait));
         add(std::move(section));
     }
@@ -314,7 +314,7 @@ private:
             const Location location{{wakeup->time, wakeup->end}, woken.row};
             section.parts.push_back({fmt::format("wait of {}:{}, woken by {}", m_trace.names[woken.name], woken.pid,
                                                  m_records.wakerName(*wakeup, m_trace.names)),
-                                     location.range.length(), location, Ink::Waiting});
+                                     location.range.length(), location, SpanStyle::Waiting});
             m_explanation.chain.push_back(location);
             if (const auto from = m_records.wakerRow(*wakeup); from && woken.row)
                 m_explanation.arrows.push_back({wakeup->time, wakeup->end, *from, *woken.row});
@@ -344,13 +344,13 @@ const Span* findInterrupt(const Records& records, const Location& item)
 {
     const Span* piece = nullptr;
     for (const auto& [id, cpu] : records.cpus)
-        piece = cpu.interruptRow == item.row ? cpu.interrupts->at(item.range.middle()) : piece;
+        piece = cpu.interruptRow == item.row ? cpu.interrupts.at(item.range.middle()) : piece;
     for (const Activity& activity : records.activities) {
         if (!isInterrupt(activity)
             || (piece ? &activity != &records.activities[piece->value] : activity.row != item.row))
             continue;
         for (const Activity::Lane& lane : activity.lanes) {
-            const Span* span = piece ? lane.spans->at(item.range.middle()) : findExactly(*lane.spans, item.range);
+            const Span* span = piece ? lane.spans.at(item.range.middle()) : findExactly(*lane.spans, item.range);
             if (span && (!piece || span->detail == piece->detail))
                 return span;
         }
@@ -368,7 +368,7 @@ Explanation explainItem(const Query& query, const Location& item)
     Explainer explainer(query);
     if (const Thread* thread = threadOfRow(query.trace, item.row)) {
         // A highlight of a late wakeup begins before its wait does.
-        const auto ending = thread->waits->touching({item.range.end, item.range.end});
+        const auto ending = thread->waits.touching({item.range.end, item.range.end});
         const auto wait = std::ranges::find(ending, item.range.end, &Span::end);
         const Span* run = findExactly(*thread->runs, item.range);
         const bool isOwnRow = item.row == thread->row;

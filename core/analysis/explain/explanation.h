@@ -14,10 +14,10 @@ struct Explanation {
         std::string label;
         Nanos time = 0;
         std::optional<Location> location;
-        Ink ink = Ink::Named;
-        /// For Ink::Named.
+        SpanStyle style = SpanStyle::Named;
+        /// For SpanStyle::Named.
         std::string colourName;
-        /// For Ink::Idle, as Legend::depth.
+        /// For SpanStyle::Idle, as Legend::depth.
         float depth = 0.3F;
     };
 

@@ -30,7 +30,7 @@ void forEachInterrupt(const Records& records, TimeRange range, Visitor visit)
         if (!isInterrupt(activity))
             continue;
         for (const Activity::Lane& lane : activity.lanes)
-            std::ranges::for_each(lane.spans->touching(range), visit);
+            std::ranges::for_each(lane.spans.touching(range), visit);
     }
 }
 
@@ -47,13 +47,13 @@ Share findBeneath(const Trace& trace, const Span& irq)
     });
     if (outer)
         return shares.shareOf(records.activities[outer->value], irq.duration(), outer->range());
-    if (const Span* run = cpu.runs->at(irq.range().middle())) {
+    if (const Span* run = cpu.runs.at(irq.range().middle())) {
         Share share = shares.shareOf(records.threads[run->value], irq.duration(), run->range());
         share.priorities = Priorities::only(RunDetail::of(*run).priority);
         return share;
     }
 
-    const std::string_view kind = cpu.unknownRuns->at(irq.range().middle()) ? "unknown" : "idle";
+    const std::string_view kind = cpu.unknownRuns.at(irq.range().middle()) ? "unknown" : "idle";
     return {kind, kind, 0, std::nullopt, irq.duration(), {irq.range(), cpu.runRow}};
 }
 
@@ -87,7 +87,7 @@ IrqEffects effectsOf(const Trace& trace, const Span& irq)
 
     Shares waiting(trace);
     for (const Thread& thread : records.threads) {
-        for (const Span& wait : thread.waits->touching(irq.range())) {
+        for (const Span& wait : thread.waits.touching(irq.range())) {
             Nanos behind = 0;
             for (const Queueing& queue : thread.queuesOf(wait))
                 behind += queue.cpu == irq.detail ? irq.range().overlap(queue.range) : 0;
@@ -107,8 +107,8 @@ Table tableOfEffects(const Trace& trace, const Span& irq, const IrqEffects& effe
     std::vector<Cells> rows;
     const auto add = [&](const char* relation, const std::vector<Share>& shares) {
         for (const Share& share : shares)
-            rows.push_back({relation, textCell(share.kind), textCell(share.name), whole(share.pid), share.time,
-                            share.location.range.begin, whole(irq.detail)});
+            rows.push_back({relation, textCell(share.kind), textCell(share.name), integerCell(share.pid), share.time,
+                            share.location.range.begin, integerCell(irq.detail)});
     };
 
     add("itself", {Shares(trace).shareOf(activity, irq.duration(), irq.range())});

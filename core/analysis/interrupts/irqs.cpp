@@ -47,7 +47,7 @@ IrqStatistics statisticsOf(const Activity& activity, const Query& query)
 
     if (const auto threshold = thresholdFor(activity, query))
         statistics.overThreshold =
-            whole(std::ranges::count_if(durations, [&](Nanos duration) { return duration > *threshold; }));
+            integerCell(std::ranges::count_if(durations, [&](Nanos duration) { return duration > *threshold; }));
     statistics.p99 = percentile99(durations);
     return statistics;
 }
@@ -88,7 +88,7 @@ Table computeLatencies(const Query& query)
     Table table{.columns = latencyColumns};
     const auto& items = table.setItems(findSlowInterrupts(query), [&](const Interrupt& interrupt) {
         const Span& span = interrupt.span;
-        return Cells{span.start, textCell(trace.names[records.activities[span.value].name]), whole(span.detail),
+        return Cells{span.start, textCell(trace.names[records.activities[span.value].name]), integerCell(span.detail),
                      interrupt.duration};
     });
     table.link = [&](std::size_t row) {

@@ -28,7 +28,7 @@ inline bool hasInterrupts(const Trace& trace)
 
 inline Cell priorityCell(int priority)
 {
-    return priority == kernel::unknownPriority ? Cell() : whole(priority);
+    return priority == kernel::unknownPriority ? Cell() : integerCell(priority);
 }
 
 inline bool hasIdleEvents(const Trace& trace)

@@ -17,20 +17,21 @@ namespace tickscope {
 namespace {
 
 struct Strips {
-    MiningPointer mining;
+    ScenarioSetPointer scenarioSet;
     /// Value: the scenario. Detail: the occurrence.
     std::map<RowId, SpanTrack> byRow;
 };
 
-std::shared_ptr<const Strips> stripsOf(const MiningPointer& mining)
+std::shared_ptr<const Strips> stripsOf(const ScenarioSetPointer& scenarioSet)
 {
-    static SharedResults<const Mining*, Strips> results;
-    return results.get(mining.get(), [&] {
-        auto strips = std::make_shared<Strips>(Strips{mining});
-        for (std::size_t index = 0; index < mining->occurrences.size(); ++index) {
-            const Forest& forest = mining->occurrences[index];
-            const TimeRange range = mining->locationOf(forest).range;
-            strips->byRow[forest.row].append({range.begin, range.end, mining->scenarioOf[index], std::uint32_t(index)});
+    static SharedResults<const ScenarioSet*, Strips> results;
+    return results.get(scenarioSet.get(), [&] {
+        auto strips = std::make_shared<Strips>(Strips{scenarioSet});
+        for (std::size_t index = 0; index < scenarioSet->occurrences.size(); ++index) {
+            const Forest& forest = scenarioSet->occurrences[index];
+            const TimeRange range = scenarioSet->locationOf(forest).range;
+            strips->byRow[forest.row].append(
+                {range.begin, range.end, scenarioSet->scenarioOf[index], std::uint32_t(index)});
         }
 
         for (auto& [row, track] : strips->byRow)
@@ -41,9 +42,9 @@ std::shared_ptr<const Strips> stripsOf(const MiningPointer& mining)
 
 void addStrips(const Query& query, DerivedRows& derived)
 {
-    const auto strips = stripsOf(mine({query.trace, query.trace.range, query.options, query.progress}));
+    const auto strips = stripsOf(findScenarios({query.trace, query.trace.range, query.options, query.progress}));
     derived.owners.push_back(strips);
-    const Mining& all = *strips->mining;
+    const ScenarioSet& all = *strips->scenarioSet;
     const auto label = [&all](const Span& span) {
         return fmt::format("Scenario {}", all.scenarios[span.value].number);
     };
@@ -67,7 +68,8 @@ void addStrips(const Query& query, DerivedRows& derived)
     for (const auto& [id, track] : strips->byRow) {
         const Row& calls = query.trace.rows[id];
         derived.entries.push_back(
-            {{.kind = "scenarios", .name = "scenarios", .parent = calls.parent, .layers = {{&track, &legend}}}, id});
+            {{.kind = rowkind::scenarios, .name = "scenarios", .parent = calls.parent, .layers = {{&track, &legend}}},
+             id});
     }
 }
 
@@ -82,14 +84,16 @@ void addClusters(const Query& query, DerivedRows& derived)
     };
 
     for (const Cluster& cluster : clusters->all) {
-        Row row{.kind = "cluster", .name = "cluster " + cluster.name, .parent = query.trace.rows[firstCpuRow].parent};
+        Row row{.kind = rowkind::cluster,
+                .name = "cluster " + cluster.name,
+                .parent = query.trace.rows[firstCpuRow].parent};
         for (const auto& [state, track] : cluster.atLeast) {
             const std::int32_t deepest = cluster.atLeast.rbegin()->first;
-            addLayer(row, track, {Ink::Idle, deepest > 0 ? float(state) / float(deepest) : 1.0F},
+            addLayer(row, track, {SpanStyle::Idle, deepest > 0 ? float(state) / float(deepest) : 1.0F},
                      fmt::format("All its CPUs in {} or deeper", stateTitle(query.options, state)));
         }
 
-        addLayer(row, cluster.unknown, {Ink::Unknown}, "The state of one of its CPUs is unknown");
+        addLayer(row, cluster.unknown, {SpanStyle::Unknown}, "The state of one of its CPUs is unknown");
         derived.entries.push_back({std::move(row), firstCpuRow});
     }
 }

@@ -2,22 +2,44 @@
 
 #include "table/analysis.h"
 
+#include <span>
+#include <unordered_map>
+#include <vector>
+
 namespace tickscope {
 
-extern const OptionSpec frameThresholdOption;
+/// Something that took too long.
+struct SlowItem {
+    Location location;
+
+    /// A second row that shows it, such as the CPU's for an interrupt.
+    std::optional<RowId> alsoOn;
+};
+
+/// One kind of thing that can be too slow. The catalog lists them.
+struct HighlightRule {
+    /// The thresholds that the user can set for this trace, the main one first.
+    std::vector<const OptionSpec*> (*options)(const Trace& trace);
+
+    /// Empty for a trace that has no such things.
+    std::vector<SlowItem> (*find)(const Query& query);
+};
+
+using HighlightRules = std::span<const HighlightRule* const>;
 
 /// What is too slow in a trace, for the thresholds of the moment: shown in red, and stepped through.
 struct Highlights {
-    /// By time.
+    /// In order of time.
     std::vector<Location> all;
+
     /// Drawn over each row apart from its own spans, so that zooming out never summarises one away.
     std::unordered_map<RowId, SpanTrack> byRow;
     SpanTrack united;
 };
 
-Highlights findHighlights(const Query& query);
+Highlights findHighlights(const Query& query, HighlightRules rules);
 
 /// The options that findHighlights() reads for this trace, the main one first.
-std::vector<const OptionSpec*> highlightOptions(const Trace& trace);
+std::vector<const OptionSpec*> highlightOptions(const Trace& trace, HighlightRules rules);
 
 } // namespace tickscope

@@ -102,7 +102,7 @@ Cluster clusterOf(const Query& query, const std::vector<CpuId>& ids)
             *cpus.emplace_back(cpu == kernelRecords(query.trace).cpus.end() ? &unobserved : &cpu->second.power);
         for (const auto& [state, track] : power.states)
             states.insert(state);
-        for (const Span& span : power.unknownState ? power.unknownState->touching(all.range()) : std::span(&all, 1))
+        for (const Span& span : power.unknownState ? power.unknownState.touching(all.range()) : std::span(&all, 1))
             unknown.append(span);
     }
 
@@ -133,13 +133,14 @@ Table compute(const Query& query)
     std::vector<Cells> rows;
     for (const Cluster& cluster : clusters->all) {
         for (const auto& [state, track] : cluster.atLeast)
-            rows.push_back({cluster.name, whole(state), track.timeIn(range),
-                            percentOf(track.timeIn(range), range.length()), whole(track.beginningIn(range).size())});
+            rows.push_back({cluster.name, integerCell(state), track.timeIn(range),
+                            percentOf(track.timeIn(range), range.length()),
+                            integerCell(track.beginningIn(range).size())});
         if (const Nanos unknown = cluster.unknown.timeIn(range); unknown > 0)
-            rows.push_back({cluster.name, "unknown", unknown, percentOf(unknown, range.length()), whole(0)});
+            rows.push_back({cluster.name, "unknown", unknown, percentOf(unknown, range.length()), integerCell(0)});
     }
 
-    std::erase_if(rows, [](const Cells& cells) { return cells[2] == whole(0) && cells[4] == whole(0); });
+    std::erase_if(rows, [](const Cells& cells) { return cells[2] == integerCell(0) && cells[4] == integerCell(0); });
     table.setRows(std::move(rows));
     return table;
 }

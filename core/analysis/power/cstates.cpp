@@ -76,7 +76,7 @@ Table compute(const Query& query)
         Nanos unknown = query.range.length();
         for (const auto& [state, track] : cpu.power.states) {
             query.progress.throwIfCancelled();
-            const Cell name = state == activeState ? Cell("active") : whole(state);
+            const Cell name = state == activeState ? Cell("active") : integerCell(state);
             residencies.push_back(residencyOf(cpu, name, *track, query, idleStateAt(described, state)));
             unknown -= residencies.back().time;
         }
@@ -97,15 +97,17 @@ Table compute(const Query& query)
         table.leadingColumns = {0, 1, name, 2, 3, 4, name + 1};
     }
     const bool isTimed = query.trace.unit == TimeUnit::Nanoseconds;
-    const auto& items = table.setItems(std::move(residencies), [length = query.range.length(), hasNames,
-                                                                isTimed](const Residency& item) {
-        Cells cells{whole(item.cpu->id),        item.state,           item.time,         percentOf(item.time, length),
-                    whole(item.entries.size()), item.stays.minimum(), item.stays.mean(), item.stays.maximum()};
-        if (hasNames)
-            cells.insert(cells.end(), {item.described.name,
-                                       item.described.targetResidency && isTimed ? whole(item.tooShort) : Cell()});
-        return cells;
-    });
+    const auto& items = table.setItems(
+        std::move(residencies), [length = query.range.length(), hasNames, isTimed](const Residency& item) {
+            Cells cells{
+                integerCell(item.cpu->id),        item.state,           item.time,         percentOf(item.time, length),
+                integerCell(item.entries.size()), item.stays.minimum(), item.stays.mean(), item.stays.maximum()};
+            if (hasNames)
+                cells.insert(cells.end(),
+                             {item.described.name,
+                              item.described.targetResidency && isTimed ? integerCell(item.tooShort) : Cell()});
+            return cells;
+        });
     table.link = [&items](std::size_t row) { return Link{.row = items[row].cpu->idleRow}; };
     table.distribution = [&items, unit = query.trace.unit, options = query.options](std::size_t row, const Progress&) {
         return staysOf(items[row], unit, options);

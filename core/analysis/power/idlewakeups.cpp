@@ -59,13 +59,13 @@ public:
     /// `awake` is the active stretch that follows the stay.
     Cause causeOf(const Span& stay, TimeRange awake) const
     {
-        const auto runs = m_cpu.runs->beginningIn(awake);
+        const auto runs = m_cpu.runs.beginningIn(awake);
         const Wakeup* remote = runs.empty() ? nullptr : remoteWakeup(runs.front(), stay);
         const Nanos latest =
             std::min({awake.end, stay.end + latestAfterExit, runs.empty() ? awake.end : runs.front().start});
         const Span* irq = irqWithin(stay);
         if (!irq) {
-            irq = firstIrq(m_cpu.interrupts->beginningIn({stay.end, latest}));
+            irq = firstIrq(m_cpu.interrupts.beginningIn({stay.end, latest}));
             // A polling CPU sees the wakeup by itself, and whatever interrupt comes next is chance.
             if (remote && !(irq && isIpi(*irq)))
                 irq = nullptr;
@@ -92,7 +92,7 @@ private:
     /// The first of the stay's last burst: the CPU evidently slept on after earlier ones.
     const Span* irqWithin(const Span& stay) const
     {
-        auto interrupts = m_cpu.interrupts->beginningIn(stay.range());
+        auto interrupts = m_cpu.interrupts.beginningIn(stay.range());
         while (!interrupts.empty() && interrupts.front().end <= stay.start)
             interrupts = interrupts.subspan(1);
         if (interrupts.empty() || stay.end - interrupts.back().end > latestAfterExit)
@@ -105,7 +105,7 @@ private:
 
     const Wakeup* remoteWakeup(const Span& run, const Span& stay) const
     {
-        for (const Span& wait : m_records.threads[run.value].waits->touching({run.start, run.start})) {
+        for (const Span& wait : m_records.threads[run.value].waits.touching({run.start, run.start})) {
             if (wait.end == run.start && wait.value != none && wait.start <= stay.end
                 && m_records.wakeups[wait.value].wakerCpu != m_cpu.id)
                 return &m_records.wakeups[wait.value];
@@ -129,7 +129,7 @@ private:
         // Keeps the work for each exit bounded, in a storm of interrupts.
         constexpr std::ptrdiff_t mostPieces = 64;
         const Span* next = &irq + 1;
-        for (; next != m_cpu.interrupts->spans().end() && next - &irq < mostPieces; ++next) {
+        for (; next != m_cpu.interrupts.all().end() && next - &irq < mostPieces; ++next) {
             const Nanos pause = next->start - (next - 1)->end;
             if (pause > 0 && !(isSoftirq(*next) && pause < burstGap))
                 break;
@@ -151,7 +151,7 @@ private:
         if (isIpi(irq)) {
             if (remote)
                 return describe(*remote);
-            if (const auto sent = m_cpu.ipis->beginningIn({stay.start, irq.start}); !sent.empty())
+            if (const auto sent = m_cpu.ipis.beginningIn({stay.start, irq.start}); !sent.empty())
                 return sent.front().value == none
                          ? fmt::format("sent by cpu{}", sent.front().detail)
                          : fmt::format("sent by {}", m_trace.names[m_records.threads[sent.front().value].name]);
@@ -159,7 +159,7 @@ private:
 
         const auto pieces = handlingOf(irq);
         const TimeRange handling{irq.start, pieces.back().end};
-        const auto timers = m_cpu.timers->beginningIn(handling);
+        const auto timers = m_cpu.timers.beginningIn(handling);
         if (!timers.empty() && nameOf(timers.front().value) != "timer:hrtimer_wakeup")
             return std::string(nameOf(timers.front().value));
         for (const Wakeup& wakeup : m_records.wakeupsIn(handling)) {
@@ -244,8 +244,8 @@ Table compute(const Query& query)
     }
     const bool hasRate = range.length() > 0 && trace.unit == TimeUnit::Nanoseconds;
     const auto& items = table.setItems(findExits(query), [=](const Exits& exits) {
-        Cells cells{whole(exits.cpu->id),
-                    whole(exits.state),
+        Cells cells{integerCell(exits.cpu->id),
+                    integerCell(exits.state),
                     textCell(exits.cause.name),
                     exits.cause.detail,
                     exits.stays.count,
@@ -271,8 +271,7 @@ Table compute(const Query& query)
     if (!items.empty() && !hasInterrupts(trace))
         table.note = "To name the causes, record the irq, irq_vectors (x86) or ipi, and timer events.";
     else if (std::ranges::any_of(items, &Exits::isByIpi)
-             && std::ranges::all_of(kernelRecords(trace).cpus,
-                                    [](const auto& cpu) { return cpu.second.ipis->empty(); }))
+             && std::ranges::all_of(kernelRecords(trace).cpus, [](const auto& cpu) { return cpu.second.ipis.empty(); }))
         table.note = "To name the senders of IPIs, record ipi:ipi_send_cpu and ipi_send_cpumask (or ipi_raise).";
     return table;
 }

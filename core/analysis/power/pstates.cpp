@@ -51,20 +51,20 @@ Table compute(const Query& query)
         const auto add = [&, id = id](Cell kilohertz, Nanos time, Nanos idle, Nanos doubt) {
             if (time > 0)
                 rows.push_back(
-                    {whole(id), std::move(kilohertz), time, percentOf(time, range.length()), time - idle, doubt});
+                    {integerCell(id), std::move(kilohertz), time, percentOf(time, range.length()), time - idle, doubt});
             unknown -= time;
             idleAtUnknown -= idle;
             doubtAtUnknown -= doubt;
         };
         for (const auto& [kilohertz, residency] : power.frequencies) {
             const SpanTrack& spans = *residency.spans;
-            add(whole(kilohertz), spans.timeIn(range), power.idleTimeAt(residency, range),
+            add(integerCell(kilohertz), spans.timeIn(range), power.idleTimeAt(residency, range),
                 timeInUnknownState(power, range, [&](TimeRange piece) { return spans.timeIn(piece); }));
         }
         add("unknown", unknown, idleAtUnknown, doubtAtUnknown);
     }
     Table table{.columns = columns, .chart = ChartHint{0, 1, 3}};
-    if (std::ranges::any_of(rows, [](const Cells& cells) { return cells.back() != whole(0); }))
+    if (std::ranges::any_of(rows, [](const Cells& cells) { return cells.back() != integerCell(0); }))
         table.note = "Time in an unknown C-state counts as active.";
     table.setRows(std::move(rows));
     table.readable = [](const Cells& cells, std::size_t column) {

@@ -35,7 +35,7 @@ Table compute(const Query& query)
     std::vector<InvertedWait> inversions;
     for (const Thread& thread : records.threads) {
         query.progress.throwIfCancelled();
-        for (const Span& wait : thread.waits->beginningIn(query.range)) {
+        for (const Span& wait : thread.waits.beginningIn(query.range)) {
             if (const auto inversion = inversionIn(records, thread, wait))
                 inversions.push_back({&thread, &wait, *inversion});
         }
@@ -45,11 +45,16 @@ Table compute(const Query& query)
     Table table{.columns = columns};
     const auto& items = table.setItems(std::move(inversions), [&](const InvertedWait& item) {
         const Thread& holder = *item.inversion.holder;
-        return Cells{item.wait->start,          textCell(trace.names[item.thread->name]),
-                     whole(item.thread->pid),   whole(item.inversion.waiterPriority),
-                     whole(item.inversion.cpu), item.wait->duration(),
-                     item.inversion.time,       textCell(trace.names[holder.name]),
-                     whole(holder.pid),         whole(item.inversion.holderPriority)};
+        return Cells{item.wait->start,
+                     textCell(trace.names[item.thread->name]),
+                     integerCell(item.thread->pid),
+                     integerCell(item.inversion.waiterPriority),
+                     integerCell(item.inversion.cpu),
+                     item.wait->duration(),
+                     item.inversion.time,
+                     textCell(trace.names[holder.name]),
+                     integerCell(holder.pid),
+                     integerCell(item.inversion.holderPriority)};
     });
     table.link = [&items](std::size_t row) { return Link{items[row].thread->row, items[row].wait->range()}; };
     if (items.empty() && records.hasSwitches)

@@ -51,25 +51,25 @@ void Shares::add(Share share)
 
 void Shares::addInterrupts(const Cpu& cpu, TimeRange range)
 {
-    for (const Span& span : cpu.interrupts->touching(range))
+    for (const Span& span : cpu.interrupts.touching(range))
         add(shareOf(m_records.activities[span.value], range.overlap(span.range()), span.range()));
 }
 
 void Shares::addOccupancy(const Cpu& cpu, TimeRange range)
 {
     const auto ownTime = [&](const Span& span) {
-        return range.overlap(span.range()) - cpu.interrupts->timeIn(clipped(span, range));
+        return range.overlap(span.range()) - cpu.interrupts.timeIn(clipped(span, range));
     };
     addInterrupts(cpu, range);
-    Nanos idle = range.length() - cpu.interrupts->timeIn(range);
-    for (const Span& run : cpu.runs->touching(range)) {
+    Nanos idle = range.length() - cpu.interrupts.timeIn(range);
+    for (const Span& run : cpu.runs.touching(range)) {
         Share share = shareOf(m_records.threads[run.value], ownTime(run), run.range());
         share.priorities = prioritiesOfRun(m_records, run, range);
         idle -= share.time;
         add(share);
     }
 
-    for (const Span& span : cpu.unknownRuns->touching(range)) {
+    for (const Span& span : cpu.unknownRuns.touching(range)) {
         idle -= ownTime(span);
         add({"unknown", "unknown", 0, std::nullopt, ownTime(span), {clipped(span, range), cpu.runRow}});
     }

@@ -49,10 +49,10 @@ public:
 
     void addLessUrgent(const Cpu& cpu, TimeRange range, int waiterPriority)
     {
-        for (const Span& run : cpu.runs->touching(range)) {
+        for (const Span& run : cpu.runs.touching(range)) {
             forEachPriority(m_records, run, range, [&](TimeRange piece, int priority) {
                 if (m_records.isMoreUrgent(waiterPriority, priority))
-                    add({piece.length() - cpu.interrupts->timeIn(piece), &m_records.threads[run.value], priority,
+                    add({piece.length() - cpu.interrupts.timeIn(piece), &m_records.threads[run.value], priority,
                          waiterPriority, cpu.id},
                         run.value);
             });
@@ -96,7 +96,7 @@ std::optional<int> priorityDuring(const Records& records, const Thread& thread, 
 {
     if (wait.value != none)
         return records.wakeups[wait.value].priority;
-    for (const Span& run : thread.runs->touching({wait.start, wait.start})) {
+    for (const Span& run : thread.runs.touching({wait.start, wait.start})) {
         if (run.end == wait.start)
             return RunDetail::of(run).priority;
     }

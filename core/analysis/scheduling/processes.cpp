@@ -49,16 +49,16 @@ struct Usage {
 Usage usageOf(const Thread& thread, const Query& query)
 {
     const TimeRange range = query.range;
-    const Nanos interrupted = thread.interrupted->timeIn(range);
+    const Nanos interrupted = thread.interrupted.timeIn(range);
     const std::size_t first = thread.switchIns.partitionPoint([&](Nanos time) { return time < range.begin; });
     const std::size_t last = thread.switchIns.gallop(first, [&](Nanos time) { return time <= range.end; });
     return {Kind::Thread,
             query.trace.names[thread.name],
             thread.pid,
             thread.tgid,
-            thread.runs->timeIn(range) - interrupted,
+            thread.runs.timeIn(range) - interrupted,
             interrupted,
-            thread.waits->timeIn(range),
+            thread.waits.timeIn(range),
             last - first,
             thread.row};
 }
@@ -131,15 +131,15 @@ Table compute(const Query& query)
     const auto& items = table.setItems(std::move(usages), [=](const Usage& usage) {
         Cells cells{textCell(kindName(usage.kind)),
                     textCell(usage.name),
-                    whole(usage.pid),
+                    integerCell(usage.pid),
                     usage.own,
                     percentOf(usage.own, length),
                     showsInterrupts ? Cell(usage.interrupted) : Cell(),
                     showsWaits ? Cell(usage.waiting) : Cell(),
-                    whole(usage.count),
-                    usage.tgid != 0 ? whole(usage.tgid) : Cell()};
+                    integerCell(usage.count),
+                    usage.tgid != 0 ? integerCell(usage.tgid) : Cell()};
         if (isGrouped)
-            cells.push_back(usage.kind == Kind::Thread ? whole(usage.threads) : Cell());
+            cells.push_back(usage.kind == Kind::Thread ? integerCell(usage.threads) : Cell());
         return cells;
     });
     table.link = [&items](std::size_t row) { return Link{.row = items[row].row}; };

@@ -34,7 +34,7 @@ public:
     {
         const TimeRange piece = advanceOver(run);
         const Cpu& cpu = m_records.cpus.at(RunDetail::of(run).cpu);
-        of("running").add(of("running").shareOf(m_thread, piece.length() - cpu.interrupts->timeIn(piece), run.range()));
+        of("running").add(of("running").shareOf(m_thread, piece.length() - cpu.interrupts.timeIn(piece), run.range()));
         of("interrupted").addInterrupts(cpu, piece);
     }
 
@@ -81,8 +81,8 @@ private:
     /// The departure before it says why, and the wait after it who ended it.
     void addAbsence(TimeRange piece, Departure left, std::optional<Nanos> nextStray)
     {
-        const Column<Span>& runs = m_thread.runs->spans();
-        const Column<Span>& waits = m_thread.waits->spans();
+        const Column<Span>& runs = m_thread.runs.all();
+        const Column<Span>& waits = m_thread.waits.all();
         const std::size_t nextRun = runs.partitionPoint([&](const Span& run) { return run.end <= piece.begin; });
         const std::size_t nextWait = waits.partitionPoint([&](const Span& wait) { return wait.start < piece.end; });
         if (nextRun > 0 && runs[nextRun - 1].end >= left.time)
@@ -124,8 +124,8 @@ private:
 Table compute(const Query& query)
 {
     const auto threads = chosenThreads(query);
-    const Thread& busiest = **std::ranges::max_element(
-        threads, {}, [&](const Thread* thread) { return thread->runs->timeIn(query.range); });
+    const Thread& busiest =
+        **std::ranges::max_element(threads, {}, [&](const Thread* thread) { return thread->runs.timeIn(query.range); });
     Table table =
         tableOfThreadTime(query.trace, threadTime(query.trace, busiest, query.range, query.progress), query.range);
     if (threads.size() > 1)
@@ -138,8 +138,8 @@ Table compute(const Query& query)
 std::vector<StateShare> threadTime(const Trace& trace, const Thread& thread, TimeRange range, const Progress& progress)
 {
     ThreadAccount account(trace, thread, range);
-    auto waits = thread.waits->touching(range);
-    for (const Span& run : thread.runs->touching(range)) {
+    auto waits = thread.waits.touching(range);
+    for (const Span& run : thread.runs.touching(range)) {
         progress.throwIfCancelled();
         for (; !waits.empty() && waits.front().end <= run.start; waits = waits.subspan(1))
             account.addWait(waits.front());
@@ -156,8 +156,8 @@ Table tableOfThreadTime(const Trace& trace, std::vector<StateShare> shares, Time
     Table table{.name = "thread-time", .columns = columns, .timeUnit = trace.unit};
     table.setItems(std::move(shares), [range](const StateShare& item) {
         const Share& share = item.share;
-        return Cells{textCell(item.state), textCell(share.kind), textCell(share.name),
-                     whole(share.pid),     share.time,           percentOf(share.time, range.length())};
+        return Cells{textCell(item.state),   textCell(share.kind), textCell(share.name),
+                     integerCell(share.pid), share.time,           percentOf(share.time, range.length())};
     });
     return table;
 }

@@ -43,9 +43,9 @@ struct ChosenWait {
 /// The wait that contains the time, or else the one whose timer was overdue then.
 const Span* waitAt(const Records& records, const Thread& thread, Nanos time)
 {
-    if (const Span* wait = thread.waits->at(time))
+    if (const Span* wait = thread.waits.at(time))
         return wait;
-    const auto later = thread.waits->beginningIn({time, limits::nanos});
+    const auto later = thread.waits.beginningIn({time, limits::nanos});
     return !later.empty() && delayOf(records, later.front()).contains(time) ? &later.front() : nullptr;
 }
 
@@ -70,12 +70,12 @@ ChosenWait chooseWait(const Query& query)
 /// The last wakeup of a thread that is running at that time, if it has only been preempted since.
 const Wakeup* wakeupBefore(const Records& records, const Thread& thread, Nanos time)
 {
-    const Span* running = thread.runs->at(time);
+    const Span* running = thread.runs.at(time);
     if (!running)
         return nullptr;
-    for (auto run = std::size_t(running - thread.runs->spans().begin());; --run) {
+    for (auto run = std::size_t(running - thread.runs.all().begin());; --run) {
         const Nanos start = (*thread.runs)[run].start;
-        const auto waits = thread.waits->touching({start, start});
+        const auto waits = thread.waits.touching({start, start});
         const auto wait = std::ranges::find(waits, start, &Span::end);
         if (wait == waits.end())
             return nullptr;
@@ -156,7 +156,7 @@ const Span* worstWait(const Records& records, const Thread& thread, TimeRange ra
         const bool isWakeup = wait.value != none && sufferedDelay(records.wakeups[wait.value]);
         return std::pair(isWakeup, delayOf(records, wait).length());
     };
-    const auto waits = thread.waits->beginningIn(range);
+    const auto waits = thread.waits.beginningIn(range);
     return waits.empty() ? nullptr : &*std::ranges::max_element(waits, {}, rankOf);
 }
 
@@ -173,10 +173,10 @@ Table tableOfShares(const Trace& trace, std::vector<Share> shares, TimeRange ran
     table.setItems(std::move(shares), [range](const Share& share) {
         return Cells{textCell(share.kind),
                      textCell(share.name),
-                     whole(share.pid),
+                     integerCell(share.pid),
                      share.time,
                      percentOf(share.time, range.length()),
-                     share.priorities ? whole(share.priorities->longest) : Cell()};
+                     share.priorities ? integerCell(share.priorities->longest) : Cell()};
     });
     return table;
 }
@@ -267,9 +267,9 @@ Table tableOfChain(const Trace& trace, std::vector<const Wakeup*> chain)
         const Thread& thread = records.threads[wakeup->thread];
         return Cells{wakeup->time,
                      textCell(records.wakerName(*wakeup, trace.names)),
-                     whole(records.wakerPid(*wakeup)),
+                     integerCell(records.wakerPid(*wakeup)),
                      textCell(trace.names[thread.name]),
-                     whole(thread.pid),
+                     integerCell(thread.pid),
                      wakeup->outcome == Wakeup::Outcome::Ran ? Cell(wakeup->end - wakeup->time) : Cell()};
     });
     return table;

@@ -66,7 +66,7 @@ Table compute(const Query& query)
     const auto& items = table.setItems(findLatencies(query), [&](const ThreadLatency& latency) {
         const Thread& thread = records.threads[latency.thread];
         return Cells{textCell(trace.names[thread.name]),
-                     whole(thread.pid),
+                     integerCell(thread.pid),
                      priorityCell(latency.priority),
                      latency.delays.count,
                      latency.delays.mean(),
@@ -79,7 +79,7 @@ Table compute(const Query& query)
         const Thread& thread = records.threads[items[row].thread];
         Distribution delays{fmt::format("Timer lateness plus wait of {}:{}", trace.names[thread.name], thread.pid),
                             trace.unit};
-        for (const Span& wait : thread.waits->beginningIn(range)) {
+        for (const Span& wait : thread.waits.beginningIn(range)) {
             if (const auto delay = wait.value == none ? std::nullopt : sufferedDelay(records.wakeups[wait.value]))
                 delays.samples.push_back({delay->length(), {*delay, thread.row}});
         }

@@ -31,12 +31,12 @@ Table compute(const Query& query)
 
         return Cells{wakeup->time,
                      textCell(records.wakerName(*wakeup, trace.names)),
-                     whole(records.wakerPid(*wakeup)),
+                     integerCell(records.wakerPid(*wakeup)),
                      textCell(trace.names[thread.name]),
-                     whole(thread.pid),
-                     whole(wakeup->cpu),
+                     integerCell(thread.pid),
+                     integerCell(wakeup->cpu),
                      wakeup->end - wakeup->time,
-                     wakeup->timerLateness >= 0 ? whole(wakeup->timerLateness) : Cell(),
+                     wakeup->timerLateness >= 0 ? integerCell(wakeup->timerLateness) : Cell(),
                      priorityCell(wakeup->priority)};
     });
     table.link = [&](std::size_t row) {

@@ -31,7 +31,7 @@ FrameRows::FrameRows(Trace& trace)
     : m_trace(trace)
     , m_times(trace.addCounter())
     , m_frames(trace.addSpans())
-    , m_timeRow(trace.addRow({.kind = "counter", .name = "frame time", .counter = &m_times, .unit = "ns"}))
+    , m_timeRow(trace.addRow({.kind = rowkind::counter, .name = "frame time", .counter = &m_times, .unit = "ns"}))
 {
     const auto describe = [](const Span& frame) {
         return Description{.title = titleOf(frame), .eventHint = "\"frame\""};
@@ -80,7 +80,7 @@ void FrameRows::addGaps(const Recording& recording)
         previous = &part;
     }
 
-    const Legend* legend = m_trace.addPlainLegend(Ink::Gap, "missing part");
+    const Legend* legend = m_trace.addPlainLegend(SpanStyle::Gap, "missing part");
     for (Row& row : m_trace.rows) {
         if (!gaps.empty() && !row.isGroup())
             row.layers.push_back({&gaps, legend});

@@ -2,7 +2,7 @@
 #include "firmware/frames/summary.h"
 #include "formats/format.h"
 #include "formats/json/collector.h"
-#include "io/encoding.h"
+#include "io/terminaltext.h"
 
 #include <fmt/format.h>
 

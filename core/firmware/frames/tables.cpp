@@ -121,7 +121,7 @@ Table computeRecording(const Query& query)
     const Recording& recording = recordingOf(query);
     const Part& first = recording.parts.front();
     Table table{.columns = recordingColumns};
-    table.setRows({{recording.name, recording.firstPart, recording.lastPart, whole(recording.parts.size()),
+    table.setRows({{recording.name, recording.firstPart, recording.lastPart, integerCell(recording.parts.size()),
                     recording.isComplete ? "complete" : "incomplete", first.build, first.platform, first.role,
                     first.ownMachine < 0 ? Cell() : Cell(first.ownMachine), first.map, first.players,
                     recording.mostPlayers, first.startUtc, recording.seconds * 1e6, recording.ticks, recording.frames,

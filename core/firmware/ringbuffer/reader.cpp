@@ -60,7 +60,7 @@ public:
         , m_hertz(hertz)
         , m_names(trace.names)
         , m_records(trace.addRecords<Records>())
-        , m_noticeLegend(trace.addNameLegend(Ink::Warning))
+        , m_noticeLegend(trace.addNameLegend(SpanStyle::Warning))
     {
     }
 
@@ -91,9 +91,9 @@ public:
         endDump(true);
         addRunRows();
         const bool isAssumed = m_trace.cycleClock && m_trace.cycleClock->isAssumed;
-        m_trace.facts = {
-            {"dumps", std::to_string(m_records.dumps)},
-            {"clock", formatValue(double(m_hertz), "Hz") + (isAssumed ? ", assumed; --clock-hz sets it" : "")}};
+        m_trace.facts = {{"dumps", std::to_string(m_records.dumps)},
+                         {"clock", formatValue(double(m_hertz), ValueUnit::Hertz)
+                                       + (isAssumed ? ", assumed; --clock-hz sets it" : "")}};
     }
 
 private:
@@ -131,7 +131,7 @@ private:
         if (!m_calls)
             return;
         placeNotices();
-        m_trace.addRow({.kind = "calls", .name = m_runName, .calls = m_calls, .showsLoad = true});
+        m_trace.addRow({.kind = rowkind::calls, .name = m_runName, .calls = m_calls, .showsLoad = true});
         if (!m_notices->empty())
             m_trace.addRow(
                 {.kind = "notices", .name = m_runName + " problems", .layers = {{m_notices, m_noticeLegend}}});

@@ -40,7 +40,7 @@ void writeDump(const Trace& trace, std::uint32_t number, Output& output)
 }
 
 /// As Python prints nested tuples: (('a', (('b', ()),)),)
-std::string shapeLine(const Mining& mining, std::span<const ScenarioNode> nodes)
+std::string shapeLine(const ScenarioSet& scenarioSet, std::span<const ScenarioNode> nodes)
 {
     std::string text = "(";
     std::vector<std::size_t> itemCounts{0};
@@ -51,7 +51,7 @@ std::string shapeLine(const Mining& mining, std::span<const ScenarioNode> nodes)
 
     for (const ScenarioNode& node : nodes) {
         closeTo(node.depth + 1);
-        text += fmt::format("{}('{}', (", itemCounts.back()++ > 0 ? ", " : "", printable(mining.nameOf(node)));
+        text += fmt::format("{}('{}', (", itemCounts.back()++ > 0 ? ", " : "", printable(scenarioSet.nameOf(node)));
         itemCounts.push_back(0);
     }
 
@@ -64,18 +64,18 @@ Wide spreadOf(const Summary& ticks)
     return ticks.count > 0 ? Wide(ticks.greatest) - ticks.least : 0;
 }
 
-void writeScenario(const Mining& mining, std::size_t scenario, Output& output)
+void writeScenario(const ScenarioSet& scenarioSet, std::size_t scenario, Output& output)
 {
     output.write(fmt::format("\nScenario {}:\n{}\nAggregated Runtime Statistics:\n", scenario + 1,
-                             shapeLine(mining, mining.nodesOf(scenario))));
-    for (const ScenarioNode& node : mining.nodesOf(scenario)) {
+                             shapeLine(scenarioSet, scenarioSet.nodesOf(scenario))));
+    for (const ScenarioNode& node : scenarioSet.nodesOf(scenario)) {
         const Summary& ticks = node.statistics.durations;
-        const std::string average = hundredthsOfMicros(*mining.trace, ticks.total, ticks.count);
-        const std::string spread = hundredthsOfMicros(*mining.trace, spreadOf(ticks));
+        const std::string average = hundredthsOfMicros(*scenarioSet.trace, ticks.total, ticks.count);
+        const std::string spread = hundredthsOfMicros(*scenarioSet.trace, spreadOf(ticks));
         if (node.depth == 0)
             output.write(fmt::format("  [total avg: {} us, total spread: {} us]\n", average, spread));
         output.write(fmt::format("{}{} (avg: {} us, spread: {} us)\n", indent(node.depth + 1),
-                                 printable(mining.nameOf(node)), average, spread));
+                                 printable(scenarioSet.nameOf(node)), average, spread));
     }
 }
 
@@ -119,28 +119,28 @@ void writeFunctions(const Query& query, Output& output)
 
 void writeScenarioReport(const Query& query, Output& output)
 {
-    const MiningPointer mining = mine(query);
+    const ScenarioSetPointer scenarioSet = findScenarios(query);
     if (const auto* records = query.trace.records<ringbuffer::Records>()) {
         output.write(fmt::format("Parsed {} dumps.\n", records->dumps));
         for (std::uint32_t number = 1; number <= std::min<std::size_t>(2, records->dumps); ++number)
             writeDump(query.trace, number, output);
     }
 
-    output.write(fmt::format("\nUnique Scenarios Detected: {}\n", mining->scenarios.size()));
-    for (std::size_t scenario = 0; scenario < mining->scenarios.size(); ++scenario)
-        writeScenario(*mining, scenario, output);
-    for (std::size_t scenario = 0; scenario < mining->scenarios.size(); ++scenario)
+    output.write(fmt::format("\nUnique Scenarios Detected: {}\n", scenarioSet->scenarios.size()));
+    for (std::size_t scenario = 0; scenario < scenarioSet->scenarios.size(); ++scenario)
+        writeScenario(*scenarioSet, scenario, output);
+    for (std::size_t scenario = 0; scenario < scenarioSet->scenarios.size(); ++scenario)
         output.write(
-            fmt::format("Scenario {} has {} root nodes.\n", scenario + 1, mining->scenarios[scenario].rootCount));
+            fmt::format("Scenario {} has {} root nodes.\n", scenario + 1, scenarioSet->scenarios[scenario].rootCount));
     writeFunctions(query, output);
 }
 
 std::string scenarioGraph(const Query& query)
 {
-    const MiningPointer mining = mine(query);
+    const ScenarioSetPointer scenarioSet = findScenarios(query);
     std::vector<Diagram> diagrams;
-    for (std::size_t scenario = 0; scenario < mining->scenarios.size(); ++scenario)
-        diagrams.push_back(makeDiagram(*mining, scenario));
+    for (std::size_t scenario = 0; scenario < scenarioSet->scenarios.size(); ++scenario)
+        diagrams.push_back(makeDiagram(*scenarioSet, scenario));
     return graphvizSource(diagrams, functionTable(query));
 }
 

@@ -89,7 +89,7 @@ public:
         } else {
             addMessage(record->module(), record->level, time, record->text);
         }
-        Trace::checkRowCount(3 * m_components.size() + m_modules.size());
+        TraceBuilder::checkRowCount(3 * m_components.size() + m_modules.size());
     }
 
     void finish()
@@ -113,7 +113,7 @@ public:
     }
 
 private:
-    static constexpr std::array inks{Ink::Tick, Ink::Warning, Ink::Error};
+    static constexpr std::array inks{SpanStyle::Tick, SpanStyle::Warning, SpanStyle::Error};
 
     void takeOtherLine(const Line& line)
     {
@@ -182,7 +182,7 @@ private:
         }
         track.appendEnd(previous.value_or(0));
         return m_trace.addRow(
-            {.kind = "counter",
+            {.kind = rowkind::counter,
              .name = fmt::format("{} {}", component.name.empty() ? component.key : component.name, what),
              .parent = group,
              .counter = &track,
@@ -195,7 +195,7 @@ private:
         std::array<const Legend*, inks.size()> legends{};
         for (std::size_t level = 0; level < inks.size(); ++level) {
             legends[level] =
-                m_trace.addLegend({.ink = inks[level], .describe = [&names = m_trace.names, level](const Span& tick) {
+                m_trace.addLegend({.style = inks[level], .describe = [&names = m_trace.names, level](const Span& tick) {
                                        const std::string text(names[tick.value]);
                                        return Description{level == 2         ? "Error"
                                                           : level == 1       ? "Warning"

@@ -27,7 +27,7 @@ std::string rightAligned(const std::string& text, std::size_t width)
 } // namespace
 
 SofReport::SofReport(const Table& table, bool hasNames)
-    : m_rows(table.rowCount)
+    : m_rows(table.rowCount())
 {
     constexpr std::array<std::pair<std::string_view, std::size_t>, 10> sources{{{"COMP_ID", 0},
                                                                                 {"COMP_NAME", 1},

@@ -103,7 +103,7 @@ Table computeStatistics(const Query& query)
     const Records& records = *query.trace.records<Records>();
     Table table{.columns = statisticsColumns};
     const auto& blocks = table.setItems(findBlocks(query), [](const Block& block) {
-        Cells cells{textCell(categories[block.category].name), block.start, block.end, whole(block.count)};
+        Cells cells{textCell(categories[block.category].name), block.start, block.end, integerCell(block.count)};
         if (block.count > 0)
             cells.insert(cells.end(), {block.median(), block.mean, block.least, block.greatest, block.deviation});
         cells.resize(9);
@@ -127,7 +127,7 @@ Table computeMissed(const Query& query)
         if (const auto count =
                 std::ranges::count_if(missed.times, [&](Nanos time) { return query.range.contains(time); });
             count > 0)
-            rows.push_back({name, textCell(missed.reason), whole(count)});
+            rows.push_back({name, textCell(missed.reason), integerCell(count)});
     }
 
     Table table{.columns = missedColumns};

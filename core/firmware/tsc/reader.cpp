@@ -104,7 +104,7 @@ public:
 
     void finish()
     {
-        const Legend* missed = m_trace.addNameLegend(Ink::Warning);
+        const Legend* missed = m_trace.addNameLegend(SpanStyle::Warning);
         const auto title = [&transitions = m_records.transitions](std::uint32_t id) {
             return transitions[id].start + " -> " + transitions[id].end;
         };
@@ -176,7 +176,7 @@ private:
             return m_threads[m_thread];
         const auto [entry, isNew] = m_threadIds.try_emplace(std::string(name), std::uint32_t(m_threads.size()));
         if (isNew) {
-            Trace::checkRowCount(2 * m_threads.size());
+            TraceBuilder::checkRowCount(2 * m_threads.size());
             m_threads.push_back({std::string(name)});
         }
 

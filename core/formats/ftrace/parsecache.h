@@ -13,7 +13,7 @@ namespace tickscope::ftrace {
 /// Remembers what a parser made of the short texts that it met lately. Most lines of a trace repeat an earlier
 /// one but for the stamp, so this is the whole fast path, and it cannot disagree with the parser.
 template <typename Value, std::size_t longestText, std::size_t slots>
-class Memo {
+class ParseCache {
 public:
     /// The value for the text, from `parse()` unless it is remembered. Texts with different tags are different. Valid
     /// until the next call.

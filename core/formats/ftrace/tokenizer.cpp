@@ -158,7 +158,7 @@ void Tokenizer::takeAnyLine(const Line& line, Batch& batch)
 
     // Without its CPU, an event says nothing about scheduling.
     if (!prefix->cpu && hasParser(splitBody(prefix->body).name))
-        batch.problems.note("no-cpu-column", line.number, cpuColumnAdvice);
+        batch.problems.note(problem::noCpuColumn, line.number, cpuColumnAdvice);
     const Payload payload = prefix->cpu ? m_payloads.get(prefix->body, [&] { return parseBody(prefix->body, m_names); })
                                         : eventTick(splitBody(prefix->body).name, m_names);
     const Nanos time = m_clock.isTicks ? ticksToNanos(prefix->stamp, m_clock.hertz) : prefix->stamp;

@@ -60,8 +60,8 @@ private:
     /// Where the last line's stamp ended, and how many decimals it had.
     std::size_t m_colon = 0;
     std::size_t m_decimals = 0;
-    Memo<std::optional<kernel::Context>, 96, 2048> m_contexts;
-    Memo<kernel::Payload, 152, 4096> m_payloads;
+    ParseCache<std::optional<kernel::Context>, 96, 2048> m_contexts;
+    ParseCache<kernel::Payload, 152, 4096> m_payloads;
     std::array<Pending, 16> m_pending{};
     std::size_t m_pendingCount = 0;
 };

@@ -172,7 +172,7 @@ private:
     {
         const auto last = std::exchange(m_lastChangeCpu, change.cpu);
         if (!m_layout.hasCpus && !m_layout.hasTasks && last && last != change.cpu)
-            m_trace.problems.note("no-cpu-column", number,
+            m_trace.problems.note(problem::noCpuColumn, number,
                                   "several CPUs' calls cannot be told apart; record with the option funcgraph-cpu");
     }
 

@@ -1,7 +1,7 @@
 #include "formats/format.h"
 #include "formats/ftrace/ftracetext.h"
 #include "formats/json/collector.h"
-#include "io/encoding.h"
+#include "io/terminaltext.h"
 
 #include <algorithm>
 #include <memory>

@@ -113,7 +113,7 @@ void Collector::findThread(const TraceEvent& event)
     const std::string tid = textOf(event.tid);
     auto& [process, thread] = m_threadByKey[pid + '\n' + tid];
     if (!thread) {
-        Trace::checkRowCount(m_threadByKey.size());
+        TraceBuilder::checkRowCount(m_threadByKey.size());
         Process*& known = m_processByPid[pid];
         process = known = known ? known : &m_processes.emplace_back(Process{pid});
         thread = &process->threads.emplace_back(Thread{tid});
@@ -207,7 +207,7 @@ void Collector::addCounter(const TraceEvent& event, Nanos time)
         name += key == "value" ? "" : ' ' + std::string(key);
         CounterTrack*& track = m_process->counters[name];
         if (!track) {
-            Trace::checkRowCount(m_process->counters.size());
+            TraceBuilder::checkRowCount(m_process->counters.size());
             track = &m_trace.addCounter();
         }
 
@@ -225,7 +225,7 @@ std::map<const Collector::Thread*, std::map<std::string_view, Column<Span>>> Col
         if (step.phase == 'b') {
             begun.push_back(&step);
         } else if (begun.empty()) {
-            m_trace.problems.note("unmatched-end", 0, "an async span ends that never began", step.time);
+            m_trace.problems.note(problem::unmatchedEnd, 0, "an async span ends that never began", step.time);
         } else {
             spans[begun.back()->thread][m_names[step.name]].append({begun.back()->time, step.time, step.name});
             begun.pop_back();
@@ -233,7 +233,8 @@ std::map<const Collector::Thread*, std::map<std::string_view, Column<Span>>> Col
     }
     for (const auto& [key, begun] : open) {
         for (const Step* step : begun) {
-            m_trace.problems.note("unmatched-start", 0, "an async span has no end, and is only a tick", step->time);
+            m_trace.problems.note(problem::unmatchedStart, 0, "an async span has no end, and is only a tick",
+                                  step->time);
             spans[step->thread][m_names[step->name]].append({step->time, step->time, step->name});
         }
     }
@@ -254,7 +255,7 @@ void Collector::addThreadRows(Thread& thread, RowId group, const Legend* instant
     std::size_t lane = 0;
     for (const CallTrack* track : thread.slices.nest(m_trace, m_range.value_or(TimeRange{}).end, laterIsParent)) {
         const RowId row =
-            m_trace.addRow({.kind = "calls",
+            m_trace.addRow({.kind = rowkind::calls,
                             .name = lane == 0 ? title : fmt::format("{} (overlapping {})", title, lane),
                             .pid = thread.name.empty() ? std::nullopt : parseInteger<std::int64_t>(thread.tid),
                             .parent = group,
@@ -278,8 +279,8 @@ void Collector::addRows()
     m_trace.extendRange(*m_range);
     for (const auto& [time, place] : m_undrawn)
         m_trace.events.append(std::clamp(time, m_range->begin, m_range->end), place);
-    const Legend* instant = m_trace.addNameLegend(Ink::Tick);
-    const Legend* async = m_trace.addNameLegend(Ink::Named);
+    const Legend* instant = m_trace.addNameLegend(SpanStyle::Tick);
+    const Legend* async = m_trace.addNameLegend(SpanStyle::Named);
     auto asyncSpans = pairAsyncSpans();
     const bool laterIsParent = isInOrderOfEnding();
     for (Process& process : m_processes) {
@@ -301,7 +302,7 @@ void Collector::addRows()
         }
 
         for (const auto& [name, track] : process.counters)
-            m_trace.addRow({.kind = "counter", .name = name, .parent = group, .counter = track});
+            m_trace.addRow({.kind = rowkind::counter, .name = name, .parent = group, .counter = track});
         if (group + 1 == m_trace.rows.size())
             m_trace.rows.pop_back();
     }

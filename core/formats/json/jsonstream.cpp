@@ -1,8 +1,8 @@
 #include "formats/json/jsonstream.h"
 
 #include "base/limits.h"
-#include "io/encoding.h"
 #include "io/lines.h"
+#include "io/terminaltext.h"
 
 #include <fmt/format.h>
 #include <simdjson.h>

@@ -1,24 +1,24 @@
 #pragma once
 
 #include "formats/ftrace/parsecache.h"
-#include "formats/tracedat/printer.h"
-#include "trackers/system/event.h"
+#include "formats/tracedat/fastpath.h"
+#include "formats/tracedat/recordfields.h"
+#include "trackers/linux/rules.h"
 
 #include <array>
-#include <cstdint>
-#include <map>
-#include <unordered_map>
+#include <memory>
+#include <optional>
 #include <vector>
 
 namespace tickscope::tracedat {
 
-/// Turns records into kernel events. The commonest are read field by field; the rest are printed and then parsed
-/// as text, so that every form of a trace goes by the same rules. One for each thread.
+/// Turns records into kernel events, by handing their fields to the tracepoints' rules. One for each thread.
 class Decoder {
 public:
-    Decoder(const Printer& printer, NameTable& names)
+    Decoder(const Printer& printer, NameTable& names, bool usesFastPath)
         : m_printer(printer)
         , m_names(names)
+        , m_usesFastPath(usesFastPath)
     {
     }
 
@@ -26,27 +26,14 @@ public:
     bool decode(const Record& record, kernel::Event& event);
 
 private:
-    enum class Method : std::uint8_t {
-        Unplanned,
-        Fixed,
-        Printed,
-        Switch,
-        Wake,
-        Idle,
-        TimerStart,
-        TimerExpiry,
-        Graph,
-        Latency
-    };
-
-    /// How to read one type of record.
+    /// What is worked out once for each type of record.
     struct Plan {
-        Method method = Method::Unplanned;
-        const EventFormat* format = nullptr;
-        /// Those that the method needs, in its order.
-        std::array<const Field*, 7> fields{};
-        /// What is the same in all of them.
-        kernel::Payload fixed;
+        const EventFormat& format;
+        const tracepoint::Rule* rule;
+        RecordFields fields;
+        FastPath::Layout fastLayout;
+        /// Set where every record of the type means the same.
+        std::optional<kernel::Payload> constant;
     };
 
     struct RecentTask {
@@ -54,27 +41,20 @@ private:
         NameId name = emptyName;
     };
 
-    Plan planFor(const EventFormat& format);
-    /// Writes in place, which is much faster than to copy what has just been written in parts.
-    bool decodeCommonest(const Plan& plan, const Record& record, kernel::Payload& payload);
-    kernel::Payload payloadOf(const Plan& plan, const Record& record);
-    const kernel::Payload& parsePrinted(const Plan& plan, const Record& record);
-
-    kernel::Payload decodeLatency(const Plan& plan, const Record& record);
-    NameId nameIn(const Record& record, const Field& field);
-    /// Both the function's name and "timer:" with it.
-    const std::array<NameId, 2>& symbolIn(const Record& record, const Field& field);
-    char stateOf(const EventFormat& format, std::uint64_t state);
+    Plan* addPlan(const Record& record);
+    void readContext(const EventFormat& format, const Record& record, kernel::Context& context);
+    void readPayload(Plan& plan, const Record& record, kernel::Payload& payload);
+    kernel::Payload applyRule(Plan& plan, const Record& record);
 
     const Printer& m_printer;
     NameCache m_names;
-    std::vector<Plan> m_plans;
+    bool m_usesFastPath;
+
+    /// Indexed by a record's type, and null until the first of that type comes.
+    std::vector<std::unique_ptr<Plan>> m_plans;
     std::array<RecentTask, 1024> m_tasks{};
-    /// By relocation, and then by address.
-    std::map<std::uint64_t, std::unordered_map<std::uint64_t, std::array<NameId, 2>>> m_symbols;
-    ftrace::Memo<NameId, 16, 2048> m_taskNames;
-    ftrace::Memo<char, 8, 64> m_states;
-    ftrace::Memo<kernel::Payload, 88, 1024> m_printed;
+    FastPath m_fastPath{m_names};
+    ftrace::ParseCache<kernel::Payload, 88, 1024> m_payloads;
 };
 
 } // namespace tickscope::tracedat

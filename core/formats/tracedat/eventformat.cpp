@@ -3,45 +3,101 @@
 #include "base/text.h"
 
 #include <algorithm>
-#include <optional>
 
 namespace tickscope::tracedat {
 
 namespace {
 
-/// "field:char prev_comm[16];	offset:8;	size:16;	signed:1;"
+/// "char prev_comm[16]" apart.
+struct Declaration {
+    std::string_view type;
+    std::string_view name;
+    bool hasBrackets = false;
+};
+
+std::optional<Declaration> parseDeclaration(std::string_view text)
+{
+    const bool hasBrackets = text.ends_with(']');
+    if (hasBrackets)
+        text = text.substr(0, text.rfind('['));
+
+    const std::size_t typeEnd = text.find_last_of(" *]");
+    if (typeEnd == npos)
+        return std::nullopt;
+    return Declaration{text.substr(0, typeEnd + 1), text.substr(typeEnd + 1), hasBrackets};
+}
+
+Field::Storage storageOf(const Declaration& declared)
+{
+    if (declared.type.starts_with("__data_loc"))
+        return Field::Storage::Dynamic;
+    if (declared.type.starts_with("__rel_loc"))
+        return Field::Storage::Relative;
+    return Field::Storage::Fixed;
+}
+
+Field::Type typeOfArray(const Declaration& declared)
+{
+    const auto [type, name, hasBrackets] = declared;
+    if (contains(type, "char") && !contains(type, "unsigned") && !contains(type, "*"))
+        return Field::Type::Text;
+    if (contains(type, "cpumask") || name == "target_cpus" || name == "cpumask")
+        return Field::Type::Mask;
+    return name == "caller" ? Field::Type::Stack : Field::Type::Array;
+}
+
+/// The kernel keeps many addresses in an unsigned long, so only the name tells them from numbers.
+Field::Type typeOfScalar(const Declaration& declared)
+{
+    const std::string_view name = declared.name;
+    if (name == "ip" || name == "parent_ip" || name == "func" || name == "call_site")
+        return Field::Type::Function;
+    if (!contains(declared.type, "*"))
+        return Field::Type::Number;
+
+    const bool pointsToCode = name.ends_with("ip") || contains(name, "fun") || name.starts_with("call");
+    return pointsToCode ? Field::Type::Function : Field::Type::Pointer;
+}
+
+/// "field:char prev_comm[16]; offset:8; size:16; signed:1;". The oldest kernels leave out the last.
 std::optional<Field> parseField(std::string_view line)
 {
-    const std::string_view declaration = trimmed(before(after(line, ":").value_or(""), ";"));
+    const auto declared = parseDeclaration(trimmed(before(after(line, ":").value_or(""), ";")));
     const auto offset = integerAfter<std::uint32_t>(line, "offset:");
     const auto size = integerAfter<std::uint32_t>(line, "size:");
-    const std::string_view unsized =
-        declaration.ends_with(']') ? declaration.substr(0, declaration.rfind('[')) : declaration;
-    const std::size_t nameAt = unsized.find_last_of(" *]") + 1;
-    if (!offset || !size || nameAt == 0)
+    if (!declared || !offset || !size)
         return std::nullopt;
 
-    const std::string_view type = unsized.substr(0, nameAt);
-    Field field{std::string(unsized.substr(nameAt)), *offset, *size,
-                integerAfter<int>(line, "signed:").value_or(contains(type, "unsigned") ? 0 : 1) != 0};
-    field.storage = type.starts_with("__data_loc") ? Field::Storage::Dynamic
-                  : type.starts_with("__rel_loc")  ? Field::Storage::Relative
-                                                   : Field::Storage::Fixed;
-    const bool isArray =
-        unsized.size() != declaration.size() || field.storage != Field::Storage::Fixed || *size == 0 || *size > 8;
-    if (isArray && contains(type, "char") && !contains(type, "unsigned") && !contains(type, "*"))
-        field.type = Field::Type::Text;
-    else if (isArray)
-        field.type = contains(type, "cpumask") || field.name == "target_cpus" || field.name == "cpumask"
-                       ? Field::Type::Mask
-                       : Field::Type::Array;
-    else if (contains(type, "*") || field.name == "ip" || field.name == "parent_ip" || field.name == "func"
-             || field.name == "call_site")
-        field.type = Field::Type::Pointer;
+    const auto statedSign = integerAfter<int>(line, "signed:");
+    Field field{.name = std::string(declared->name),
+                .offset = *offset,
+                .size = *size,
+                .isSigned = statedSign ? *statedSign != 0 : !contains(declared->type, "unsigned"),
+                .storage = storageOf(*declared)};
+
+    const bool fitsNumber = field.size >= 1 && field.size <= 8;
+    const bool isArray = declared->hasBrackets || field.storage != Field::Storage::Fixed || !fitsNumber;
+    field.type = isArray ? typeOfArray(*declared) : typeOfScalar(*declared);
     return field;
 }
 
-std::vector<std::pair<std::uint64_t, std::string>> parseFlagNames(std::string_view printFormat)
+void addField(EventFormat& format, Field field)
+{
+    if (field.type == Field::Type::Number)
+        format.leastSize = std::max(format.leastSize, std::size_t(field.offset) + field.size);
+
+    if (field.name == "common_pid")
+        format.pid = field;
+    else if (field.name == "common_flags")
+        format.flags = field;
+    else if (field.name == "common_preempt_count")
+        format.preemptCount = field;
+    else if (!field.name.starts_with("common_"))
+        format.fields.push_back(std::move(field));
+}
+
+/// The pairs in `__print_flags(..., { 0x01, "S" }, { 0x02, "D" })`.
+std::vector<std::pair<std::uint64_t, std::string>> parseStateNames(std::string_view printFormat)
 {
     std::vector<std::pair<std::uint64_t, std::string>> names;
     const std::string_view table = after(printFormat, "__print_flags(").value_or("");
@@ -55,50 +111,70 @@ std::vector<std::pair<std::uint64_t, std::string>> parseFlagNames(std::string_vi
     return names;
 }
 
+std::optional<PrintkFields> findPrintkFields(const EventFormat& format)
+{
+    if (format.name != "bprint" && format.name != "bputs")
+        return std::nullopt;
+
+    const auto caller = format.indexOf("ip");
+    const auto pattern = format.indexOf(format.name == "bputs" ? "str" : "fmt");
+    if (!caller || !pattern)
+        return std::nullopt;
+    return PrintkFields{*caller, *pattern, format.indexOf("buf")};
+}
+
 } // namespace
+
+std::optional<std::size_t> EventFormat::indexOf(std::string_view fieldName) const
+{
+    const auto found = std::ranges::find(fields, fieldName, &Field::name);
+    if (found == fields.end())
+        return std::nullopt;
+    return std::size_t(found - fields.begin());
+}
 
 const Field* EventFormat::find(std::string_view fieldName) const
 {
-    const auto found = std::ranges::find(fields, fieldName, &Field::name);
-    return found == fields.end() ? nullptr : &*found;
+    const auto index = indexOf(fieldName);
+    return index ? &fields[*index] : nullptr;
 }
 
 EventFormat parseEventFormat(std::string_view text)
 {
+    constexpr std::string_view printFormatKey = "\nprint fmt:";
     EventFormat format;
-    for (const std::string_view untrimmed : split(before(text, "\nprint fmt:"), '\n')) {
-        const std::string_view line = trimmed(untrimmed);
-        if (line.starts_with("name:"))
-            format.name = trimmed(line.substr(5));
-        else if (line.starts_with("ID:"))
-            format.id = parseInteger<std::uint16_t>(trimmed(line.substr(3))).value_or(0);
-        auto field = line.starts_with("field") ? parseField(line) : std::nullopt;
-        if (field && field->type == Field::Type::Number)
-            format.leastSize = std::max(format.leastSize, std::size_t(field->offset) + field->size);
-        if (field && field->name == "common_pid")
-            format.pid = *field;
-        else if (field && field->name == "common_flags")
-            format.flags = *field;
-        else if (field && !field->name.starts_with("common_"))
-            format.fields.push_back(std::move(*field));
+    for (const std::string_view line : split(before(text, printFormatKey), '\n')) {
+        Scanner scanner(trimmed(line));
+        if (scanner.skip("name:")) {
+            format.name = trimmed(scanner.rest());
+        } else if (scanner.skip("ID:")) {
+            format.id = parseInteger<std::uint16_t>(trimmed(scanner.rest())).value_or(0);
+        } else if (scanner.skip("field")) {
+            if (auto field = parseField(scanner.rest()))
+                addField(format, std::move(*field));
+        }
     }
-    if (format.name == "sched_switch")
-        format.flagNames = parseFlagNames(after(text, "\nprint fmt:").value_or(""));
 
+    format.printk = findPrintkFields(format);
+    if (format.name == "sched_switch") {
+        format.taskState = format.indexOf("prev_state");
+        format.stateNames = parseStateNames(after(text, printFormatKey).value_or(""));
+    }
     return format;
 }
 
 std::string_view Record::variableData(const Field& field) const
 {
     std::size_t offset = field.offset;
+    // A field of no size runs to the record's end.
     std::size_t size = field.size == 0 ? npos : field.size;
     if (field.storage != Field::Storage::Fixed) {
         const std::uint64_t place = bits(field);
-        offset = (place & 0xffff) + (field.storage == Field::Storage::Relative ? offset + size : 0);
+        const std::size_t origin = field.storage == Field::Storage::Relative ? offset + size : 0;
+        offset = origin + (place & 0xffff);
         // The oldest kernels store no length.
         size = field.size == 4 ? place >> 16 : npos;
     }
-
     return offset <= bytes.size() ? bytes.substr(offset, size) : std::string_view();
 }
 

@@ -11,7 +11,7 @@ std::string_view kindName(Kind kind)
     return names[std::size_t(kind)];
 }
 
-std::vector<Queueing> Thread::queuesOf(const Span& wait) const
+std::vector<Queueing> Thread::queuesOf(const Wait& wait) const
 {
     std::vector<Queueing> queues;
     Nanos from = wait.start;
@@ -20,7 +20,7 @@ std::vector<Queueing> Thread::queuesOf(const Span& wait) const
         queues.push_back({{from, queueChanges[next].time}, queueChanges[next].fromCpu});
         from = queueChanges[next].time;
     }
-    queues.push_back({{from, wait.end}, wait.detail == none ? std::nullopt : std::optional(CpuId(wait.detail))});
+    queues.push_back({{from, wait.end}, wait.cpu});
     return queues;
 }
 
@@ -33,11 +33,11 @@ std::span<const Interrupt> Activity::preemptedIn(TimeRange range) const
 
 Nanos Activity::ownTimeIn(TimeRange range) const
 {
-    if (inUse)
-        return inUse->timeIn(range);
+    if (inUse.exists())
+        return inUse.timeIn(range);
     Nanos time = 0;
     for (const Lane& lane : lanes)
-        time = saturatingSum(time, lane.spans->timeIn(range));
+        time = saturatingSum(time, lane.spans.timeIn(range));
     return time - interruptedTimeIn(range);
 }
 
@@ -45,47 +45,57 @@ Nanos Activity::interruptedTimeIn(TimeRange range) const
 {
     Nanos time = 0;
     for (const Lane& lane : lanes)
-        time = saturatingSum(time, lane.interrupted ? lane.interrupted->timeIn(range) : 0);
+        time = saturatingSum(time, lane.interrupted.timeIn(range));
     return time;
 }
 
 std::size_t Activity::countIn(TimeRange range) const
 {
-    std::size_t count = ticks->beginningIn(range).size() + preemptedIn(range).size();
+    std::size_t count = ticks.beginningIn(range).size() + preemptedIn(range).size();
     for (const Lane& lane : lanes)
-        count += lane.holdsPieces ? 0 : lane.spans->beginningIn(range).size();
+        count += lane.holdsPieces ? 0 : lane.spans.beginningIn(range).size();
     return count;
 }
 
-std::vector<std::pair<std::string_view, const SpanTrack*>> CpuPower::downtimes() const
+std::vector<Downtime> CpuPower::downtimes() const
 {
-    std::vector<std::pair<std::string_view, const SpanTrack*>> tracks;
-    if (offline)
-        tracks.emplace_back("offline", offline);
-    if (suspended)
-        tracks.emplace_back("suspended", suspended);
-    return tracks;
+    std::vector<Downtime> existing;
+    if (offline.exists())
+        existing.push_back({"offline", offline});
+    if (suspended.exists())
+        existing.push_back({"suspended", suspended});
+    return existing;
 }
 
 Nanos CpuPower::idleTimeIn(TimeRange range) const
 {
-    Nanos idle = 0;
-    for (const auto& [name, track] : downtimes())
-        idle += track->timeIn(range);
-    for (const auto& [state, track] : states)
-        idle += state == activeState ? 0 : track->timeIn(range);
+    Nanos idle = offline.timeIn(range) + suspended.timeIn(range);
+    for (const auto& [state, stays] : states) {
+        if (state != activeState)
+            idle += stays.timeIn(range);
+    }
     return idle;
+}
+
+void CpuPower::sumIdleByFrequency()
+{
+    for (auto& [kilohertz, residency] : frequencies) {
+        residency.idleBefore.append(0);
+        for (const Span& span : residency.spans.all())
+            residency.idleBefore.append(residency.idleBefore.back() + idleTimeIn(span.range()));
+    }
 }
 
 Nanos CpuPower::idleTimeAt(const FrequencyResidency& residency, TimeRange range) const
 {
-    const auto found = residency.spans->touching(range);
-    if (found.empty())
+    const auto spans = residency.spans.touching(range);
+    if (spans.empty())
         return 0;
-    const auto first = std::size_t(found.data() - residency.spans->spans().begin());
-    const Nanos before = idleTimeIn({found.front().start, std::max(found.front().start, range.begin)});
-    const Nanos after = idleTimeIn({std::min(found.back().end, range.end), found.back().end});
-    return residency.idleBefore[first + found.size()] - residency.idleBefore[first] - before - after;
+
+    const Nanos inSpans = residency.idleBefore[spans.end().index()] - residency.idleBefore[spans.begin().index()];
+    const Nanos beforeRange = idleTimeIn({spans.front().start, std::max(spans.front().start, range.begin)});
+    const Nanos afterRange = idleTimeIn({std::min(spans.back().end, range.end), spans.back().end});
+    return inSpans - beforeRange - afterRange;
 }
 
 bool Records::isRealTime(int priority) const

@@ -1,42 +1,17 @@
 #pragma once
 
+#include "model/kernel/spans.h"
 #include "model/row.h"
-#include "trackers/system/event.h"
+#include "model/track.h"
 
 #include <cstdint>
 #include <map>
 #include <optional>
+#include <span>
 #include <vector>
 
 /// What the kernel tables read. The tracks belong to the Trace.
 namespace tickscope::kernel {
-
-/// An index into Records::threads. A pid is not enough, as pids come back.
-using ThreadId = std::uint32_t;
-/// An index into Records::activities.
-using ActivityId = std::uint32_t;
-constexpr std::uint32_t none = 0xffffffff;
-
-std::string_view kindName(Kind kind);
-
-/// The detail of a run's span.
-struct RunDetail {
-    CpuId cpu = 0;
-    std::int16_t priority = 0;
-    /// The state that it left in; 0 if a gap or the trace's end cut it off.
-    char state = 0;
-
-    /// Priorities run from -1 to 140, and there are at most 2^13 CPUs.
-    std::uint32_t packed() const
-    {
-        return cpu | (std::uint32_t(priority + 512) & 0x3ff) << 14
-             | std::uint32_t(static_cast<unsigned char>(state)) << 24;
-    }
-    static RunDetail of(const Span& run)
-    {
-        return {CpuId(run.detail & 0x3fff), std::int16_t(int(run.detail >> 14 & 0x3ff) - 512), char(run.detail >> 24)};
-    }
-};
 
 struct PriorityStep {
     Nanos time = 0;
@@ -60,13 +35,13 @@ struct Queueing {
 /// A switch out, and the state that the thread left in.
 struct Departure {
     Nanos time = 0;
-    char state = 0;
+    char state = stillRunning;
 };
 
 /// Markers are written from within system calls, so they do not nest with the kernel's own calls. Either may be null.
 struct CallTracks {
-    CallTrack* markers = nullptr;
-    CallTrack* functions = nullptr;
+    const CallTrack* markers = nullptr;
+    const CallTrack* functions = nullptr;
 };
 
 struct Thread {
@@ -76,33 +51,31 @@ struct Thread {
     /// Set where an earlier thread had the pid: when this one got it.
     std::optional<Nanos> reusedPidAt;
     std::vector<NameId> formerNames;
-    /// Value: the ThreadId. Detail: a RunDetail.
-    SpanTrack* runs = nullptr;
+
+    Track<Run> runs;
     /// The parts of its runs that interrupts took.
-    SpanTrack* interrupted = nullptr;
-    /// Value: an index into Records::wakeups, or none after a preemption. Detail: the CPU that it then got, or none.
-    SpanTrack* waits = nullptr;
-    /// In state D.
-    SpanTrack* blocked = nullptr;
-    /// Value: the priority that it was lent. Detail: its own. May be null.
-    SpanTrack* boosts = nullptr;
+    Track<> interrupted;
+    Track<Wait> waits;
+    /// When it was in state D.
+    Track<> blocked;
+    Track<Boost> boosts;
     CallTracks calls;
     Column<Nanos> switchIns;
-    /// The switches out that end no run, as the switch in is missing. Those with no state are other events that show
-    /// the thread on a CPU, where no switch had put it.
+    /// The switches out that end no run, as the switch in is missing. Those that are stillRunning are other events that
+    /// show the thread on a CPU, where no switch had put it.
     Column<Departure> strayDepartures;
     Column<QueueChange> queueChanges;
     Column<PriorityStep> prioritySteps;
     std::optional<RowId> row;
 
     /// Which CPU one of its waits was for, part by part. There is always at least one.
-    std::vector<Queueing> queuesOf(const Span& wait) const;
+    std::vector<Queueing> queuesOf(const Wait& wait) const;
 };
 
 /// One run of an irq or a softirq.
 struct Interrupt {
-    /// From entry to exit. Value: its ActivityId. Detail: its CPU.
-    Span span;
+    /// From entry to exit.
+    ActivitySpan span;
     /// Its time on the CPU, which is less than the span's if it was preempted.
     Nanos duration = 0;
 };
@@ -110,10 +83,9 @@ struct Interrupt {
 /// A row of the process table that is not a thread.
 struct Activity {
     struct Lane {
-        /// Value: the ActivityId. Detail: the CPU that it began on.
-        SpanTrack* spans = nullptr;
-        /// The parts that nested interrupts took. May be null.
-        SpanTrack* interrupted = nullptr;
+        Track<ActivitySpan> spans;
+        /// The parts that nested interrupts took.
+        Track<ActivitySpan> interrupted;
         /// Whether its spans are only the pieces of those in `preempted`.
         bool holdsPieces = false;
     };
@@ -121,12 +93,12 @@ struct Activity {
     Kind kind = Kind::Event;
     NameId name = emptyName;
     std::deque<Lane> lanes;
-    /// Events with no length, and entries with no exit. Detail: the CPU.
-    SpanTrack* ticks = nullptr;
+    /// Events with no length, and entries with no exit.
+    Track<ActivitySpan> ticks;
     /// The softirqs that were switched out and went on later, by their start.
     std::vector<Interrupt> preempted;
-    /// For a device, which is in use only once however many spans overlap: the time that any covers. May be null.
-    SpanTrack* inUse = nullptr;
+    /// For a device, which is in use only once however many spans overlap: the time that any covers.
+    Track<> inUse;
     RowId row = 0;
 
     std::span<const Interrupt> preemptedIn(TimeRange range) const;
@@ -143,7 +115,7 @@ struct Activity {
         for (const Lane& lane : lanes) {
             if (lane.holdsPieces)
                 continue;
-            for (const Span& span : lane.spans->beginningIn(range))
+            for (const ActivitySpan& span : lane.spans.beginningIn(range))
                 visit(Interrupt{span, span.duration()});
         }
         for (const Interrupt& interrupt : preemptedIn(range))
@@ -152,45 +124,57 @@ struct Activity {
 };
 
 struct FrequencyResidency {
-    SpanTrack* spans = nullptr;
-    /// The idle time within all spans before each index.
+    Track<> spans;
+    /// The idle time within all of its spans before each one.
     Column<Nanos> idleBefore;
 };
 
-struct CpuPower {
-    /// By state, activeState first. Detail: 1 for a stay that a gap or the trace's end cut off.
-    std::map<std::int32_t, SpanTrack*> states;
-    SpanTrack* unknownState = nullptr;
-    std::map<std::uint32_t, FrequencyResidency> frequencies;
-    CounterTrack* frequency = nullptr;
-    SpanTrack* unknownFrequency = nullptr;
+/// The time for which a CPU was in no C-state, for one reason.
+struct Downtime {
+    std::string_view name;
+    const Track<Stay>& stays;
+};
 
-    /// These two are in neither `states` nor `unknownState`. They may be null.
-    SpanTrack* offline = nullptr;
-    SpanTrack* suspended = nullptr;
+struct CpuPower {
+    /// By state, activeState first.
+    std::map<std::int32_t, Track<Stay>> states;
+    /// It exists only if the CPU has idle events.
+    Track<Stay> unknownState;
+
+    /// By kilohertz.
+    std::map<std::uint32_t, FrequencyResidency> frequencies;
+    const CounterTrack* frequency = nullptr;
+    Track<> unknownFrequency;
+
+    /// These two are in neither `states` nor `unknownState`.
+    Track<Stay> offline;
+    Track<Stay> suspended;
+
+    /// Those of `offline` and `suspended` that it has.
+    std::vector<Downtime> downtimes() const;
 
     /// Offline and suspended time included.
     Nanos idleTimeIn(TimeRange range) const;
-    /// Those of `offline` and `suspended` that it has, each with its name.
-    std::vector<std::pair<std::string_view, const SpanTrack*>> downtimes() const;
+
+    /// Prepares for idleTimeAt(), once the tracks are finished.
+    void sumIdleByFrequency();
     Nanos idleTimeAt(const FrequencyResidency& residency, TimeRange range) const;
 };
 
 struct Cpu {
     CpuId id = 0;
-    /// As Thread::runs. Idle has no span.
-    SpanTrack* runs = nullptr;
+    /// Idle has no run.
+    Track<Run> runs;
     /// Where the trace does not say who ran.
-    SpanTrack* unknownRuns = nullptr;
+    Track<> unknownRuns;
     /// The part of that in which switches are missing.
-    SpanTrack* lostRuns = nullptr;
-    /// Whichever interrupt was innermost. Value: its ActivityId.
-    SpanTrack* interrupts = nullptr;
-    /// Ticks where a timer expired. Value: its ActivityId.
-    SpanTrack* timers = nullptr;
-    /// Ticks where an IPI was sent to this CPU. Value: the sender's ThreadId, or none. Detail: its CPU.
-    SpanTrack* ipis = nullptr;
-    SpanTrack* gaps = nullptr;
+    Track<> lostRuns;
+    /// Whichever interrupt was innermost.
+    Track<ActivitySpan> interrupts;
+    /// Ticks where a timer expired.
+    Track<ActivitySpan> timers;
+    Track<SentIpi> ipis;
+    Track<> gaps;
     CallTracks idleCalls;
     CpuPower power;
     bool hasSwitches = false;
@@ -255,6 +239,8 @@ struct Records {
     /// The thread that had the pid at that time; null if none ever had it.
     const Thread* threadWithPid(Pid pid, Nanos time) const;
 
+    /// Null for a wait that a preemption began.
+    const Wakeup* wakeupOf(const Wait& wait) const { return wait.wakeup ? &wakeups[*wait.wakeup] : nullptr; }
     std::span<const Wakeup> wakeupsIn(TimeRange range) const;
     std::optional<RowId> wakerRow(const Wakeup& wakeup) const;
     /// 0 for an interrupt and for idle.

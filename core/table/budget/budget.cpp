@@ -27,7 +27,7 @@ std::string listOf(const std::vector<Measurement>& rows)
 }
 
 /// The options that choose the range, as offsets where they must also fit a baseline on another clock.
-std::string optionsFor(TimeRange range, const Side& side, bool asOffsets)
+std::string optionsFor(TimeRange range, const TraceScope& side, bool asOffsets)
 {
     const bool isTicks = sharedUnit(side.traces) == TimeUnit::Ticks;
     const auto text = [&](Nanos time) {
@@ -58,7 +58,7 @@ Loss::Of subjectOf(const BudgetRule& rule)
 
 class RuleCheck {
 public:
-    RuleCheck(const Budget& budget, const BudgetRule& rule, const Side& side, const Side* baseline,
+    RuleCheck(const Budget& budget, const BudgetRule& rule, const TraceScope& side, const TraceScope* baseline,
               const Options& options)
         : m_budget(budget)
         , m_rule(rule)
@@ -97,14 +97,14 @@ public:
 
 private:
     /// Unset if the table is not one of this kind of trace.
-    std::optional<BudgetRows> rowsOf(const Side& side) const
+    std::optional<BudgetRows> rowsOf(const TraceScope& side) const
     {
         if (tracesWithTable(side).empty())
             return std::nullopt;
         return BudgetRows(m_budget, m_rule, computeTable(m_analysis, side.traces, side.range, m_options, {}));
     }
 
-    std::vector<PlacedTrace> tracesWithTable(const Side& side) const
+    std::vector<PlacedTrace> tracesWithTable(const TraceScope& side) const
     {
         std::vector<PlacedTrace> traces;
         std::ranges::copy_if(side.traces, std::back_inserter(traces),
@@ -195,7 +195,7 @@ private:
             verdict.finding += "; also, " + doubt;
     }
 
-    std::string doubtAbout(const Side& side) const
+    std::string doubtAbout(const TraceScope& side) const
     {
         const auto doubt =
             findDoubt(tracesWithTable(side), m_analysis.followsRange ? side.range : std::nullopt, subjectOf(m_rule));
@@ -210,8 +210,8 @@ private:
     const Budget& m_budget;
     const BudgetRule& m_rule;
     const Analysis& m_analysis;
-    const Side& m_side;
-    const Side* m_baseline;
+    const TraceScope& m_side;
+    const TraceScope* m_baseline;
     const Options& m_options;
 };
 
@@ -249,7 +249,8 @@ std::string BudgetRule::title() const
                        column.text, fmt::join(limits, " and "));
 }
 
-std::vector<Verdict> checkBudget(const Budget& budget, const Side& traces, const Side* baseline, const Options& options)
+std::vector<Verdict> checkBudget(const Budget& budget, const TraceScope& traces, const TraceScope* baseline,
+                                 const Options& options)
 {
     std::vector<Verdict> verdicts;
     verdicts.reserve(budget.rules.size());

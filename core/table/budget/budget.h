@@ -17,6 +17,8 @@ struct BudgetRule {
     };
 
     Word table;
+    /// The table of that name.
+    const Analysis* analysis = nullptr;
     Word column;
     /// Columns, each with a glob.
     std::vector<std::pair<Word, std::string>> where;
@@ -34,8 +36,8 @@ struct Budget {
     std::vector<BudgetRule> rules;
 };
 
-/// Throws UsageError, with the line and the nearest valid name.
-Budget readBudget(const std::string& path);
+/// `path` is only for messages. Throws UsageError, with the line and the nearest valid name.
+Budget parseBudget(std::string_view text, const std::string& path, Analyses known);
 /// "; did you mean 'x'?"
 std::string suggestNearest(std::string_view name, const std::vector<std::string>& valid);
 
@@ -49,7 +51,7 @@ struct Verdict {
 
     /// Where on the timeline the worst row is.
     struct Offender {
-        /// As rowPath() gives it; empty if it has no row.
+        /// As Row::path() gives it; empty if it has no row.
         std::string row;
         /// On the shared axis; unset if the whole row is meant.
         std::optional<TimeRange> range;
@@ -67,7 +69,7 @@ struct Verdict {
 };
 
 /// Throws UsageError for a column that the table lacks, or a rule that needs a baseline and has none.
-std::vector<Verdict> checkBudget(const Budget& budget, const Side& traces, const Side* baseline,
+std::vector<Verdict> checkBudget(const Budget& budget, const TraceScope& traces, const TraceScope* baseline,
                                  const Options& options);
 
 } // namespace tickscope

@@ -98,7 +98,7 @@ Measurement BudgetRows::measure(std::string name, std::optional<double> value, c
 std::vector<Measurement> BudgetRows::measureLimits() const
 {
     std::vector<Measurement> measurements;
-    for (std::size_t row = 0; row < m_table.rowCount; ++row) {
+    for (std::size_t row = 0; row < m_table.rowCount(); ++row) {
         if (const Cells cells = m_table.row(row); matches(cells))
             measurements.push_back(measure(nameOf(row), valueIn(cells), linkOf(row)));
     }
@@ -112,7 +112,7 @@ std::vector<Cells> BudgetRows::everyCombination() const
         return {};
     std::set<Cell> categories;
     std::map<Cell, Cells> bySeries;
-    for (std::size_t row = 0; row < m_table.rowCount; ++row) {
+    for (std::size_t row = 0; row < m_table.rowCount(); ++row) {
         const Cells cells = m_table.row(row);
         categories.insert(cells[m_table.chart->category]);
         bySeries.try_emplace(cells[m_table.chart->series], cells);
@@ -129,12 +129,12 @@ std::vector<Cells> BudgetRows::everyCombination() const
 std::vector<Measurement> BudgetRows::measureAbsent(const BudgetRows& whole) const
 {
     std::set<std::string> seen;
-    for (std::size_t row = 0; row < m_table.rowCount; ++row)
+    for (std::size_t row = 0; row < m_table.rowCount(); ++row)
         seen.insert(nameOf(row));
 
     std::vector<Measurement> measurements;
     const auto addAbsent = [&](const BudgetRows& rows) {
-        for (std::size_t row = 0; row < rows.m_table.rowCount; ++row) {
+        for (std::size_t row = 0; row < rows.m_table.rowCount(); ++row) {
             if (!rows.matches(rows.m_table.row(row)) || !seen.insert(rows.nameOf(row)).second)
                 continue;
             const Link link = rows.linkOf(row);

@@ -8,6 +8,21 @@ namespace tickscope::kernel {
 
 namespace {
 
+/// A span that has ended, until finish() has held it against the gaps.
+struct ClosedSpan : Interval {
+    CpuId cpu = 0;
+    /// Whether it is known to have been on that CPU throughout, so that no other's gap bears on it.
+    bool staysOnCpu = false;
+
+    static ClosedSpan from(const Span& span) { return {{span.start, span.end}, CpuId(span.detail), span.value != 0}; }
+    Span toSpan() const { return {start, end, staysOnCpu ? 1U : 0U, cpu}; }
+};
+
+bool isPerThread(Pairing pairing)
+{
+    return pairing == Pairing::PerThread || pairing == Pairing::NestedPerThread;
+}
+
 SpanTrack coveredBy(Column<Span>& spans)
 {
     std::ranges::stable_sort(spans, {}, &Span::start);
@@ -19,55 +34,65 @@ SpanTrack coveredBy(Column<Span>& spans)
 
 } // namespace
 
-void Activities::add(const Event& event, const SpanEdge& edge)
+ActivityTracker::Key ActivityTracker::keyOf(const Context& context, const SpanEdge& edge)
 {
-    const Context& context = event.context;
-    const bool isPerThread = edge.pairing == Pairing::PerThread || edge.pairing == Pairing::NestedPerThread;
-    const std::int64_t owner = !isPerThread ? 0 : context.pid != 0 ? context.pid : -1 - context.cpu;
-    const bool isInInterrupt = edge.pairing == Pairing::PerThread && context.level != Level::Task;
-    const auto entry = m_open.try_emplace({edge.kind, edge.pairing, owner, edge.key, isInInterrupt}).first;
-    std::list<Open>& open = entry->second;
+    Key key{.kind = edge.kind, .pairing = edge.pairing, .key = edge.key};
+    // All idle tasks have pid 0, so each goes by its CPU.
+    if (isPerThread(edge.pairing))
+        key.owner = context.pid != 0 ? context.pid : -1 - context.cpu;
+    key.isInInterrupt = edge.pairing == Pairing::PerThread && context.level != Level::Task;
+    return key;
+}
 
-    if (edge.isStart) {
-        if (!open.empty() && edge.pairing == Pairing::Hold)
-            return;
-        if (!open.empty() && edge.pairing == Pairing::PerThread) {
-            leaveUnmatched(open.back());
-            open.pop_back();
-        }
-        open.push_back({event.time, m_directory.activityOf(edge.kind, edge.row), context.cpu, event.line});
+void ActivityTracker::begin(std::list<Open>& open, const Event& event, const SpanEdge& edge)
+{
+    if (!open.empty() && edge.pairing == Pairing::Hold)
+        return;
+    if (!open.empty() && edge.pairing == Pairing::PerThread) {
+        leaveUnmatched(open.back());
+        open.pop_back();
+    }
+    open.push_back({event.time, m_records.activityOf(edge.kind, edge.row), event.context.cpu, event.line});
+}
+
+void ActivityTracker::add(const Event& event, const SpanEdge& edge)
+{
+    const auto entry = m_open.try_emplace(keyOf(event.context, edge)).first;
+    std::list<Open>& open = entry->second;
+    if (edge.edge == Edge::Begin) {
+        begin(open, event, edge);
         return;
     }
+
     if (open.empty()) {
-        m_directory.trace().problems.note(
-            "unmatched-end", event.line,
+        m_records.trace().problems().note(
+            problem::unmatchedEnd, event.line,
             fmt::format("the end of a {} span has no start, and was ignored", kindName(edge.kind)), event.time);
     } else {
         const auto matched = edge.pairing == Pairing::Queue ? open.begin() : std::prev(open.end());
-        close(*matched, event.time, isPerThread && matched->cpu == context.cpu);
+        close(*matched, event.time, isPerThread(edge.pairing) && matched->cpu == event.context.cpu);
         open.erase(matched);
     }
     if (open.empty())
         m_open.erase(entry);
 }
 
-void Activities::close(const Open& open, Nanos end, bool staysOnCpu)
+void ActivityTracker::close(const Open& open, Nanos end, bool staysOnCpu)
 {
-    // Until finish(), a span's value says whether it stayed.
-    m_closed[open.activity].append({open.start, end, staysOnCpu ? 1U : 0U, open.cpu});
+    m_closed[open.activity].append(ClosedSpan{{open.start, end}, open.cpu, staysOnCpu}.toSpan());
 }
 
-void Activities::leaveUnmatched(const Open& open)
+void ActivityTracker::leaveUnmatched(const Open& open)
 {
-    Trace& trace = m_directory.trace();
-    m_directory.addTick(open.activity, open.start, open.cpu);
-    trace.problems.note(
-        "unmatched-start", open.line,
-        fmt::format("{} has no certain end, and takes no time", trace.names[m_directory.activity(open.activity).name]),
+    TraceBuilder& trace = m_records.trace();
+    m_records.addTick(open.activity, open.start, open.cpu);
+    trace.problems().note(
+        problem::unmatchedStart, open.line,
+        fmt::format("{} has no certain end, and takes no time", trace.names()[m_records.activity(open.activity).name]),
         open.start);
 }
 
-void Activities::finish(Nanos end)
+void ActivityTracker::finish(Nanos end)
 {
     for (const auto& [key, opens] : m_open) {
         for (const Open& open : opens) {
@@ -77,26 +102,30 @@ void Activities::finish(Nanos end)
                 leaveUnmatched(open);
         }
     }
-    for (auto& entry : m_closed) {
-        const ActivityId id = entry.first;
-        Column<Span>& spans = entry.second;
-        Activity& activity = m_directory.activity(id);
-        // The end after a gap may belong to a start that was lost.
-        spans.removeIf([&](const Span& span) {
-            const SpanTrack& gaps =
-                span.value != 0 ? *m_directory.cpu(CpuId(span.detail)).gaps : m_directory.records().gaps;
-            const bool isDoubtful = gaps.cutsInto(span.range());
-            if (isDoubtful)
-                leaveUnmatched({span.start, id, CpuId(span.detail), 0});
-            return isDoubtful;
-        });
-        for (Span& span : spans)
-            span.value = id;
-        if (activity.kind == Kind::Power)
-            activity.inUse = &m_directory.trace().addSpans(coveredBy(spans));
-        for (SpanTrack& lane : packIntoLanes(std::move(spans)))
-            activity.lanes.push_back({&m_directory.trace().addSpans(std::move(lane))});
-    }
+    for (auto& [id, closed] : m_closed)
+        addLanes(id, std::move(closed));
+}
+
+void ActivityTracker::addLanes(ActivityId id, Column<Span> closed)
+{
+    // The end after a gap may belong to a start that was lost.
+    closed.removeIf([&](const Span& stored) {
+        const ClosedSpan span = ClosedSpan::from(stored);
+        const SpanTrack& gaps = span.staysOnCpu ? m_records.cpu(span.cpu).gaps.untyped() : m_records.records().gaps;
+        const bool isDoubtful = gaps.cutsInto(span.range());
+        if (isDoubtful)
+            leaveUnmatched({span.start, id, span.cpu, 0});
+        return isDoubtful;
+    });
+    for (Span& span : closed)
+        span = ActivitySpan{{span.start, span.end}, id, ClosedSpan::from(span).cpu}.toSpan();
+
+    TraceBuilder& trace = m_records.trace();
+    Activity& activity = m_records.activity(id);
+    if (activity.kind == Kind::Power)
+        activity.inUse = trace.addTrack(coveredBy(closed));
+    for (SpanTrack& lane : packIntoLanes(std::move(closed)))
+        activity.lanes.push_back({trace.addTrack<ActivitySpan>(std::move(lane))});
 }
 
 } // namespace tickscope::kernel

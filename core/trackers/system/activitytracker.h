@@ -8,10 +8,10 @@
 namespace tickscope::kernel {
 
 /// The spans that lie over a thread and take none of its time: work, SPI, timers, power and async markers.
-class Activities {
+class ActivityTracker {
 public:
-    explicit Activities(Directory& directory)
-        : m_directory(directory)
+    explicit ActivityTracker(RecordsBuilder& records)
+        : m_records(records)
     {
     }
 
@@ -38,10 +38,13 @@ private:
         auto operator<=>(const Key&) const = default;
     };
 
+    static Key keyOf(const Context& context, const SpanEdge& edge);
+    void begin(std::list<Open>& open, const Event& event, const SpanEdge& edge);
+    void addLanes(ActivityId id, Column<Span> closed);
     void close(const Open& open, Nanos end, bool staysOnCpu);
     void leaveUnmatched(const Open& open);
 
-    Directory& m_directory;
+    RecordsBuilder& m_records;
     std::map<Key, std::list<Open>> m_open;
     std::map<ActivityId, Column<Span>> m_closed;
 };

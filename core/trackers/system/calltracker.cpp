@@ -2,48 +2,52 @@
 
 #include "base/limits.h"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <cstdint>
 #include <optional>
 
 namespace tickscope::kernel {
 
-Calls::Stack& Calls::stackOf(const Event& event, CallTrack* CallTracks::*kind)
+CallTracker::Stack& CallTracker::stackOf(const Event& event, Source source)
 {
     const Context& context = event.context;
-    const bool isOfMarkers = kind == &CallTracks::markers;
-    const ThreadId thread = m_directory.threadOf(context.pid);
+    const ThreadId thread = m_records.threadOf(context.pid);
     const std::int64_t owner = thread == none ? -1 - context.cpu : std::int64_t(thread);
-    Stack& stack = m_stacks[2 * owner + (isOfMarkers ? 1 : 0)];
-    if (!stack.track) {
-        stack.track = &m_directory.trace().addCalls();
-        CallTracks& tracks = thread == none ? m_directory.cpu(context.cpu).idleCalls : m_directory.thread(thread).calls;
-        tracks.*kind = stack.track;
+    const std::int64_t key = SourceCount * owner + source;
+
+    auto entry = m_stacks.find(key);
+    if (entry == m_stacks.end()) {
+        CallTrack& track = m_records.trace().addCalls();
+        entry = m_stacks.emplace(key, Stack{SliceTracker(track)}).first;
+
+        CallTracks& tracks = thread == none ? m_records.cpu(context.cpu).idleCalls : m_records.thread(thread).calls;
+        if (source == Markers)
+            tracks.markers = &track;
+        else
+            tracks.functions = &track;
         if (thread != none)
-            m_stacksOfThread[thread][isOfMarkers ? 1 : 0] = &stack;
+            m_stacksOfThread[thread][source] = &entry->second;
     }
 
-    see(stack, event);
-    return stack;
+    see(entry->second, event);
+    return entry->second;
 }
 
-void Calls::followSwitch(const Event& event, const Switch& change)
+void CallTracker::followSwitch(const Event& event, const Switch& change)
 {
     for (const Pid pid : {change.prevPid, change.nextPid}) {
-        const ThreadId thread = m_directory.threadOf(pid);
+        const ThreadId thread = m_records.threadOf(pid);
         if (thread == none)
             continue;
         for (Stack* stack : m_stacksOfThread[thread]) {
-            if (stack && stack->track->openCount() > 0)
+            if (stack && stack->calls.hasOpenCalls())
                 see(*stack, event);
         }
     }
 }
 
 /// The event shows the stack's thread on its CPU.
-void Calls::see(Stack& stack, const Event& event)
+void CallTracker::see(Stack& stack, const Event& event)
 {
     const CpuId cpu = event.context.cpu;
     if (stack.cpu != cpu) {
@@ -58,113 +62,126 @@ void Calls::see(Stack& stack, const Event& event)
     stack.lastSeen = event.time;
 }
 
-void Calls::add(const Event& event, const MarkerCall& marker)
+void CallTracker::add(const Event& event, const MarkerCall& marker)
 {
-    CallTrack& track = *stackOf(event, &CallTracks::markers).track;
-    if (marker.isBegin)
-        track.open(event.time, marker.name);
-    else if (track.openCount() > 0)
-        track.close(event.time);
+    SliceTracker& calls = stackOf(event, Markers).calls;
+    if (marker.edge == Edge::Begin)
+        calls.begin({event.time, marker.name});
+    else if (calls.hasOpenCalls())
+        calls.end(event.time);
     else
-        m_directory.trace().problems.note(problem::unmatchedExit, event.line, "a call ends that never began",
-                                          event.time);
+        noteUnmatchedExit(event);
 }
 
-void Calls::add(const Event& event, const GraphCall& call)
+void CallTracker::add(const Event& event, const GraphCall& call)
 {
-    Stack& stack = stackOf(event, &CallTracks::functions);
-    if (call.edge == GraphCall::Edge::Exit) {
+    Stack& stack = stackOf(event, Functions);
+    if (call.step != GraphCall::Step::Exit)
+        enter(stack, event, call);
+    if (call.step != GraphCall::Step::Entry)
         leave(stack, event, call);
-        return;
-    }
+}
+
+void CallTracker::enter(Stack& stack, const Event& event, const GraphCall& call)
+{
     unwind(stack, call.depth, event);
     std::vector<GraphFrame>& frames = stack.frames;
-    if (!frames.empty() && frames.back().depth == call.depth && frames.back().isOpen) {
-        abandon(*stack.track, event.time, event.line);
+    const bool followsSibling = !frames.empty() && frames.back().depth == call.depth;
+    if (followsSibling && frames.back().isOpen) {
+        abandon(stack, event.time, event.line);
         frames.back().isOpen = false;
     }
+
     // Closed siblings share the frame of the first.
-    if (frames.size() >= 2 && frames.back().depth == call.depth && frames[frames.size() - 2].depth == call.depth)
+    if (followsSibling && frames.size() >= 2 && frames[frames.size() - 2].depth == call.depth)
         frames.pop_back();
-    frames.push_back({call.depth, std::uint32_t(stack.track->calls().size()), true});
-    stack.track->open(event.time, call.name);
-    if (call.edge == GraphCall::Edge::Leaf)
-        leave(stack, event, call);
+    frames.push_back({call.depth, stack.calls.track().size(), true});
+    stack.calls.begin({event.time, call.name});
 }
 
 /// Drops the frames deeper than `depth`, and returns the first call among them.
-std::uint32_t Calls::unwind(Stack& stack, std::int32_t depth, const Event& event)
+std::uint32_t CallTracker::unwind(Stack& stack, std::int32_t depth, const Event& event)
 {
-    auto first = std::uint32_t(stack.track->calls().size());
+    std::uint32_t first = stack.calls.track().size();
     for (; !stack.frames.empty() && stack.frames.back().depth > depth; stack.frames.pop_back()) {
         if (stack.frames.back().isOpen)
-            abandon(*stack.track, event.time, event.line);
+            abandon(stack, event.time, event.line);
         first = stack.frames.back().call;
     }
     return first;
 }
 
-void Calls::leave(Stack& stack, const Event& event, const GraphCall& call)
+void CallTracker::leave(Stack& stack, const Event& event, const GraphCall& call)
 {
-    CallTrack& track = *stack.track;
+    TraceBuilder& trace = m_records.trace();
+    SliceTracker& calls = stack.calls;
+    std::vector<GraphFrame>& frames = stack.frames;
     std::uint32_t firstChild = unwind(stack, call.depth, event);
+
     // A printed duration is in nanoseconds whatever the clock, so on one that counts ticks only the stamps will do.
-    const bool countsTicks = m_directory.trace().unit == TimeUnit::Ticks;
-    const bool hasDuration = call.duration >= 0 && !countsTicks;
-    if (countsTicks && call.edge == GraphCall::Edge::Leaf) {
-        m_directory.trace().problems.note(problem::incompleteCall, event.line,
-                                          "a call with one stamp has no length in ticks: give the clock's rate",
-                                          event.time);
-        track.abandon(event.time);
-        stack.frames.back().isOpen = false;
+    const bool countsTicks = trace.draft().unit == TimeUnit::Ticks;
+    const auto duration = call.duration >= 0 && !countsTicks ? std::optional(call.duration) : std::nullopt;
+    if (countsTicks && call.step == GraphCall::Step::Leaf) {
+        trace.problems().note(problem::incompleteCall, event.line,
+                              "a call with one stamp has no length in ticks: give the clock's rate", event.time);
+        calls.cutOff(event.time);
+        frames.back().isOpen = false;
         return;
     }
-    if (!stack.frames.empty() && stack.frames.back().depth == call.depth && stack.frames.back().isOpen
-        && track.openCount() > 0) {
-        stack.frames.back().isOpen = false;
-        if (call.name == emptyName || call.name == track.innermost().name) {
-            const Nanos end = hasDuration
-                                ? std::min(saturatingSum(track.innermost().start, call.duration), limits::nanos)
-                                : event.time;
-            // With the option nosleep-time, a printed duration can end before the call's children do.
-            const bool hasChildren = &track.innermost() != &track.calls().back();
-            stack.lastEnd = hasChildren ? std::max(end, stack.lastEnd) : end;
-            track.close(stack.lastEnd, hasDuration ? std::optional(call.duration) : std::nullopt);
+
+    const bool isOpenAtDepth = !frames.empty() && frames.back().depth == call.depth && frames.back().isOpen;
+    if (isOpenAtDepth && calls.hasOpenCalls()) {
+        frames.back().isOpen = false;
+        if (call.name == emptyName || call.name == calls.innermost().name) {
+            endInnermost(stack, event.time, duration);
             return;
         }
-        abandon(track, event.time, event.line);
-        firstChild = std::uint32_t(track.calls().size());
+        abandon(stack, event.time, event.line);
+        firstChild = calls.track().size();
     }
-    if (call.name == emptyName || !hasDuration) {
-        m_directory.trace().problems.note(problem::unmatchedExit, event.line, "a call ends that never began",
-                                          event.time);
-        stack.frames.push_back({call.depth, firstChild, false});
-        return;
+
+    // The entry was lost, but an exit with a name and a duration says all that there is to the call.
+    if (call.name != emptyName && duration) {
+        const TimeRange range{std::max(event.time - *duration, -limits::nanos), event.time};
+        calls.track().enclose(firstChild, range, call.name, calls.depth());
+    } else {
+        noteUnmatchedExit(event);
     }
-    track.enclose(firstChild, {std::max(event.time - call.duration, -limits::nanos), event.time}, call.name);
-    stack.frames.push_back({call.depth, firstChild, false});
+    frames.push_back({call.depth, firstChild, false});
 }
 
-void Calls::abandon(CallTrack& track, Nanos time, std::uint32_t line)
+void CallTracker::endInnermost(Stack& stack, Nanos time, std::optional<Nanos> duration)
 {
-    if (track.openCount() == 0)
-        return;
-    Trace& trace = m_directory.trace();
-    trace.problems.note(problem::incompleteCall, line,
-                        fmt::format("{} has no exit, and is in no statistic", trace.names[track.innermost().name]),
-                        track.innermost().start);
-    trace.problems.addLoss(Loss::ofExit(problem::incompleteCall, track.innermost().start, line, Loss::Of::Calls));
-    track.abandon(time);
+    const OpenCall& call = stack.calls.innermost();
+    Nanos end = duration ? std::min(saturatingSum(call.start, *duration), limits::nanos) : time;
+
+    // With the option nosleep-time, a printed duration can end before the call's children do.
+    const bool hasChildren = call.number + 1 < stack.calls.track().size();
+    if (hasChildren)
+        end = std::max(end, stack.lastEnd);
+    stack.lastEnd = end;
+    stack.calls.end(end, duration);
 }
 
-void Calls::abandonAll(Stack& stack, Nanos time)
+void CallTracker::noteUnmatchedExit(const Event& event)
 {
-    while (stack.track->openCount() > 0)
-        abandon(*stack.track, time, 0);
+    m_records.trace().problems().note(problem::unmatchedExit, event.line, "a call ends that never began", event.time);
+}
+
+void CallTracker::abandon(Stack& stack, Nanos time, std::uint32_t line)
+{
+    if (stack.calls.hasOpenCalls())
+        noteLostExit(m_records.trace(), stack.calls.cutOff(time), line);
+}
+
+void CallTracker::abandonAll(Stack& stack, Nanos time)
+{
+    while (stack.calls.hasOpenCalls())
+        abandon(stack, time, 0);
     stack.frames.clear();
 }
 
-void Calls::addGap(CpuId cpu, TimeRange gap)
+void CallTracker::addGap(CpuId cpu, TimeRange gap)
 {
     m_cpus[cpu].lastGap = gap;
     for (const auto& [stack, leftAt] : std::exchange(m_cpus[cpu].visitors, {})) {
@@ -177,26 +194,25 @@ void Calls::addGap(CpuId cpu, TimeRange gap)
     }
 }
 
-void Calls::finish()
+void CallTracker::finish()
 {
-    Problem doubted{std::string(problem::incompleteCall), 0, 0,
+    Problem doubted{problem::incompleteCall, 0, 0,
                     "a call's thread was on a CPU that lost events, so it is in no statistic"};
     for (auto& [owner, stack] : m_stacks) {
         if (!stack.doubtful.empty())
-            doubted.count += stack.track->distrust(unite(std::move(stack.doubtful)));
+            doubted.count += stack.calls.track().distrust(unite(std::move(stack.doubtful)));
     }
     if (doubted.count > 0)
-        m_directory.trace().problems.add(std::move(doubted));
-    Problem open{std::string(problem::incompleteCall), 0, 0,
-                 "a call is still open at the trace's end, and is in no statistic"};
+        m_records.trace().problems().add(std::move(doubted));
+    Problem open{problem::incompleteCall, 0, 0, "a call is still open at the trace's end, and is in no statistic"};
     for (const auto& [owner, stack] : m_stacks) {
-        if (stack.track->openCount() == 0)
+        if (!stack.calls.hasOpenCalls())
             continue;
-        open.count += stack.track->openCount();
-        open.time = std::min(open.time.value_or(limits::nanos), stack.track->innermost().start);
+        open.count += stack.calls.depth();
+        open.time = std::min(open.time.value_or(limits::nanos), stack.calls.innermost().start);
     }
     if (open.count > 0)
-        m_directory.trace().problems.add(std::move(open));
+        m_records.trace().problems().add(std::move(open));
 }
 
 } // namespace tickscope::kernel

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "trackers/slices/slicetracker.h"
 #include "trackers/system/recordsbuilder.h"
 
 #include <array>
@@ -8,10 +9,10 @@
 namespace tickscope::kernel {
 
 /// Nests markers and function_graph records into each thread's calls.
-class Calls {
+class CallTracker {
 public:
-    explicit Calls(Directory& directory)
-        : m_directory(directory)
+    explicit CallTracker(RecordsBuilder& records)
+        : m_records(records)
     {
     }
 
@@ -28,6 +29,9 @@ public:
     void finish();
 
 private:
+    /// Each thread has one stack for each.
+    enum Source : std::uint8_t { Functions, Markers, SourceCount };
+
     /// An open call, or a closed one that may yet turn out to be the child of a call whose entry was lost.
     struct GraphFrame {
         std::int32_t depth;
@@ -35,7 +39,8 @@ private:
         bool isOpen;
     };
     struct Stack {
-        CallTrack* track = nullptr;
+        SliceTracker calls;
+        /// Only for function_graph, which says at which depth each call is.
         std::vector<GraphFrame> frames;
         /// Of the call that was closed last.
         Nanos lastEnd = 0;
@@ -52,19 +57,22 @@ private:
         std::optional<TimeRange> lastGap;
     };
 
-    Stack& stackOf(const Event& event, CallTrack* CallTracks::*kind);
+    Stack& stackOf(const Event& event, Source source);
     void followSwitch(const Event& event, const Switch& change);
     void see(Stack& stack, const Event& event);
     void abandonAll(Stack& stack, Nanos time);
     std::uint32_t unwind(Stack& stack, std::int32_t depth, const Event& event);
+    void enter(Stack& stack, const Event& event, const GraphCall& call);
     void leave(Stack& stack, const Event& event, const GraphCall& call);
-    void abandon(CallTrack& track, Nanos time, std::uint32_t line);
+    static void endInnermost(Stack& stack, Nanos time, std::optional<Nanos> duration);
+    void abandon(Stack& stack, Nanos time, std::uint32_t line);
+    void noteUnmatchedExit(const Event& event);
 
-    Directory& m_directory;
+    RecordsBuilder& m_records;
     /// Two for each ThreadId, or for an idle task each -1 - CPU.
     std::unordered_map<std::int64_t, Stack> m_stacks;
     /// Each thread's of those, or null, as a shortcut for every switch.
-    StateTable<std::array<Stack*, 2>> m_stacksOfThread;
+    StateTable<std::array<Stack*, SourceCount>> m_stacksOfThread;
     StateTable<CpuState> m_cpus;
 };
 

@@ -4,7 +4,7 @@
 
 namespace tickscope::kernel {
 
-Downtime::Change Downtime::followClosely(const Event& event)
+DowntimeTracker::Change DowntimeTracker::followClosely(const Event& event)
 {
     // In a suspend to idle, the thread that asked for it is switched out, and the C-states tell the rest.
     const bool endsClaim = event.context.followsGap || std::holds_alternative<Switch>(event.payload);
@@ -18,9 +18,9 @@ Downtime::Change Downtime::followClosely(const Event& event)
     return {};
 }
 
-Downtime::Change Downtime::take(const Event& event, const HotplugStep& step)
+DowntimeTracker::Change DowntimeTracker::take(const Event& event, const HotplugStep& step)
 {
-    if (step.edge == HotplugStep::Edge::EnterTakedown) {
+    if (step.stage == HotplugStep::Stage::EnterTakedown) {
         m_goingDown.insert(step.cpu);
         return {};
     }
@@ -28,20 +28,20 @@ Downtime::Change Downtime::take(const Event& event, const HotplugStep& step)
     if (step.cpu == event.context.cpu)
         return {};
     const bool wasGoingDown = m_goingDown.erase(step.cpu) > 0;
-    if (wasGoingDown && step.edge == HotplugStep::Edge::Succeed)
+    if (wasGoingDown && step.stage == HotplugStep::Stage::Succeed)
         return {.wentOffline = step.cpu};
     return {};
 }
 
-Downtime::Change Downtime::take(const Event& event, const SuspendStep& step)
+DowntimeTracker::Change DowntimeTracker::take(const Event& event, const SuspendStep& step)
 {
     const CpuId logger = event.context.cpu;
-    if (step.phase == SuspendStep::Phase::CpuOff && !step.isStart && step.cpu != logger)
+    if (step.phase == SuspendStep::Phase::CpuOff && step.edge == Edge::End && step.cpu != logger)
         return {.wentOffline = step.cpu};
     if (step.phase != SuspendStep::Phase::Machine)
         return {};
 
-    if (step.isStart) {
+    if (step.edge == Edge::Begin) {
         m_suspend = {logger, event.time};
         return {};
     }

@@ -8,7 +8,7 @@
 namespace tickscope::kernel {
 
 /// Finds the events at which a CPU goes offline, and at which the machine wakes from a suspend.
-class Downtime {
+class DowntimeTracker {
 public:
     struct Change {
         std::optional<CpuId> wentOffline;

@@ -1,16 +1,15 @@
 #pragma once
 
 #include "model/events.h"
+#include "model/kernel/ids.h"
 #include "model/names.h"
 
 #include <limits>
+#include <optional>
 #include <variant>
 
 /// Kernel events as every kernel format hands them over: small, typed, and with no text but interned names.
 namespace tickscope::kernel {
-
-using Pid = std::int32_t;
-using CpuId = std::uint16_t;
 
 /// Stands for the CPU that logged the event.
 constexpr CpuId loggingCpu = 0xffff;
@@ -23,16 +22,8 @@ constexpr Pid unknownTaskOn(CpuId cpu)
 /// Stands for whichever thread the switches say is on the CPU, where a line does not tell who logged it.
 constexpr Pid runningTask = std::numeric_limits<Pid>::min();
 
-/// The least that a run can store.
-constexpr std::int16_t unknownPriority = -512;
-/// A task's state where the trace does not give it, or gives it wrongly.
-constexpr char unknownTaskState = '?';
-
-constexpr std::int32_t activeState = -1;
-constexpr std::int32_t deepestIdleState = 63;
-
-/// What a row of the process table is.
-enum class Kind : std::uint8_t { Thread, Irq, Softirq, Work, Spi, Timer, Power, Marker, Function, Event };
+/// Which end of a span an event is.
+enum class Edge : std::uint8_t { Begin, End };
 
 /// An event with a row of ticks.
 struct Tick {
@@ -62,8 +53,6 @@ struct Switch {
     char prevState;
 };
 
-enum class WakeKind : std::uint8_t { Waking, Wakeup, WakeupNew };
-
 struct Wake {
     Pid pid;
     NameId name;
@@ -78,8 +67,8 @@ struct NewTask {
 };
 
 struct Rename {
-    /// Negative where the kernel leaves it out. It is then mostly, but not always, the task that logged it.
-    Pid pid;
+    /// Unset where the kernel leaves it out. It is then mostly, but not always, the task that logged it.
+    std::optional<Pid> pid;
     NameId name;
     NameId oldName;
 };
@@ -108,7 +97,7 @@ enum class IrqSource : std::uint8_t { Handler, Vector, Ipi, Softirq };
 
 struct IrqEdge {
     IrqSource source;
-    bool isEntry;
+    Edge edge;
     std::uint32_t number;
     NameId row;
 };
@@ -120,23 +109,27 @@ struct IpiSend {
     NameId row;
 };
 
+/// The old power_* events are followed apart from cpu_idle and cpu_frequency.
+enum class PowerApi : std::uint8_t { Current, Legacy };
+
 struct IdleChange {
     CpuId cpu;
-    bool isLegacy;
+    PowerApi api;
     std::int32_t state;
 };
 
 struct FrequencyChange {
     CpuId cpu;
-    bool isLegacy;
+    PowerApi api;
     std::uint32_t kilohertz;
 };
 
 /// A step of taking a CPU down, or of bringing it up.
 struct HotplugStep {
-    enum class Edge : std::uint8_t { EnterTakedown, Succeed, Fail };
+    enum class Stage : std::uint8_t { EnterTakedown, Succeed, Fail };
+
     CpuId cpu;
-    Edge edge;
+    Stage stage;
     NameId row;
 };
 
@@ -144,8 +137,8 @@ struct HotplugStep {
 struct SuspendStep {
     enum class Phase : std::uint8_t { Other, CpuOff, Machine };
     Phase phase;
-    bool isStart;
-    /// For Phase::CpuOff.
+    Edge edge;
+    /// The CPU that a step of Phase::CpuOff takes down.
     CpuId cpu;
     NameId row;
 };
@@ -166,7 +159,7 @@ enum class Pairing : std::uint8_t {
 struct SpanEdge {
     Kind kind;
     Pairing pairing;
-    bool isStart;
+    Edge edge;
     NameId row;
     std::uint64_t key;
 };
@@ -179,12 +172,15 @@ struct SleepTimer {
     NameId row;
 };
 
+enum class TimerKind : std::uint8_t { Wheel, HighResolution };
+
+/// The begin or the end of a timer's callback.
 struct TimerEdge {
     Nanos now;
     std::uint64_t pointer;
     NameId row;
-    bool isEntry;
-    bool isHighResolution;
+    Edge edge;
+    TimerKind kind;
     bool endsSleep;
 };
 
@@ -200,17 +196,21 @@ struct Sample {
 
 struct MarkerCall {
     NameId name;
-    bool isBegin;
+    Edge edge;
 };
 
 struct GraphCall {
-    enum class Edge : std::uint8_t { Entry, Exit, Leaf };
-    /// Negative where the trace does not give it.
+    /// A leaf is the entry and the exit of a call with no children, in one event.
+    enum class Step : std::uint8_t { Entry, Exit, Leaf };
+
+    /// The duration where the trace does not give it.
+    static constexpr Nanos noDuration = -1;
+
     Nanos duration;
     /// Empty on an exit that does not repeat it.
     NameId name;
     std::int32_t depth;
-    Edge edge;
+    Step step;
 };
 
 using Payload = std::variant<Silent, Tick, Malformed, LostEvents, Switch, Wake, NewTask, Rename, Exec, Migration,

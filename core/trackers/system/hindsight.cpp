@@ -12,6 +12,9 @@ namespace tickscope::kernel {
 
 namespace {
 
+constexpr ProblemKind damagedStamp{"damaged-stamp"};
+constexpr ProblemKind wrongStates{"wrong-states"};
+
 bool hasStamp(const Event& event)
 {
     return !std::holds_alternative<LostEvents>(event.payload);
@@ -79,7 +82,7 @@ void dropDamagedStamps(std::vector<Event>& events, ProblemLog& problems)
         }
         // A binary file has no lines to say where the event belongs.
         const auto extent = event.line != 0 ? Loss::Extent(Loss::AtLine{event.place}) : Loss::Anywhere();
-        problems.noteLoss({"damaged-stamp", extent, event.line},
+        problems.noteLoss({damagedStamp, extent, event.line},
                           "an event is out of order and far from all the rest, so it was skipped", lastGood);
         return true;
     });
@@ -93,7 +96,7 @@ void forgetStates(std::vector<Event>& events, ProblemLog& problems)
             continue;
         if (change->prevPid == 0 && change->prevState != 'R')
             problems.noteLoss(
-                {"wrong-states", Loss::Anywhere(), event.line, Loss::Of::Waits},
+                {wrongStates, Loss::Anywhere(), event.line, Loss::Of::Waits},
                 "the idle task is switched out as not runnable, so the file's state letters are wrong and "
                 "preemptions cannot be seen; open the recording itself, or print it with a newer tool",
                 event.time);

@@ -7,9 +7,10 @@
 
 namespace tickscope::kernel {
 
-constexpr std::string_view unmatchedEntry = "unmatched-irq-entry";
+constexpr ProblemKind unmatchedEntry{"unmatched-irq-entry"};
+constexpr ProblemKind unmatchedExit{"unmatched-irq-exit"};
 
-std::size_t Interrupts::findOpen(const CpuState& state, const IrqEdge& edge)
+std::size_t InterruptTracker::findOpen(const CpuState& state, const IrqEdge& edge)
 {
     std::size_t count = state.open.size();
     while (count > 0 && (state.open[count - 1].number != edge.number || state.open[count - 1].source != edge.source))
@@ -17,7 +18,7 @@ std::size_t Interrupts::findOpen(const CpuState& state, const IrqEdge& edge)
     return count;
 }
 
-void Interrupts::enter(const Event& event, const IrqEdge& edge)
+void InterruptTracker::enter(const Event& event, const IrqEdge& edge)
 {
     // No CPU nests this deep: such a stack means that exits were not recorded.
     constexpr std::size_t deepest = 64;
@@ -26,11 +27,11 @@ void Interrupts::enter(const Event& event, const IrqEdge& edge)
     if (const std::size_t count = findOpen(state, edge); count > 0 || state.open.size() == deepest)
         unwind(cpu, count > 0 ? count - 1 : 0);
     const Kind kind = edge.source == IrqSource::Softirq ? Kind::Softirq : Kind::Irq;
-    open(cpu, edge.source, edge.number, {event.time, std::nullopt, m_directory.activityOf(kind, edge.row), event.line});
+    open(cpu, edge.source, edge.number, {event.time, std::nullopt, m_records.activityOf(kind, edge.row), event.line});
 }
 
-[[gnu::always_inline]] inline void Interrupts::open(CpuId cpu, IrqSource source, std::uint32_t number,
-                                                    const Entry& entry)
+[[gnu::always_inline]] inline void InterruptTracker::open(CpuId cpu, IrqSource source, std::uint32_t number,
+                                                          const Entry& entry)
 {
     CpuState& state = m_cpus[cpu];
     // Field by field: a temporary that is written in parts and copied whole stalls the processor.
@@ -45,13 +46,13 @@ void Interrupts::enter(const Event& event, const IrqEdge& edge)
     held.isPiece = entry.isPiece;
 }
 
-ActivityId Interrupts::exit(const Event& event, const IrqEdge& edge)
+ActivityId InterruptTracker::exit(const Event& event, const IrqEdge& edge)
 {
     const CpuId cpu = event.context.cpu;
     CpuState& state = m_cpus[cpu];
     const std::size_t count = findOpen(state, edge);
     if (count == 0) {
-        m_directory.trace().problems.note("unmatched-irq-exit", event.line,
+        m_records.trace().problems().note(unmatchedExit, event.line,
                                           "an interrupt's exit has no entry, and was ignored", event.time);
         return none;
     }
@@ -63,7 +64,7 @@ ActivityId Interrupts::exit(const Event& event, const IrqEdge& edge)
     return activity;
 }
 
-void Interrupts::flush(CpuId cpu)
+void InterruptTracker::flush(CpuId cpu)
 {
     for (const Open& open : m_cpus[cpu].open)
         m_cpus[cpu].held[open.entry].isCutOff = true;
@@ -72,7 +73,7 @@ void Interrupts::flush(CpuId cpu)
         leaveUnmatched(cpu, softirq);
 }
 
-void Interrupts::pauseAndResume(const Event& event, const Switch& change)
+void InterruptTracker::pauseAndResume(const Event& event, const Switch& change)
 {
     const CpuId cpu = event.context.cpu;
     CpuState& state = m_cpus[cpu];
@@ -92,7 +93,7 @@ void Interrupts::pauseAndResume(const Event& event, const Switch& change)
 }
 
 /// Takes the innermost open softirq out of the CPU's entries.
-std::optional<Interrupts::Preemptible> Interrupts::pause(CpuId cpu, Nanos time)
+std::optional<InterruptTracker::Preemptible> InterruptTracker::pause(CpuId cpu, Nanos time)
 {
     CpuState& state = m_cpus[cpu];
     const auto open = std::ranges::find(state.open.rbegin(), state.open.rend(), IrqSource::Softirq, &Open::source);
@@ -108,7 +109,7 @@ std::optional<Interrupts::Preemptible> Interrupts::pause(CpuId cpu, Nanos time)
     return softirq;
 }
 
-void Interrupts::settleResumed(CpuId cpu, const Entry& lastPiece)
+void InterruptTracker::settleResumed(CpuId cpu, const Entry& lastPiece)
 {
     CpuState& state = m_cpus[cpu];
     Preemptible softirq = *std::exchange(state.resumed, std::nullopt);
@@ -118,29 +119,29 @@ void Interrupts::settleResumed(CpuId cpu, const Entry& lastPiece)
     }
 
     softirq.pieces.push_back({lastPiece.start, *lastPiece.end});
-    Interrupt whole{{softirq.pieces.front().begin, *lastPiece.end, softirq.activity, cpu}};
+    Interrupt whole{{{softirq.pieces.front().begin, *lastPiece.end}, softirq.activity, cpu}};
     for (const TimeRange piece : softirq.pieces) {
         whole.duration += piece.length();
-        state.pieces.append({piece.begin, piece.end, softirq.activity, cpu});
+        state.pieces.push_back({{piece.begin, piece.end}, softirq.activity, cpu});
     }
-    m_directory.activity(softirq.activity).preempted.push_back(whole);
+    m_records.activity(softirq.activity).preempted.push_back(whole);
 }
 
-void Interrupts::leaveUnmatched(CpuId cpu, const Preemptible& softirq)
+void InterruptTracker::leaveUnmatched(CpuId cpu, const Preemptible& softirq)
 {
     leaveUnmatched(cpu, softirq.activity, softirq.pieces.front().begin, softirq.line);
 }
 
-void Interrupts::leaveUnmatched(CpuId cpu, ActivityId activity, Nanos start, std::uint32_t line)
+void InterruptTracker::leaveUnmatched(CpuId cpu, ActivityId activity, Nanos start, std::uint32_t line)
 {
-    Trace& trace = m_directory.trace();
-    m_directory.addTick(activity, start, cpu);
-    trace.problems.note(
+    TraceBuilder& trace = m_records.trace();
+    m_records.addTick(activity, start, cpu);
+    trace.problems().note(
         unmatchedEntry, line,
-        fmt::format("{} has no exit, and takes no time", trace.names[m_directory.activity(activity).name]), start);
+        fmt::format("{} has no exit, and takes no time", trace.names()[m_records.activity(activity).name]), start);
 }
 
-bool Interrupts::addPreempted()
+bool InterruptTracker::addPreempted()
 {
     bool hasAny = false;
     for (std::size_t cpu = 0; cpu < m_cpus.size(); ++cpu) {
@@ -149,67 +150,67 @@ bool Interrupts::addPreempted()
         addPieces(CpuId(cpu));
         hasAny = true;
     }
-    for (Activity& activity : m_directory.records().activities)
+    for (Activity& activity : m_records.records().activities)
         std::ranges::stable_sort(activity.preempted, {}, [](const Interrupt& whole) { return whole.span.start; });
     return hasAny;
 }
 
 /// The interrupts within a piece are in the CPU's track already, as though nothing had been beneath them.
-void Interrupts::addPieces(CpuId cpu)
+void InterruptTracker::addPieces(CpuId cpu)
 {
-    Trace& trace = m_directory.trace();
-    SpanTrack& innermost = *m_directory.cpu(cpu).interrupts;
-    Column<Span>& pieces = m_cpus[cpu].pieces;
-    std::ranges::stable_sort(pieces, {}, &Span::start);
+    TraceBuilder& trace = m_records.trace();
+    Track<ActivitySpan>& innermost = m_records.cpu(cpu).interrupts;
+    std::vector<ActivitySpan>& pieces = m_cpus[cpu].pieces;
+    std::ranges::stable_sort(pieces, {}, &Interval::start);
 
     std::map<ActivityId, Activity::Lane> lanes;
-    Column<Span> ownTimes;
-    for (const Span& piece : pieces) {
-        Activity::Lane& lane = lanes[piece.value];
-        if (!lane.spans)
-            lane = {&trace.addSpans(), &trace.addSpans(), true};
-        lane.spans->append(piece);
+    std::vector<ActivitySpan> ownTimes;
+    for (const ActivitySpan& piece : pieces) {
+        Activity::Lane& lane = lanes[piece.activity];
+        if (!lane.spans.exists())
+            lane = {trace.addTrack<ActivitySpan>(), trace.addTrack<ActivitySpan>(), true};
+        lane.spans.append(piece);
 
         Nanos ownFrom = piece.start;
-        for (const Span& nested : innermost.beginningIn(piece.range())) {
+        for (const ActivitySpan& nested : innermost.beginningIn(piece.range())) {
             if (nested.end > piece.end)
                 break;
-            lane.interrupted->append(nested);
+            lane.interrupted.append(nested);
             if (nested.start > ownFrom)
-                ownTimes.append({ownFrom, nested.start, piece.value, cpu});
+                ownTimes.push_back({{ownFrom, nested.start}, piece.activity, cpu});
             ownFrom = nested.end;
         }
         if (piece.end > ownFrom)
-            ownTimes.append({ownFrom, piece.end, piece.value, cpu});
+            ownTimes.push_back({{ownFrom, piece.end}, piece.activity, cpu});
     }
 
-    for (const Span& own : ownTimes)
+    for (const ActivitySpan& own : ownTimes)
         innermost.append(own);
     innermost.repairOrder();
-    for (const auto& [activity, lane] : lanes)
-        m_directory.activity(activity).lanes.push_back(lane);
+    for (auto& [activity, lane] : lanes)
+        m_records.activity(activity).lanes.push_back(std::move(lane));
 }
 
-ActivityId Interrupts::innermost(CpuId cpu)
+ActivityId InterruptTracker::innermost(CpuId cpu)
 {
     const CpuState& state = m_cpus[cpu];
     return state.open.empty() ? none : state.held[state.open.back().entry].activity;
 }
 
-void Interrupts::unwind(CpuId cpu, std::size_t depth)
+void InterruptTracker::unwind(CpuId cpu, std::size_t depth)
 {
     m_cpus[cpu].open.resize(depth);
     if (depth == 0)
         commit(cpu);
 }
 
-void Interrupts::commit(CpuId cpu)
+void InterruptTracker::commit(CpuId cpu)
 {
-    SpanTrack& innermost = *m_directory.cpu(cpu).interrupts;
+    Track<ActivitySpan>& innermost = m_records.cpu(cpu).interrupts;
     Nanos ownFrom = 0;
     const auto endOwnTime = [&](Nanos time) {
         if (time > ownFrom || m_nest.back().duration() == 0)
-            innermost.append({ownFrom, time, m_nest.back().value, cpu});
+            innermost.append({{ownFrom, time}, m_nest.back().activity, cpu});
         ownFrom = time;
     };
     const auto closeUntil = [&](Nanos time) {
@@ -225,35 +226,34 @@ void Interrupts::commit(CpuId cpu)
         if (!entry.end) {
             leaveUnmatched(cpu, entry.activity, entry.start, entry.line);
             if (!entry.isCutOff)
-                m_directory.trace().problems.addLoss(
+                m_records.trace().problems().addLoss(
                     Loss::ofExit(unmatchedEntry, entry.start, entry.line, Loss::Of::Interrupts));
             continue;
         }
-        const Span span{entry.start, *entry.end, entry.activity, cpu};
+        const ActivitySpan span{{entry.start, *entry.end}, entry.activity, cpu};
         closeUntil(span.start);
         if (!m_nest.empty()) {
             endOwnTime(span.start);
-            Activity::Lane& beneath = laneOf(cpu, m_nest.back().value);
-            if (!beneath.interrupted)
-                beneath.interrupted = &m_directory.trace().addSpans();
-            beneath.interrupted->append(span);
+            Activity::Lane& beneath = laneOf(cpu, m_nest.back().activity);
+            m_records.trace().addIfMissing(beneath.interrupted).append(span);
         }
         ownFrom = span.start;
-        laneOf(cpu, entry.activity).spans->append(span);
+        laneOf(cpu, entry.activity).spans.append(span);
         m_nest.push_back(span);
     }
     closeUntil(std::numeric_limits<Nanos>::max());
     m_cpus[cpu].held.clear();
 }
 
-Activity::Lane& Interrupts::laneOf(CpuId cpu, ActivityId activity)
+Activity::Lane& InterruptTracker::laneOf(CpuId cpu, ActivityId activity)
 {
     auto& recentLanes = m_cpus[cpu].recentLanes;
     RecentLane& recent = recentLanes[activity % recentLanes.size()];
     if (recent.activity != activity) {
         Activity::Lane*& lane = m_lanes[{activity, cpu}];
         if (!lane)
-            lane = &m_directory.activity(activity).lanes.emplace_back(Activity::Lane{&m_directory.trace().addSpans()});
+            lane = &m_records.activity(activity).lanes.emplace_back(
+                Activity::Lane{m_records.trace().addTrack<ActivitySpan>()});
         recent = {activity, lane};
     }
     return *recent.lane;

@@ -10,10 +10,10 @@ namespace tickscope::kernel {
 
 /// Pairs the entries and exits of interrupts, and works out their own time.
 /// Whether an entry counts is known only at its exit, so a CPU's entries are held until its stack is empty.
-class Interrupts {
+class InterruptTracker {
 public:
-    explicit Interrupts(Directory& directory)
-        : m_directory(directory)
+    explicit InterruptTracker(RecordsBuilder& records)
+        : m_records(records)
     {
     }
 
@@ -71,8 +71,8 @@ private:
         std::map<Pid, Preemptible> paused;
         /// The one that is open again.
         std::optional<Preemptible> resumed;
-        /// The pieces of those that were matched. Value: the ActivityId.
-        Column<Span> pieces;
+        /// The pieces of those that were matched.
+        std::vector<ActivitySpan> pieces;
     };
 
     /// How many are open up to the one of that source and number; 0 if it is not open.
@@ -88,10 +88,10 @@ private:
     void commit(CpuId cpu);
     Activity::Lane& laneOf(CpuId cpu, ActivityId activity);
 
-    Directory& m_directory;
+    RecordsBuilder& m_records;
     StateTable<CpuState> m_cpus;
     std::map<std::pair<ActivityId, CpuId>, Activity::Lane*> m_lanes;
-    std::vector<Span> m_nest;
+    std::vector<ActivitySpan> m_nest;
 };
 
 } // namespace tickscope::kernel

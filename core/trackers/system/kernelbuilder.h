@@ -1,34 +1,35 @@
 #pragma once
 
-#include "model/kernel/records.h"
-#include "model/trace.h"
+#include "trackers/system/powerbuilder.h"
+#include "trackers/system/schedulingbuilder.h"
 
+#include <set>
 #include <span>
-#include <vector>
 
 namespace tickscope::kernel {
 
-/// Folds events, in time order, into a trace's tracks. It knows no file format.
-class Builder {
+/// Makes a kernel trace's records, tracks and rows. It knows no file format. Both of its builders must be given every
+/// event.
+class KernelBuilder {
 public:
-    explicit Builder(Trace& trace);
-    ~Builder();
+    explicit KernelBuilder(TraceBuilder& trace)
+        : m_trace(trace)
+        , m_records(trace)
+    {
+    }
 
-    /// The work is in two parts that share nothing, so that one thread may begin on further events while another
-    /// completes the last. The first is the index of events and the CPUs' power. Both must see every event.
-    void addFirstPart(std::span<const Event> events);
-    void addRest(std::span<const Event> events);
-    /// For a CPU whose last notice of lost events has no event after it.
-    void addFinalGap(CpuId cpu);
-    /// Once all events are in.
-    void describeTasks(std::span<const KnownTask> tasks);
-    Records& records();
-    /// Applies the rules that need hindsight, finishes the trace, and gives it its rows.
-    void finish();
+    Records& records() { return m_records.records(); }
+    PowerBuilder& power() { return m_power; }
+    SchedulingBuilder& scheduling() { return m_scheduling; }
+
+    /// `cpusInGap` have lost events after their last. `tasks` fill in what the events do not say of their threads.
+    void finish(const std::set<CpuId>& cpusInGap, std::span<const KnownTask> tasks);
 
 private:
-    class Trackers;
-    std::unique_ptr<Trackers> m_trackers;
+    TraceBuilder& m_trace;
+    RecordsBuilder m_records;
+    SchedulingBuilder m_scheduling{m_records};
+    PowerBuilder m_power{m_records};
 };
 
 } // namespace tickscope::kernel

@@ -21,7 +21,7 @@ std::string priorityText(int priority)
 std::string stateText(char state)
 {
     switch (state) {
-    case 0:
+    case stillRunning:
         return "not known: it was still running";
     case unknownTaskState:
         return "not known";
@@ -44,17 +44,16 @@ std::string stateText(char state)
     }
 }
 
-Description describeRun(const Trace& trace, const Records& records, const Span& run)
+Description describeRun(const Trace& trace, const Records& records, const Run& run)
 {
-    const Thread& thread = records.threads[run.value];
-    const RunDetail detail = RunDetail::of(run);
+    const Thread& thread = records.threads[run.thread];
     Description description{threadTitle(thread, trace.names),
-                            {{"Running on", cpuLabel(detail.cpu)},
-                             {"Priority", priorityText(detail.priority)},
-                             {"Left in state", stateText(detail.state)}},
-                            detail.cpu,
+                            {{"Running on", cpuLabel(run.cpu)},
+                             {"Priority", priorityText(run.priority)},
+                             {"Left in state", stateText(run.endState)}},
+                            run.cpu,
                             "sched_switch"};
-    if (const Nanos interrupted = thread.interrupted->timeIn(run.range()); interrupted > 0)
+    if (const Nanos interrupted = thread.interrupted.timeIn(run.range()); interrupted > 0)
         description.facts.push_back({"Interrupted for", formatDuration(interrupted, trace.unit)});
     if (thread.tgid != 0)
         description.facts.push_back({"Process", std::to_string(thread.tgid)});
@@ -63,16 +62,16 @@ Description describeRun(const Trace& trace, const Records& records, const Span& 
     return description;
 }
 
-Description describeWait(const Trace& trace, const Records& records, const Span& wait)
+Description describeWait(const Trace& trace, const Records& records, const Wait& wait)
 {
-    Description description{.title = wait.detail == none ? "Waiting for a CPU until the trace's end"
-                                                         : "Waiting for " + cpuLabel(wait.detail),
+    Description description{.title = wait.cpu ? "Waiting for " + cpuLabel(*wait.cpu)
+                                              : "Waiting for a CPU until the trace's end",
                             .eventHint = "sched_"};
-    if (wait.value == none) {
+    if (!wait.wakeup) {
         description.facts.push_back({"Began", "when it was preempted"});
         return description;
     }
-    const Wakeup& wakeup = records.wakeups[wait.value];
+    const Wakeup& wakeup = records.wakeups[*wait.wakeup];
     description.facts.push_back(
         {"Woken by", fmt::format("{} on cpu{}", records.wakerName(wakeup, trace.names), wakeup.wakerCpu)});
     description.facts.push_back({"Priority", priorityText(wakeup.priority)});
@@ -81,16 +80,70 @@ Description describeWait(const Trace& trace, const Records& records, const Span&
     return description;
 }
 
-const Legend* stateLegend(Trace& trace, std::int32_t state, std::int32_t deepest)
+Description describeActivity(const Trace& trace, const Records& records, const ActivitySpan& span)
+{
+    Description description{std::string(trace.names[records.activities[span.activity].name])};
+    if (records.namesCpus) {
+        description.facts.push_back({"On", cpuLabel(span.cpu)});
+        description.cpu = span.cpu;
+    }
+    return description;
+}
+
+Description describeSoftirqPiece(const Trace& trace, const Records& records, const ActivitySpan& piece)
+{
+    Description description = describeActivity(trace, records, piece);
+    const auto earlier = records.activities[piece.activity].preemptedIn({trace.range.begin, piece.start});
+    const auto holdsPiece = [&](const Interrupt& softirq) {
+        return softirq.span.cpu == piece.cpu && softirq.span.end >= piece.end;
+    };
+    const auto softirq = std::ranges::find_if(earlier.rbegin(), earlier.rend(), holdsPiece);
+    if (softirq != earlier.rend()) {
+        const std::string time = formatDuration(softirq->duration, trace.unit);
+        description.facts.push_back({"Preempted", fmt::format("its pieces had the CPU for {} in all", time)});
+    }
+    return description;
+}
+
+Description describeUnmatched(const Trace& trace, const Records& records, const ActivitySpan& entry)
+{
+    Description description = describeActivity(trace, records, entry);
+    description.facts.push_back({"Unmatched", "its end is not in the trace, so it takes no time"});
+    return description;
+}
+
+Description describeBoost(const Span& span)
+{
+    const Boost boost = Boost::from(span);
+    return {.title = "Priority inheritance",
+            .facts = {{"Boosted to", std::to_string(boost.lentPriority)},
+                      {"Own priority", std::to_string(boost.ownPriority)}},
+            .eventHint = "sched_pi_setprio"};
+}
+
+Description describeBlocked(const Span&)
+{
+    return {.title = "Blocked (state D)", .eventHint = "sched_"};
+}
+
+/// Makes a Legend::describe of a function that takes a typed span.
+template <typename Item>
+auto describer(const Trace& trace, const Records& records,
+               Description (*describe)(const Trace&, const Records&, const Item&))
+{
+    return [&trace, &records, describe](const Span& span) { return describe(trace, records, Item::from(span)); };
+}
+
+const Legend* stateLegend(TraceBuilder& trace, std::int32_t state, std::int32_t deepest)
 {
     const std::string name = state == activeState ? "active" : fmt::format("state {}", state);
     const auto describe = [state, name](const Span& stay) {
         Description description{.title = state == activeState ? "Active" : "Idle, in " + name, .eventHint = "state="};
-        if (stay.detail != 0)
+        if (Stay::from(stay).isCutOff)
             description.facts.push_back({"Cut off", "by lost events, the CPU going down or the trace's end"});
         return description;
     };
-    return trace.addLegend({.ink = state == activeState ? Ink::Active : Ink::Idle,
+    return trace.addLegend({.style = state == activeState ? SpanStyle::Active : SpanStyle::Idle,
                             .depth = deepest > 0 ? float(std::max(0, state)) / float(deepest) : 1.0F,
                             .label = [name](const Span&) -> const std::string& { return name; },
                             .describe = describe});
@@ -103,74 +156,44 @@ std::string threadTitle(const Thread& thread, const NameTable& names)
     return fmt::format("{}:{}", names[thread.name], thread.pid);
 }
 
-Legends::Legends(Trace& trace, const Records& records)
+Legends::Legends(TraceBuilder& builder, const Records& records)
 {
-    const auto threadName = [&](std::uint32_t id) { return std::string(trace.names[records.threads[id].name]); };
-    const auto activityName = [&](std::uint32_t id) { return std::string(trace.names[records.activities[id].name]); };
-    const auto run = [&](const Span& span) { return describeRun(trace, records, span); };
-    const auto onCpu = [](const Span& span) { return cpuLabel(span.detail); };
-    const auto describeActivity = [activityName, &records](const Span& span) {
-        if (!records.namesCpus)
-            return Description{activityName(span.value)};
-        return Description{activityName(span.value), {{"On", cpuLabel(span.detail)}}, span.detail};
-    };
-    const auto describePiece = [describeActivity, &trace, &records](const Span& piece) {
-        Description description = describeActivity(piece);
-        const auto begun = records.activities[piece.value].preemptedIn({trace.range.begin, piece.start});
-        const auto whole = std::ranges::find_if(begun.rbegin(), begun.rend(), [&](const Interrupt& interrupt) {
-            return interrupt.span.detail == piece.detail && interrupt.span.end >= piece.end;
-        });
-        if (whole != begun.rend())
-            description.facts.push_back({"Preempted", fmt::format("its pieces had the CPU for {} in all",
-                                                                  formatDuration(whole->duration, trace.unit))});
-        return description;
-    };
-    const auto describeUnmatched = [describeActivity](const Span& span) {
-        Description description = describeActivity(span);
-        description.facts.push_back({"Unmatched", "its end is not in the trace, so it takes no time"});
-        return description;
-    };
-    const auto describeBoost = [](const Span& span) {
-        return Description{"Priority inheritance",
-                           {{"Boosted to", std::to_string(std::int32_t(span.value))},
-                            {"Own priority", std::to_string(std::int32_t(span.detail))}},
-                           std::nullopt,
-                           "sched_pi_setprio"};
-    };
+    const Trace& trace = builder.draft();
+    const auto threadName = [&](ThreadId id) { return std::string(trace.names[records.threads[id].name]); };
+    const auto activityName = [&](ActivityId id) { return std::string(trace.names[records.activities[id].name]); };
+    const auto threadOfRun = [threadName](const Span& span) { return threadName(Run::from(span).thread); };
+    const auto cpuOfRun = [](const Span& span) { return cpuLabel(Run::from(span).cpu); };
+    const auto cpuOfActivity = [](const Span& span) { return cpuLabel(ActivitySpan::from(span).cpu); };
+    const auto ofRun = describer(trace, records, describeRun);
+    const auto ofActivity = describer(trace, records, describeActivity);
+    const auto ofPiece = describer(trace, records, describeSoftirqPiece);
 
-    runOnCpu = trace.addLegend({.ink = Ink::Named,
-                                .colourName = threadName,
-                                .label = [threadName](const Span& span) { return threadName(span.value); },
-                                .describe = run});
-    runOfThread = trace.addLegend({.ink = Ink::Running,
-                                   .label = [](const Span& span) { return cpuLabel(RunDetail::of(span).cpu); },
-                                   .describe = run});
-    interrupted = trace.addLegend({.ink = Ink::Interrupted});
-    wait = trace.addLegend(
-        {.ink = Ink::Waiting, .describe = [&](const Span& span) { return describeWait(trace, records, span); }});
-    blocked = trace.addLegend({.ink = Ink::Blocked, .describe = [](const Span&) {
-                                   return Description{.title = "Blocked (state D)", .eventHint = "sched_"};
-                               }});
-    boost = trace.addLegend({.ink = Ink::Boosted, .describe = describeBoost});
-    interruptOnCpu = trace.addLegend({.ink = Ink::Named, .colourName = activityName, .describe = describeActivity});
-    irq = trace.addLegend({.ink = Ink::Irq, .label = onCpu, .describe = describeActivity});
-    softirq = trace.addLegend({.ink = Ink::Softirq, .label = onCpu, .describe = describeActivity});
-    softirqPiece = trace.addLegend({.ink = Ink::Softirq, .label = onCpu, .describe = describePiece});
-    activity =
-        trace.addLegend({.ink = Ink::Named, .colourName = activityName, .label = onCpu, .describe = describeActivity});
-    tick = trace.addLegend({.ink = Ink::Tick, .describe = describeActivity});
-    unmatched = trace.addLegend({.ink = Ink::Tick, .describe = describeUnmatched});
-    unknown = trace.addPlainLegend(Ink::Unknown, "unknown");
-    gap = trace.addPlainLegend(Ink::Gap, "events lost");
-    offline = trace.addPlainLegend(Ink::Named, "offline");
-    suspended = trace.addPlainLegend(Ink::Named, "suspended");
+    runOnCpu = builder.addLegend({.colourName = threadName, .label = threadOfRun, .describe = ofRun});
+    runOfThread = builder.addLegend({.style = SpanStyle::Running, .label = cpuOfRun, .describe = ofRun});
+    interrupted = builder.addLegend({.style = SpanStyle::Interrupted});
+    wait = builder.addLegend({.style = SpanStyle::Waiting, .describe = describer(trace, records, describeWait)});
+    blocked = builder.addLegend({.style = SpanStyle::Blocked, .describe = describeBlocked});
+    boost = builder.addLegend({.style = SpanStyle::Boosted, .describe = describeBoost});
+
+    interruptOnCpu = builder.addLegend({.colourName = activityName, .describe = ofActivity});
+    irq = builder.addLegend({.style = SpanStyle::Irq, .label = cpuOfActivity, .describe = ofActivity});
+    softirq = builder.addLegend({.style = SpanStyle::Softirq, .label = cpuOfActivity, .describe = ofActivity});
+    softirqPiece = builder.addLegend({.style = SpanStyle::Softirq, .label = cpuOfActivity, .describe = ofPiece});
+    activity = builder.addLegend({.colourName = activityName, .label = cpuOfActivity, .describe = ofActivity});
+    tick = builder.addLegend({.style = SpanStyle::Tick, .describe = ofActivity});
+    unmatched = builder.addLegend({.style = SpanStyle::Tick, .describe = describer(trace, records, describeUnmatched)});
+
+    unknown = builder.addPlainLegend(SpanStyle::Unknown, "unknown");
+    gap = builder.addPlainLegend(SpanStyle::Gap, "events lost");
+    offline = builder.addPlainLegend(SpanStyle::Named, "offline");
+    suspended = builder.addPlainLegend(SpanStyle::Named, "suspended");
 
     for (const auto& [id, cpu] : records.cpus) {
         for (const auto& [state, track] : cpu.power.states)
             states[state] = nullptr;
     }
     for (auto& [state, legend] : states)
-        legend = stateLegend(trace, state, states.rbegin()->first);
+        legend = stateLegend(builder, state, states.rbegin()->first);
 }
 
 } // namespace tickscope::kernel

@@ -1,14 +1,14 @@
 #pragma once
 
 #include "model/kernel/records.h"
-#include "model/trace.h"
+#include "model/tracebuilder.h"
 
 namespace tickscope::kernel {
 
 /// How each kind of kernel span is drawn and described.
 class Legends {
 public:
-    Legends(Trace& trace, const Records& records);
+    Legends(TraceBuilder& builder, const Records& records);
 
     const Legend* runOnCpu;
     const Legend* runOfThread;

@@ -9,6 +9,8 @@ namespace tickscope::kernel {
 
 namespace {
 
+constexpr ProblemKind oldPowerEvents{"old-power-events"};
+
 /// The active state, which is -1, comes first.
 std::size_t trackIndexOf(std::int64_t state)
 {
@@ -16,21 +18,20 @@ std::size_t trackIndexOf(std::int64_t state)
 }
 
 /// Takes back what a track says of the time from then on.
-void rewind(SpanTrack* track, Nanos time)
+void rewind(Track<Stay>& track, Nanos time)
 {
-    if (!track)
+    if (track.empty())
         return;
-    Column<Span>& spans = track->editableSpans();
-    spans.truncate(spans.partitionPoint([time](const Span& span) { return span.start <= time; }));
-    if (!spans.empty() && spans.back().end > time)
-        spans.back() = {spans.back().start, time, 0, 1};
+    track.removeFrom(track.seek(time + 1));
+    if (!track.empty() && track.all().back().end > time)
+        track.replaceLast({{track.all().back().start, time}, true});
 }
 
 } // namespace
 
-void Power::changeIdle(const Event& event, const IdleChange& change)
+void PowerTracker::changeIdle(const Event& event, const IdleChange& change)
 {
-    Generation& generation = change.isLegacy ? m_legacy : m_current;
+    Generation& generation = change.api == PowerApi::Legacy ? m_legacy : m_current;
     ++generation.idleEvents;
     CpuState& cpu = generation.cpus[change.cpu == loggingCpu ? event.context.cpu : change.cpu];
     cpu.hasIdleEvents = true;
@@ -38,106 +39,97 @@ void Power::changeIdle(const Event& event, const IdleChange& change)
         enterState(cpu, change.state, event.time);
 }
 
-void Power::enterState(CpuState& cpu, std::int32_t state, Nanos time)
+void PowerTracker::enterState(CpuState& cpu, std::int32_t state, Nanos time)
 {
     if (cpu.state)
-        cpu.stateTracks[trackIndexOf(*cpu.state)]->append({cpu.since.value_or(0), time});
+        cpu.stays[trackIndexOf(*cpu.state)].append({{cpu.since.value_or(0), time}});
     else
         endUnknown(cpu, time);
 
     const auto index = trackIndexOf(state);
-    if (index >= cpu.stateTracks.size())
-        cpu.stateTracks.resize(index + 1);
-    if (!cpu.stateTracks[index])
-        cpu.record.states[state] = cpu.stateTracks[index] = &m_directory.trace().addSpans();
+    if (index >= cpu.stays.size())
+        cpu.stays.resize(index + 1);
+    m_records.trace().addIfMissing(cpu.stays[index]);
     cpu.state = state;
     cpu.since = time;
 }
 
-void Power::endUnknown(CpuState& cpu, Nanos time)
+void PowerTracker::endUnknown(CpuState& cpu, Nanos time)
 {
-    if (!cpu.record.unknownState)
-        cpu.record.unknownState = &m_directory.trace().addSpans();
-    cpu.record.unknownState->append({cpu.since.value_or(-limits::nanos), time});
+    m_records.trace().addIfMissing(cpu.unknownState).append({{cpu.since.value_or(-limits::nanos), time}});
 }
 
 /// Makes the range, which ends now, belong to no C-state. The state after it is unknown.
-void Power::leaveOut(CpuState& cpu, TimeRange range)
+void PowerTracker::leaveOut(CpuState& cpu, TimeRange range)
 {
     cutStay(cpu, range.end);
     endUnknown(cpu, range.end);
-    rewind(cpu.record.unknownState, range.begin);
-    for (SpanTrack* track : cpu.stateTracks)
+    rewind(cpu.unknownState, range.begin);
+    for (Track<Stay>& track : cpu.stays)
         rewind(track, range.begin);
     cpu.since = range.end;
 }
 
-void Power::addDowntime(SpanTrack*& track, TimeRange range)
-{
-    if (!track)
-        track = &m_directory.trace().addSpans();
-    track->append({range.begin, range.end});
-}
-
-void Power::goOffline(CpuId cpu, Nanos time)
+void PowerTracker::goOffline(CpuId cpu, Nanos time)
 {
     if (!isOffline(cpu))
         m_downtimes[cpu].offlineSince = time;
 }
 
-void Power::comeOnline(CpuId cpu, Nanos time)
+void PowerTracker::comeOnline(CpuId cpu, Nanos time)
 {
     CpuDowntime& downtime = m_downtimes[cpu];
     const TimeRange offline{std::exchange(downtime.offlineSince, std::nullopt).value_or(time), time};
-    addDowntime(downtime.offline, offline);
+    m_records.trace().addIfMissing(downtime.offline).append({{offline.begin, offline.end}});
     leaveOut(m_current.cpus[cpu], offline);
     leaveOut(m_legacy.cpus[cpu], offline);
 }
 
-void Power::resume(CpuId cpu, TimeRange suspended)
+void PowerTracker::resume(CpuId cpu, TimeRange suspended)
 {
-    addDowntime(m_downtimes[cpu].suspended, suspended);
+    m_records.trace().addIfMissing(m_downtimes[cpu].suspended).append({{suspended.begin, suspended.end}});
     for (Generation* generation : {&m_current, &m_legacy}) {
         leaveOut(generation->cpus[cpu], suspended);
         enterState(generation->cpus[cpu], activeState, suspended.end);
     }
 }
 
-void Power::changeFrequency(const Event& event, const FrequencyChange& change)
+void PowerTracker::changeFrequency(const Event& event, const FrequencyChange& change)
 {
-    Generation& generation = change.isLegacy ? m_legacy : m_current;
+    Generation& generation = change.api == PowerApi::Legacy ? m_legacy : m_current;
     ++generation.frequencyEvents;
-    CounterTrack*& track = generation.cpus[change.cpu == loggingCpu ? event.context.cpu : change.cpu].record.frequency;
+    CounterTrack*& track = generation.cpus[change.cpu == loggingCpu ? event.context.cpu : change.cpu].frequency;
     if (!track)
-        track = &m_directory.trace().addCounter();
-    if (track->points().empty() || track->points().back().value != change.kilohertz)
+        track = &m_records.trace().addCounter();
+    if (track->empty() || track->lastPoint().value != change.kilohertz)
         track->append(event.time, change.kilohertz);
 }
 
-void Power::cutStay(CpuState& cpu, Nanos time)
+void PowerTracker::cutStay(CpuState& cpu, Nanos time)
 {
     if (!cpu.state || !cpu.since)
         return;
     time = std::max(time, *cpu.since);
-    cpu.stateTracks[trackIndexOf(*cpu.state)]->append({*cpu.since, time, 0, 1});
+    cpu.stays[trackIndexOf(*cpu.state)].append({{*cpu.since, time}, true});
     cpu.state.reset();
     cpu.since = time;
 }
 
-void Power::stopCpu(CpuId cpu, Nanos time)
+void PowerTracker::stopCpu(CpuId cpu, Nanos time)
 {
     cutStay(m_current.cpus[cpu], time);
     cutStay(m_legacy.cpus[cpu], time);
 }
 
-void Power::finish(TimeRange range)
+void PowerTracker::finish(TimeRange range)
 {
     for (std::size_t cpu = 0; cpu < m_downtimes.size(); ++cpu) {
         if (!isOffline(CpuId(cpu)))
             continue;
         comeOnline(CpuId(cpu), range.end);
         // The trace's end cuts this stay off.
-        m_downtimes[cpu].offline->editableSpans().back().detail = 1;
+        Track<Stay>& offline = m_downtimes[cpu].offline;
+        offline.replaceLast({{offline.all().back().start, range.end}, true});
     }
 
     Generation& idle = m_current.idleEvents > 0 ? m_current : m_legacy;
@@ -147,58 +139,50 @@ void Power::finish(TimeRange range)
     }
     Generation& frequency = m_current.frequencyEvents > 0 ? m_current : m_legacy;
     for (std::size_t cpu = 0; cpu < frequency.cpus.size(); ++cpu) {
-        if (CounterTrack* track = frequency.cpus[cpu].record.frequency)
+        if (const CounterTrack* track = frequency.cpus[cpu].frequency)
             finishFrequencies(CpuId(cpu), *track, range);
     }
-    for (auto& [id, cpu] : m_directory.records().cpus) {
-        cpu.power.offline = m_downtimes[id].offline;
-        cpu.power.suspended = m_downtimes[id].suspended;
+    for (auto& [id, cpu] : m_records.records().cpus) {
+        cpu.power.offline = std::move(m_downtimes[id].offline);
+        cpu.power.suspended = std::move(m_downtimes[id].suspended);
     }
 
     const std::uint64_t ignored =
         (&idle == &m_current ? m_legacy.idleEvents : 0) + (&frequency == &m_current ? m_legacy.frequencyEvents : 0);
     if (ignored > 0)
-        m_directory.trace().problems.add({"old-power-events", ignored, 0,
+        m_records.trace().problems().add({oldPowerEvents, ignored, 0,
                                           "power_start, power_end or power_frequency were ignored, as the trace also "
                                           "has cpu_idle or cpu_frequency"});
 }
 
-void Power::finishStates(CpuId cpu, CpuState& state, TimeRange range)
+void PowerTracker::finishStates(CpuId cpu, CpuState& state, TimeRange range)
 {
     cutStay(state, range.end);
-    Column<Span>& unknown = state.record.unknownState->editableSpans();
-    unknown.append({state.since.value_or(range.end), range.end});
-    unknown[0].start = range.begin;
-    unknown.removeIf([](const Span& span) { return span.duration() <= 0; });
-    CpuPower& power = m_directory.cpu(cpu).power;
-    power.states = state.record.states;
-    power.unknownState = state.record.unknownState;
-}
+    Track<Stay>& unknown = state.unknownState;
+    unknown.append({{state.since.value_or(range.end), range.end}});
+    unknown.replace(unknown.all().begin(), {{range.begin, unknown.all().front().end}});
+    unknown.removeIf([](const Stay& stay) { return stay.duration() <= 0; });
 
-void Power::finishFrequencies(CpuId cpu, CounterTrack& frequency, TimeRange range)
-{
-    CpuPower& power = m_directory.cpu(cpu).power;
-    power.frequency = &frequency;
-    const auto& points = frequency.points();
-    power.unknownFrequency = &m_directory.trace().addSpans();
-    if (points[0].time > range.begin)
-        power.unknownFrequency->append({range.begin, points[0].time});
-    for (std::size_t i = 0; i < points.size(); ++i) {
-        SpanTrack*& spans = power.frequencies[std::uint32_t(points[i].value)].spans;
-        if (!spans)
-            spans = &m_directory.trace().addSpans();
-        spans->append({points[i].time, i + 1 < points.size() ? points[i + 1].time : range.end});
+    CpuPower& power = m_records.cpu(cpu).power;
+    power.unknownState = std::move(unknown);
+    for (std::size_t index = 0; index < state.stays.size(); ++index) {
+        if (state.stays[index].exists())
+            power.states[std::int32_t(index) + activeState] = std::move(state.stays[index]);
     }
 }
 
-void Power::sumIdleByFrequency()
+void PowerTracker::finishFrequencies(CpuId cpu, const CounterTrack& frequency, TimeRange range)
 {
-    for (auto& [id, cpu] : m_directory.records().cpus) {
-        for (auto& [kilohertz, residency] : cpu.power.frequencies) {
-            residency.idleBefore.append(0);
-            for (const Span& span : residency.spans->spans())
-                residency.idleBefore.append(residency.idleBefore.back() + cpu.power.idleTimeIn(span.range()));
-        }
+    TraceBuilder& trace = m_records.trace();
+    CpuPower& power = m_records.cpu(cpu).power;
+    power.frequency = &frequency;
+    if (const Nanos firstKnown = frequency.point(0).time; firstKnown > range.begin)
+        trace.addIfMissing(power.unknownFrequency).append({range.begin, firstKnown});
+
+    for (std::size_t number = 0; number < frequency.size(); ++number) {
+        const auto [start, kilohertz] = frequency.point(number);
+        const Nanos end = number + 1 < frequency.size() ? frequency.point(number + 1).time : range.end;
+        trace.addIfMissing(power.frequencies[std::uint32_t(kilohertz)].spans).append({start, end});
     }
 }
 

@@ -5,10 +5,10 @@
 namespace tickscope::kernel {
 
 /// C-states and P-states. The old power_* events are followed apart, and used only if the trace has no newer ones.
-class Power {
+class PowerTracker {
 public:
-    explicit Power(Directory& directory)
-        : m_directory(directory)
+    explicit PowerTracker(RecordsBuilder& records)
+        : m_records(records)
     {
     }
 
@@ -25,14 +25,13 @@ public:
     /// At the end of a suspend, after which the CPU is active.
     void resume(CpuId cpu, TimeRange suspended);
     void finish(TimeRange range);
-    /// Once the trace's tracks are finished.
-    void sumIdleByFrequency();
 
 private:
     struct CpuState {
-        CpuPower record;
-        /// By state + 1, as a shortcut past the record's map.
-        std::vector<SpanTrack*> stateTracks;
+        /// One for each state, the active one first. Only those that the CPU has been in exist.
+        std::vector<Track<Stay>> stays;
+        Track<Stay> unknownState;
+        CounterTrack* frequency = nullptr;
         std::optional<std::int32_t> state;
         /// When the state began, or became unknown. Unset until the first of either.
         std::optional<Nanos> since;
@@ -41,8 +40,8 @@ private:
 
     struct CpuDowntime {
         std::optional<Nanos> offlineSince;
-        SpanTrack* offline = nullptr;
-        SpanTrack* suspended = nullptr;
+        Track<Stay> offline;
+        Track<Stay> suspended;
     };
     struct Generation {
         StateTable<CpuState> cpus;
@@ -51,14 +50,14 @@ private:
     };
 
     void finishStates(CpuId cpu, CpuState& state, TimeRange range);
-    void finishFrequencies(CpuId cpu, CounterTrack& frequency, TimeRange range);
+    void finishFrequencies(CpuId cpu, const CounterTrack& frequency, TimeRange range);
     void enterState(CpuState& cpu, std::int32_t state, Nanos time);
     void endUnknown(CpuState& cpu, Nanos time);
     void leaveOut(CpuState& cpu, TimeRange range);
-    void addDowntime(SpanTrack*& track, TimeRange range);
+
     static void cutStay(CpuState& cpu, Nanos time);
 
-    Directory& m_directory;
+    RecordsBuilder& m_records;
     Generation m_current;
     Generation m_legacy;
     StateTable<CpuDowntime> m_downtimes;

@@ -2,20 +2,28 @@
 
 namespace tickscope::kernel {
 
+namespace {
+
 constexpr std::string_view noName = "<...>";
 
-Cpu& Directory::addCpu(CpuId id)
+template <typename... Tracks>
+void addTracks(TraceBuilder& trace, Tracks&... tracks)
+{
+    (trace.addIfMissing(tracks), ...);
+}
+
+} // namespace
+
+Cpu& RecordsBuilder::addCpu(CpuId id)
 {
     Cpu& cpu = m_records.cpus[id];
     cpu.id = id;
-    for (SpanTrack** track :
-         {&cpu.runs, &cpu.unknownRuns, &cpu.lostRuns, &cpu.interrupts, &cpu.timers, &cpu.ipis, &cpu.gaps})
-        *track = &m_trace.addSpans();
+    addTracks(m_trace, cpu.runs, cpu.unknownRuns, cpu.lostRuns, cpu.interrupts, cpu.timers, cpu.ipis, cpu.gaps);
     m_cpus[id] = &cpu;
     return cpu;
 }
 
-ThreadId Directory::findThread(Pid pid)
+ThreadId RecordsBuilder::findThread(Pid pid)
 {
     if (pid == 0 || pid == runningTask)
         return none;
@@ -26,7 +34,7 @@ ThreadId Directory::findThread(Pid pid)
     return found->second;
 }
 
-void Directory::describe(const KnownTask& task)
+void RecordsBuilder::describe(const KnownTask& task)
 {
     const auto found = m_threadByPid.find(task.pid);
     if (found == m_threadByPid.end())
@@ -34,26 +42,25 @@ void Directory::describe(const KnownTask& task)
     Thread& record = thread(found->second);
     if (record.tgid == 0)
         record.tgid = task.tgid;
-    if (m_trace.names[record.name] == noName)
+    if (m_trace.names()[record.name] == noName)
         suggestName(found->second, task.name);
 }
 
-ThreadId Directory::addThread(Pid pid)
+ThreadId RecordsBuilder::addThread(Pid pid)
 {
-    Trace::checkRowCount(m_threads.size());
+    TraceBuilder::checkRowCount(m_threads.size());
     const auto id = ThreadId(m_threads.size());
     Thread& thread = m_records.threads.emplace_back();
     thread.pid = pid;
-    thread.name = m_trace.names.intern(noName);
-    for (SpanTrack** track : {&thread.runs, &thread.interrupted, &thread.waits, &thread.blocked})
-        *track = &m_trace.addSpans();
+    thread.name = m_trace.names().intern(noName);
+    addTracks(m_trace, thread.runs, thread.interrupted, thread.waits, thread.blocked);
     m_threads.push_back({&thread});
     m_threadByPid[pid] = id;
     m_recentPids[std::uint32_t(pid) % m_recentPids.size()] = {pid, id};
     return id;
 }
 
-void Directory::rename(ThreadId id, NameId name)
+void RecordsBuilder::rename(ThreadId id, NameId name)
 {
     constexpr std::size_t formerNamesKept = 16;
     Thread& record = thread(id);
@@ -64,13 +71,13 @@ void Directory::rename(ThreadId id, NameId name)
     m_threads[id].trueName = name;
 }
 
-void Directory::suggestName(ThreadId id, NameId name)
+void RecordsBuilder::suggestName(ThreadId id, NameId name)
 {
     if (m_threads[id].trueName == none && name != emptyName)
         thread(id).name = name;
 }
 
-void Directory::noteTask(const Context& context)
+void RecordsBuilder::noteTask(const Context& context)
 {
     const ThreadId id = threadOf(context.pid);
     if (id == none)
@@ -80,10 +87,10 @@ void Directory::noteTask(const Context& context)
         thread(id).tgid = context.tgid;
 }
 
-ActivityId Directory::addActivity(Kind kind, NameId name)
+ActivityId RecordsBuilder::addActivity(Kind kind, NameId name)
 {
-    Trace::checkRowCount(m_records.activities.size());
-    m_records.activities.push_back({.kind = kind, .name = name, .ticks = &m_trace.addSpans()});
+    TraceBuilder::checkRowCount(m_records.activities.size());
+    m_records.activities.push_back({.kind = kind, .name = name, .ticks = m_trace.addTrack<ActivitySpan>()});
     return m_activityByName[name].id = ActivityId(m_records.activities.size() - 1);
 }
 

@@ -1,7 +1,8 @@
 #pragma once
 
 #include "model/kernel/records.h"
-#include "model/trace.h"
+#include "model/tracebuilder.h"
+#include "trackers/system/event.h"
 
 namespace tickscope::kernel {
 
@@ -22,15 +23,15 @@ private:
 };
 
 /// Finds, or makes, the records of the CPUs, threads and rows that events name. Shared by the trackers.
-class Directory {
+class RecordsBuilder {
 public:
-    explicit Directory(Trace& trace)
+    explicit RecordsBuilder(TraceBuilder& trace)
         : m_trace(trace)
         , m_records(trace.addRecords<Records>())
     {
     }
 
-    Trace& trace() { return m_trace; }
+    TraceBuilder& trace() { return m_trace; }
     Records& records() { return m_records; }
 
     Cpu& cpu(CpuId id)
@@ -72,7 +73,7 @@ public:
         return known != none ? known : addActivity(kind, name);
     }
     Activity& activity(ActivityId id) { return m_records.activities[id]; }
-    void addTick(ActivityId id, Nanos time, CpuId cpu) { activity(id).ticks->appendTick(time, id, cpu); }
+    void addTick(ActivityId id, Nanos time, CpuId cpu) { activity(id).ticks.append({{time, time}, id, cpu}); }
 
 private:
     struct RecentPid {
@@ -92,7 +93,7 @@ private:
     void rename(ThreadId id, NameId name);
     ActivityId addActivity(Kind kind, NameId name);
 
-    Trace& m_trace;
+    TraceBuilder& m_trace;
     Records& m_records;
     StateTable<Cpu*> m_cpus;
     std::vector<ThreadEntry> m_threads;

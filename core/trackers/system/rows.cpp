@@ -13,7 +13,7 @@ namespace {
 
 class RowMaker {
 public:
-    RowMaker(Trace& trace, Records& records)
+    RowMaker(TraceBuilder& trace, Records& records)
         : m_trace(trace)
         , m_records(records)
         , m_legends(trace, records)
@@ -23,7 +23,7 @@ public:
     void addCpu(Cpu& cpu)
     {
         const auto add = [&](std::string_view what, Row row) {
-            row.kind = "cpu";
+            row.kind = rowkind::cpu;
             row.name = fmt::format("cpu{} {}", cpu.id, what);
             row.parent = group("CPUs", false);
             if (!row.counter && !row.calls)
@@ -40,19 +40,19 @@ public:
             cpu.idleRow = add("C-state", std::move(row));
         }
         if (cpu.power.frequency) {
-            Row row{.counter = cpu.power.frequency, .unit = "kHz"};
+            Row row{.counter = cpu.power.frequency, .unit = ValueUnit::Kilohertz};
             addLayer(row, cpu.power.unknownFrequency, m_legends.unknown);
             add("frequency", std::move(row));
         }
-        if (cpu.hasSwitches || !cpu.gaps->empty()) {
-            Row row{.layers = {{cpu.runs, m_legends.runOnCpu}}, .showsLoad = true};
+        if (cpu.hasSwitches || !cpu.gaps.empty()) {
+            Row row{.layers = {{&cpu.runs.untyped(), m_legends.runOnCpu}}, .showsLoad = true};
             addLayer(row, cpu.unknownRuns, m_legends.unknown);
             addDowntime(row, cpu);
             cpu.runRow = add("thread", std::move(row));
         }
-        if (!cpu.interrupts->empty())
+        if (!cpu.interrupts.empty())
             cpu.interruptRow =
-                add("interrupts", {.layers = {{cpu.interrupts, m_legends.interruptOnCpu}}, .thin = true});
+                add("interrupts", {.layers = {{&cpu.interrupts.untyped(), m_legends.interruptOnCpu}}, .thin = true});
         if (hasCalls(cpu.idleCalls.markers))
             add("idle markers", {.calls = cpu.idleCalls.markers});
         if (hasCalls(cpu.idleCalls.functions))
@@ -61,8 +61,8 @@ public:
 
     void addThread(Thread& thread)
     {
-        Row row{.kind = "thread",
-                .name = std::string(m_trace.names[thread.name]),
+        Row row{.kind = rowkind::thread,
+                .name = std::string(m_trace.names()[thread.name]),
                 .pid = thread.pid < 0 ? std::nullopt : std::optional(thread.pid)};
         addLayer(row, thread.blocked, m_legends.blocked);
         addLayer(row, thread.waits, m_legends.wait);
@@ -74,19 +74,19 @@ public:
             return;
         row.parent = group("Threads", true);
         if (m_records.hasSwitches)
-            row.totalTime = thread.runs->total() - thread.interrupted->total();
+            row.totalTime = thread.runs.total() - thread.interrupted.total();
         if (thread.tgid != 0)
             row.processId = thread.tgid;
         for (const NameId name : thread.formerNames)
-            row.formerNames.emplace_back(m_trace.names[name]);
+            row.formerNames.emplace_back(m_trace.names()[name]);
         const std::string name = row.name;
         thread.row = m_trace.addRow(std::move(row));
         for (const CallTrack* calls : {thread.calls.markers, thread.calls.functions}) {
             const bool isBesideFunctions = calls == thread.calls.markers && hasCalls(thread.calls.functions);
             if (hasCalls(calls))
-                m_trace.addRow({.kind = isBesideFunctions ? "markers" : "calls",
+                m_trace.addRow({.kind = isBesideFunctions ? rowkind::markers : rowkind::calls,
                                 .name = name,
-                                .pid = m_trace.rows.back().pid,
+                                .pid = m_trace.draft().rows.back().pid,
                                 .parent = thread.row,
                                 .calls = calls,
                                 .showsLoad = !m_records.hasSwitches});
@@ -107,21 +107,22 @@ public:
             return a.name == b.name ? a.pid < b.pid : naturalLess(a.name, b.name);
         });
         for (NamedCounter& counter : counters)
-            m_trace.addRow({.kind = "counter",
+            m_trace.addRow({.kind = rowkind::counter,
                             .name = std::move(counter.name),
                             .pid = counter.pid,
                             .parent = group("Counters", false),
                             .counter = counter.track,
-                            .unit = std::move(counter.unit)});
+                            .unit = counter.unit});
     }
 
 private:
-    static bool hasCalls(const CallTrack* track) { return track && !track->calls().empty(); }
+    static bool hasCalls(const CallTrack* track) { return track && !track->empty(); }
 
-    static void addLayer(Row& row, const SpanTrack* track, const Legend* legend)
+    template <typename Item>
+    static void addLayer(Row& row, const Track<Item>& track, const Legend* legend)
     {
-        if (track && !track->empty())
-            row.layers.push_back({track, legend});
+        if (!track.empty())
+            row.layers.push_back({&track.untyped(), legend});
     }
 
     void addDowntime(Row& row, const Cpu& cpu) const
@@ -132,15 +133,15 @@ private:
 
     RowId group(std::string_view name, bool sortsChildren)
     {
-        if (m_trace.rows.empty() || m_trace.rows[m_group].name != name)
+        if (m_trace.draft().rows.empty() || m_trace.draft().rows[m_group].name != name)
             m_group = m_trace.addGroup(std::string(name), std::nullopt, sortsChildren);
         return m_group;
     }
 
     void addActivity(Activity& activity, RowId parent)
     {
-        Row row{.kind = std::string(kindName(activity.kind)),
-                .name = std::string(m_trace.names[activity.name]),
+        Row row{.kind = RowKind(kindName(activity.kind)),
+                .name = std::string(m_trace.names()[activity.name]),
                 .parent = parent};
         const Legend* legend = activity.kind == Kind::Irq     ? m_legends.irq
                              : activity.kind == Kind::Softirq ? m_legends.softirq
@@ -148,14 +149,14 @@ private:
         for (const Activity::Lane& lane : activity.lanes)
             addLayer(row, lane.spans, lane.holdsPieces ? m_legends.softirqPiece : legend);
         if (!activity.lanes.empty())
-            row.totalTime = activity.ownTimeIn(m_trace.range);
+            row.totalTime = activity.ownTimeIn(m_trace.draft().range);
 
         const bool isInterrupt = legend != m_legends.activity;
         addLayer(row, activity.ticks, isInterrupt || !activity.lanes.empty() ? m_legends.unmatched : m_legends.tick);
         activity.row = m_trace.addRow(std::move(row));
     }
 
-    Trace& m_trace;
+    TraceBuilder& m_trace;
     Records& m_records;
     Legends m_legends;
     RowId m_group = 0;
@@ -186,10 +187,10 @@ FlowFinder wakeArrows(const Records& records)
             }
             // One row always gets arrows: where they are too many, an even sample of them.
             if (const auto thread = threadOfRow.find(*row); thread != threadOfRow.end()) {
-                const auto waits = thread->second->waits->touching(range);
+                const auto waits = thread->second->waits.touching(range);
                 for (std::size_t i = 0; i < waits.size(); i += 1 + waits.size() / limit) {
-                    if (waits[i].value != none)
-                        add(records.wakeups[waits[i].value]);
+                    if (const Wakeup* wakeup = records.wakeupOf(waits.after(i).front()))
+                        add(*wakeup);
                 }
             }
             std::vector<const Wakeup*> caused;
@@ -205,7 +206,7 @@ FlowFinder wakeArrows(const Records& records)
 
 } // namespace
 
-void addRows(Trace& trace, Records& records, std::vector<NamedCounter> counters)
+void addRows(TraceBuilder& trace, Records& records, std::vector<NamedCounter> counters)
 {
     RowMaker maker(trace, records);
     for (auto& [id, cpu] : records.cpus)
@@ -216,7 +217,7 @@ void addRows(Trace& trace, Records& records, std::vector<NamedCounter> counters)
     maker.addActivities("Work, timers and power", {Kind::Work, Kind::Spi, Kind::Timer, Kind::Power});
     maker.addCounters(std::move(counters));
     maker.addActivities("Other events", {Kind::Marker, Kind::Function, Kind::Event});
-    trace.findFlows = wakeArrows(records);
+    trace.draft().findFlows = wakeArrows(records);
 }
 
 } // namespace tickscope::kernel

@@ -10,11 +10,11 @@ namespace tickscope::kernel {
 
 /// Works out who was on each CPU. The switches say so, and every other event is a witness for or against them.
 /// A CPU's interrupts must have been flushed before a call that ends its run.
-class Runs {
+class RunTracker {
 public:
-    explicit Runs(Directory& directory)
-        : m_directory(directory)
-        , m_records(directory.records())
+    explicit RunTracker(RecordsBuilder& records)
+        : m_records(records)
+        , m_kernel(records.records())
     {
     }
 
@@ -61,7 +61,8 @@ private:
         std::int16_t priority = 0;
         /// When the current run began. Before the first switch, when `lastWitness` began its series of events.
         Nanos since = 0;
-        std::size_t firstInterrupt = 0;
+        /// How many spans the CPU's track of interrupts had then.
+        std::size_t interruptsBefore = 0;
         /// The last pid that logged here without being the running one.
         std::optional<Pid> lastWitness;
         /// The last switch's prev, which may log until its successor does.
@@ -74,16 +75,18 @@ private:
 
     bool witnessOther(CpuState& state, const Event& event, Pid pid);
     void beginRun(CpuId cpu, Pid pid, std::int16_t priority, Nanos time);
-    bool endRun(CpuId cpu, ThreadId thread, Nanos end, RunDetail detail);
-    void addPiece(CpuId cpu, ThreadId thread, TimeRange range, RunDetail detail);
+
+    /// Takes the run with its end, and fills in its start. Returns whether it is proved.
+    bool endRun(Run run);
+    void addPiece(const Run& run);
     void loseRun(CpuId cpu, Nanos end);
     void keepEntryPriority(const CpuState& state);
     void cutDoubleRuns(Thread& thread);
     void recountInterruptions(Thread& thread);
     void noteManyMissingSwitches();
 
-    Directory& m_directory;
-    Records& m_records;
+    RecordsBuilder& m_records;
+    Records& m_kernel;
     StateTable<CpuState> m_cpus;
     std::uint64_t m_switches = 0;
 };

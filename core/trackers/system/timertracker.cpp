@@ -4,38 +4,57 @@
 
 namespace tickscope::kernel {
 
-void Timers::arm(const Event& event, const SleepTimer& timer)
+void TimerTracker::arm(const Event& event, const SleepTimer& timer)
 {
-    if (const ThreadId thread = m_directory.threadOf(event.context.pid); thread != none)
+    if (const ThreadId thread = m_records.threadOf(event.context.pid); thread != none)
         m_threads[thread] = {timer, m_generation};
 }
 
-void Timers::expire(const Event& event, const TimerEdge& edge)
+void TimerTracker::expire(const Event& event, const TimerEdge& timer)
 {
     const CpuId cpu = event.context.cpu;
-    m_activities.add(event,
-                     {Kind::Timer, Pairing::NestedPerThread, edge.isEntry, edge.row, edge.isHighResolution ? 1U : 0U});
-    if (edge.isEntry)
-        m_directory.cpu(cpu).timers->appendTick(event.time, m_directory.activityOf(Kind::Timer, edge.row));
-    if (!edge.isHighResolution)
+    // An exit does not say which timer it is of, so it ends the newest of its kind.
+    m_activities.add(event, {Kind::Timer, Pairing::NestedPerThread, timer.edge, timer.row, std::uint64_t(timer.kind)});
+    if (timer.edge == Edge::Begin) {
+        const ActivityId activity = m_records.activityOf(Kind::Timer, timer.row);
+        m_records.cpu(cpu).timers.append({{event.time, event.time}, activity, cpu});
+    }
+    if (timer.kind != TimerKind::HighResolution)
         return;
-    auto& [current, beneath, lastNow, lastNowLoggedAt] = m_cpus[cpu];
-    if (edge.isEntry && std::exchange(lastNow, edge.now) != edge.now)
-        lastNowLoggedAt = event.time;
-    if (edge.isEntry)
-        beneath = std::exchange(current, {edge, edge.endsSleep ? m_generation : 0, lastNowLoggedAt});
-    else
-        current = std::exchange(beneath, {});
+
+    CpuState& state = m_cpus[cpu];
+    if (timer.edge == Edge::Begin) {
+        beginHighResolution(state, event.time, timer);
+    } else {
+        state.current = state.beneath;
+        state.beneath = {};
+    }
 }
 
-std::optional<Timers::Lateness> Timers::takeLateness(CpuId cpu, ThreadId thread)
+void TimerTracker::beginHighResolution(CpuState& cpu, Nanos time, const TimerEdge& timer) const
+{
+    if (cpu.lastNow != timer.now) {
+        cpu.lastNow = timer.now;
+        cpu.lastNowLoggedAt = time;
+    }
+
+    // A timer that ends no sleep is of no generation, so that no wakeup is put down to it.
+    cpu.beneath = cpu.current;
+    cpu.current = {.edge = timer, .generation = timer.endsSleep ? m_generation : 0, .foundAt = cpu.lastNowLoggedAt};
+}
+
+std::optional<TimerTracker::Lateness> TimerTracker::takeLateness(CpuId cpu, ThreadId thread)
 {
     const Armed armed = std::exchange(m_threads[thread], {});
     // A timer ends one sleep, and its exit may not be recorded.
     const Expiring expiring = std::exchange(m_cpus[cpu].current, {});
-    if (armed.generation != m_generation || expiring.generation != m_generation
-        || (armed.timer.pointer != 0 && expiring.edge.pointer != 0 && armed.timer.pointer != expiring.edge.pointer))
+    if (armed.generation != m_generation || expiring.generation != m_generation)
         return std::nullopt;
+
+    const bool showsPointers = armed.timer.pointer != 0 && expiring.edge.pointer != 0;
+    if (showsPointers && armed.timer.pointer != expiring.edge.pointer)
+        return std::nullopt;
+
     // A timer with slack may fire before its deadline.
     return Lateness{std::max<Nanos>(0, saturate(Wide(expiring.edge.now) - armed.timer.expires)), expiring.foundAt};
 }

@@ -6,16 +6,16 @@ namespace tickscope::kernel {
 
 /// Timer expiries, and how late those were that ended a sleep. Pointers often all print alike, so a sleep's
 /// timer is paired with its expiry through the thread that the expiry wakes.
-class Timers {
+class TimerTracker {
 public:
-    Timers(Directory& directory, Activities& activities)
-        : m_directory(directory)
+    TimerTracker(RecordsBuilder& records, ActivityTracker& activities)
+        : m_records(records)
         , m_activities(activities)
     {
     }
 
     void arm(const Event& event, const SleepTimer& timer);
-    void expire(const Event& event, const TimerEdge& edge);
+    void expire(const Event& event, const TimerEdge& timer);
     struct Lateness {
         Nanos time = 0;
         /// When, on the trace's clock, it was that late.
@@ -47,8 +47,10 @@ private:
         Nanos lastNowLoggedAt = 0;
     };
 
-    Directory& m_directory;
-    Activities& m_activities;
+    void beginHighResolution(CpuState& cpu, Nanos time, const TimerEdge& timer) const;
+
+    RecordsBuilder& m_records;
+    ActivityTracker& m_activities;
     StateTable<Armed> m_threads;
     StateTable<CpuState> m_cpus;
     std::uint64_t m_generation = 1;

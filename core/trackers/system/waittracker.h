@@ -8,11 +8,11 @@
 namespace tickscope::kernel {
 
 /// Follows each thread through running, waiting and sleeping, and so makes the waits and the wakeups.
-class Scheduler {
+class WaitTracker {
 public:
-    Scheduler(Directory& directory, Runs& runs)
-        : m_directory(directory)
-        , m_records(directory.records())
+    WaitTracker(RecordsBuilder& records, RunTracker& runs)
+        : m_records(records)
+        , m_kernel(records.records())
         , m_runs(runs)
     {
     }
@@ -23,7 +23,7 @@ public:
         if (m_runs.witness(event, event.context.pid)) [[unlikely]]
             noteUnexpected(event);
     }
-    /// As Runs::stopCpu().
+    /// As RunTracker::stopCpu().
     void stopCpu(CpuId cpu, Nanos time);
     void switchTask(const Event& event, const Switch& change);
     void exec(const Event& event, const Exec& exec);
@@ -40,7 +40,7 @@ private:
 
     struct ThreadState {
         Nanos since = 0;
-        std::uint32_t wakeup = none;
+        WakeupId wakeup = none;
         CpuId cpu = 0;
         Status status = Status::Sleeping;
         /// For a wait that an early sched_waking began, until something confirms it: what the thread is otherwise.
@@ -55,13 +55,13 @@ private:
     void switchIn(ThreadId thread, Nanos time, CpuId cpu, std::int16_t priority);
     Wakeup& beginWait(const Wakeup& wakeup);
     void deliver(ThreadId thread, Nanos time);
-    void endWait(ThreadId thread, Nanos time, std::uint32_t cpu);
+    void endWait(ThreadId thread, Nanos time, std::optional<CpuId> cpu);
     void discardWait(ThreadState& state);
     void discardUnproved(Thread& thread, const SpanTrack& unobserved);
 
-    Directory& m_directory;
-    Records& m_records;
-    Runs& m_runs;
+    RecordsBuilder& m_records;
+    Records& m_kernel;
+    RunTracker& m_runs;
     StateTable<ThreadState> m_threads;
     /// For each CPU: the last wake event of its running thread, if that was a sched_waking.
     StateTable<std::optional<Wakeup>> m_earlyWakeups;

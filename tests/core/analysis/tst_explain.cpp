@@ -281,7 +281,7 @@ private slots:
              {sample(), loadBytes(contentOf(sourcePath("tests/data/small-lost-events.txt"))),
               loadBytes(specimens().at("trace.dat"))}) {
             for (const Thread& thread : kernelRecords(*trace).threads) {
-                for (const Span& wait : thread.waits->spans()) {
+                for (const Span& wait : thread.waits.all()) {
                     Nanos sum = 0;
                     for (const Share& share : sharesOfWait(*trace, thread, wait))
                         sum += share.time;
@@ -298,7 +298,7 @@ private slots:
                     }
 
                     QCOMPARE(sum, range.length());
-                    QCOMPARE(waiting, thread.waits->timeIn(range));
+                    QCOMPARE(waiting, thread.waits.timeIn(range));
                 }
             }
         }

@@ -20,9 +20,9 @@ QString shapesOf(std::string_view calls, const OptionTexts& options = {})
     return rowsOf(Script().calls(0, 7, calls).load(), "scenarios", "appearances,shape", options);
 }
 
-MiningPointer miningOf(const TracePointer& trace)
+ScenarioSetPointer miningOf(const TracePointer& trace)
 {
-    return mine({*trace, trace->range, {}, {}});
+    return findScenarios({*trace, trace->range, {}, {}});
 }
 
 // Qt's moc cannot read raw strings.
@@ -83,21 +83,21 @@ private slots:
 
     void theSlowRunsExcessIsFound()
     {
-        const auto mining = miningOf(Script()
-                                         .calls(0, 7, "a(b c) a(b c) a(b c) a(b c(")
-                                         .event(100, 0, 7, "tracing_mark_write: E")
-                                         .calls(101, 7, ")")
-                                         .load());
-        const Table table = explainOccurrence(mining, mining->scenarios[0].slowestOccurrence);
+        const auto scenarioSet = miningOf(Script()
+                                              .calls(0, 7, "a(b c) a(b c) a(b c) a(b c(")
+                                              .event(100, 0, 7, "tracing_mark_write: E")
+                                              .calls(101, 7, ")")
+                                              .load());
+        const Table table = explainOccurrence(scenarioSet, scenarioSet->scenarios[0].slowestOccurrence);
         QCOMPARE(rowsOf(table, "function,delta_us,change"), "a,58.500,\nb,0.000,\nc,58.500,largest excess");
     }
 
     void aRareRunIsHeldAgainstTheCommonest()
     {
-        const auto mining = miningOf(Script().calls(0, 7, "a(b) a(b) a(b) a(retry(x y z) b)").load());
-        QVERIFY(mining->scenarios[1].isRare && !mining->scenarios[0].isRare);
-        VERIFY_HAS(explainOccurrence(mining, 3).note.c_str(), "retry accounts for 7.000 µs");
-        QCOMPARE(rowsOf(compareScenarios(mining, 1, mining, 0, false), "function,change").section('\n', 1, 1),
+        const auto scenarioSet = miningOf(Script().calls(0, 7, "a(b) a(b) a(b) a(retry(x y z) b)").load());
+        QVERIFY(scenarioSet->scenarios[1].isRare && !scenarioSet->scenarios[0].isRare);
+        VERIFY_HAS(explainOccurrence(scenarioSet, 3).note.c_str(), "retry accounts for 7.000 µs");
+        QCOMPARE(rowsOf(compareScenarios(scenarioSet, 1, scenarioSet, 0, false), "function,change").section('\n', 1, 1),
                  "retry,only in 2");
     }
 
@@ -106,9 +106,9 @@ private slots:
         std::string calls;
         for (int depth = 0; depth < 100'000; ++depth)
             calls += "f(";
-        const auto mining = miningOf(Script().calls(0, 7, calls + std::string(100'000, ')')).load());
-        QCOMPARE(explainOccurrence(mining, 0).rowCount, 100'000U);
-        const Diagram diagram = makeDiagram(*mining, 0, 300);
+        const auto scenarioSet = miningOf(Script().calls(0, 7, calls + std::string(100'000, ')')).load());
+        QCOMPARE(explainOccurrence(scenarioSet, 0).rowCount, 100'000U);
+        const Diagram diagram = makeDiagram(*scenarioSet, 0, 300);
         QCOMPARE(diagram.boxes.size() + diagram.folded, 100'000U);
         VERIFY_HAS(diagram.boxes.back().lines.back().c_str(), "calls folded");
     }
@@ -127,7 +127,7 @@ private slots:
         const auto trace = Script().calls(0, 7, "a").load();
         Progress progress;
         progress.cancel();
-        QCOMPARE(failureOf([&] { mine({*trace, trace->range, {}, progress}); }), "cancelled");
+        QCOMPARE(failureOf([&] { findScenarios({*trace, trace->range, {}, progress}); }), "cancelled");
     }
 };
 

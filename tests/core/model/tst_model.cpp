@@ -110,7 +110,7 @@ private slots:
     void textStaysTextInCsv()
     {
         Table table{.columns = {{"name"}, {"time_us", Unit::Duration}}};
-        table.setRows({{"=cmd()", whole(-1500)}, {"a,\"b\"\xff", Cell()}});
+        table.setRows({{"=cmd()", integerCell(-1500)}, {"a,\"b\"\xff", Cell()}});
         StringOutput output;
         writeCsv(table, output);
         QCOMPARE(output.text, "name,time_us\n'=cmd(),-1.500\n\"a,\"\"b\"\"\uFFFD\",\n");
@@ -119,7 +119,9 @@ private slots:
     void rowsSortFilterAndFold()
     {
         Table table{.columns = {{"name"}, {"depth", Unit::Id}, {"n", Unit::Count}}, .tree = TreeHint{1, 0}};
-        table.setRows({{"cpu10", whole(0), whole(5)}, {"cpu2", whole(1), Cell()}, {"Other", whole(0), whole(7)}});
+        table.setRows({{"cpu10", integerCell(0), integerCell(5)},
+                       {"cpu2", integerCell(1), Cell()},
+                       {"Other", integerCell(0), integerCell(7)}});
         using Rows = std::vector<std::uint32_t>;
         QCOMPARE(arrangeRows(table, {.sortColumn = 0, .filter = "CPU"}, {}), (Rows{1, 0}));
         QCOMPARE(arrangeRows(table, {2, true}, {}), (Rows{2, 0, 1}));

@@ -21,7 +21,7 @@ namespace tickscope {
 namespace {
 
 /// The keys that changed, as "table:key".
-QStringList changesBetween(const Side& before, const Side& after)
+QStringList changesBetween(const TraceScope& before, const TraceScope& after)
 {
     QStringList keys;
     for (const Analysis* analysis : comparableAnalyses(before, after)) {
@@ -79,7 +79,7 @@ private slots:
         QFETCH(const QByteArray, to);
         QFETCH(const QString, expected);
         const std::string& original = specimens().at(format.toStdString());
-        const Side before{{{loadBytes(original)}}};
+        const TraceScope before{{{loadBytes(original)}}};
         QCOMPARE(changesBetween(before, {{{loadBytes(original)}}}), QStringList());
         QByteArray changed = QByteArray::fromStdString(original);
         // A dump repeats the events of the one before, and only their first appearance counts.
@@ -122,11 +122,11 @@ private slots:
 
     void theReportHasNoScriptWhateverTheTraceSays()
     {
-        const Side side{{{Script()
-                              .event(0, 0, 0, "irq_handler_entry: irq=1 name=<script>x</script>")
-                              .event(9, 0, 0, "irq_handler_exit: irq=1 ret=handled")
-                              .idle(10, 0, 1)
-                              .load()}}};
+        const TraceScope side{{{Script()
+                                    .event(0, 0, 0, "irq_handler_entry: irq=1 name=<script>x</script>")
+                                    .event(9, 0, 0, "irq_handler_exit: irq=1 ret=handled")
+                                    .idle(10, 0, 1)
+                                    .load()}}};
         const QString html =
             htmlReport(side, &side, offeredAnalyses(side.traces), {}, {"", {{{}, "<img src=x>"}}}, {}).c_str();
         QVERIFY(!html.contains("<script") && !html.contains("<img") && !html.contains("http:"));

@@ -52,8 +52,8 @@ Widget* showBesideScenarios(const User& user)
 
 std::size_t litCount(const User& user)
 {
-    const auto& spotlight = user.session.selection.spotlight();
-    return spotlight ? spotlight->distribution.samples.size() : 0;
+    const auto& sampleMarks = user.session.selection.sampleMarks();
+    return sampleMarks ? sampleMarks->distribution.samples.size() : 0;
 }
 
 } // namespace

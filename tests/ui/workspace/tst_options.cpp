@@ -57,7 +57,7 @@ void compareWith(User& user, const QStringList& paths)
 
 const Trace& baselineOf(const User& user)
 {
-    return *user.session.workspace.baseline().value_or(Side{}).traces.at(0).trace;
+    return *user.session.workspace.baseline().value_or(TraceScope{}).traces.at(0).trace;
 }
 
 } // namespace
@@ -167,7 +167,7 @@ private slots:
         saveViewAs(user, user.folder.filePath("v.tickscope"));
         user.press("Ctrl+W");
         open(user, {user.folder.filePath("v.tickscope")});
-        QCOMPARE(user.session.workspace.baseline().value_or(Side{}).range, range);
+        QCOMPARE(user.session.workspace.baseline().value_or(TraceScope{}).range, range);
         QCOMPARE(&baselineOf(user), user.session.workspace.traces().at(0).trace.get());
     }
 
@@ -203,7 +203,7 @@ private slots:
         open(user, {sourcePath("tests/data/version-2.tickscope")});
         QCOMPARE(user.notice(), "");
         QCOMPARE(valueOf(user, "idle-states"), "POLL,C1:2");
-        QCOMPARE(user.session.workspace.baseline().value_or(Side{}).traces.at(0).name(), "small-old-kernel.txt");
+        QCOMPARE(user.session.workspace.baseline().value_or(TraceScope{}).traces.at(0).name(), "small-old-kernel.txt");
         QCOMPARE(user.session.workspace.bookmarks().at(0).note, "the flush");
     }
 

@@ -1,0 +1,129 @@
+#include "formats/ftrace/bodyreader.h"
+
+#include "base/hash.h"
+#include "base/text.h"
+
+#include <string>
+#include <unordered_map>
+
+namespace tickscope::ftrace {
+
+namespace {
+
+/// How the events with one printed name are read. Either part may be null.
+struct Reading {
+    const Dialect* dialect = nullptr;
+    const tracepoint::Rule* rule = nullptr;
+};
+
+using ReadingsByName = std::unordered_map<std::string_view, Reading, TextHash>;
+
+ReadingsByName collectDialects()
+{
+    ReadingsByName readings;
+    for (const std::span<const Dialect> group : {schedulerDialects(), deviceDialects(), callDialects()}) {
+        for (const Dialect& dialect : group)
+            readings[dialect.printedName] = {&dialect, tracepoint::findRule(dialect.printedName)};
+    }
+    return readings;
+}
+
+Reading findReading(std::string_view name)
+{
+    static const ReadingsByName withDialect = collectDialects();
+    const auto found = withDialect.find(name);
+    return found != withDialect.end() ? found->second : Reading{.rule = tracepoint::findRule(name)};
+}
+
+bool mayPrintNumbersTwice(std::string_view text)
+{
+    return contains(text, "(") && contains(text, "=0x");
+}
+
+/// The option `fields` prints every number twice: "state=0x3 (3)" becomes "state=3".
+std::string withPlainNumbers(std::string_view text)
+{
+    std::string plain;
+    while (const auto hexDigits = after(text, "=0x")) {
+        plain += before(text, "=0x");
+
+        Scanner scanner(*hexDigits);
+        const bool opensBracket = scanner.integer<std::uint64_t>(16) && scanner.skip(" (");
+        const std::string_view decimal = scanner.takeWhile([](char c) { return isDigit(c) || c == '-'; });
+        if (opensBracket && !decimal.empty() && scanner.skip(')')) {
+            plain.append("=").append(decimal);
+            text = scanner.rest();
+        } else {
+            plain += "=0x";
+            text = *hexDigits;
+        }
+    }
+    return plain.append(text);
+}
+
+} // namespace
+
+const TextEvent& BodyReader::read(std::string_view body)
+{
+    const Body named = splitBody(body);
+    reset(named.name);
+    if (named.name.empty())
+        readNameless(body, m_event);
+    else
+        readNamed(named, findReading(named.name).dialect);
+    return m_event;
+}
+
+kernel::Payload BodyReader::interpret(std::string_view body, NameCache& names)
+{
+    const Body named = splitBody(body);
+    reset(named.name);
+    if (named.name.empty()) {
+        if (!readNameless(body, m_event))
+            return kernel::Malformed{tracepoint::eventTick("(unnamed)", names).row};
+        return applyRule(tracepoint::findRule(m_event.type), names);
+    }
+
+    const auto [dialect, rule] = findReading(named.name);
+    const bool ruleReadsFields = rule && rule->reads != tracepoint::Rule::Reads::Nothing;
+    if (dialect || ruleReadsFields)
+        readNamed(named, dialect);
+
+    const bool isOfOtherType = m_event.type != named.name;
+    return applyRule(isOfOtherType ? tracepoint::findRule(m_event.type) : rule, names);
+}
+
+std::optional<kernel::Payload> BodyReader::interpretGraphCall(std::string_view text, std::optional<Nanos> duration,
+                                                              NameCache& names)
+{
+    reset({});
+    if (!readGraphCall(text, duration, m_event))
+        return std::nullopt;
+    return applyRule(tracepoint::findRule(m_event.type), names);
+}
+
+void BodyReader::reset(std::string_view type)
+{
+    m_event.type = type;
+    m_event.fields.clear();
+}
+
+void BodyReader::readNamed(const Body& body, const Dialect* dialect)
+{
+    std::string_view text = body.text;
+    const bool isUsersText = dialect && dialect->isUsersText;
+    if (!isUsersText && mayPrintNumbersTwice(text))
+        text = m_event.fields.keep(withPlainNumbers(text));
+
+    if (dialect)
+        dialect->read(text, m_event);
+    else
+        m_event.fields.addPairs(text);
+}
+
+kernel::Payload BodyReader::applyRule(const tracepoint::Rule* rule, NameCache& names) const
+{
+    return tracepoint::interpret(rule, {m_event.type, m_event.fields, names});
+}
+
+} // namespace tickscope::ftrace

@@ -1,0 +1,92 @@
+#pragma once
+
+#include "io/pipeline.h"
+#include "model/tracebuilder.h"
+#include "trackers/system/kernelbuilder.h"
+#include "trackers/system/sequencer.h"
+
+#include <cstdint>
+#include <functional>
+#include <span>
+#include <vector>
+
+namespace tickscope {
+
+/// What a part of a file held. If it has lines, they are counted from 1.
+struct EventBatch {
+    std::vector<kernel::Event> events;
+    ProblemLog problems;
+    LineTally lines;
+};
+
+/// Takes the events of any kernel format, in the file's order, and makes a trace of them. It is the only code between
+/// a format and the trackers that knows about threads.
+class KernelLoader {
+public:
+    KernelLoader(TraceBuilder& trace, kernel::Sequencer::Window window)
+        : m_trace(trace)
+        , m_sequencer(window)
+        , m_builder(trace)
+    {
+    }
+
+    kernel::Records& records() { return m_builder.records(); }
+
+    /// Leaves the batch empty.
+    void add(EventBatch& batch);
+
+    /// Decodes a file's pieces on several threads, and folds each while later ones are decoded. The source has:
+    ///  - `bool next(Piece&)`, which fetches the next piece, on one thread at a time;
+    ///  - `makeDecoder()`, which makes what one thread needs to decode;
+    ///  - `decode(decoder, piece, batch)`, which fills an empty batch, on any thread;
+    ///  - `review(batch)`, which sees the batches in order, one at a time.
+    template <typename Source>
+    void addInParallel(Source& source, unsigned threads)
+    {
+        struct Work {
+            typename Source::Piece piece;
+            EventBatch batch;
+            Sorted sorted;
+        };
+
+        const auto makeDecoder = [&] { return source.makeDecoder(); };
+        const auto fetch = [&](Work& work) { return source.next(work.piece); };
+        const auto decode = [&](auto& decoder, Work& work) { source.decode(decoder, work.piece, work.batch); };
+
+        // The two steps share no state, so one batch's first can run beside an earlier one's second.
+        const auto firstStep = [&](Work& work) {
+            source.review(work.batch);
+            work.sorted = sort(work.batch);
+            indexAndFoldPower(work.sorted.events);
+        };
+        const auto secondStep = [&](Work& work) { foldScheduling(work.batch, work.sorted); };
+        runPipeline<Work>(threads, PieceSupply{makeDecoder, fetch, decode}, {firstStep, secondStep});
+    }
+
+    /// `tasks` fill in what the events do not say of their threads.
+    void finish(std::span<const kernel::KnownTask> tasks = {});
+
+private:
+    struct Sorted {
+        kernel::OrderedEvents events;
+        ProblemLog problems;
+    };
+
+    Sorted sort(EventBatch& batch);
+    void indexAndFoldPower(const kernel::OrderedEvents& events);
+    void foldScheduling(EventBatch& batch, const Sorted& sorted);
+
+    TraceBuilder& m_trace;
+    kernel::Sequencer m_sequencer;
+    std::uint64_t m_linesSorted = 0;
+    kernel::KernelBuilder m_builder;
+    std::uint64_t m_linesFolded = 0;
+};
+
+/// Calls `read`, which gives the loader all of a file and finishes it. Most files can be folded as they come. If this
+/// one needs a full sort, or a repair that only the whole file shows, it calls `rewind`, and then `read` again with an
+/// empty trace.
+void loadKernelTrace(TraceBuilder& trace, const std::function<void(KernelLoader&)>& read,
+                     const std::function<void()>& rewind);
+
+} // namespace tickscope

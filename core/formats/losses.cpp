@@ -1,0 +1,30 @@
+#include "formats/losses.h"
+
+namespace tickscope {
+
+namespace {
+
+constexpr ProblemKind trailingData{"trailing-data"};
+
+} // namespace
+
+Loss::Extent extentOfDamage(const Line& line, bool mayBeTitle)
+{
+    if (!line.isEnded)
+        return Loss::AfterLastEvent();
+    return Loss::AtLine{line.offset, mayBeTitle};
+}
+
+void noteWrapperFaults(const WrapperFaults& faults, bool isInOrderOfTime, ProblemLog& problems)
+{
+    for (const WrapperFault& fault : faults) {
+        const ProblemKind kind = fault.kind == WrapperFault::Kind::Damage ? problem::damagedFile : trailingData;
+        problems.note(kind, 0, fault.message);
+        if (fault.lost == WrapperFault::Lost::Rest && isInOrderOfTime)
+            problems.addLoss({kind, Loss::AfterLastEvent()});
+        else if (fault.lost != WrapperFault::Lost::Nothing)
+            problems.addLoss({kind, Loss::Anywhere()});
+    }
+}
+
+} // namespace tickscope

@@ -1,0 +1,17 @@
+#pragma once
+
+#include "io/lines.h"
+#include "io/wrapperfault.h"
+#include "model/problems.h"
+
+/// Turns what was wrong with a file's bytes into the events that its trace may lack.
+namespace tickscope {
+
+/// Where the events of a line that cannot be read would have been. A last line with no end was cut, with all after it.
+Loss::Extent extentOfDamage(const Line& line, bool mayBeTitle = false);
+
+/// A wrapper knows that it was cut, but only the format knows whether what came before is whole. It is, if the file's
+/// events are in order of time.
+void noteWrapperFaults(const WrapperFaults& faults, bool isInOrderOfTime, ProblemLog& problems);
+
+} // namespace tickscope

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+
+/// The small types that events and records of a kernel trace have in common.
+namespace tickscope::kernel {
+
+using Pid = std::int32_t;
+using CpuId = std::uint16_t;
+
+/// An index into Records::threads. A pid is not enough, as pids come back.
+using ThreadId = std::uint32_t;
+
+/// An index into Records::activities.
+using ActivityId = std::uint32_t;
+
+/// An index into Records::wakeups.
+using WakeupId = std::uint32_t;
+
+/// Stands for no id, where a std::optional would make a record that there are millions of larger.
+constexpr std::uint32_t none = 0xffffffff;
+
+/// The least priority that a run can store.
+constexpr std::int16_t unknownPriority = -512;
+
+/// A task's state where the trace does not give it, or gives it wrongly.
+constexpr char unknownTaskState = '?';
+
+/// The state of a task whose run a gap or the trace's end cut off, so that it never left the CPU.
+constexpr char stillRunning = 0;
+
+/// The C-state of a CPU that is not idle.
+constexpr std::int32_t activeState = -1;
+constexpr std::int32_t deepestIdleState = 63;
+
+/// What a row of the process table is.
+enum class Kind : std::uint8_t { Thread, Irq, Softirq, Work, Spi, Timer, Power, Marker, Function, Event };
+
+std::string_view kindName(Kind kind);
+
+/// Which of the scheduler's three wake events it is.
+enum class WakeKind : std::uint8_t { Waking, Wakeup, WakeupNew };
+
+} // namespace tickscope::kernel

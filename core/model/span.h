@@ -1,0 +1,36 @@
+#pragma once
+
+#include "base/time.h"
+
+#include <cstdint>
+
+namespace tickscope {
+
+/// What every typed span begins with. A tick is a span of no length.
+struct Interval {
+    Nanos start = 0;
+    Nanos end = 0;
+
+    Nanos duration() const { return end - start; }
+    TimeRange range() const { return {start, end}; }
+    bool operator==(const Interval&) const = default;
+};
+
+/// A span as a track keeps it and the timeline draws it. Each kind of track has a type of its own, such as
+/// kernel::Run, whose from() and toSpan() are all the code that knows what the two numbers mean.
+struct Span {
+    Nanos start = 0;
+    Nanos end = 0;
+
+    /// Spans with the same value have the same colour.
+    std::uint32_t value = 0;
+    std::uint32_t detail = 0;
+
+    Nanos duration() const { return end - start; }
+    TimeRange range() const { return {start, end}; }
+
+    static Span from(const Span& span) { return span; }
+    Span toSpan() const { return *this; }
+};
+
+} // namespace tickscope

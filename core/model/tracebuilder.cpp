@@ -1,0 +1,145 @@
+#include "model/tracebuilder.h"
+
+#include "base/errors.h"
+#include "base/limits.h"
+#include "base/parallel.h"
+
+#include <fmt/format.h>
+
+namespace tickscope {
+
+void TraceBuilder::addFact(std::string name, std::string value)
+{
+    m_trace->facts.push_back({std::move(name), std::move(value)});
+}
+
+RowId TraceBuilder::addRow(Row row)
+{
+    checkRowCount(m_trace->rows.size());
+    m_trace->rows.push_back(std::move(row));
+    return RowId(m_trace->rows.size() - 1);
+}
+
+RowId TraceBuilder::addGroup(std::string name, std::optional<RowId> parent, bool sortsChildren)
+{
+    return addRow({.kind = rowkind::group, .name = std::move(name), .parent = parent, .sortsChildren = sortsChildren});
+}
+
+void TraceBuilder::checkRowCount(std::size_t count)
+{
+    if (count >= limits::rows)
+        throw FileError(fmt::format("more threads or tracks than the limit of {}", limits::rows));
+}
+
+SpanTrack& TraceBuilder::addSpans(SpanTrack track)
+{
+    const std::scoped_lock lock(m_tracksMutex);
+    return m_trace->m_spanTracks.emplace_back(std::move(track));
+}
+
+CounterTrack& TraceBuilder::addCounter()
+{
+    const std::scoped_lock lock(m_tracksMutex);
+    return m_trace->m_counterTracks.emplace_back();
+}
+
+CallTrack& TraceBuilder::addCalls(CallTrack track)
+{
+    return m_trace->m_callTracks.emplace_back(std::move(track));
+}
+
+const Legend* TraceBuilder::addLegend(Legend legend)
+{
+    return &m_trace->m_legends.emplace_back(std::move(legend));
+}
+
+const Legend* TraceBuilder::addNameLegend(SpanStyle style)
+{
+    const auto nameOf = [&names = m_trace->names](std::uint32_t value) { return std::string(names[value]); };
+    return addLegend({.style = style,
+                      .colourName = nameOf,
+                      .label = [nameOf](const Span& span) { return nameOf(span.value); },
+                      .describe = [nameOf](const Span& span) { return Description{nameOf(span.value)}; }});
+}
+
+const Legend* TraceBuilder::addPlainLegend(SpanStyle style, const std::string& title)
+{
+    return addLegend({.style = style,
+                      .colourName = [title](std::uint32_t) { return title; },
+                      .label = [title](const Span&) { return title; },
+                      .describe = [title](const Span&) { return Description{title}; }});
+}
+
+void TraceBuilder::extendRange(TimeRange covered)
+{
+    m_range = covered.united(m_range.value_or(covered));
+}
+
+void TraceBuilder::finishTracks()
+{
+    if (std::exchange(m_areTracksFinished, true))
+        return;
+
+    Trace& trace = *m_trace;
+    trace.events.finish();
+    if (!trace.events.empty())
+        extendRange(trace.events.range());
+    trace.range = m_range.value_or(TimeRange{});
+    findBusyRange();
+
+    // One list of tasks for all kinds of track keeps every core busy to the end.
+    const std::size_t firstCounter = trace.m_spanTracks.size();
+    const std::size_t firstCalls = firstCounter + trace.m_counterTracks.size();
+    forEachInParallel(firstCalls + trace.m_callTracks.size(), trace.events.size(), [&](std::size_t task) {
+        if (task < firstCounter)
+            trace.m_spanTracks[task].finish();
+        else if (task < firstCalls)
+            trace.m_counterTracks[task - firstCounter].finish();
+        else
+            trace.m_callTracks[task - firstCalls].finish(trace.range.end);
+    });
+}
+
+void TraceBuilder::startOver()
+{
+    m_trace = std::make_unique<Trace>();
+    m_range.reset();
+    m_areTracksFinished = false;
+}
+
+TracePointer TraceBuilder::finish() &&
+{
+    finishTracks();
+    return std::move(m_trace);
+}
+
+/// Leaves out a few events that are so far from the rest that the rest would be a sliver of the timeline.
+void TraceBuilder::findBusyRange()
+{
+    constexpr std::size_t fewestEvents = 12;
+    constexpr std::size_t eventsToEachStray = 1000;
+    constexpr Nanos squashedBy = 200;
+    Trace& trace = *m_trace;
+    const EventIndex& events = trace.events;
+    trace.busyRange = trace.range;
+    if (events.size() < fewestEvents)
+        return;
+
+    const std::size_t strays = 1 + events.size() / eventsToEachStray;
+    const TimeRange core{events[strays].time, events[events.size() - 1 - strays].time};
+    if (core.length() == 0 || events.range().length() / squashedBy <= core.length())
+        return;
+
+    const auto [first, last] = events.indexesIn({core.begin - core.length(), core.end + core.length()});
+    trace.busyRange = {events[first].time, events[last - 1].time};
+
+    const Nanos wild = first > 0 ? events.range().begin : events.range().end;
+    const auto text = [&](Nanos time) { return formatTime(time, trace.unit); };
+    const std::string message = fmt::format("an event at {} is far from the rest ({} to {}), and stretches the trace "
+                                            "and its percentages: select a range",
+                                            text(wild), text(trace.busyRange.begin), text(trace.busyRange.end));
+    const std::size_t count = events.size() - (last - first);
+    trace.problems.add({.kind = problem::wildTimestamp, .count = count, .message = message, .time = wild});
+}
+
+} // namespace tickscope

@@ -1,0 +1,109 @@
+#include "table/joinedrows.h"
+
+#include <algorithm>
+
+namespace tickscope {
+
+namespace {
+
+void moveToSharedAxis(Cell& timestamp, const TablePart& part)
+{
+    // Times that were only reconstructed are no moments.
+    if (!part.table.trace->hasStamps)
+        timestamp = {};
+    else if (auto* nanos = std::get_if<std::int64_t>(&timestamp))
+        *nanos += part.offset;
+    else if (auto* seconds = std::get_if<double>(&timestamp); seconds && part.offset != 0)
+        *seconds += double(part.offset) / 1e9;
+}
+
+} // namespace
+
+JoinedRows::JoinedRows(std::vector<TablePart> parts, std::size_t width, bool namesSource)
+    : m_parts(std::move(parts))
+    , m_width(width)
+    , m_namesSource(namesSource)
+{
+    for (const TablePart& part : m_parts) {
+        m_firstRows.push_back(m_size);
+        m_size += part.table.rowCount();
+    }
+}
+
+Cells JoinedRows::cells(std::size_t row) const
+{
+    const Place place = locate(row);
+    Cells cells = place.rows.cells(place.row);
+    for (std::size_t column = 0; column < cells.size(); ++column) {
+        if (place.part.table.columns[column].unit == Unit::Timestamp)
+            moveToSharedAxis(cells[column], place.part);
+    }
+
+    cells.resize(m_width);
+    if (m_namesSource)
+        cells.emplace_back(place.part.source);
+    return cells;
+}
+
+Link JoinedRows::link(std::size_t row) const
+{
+    const Place place = locate(row);
+    Link link = place.rows.link(place.row);
+    link.trace = place.part.trace;
+    return link;
+}
+
+bool JoinedRows::hasDistributions() const
+{
+    return m_parts.front().table.rows->hasDistributions();
+}
+
+Distribution JoinedRows::distribution(std::size_t row, const Progress& progress) const
+{
+    const Place place = locate(row);
+    Distribution distribution = place.rows.distribution(place.row, progress);
+    distribution.trace = place.part.trace;
+    return distribution;
+}
+
+bool JoinedRows::hasIdentities() const
+{
+    return std::ranges::all_of(m_parts, [](const TablePart& part) { return part.table.rows->hasIdentities(); });
+}
+
+std::string JoinedRows::identity(std::size_t row) const
+{
+    const Place place = locate(row);
+    return place.rows.identity(place.row);
+}
+
+bool JoinedRows::isMarked(std::size_t row) const
+{
+    const Place place = locate(row);
+    return place.rows.isMarked(place.row);
+}
+
+bool JoinedRows::hasTotal() const
+{
+    return m_parts.front().table.rows->hasTotal();
+}
+
+bool JoinedRows::countsInTotal(std::size_t row) const
+{
+    const Place place = locate(row);
+    return place.rows.countsInTotal(place.row);
+}
+
+BarPart JoinedRows::barPart(std::size_t row) const
+{
+    const Place place = locate(row);
+    return place.rows.barPart(place.row);
+}
+
+JoinedRows::Place JoinedRows::locate(std::size_t row) const
+{
+    const auto index = std::size_t(std::ranges::upper_bound(m_firstRows, row) - m_firstRows.begin()) - 1;
+    return {m_parts[index], *m_parts[index].table.rows, row - m_firstRows[index]};
+}
+
+} // namespace tickscope

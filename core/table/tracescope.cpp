@@ -1,0 +1,34 @@
+#include "table/tracescope.h"
+
+#include <algorithm>
+
+namespace tickscope {
+
+TimeRange PlacedTrace::ownRange(std::optional<TimeRange> shared) const
+{
+    const TimeRange own = shared ? shared->shifted(-offset) : trace->range;
+    if (!own.touches(trace->range))
+        return own;
+    return {std::max(own.begin, trace->range.begin), std::min(own.end, trace->range.end)};
+}
+
+std::string PlacedTrace::name() const
+{
+    return trace->path == "-" ? "standard input" : trace->path.substr(trace->path.rfind('/') + 1);
+}
+
+TimeRange wholeRange(std::span<const PlacedTrace> traces)
+{
+    TimeRange range = traces.empty() ? TimeRange{} : traces.front().range();
+    for (const PlacedTrace& placed : traces)
+        range = range.united(placed.range());
+    return range;
+}
+
+TimeUnit sharedUnit(std::span<const PlacedTrace> traces)
+{
+    const auto countsTicks = [](const PlacedTrace& placed) { return placed.trace->unit == TimeUnit::Ticks; };
+    return !traces.empty() && std::ranges::all_of(traces, countsTicks) ? TimeUnit::Ticks : TimeUnit::Nanoseconds;
+}
+
+} // namespace tickscope

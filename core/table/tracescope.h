@@ -1,0 +1,39 @@
+#pragma once
+
+#include "model/trace.h"
+
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+namespace tickscope {
+
+/// A trace on a time axis that it may share with others.
+struct PlacedTrace {
+    TracePointer trace;
+    /// Added to the trace's own times.
+    Nanos offset = 0;
+
+    TimeRange range() const { return trace->range.shifted(offset); }
+
+    /// A range of the shared axis, or all of it, on the trace's own clock. It is cut to the trace: time outside was
+    /// not observed, so it must not dilute a percentage.
+    TimeRange ownRange(std::optional<TimeRange> shared) const;
+
+    /// The file's name without its folder.
+    std::string name() const;
+};
+
+/// What a table, or one side of a comparison, is about: some traces, and a range of their shared axis or all of it.
+struct TraceScope {
+    std::vector<PlacedTrace> traces;
+    std::optional<TimeRange> range;
+};
+
+TimeRange wholeRange(std::span<const PlacedTrace> traces);
+
+/// Of the shared axis: ticks only if no trace's clock has a unit.
+TimeUnit sharedUnit(std::span<const PlacedTrace> traces);
+
+} // namespace tickscope

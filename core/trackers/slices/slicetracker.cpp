@@ -1,0 +1,79 @@
+#include "trackers/slices/slicetracker.h"
+
+#include "base/errors.h"
+#include "base/limits.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace tickscope {
+
+namespace {
+
+/// Real stacks are shallower, and to search them is much faster than to count every name.
+constexpr std::size_t searchedDepth = 64;
+
+} // namespace
+
+bool SliceTracker::isOpen(NameId name) const
+{
+    for (std::size_t level = std::min(depth(), searchedDepth); level-- > 0;) {
+        if (at(level).name == name)
+            return true;
+    }
+    const auto count = m_deepCounts.find(name);
+    return count != m_deepCounts.end() && count->second > 0;
+}
+
+void SliceTracker::begin(OpenCall call)
+{
+    if (depth() >= limits::callDepth)
+        throw FileError(fmt::format("calls nest deeper than the limit of {}", limits::callDepth));
+
+    call.number = m_track->add(call.start, call.name, depth());
+    const bool isCounted = depth() >= searchedDepth;
+    if (isCounted)
+        ++m_deepCounts[call.name];
+    m_open.push_back({call, isCounted});
+}
+
+void SliceTracker::end(Nanos time, std::optional<std::int64_t> duration)
+{
+    m_track->complete(remove(depth() - 1).number, time, duration);
+}
+
+void SliceTracker::endAt(std::size_t depth, Nanos time)
+{
+    m_track->complete(remove(depth).number, time);
+}
+
+OpenCall SliceTracker::cutOff(Nanos time)
+{
+    const OpenCall call = remove(depth() - 1);
+    m_track->cutOff(call.number, time);
+    return call;
+}
+
+OpenCall SliceTracker::remove(std::size_t depth)
+{
+    const Entry entry = m_open[depth];
+    if (entry.isCounted)
+        --m_deepCounts[entry.call.name];
+    m_open.erase(m_open.begin() + std::ptrdiff_t(depth));
+    return entry.call;
+}
+
+void noteMissingExit(TraceBuilder& trace, const OpenCall& call, std::uint64_t line)
+{
+    const std::string message = fmt::format("{} has no exit, and is in no statistic", trace.names()[call.name]);
+    trace.problems().note(problem::incompleteCall, line, message, call.start);
+}
+
+void noteLostExit(TraceBuilder& trace, const OpenCall& call, std::uint64_t line)
+{
+    noteMissingExit(trace, call, line);
+    trace.problems().addLoss(Loss::ofExit(problem::incompleteCall, call.start, line, Loss::Of::Calls));
+}
+
+} // namespace tickscope

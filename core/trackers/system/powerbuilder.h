@@ -1,0 +1,37 @@
+#pragma once
+
+#include "trackers/system/downtimetracker.h"
+#include "trackers/system/powertracker.h"
+
+#include <optional>
+#include <span>
+
+namespace tickscope::kernel {
+
+/// Folds events, in time order, into the CPUs' C-states, frequencies and downtime. Until finish(), it changes nothing
+/// that another builder reads. It has cache lines of its own, so it may run beside one.
+class alignas(128) PowerBuilder {
+public:
+    explicit PowerBuilder(RecordsBuilder& records)
+        : m_power(records)
+    {
+    }
+
+    void add(std::span<const Event> events);
+
+    /// Where events were lost after the CPU's last so far.
+    void addGap(CpuId cpu);
+
+    void finish(TimeRange range) { m_power.finish(range); }
+
+private:
+    void add(const Event& event);
+
+    PowerTracker m_power;
+    DowntimeTracker m_downtime;
+    StateTable<std::optional<Nanos>> m_lastEventOnCpu;
+    std::optional<Nanos> m_firstEvent;
+    bool m_hasOfflineCpus = false;
+};
+
+} // namespace tickscope::kernel
