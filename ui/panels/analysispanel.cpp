@@ -3,6 +3,9 @@
 #include "common/strings.h"
 #include "panels/histogrampane.h"
 #include "panels/optioneditor.h"
+#include "panels/rowsearch.h"
+#include "table/compare.h"
+#include "table/keyedrows.h"
 
 #include <QScopedValueRollback>
 #include <QTabWidget>
@@ -12,25 +15,58 @@
 
 namespace tickscope {
 
-AnalysisPanel::AnalysisPanel(Session& session, const Analysis& analysis, QWidget* side)
+namespace {
+
+/// The widths of what stands beside the table, in percent of the table's.
+constexpr int inspectorWidth = 105;
+constexpr int chartsWidth = 62;
+
+constexpr std::size_t mostBars = 16;
+
+bool asksForCharts(const Table& table)
+{
+    return table.layout.chart || table.rows->hasDistributions();
+}
+
+Item itemAt(const Link& link, TimeRange range)
+{
+    return {link.trace, {range, link.row, link.depth}};
+}
+
+HistogramPane::Source samplesOfKey(const TablePointer& table, const std::string& key, const std::string& title)
+{
+    return [table, key, title](const Progress& progress) {
+        Distribution distribution = distributionOfKey(*table, key, progress);
+        distribution.title = title;
+        return distribution;
+    };
+}
+
+} // namespace
+
+AnalysisPanel::AnalysisPanel(Session& session, const Analysis& analysis, QWidget* inspector)
     : LazyPanel(session)
     , m_analysis(analysis)
     , m_view(new TableView(session))
-    , m_hasOwnSide(side != nullptr)
+    , m_hasInspector(inspector != nullptr)
     , m_job([this](const QString& message) {
         m_result = {};
         m_view->setTable(nullptr, message);
         updateCharts();
     })
-    , m_spotlightJob([&session](const QString& cause) {
+    , m_sampleMarksJob([&session](const QString& cause) {
         session.selection.setSampleMarks(nullptr);
         emit session.messages.notice("The function's calls are not lit: " + cause);
     })
-    , m_itemJob([this, &session](const QString& cause) {
+    , m_itemRowJob([this, &session](const QString& cause) {
         // The row that is still selected belongs to the item before.
-        m_view->selectRow([](std::uint32_t) { return false; });
-        updateHistogram();
+        showFoundRow(std::nullopt);
         emit session.messages.notice("The item's row in the table was not found: " + cause);
+    })
+    , m_selectedRowJob([this, &session](const QString& cause) {
+        showFoundRow(std::nullopt);
+        // Whatever made the selection may have a notice of its own up, which matters more.
+        emit session.messages.status("The selection's row in the table was not found: " + cause);
     })
 {
     setObjectName(toDisplayText(analysis.name));
@@ -38,8 +74,8 @@ AnalysisPanel::AnalysisPanel(Session& session, const Analysis& analysis, QWidget
     setContent(m_view);
     for (const OptionSpec* option : analysis.options)
         m_view->addControl(makeLabelledEditor(session, *option));
-    if (side)
-        m_view->setSideWidget(side, 105);
+    if (inspector)
+        m_view->setSideWidget(inspector, inspectorWidth);
 
     const auto recompute = [this] {
         m_job.cancel();
@@ -55,12 +91,14 @@ AnalysisPanel::AnalysisPanel(Session& session, const Analysis& analysis, QWidget
         if (std::ranges::count(m_analysis.options, option) > 0)
             recompute();
     });
+
     if (analysis.followsRange)
         connect(&session.selection, &SelectionModel::rangeChanged, this, recompute);
     for (const auto changed :
          {&SelectionModel::rowsChanged, &SelectionModel::itemChanged, &SelectionModel::callChanged})
-        connect(&session.selection, changed, this, &AnalysisPanel::followSelection);
-    connect(m_view, &TableView::rowsShown, this, &AnalysisPanel::followSelection);
+        connect(&session.selection, changed, this, [this] { followSelection(Cause::SelectionChanged); });
+
+    connect(m_view, &TableView::rowsShown, this, [this] { followSelection(Cause::RowsShown); });
     connect(m_view, &TableView::rowChosen, this, &AnalysisPanel::choose);
     connect(m_view, &TableView::rowActivated, this, &AnalysisPanel::activate);
 }
@@ -68,10 +106,10 @@ AnalysisPanel::AnalysisPanel(Session& session, const Analysis& analysis, QWidget
 void AnalysisPanel::reset()
 {
     m_job.cancel();
-    m_spotlightJob.cancel();
-    m_itemJob.cancel();
+    m_sampleMarksJob.cancel();
+    cancelSearches();
     m_result = {};
-    m_chosenKey.reset();
+    m_chosen.reset();
     m_view->setTable(nullptr, {});
 }
 
@@ -80,12 +118,14 @@ void AnalysisPanel::refresh()
     const Workspace& workspace = session().workspace;
     if (workspace.isEmpty())
         return;
-    const auto work = [&analysis = m_analysis, side = TraceScope{workspace.traces(), session().selection.range()},
-                       baseline = workspace.baseline(), options = workspace.options()](Progress& progress) {
+
+    const TraceScope scope{workspace.traces(), session().selection.range()};
+    const auto work = [&analysis = m_analysis, scope, baseline = workspace.baseline(),
+                       options = workspace.options()](Progress& progress) {
         const auto tableOf = [&](const TraceScope& of) {
-            return std::make_shared<const Table>(computeTable(analysis, of.traces, of.range, options, progress));
+            return std::make_shared<const Table>(computeTable(analysis, of, options, progress));
         };
-        Result result{tableOf(side)};
+        Result result{tableOf(scope)};
         result.shown = result.own;
         if (baseline && isComparable(analysis, *baseline)) {
             result.before = tableOf(*baseline);
@@ -113,22 +153,31 @@ void AnalysisPanel::present(const Result& result)
     updateCharts();
 }
 
+void AnalysisPanel::createCharts(const Table& table)
+{
+    m_charts = new QTabWidget;
+    m_charts->setDocumentMode(true);
+    m_charts->setTabBarAutoHide(true);
+    m_charts->setTabPosition(QTabWidget::South);
+    if (table.layout.chart) {
+        m_bars = new BarsChart;
+        m_charts->addTab(m_bars, "Residency");
+    }
+    if (table.rows->hasDistributions()) {
+        m_histogram = new HistogramPane(session());
+        m_charts->addTab(m_histogram, "Histogram");
+    }
+
+    m_view->setSideWidget(m_charts, chartsWidth);
+    updateHistogram();
+}
+
 void AnalysisPanel::updateCharts()
 {
-    constexpr std::size_t mostBars = 16;
     const TablePointer& table = m_result.own;
-    if (!m_charts && !m_hasOwnSide && table && (table->chart || table->distribution)) {
-        m_charts = new QTabWidget;
-        m_charts->setDocumentMode(true);
-        m_charts->setTabBarAutoHide(true);
-        m_charts->setTabPosition(QTabWidget::South);
-        if (table->chart)
-            m_charts->addTab(m_bars = new BarsChart, "Residency");
-        if (table->distribution)
-            m_charts->addTab(m_histogram = new HistogramPane(session()), "Histogram");
-        m_view->setSideWidget(m_charts, 62);
-        updateHistogram();
-    }
+    const bool isSideFree = !m_charts && !m_hasInspector;
+    if (isSideFree && table && asksForCharts(*table))
+        createCharts(*table);
 
     if (m_bars)
         m_bars->setBars(table ? makeBars(*table, m_result.before.get(), mostBars) : Bars{});
@@ -136,137 +185,172 @@ void AnalysisPanel::updateCharts()
 
 void AnalysisPanel::updateHistogram()
 {
-    const auto row = m_view->table() == m_result.shown ? m_view->currentRow() : std::nullopt;
+    m_isHistogramStale = false;
     if (!m_histogram)
         return;
-    if (!row || !m_result.own) {
-        m_histogram->setSource({});
-    } else if (m_result.before) {
-        // Rows may have merged, so the title of any one would be wrong.
-        const Cells cells = m_result.shown->row(*row);
-        const auto sourceOf = [key = std::get<std::string>(cells.front()),
-                               title = m_result.shown->readableText(cells, 0)](const TablePointer& table) {
-            return [table, key, title](const Progress& progress) {
-                Distribution distribution = distributionOfKey(*table, key, progress);
-                distribution.title = title;
-                return distribution;
-            };
-        };
 
-        m_histogram->setSource(sourceOf(m_result.own), sourceOf(m_result.before));
-    } else {
-        m_histogram->setSource([table = m_result.own, row = *row](const Progress& progress) {
-            return table->distribution(row, progress);
-        });
+    const bool isUpToDate = m_result.own && m_view->table() == m_result.shown;
+    const auto row = m_view->currentRow();
+    if (!isUpToDate || !row) {
+        m_histogram->setSource({});
+        return;
     }
+
+    if (!m_result.before) {
+        m_histogram->setSource([table = m_result.own, row = *row](const Progress& progress) {
+            return table->rows->distribution(row, progress);
+        });
+        return;
+    }
+
+    // A comparison merges the rows that share a key, so the title of any one of them would be wrong.
+    const Table& compared = *m_result.shown;
+    const std::size_t keyColumn = compared.indexOf(comparison::key);
+    const Cell keyCell = compared.row(*row)[keyColumn];
+    const auto& key = std::get<std::string>(keyCell);
+    const std::string title = compared.readableText(*row, keyColumn, keyCell);
+    m_histogram->setSource(samplesOfKey(m_result.own, key, title), samplesOfKey(m_result.before, key, title));
 }
 
-void AnalysisPanel::followSelection()
+void AnalysisPanel::followSelection(Cause cause)
 {
-    const TablePointer table = m_view->table();
-    const SelectionModel& selection = session().selection;
-    m_itemJob.cancel();
-    if (!table || table != m_result.shown || !isVisible())
+    cancelSearches();
+    const TablePointer& table = m_view->table();
+    const bool isUpToDate = table && table == m_result.shown;
+    if (!isUpToDate || !isVisible() || m_isChoosing)
         return;
-    if (const auto& item = selection.item(); item && item->row() && !item->location.depth && !selection.call()
-                                             && !m_isChoosing && !m_analysis.isList && table->link
-                                             && (table->distribution || table->chart)) {
+
+    if (cause == Cause::RowsShown)
+        m_isHistogramStale = true;
+
+    if (const auto& item = session().selection.item(); item && isSummaryOfItem(*table)) {
         findRowOf(*item);
         return;
     }
-    const auto before = m_view->currentRow();
-    const auto isSelected = [&](std::uint32_t row) {
-        const Link link = table->link ? table->link(row) : Link{};
-        const auto& call = selection.call();
-        const auto& item = selection.item();
-        if (m_analysis.isList && link.range)
-            return item && item->trace == link.trace && item->location.range == link.range;
-        if (link.position)
-            return call && call->trace == link.trace && call->position.shape == link.position->shape
-                && (!link.position->node || link.position->node == call->position.node);
-        // Several rows can lead to one place on the timeline, so the one that the user chose goes first.
-        const bool isOfRow = link.row && !link.depth;
-        const bool isOfSelectedRow =
-            isOfRow && !selection.rows().empty() && selection.rows().back() == RowReference{link.trace, *link.row};
-        if (m_chosenKey)
-            return keyOf(*table, row) == m_chosenKey && (isOfSelectedRow || !isOfRow);
-        return isOfSelectedRow;
-    };
 
-    if (sender() == &selection && before && table->link && !m_isChoosing) {
-        const Link link = table->link(*before);
-        if (selection.rows().empty()
-            || (!link.depth && link.row && selection.rows().back() != RowReference{link.trace, *link.row}))
-            m_chosenKey.reset();
+    if (cause == Cause::SelectionChanged)
+        forgetChosenRowIfLeft();
+    findSelectedRow();
+}
+
+/// Whether the table's rows sum up spans like the selected item.
+bool AnalysisPanel::isSummaryOfItem(const Table& table) const
+{
+    const SelectionModel& selection = session().selection;
+    const auto& item = selection.item();
+    const bool isSpan = item && item->row() && !item->location.depth;
+    const bool isSummary = !m_analysis.isList && asksForCharts(table);
+    return isSpan && !selection.call() && isSummary;
+}
+
+void AnalysisPanel::forgetChosenRowIfLeft()
+{
+    // A row that leads nowhere has nothing to do with the selection.
+    if (!m_chosen || !leadsAnywhere(m_chosen->link))
+        return;
+
+    const std::vector<RowReference>& selected = session().selection.rows();
+    const auto linkedRow = wholeRowOf(m_chosen->link);
+    const bool isAnotherSelected = linkedRow && !selected.empty() && selected.back() != linkedRow;
+    if (selected.empty() || isAnotherSelected)
+        m_chosen.reset();
+}
+
+void AnalysisPanel::findSelectedRow()
+{
+    const SelectionModel& selection = session().selection;
+    SelectedRowTest isSelected{
+        .table = m_view->table(), .isList = m_analysis.isList, .item = selection.item(), .call = selection.call()};
+    if (!selection.rows().empty())
+        isSelected.timelineRow = selection.rows().back();
+    if (m_chosen)
+        isSelected.chosenKey = m_chosen->key;
+
+    if (!isSelected.canMatch()) {
+        showFoundRow(std::nullopt);
+        return;
     }
 
-    if (!m_isChoosing)
-        m_view->selectRow(isSelected);
-    if (m_view->currentRow() != before || sender() == m_view)
+    const auto work = [rows = m_view->shownRows(), isSelected](Progress& progress) {
+        return rows.findToSelect(isSelected, progress);
+    };
+    m_selectedRowJob.start(work, [this](std::optional<std::uint32_t> row) { showFoundRow(row); });
+}
+
+void AnalysisPanel::findRowOf(const Item& item)
+{
+    const Workspace& workspace = session().workspace;
+    const RowReference itemRow{item.trace, item.location.row.value_or(0)};
+    const ItemRowSearch search{
+        .table = m_view->table(),
+        .trace = workspace.traces()[item.trace].trace,
+        .item = item,
+        .kind = workspace.row(itemRow).kind,
+    };
+
+    const auto show = [this](const ItemRowSearch::Result& found) {
+        if (!found.tableHasLinks) {
+            findSelectedRow();
+            return;
+        }
+
+        m_chosen.reset();
+        if (found.row)
+            rememberChosenRow(*found.row);
+        showFoundRow(found.row);
+    };
+    m_itemRowJob.start([search](Progress& progress) { return search.run(progress); }, show);
+}
+
+void AnalysisPanel::showFoundRow(std::optional<std::uint32_t> row)
+{
+    const auto before = m_view->currentRow();
+    m_view->setCurrentRow(row);
+    if (m_view->currentRow() != before || m_isHistogramStale)
         updateHistogram();
 }
 
-/// Several of the table's rows can lead to one row of the timeline, as C-states do, so the span decides.
-void AnalysisPanel::findRowOf(const Item& item)
+/// An answer is of one table and one selection, so this is called whenever either changes.
+void AnalysisPanel::cancelSearches()
 {
-    constexpr std::size_t mostSearched = 100'000;
-    constexpr std::size_t mostOfOtherRows = 256;
-    const TablePointer table = m_view->table();
-    const Workspace& workspace = session().workspace;
-    const RowReference own{item.trace, item.location.row.value_or(0)};
-    std::vector<std::uint32_t> rows;
-    std::vector<std::uint32_t> ofOtherRows;
-    for (std::uint32_t row = 0; row < std::min(table->rowCount, mostSearched); ++row) {
-        const Link link = table->link(row);
-        if (!link.row || link.depth || link.position || link.trace != own.trace)
-            continue;
-        if (link.row == own.row)
-            rows.push_back(row);
-        else if (table->rowCount <= mostOfOtherRows
-                 && workspace.row({own.trace, *link.row}).kind == workspace.row(own).kind)
-            ofOtherRows.push_back(row);
-    }
+    m_itemRowJob.cancel();
+    m_selectedRowJob.cancel();
+}
 
-    const auto onlyRow = rows.size() == 1 ? std::optional(rows.front()) : std::nullopt;
-    rows.insert(rows.end(), ofOtherRows.begin(), ofOtherRows.end());
-    const auto work = [table, rows, onlyRow, location = item.location](Progress& progress) {
-        const auto found = findRowWithSample(*table, rows, location, progress);
-        return found ? found : onlyRow;
+void AnalysisPanel::rememberChosenRow(std::uint32_t row)
+{
+    const Table& table = *m_view->table();
+    m_chosen = ChosenRow{keyOf(table, row), table.rows->link(row)};
+}
+
+void AnalysisPanel::markSamplesOf(std::uint32_t row)
+{
+    const auto work = [table = m_view->table(), row](Progress& progress) {
+        return std::make_shared<const SampleMarks>(table->rows->distribution(row, progress));
     };
-    m_itemJob.start(work, [this, table, isNewTable = sender() == m_view](std::optional<std::uint32_t> found) {
-        if (table != m_view->table())
-            return;
-        const auto before = m_view->currentRow();
-        m_chosenKey = found ? std::optional(keyOf(*table, *found)) : std::nullopt;
-        m_view->selectRow([found](std::uint32_t row) { return row == found; });
-        if (m_view->currentRow() != before || isNewTable)
-            updateHistogram();
+    m_sampleMarksJob.start(work, [this](const std::shared_ptr<const SampleMarks>& sampleMarks) {
+        session().selection.setSampleMarks(sampleMarks);
     });
 }
 
 void AnalysisPanel::choose(std::uint32_t row)
 {
     const QScopedValueRollback choosing(m_isChoosing, true);
+    rememberChosenRow(row);
+    m_sampleMarksJob.cancel();
+    cancelSearches();
+
     const TablePointer table = m_view->table();
+    const Link link = table->rows->link(row);
     SelectionModel& selection = session().selection;
-    const Link link = table->link ? table->link(row) : Link{};
-    m_chosenKey = keyOf(*table, row);
-    m_spotlightJob.cancel();
-    m_itemJob.cancel();
     if (m_analysis.isList && link.range) {
-        selection.setItem(Item{link.trace, {*link.range, link.row, link.depth}});
+        selection.setItem(itemAt(link, *link.range));
     } else if (link.position) {
         selection.setItem(std::nullopt);
         selection.setCall(CallChoice{link.trace, *link.position});
-    } else if (link.depth && table->distribution) {
+    } else if (link.depth && table->rows->hasDistributions()) {
         selection.setCall(std::nullopt);
-        m_spotlightJob.start(
-            [table, row](Progress& progress) {
-                return std::make_shared<const SampleMarks>(table->distribution(row, progress));
-            },
-            [&selection](const std::shared_ptr<const SampleMarks>& sampleMarks) {
-                selection.setSampleMarks(sampleMarks);
-            });
+        markSamplesOf(row);
     } else if (link.row) {
         selection.setRows({{link.trace, *link.row}});
     }
@@ -281,9 +365,9 @@ void AnalysisPanel::choose(std::uint32_t row)
 void AnalysisPanel::activate(std::uint32_t row)
 {
     const QScopedValueRollback choosing(m_isChoosing, true);
-    const Link link = m_view->table()->link ? m_view->table()->link(row) : Link{};
+    const Link link = m_view->table()->rows->link(row);
     if (link.range)
-        session().goTo(Item{link.trace, {*link.range, link.row, link.depth}});
+        session().goTo(itemAt(link, *link.range));
 }
 
 } // namespace tickscope

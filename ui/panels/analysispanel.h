@@ -22,42 +22,67 @@ class AnalysisPanel : public LazyPanel {
     Q_OBJECT
 
 public:
-    /// `side` takes the place of the charts.
-    AnalysisPanel(Session& session, const Analysis& analysis, QWidget* side = nullptr);
+    /// An `inspector` stands beside the table in place of the charts.
+    AnalysisPanel(Session& session, const Analysis& analysis, QWidget* inspector = nullptr);
 
 private:
     struct Result {
         TablePointer own;
-        /// Null without a baseline.
+
+        /// The same table of the baseline. Null without a baseline.
         TablePointer before;
-        /// Their comparison, or else `own`.
+
+        /// The comparison of the two, or `own` if there is no baseline.
         TablePointer shown;
     };
+
+    /// The row that the user chose, as it can be known again in the next table.
+    struct ChosenRow {
+        std::string key;
+        Link link;
+    };
+
+    /// Why the row of the selection has to be found again.
+    enum class Cause : std::uint8_t { SelectionChanged, RowsShown };
 
     void refresh() override;
     void reset();
     void present(const Result& result);
+    void createCharts(const Table& table);
     void updateCharts();
     void updateHistogram();
-    void followSelection();
+    void followSelection(Cause cause);
+    bool isSummaryOfItem(const Table& table) const;
+    void forgetChosenRowIfLeft();
+    void findSelectedRow();
     void findRowOf(const Item& item);
+    void showFoundRow(std::optional<std::uint32_t> row);
+    void cancelSearches();
+    void rememberChosenRow(std::uint32_t row);
+    void markSamplesOf(std::uint32_t row);
     void choose(std::uint32_t row);
     void activate(std::uint32_t row);
     QString caption() const;
 
     const Analysis& m_analysis;
     TableView* m_view;
-    bool m_hasOwnSide;
+    bool m_hasInspector;
     QTabWidget* m_charts = nullptr;
     BarsChart* m_bars = nullptr;
     HistogramPane* m_histogram = nullptr;
     Result m_result;
-    /// Finds the chosen row again in the next table.
-    std::optional<std::string> m_chosenKey;
+    std::optional<ChosenRow> m_chosen;
+
+    /// Set while this panel changes the selection, which it then must not follow.
     bool m_isChoosing = false;
+
+    /// Set from when other rows are shown until the histogram is of one of them.
+    bool m_isHistogramStale = false;
+
     Job m_job;
-    Job m_spotlightJob;
-    Job m_itemJob;
+    Job m_sampleMarksJob;
+    Job m_itemRowJob;
+    Job m_selectedRowJob;
 };
 
 } // namespace tickscope

@@ -1,6 +1,7 @@
 #include "panels/bookmarkspanel.h"
 
 #include "common/strings.h"
+#include "panels/panelspec.h"
 
 #include <QAction>
 #include <QSignalBlocker>
@@ -9,6 +10,22 @@
 #include <optional>
 
 namespace tickscope {
+
+extern const PanelSpec bookmarksPanelSpec{
+    .id = "Bookmarks",
+    .title = "Bookmarks",
+    .make = [](Session& session) { return new BookmarksPanel(session); },
+    .hasData = [](const Workspace& workspace) { return !workspace.bookmarks().empty(); },
+    .dataChanged = &Workspace::bookmarksChanged,
+};
+
+namespace {
+
+constexpr int timeColumn = 0;
+constexpr int noteColumn = 1;
+constexpr int columnGap = 16;
+
+} // namespace
 
 BookmarksPanel::BookmarksPanel(Session& session, QWidget* parent)
     : QTreeWidget(parent)
@@ -20,6 +37,7 @@ BookmarksPanel::BookmarksPanel(Session& session, QWidget* parent)
     setFrameShape(NoFrame);
     setEditTriggers(NoEditTriggers);
     setContextMenuPolicy(Qt::ActionsContextMenu);
+
     const auto add = [this](const QString& text, Qt::Key key, auto act) {
         auto* action = new QAction(text, this);
         action->setShortcut(key);
@@ -28,15 +46,16 @@ BookmarksPanel::BookmarksPanel(Session& session, QWidget* parent)
         addAction(action);
     };
 
-    add("Edit the note", Qt::Key_F2, [this] { editItem(currentItem(), 1); });
+    add("Edit the note", Qt::Key_F2, [this] { editItem(currentItem(), noteColumn); });
     add("Remove", Qt::Key_Delete, [this] {
         change([](std::vector<Bookmark>& bookmarks, std::size_t current) {
             bookmarks.erase(bookmarks.begin() + std::ptrdiff_t(current));
         });
     });
+
     connect(this, &QTreeWidget::itemActivated, this, &BookmarksPanel::goTo);
     connect(this, &QTreeWidget::itemChanged, this, [this](const QTreeWidgetItem* item) {
-        change([note = item->text(1)](std::vector<Bookmark>& bookmarks, std::size_t current) {
+        change([note = item->text(noteColumn)](std::vector<Bookmark>& bookmarks, std::size_t current) {
             bookmarks[current].note = note;
         });
     });
@@ -54,10 +73,13 @@ void BookmarksPanel::fill()
         item->setFlags(item->flags() | Qt::ItemIsEditable);
     }
 
-    if (topLevelItemCount() == 0)
-        (new QTreeWidgetItem(this, {"Select a range or an item, and press B."}))->setFlags({});
-    resizeColumnToContents(0);
-    setColumnWidth(0, columnWidth(0) + 16);
+    if (topLevelItemCount() == 0) {
+        auto* hint = new QTreeWidgetItem(this, {"Select a range or an item, and press B."});
+        hint->setFlags({});
+    }
+
+    resizeColumnToContents(timeColumn);
+    setColumnWidth(timeColumn, columnWidth(timeColumn) + columnGap);
 }
 
 void BookmarksPanel::goTo(const QTreeWidgetItem* item)

@@ -17,35 +17,63 @@ namespace tickscope {
 
 namespace {
 
-constexpr int step = 12;
+constexpr int indentStep = 12;
+
 /// Deeper levels start again from the left, and the column of depths tells them apart.
 constexpr int mostSteps = 24;
+
+/// The room between a bar or a fold mark and what is next to it, in pixels.
+constexpr int gap = 2;
+
+void drawPercentBar(QPainter& painter, const QRect& cell, double percent, const Theme& theme)
+{
+    const int room = cell.width() - 2 * gap;
+    const double width = std::max(1.0, room * std::min(1.0, percent / 100));
+    const QRectF bar(cell.left() + gap, cell.top() + gap, width, cell.height() - 2 * gap);
+    painter.fillRect(bar, theme.tinted(theme.ink(SpanStyle::Running), 0.45));
+}
+
+/// Draws it to the left of the label's text.
+void drawFoldMark(QPainter& painter, const QStyleOptionViewItem& label, bool isOpen)
+{
+    constexpr int size = 10;
+    QStyleOption arrow;
+    arrow.palette = label.palette;
+    arrow.state = QStyle::State_Enabled;
+    arrow.rect = QRect(label.rect.left() - indentStep + 1, label.rect.center().y() - size / 2 + 1, size, size);
+    const auto shape = isOpen ? QStyle::PE_IndicatorArrowDown : QStyle::PE_IndicatorArrowRight;
+    QApplication::style()->drawPrimitive(shape, &arrow, &painter);
+}
 
 } // namespace
 
 int CellDelegate::indentOf(const QModelIndex& index)
 {
     const QVariant depth = index.data(TableModel::DepthRole);
-    return depth.isValid() ? step * int(depth.toLongLong() % mostSteps) + step + 2 : 0;
+    if (!depth.isValid())
+        return 0;
+
+    const int steps = int(depth.toLongLong() % mostSteps);
+    const int foldMarkWidth = indentStep + gap;
+    return steps * indentStep + foldMarkWidth;
 }
 
 void CellDelegate::paint(QPainter* painter, const QStyleOptionViewItem& option, const QModelIndex& index) const
 {
     const Theme theme(option.palette);
     const bool isSelected = option.state.testFlag(QStyle::State_Selected);
+    const bool isMarked = index.data(Qt::FontRole).isValid();
     const QRect cell = option.rect;
     if (isSelected)
         painter->fillRect(cell, theme.tinted(theme.accent, 0.3));
-    else if (index.data(Qt::FontRole).isValid())
+    else if (isMarked)
         painter->fillRect(cell, theme.tinted(theme.mark, 0.2));
     if (const double percent = index.data(TableModel::PercentRole).toDouble(); percent > 0)
-        painter->fillRect(QRectF(cell.left() + 2, cell.top() + 2,
-                                 std::max(1.0, (cell.width() - 4) * std::min(1.0, percent / 100)), cell.height() - 4),
-                          theme.tinted(theme.ink(SpanStyle::Running), 0.45));
+        drawPercentBar(*painter, cell, percent, theme);
 
     QStyleOptionViewItem text = option;
     text.state &= ~(QStyle::State_Selected | QStyle::State_HasFocus | QStyle::State_MouseOver);
-    text.rect.adjust(indentOf(index), 0, -4, 0);
+    text.rect.adjust(indentOf(index), 0, -2 * gap, 0);
     QStyledItemDelegate::paint(painter, text, index);
 
     // Shows where the keyboard is, and which column it would sort by.
@@ -56,24 +84,22 @@ void CellDelegate::paint(QPainter* painter, const QStyleOptionViewItem& option, 
         painter->restore();
     }
 
-    if (const int fold = index.data(TableModel::FoldRole).toInt(); fold != TableModel::Leaf) {
-        QStyleOption arrow;
-        arrow.palette = option.palette;
-        arrow.state = QStyle::State_Enabled;
-        arrow.rect = QRect(text.rect.left() - step + 1, cell.center().y() - 4, 10, 10);
-        QApplication::style()->drawPrimitive(
-            fold == TableModel::Open ? QStyle::PE_IndicatorArrowDown : QStyle::PE_IndicatorArrowRight, &arrow, painter);
-    }
+    if (const int fold = index.data(TableModel::FoldRole).toInt(); fold != TableModel::Leaf)
+        drawFoldMark(*painter, text, fold == TableModel::Open);
 }
 
 bool CellDelegate::editorEvent(QEvent* event, QAbstractItemModel*, const QStyleOptionViewItem& option,
                                const QModelIndex& index)
 {
     const auto* mouse = dynamic_cast<QMouseEvent*>(event);
-    if (!mouse || event->type() != QEvent::MouseButtonPress
-        || index.data(TableModel::FoldRole).toInt() == TableModel::Leaf
-        || mouse->position().x() > option.rect.left() + indentOf(index))
+    if (!mouse || event->type() != QEvent::MouseButtonPress)
         return false;
+
+    const bool hasFoldMark = index.data(TableModel::FoldRole).toInt() != TableModel::Leaf;
+    const bool isInIndent = mouse->position().x() <= option.rect.left() + indentOf(index);
+    if (!hasFoldMark || !isInIndent)
+        return false;
+
     emit foldToggled(index.row());
     return true;
 }

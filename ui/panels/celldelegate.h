@@ -17,6 +17,7 @@ public:
     using QStyledItemDelegate::QStyledItemDelegate;
 
     void paint(QPainter* painter, const QStyleOptionViewItem& option, const QModelIndex& index) const override;
+
     /// The room that the cell's depth takes, its fold mark included.
     static int indentOf(const QModelIndex& index);
 

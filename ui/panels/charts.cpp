@@ -27,7 +27,9 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstdint>
 #include <functional>
+#include <utility>
 #include <vector>
 
 namespace tickscope {
@@ -61,6 +63,62 @@ void attach(QChart& chart, QAbstractSeries* series, QAbstractAxis* bottom, QAbst
     chart.addAxis(left, Qt::AlignLeft);
     series->attachAxis(bottom);
     series->attachAxis(left);
+}
+
+/// Bar n lies from n - 0.5 to n + 0.5, and the axis reaches a little further, so that its first and last labels show.
+constexpr double halfBar = 0.5;
+constexpr double axisOverhang = 0.6;
+
+/// One set of bars for each distribution, of which the baseline's comes first.
+QBarSeries* makeBinSeries(const std::vector<Histogram::Bin>& bins, const Theme& theme)
+{
+    constexpr int digitsOfCount = 12;
+    auto* series = new QBarSeries;
+    series->setBarWidth(0.9);
+    series->setLabelsVisible(true);
+    series->setLabelsPrecision(digitsOfCount);
+    series->setLabelsPosition(QAbstractBarSeries::LabelsOutsideEnd);
+
+    const std::size_t sides = bins.front().counts.size();
+    for (std::size_t side = 0; side < sides; ++side) {
+        const bool isBaseline = side + 1 < sides;
+        auto* set = new QBarSet(isBaseline ? "before" : "after");
+        for (const Histogram::Bin& bin : bins)
+            set->append(double(bin.counts[side]));
+
+        const QColor colour = isBaseline ? theme.tinted(theme.text, 0.4) : theme.accent;
+        set->setColor(colour);
+        set->setBorderColor(colour);
+        set->setSelectedColor(theme.mark);
+        set->setLabelColor(theme.text);
+        series->append(set);
+    }
+    return series;
+}
+
+/// An axis whose labels are at the edges of the bins.
+QCategoryAxis* makeEdgeAxis(const std::vector<Histogram::Bin>& bins, TimeUnit unit)
+{
+    constexpr std::size_t mostLevelLabels = 6;
+    constexpr int slant = -40;
+    auto* axis = new QCategoryAxis;
+    axis->setLabelsPosition(QCategoryAxis::AxisLabelsPositionOnValue);
+    axis->setStartValue(-axisOverhang);
+    axis->setLabelsAngle(bins.size() > mostLevelLabels ? slant : 0);
+
+    for (std::size_t edge = 0; edge <= bins.size(); ++edge) {
+        const std::int64_t duration = edge < bins.size() ? bins[edge].low : bins.back().high;
+        axis->append(toDisplayText(formatRoundDuration(duration, unit)), double(edge) - halfBar);
+    }
+    return axis;
+}
+
+std::size_t highestCount(const std::vector<Histogram::Bin>& bins)
+{
+    std::size_t highest = 1;
+    for (const Histogram::Bin& bin : bins)
+        highest = std::max(highest, std::ranges::max(bin.counts));
+    return highest;
 }
 
 } // namespace
@@ -128,7 +186,8 @@ void ChartFrame::styleAxes()
 {
     const Theme theme(palette());
     QFont small = font();
-    small.setPixelSize(std::max(9, QFontInfo(font()).pixelSize() * 5 / 6));
+    constexpr int smallestReadable = 9;
+    small.setPixelSize(std::max(smallestReadable, QFontInfo(font()).pixelSize() * 5 / 6));
     for (QAbstractAxis* axis : m_view->chart()->axes()) {
         axis->setLabelsFont(small);
         axis->setLabelsColor(theme.text);
@@ -154,8 +213,9 @@ void BarsChart::rebuild()
     }
 
     const Theme theme(palette());
-    QChart& chart =
-        *beginChart(m_bars.omitted > 0 ? countText(m_bars.omitted) + " more are in the table only" : QString()).chart();
+    const QString title = m_bars.omitted > 0 ? countText(m_bars.omitted) + " more are in the table only" : QString();
+    QChart& chart = *beginChart(title).chart();
+
     auto* series = new QHorizontalStackedBarSeries;
     series->setBarWidth(0.78);
     for (const Bars::Series& stack : m_bars.series) {
@@ -168,10 +228,12 @@ void BarsChart::rebuild()
     }
 
     connect(series, &QAbstractBarSeries::hovered, this, [this](bool isOver, int index, QBarSet* set) {
-        QToolTip::showText(
-            QCursor::pos(),
-            isOver ? QString("<p>%1: %2 %</p>").arg(set->label()).arg(set->at(index), 0, 'f', 2) : QString(), this);
+        QString tip;
+        if (isOver)
+            tip = QString("<p>%1: %2 %</p>").arg(set->label()).arg(set->at(index), 0, 'f', 2);
+        QToolTip::showText(QCursor::pos(), tip, this);
     });
+
     auto* categories = new QBarCategoryAxis;
     std::for_each(m_bars.categories.rbegin(), m_bars.categories.rend(),
                   [categories](const std::string& name) { categories->append(escaped(name)); });
@@ -184,8 +246,11 @@ void BarsChart::rebuild()
 
 HistogramChart::Data HistogramChart::Data::of(const Distribution& distribution, const Distribution* before)
 {
-    return {makeHistogram(before ? std::vector{before, &distribution} : std::vector{&distribution}), distribution.title,
-            distribution.unit};
+    std::vector<const Distribution*> sides;
+    if (before)
+        sides.push_back(before);
+    sides.push_back(&distribution);
+    return {makeHistogram(sides), distribution.title, distribution.unit};
 }
 
 HistogramChart::HistogramChart(QWidget* parent)
@@ -216,50 +281,27 @@ void HistogramChart::rebuild()
         return;
     }
 
-    const Theme theme(palette());
-    QChartView& view =
-        beginChart(toDisplayText(excerpt(m_data.title)) + (m_data.histogram.isLogarithmic ? " (log scale)" : ""));
+    QString title = toDisplayText(excerpt(m_data.title));
+    if (m_data.histogram.isLogarithmic)
+        title += " (log scale)";
+    QChartView& view = beginChart(title);
     QChart* chart = view.chart();
-    const std::size_t sides = bins.front().counts.size();
-    auto* series = new QBarSeries;
-    series->setBarWidth(0.9);
-    series->setLabelsVisible(true);
-    series->setLabelsPrecision(12);
-    series->setLabelsPosition(QAbstractBarSeries::LabelsOutsideEnd);
-    double most = 1;
-    for (std::size_t side = 0; side < sides; ++side) {
-        auto* set = new QBarSet(side + 1 < sides ? "before" : "after");
-        for (const Histogram::Bin& bin : bins) {
-            set->append(double(bin.counts[side]));
-            most = std::max(most, double(bin.counts[side]));
-        }
 
-        const QColor colour = side + 1 < sides ? theme.tinted(theme.text, 0.4) : theme.accent;
-        set->setColor(colour);
-        set->setBorderColor(colour);
-        set->setSelectedColor(theme.mark);
-        set->setLabelColor(theme.text);
-        series->append(set);
-    }
-
-    // Bar n lies from n - 0.5 to n + 0.5, and the labels are its edges.
-    auto* edges = new QCategoryAxis;
-    edges->setLabelsPosition(QCategoryAxis::AxisLabelsPositionOnValue);
-    edges->setStartValue(-0.6);
-    edges->setLabelsAngle(bins.size() > 6 ? -40 : 0);
-    for (std::size_t edge = 0; edge <= bins.size(); ++edge)
-        edges->append(
-            toDisplayText(formatRoundDuration(edge < bins.size() ? bins[edge].low : bins.back().high, m_data.unit)),
-            double(edge) - 0.5);
+    QBarSeries* series = makeBinSeries(bins, Theme(palette()));
+    QCategoryAxis* edges = makeEdgeAxis(bins, m_data.unit);
     auto* counts = new QValueAxis;
     attach(*chart, series, edges, counts);
-    edges->setRange(-0.6, double(bins.size()) - 0.4);
-    counts->setRange(0, most * 1.25);
+
+    // The highest bar needs room for its label above it.
+    constexpr double headroom = 1.25;
+    edges->setRange(-axisOverhang, double(bins.size() - 1) + axisOverhang);
+    counts->setRange(0, double(highestCount(bins)) * headroom);
     counts->setVisible(false);
-    chart->legend()->setVisible(sides > 1);
+    chart->legend()->setVisible(series->count() > 1);
     styleAxes();
     for (QBarSet* set : series->barSets())
         set->setLabelFont(edges->labelsFont());
+
     view.viewport()->installEventFilter(new ClickFilter(series, [this, chart, series](QPointF position) {
         if (const double place = std::round(chart->mapToValue(position, series).x()); place >= 0)
             choose(std::size_t(place));
@@ -271,26 +313,39 @@ void HistogramChart::choose(std::size_t bin)
     if (bin >= m_data.histogram.bins.size() || m_data.histogram.bins[bin].counts.back() == 0)
         return;
     m_chosen = bin;
-    QBarSet* bars = qobject_cast<QBarSeries*>(findChild<QChartView*>()->chart()->series().front())->barSets().back();
+    const QChart* chart = findChild<QChartView*>()->chart();
+    const auto* series = qobject_cast<QBarSeries*>(chart->series().front());
+    QBarSet* bars = series->barSets().back();
     bars->deselectAllBars();
     bars->selectBar(int(bin));
     emit binChosen(m_data.histogram.bins[bin]);
 }
 
-void HistogramChart::keyPressEvent(QKeyEvent* event)
+std::optional<std::size_t> HistogramChart::nextFilledBin(bool isForward) const
 {
     const auto& bins = m_data.histogram.bins;
+    const std::ptrdiff_t step = isForward ? 1 : -1;
+    std::ptrdiff_t bin = isForward ? 0 : std::ssize(bins) - 1;
+    if (m_chosen)
+        bin = std::ptrdiff_t(*m_chosen) + step;
+
+    for (; bin >= 0 && bin < std::ssize(bins); bin += step) {
+        if (bins[std::size_t(bin)].counts.back() > 0)
+            return std::size_t(bin);
+    }
+    return std::nullopt;
+}
+
+void HistogramChart::keyPressEvent(QKeyEvent* event)
+{
     if (event->key() != Qt::Key_Left && event->key() != Qt::Key_Right) {
         ChartFrame::keyPressEvent(event);
         return;
     }
 
     const bool isForward = event->key() == Qt::Key_Right;
-    const auto step = std::size_t(isForward ? 1 : -1);
-    std::size_t bin = m_chosen ? *m_chosen + step : isForward ? 0 : bins.size() - 1;
-    while (bin < bins.size() && bins[bin].counts.back() == 0)
-        bin += step;
-    choose(bin);
+    if (const auto bin = nextFilledBin(isForward))
+        choose(*bin);
 }
 
 } // namespace tickscope

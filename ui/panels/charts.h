@@ -27,10 +27,13 @@ public:
 protected:
     void changeEvent(QEvent* event) override;
     void showRemark(const QString& text);
+
     /// Empties the chart and shows it.
     QChartView& beginChart(const QString& title);
-    /// Once it has its axes.
+
+    /// Call this once the chart has its axes.
     void styleAxes();
+
     virtual void rebuild() = 0;
 
 private:
@@ -66,7 +69,8 @@ public:
         Histogram histogram;
         std::string title;
         TimeUnit unit = TimeUnit::Nanoseconds;
-        /// Shown instead of the bars.
+
+        /// If this is set, it is shown instead of the bars.
         QString failure;
 
         /// This goes through every sample. `before` may be null.
@@ -87,6 +91,9 @@ protected:
 private:
     void rebuild() override;
     void choose(std::size_t bin);
+
+    /// The next bin in that direction that has samples. Unset if there is none.
+    std::optional<std::size_t> nextFilledBin(bool isForward) const;
 
     Data m_data;
     std::optional<std::size_t> m_chosen;

@@ -1,8 +1,10 @@
 #include "panels/diagramview.h"
 
+#include "analysis/calls/diagram.h"
 #include "common/filedialogs.h"
 #include "common/strings.h"
 #include "common/theme.h"
+#include "export/graphviz.h"
 
 #include <QColor>
 #include <QGraphicsItem>
@@ -16,15 +18,16 @@
 #include <QPolygonF>
 #include <QRectF>
 #include <QRgb>
-#include <QString>
 #include <QStringList>
 #include <QTransform>
+#include <QVariant>
 
 #include <algorithm>
 #include <array>
 #include <cmath>
 #include <numeric>
 #include <string>
+#include <utility>
 
 namespace tickscope {
 
@@ -36,13 +39,26 @@ constexpr double rowGap = 26;
 constexpr QRgb inkColour = 0x1d232b;
 constexpr QRgb orderColour = 0x1746c9;
 
+constexpr double margin = 10;
+constexpr double arrowLength = 7;
+constexpr double arrowHalfWidth = 3;
+constexpr double edgeWidth = 1.2;
+constexpr double markedFrameWidth = 3.5;
+
+/// The factor of one notch of the wheel, or one key.
+constexpr double zoomStep = 1.2;
+
+/// The key under which a box's item keeps its node.
+constexpr int nodeKey = 0;
+
 void addArrow(QGraphicsScene& scene, const QPainterPath& path, QPointF direction, const QPen& pen)
 {
     const QPointF tip = path.currentPosition();
     const QPointF across(-direction.y(), direction.x());
+    const QPointF base = tip - arrowLength * direction;
+    const QPolygonF head({tip, base + arrowHalfWidth * across, base - arrowHalfWidth * across});
     scene.addPath(path, pen);
-    scene.addPolygon(QPolygonF({tip, tip - 7 * direction + 3 * across, tip - 7 * direction - 3 * across}), Qt::NoPen,
-                     pen.color());
+    scene.addPolygon(head, Qt::NoPen, pen.color());
 }
 
 } // namespace
@@ -69,56 +85,79 @@ void DiagramView::setDiagram(ScenarioSetPointer scenarioSet, std::uint32_t scena
     m_diagram = std::move(diagram);
     if (isSame)
         return;
+
     m_boxes.clear();
     m_scene.clear();
+    addHeading();
+    for (const Diagram::Box& box : m_diagram.boxes)
+        addBox(box);
+    placeBoxes();
+    addEdges();
+    m_scene.setSceneRect(m_scene.itemsBoundingRect().adjusted(-margin, -margin, margin, margin));
+
+    m_needsFit = true;
+    if (isVisible())
+        fit();
+}
+
+void DiagramView::addHeading()
+{
+
     QString title = toDisplayText(m_diagram.title) + '\n' + toDisplayText(m_diagram.figures);
     if (!m_diagram.caveat.empty())
         title += '\n' + toDisplayText(m_diagram.caveat);
     if (m_diagram.folded > 0)
         title += "\nToo large to read: " + countText(m_diagram.folded)
                + " calls are folded. The call tree and the DOT export have them all.";
+
     QGraphicsSimpleTextItem* heading = m_scene.addSimpleText(title, font());
     heading->setBrush(QColor(inkColour));
-    heading->setPos(0, -heading->boundingRect().height() - 10);
-    addBoxes();
-    addEdges();
-    m_scene.setSceneRect(m_scene.itemsBoundingRect().adjusted(-10, -10, 10, 10));
-    m_needsFit = true;
-    if (isVisible())
-        fit();
+    heading->setPos(0, -heading->boundingRect().height() - margin);
 }
 
-void DiagramView::addBoxes()
+void DiagramView::addBox(const Diagram::Box& box)
 {
+    // The name's hue on the timeline, but always pale, as the page is white in either theme.
+    constexpr int saturation = 160;
+    constexpr int lightness = 195;
+    const ScenarioNode& node = m_scenarioSet->nodesOf(m_scenario)[box.node];
+    const int hue = Theme(palette()).named(m_scenarioSet->nameOf(node)).hslHue();
+    QGraphicsRectItem* frame = m_scene.addRect({}, QPen(inkColour), QColor::fromHsl(hue, saturation, lightness));
+    frame->setData(nodeKey, box.node);
+    m_boxes.push_back(frame);
+
+    QStringList lines;
+    for (const std::string& line : box.lines)
+        lines << toDisplayText(excerpt(line));
+    auto* text = new QGraphicsSimpleTextItem(lines.join('\n'), frame);
+    text->setFont(font());
+    text->setBrush(QColor(inkColour));
+    text->setPos(padding, padding);
+    frame->setRect(text->boundingRect().adjusted(0, 0, 2 * padding, 2 * padding));
+}
+
+void DiagramView::placeBoxes()
+{
+    // The boxes of one depth share a width, and all share a height.
     std::vector<double> widths;
     double height = 0;
-    for (const Diagram::Box& box : m_diagram.boxes) {
-        QStringList lines;
-        for (const std::string& line : box.lines)
-            lines << toDisplayText(excerpt(line));
-        // The name's hue on the timeline, but always pale, as the page is white in either theme.
-        const int hue =
-            Theme(palette()).named(m_scenarioSet->nameOf(m_scenarioSet->nodesOf(m_scenario)[box.node])).hslHue();
-        QGraphicsRectItem* frame =
-            m_boxes.emplace_back(m_scene.addRect({}, QPen(inkColour), QColor::fromHsl(hue, 160, 195)));
-        frame->setData(0, box.node);
-        auto* text = new QGraphicsSimpleTextItem(lines.join('\n'), frame);
-        text->setFont(font());
-        text->setBrush(QColor(inkColour));
-        text->setPos(padding, padding);
-        frame->setRect(text->boundingRect().adjusted(0, 0, 2 * padding, 2 * padding));
-        widths.resize(std::max<std::size_t>(widths.size(), box.depth + 1));
-        widths[box.depth] = std::max(widths[box.depth], frame->rect().width());
-        height = std::max(height, frame->rect().height());
+    for (std::size_t index = 0; index < m_boxes.size(); ++index) {
+        const std::size_t depth = m_diagram.boxes[index].depth;
+        const QRectF needed = m_boxes[index]->rect();
+        widths.resize(std::max(widths.size(), depth + 1));
+        widths[depth] = std::max(widths[depth], needed.width());
+        height = std::max(height, needed.height());
     }
 
     // A first child stands beside its parent, and every other box on a line of its own.
     double y = 0;
     for (std::size_t index = 0; index < m_boxes.size(); ++index) {
         const Diagram::Box& box = m_diagram.boxes[index];
-        y += box.previousSibling ? height + rowGap : 0;
+        if (box.previousSibling)
+            y += height + rowGap;
+        const double x = std::accumulate(widths.begin(), widths.begin() + box.depth, box.depth * columnGap);
         m_boxes[index]->setRect(0, 0, widths[box.depth], height);
-        m_boxes[index]->setPos(std::accumulate(widths.begin(), widths.begin() + box.depth, box.depth * columnGap), y);
+        m_boxes[index]->setPos(x, y);
     }
 }
 
@@ -134,13 +173,13 @@ void DiagramView::addEdges()
             call.lineTo(parent.right() + columnGap / 2, parent.center().y());
             call.lineTo(parent.right() + columnGap / 2, own.center().y());
             call.lineTo(own.left(), own.center().y());
-            addArrow(m_scene, call, {1, 0}, QPen(QColor(inkColour), 1.2));
+            addArrow(m_scene, call, {1, 0}, QPen(QColor(inkColour), edgeWidth));
         }
 
         if (box.previousSibling) {
             QPainterPath order({own.center().x(), areaOf(*box.previousSibling).bottom()});
             order.lineTo(own.center().x(), own.top());
-            addArrow(m_scene, order, {0, 1}, QPen(QColor(orderColour), 1.2, Qt::DashLine));
+            addArrow(m_scene, order, {0, 1}, QPen(QColor(orderColour), edgeWidth, Qt::DashLine));
             QGraphicsSimpleTextItem* number = m_scene.addSimpleText(QString::number(box.position), font());
             number->setBrush(QColor(orderColour));
             number->setPos(own.center().x() + 6, own.top() - number->boundingRect().height() - 4);
@@ -150,16 +189,19 @@ void DiagramView::addEdges()
 
 void DiagramView::markNode(std::optional<std::uint32_t> node)
 {
-    for (QGraphicsRectItem* box : m_boxes)
-        box->setPen(QPen(QColor(inkColour), box->data(0).toUInt() == node ? 3.5 : 1));
+    for (QGraphicsRectItem* box : m_boxes) {
+        const bool isMarked = box->data(nodeKey).toUInt() == node;
+        box->setPen(QPen(QColor(inkColour), isMarked ? markedFrameWidth : 1));
+    }
 }
 
 void DiagramView::fit()
 {
     constexpr double smallestReadable = 0.6;
+    constexpr int border = 4;
     const QRectF all = m_scene.sceneRect();
-    const double factor =
-        std::clamp(std::min((width() - 4) / all.width(), (height() - 4) / all.height()), smallestReadable, 1.0);
+    const double toFit = std::min((width() - border) / all.width(), (height() - border) / all.height());
+    const double factor = std::clamp(toFit, smallestReadable, 1.0);
     setTransform(QTransform::fromScale(factor, factor));
     centerOn(all.topLeft());
     m_needsFit = false;
@@ -167,8 +209,11 @@ void DiagramView::fit()
 
 void DiagramView::zoom(double factor)
 {
-    factor = std::clamp(transform().m11() * factor, 0.02, 4.0) / transform().m11();
-    scale(factor, factor);
+    constexpr double smallest = 0.02;
+    constexpr double largest = 4;
+    const double current = transform().m11();
+    const double allowed = std::clamp(current * factor, smallest, largest) / current;
+    scale(allowed, allowed);
 }
 
 void DiagramView::showEvent(QShowEvent* event)
@@ -180,13 +225,16 @@ void DiagramView::showEvent(QShowEvent* event)
 
 void DiagramView::wheelEvent(QWheelEvent* event)
 {
-    zoom(std::pow(1.2, event->angleDelta().y() / 120.0));
+    const double notches = event->angleDelta().y() / double(QWheelEvent::DefaultDeltasPerStep);
+    zoom(std::pow(zoomStep, notches));
 }
 
 void DiagramView::keyPressEvent(QKeyEvent* event)
 {
-    if (event->key() == Qt::Key_PageUp || event->key() == Qt::Key_PageDown)
-        zoom(event->key() == Qt::Key_PageUp ? 1.2 : 1 / 1.2);
+    if (event->key() == Qt::Key_PageUp)
+        zoom(zoomStep);
+    else if (event->key() == Qt::Key_PageDown)
+        zoom(1 / zoomStep);
     else
         QGraphicsView::keyPressEvent(event);
 }
@@ -194,32 +242,49 @@ void DiagramView::keyPressEvent(QKeyEvent* event)
 void DiagramView::mousePressEvent(QMouseEvent* event)
 {
     QGraphicsView::mousePressEvent(event);
-    if (const QGraphicsItem* item = itemAt(event->position().toPoint());
-        item && item->topLevelItem()->data(0).isValid())
-        emit nodeChosen(item->topLevelItem()->data(0).toUInt());
+    const QGraphicsItem* item = itemAt(event->position().toPoint());
+    if (!item)
+        return;
+
+    const QVariant node = item->topLevelItem()->data(nodeKey);
+    if (node.isValid())
+        emit nodeChosen(node.toUInt());
 }
 
 void DiagramView::exportDiagram()
 {
     if (!m_scenarioSet)
         return;
-    askWhereToSave(this, "Export the diagram", m_session.suggestName(QString("scenario%1").arg(m_diagram.scenario + 1)),
-                   {"PDF (*.pdf)", "SVG (*.svg)", "Graphviz (*.dot)"}, [this](const QString& path) {
-                       if (m_scenarioSet && (path.endsWith(".dot") || path.endsWith(".gv"))) {
-                           m_session.save(path, [scenarioSet = m_scenarioSet, scenario = m_scenario](Output& output,
-                                                                                                     const Progress&) {
-                               output.write(graphvizSource(std::array{makeDiagram(*scenarioSet, scenario)}));
-                           });
-                           return;
-                       }
 
-                       const QRectF all = m_scene.sceneRect();
-                       m_session.save(path, renderPicture(path, all.size().toSize(), [&](QPaintDevice& device) {
-                                          QPainter painter(&device);
-                                          painter.setRenderHint(QPainter::Antialiasing);
-                                          m_scene.render(&painter, QRectF({}, all.size()), all);
-                                      }));
-                   });
+    const auto save = [this](const QString& path) {
+        const bool isGraphviz = path.endsWith(".dot") || path.endsWith(".gv");
+        if (isGraphviz && m_scenarioSet)
+            saveGraphviz(path);
+        else
+            savePicture(path);
+    };
+    const QString name = m_session.suggestName(QString("scenario%1").arg(m_diagram.scenario + 1));
+    askWhereToSave(this, "Export the diagram", name, {"PDF (*.pdf)", "SVG (*.svg)", "Graphviz (*.dot)"}, save);
+}
+
+void DiagramView::saveGraphviz(const QString& path)
+{
+    // The diagram on screen may have calls folded away, and the file has them all.
+    m_session.save(path, [scenarioSet = m_scenarioSet, scenario = m_scenario](Output& output, const Progress&) {
+        const std::array diagrams{makeDiagram(*scenarioSet, scenario)};
+        output.write(graphvizSource(diagrams));
+    });
+}
+
+void DiagramView::savePicture(const QString& path)
+{
+    const QRectF all = m_scene.sceneRect();
+    const auto draw = [&](QPaintDevice& device) {
+        QPainter painter(&device);
+        painter.setRenderHint(QPainter::Antialiasing);
+        m_scene.render(&painter, QRectF({}, all.size()), all);
+    };
+    m_session.save(path, renderPicture(path, all.size().toSize(), draw));
 }
 
 } // namespace tickscope

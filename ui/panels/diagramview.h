@@ -1,6 +1,7 @@
 #pragma once
 
-#include "export/diagram.h"
+#include "analysis/calls/scenarioset.h"
+#include "table/diagram.h"
 #include "workspace/session.h"
 
 #include <QGraphicsScene>
@@ -8,6 +9,7 @@
 #include <QKeyEvent>
 #include <QMouseEvent>
 #include <QShowEvent>
+#include <QString>
 #include <QWheelEvent>
 #include <QWidget>
 
@@ -26,7 +28,7 @@ class DiagramView : public QGraphicsView {
 public:
     explicit DiagramView(Session& session, QWidget* parent = nullptr);
 
-    /// `scenarioSet` is null for none.
+    /// With a null `scenarioSet`, there is no diagram.
     void setDiagram(ScenarioSetPointer scenarioSet, std::uint32_t scenario, Diagram diagram);
     void markNode(std::optional<std::uint32_t> node);
     void exportDiagram();
@@ -41,10 +43,14 @@ protected:
     void showEvent(QShowEvent* event) override;
 
 private:
-    void addBoxes();
+    void addHeading();
+    void addBox(const Diagram::Box& box);
+    void placeBoxes();
     void addEdges();
     void fit();
     void zoom(double factor);
+    void saveGraphviz(const QString& path);
+    void savePicture(const QString& path);
 
     Session& m_session;
     QGraphicsScene m_scene;

@@ -7,7 +7,6 @@
 #include <QRegularExpression>
 
 #include <algorithm>
-#include <utility>
 
 namespace tickscope {
 
@@ -37,8 +36,9 @@ Nanos stepBelow(Nanos duration)
 
 QString microseconds(Nanos duration)
 {
-    static const QRegularExpression idleZeros(R"(\.?0+$)");
-    return toDisplayText(formatScaled(duration, 3)).remove(idleZeros);
+    static const QRegularExpression trailingZeros(R"(\.?0+$)");
+    constexpr int decimals = 3;
+    return toDisplayText(formatScaled(duration, decimals)).remove(trailingZeros);
 }
 
 } // namespace
@@ -92,8 +92,10 @@ void DurationBox::choose(std::optional<Nanos> duration)
 
 void DurationBox::previewTyped()
 {
-    if (!std::exchange(m_isTyping, true))
+    if (!m_isTyping)
         m_beforeTyping = m_duration;
+    m_isTyping = true;
+
     try {
         choose(typed());
     } catch (const UsageError&) {
@@ -104,8 +106,10 @@ void DurationBox::previewTyped()
 
 void DurationBox::finishTyping()
 {
-    if (!std::exchange(m_isTyping, false))
+    if (!m_isTyping)
         return;
+    m_isTyping = false;
+
     try {
         choose(typed());
     } catch (const UsageError& error) {

@@ -21,7 +21,7 @@ public:
     void stepBy(int steps) override;
 
 signals:
-    /// As the option's value: microseconds, or empty for none.
+    /// `value` is as the option takes it: microseconds, or empty for none.
     void chosen(const QString& value);
     void refused(const QString& message);
 
@@ -38,6 +38,7 @@ private:
 
     const OptionSpec& m_option;
     std::optional<Nanos> m_duration;
+
     /// What to go back to if the text, whose start was a good value, ends as a bad one.
     std::optional<Nanos> m_beforeTyping;
     bool m_isTyping = false;

@@ -4,42 +4,71 @@
 #include "common/strings.h"
 #include "common/theme.h"
 #include "export/tableformats.h"
+#include "panels/panelspec.h"
 
 #include <QClipboard>
-#include <QColor>
 #include <QFontMetrics>
 #include <QGuiApplication>
 #include <QKeySequence>
 #include <QPainter>
 #include <QPalette>
 #include <QScrollBar>
-#include <QString>
 
-#include <array>
 #include <limits>
+#include <utility>
+#include <vector>
 
 namespace tickscope {
+
+extern const PanelSpec eventsPanelSpec{
+    .id = "Events",
+    .title = "Events",
+    .make = [](Session& session) { return new EventsPanel(session); },
+};
+
+namespace {
+
+/// This many lines are read on either side of those in view, so that a short scroll shows no empty line.
+constexpr std::size_t linesReadAhead = 100;
+
+QStringList cellsOf(const std::vector<PlacedTrace>& traces, const EventReference& event, const EventLine& line)
+{
+    const PlacedTrace& placed = traces[event.trace];
+    const QString time = toDisplayText(formatTime(event.time, placed.trace->unit));
+    const QString source = traces.size() > 1 ? toDisplayText(placed.name()) + "  " : QString();
+    return {time, line.cpu, source + line.task, line.name, line.text};
+}
+
+} // namespace
 
 EventsPanel::EventsPanel(Session& session, QWidget* parent)
     : QAbstractScrollArea(parent)
     , m_session(session)
+    , m_copyJob(session.messages.noticeOfFailure("The event was not copied"))
 {
     setAccessibleName("Events");
     setFrameShape(NoFrame);
     setFocusPolicy(Qt::StrongFocus);
-    connect(&session.workspace, &Workspace::tracesChanged, this, &EventsPanel::listEvents);
+
+    const auto takeTraces = [this] {
+        m_reader.setTraces(m_session.workspace.traces());
+        listEvents();
+    };
+    connect(&session.workspace, &Workspace::tracesChanged, this, takeTraces);
     connect(&session.workspace, &Workspace::offsetsChanged, this, &EventsPanel::listEvents);
     connect(&session.selection, &SelectionModel::rangeChanged, this, &EventsPanel::listEvents);
     connect(&session.selection, &SelectionModel::eventChanged, this, &EventsPanel::followEvent);
     connect(&session.viewport, &Viewport::changed, this, &EventsPanel::followViewport);
-    listEvents();
+    connect(&m_reader, &EventReader::linesArrived, viewport(), qOverload<>(&QWidget::update));
+    takeTraces();
 }
 
 void EventsPanel::listEvents()
 {
-    m_events =
-        EventList(m_session.workspace.traces(), m_session.selection.range().value_or(m_session.workspace.range()));
-    m_recentLines.clear();
+    const TimeRange range = m_session.selection.range().value_or(m_session.workspace.range());
+    m_events = EventList(m_session.workspace.traces(), range);
+    m_reader.forgetFailures();
+
     updateScrollBars();
     scrollTo(0);
     followViewport();
@@ -48,13 +77,19 @@ void EventsPanel::listEvents()
 
 void EventsPanel::updateScrollBars()
 {
-    m_linesPerStep = 1 + count() / std::size_t(std::numeric_limits<int>::max() / 2);
-    verticalScrollBar()->setRange(
-        0, int((count() - std::min(count(), linesShown()) + m_linesPerStep - 1) / m_linesPerStep));
+    constexpr std::size_t mostSteps = std::numeric_limits<int>::max() / 2;
+    m_linesPerStep = 1 + count() / mostSteps;
+    const std::size_t linesOutOfView = count() - std::min(count(), linesShown());
+    const std::size_t steps = (linesOutOfView + m_linesPerStep - 1) / m_linesPerStep;
+    verticalScrollBar()->setRange(0, int(steps));
     verticalScrollBar()->setPageStep(int(linesShown()));
-    horizontalScrollBar()->setRange(0, std::max(0, fontMetrics().averageCharWidth() * 300 - viewport()->width()));
+
+    constexpr int lettersPerLine = 300;
+    constexpr int pixelsPerStep = 20;
+    const int lineWidth = fontMetrics().averageCharWidth() * lettersPerLine;
+    horizontalScrollBar()->setRange(0, std::max(0, lineWidth - viewport()->width()));
     horizontalScrollBar()->setPageStep(viewport()->width());
-    horizontalScrollBar()->setSingleStep(20);
+    horizontalScrollBar()->setSingleStep(pixelsPerStep);
 }
 
 std::size_t EventsPanel::firstShown() const
@@ -71,15 +106,22 @@ void EventsPanel::scrollTo(std::size_t position)
 std::optional<std::size_t> EventsPanel::currentPosition() const
 {
     const auto& event = m_session.selection.currentEvent();
-    const std::size_t position = event ? m_events.positionOf(*event) : count();
-    return position < count() && m_events[position] == event ? std::optional(position) : std::nullopt;
+    if (!event)
+        return std::nullopt;
+
+    const std::size_t position = m_events.positionOf(*event);
+    const bool isListed = position < count() && m_events[position] == event;
+    return isListed ? std::optional(position) : std::nullopt;
 }
 
 void EventsPanel::followEvent()
 {
-    if (const auto position = currentPosition();
-        position && (*position < firstShown() || *position >= firstShown() + linesShown()))
-        scrollTo(*position - std::min(*position, linesShown() / 3));
+    if (const auto position = currentPosition()) {
+        const bool isInView = *position >= firstShown() && *position < firstShown() + linesShown();
+        const std::size_t linesAbove = std::min(*position, linesShown() / 3);
+        if (!isInView)
+            scrollTo(*position - linesAbove);
+    }
     viewport()->update();
 }
 
@@ -87,78 +129,118 @@ void EventsPanel::followViewport()
 {
     const TimeRange view = m_session.viewport.range();
     const auto& event = m_session.selection.currentEvent();
-    if (count() > 0 && !(event && view.contains(event->time)))
+    const bool isEventInView = event && view.contains(event->time);
+    if (count() > 0 && !isEventInView)
         scrollTo(m_events.positionOf({view.begin}));
 }
 
 QStringList EventsPanel::cellsAt(std::size_t position) const
 {
-    constexpr std::size_t mostRemembered = 512;
-    if (const auto known = m_recentLines.find(position); known != m_recentLines.end())
-        return known->second;
-    if (m_recentLines.size() > mostRemembered)
-        m_recentLines.clear();
     const EventReference event = m_events[position];
-    EventText text;
-    try {
-        text = m_events.textOf(event);
-    } catch (const FileError& error) {
-        text.text = error.what();
-    }
+    const EventLine* line = m_reader.find(event);
+    return cellsOf(m_session.workspace.traces(), event, line ? *line : EventLine());
+}
 
-    const auto& traces = m_session.workspace.traces();
-    const TimeUnit unit = traces[event.trace].trace->unit;
-    const QString source = traces.size() > 1 ? toDisplayText(traces[event.trace].name()) + "  " : QString();
-    return m_recentLines[position] = {
-               toDisplayText(formatTime(event.time, unit)), text.cpu ? QString::number(*text.cpu) : QString(),
-               source + toDisplayText(text.task.substr(0, 100)), toDisplayText(text.name.substr(0, 100)),
-               toDisplayText(before(bodyOf(text), "\n").substr(0, 400))};
+void EventsPanel::readAroundView()
+{
+    const std::size_t top = std::min(count(), firstShown());
+    const std::size_t begin = top - std::min(top, linesReadAhead);
+    const std::size_t end = std::min(count(), top + linesShown() + linesReadAhead);
+
+    // The lines in view are read first.
+    std::vector<EventReference> events;
+    for (std::size_t position = top; position < end; ++position)
+        events.push_back(m_events[position]);
+    for (std::size_t position = begin; position < top; ++position)
+        events.push_back(m_events[position]);
+    m_reader.want(std::move(events));
+}
+
+void EventsPanel::copy(const EventReference& event)
+{
+    const auto work = [traces = m_session.workspace.traces(), event](Progress&) {
+        const EventLine line = readEventLine(*traces[event.trace].trace, event.index);
+        return cellsOf(traces, event, line).join('\t');
+    };
+    m_copyJob.start(work, [](const QString& text) { QGuiApplication::clipboard()->setText(text); });
 }
 
 void EventsPanel::exportCsv()
 {
+    const auto write = [table = m_events.asTable()](Output& output, const Progress& progress) {
+        writeCsv(table, output, {}, progress);
+    };
     askWhereToSave(this, "Export the events", m_session.suggestName("events"), {"CSV (*.csv)"},
-                   [this, table = m_events.asTable()](const QString& path) {
-                       m_session.save(path, [table](Output& output, const Progress& progress) {
-                           writeCsv(table, output, nullptr, progress);
-                       });
-                   });
+                   [this, write](const QString& path) { m_session.save(path, write); });
+}
+
+EventsPanel::ColumnWidths EventsPanel::columnWidths() const
+{
+    const Workspace& workspace = m_session.workspace;
+
+    // A time that ends in one nanosecond is written with all its digits.
+    const Nanos longestTime = workspace.range().end / 1000 * 1000 + 1;
+    const QString timeText = toDisplayText(formatTime(longestTime, workspace.unit()));
+    constexpr int gapAfterTime = 14;
+    const int time = fontMetrics().horizontalAdvance(timeText) + gapAfterTime;
+
+    const int letter = fontMetrics().averageCharWidth();
+    const int cpu = 6 * letter;
+    const int source = workspace.traces().size() > 1 ? 20 * letter : 0;
+    const int task = 24 * letter;
+    const int name = 28 * letter;
+    const int text = 400 * letter;
+    return {time, cpu, source + task, name, text};
+}
+
+QStringList EventsPanel::headings() const
+{
+    QString scope = counted(count(), "event");
+    scope += m_session.selection.range() ? " in the selection" : " in the whole trace";
+    if (const std::string caveat = m_session.workspace.timeCaveat(); !caveat.empty())
+        scope += "; " + toDisplayText(caveat);
+
+    const bool hasSources = m_session.workspace.traces().size() > 1;
+    return {"time", "cpu", hasSources ? "source and task" : "task", "name", "text   (" + scope + ')'};
+}
+
+QColor EventsPanel::backgroundOf(std::size_t position) const
+{
+    return palette().color(position % 2 == 0 ? QPalette::Base : QPalette::AlternateBase);
 }
 
 void EventsPanel::paintEvent(QPaintEvent*)
 {
-    const Theme theme(palette());
+    // Asking from here means that a panel which is out of sight reads nothing.
+    readAroundView();
+
+    constexpr int leftMargin = 5;
+    constexpr int columnGap = 6;
     const QFontMetrics metrics = fontMetrics();
-    const Workspace& workspace = m_session.workspace;
-    const int letter = metrics.averageCharWidth();
-    const bool hasSources = workspace.traces().size() > 1;
-    const std::array widths{
-        metrics.horizontalAdvance(toDisplayText(formatTime(workspace.range().end / 1000 * 1000 + 1, workspace.unit())))
-            + 14,
-        6 * letter, (hasSources ? 44 : 24) * letter, 28 * letter, 400 * letter};
+    const ColumnWidths widths = columnWidths();
     QPainter painter(viewport());
-    const auto drawLine = [&](int line, const QStringList& cells, const QColor& background) {
-        const int top = line * lineHeight();
+    int top = 0;
+    const auto drawNextLine = [&](const QStringList& cells, const QColor& background) {
         painter.fillRect(0, top, viewport()->width(), lineHeight(), background);
-        int left = 5 - horizontalScrollBar()->value();
-        for (std::size_t column = 0; column < widths.size(); left += widths[column++])
-            painter.drawText(left, top, widths[column], lineHeight(), Qt::AlignVCenter,
-                             metrics.elidedText(cells[qsizetype(column)], Qt::ElideRight, widths[column] - 6));
+        int left = leftMargin - horizontalScrollBar()->value();
+        for (std::size_t column = 0; column < widths.size(); ++column) {
+            const int width = widths[column];
+            const QString text = metrics.elidedText(cells[qsizetype(column)], Qt::ElideRight, width - columnGap);
+            painter.drawText(left, top, width, lineHeight(), Qt::AlignVCenter, text);
+            left += width;
+        }
+        top += lineHeight();
     };
 
-    QString scope =
-        counted(count(), "event") + (m_session.selection.range() ? " in the selection" : " in the whole trace");
-    if (const std::string caveat = workspace.timeCaveat(); !caveat.empty())
-        scope += "; " + toDisplayText(caveat);
+    const Theme theme(palette());
     painter.setPen(theme.text);
-    drawLine(0, {"time", "cpu", hasSources ? "source and task" : "task", "name", "text   (" + scope + ')'},
-             palette().color(QPalette::Window));
+    drawNextLine(headings(), palette().color(QPalette::Window));
+
     const auto current = currentPosition();
-    int line = 1;
-    for (std::size_t position = firstShown(); position < std::min(count(), firstShown() + linesShown() + 1); ++position)
-        drawLine(line++, cellsAt(position),
-                 position == current ? theme.tinted(theme.accent, 0.3)
-                                     : palette().color(position % 2 == 0 ? QPalette::Base : QPalette::AlternateBase));
+    const QColor currentBackground = theme.tinted(theme.accent, 0.3);
+    const std::size_t end = std::min(count(), firstShown() + linesShown() + 1);
+    for (std::size_t position = firstShown(); position < end; ++position)
+        drawNextLine(cellsAt(position), position == current ? currentBackground : backgroundOf(position));
 }
 
 void EventsPanel::resizeEvent(QResizeEvent*)
@@ -175,24 +257,40 @@ void EventsPanel::choose(std::size_t position)
 
 void EventsPanel::mousePressEvent(QMouseEvent* event)
 {
-    if (const int line = int(event->position().y()) / lineHeight(); line > 0)
+    // The headings are on line 0.
+    const int line = int(event->position().y()) / lineHeight();
+    if (line > 0)
         choose(firstShown() + std::size_t(line - 1));
 }
 
 void EventsPanel::keyPressEvent(QKeyEvent* event)
 {
     const auto current = currentPosition();
-    const std::size_t step = event->key() == Qt::Key_PageUp || event->key() == Qt::Key_PageDown ? linesShown() : 1;
-    if (event->matches(QKeySequence::Copy) && current)
-        QGuiApplication::clipboard()->setText(cellsAt(*current).join('\t'));
-    else if (event->key() == Qt::Key_Down || event->key() == Qt::Key_PageDown)
+    if (event->matches(QKeySequence::Copy) && current) {
+        copy(m_events[*current]);
+        return;
+    }
+
+    const bool isByPage = event->key() == Qt::Key_PageUp || event->key() == Qt::Key_PageDown;
+    const std::size_t step = isByPage ? linesShown() : 1;
+    switch (event->key()) {
+    case Qt::Key_Down:
+    case Qt::Key_PageDown:
         choose(current ? std::min(*current + step, count() - 1) : firstShown());
-    else if (event->key() == Qt::Key_Up || event->key() == Qt::Key_PageUp)
+        break;
+    case Qt::Key_Up:
+    case Qt::Key_PageUp:
         choose(current ? *current - std::min(*current, step) : firstShown());
-    else if (event->key() == Qt::Key_Home || event->key() == Qt::Key_End)
-        choose(event->key() == Qt::Key_Home ? 0 : count() - 1);
-    else
+        break;
+    case Qt::Key_Home:
+        choose(0);
+        break;
+    case Qt::Key_End:
+        choose(count() - 1);
+        break;
+    default:
         QAbstractScrollArea::keyPressEvent(event);
+    }
 }
 
 } // namespace tickscope

@@ -24,7 +24,9 @@ void HistogramPane::setSource(const Source& source, const Source& before)
     m_binJob.cancel();
     if (!source) {
         m_job.cancel();
-        if (std::exchange(m_distribution, nullptr) || hasFailed())
+        const bool showsSomething = m_distribution || hasFailed();
+        m_distribution = nullptr;
+        if (showsSomething)
             setData({});
         return;
     }

@@ -20,7 +20,7 @@ public:
 
     explicit HistogramPane(Session& session, QWidget* parent = nullptr);
 
-    /// `before` is for a comparison, and may be unset. With no source, it is empty.
+    /// `before` gives the baseline's samples, and may be unset. With no `source`, the histogram is empty.
     void setSource(const Source& source, const Source& before = {});
 
 private:

@@ -3,14 +3,14 @@
 #include <QMetaObject>
 #include <QVBoxLayout>
 
-#include <utility>
-
 namespace tickscope {
 
 void LazyPanel::invalidate()
 {
-    if (!std::exchange(m_isStale, true))
-        QMetaObject::invokeMethod(this, &LazyPanel::refreshIfStale, Qt::QueuedConnection);
+    if (m_isStale)
+        return;
+    m_isStale = true;
+    QMetaObject::invokeMethod(this, &LazyPanel::refreshIfStale, Qt::QueuedConnection);
 }
 
 void LazyPanel::setContent(QWidget* content)
@@ -28,8 +28,10 @@ void LazyPanel::showEvent(QShowEvent*)
 
 void LazyPanel::refreshIfStale()
 {
-    if (isVisible() && std::exchange(m_isStale, false))
-        refresh();
+    if (!isVisible() || !m_isStale)
+        return;
+    m_isStale = false;
+    refresh();
 }
 
 } // namespace tickscope

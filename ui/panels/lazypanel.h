@@ -20,9 +20,11 @@ public:
 
 protected:
     Session& session() const { return m_session; }
+
     /// Calls refresh() once, as soon as the panel is visible and the signals of this moment have all been sent.
     void invalidate();
     virtual void refresh() = 0;
+
     /// Fills the panel with one widget.
     void setContent(QWidget* content);
     void showEvent(QShowEvent* event) override;

@@ -11,7 +11,6 @@
 #include <QHBoxLayout>
 #include <QLabel>
 #include <QLineEdit>
-#include <QLocale>
 #include <QObject>
 #include <QSignalBlocker>
 #include <QSizePolicy>
@@ -22,11 +21,13 @@
 
 #include <algorithm>
 #include <functional>
+#include <optional>
 
 namespace tickscope {
 
 namespace {
 
+/// Ties an editor to one option of the workspace.
 class Binding {
 public:
     Binding(Session& session, const OptionSpec& option)
@@ -78,7 +79,7 @@ QWidget* makeMicroseconds(const Binding& binding, const OptionSpec& option)
     return box;
 }
 
-/// A text, with those that the user gave it for other traces to pick from.
+/// A field for a text, which also offers the values that the user gave for other traces.
 QWidget* makeOffering(const Binding& binding, const OptionSpec& option)
 {
     auto* box = new QComboBox;
@@ -140,16 +141,43 @@ QWidget* makeText(const Binding& binding, const OptionSpec& option)
     return edit;
 }
 
+QWidget* makeEditor(const Binding& binding, const OptionSpec& option)
+{
+    if (option.type == OptionType::Microseconds)
+        return makeMicroseconds(binding, option);
+    if (option.type == OptionType::Choice)
+        return makeChoice(binding, option);
+    if (option.type == OptionType::Flag)
+        return makeFlag(binding, option);
+    if (option.recall == Recall::Offered)
+        return makeOffering(binding, option);
+    return makeText(binding, option);
+}
+
+/// The least width of an editor, in characters.
+int leastCharacters(OptionType type)
+{
+    if (type == OptionType::Count)
+        return 6;
+    if (type == OptionType::Hertz)
+        return 22;
+    return 15;
+}
+
+int widthFor(const QWidget& editor, const OptionSpec& option)
+{
+    const int character = editor.fontMetrics().averageCharWidth();
+    const int example = editor.fontMetrics().horizontalAdvance(toDisplayText(option.example));
+    const int padding = 4 * character;
+    const int arrow = option.recall == Recall::Offered ? 3 * character : 0;
+    return std::max(leastCharacters(option.type) * character, example + padding + arrow);
+}
+
 } // namespace
 
 QWidget* makeOptionEditor(Session& session, const OptionSpec& option)
 {
-    const auto make = option.type == OptionType::Microseconds ? makeMicroseconds
-                    : option.type == OptionType::Choice       ? makeChoice
-                    : option.type == OptionType::Flag         ? makeFlag
-                    : option.recall == Recall::Offered        ? makeOffering
-                                                              : makeText;
-    QWidget* editor = make(Binding(session, option), option);
+    QWidget* editor = makeEditor(Binding(session, option), option);
     editor->setObjectName(toDisplayText(option.name));
     editor->setAccessibleName(toDisplayText(option.label));
     editor->setToolTip(plainTip(toDisplayText(option.help) + " (--" + toDisplayText(option.name) + ")"));
@@ -165,11 +193,7 @@ QWidget* makeLabelledEditor(Session& session, const OptionSpec& option)
     QWidget* editor = makeOptionEditor(session, option);
     if (option.type != OptionType::Flag) {
         layout->addWidget(new QLabel(toDisplayText(option.label)));
-        const int character = editor->fontMetrics().averageCharWidth();
-        const int example = editor->fontMetrics().horizontalAdvance(toDisplayText(option.example));
-        const int arrow = option.recall == Recall::Offered ? 3 * character : 0;
-        const int least = option.type == OptionType::Count ? 6 : option.type == OptionType::Hertz ? 22 : 15;
-        editor->setFixedWidth(std::max(least * character, example + 4 * character + arrow));
+        editor->setFixedWidth(widthFor(*editor, option));
     }
 
     layout->addWidget(editor);

@@ -8,7 +8,8 @@ namespace tickscope {
 
 /// A control that keeps one of the workspace's options, built from its OptionSpec.
 QWidget* makeOptionEditor(Session& session, const OptionSpec& option);
-/// The same, after its label, for a toolbar.
+
+/// That control after its label, for a toolbar.
 QWidget* makeLabelledEditor(Session& session, const OptionSpec& option);
 
 } // namespace tickscope

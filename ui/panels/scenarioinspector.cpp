@@ -1,8 +1,6 @@
 #include "panels/scenarioinspector.h"
 
-#include "analysis/calls/trees.h"
-#include "common/strings.h"
-#include "common/theme.h"
+#include "analysis/calls/diagram.h"
 #include "panels/diagramview.h"
 #include "panels/histogrampane.h"
 #include "panels/tableview.h"
@@ -17,16 +15,52 @@
 #include <algorithm>
 #include <memory>
 #include <utility>
+#include <vector>
 
 namespace tickscope {
+
+namespace {
+
+constexpr std::size_t mostBoxes = 300;
+
+/// The rows of the call tree to select and to scroll to.
+struct FoundRows {
+    std::optional<std::uint32_t> ofNode;
+    std::optional<std::uint32_t> marked;
+};
+
+std::optional<std::uint32_t> findNumbered(const ScenarioSet& scenarioSet, std::size_t number)
+{
+    const auto found = std::ranges::find(scenarioSet.scenarios, number, &Scenario::number);
+    if (found == scenarioSet.scenarios.end())
+        return std::nullopt;
+    return std::uint32_t(found - scenarioSet.scenarios.begin());
+}
+
+HistogramPane::Source durationsOf(const ScenarioSetPointer& scenarioSet, const CallChoice& call)
+{
+    if (!scenarioSet)
+        return {};
+
+    return [scenarioSet, call](const Progress& progress) {
+        const bool isTimed = scenarioSet->trace->callTicksPerSecond.has_value();
+        Distribution durations = isTimed ? scenarioSet->durationsOf(call.position, progress) : Distribution{"untimed"};
+        durations.trace = call.trace;
+        return durations;
+    };
+}
+
+} // namespace
 
 struct ScenarioInspector::Request {
     PlacedTrace placed;
     std::optional<TimeRange> range;
     Options options;
     Subject subject;
+
     /// The number of the scenario to show beside it, or 0.
     std::size_t other = 0;
+
     std::optional<TraceScope> baseline;
 };
 
@@ -36,35 +70,14 @@ ScenarioInspector::ScenarioInspector(Session& session)
     , m_diagram(new DiagramView(session))
     , m_histogram(new HistogramPane(session))
     , m_other(new QSpinBox)
+    , m_slowest(new QPushButton("Go to slowest"))
     , m_job([this](const QString& message) { present({.caption = message}); })
+    , m_rowJob([this, &session](const QString& cause) {
+        m_tree->setCurrentRow(std::nullopt);
+        emit session.messages.status("The call's row in the tree was not found: " + cause);
+    })
 {
-    m_tree->setObjectName("scenario-tree");
-    auto* slowest = new QPushButton("Go to slowest");
-    m_slowest = slowest;
-    m_other->setAccessibleName("Scenario to show beside this one");
-    m_other->setToolTip("Show another scenario beside this one, with the calls that differ marked");
-    m_other->setSpecialValueText("side by side: off");
-    m_other->setPrefix("beside no. ");
-    m_other->setKeyboardTracking(false);
-    m_tree->addControl(slowest);
-    m_tree->addControl(m_other);
-
-    auto* exportButton = new QToolButton;
-    exportButton->setText("Export &diagram…");
-    auto* tabs = new QTabWidget;
-    tabs->setDocumentMode(true);
-    tabs->setTabPosition(QTabWidget::South);
-    tabs->addTab(m_tree, "Call tree");
-    tabs->addTab(m_diagram, "Diagram");
-    tabs->addTab(m_histogram, "Histogram");
-    tabs->setCornerWidget(exportButton, Qt::BottomRightCorner);
-    setContent(tabs);
-
-    const auto recompute = [this] {
-        m_job.cancel();
-        m_tree->markStale();
-        invalidate();
-    };
+    createWidgets();
 
     connect(&session.workspace, &Workspace::tracesAboutToChange, this, [this] {
         m_job.cancel();
@@ -73,86 +86,121 @@ ScenarioInspector::ScenarioInspector(Session& session)
     });
     // Other options make other scenarios of the same numbers.
     connect(&session.workspace, &Workspace::optionChanged, this, [this] { m_other->setValue(0); });
-    connect(&session.workspace, &Workspace::baselineChanged, this, recompute);
-    connect(&session.workspace, &Workspace::offsetsChanged, this, recompute);
-    connect(&session.selection, &SelectionModel::rangeChanged, this, recompute);
+    connect(&session.workspace, &Workspace::baselineChanged, this, &ScenarioInspector::recompute);
+    connect(&session.workspace, &Workspace::offsetsChanged, this, &ScenarioInspector::recompute);
+    connect(&session.selection, &SelectionModel::rangeChanged, this, &ScenarioInspector::recompute);
     connect(&session.selection, &SelectionModel::callChanged, this, &ScenarioInspector::followCall);
-    connect(m_other, &QSpinBox::valueChanged, this, recompute);
-    connect(slowest, &QPushButton::clicked, this, &ScenarioInspector::goToSlowest);
-    connect(exportButton, &QToolButton::clicked, m_diagram, &DiagramView::exportDiagram);
+
+    connect(m_other, &QSpinBox::valueChanged, this, &ScenarioInspector::recompute);
+    connect(m_slowest, &QPushButton::clicked, this, &ScenarioInspector::goToSlowest);
     connect(m_diagram, &DiagramView::nodeChosen, this, &ScenarioInspector::chooseNode);
-    connect(m_tree, &TableView::rowsShown, this, [this] {
-        showNode();
-        if (const auto& call = this->session().selection.call();
-            call && call->run && call->position.node.value_or(0) == 0)
-            m_tree->scrollToMarkedRow();
-    });
-    connect(m_tree, &TableView::rowChosen, this, [this](std::uint32_t row) {
-        if (const auto position = m_tree->table()->link(row).position; position && position->node)
-            chooseNode(*position->node);
-    });
-    connect(m_tree, &TableView::rowActivated, this, [this](std::uint32_t row) {
-        if (const Link link = m_tree->table()->link(row); link.range && m_subject)
-            this->session().goTo(Item{m_subject->trace, {*link.range, link.row, link.depth}});
-    });
+    connect(m_tree, &TableView::rowsShown, this, [this] { showNode(Cause::RowsShown); });
+    connect(m_tree, &TableView::rowChosen, this, &ScenarioInspector::chooseRow);
+    connect(m_tree, &TableView::rowActivated, this, &ScenarioInspector::activateRow);
     followCall();
 }
 
-void ScenarioInspector::followCall()
+void ScenarioInspector::createWidgets()
 {
-    const auto& call = session().selection.call();
-    const auto subject = call ? std::optional(Subject{call->trace, call->position.shape, call->run}) : std::nullopt;
-    if (subject == m_subject) {
-        showNode();
-        return;
-    }
+    m_tree->setObjectName("scenario-tree");
+    m_other->setAccessibleName("Scenario to show beside this one");
+    m_other->setToolTip("Show another scenario beside this one, with the calls that differ marked");
+    m_other->setSpecialValueText("side by side: off");
+    m_other->setPrefix("beside no. ");
+    m_other->setKeyboardTracking(false);
+    m_tree->addControl(m_slowest);
+    m_tree->addControl(m_other);
 
-    m_subject = subject;
+    auto* exportButton = new QToolButton;
+    exportButton->setText("Export &diagram…");
+    connect(exportButton, &QToolButton::clicked, m_diagram, &DiagramView::exportDiagram);
+
+    auto* tabs = new QTabWidget;
+    tabs->setDocumentMode(true);
+    tabs->setTabPosition(QTabWidget::South);
+    tabs->addTab(m_tree, "Call tree");
+    tabs->addTab(m_diagram, "Diagram");
+    tabs->addTab(m_histogram, "Histogram");
+    tabs->setCornerWidget(exportButton, Qt::BottomRightCorner);
+    setContent(tabs);
+}
+
+void ScenarioInspector::recompute()
+{
     m_job.cancel();
     m_tree->markStale();
     invalidate();
 }
 
+void ScenarioInspector::followCall()
+{
+    std::optional<Subject> subject;
+    if (const auto& call = session().selection.call())
+        subject = Subject{call->trace, call->position.shape, call->run};
+    if (subject == m_subject) {
+        showNode(Cause::NodeChanged);
+        return;
+    }
+
+    m_subject = subject;
+    m_rowJob.cancel();
+    recompute();
+}
+
 ScenarioInspector::Result ScenarioInspector::inspect(const Request& request, const Progress& progress)
 {
-    constexpr std::size_t mostBoxes = 300;
-    const auto mineOf = [&](const PlacedTrace& placed, std::optional<TimeRange> range) {
+    const auto scenariosOf = [&](const PlacedTrace& placed, std::optional<TimeRange> range) {
         return findScenarios({*placed.trace, placed.ownRange(range), request.options, progress});
     };
-    const ScenarioSetPointer scenarioSet = mineOf(request.placed, request.range);
+    const ScenarioSetPointer scenarioSet = scenariosOf(request.placed, request.range);
     const auto scenario = scenarioSet->find(request.subject.shape);
     if (!scenario)
         return {.caption = "That scenario does not occur in the selection."};
-    Result result{scenarioSet, *scenario, nullptr, QString("Scenario %1").arg(scenarioSet->scenarios[*scenario].number),
-                  makeDiagram(*scenarioSet, *scenario, mostBoxes)};
 
-    ScenarioSetPointer earlier;
-    for (const PlacedTrace& placed : request.baseline.value_or(TraceScope{}).traces)
-        earlier = !earlier && placed.trace->hasCalls() ? mineOf(placed, request.baseline->range) : earlier;
-    const auto counterpart = earlier ? findCounterpart(*scenarioSet, *scenario, *earlier) : std::nullopt;
-    if (earlier && earlier->find(request.subject.shape))
-        result.earlier = earlier;
+    ScenarioSetPointer baseline;
+    if (request.baseline) {
+        const std::vector<PlacedTrace>& traces = request.baseline->traces;
+        const auto withCalls = std::ranges::find_if(traces, &Trace::hasCalls, &PlacedTrace::trace);
+        if (withCalls != traces.end())
+            baseline = scenariosOf(*withCalls, request.baseline->range);
+    }
+
+    const bool isInBaseline = baseline && baseline->find(request.subject.shape);
+    return {
+        .scenarioSet = scenarioSet,
+        .scenario = *scenario,
+        .tree = std::make_shared<const Table>(makeTree(request, {scenarioSet, *scenario}, baseline)),
+        .caption = QString("Scenario %1").arg(scenarioSet->scenarios[*scenario].number),
+        .diagram = makeDiagram(*scenarioSet, *scenario, mostBoxes),
+        .earlier = isInBaseline ? baseline : nullptr,
+    };
+}
+
+/// Sets the scenario beside the first of these that there is: the other scenario that the user asked for, the run
+/// that was clicked, and its counterpart in the baseline.
+Table ScenarioInspector::makeTree(const Request& request, const ScenarioReference& scenario,
+                                  const ScenarioSetPointer& baseline)
+{
+    const ScenarioSetPointer& scenarioSet = scenario.set;
+    const auto other = findNumbered(*scenarioSet, request.other);
     const auto run = request.subject.run ? scenarioSet->locate(*request.subject.run) : std::nullopt;
+    const auto counterpart = baseline ? findCounterpart(*scenarioSet, scenario.index, *baseline) : std::nullopt;
 
     Table tree;
-    const auto other = std::uint32_t(std::ranges::find(scenarioSet->scenarios, request.other, &Scenario::number)
-                                     - scenarioSet->scenarios.begin());
-    const bool hasOther = other < scenarioSet->scenarios.size();
-    if (hasOther && other != scenario) {
-        tree = compareScenarios(scenarioSet, other, scenarioSet, *scenario, false);
+    if (other && other != scenario.index) {
+        tree = compareScenarios({scenarioSet, *other}, scenario, false);
     } else if (run) {
         tree = explainOccurrence(scenarioSet, run->occurrence);
     } else if (counterpart) {
-        tree = compareScenarios(earlier, *counterpart, scenarioSet, *scenario, true);
+        tree = compareScenarios({baseline, *counterpart}, scenario, true);
     } else {
-        tree = scenarioTree(scenarioSet, *scenario);
-        tree.note = earlier ? "It is new: the baseline has nothing with its root." : "";
+        tree = scenarioTree(scenarioSet, scenario.index);
+        tree.note = baseline ? "It is new: the baseline has nothing with its root." : "";
     }
 
-    if (request.other > 0 && !hasOther)
+    if (request.other > 0 && !other)
         tree.note = fmt::format("Scenario {} does not occur in the selection.", request.other);
-    result.tree = std::make_shared<const Table>(std::move(tree));
-    return result;
+    return tree;
 }
 
 void ScenarioInspector::refresh()
@@ -164,8 +212,13 @@ void ScenarioInspector::refresh()
     }
 
     const Request request{
-        workspace.traces()[m_subject->trace], session().selection.range(), workspace.options(), *m_subject,
-        std::size_t(m_other->value()),        workspace.baseline()};
+        .placed = workspace.traces()[m_subject->trace],
+        .range = session().selection.range(),
+        .options = workspace.options(),
+        .subject = *m_subject,
+        .other = std::size_t(m_other->value()),
+        .baseline = workspace.baseline(),
+    };
     m_job.start([request](Progress& progress) { return inspect(request, progress); },
                 [this](Result result) { present(std::move(result)); });
 }
@@ -186,40 +239,79 @@ void ScenarioInspector::present(Result result)
     m_tree->setTable(m_result.tree, m_result.caption);
 }
 
-void ScenarioInspector::showNode()
+bool ScenarioInspector::isShown(const CallChoice& call) const
 {
+    return m_result.scenarioSet && m_result.scenarioSet->find(call.position.shape) == m_result.scenario;
+}
+
+void ScenarioInspector::showNode(Cause cause)
+{
+    m_rowJob.cancel();
     const auto& call = session().selection.call();
-    const TablePointer tree = m_tree->table();
-    if (!call || !m_result.scenarioSet || !tree
-        || m_result.scenarioSet->find(call->position.shape) != m_result.scenario) {
+    if (!call || !isShown(*call) || !m_tree->table()) {
         m_charted.reset();
         m_histogram->setSource({});
         return;
     }
 
-    m_tree->selectRow([&](std::uint32_t row) { return tree->link(row).position == call->position; });
+    findRowOf(*call, cause);
     m_diagram->markNode(call->position.node);
-    if (std::exchange(m_charted, call->position) == call->position)
-        return;
-    const auto sourceOf = [call = *call](const ScenarioSetPointer& scenarioSet) -> HistogramPane::Source {
-        return [scenarioSet, call](const Progress& progress) {
-            Distribution durations = scenarioSet->trace->callTicksPerSecond
-                                       ? scenarioSet->durationsOf(call.position, progress)
-                                       : Distribution{"untimed"};
-            durations.trace = call.trace;
-            return durations;
-        };
+    chartDurationsOf(*call);
+}
+
+void ScenarioInspector::findRowOf(const CallChoice& call, Cause cause)
+{
+    // Of a run as a whole, the row to see first is the marked one, which accounts for most of its excess.
+    const bool isWholeRun = call.run && call.position.node.value_or(0) == 0;
+    const bool wantsMarked = isWholeRun && cause == Cause::RowsShown;
+
+    const auto work = [shown = m_tree->shownRows(), position = call.position, wantsMarked](Progress& progress) {
+        const TableRows& rows = *shown.content.table->rows;
+        const auto isOfNode = [&](std::uint32_t row) { return rows.link(row).position == position; };
+        const auto isMarked = [&](std::uint32_t row) { return rows.isMarked(row); };
+
+        FoundRows found{.ofNode = shown.findToSelect(isOfNode, progress)};
+        if (wantsMarked)
+            found.marked = shown.findFirst(isMarked, progress);
+        return found;
     };
-    m_histogram->setSource(sourceOf(m_result.scenarioSet), m_result.earlier ? sourceOf(m_result.earlier) : nullptr);
+    m_rowJob.start(work, [this](const FoundRows& found) {
+        m_tree->setCurrentRow(found.ofNode);
+        if (found.marked)
+            m_tree->scrollToRow(*found.marked);
+    });
+}
+
+void ScenarioInspector::chartDurationsOf(const CallChoice& call)
+{
+    if (m_charted == call.position)
+        return;
+    m_charted = call.position;
+    m_histogram->setSource(durationsOf(m_result.scenarioSet, call), durationsOf(m_result.earlier, call));
+}
+
+void ScenarioInspector::chooseRow(std::uint32_t row)
+{
+    m_rowJob.cancel();
+    const auto position = m_tree->table()->rows->link(row).position;
+    if (position && position->node)
+        chooseNode(*position->node);
+}
+
+void ScenarioInspector::activateRow(std::uint32_t row)
+{
+    const Link link = m_tree->table()->rows->link(row);
+    if (link.range && m_subject)
+        session().goTo(Item{m_subject->trace, {*link.range, link.row, link.depth}});
 }
 
 void ScenarioInspector::chooseNode(std::uint32_t node)
 {
     auto call = session().selection.call();
-    if (!call || !m_result.scenarioSet || m_result.scenarioSet->find(call->position.shape) != m_result.scenario)
+    if (!call || !isShown(*call))
         return;
-    call->position.node = node;
 
+    call->position.node = node;
     session().selection.setCall(call);
 }
 
@@ -227,11 +319,12 @@ void ScenarioInspector::goToSlowest()
 {
     if (!m_result.scenarioSet || !m_subject)
         return;
+
     const ScenarioSet& scenarioSet = *m_result.scenarioSet;
+    const std::size_t slowest = scenarioSet.scenarios[m_result.scenario].slowestOccurrence;
+    const Item item{m_subject->trace, scenarioSet.locationOf(scenarioSet.occurrences[slowest])};
     m_other->setValue(0);
-    session().goTo(Item{
-        m_subject->trace,
-        scenarioSet.locationOf(scenarioSet.occurrences[scenarioSet.scenarios[m_result.scenario].slowestOccurrence])});
+    session().goTo(item);
 }
 
 } // namespace tickscope

@@ -1,7 +1,8 @@
 #pragma once
 
-#include "export/diagram.h"
+#include "analysis/calls/trees.h"
 #include "panels/lazypanel.h"
+#include "table/diagram.h"
 
 #include <QString>
 #include <QWidget>
@@ -9,6 +10,7 @@
 #include <cstdint>
 #include <optional>
 
+class QPushButton;
 class QSpinBox;
 
 namespace tickscope {
@@ -41,15 +43,29 @@ private:
         TablePointer tree;
         QString caption;
         Diagram diagram;
-        /// The baseline's counterpart, if it has the same shape.
+
+        /// The baseline's scenarios, if one of them has the same shape.
         ScenarioSetPointer earlier;
     };
 
+    /// Why the row of the selected node has to be found again.
+    enum class Cause : std::uint8_t { NodeChanged, RowsShown };
+
     static Result inspect(const Request& request, const Progress& progress);
+    static Table makeTree(const Request& request, const ScenarioReference& scenario,
+                          const ScenarioSetPointer& baseline);
+
+    void createWidgets();
+    void recompute();
     void refresh() override;
     void present(Result result);
     void followCall();
-    void showNode();
+    bool isShown(const CallChoice& call) const;
+    void showNode(Cause cause);
+    void findRowOf(const CallChoice& call, Cause cause);
+    void chartDurationsOf(const CallChoice& call);
+    void chooseRow(std::uint32_t row);
+    void activateRow(std::uint32_t row);
     void chooseNode(std::uint32_t node);
     void goToSlowest();
 
@@ -57,11 +73,15 @@ private:
     DiagramView* m_diagram;
     HistogramPane* m_histogram;
     QSpinBox* m_other;
-    QWidget* m_slowest;
+    QPushButton* m_slowest;
     std::optional<Subject> m_subject;
     Result m_result;
+
+    /// What the histogram is of.
     std::optional<CallPosition> m_charted;
+
     Job m_job;
+    Job m_rowJob;
 };
 
 } // namespace tickscope

@@ -5,17 +5,70 @@
 #include <QFont>
 
 #include <algorithm>
+#include <limits>
+#include <utility>
 
 namespace tickscope {
 
 namespace {
 
+constexpr std::uint32_t notShown = std::numeric_limits<std::uint32_t>::max();
+constexpr qsizetype longestText = 1000;
+
+QVariant toolTipOf(const Table& table, const Cell& cell, std::size_t column)
+{
+    if (isEmpty(cell))
+        return {};
+    const std::string text = table.heading(column) + ": " + table.exactText(cell, column);
+    return plainTip(toDisplayText(text).left(longestText));
+}
+
+QFont boldFont()
+{
+    QFont font;
+    font.setBold(true);
+    return font;
+}
+
 QVariant alignmentOf(const TableColumn& column)
 {
-    return int((column.unit == Unit::Text ? Qt::AlignLeft : Qt::AlignRight) | Qt::AlignVCenter);
+    const Qt::Alignment side = column.unit == Unit::Text ? Qt::AlignLeft : Qt::AlignRight;
+    return int(side | Qt::AlignVCenter);
 }
 
 } // namespace
+
+TableModel::Content TableModel::Content::arranged(const TablePointer& table, const Arrangement& arrangement,
+                                                  const Progress& progress)
+{
+    Content content{.table = table, .folded = arrangement.folded};
+    if (arrangement.changesNothing())
+        return content;
+
+    std::vector<std::uint32_t> order = arrangeRows(*table, arrangement, progress);
+    std::vector<std::uint32_t> places(table->rowCount(), notShown);
+    for (std::uint32_t place = 0; place < order.size(); ++place)
+        places[order[place]] = place;
+
+    content.order = std::make_shared<const std::vector<std::uint32_t>>(std::move(order));
+    content.places = std::make_shared<const std::vector<std::uint32_t>>(std::move(places));
+    return content;
+}
+
+std::size_t TableModel::Content::size() const
+{
+    if (order)
+        return order->size();
+    return table ? table->rowCount() : 0;
+}
+
+std::optional<int> TableModel::Content::shownRow(std::uint32_t tableRow) const
+{
+    const std::uint32_t place = places ? (*places)[tableRow] : tableRow;
+    if (place == notShown || place >= mostRows)
+        return std::nullopt;
+    return int(place);
+}
 
 void TableModel::setContent(Content content)
 {
@@ -42,52 +95,62 @@ const Cells& TableModel::cellsAt(int row) const
         return known->second;
     if (m_recentRows.size() >= mostRemembered)
         m_recentRows.clear();
-    return m_recentRows[row] = m_content.table->row(m_content.tableRow(std::size_t(row)));
+
+    Cells cells = m_content.table->row(m_content.tableRow(std::size_t(row)));
+    return m_recentRows.emplace(row, std::move(cells)).first->second;
 }
 
-TableModel::Fold TableModel::foldAt(int row) const
+TableModel::Fold TableModel::foldAt(int row, const TreeLayout& tree) const
 {
     const Table& table = *m_content.table;
     const std::uint32_t own = m_content.tableRow(std::size_t(row));
-    const std::size_t depth = table.tree.value_or(TreeHint{}).depth;
-    if (own + 1 == table.rowCount || table.row(own + 1)[depth] <= cellsAt(row)[depth])
+
+    // In preorder, a row's first child is the next row.
+    const bool isLast = own + 1 == table.rowCount();
+    const bool hasChild = !isLast && table.row(own + 1)[tree.depth] > cellsAt(row)[tree.depth];
+    if (!hasChild)
         return Leaf;
     return m_content.folded.contains(own) ? Folded : Open;
+}
+
+/// Only the cells that are a tree's labels have a depth and a fold.
+QVariant TableModel::treeData(const QModelIndex& index, int role) const
+{
+    const auto& tree = m_content.table->layout.tree;
+    if (!tree || tree->label != std::size_t(index.column()))
+        return {};
+    if (role == FoldRole)
+        return int(foldAt(index.row(), *tree));
+    return qint64(std::get<std::int64_t>(cellsAt(index.row())[tree->depth]));
 }
 
 QVariant TableModel::data(const QModelIndex& index, int role) const
 {
     if (!index.isValid())
         return {};
+
     const Table& table = *m_content.table;
+    const std::uint32_t row = m_content.tableRow(std::size_t(index.row()));
     const auto column = std::size_t(index.column());
-    const Cells& cells = cellsAt(index.row());
-    const bool isTreeLabel = table.tree && table.tree->label == column;
+    const Cell& cell = cellsAt(index.row())[column];
     switch (role) {
     case Qt::DisplayRole:
-        return toDisplayText(table.readableText(cells, column)).left(1000);
+        return toDisplayText(table.readableText(row, column, cell)).left(longestText);
     case ExactRole:
-        return toDisplayText(table.exactText(cells[column], column));
+        return toDisplayText(table.exactText(cell, column));
     case Qt::ToolTipRole:
-        return cells[column].index() == 0
-                 ? QVariant()
-                 : plainTip(
-                     toDisplayText(table.heading(column) + ": " + table.exactText(cells[column], column)).left(1000));
+        return toolTipOf(table, cell, column);
     case Qt::TextAlignmentRole:
         return alignmentOf(table.columns[column]);
-    case Qt::FontRole: {
-        QFont bold;
-        bold.setBold(true);
-        return table.isMarked && table.isMarked(cells) ? bold : QVariant();
-    }
-
+    case Qt::FontRole:
+        return table.rows->isMarked(row) ? boldFont() : QVariant();
     case PercentRole:
-        return table.columns[column].unit == Unit::Percent ? table.number(cells[column], column).value_or(0)
-                                                           : QVariant();
+        if (table.columns[column].unit != Unit::Percent)
+            return {};
+        return table.number(cell, column).value_or(0);
     case DepthRole:
-        return isTreeLabel ? qint64(std::get<std::int64_t>(cells[table.tree->depth])) : QVariant();
     case FoldRole:
-        return isTreeLabel ? int(foldAt(index.row())) : QVariant();
+        return treeData(index, role);
     default:
         return {};
     }

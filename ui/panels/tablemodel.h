@@ -8,6 +8,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <set>
 #include <unordered_map>
 #include <vector>
@@ -21,20 +22,33 @@ class TableModel : public QAbstractTableModel {
 public:
     enum Role : std::uint16_t { PercentRole = Qt::UserRole, DepthRole, FoldRole, ExactRole };
     enum Fold : std::uint8_t { Leaf, Open, Folded };
+
     /// A view's height in pixels must fit an int.
     static constexpr std::size_t mostRows = 20'000'000;
 
+    using RowList = std::shared_ptr<const std::vector<std::uint32_t>>;
+
     struct Content {
         TablePointer table;
-        /// Null for all the rows, as they are.
-        std::shared_ptr<const std::vector<std::uint32_t>> order;
+
+        /// The table's row at each shown row. Null if all the rows are shown as they are.
+        RowList order;
+
+        /// The reverse of `order`, so that a row is found without a search. Null where that is.
+        RowList places;
         std::set<std::uint32_t> folded;
 
-        std::size_t size() const { return order ? order->size() : table ? table->rowCount : 0; }
+        /// This goes through every row.
+        static Content arranged(const TablePointer& table, const Arrangement& arrangement, const Progress& progress);
+
+        std::size_t size() const;
         std::uint32_t tableRow(std::size_t shownRow) const
         {
             return order ? (*order)[shownRow] : std::uint32_t(shownRow);
         }
+
+        /// Unset for a row that is filtered out or folded away.
+        std::optional<int> shownRow(std::uint32_t tableRow) const;
     };
 
     using QAbstractTableModel::QAbstractTableModel;
@@ -49,7 +63,8 @@ public:
 
 private:
     const Cells& cellsAt(int row) const;
-    Fold foldAt(int row) const;
+    Fold foldAt(int row, const TreeLayout& tree) const;
+    QVariant treeData(const QModelIndex& index, int role) const;
 
     Content m_content;
     mutable std::unordered_map<int, Cells> m_recentRows;

@@ -30,7 +30,6 @@
 #include <QTableView>
 #include <QToolBar>
 #include <QVBoxLayout>
-#include <QWidgetList>
 
 #include <algorithm>
 #include <memory>
@@ -41,8 +40,42 @@ namespace tickscope {
 
 namespace {
 
-/// Looking for a row among more would hold up the GUI thread.
-constexpr std::size_t mostSearched = 200'000;
+/// A table that comes within this many milliseconds replaces the last with no sign of waiting.
+constexpr int unnoticedDelay = 150;
+
+/// The room in a column beside its text, and the room for the arrow of the sorted column, in pixels.
+constexpr int columnPadding = 16;
+constexpr int sortArrowWidth = 16;
+
+QFontMetrics boldMetrics(QFont font)
+{
+    font.setBold(true);
+    return QFontMetrics(font);
+}
+
+QVBoxLayout* makeTightLayout(QWidget* owner)
+{
+    auto* layout = new QVBoxLayout(owner);
+    layout->setContentsMargins({});
+    layout->setSpacing(0);
+    return layout;
+}
+
+/// The view's rows from `begin` up to, but not including, `end`.
+struct ShownRange {
+    std::size_t begin = 0;
+    std::size_t end = 0;
+};
+
+std::vector<std::uint32_t> tableRowsIn(const TableModel::Content& content, const std::vector<ShownRange>& ranges)
+{
+    std::vector<std::uint32_t> rows;
+    for (const ShownRange& range : ranges) {
+        for (std::size_t shownRow = range.begin; shownRow < range.end; ++shownRow)
+            rows.push_back(content.tableRow(shownRow));
+    }
+    return rows;
+}
 
 bool haveSameColumns(const TablePointer& a, const TablePointer& b)
 {
@@ -59,8 +92,12 @@ protected:
         const bool beginsSelection = !selectionModel()->hasSelection() && (isEnter || event->key() == Qt::Key_Down);
         if (beginsSelection)
             selectRow(std::max(0, currentIndex().row()));
-        if (event->modifiers() == Qt::NoModifier && (event->key() == Qt::Key_Home || event->key() == Qt::Key_End))
-            selectRow(event->key() == Qt::Key_Home ? 0 : model()->rowCount() - 1);
+
+        const bool isPlain = event->modifiers() == Qt::NoModifier;
+        if (isPlain && event->key() == Qt::Key_Home)
+            selectRow(0);
+        else if (isPlain && event->key() == Qt::Key_End)
+            selectRow(model()->rowCount() - 1);
         else if (!beginsSelection || isEnter)
             QTableView::keyPressEvent(event);
     }
@@ -84,47 +121,14 @@ TableView::TableView(Session& session, QWidget* parent)
     auto* delegate = new CellDelegate(this);
     m_view->setModel(&m_model);
     m_view->setItemDelegate(delegate);
-    m_view->setAccessibleName("Rows");
-    m_view->setSelectionBehavior(QAbstractItemView::SelectRows);
-    m_view->setHorizontalScrollMode(QAbstractItemView::ScrollPerPixel);
-    m_view->setFrameShape(QFrame::NoFrame);
-    m_view->setShowGrid(false);
-    m_view->setWordWrap(false);
-    m_view->setAlternatingRowColors(true);
-    m_view->setTabKeyNavigation(false);
-    m_view->setAutoScroll(true);
-    m_view->setContextMenuPolicy(Qt::ActionsContextMenu);
-    m_view->verticalHeader()->hide();
-    m_view->verticalHeader()->setMinimumSectionSize(1);
-    m_view->verticalHeader()->setDefaultSectionSize(fontMetrics().height() + 4);
-    m_view->horizontalHeader()->setHighlightSections(false);
-    m_footer->setTextFormat(Qt::PlainText);
-    m_footer->setWordWrap(true);
-    m_footer->setContentsMargins(5, 2, 5, 2);
-    m_footer->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
-    m_remark->setTextFormat(Qt::PlainText);
-    m_remark->setAlignment(Qt::AlignCenter);
-    m_remark->setWordWrap(true);
-    m_remark->setForegroundRole(QPalette::PlaceholderText);
-    (new QVBoxLayout(m_view->viewport()))->addWidget(m_remark);
+    setUpRows();
+    setUpLabels();
     createTools();
-
-    auto* rows = new QWidget;
-    for (const auto& [owner, parts] :
-         {std::pair<QWidget*, QWidgetList>{rows, {m_view, m_total}}, {this, {m_tools, m_splitter, m_footer}}}) {
-        auto* layout = new QVBoxLayout(owner);
-        layout->setContentsMargins({});
-        layout->setSpacing(0);
-        for (QWidget* part : parts)
-            layout->addWidget(part, part == m_view || part == m_splitter ? 1 : 0);
-    }
-
-    m_splitter->addWidget(rows);
-    m_splitter->setChildrenCollapsible(false);
+    layOut();
     setFocusProxy(m_view);
 
     m_staleTimer.setSingleShot(true);
-    m_staleTimer.setInterval(150);
+    m_staleTimer.setInterval(unnoticedDelay);
     connect(&m_staleTimer, &QTimer::timeout, this, [this] {
         m_view->viewport()->setEnabled(false);
         m_total->setEnabled(false);
@@ -142,6 +146,55 @@ TableView::TableView(Session& session, QWidget* parent)
     });
 }
 
+void TableView::setUpRows()
+{
+    m_view->setAccessibleName("Rows");
+    m_view->setSelectionBehavior(QAbstractItemView::SelectRows);
+    m_view->setHorizontalScrollMode(QAbstractItemView::ScrollPerPixel);
+    m_view->setFrameShape(QFrame::NoFrame);
+    m_view->setShowGrid(false);
+    m_view->setWordWrap(false);
+    m_view->setAlternatingRowColors(true);
+    m_view->setTabKeyNavigation(false);
+    m_view->setAutoScroll(true);
+    m_view->setContextMenuPolicy(Qt::ActionsContextMenu);
+
+    m_view->verticalHeader()->hide();
+    m_view->verticalHeader()->setMinimumSectionSize(1);
+    m_view->verticalHeader()->setDefaultSectionSize(fontMetrics().height() + 4);
+    m_view->horizontalHeader()->setHighlightSections(false);
+}
+
+void TableView::setUpLabels()
+{
+    m_footer->setTextFormat(Qt::PlainText);
+    m_footer->setWordWrap(true);
+    m_footer->setContentsMargins(5, 2, 5, 2);
+    m_footer->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
+
+    m_remark->setTextFormat(Qt::PlainText);
+    m_remark->setAlignment(Qt::AlignCenter);
+    m_remark->setWordWrap(true);
+    m_remark->setForegroundRole(QPalette::PlaceholderText);
+    (new QVBoxLayout(m_view->viewport()))->addWidget(m_remark);
+}
+
+void TableView::layOut()
+{
+    auto* rows = new QWidget;
+    QVBoxLayout* rowsLayout = makeTightLayout(rows);
+    rowsLayout->addWidget(m_view, 1);
+    rowsLayout->addWidget(m_total);
+
+    QVBoxLayout* ownLayout = makeTightLayout(this);
+    ownLayout->addWidget(m_tools);
+    ownLayout->addWidget(m_splitter, 1);
+    ownLayout->addWidget(m_footer);
+
+    m_splitter->addWidget(rows);
+    m_splitter->setChildrenCollapsible(false);
+}
+
 void TableView::createTools()
 {
     m_filter->setPlaceholderText("Filter");
@@ -152,6 +205,7 @@ void TableView::createTools()
         m_arrangement.filter = text.toStdString();
         arrange();
     });
+
     const auto add = [this](const QString& text, const QKeySequence& key, auto act) {
         auto* action = new QAction(text, this);
         action->setShortcut(key);
@@ -161,17 +215,17 @@ void TableView::createTools()
         return action;
     };
 
-    m_outputActions = {add("Copy", QKeySequence::Copy, &TableView::copy),
-                       add("Export CSV…", {}, &TableView::exportCsv)};
-    m_outputActions[0]->setIcon(themedIcon("copy"));
-    m_outputActions[0]->setToolTip("Copy the table, or the rows that are selected (Ctrl+C)");
-    m_outputActions[1]->setIcon(themedIcon("export"));
-    m_outputActions[1]->setToolTip("Export the table as CSV (Ctrl+E)");
+    m_copyAction = add("Copy", QKeySequence::Copy, &TableView::copy);
+    m_copyAction->setIcon(themedIcon("copy"));
+    m_copyAction->setToolTip("Copy the table, or the rows that are selected (Ctrl+C)");
+    m_exportAction = add("Export CSV…", {}, &TableView::exportCsv);
+    m_exportAction->setIcon(themedIcon("export"));
+    m_exportAction->setToolTip("Export the table as CSV (Ctrl+E)");
     add("Sort by this column", QKeySequence("Ctrl+R"), [this] { sortBy(m_view->currentIndex().column()); });
     add("Fold or unfold", QKeySequence(Qt::Key_Space), [this] { toggleFold(m_view->currentIndex().row()); });
 
     m_tools->setIconSize({16, 16});
-    m_tools->addActions(m_outputActions);
+    m_tools->addActions({m_copyAction, m_exportAction});
     m_tools->addWidget(m_filter);
 }
 
@@ -180,15 +234,18 @@ void TableView::addControl(QWidget* control)
     m_tools->addWidget(control);
 }
 
-void TableView::setSideWidget(QWidget* widget, int stretch)
+void TableView::setSideWidget(QWidget* widget, int width)
 {
     m_splitter->addWidget(widget);
-    m_splitter->setSizes({100'000, 1000 * stretch});
+
+    // Sizes that are larger than any screen are shared out in proportion.
+    constexpr int scale = 1000;
+    m_splitter->setSizes({100 * scale, width * scale});
 }
 
 void TableView::setTable(TablePointer table, const QString& caption)
 {
-    if (table && !haveSameColumns(table, m_latest) && m_latest)
+    if (table && m_latest && !haveSameColumns(table, m_latest))
         m_arrangement.sortColumn.reset();
     m_arrangement.folded.clear();
     m_latest = std::move(table);
@@ -199,15 +256,21 @@ void TableView::setTable(TablePointer table, const QString& caption)
 void TableView::markStale()
 {
     m_job.cancel();
-    for (QAction* action : std::as_const(m_outputActions))
-        action->setEnabled(false);
+    enableOutput(false);
     if (!m_staleTimer.isActive())
         m_staleTimer.start();
 }
 
+void TableView::enableOutput(bool isEnabled)
+{
+    m_copyAction->setEnabled(isEnabled);
+    m_exportAction->setEnabled(isEnabled);
+}
+
 void TableView::arrange()
 {
-    if (!m_latest || (m_arrangement.changesNothing() && !m_latest->countsInTotal)) {
+    const bool needsEveryRow = m_latest && (!m_arrangement.changesNothing() || m_latest->rows->hasTotal());
+    if (!needsEveryRow) {
         m_job.cancel();
         present({m_latest}, {});
         return;
@@ -215,10 +278,7 @@ void TableView::arrange()
 
     markStale();
     const auto work = [table = m_latest, arrangement = m_arrangement](Progress& progress) {
-        TableModel::Content content{table, nullptr, arrangement.folded};
-        if (!arrangement.changesNothing())
-            content.order =
-                std::make_shared<const std::vector<std::uint32_t>>(arrangeRows(*table, arrangement, progress));
+        const auto content = TableModel::Content::arranged(table, arrangement, progress);
         return std::pair(content, totalOf(*table, content.order.get()));
     };
 
@@ -244,80 +304,119 @@ void TableView::present(TableModel::Content content, const Cells& total)
     m_total->setTotal(table().get(), total);
     orderColumns();
     fitColumns();
-    m_view->horizontalHeader()->setSortIndicatorShown(m_arrangement.sortColumn.has_value());
-    m_view->horizontalHeader()->setSortIndicator(int(m_arrangement.sortColumn.value_or(0)),
-                                                 m_arrangement.isDescending ? Qt::DescendingOrder : Qt::AscendingOrder);
+    showSortIndicator();
     m_view->verticalScrollBar()->setValue(keepsColumns ? scroll : 0);
     if (current)
-        selectRow([&](std::uint32_t row) { return row == current; });
+        setCurrentRow(current);
 
     m_staleTimer.stop();
     m_view->viewport()->setEnabled(true);
     m_total->setEnabled(true);
-    for (QAction* action : std::as_const(m_outputActions))
-        action->setEnabled(table() != nullptr);
-    explainRows();
+    enableOutput(table() != nullptr);
+    m_remark->setText(whyNoRows());
+    m_remark->setVisible(m_model.rowCount() == 0);
+    m_footer->setText(footerText());
     emit rowsShown();
 }
 
-void TableView::explainRows()
+void TableView::showSortIndicator()
 {
-    const auto count = std::size_t(m_model.rowCount());
-    const QString note = table() ? toDisplayText(table()->note) : m_caption;
-    m_remark->setText(table() && table()->rowCount > 0 ? "No row passes the filter."
-                      : note.isEmpty() && table()      ? "Nothing in this range."
-                                                       : note);
-    m_remark->setVisible(count == 0);
-    QStringList footer;
-    if (table())
-        footer = {m_caption,
-                  (count == table()->rowCount ? "" : countText(count) + " of ") + counted(table()->rowCount, "row"),
-                  count > 0 ? note : "", toDisplayText(table()->caveat)};
-    footer.removeAll("");
-    m_footer->setText(footer.join("  ·  "));
+    const Qt::SortOrder order = m_arrangement.isDescending ? Qt::DescendingOrder : Qt::AscendingOrder;
+    m_view->horizontalHeader()->setSortIndicatorShown(m_arrangement.sortColumn.has_value());
+    m_view->horizontalHeader()->setSortIndicator(int(m_arrangement.sortColumn.value_or(0)), order);
+}
+
+QString TableView::whyNoRows() const
+{
+    if (!table())
+        return m_caption;
+    if (table()->rowCount() > 0)
+        return "No row passes the filter.";
+    if (table()->note.empty())
+        return "Nothing in this range.";
+    return toDisplayText(table()->note);
+}
+
+QString TableView::footerText() const
+{
+    if (!table())
+        return {};
+
+    const auto shownCount = std::size_t(m_model.rowCount());
+    QString count = counted(table()->rowCount(), "row");
+    if (shownCount != table()->rowCount())
+        count.prepend(countText(shownCount) + " of ");
+
+    QStringList parts{m_caption, count};
+    // With no rows, the note stands in their place instead.
+    if (shownCount > 0)
+        parts << toDisplayText(table()->note);
+    parts << toDisplayText(table()->caveat);
+    parts.removeAll("");
+    return parts.join("  ·  ");
 }
 
 void TableView::orderColumns()
 {
+    if (!table())
+        return;
+
     QHeaderView& header = *m_view->horizontalHeader();
     for (int column = 0; column < header.count(); ++column)
         header.moveSection(header.visualIndex(column), column);
-    for (std::size_t place = 0; table() && place < table()->leadingColumns.size(); ++place)
-        header.moveSection(header.visualIndex(int(table()->leadingColumns[place])), int(place));
+
+    const std::vector<std::size_t>& leading = table()->layout.leadingColumns;
+    for (std::size_t place = 0; place < leading.size(); ++place)
+        header.moveSection(header.visualIndex(int(leading[place])), int(place));
+}
+
+/// The width of the widest of the column's heading, its first cells and its total.
+int TableView::widthToFit(int column) const
+{
+    constexpr int sampledRows = 40;
+    const QFontMetrics plain = m_view->fontMetrics();
+    const QFontMetrics bold = boldMetrics(m_view->font());
+
+    int width = plain.horizontalAdvance(m_model.headerData(column, Qt::Horizontal).toString());
+    if (m_arrangement.sortColumn == std::size_t(column))
+        width += sortArrowWidth;
+
+    constexpr int leastPadding = 14;
+    const int roomAlready = m_view->columnWidth(column) - leastPadding;
+    for (int row = 0; row < std::min(m_model.rowCount(), sampledRows); ++row) {
+        const QModelIndex index = m_model.index(row, column);
+        const QString text = index.data().toString();
+        const int indent = CellDelegate::indentOf(index);
+
+        // Measuring is slow, and no character is wider than an M.
+        const qsizetype widthAtMost = text.size() * bold.horizontalAdvance('M') + indent;
+        if (widthAtMost <= std::max(width, roomAlready))
+            continue;
+        const QFontMetrics& metrics = index.data(Qt::FontRole).isValid() ? bold : plain;
+        width = std::max(width, metrics.horizontalAdvance(text) + indent);
+    }
+
+    const Unit unit = table()->columns[std::size_t(column)].unit;
+    if (unit == Unit::Percent)
+        width = std::max(width, bold.horizontalAdvance("000.00 %"));
+    if (unit == Unit::Duration)
+        width = std::max(width, plain.horizontalAdvance("000.0 ms"));
+    return std::max(width, bold.horizontalAdvance(m_total->textOf(column)));
 }
 
 void TableView::fitColumns()
 {
-    constexpr int sampledRows = 40;
-    const QFontMetrics metrics = m_view->fontMetrics();
-    QFont boldFont = m_view->font();
-    boldFont.setBold(true);
-    const QFontMetrics bold(boldFont);
-    // A long name must leave room for some figures beside it.
-    const int widest =
-        std::clamp(m_view->width() / 3, metrics.averageCharWidth() * 20, metrics.averageCharWidth() * 60);
-    // They only grow, so that they do not shake during a drag.
-    for (int column = 0; column < m_model.columnCount(); ++column) {
-        int width = metrics.horizontalAdvance(m_model.headerData(column, Qt::Horizontal).toString())
-                  + (m_arrangement.sortColumn == std::size_t(column) ? 16 : 0);
-        for (int row = 0; row < std::min(m_model.rowCount(), sampledRows); ++row) {
-            const QModelIndex index = m_model.index(row, column);
-            const QString text = index.data().toString();
-            // Measuring is slow, and no character is wider than an M.
-            if (text.size() * bold.horizontalAdvance('M') + CellDelegate::indentOf(index)
-                > std::max(width, m_view->columnWidth(column) - 14))
-                width = std::max(width, (index.data(Qt::FontRole).isValid() ? bold : metrics).horizontalAdvance(text)
-                                            + CellDelegate::indentOf(index));
-        }
+    // A long name must leave room for some figures beside it, unless it is in the last column.
+    const int letter = m_view->fontMetrics().averageCharWidth();
+    const int widest = std::clamp(m_view->width() / 3, 20 * letter, 60 * letter);
+    const int widestLast = 3 * widest;
 
-        const Unit unit = table()->columns[std::size_t(column)].unit;
-        const int least = unit == Unit::Percent  ? bold.horizontalAdvance("000.00 %")
-                        : unit == Unit::Duration ? metrics.horizontalAdvance("000.0 ms")
-                                                 : 0;
+    for (int column = 0; column < m_model.columnCount(); ++column) {
         const bool isLast = m_view->horizontalHeader()->visualIndex(column) == m_model.columnCount() - 1;
-        width = std::max({width, least, bold.horizontalAdvance(m_total->textOf(column))});
-        m_view->setColumnWidth(
-            column, std::max(m_view->columnWidth(column), std::min(width, isLast ? 3 * widest : widest) + 16));
+        const int width = std::min(widthToFit(column), isLast ? widestLast : widest) + columnPadding;
+
+        // Columns only grow, so that they do not shake during a drag.
+        m_view->setColumnWidth(column, std::max(m_view->columnWidth(column), width));
     }
 }
 
@@ -325,19 +424,24 @@ void TableView::sortBy(int column)
 {
     if (!table() || column < 0)
         return;
-    // Figures begin with the largest; a third click returns to the table's own order.
+
+    // Figures begin with the largest. A second click reverses the order, and a third returns to the table's own.
     const Unit unit = table()->columns[std::size_t(column)].unit;
     const bool beginsDescending = unit != Unit::Text && unit != Unit::Id && unit != Unit::Timestamp;
-    const bool isSame = m_arrangement.sortColumn == std::size_t(column);
-    m_arrangement.sortColumn =
-        isSame && m_arrangement.isDescending != beginsDescending ? std::nullopt : std::optional(std::size_t(column));
-    m_arrangement.isDescending = isSame != beginsDescending;
+    if (m_arrangement.sortColumn != std::size_t(column)) {
+        m_arrangement.sortColumn = std::size_t(column);
+        m_arrangement.isDescending = beginsDescending;
+    } else if (m_arrangement.isDescending == beginsDescending) {
+        m_arrangement.isDescending = !beginsDescending;
+    } else {
+        m_arrangement.sortColumn.reset();
+    }
     arrange();
 }
 
 void TableView::toggleFold(int shownRow)
 {
-    if (shownRow < 0 || !table() || !table()->tree)
+    if (shownRow < 0 || !table() || !table()->layout.tree)
         return;
     const std::uint32_t row = m_model.content().tableRow(std::size_t(shownRow));
     if (m_arrangement.folded.erase(row) == 0)
@@ -353,31 +457,24 @@ std::optional<std::uint32_t> TableView::currentRow() const
     return m_model.content().tableRow(std::size_t(index.row()));
 }
 
-void TableView::selectRow(const std::function<bool(std::uint32_t row)>& matches)
+void TableView::setCurrentRow(std::optional<std::uint32_t> row)
 {
-    if (const auto current = currentRow(); current && matches(*current))
+    // Other rows that the user has selected with the current one stay selected.
+    if (row && row == currentRow())
         return;
+
     const QScopedValueRollback quiet(m_isQuiet, true);
     m_view->clearSelection();
-    if (const auto shownRow = findShownRow(matches))
+    if (!row)
+        return;
+    if (const auto shownRow = m_model.content().shownRow(*row))
         m_view->selectRow(*shownRow);
 }
 
-void TableView::scrollToMarkedRow()
+void TableView::scrollToRow(std::uint32_t row)
 {
-    if (!table() || !table()->isMarked)
-        return;
-    if (const auto shownRow = findShownRow([this](std::uint32_t row) { return table()->isMarked(table()->row(row)); }))
+    if (const auto shownRow = m_model.content().shownRow(row))
         m_view->scrollTo(m_model.index(*shownRow, 0), QAbstractItemView::PositionAtCenter);
-}
-
-std::optional<int> TableView::findShownRow(const std::function<bool(std::uint32_t row)>& matches) const
-{
-    for (std::size_t row = 0; row < std::min(m_model.content().size(), mostSearched); ++row) {
-        if (matches(m_model.content().tableRow(row)))
-            return int(row);
-    }
-    return std::nullopt;
 }
 
 void TableView::keyPressEvent(QKeyEvent* event)
@@ -391,38 +488,42 @@ void TableView::keyPressEvent(QKeyEvent* event)
 
 void TableView::copy()
 {
-    TableModel::Content content = m_model.content();
-    std::vector<std::uint32_t> chosen;
+    std::vector<ShownRange> selected;
+    std::size_t selectedCount = 0;
     for (const QItemSelectionRange& range : m_view->selectionModel()->selection()) {
-        for (int row = range.top(); row <= range.bottom(); ++row)
-            chosen.push_back(content.tableRow(std::size_t(row)));
+        selected.push_back({std::size_t(range.top()), std::size_t(range.bottom()) + 1});
+        selectedCount += std::size_t(range.height());
     }
 
     // One selected row is only the place where the user stands.
-    if (chosen.size() > 1)
-        content.order = std::make_shared<const std::vector<std::uint32_t>>(std::move(chosen));
-    const auto work = [content](Progress& progress) {
+    const TableModel::Content& content = m_model.content();
+    const bool copiesAll = selectedCount <= 1;
+    const auto work = [content, selected, copiesAll](Progress& progress) {
+        const std::vector<std::uint32_t> chosen = tableRowsIn(content, selected);
+        const RowOrder rows = copiesAll ? content.order.get() : &chosen;
         StringOutput output;
-        writeCsv(*content.table, output, content.order.get(), progress, '\t');
+        writeCsv(*content.table, output, {.rows = rows, .separator = '\t'}, progress);
         return QString::fromStdString(output.text);
     };
 
-    m_copyJob.start(work, [this, rows = content.size()](const QString& text) {
+    const std::size_t count = copiesAll ? content.size() : selectedCount;
+    m_copyJob.start(work, [this, count](const QString& text) {
         QGuiApplication::clipboard()->setText(text);
-        emit m_session.messages.status("Copied " + counted(rows, "row"));
+        emit m_session.messages.status("Copied " + counted(count, "row"));
     });
 }
 
 void TableView::exportCsv()
 {
-    if (!m_outputActions.back()->isEnabled())
+    if (!m_exportAction->isEnabled())
         return;
-    askWhereToSave(this, "Export the table", m_session.suggestName(toDisplayText(table()->name)), {"CSV (*.csv)"},
-                   [this, content = m_model.content()](const QString& path) {
-                       m_session.save(path, [content](Output& output, const Progress& progress) {
-                           writeCsv(*content.table, output, content.order.get(), progress);
-                       });
-                   });
+
+    const auto write = [content = m_model.content()](Output& output, const Progress& progress) {
+        writeCsv(*content.table, output, {.rows = content.order.get()}, progress);
+    };
+    const QString name = m_session.suggestName(toDisplayText(table()->name));
+    askWhereToSave(this, "Export the table", name, {"CSV (*.csv)"},
+                   [this, write](const QString& path) { m_session.save(path, write); });
 }
 
 } // namespace tickscope

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "panels/csvexporter.h"
+#include "panels/rowsearch.h"
 #include "panels/tablemodel.h"
 #include "workspace/session.h"
 
@@ -10,7 +12,6 @@
 #include <QWidget>
 
 #include <cstdint>
-#include <functional>
 #include <optional>
 
 class QLabel;
@@ -24,32 +25,40 @@ namespace tickscope {
 class TotalLine;
 
 /// Shows any Table: sorts, filters, folds, copies and exports it.
-class TableView : public QWidget {
+class TableView : public QWidget, public CsvExporter {
     Q_OBJECT
 
 public:
     explicit TableView(Session& session, QWidget* parent = nullptr);
 
     const TablePointer& table() const { return m_model.content().table; }
-    /// `caption` says what it covers. With no table, it says why there is none.
+
+    /// `caption` says what the table covers. With no table, it says why there is none.
     void setTable(TablePointer table, const QString& caption);
+
     /// Greys the rows out, unless the next table comes before the eye could notice.
     void markStale();
+
     void addControl(QWidget* control);
-    void setSideWidget(QWidget* widget, int stretch);
 
-    /// A row of the table, not of the view.
+    /// `width` is in percent of the width of the rows.
+    void setSideWidget(QWidget* widget, int width);
+
+    /// Here and in the signals, a row is the table's, not the view's.
     std::optional<std::uint32_t> currentRow() const;
-    /// Selects the first row that `matches`, or none, and tells no one.
-    void selectRow(const std::function<bool(std::uint32_t row)>& matches);
 
-    void scrollToMarkedRow();
+    /// Selects the row if it is shown, and otherwise none. It sends no signal.
+    void setCurrentRow(std::optional<std::uint32_t> row);
+    void scrollToRow(std::uint32_t row);
+
+    /// For a Job to search. Its answer holds until the next rowsShown().
+    ShownRows shownRows() const { return {m_model.content(), currentRow()}; }
 
     /// Does nothing while the table is not up to date.
-    void exportCsv();
+    void exportCsv() override;
 
 signals:
-    /// After setTable(), and after each sorting or filtering.
+    /// Sent after setTable(), and after each sorting or filtering.
     void rowsShown();
     void rowChosen(std::uint32_t row);
     void rowActivated(std::uint32_t row);
@@ -58,20 +67,30 @@ protected:
     void keyPressEvent(QKeyEvent* event) override;
 
 private:
+    void setUpRows();
+    void setUpLabels();
     void createTools();
+    void layOut();
     void arrange();
     void present(TableModel::Content content, const Cells& total);
-    void explainRows();
+    void showSortIndicator();
+    void enableOutput(bool isEnabled);
+    QString whyNoRows() const;
+    QString footerText() const;
     void orderColumns();
+    int widthToFit(int column) const;
     void fitColumns();
     void sortBy(int column);
     void toggleFold(int shownRow);
-    std::optional<int> findShownRow(const std::function<bool(std::uint32_t row)>& matches) const;
+
     void copy();
 
     Session& m_session;
     TableModel m_model;
+
+    /// The model has the table before this one until it is arranged.
     TablePointer m_latest;
+
     QString m_caption;
     Arrangement m_arrangement;
     Job m_job;
@@ -80,13 +99,17 @@ private:
     QToolBar* m_tools;
     QLineEdit* m_filter;
 
-    QList<QAction*> m_outputActions;
+    QAction* m_copyAction = nullptr;
+    QAction* m_exportAction = nullptr;
     QSplitter* m_splitter;
     QTableView* m_view;
     TotalLine* m_total;
     QLabel* m_footer;
+
     /// Says why there are no rows, in their place.
     QLabel* m_remark;
+
+    /// Set while the selection is changed by code, which is no choice of the user's.
     bool m_isQuiet = false;
 };
 

@@ -9,6 +9,17 @@
 
 namespace tickscope {
 
+namespace {
+
+/// The word "total" stands in the first column, which names the rows and has no sum.
+constexpr int labelColumn = 0;
+
+/// These line a sum up with the cells above it.
+constexpr int leftMargin = 3;
+constexpr int rightMargin = 7;
+
+} // namespace
+
 TotalLine::TotalLine(const QHeaderView* header, QWidget* parent)
     : QWidget(parent)
     , m_header(header)
@@ -23,8 +34,13 @@ TotalLine::TotalLine(const QHeaderView* header, QWidget* parent)
 void TotalLine::setTotal(const Table* table, const Cells& total)
 {
     m_texts.clear();
-    for (std::size_t column = 0; column < total.size(); ++column)
-        m_texts << (column == 0 ? "total" : toDisplayText(table->readableText(total[column], column)));
+    for (std::size_t column = 0; column < total.size(); ++column) {
+        if (column == labelColumn)
+            m_texts << "total";
+        else
+            m_texts << toDisplayText(table->formatOf(column).readableText(total[column]));
+    }
+
     setAccessibleName(m_texts.join(' ').simplified());
     setVisible(!total.empty());
     update();
@@ -36,10 +52,13 @@ void TotalLine::paintEvent(QPaintEvent*)
     QFont bold = font();
     bold.setBold(true);
     painter.setFont(bold);
-    for (int column = 0; column < m_texts.size(); ++column)
-        painter.drawText(
-            QRect(m_header->sectionViewportPosition(column) + 3, 0, m_header->sectionSize(column) - 10, height()),
-            int(Qt::AlignVCenter | (column == 0 ? Qt::AlignLeft : Qt::AlignRight)) | Qt::TextDontClip, m_texts[column]);
+
+    for (int column = 0; column < m_texts.size(); ++column) {
+        const QRect section(m_header->sectionViewportPosition(column), 0, m_header->sectionSize(column), height());
+        const Qt::Alignment side = column == labelColumn ? Qt::AlignLeft : Qt::AlignRight;
+        const int flags = int(side | Qt::AlignVCenter) | Qt::TextDontClip;
+        painter.drawText(section.adjusted(leftMargin, 0, -rightMargin, 0), flags, m_texts[column]);
+    }
 }
 
 } // namespace tickscope

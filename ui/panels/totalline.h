@@ -15,7 +15,7 @@ class TotalLine : public QWidget {
 public:
     TotalLine(const QHeaderView* header, QWidget* parent);
 
-    /// Hides it, if there is no total.
+    /// An empty `total` hides the line, and `table` may then be null.
     void setTotal(const Table* table, const Cells& total);
     QString textOf(int column) const { return m_texts.value(column); }
 

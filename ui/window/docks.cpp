@@ -1,11 +1,8 @@
 #include "window/docks.h"
 
 #include "common/strings.h"
-#include "panels/analysispanel.h"
-#include "panels/bookmarkspanel.h"
-#include "panels/detailspanel.h"
-#include "panels/eventspanel.h"
-#include "panels/scenarioinspector.h"
+#include "panels/csvexporter.h"
+#include "panels/registry.h"
 
 #include <QAction>
 #include <QApplication>
@@ -13,13 +10,12 @@
 #include <QLayoutItem>
 #include <QMainWindow>
 #include <QMenu>
-#include <QStringList>
 #include <QTabWidget>
 #include <QVBoxLayout>
 
 #include <algorithm>
+#include <iterator>
 #include <memory>
-#include <span>
 
 namespace tickscope {
 
@@ -27,19 +23,48 @@ namespace {
 
 constexpr int layoutVersion = 1;
 
-void showTabsWithData(QTabWidget& tabs, std::span<const Analysis* const> offered)
+/// The side's share of the window's width, and the docks' share of its height.
+constexpr int sideWidthPercent = 24;
+constexpr int heightPercent = 37;
+constexpr int leastSideWidth = 300;
+constexpr int leastHeight = 270;
+
+/// A trace of a few rows leaves the tables more.
+constexpr std::size_t fewRows = 4;
+constexpr int heightPercentWithFewRows = 52;
+
+/// Moves to the nearest visible tab in that direction. False if there is none.
+bool stepThroughTabs(QTabWidget& tabs, int step)
 {
-    const auto isOffered = [&](int tab) {
-        return std::ranges::any_of(offered, [&](const Analysis* analysis) {
-            return toDisplayText(analysis->name) == tabs.widget(tab)->objectName();
-        });
-    };
-    bool isAny = false;
-    for (int tab = 0; tab < tabs.count(); ++tab)
-        isAny = isAny || isOffered(tab);
-    // A panel that the user opens though it has no data says in each table what to record.
-    for (int tab = 0; tab < tabs.count(); ++tab)
-        tabs.setTabVisible(tab, isOffered(tab) || !isAny);
+    for (int tab = tabs.currentIndex() + step; tab >= 0 && tab < tabs.count(); tab += step) {
+        if (tabs.isTabVisible(tab)) {
+            tabs.setCurrentIndex(tab);
+            return true;
+        }
+    }
+    return false;
+}
+
+std::vector<QDockWidget*> withoutHidden(std::vector<QDockWidget*> docks)
+{
+    std::erase_if(docks, [](const QDockWidget* dock) { return dock->isHidden(); });
+    return docks;
+}
+
+/// The one that has the keyboard, or else one that is in sight. Null if there is none.
+CsvExporter* findExporter(const QMainWindow& window)
+{
+    for (QWidget* widget = QApplication::focusWidget(); widget; widget = widget->parentWidget()) {
+        if (auto* exporter = dynamic_cast<CsvExporter*>(widget))
+            return exporter;
+    }
+
+    for (QWidget* widget : window.findChildren<QWidget*>()) {
+        auto* exporter = dynamic_cast<CsvExporter*>(widget);
+        if (exporter && widget->isVisible())
+            return exporter;
+    }
+    return nullptr;
 }
 
 } // namespace
@@ -48,138 +73,124 @@ Docks::Docks(QMainWindow& window, Session& session)
     : m_window(window)
     , m_session(session)
 {
-    QStringList names;
-    for (const Analysis* analysis : analyses())
-        names << toDisplayText(analysis->panel);
-    names.removeAll("");
-    names.removeDuplicates();
-    names.insert(names.size() - 1, "Events");
-    for (const QString& name : names << "Bookmarks")
-        m_docks.push_back(addDock(name));
-    m_details = addDock("Details");
+    for (const PanelSpec& spec : panelSpecs())
+        addDock(spec);
 
     window.setDockOptions(QMainWindow::AllowTabbedDocks | QMainWindow::AllowNestedDocks);
     window.setTabPosition(Qt::AllDockWidgetAreas, QTabWidget::North);
     window.setDocumentMode(true);
     resetLayout();
     setMovable(false);
+
     connect(&session.workspace, &Workspace::tracesChanged, this, &Docks::showThoseWithData);
     connect(&session.workspace, &Workspace::tracesAboutToChange, this, [this] { m_layout = savedLayout(); });
-    connect(&session.workspace, &Workspace::bookmarksChanged, this,
-            [this] { m_docks.back()->setVisible(!m_session.workspace.bookmarks().empty()); });
 }
 
-QDockWidget* Docks::addDock(const QString& name)
+void Docks::addDock(const PanelSpec& spec)
 {
-    auto* dock = new QDockWidget(name, &m_window);
-    dock->setObjectName(name);
     auto* holder = new QWidget;
-    (new QVBoxLayout(holder))->setContentsMargins({});
+    auto* layout = new QVBoxLayout(holder);
+    layout->setContentsMargins({});
     holder->setMinimumSize(200, 120);
-    dock->setWidget(holder);
-    connect(dock, &QDockWidget::visibilityChanged, this, [this, dock](bool isVisible) {
+
+    const Dock dock{&spec, new QDockWidget(toDisplayText(spec.title), &m_window)};
+    dock.widget->setObjectName(toDisplayText(spec.id));
+    dock.widget->setWidget(holder);
+    m_docks.push_back(dock);
+
+    connect(dock.widget, &QDockWidget::visibilityChanged, this, [this, dock, layout](bool isVisible) {
         if (isVisible)
-            fill(*dock);
+            fill(dock);
         // A dock behind another tab still counts as shown, and its tables would go on following the selection.
-        if (QLayoutItem* panel = dock->widget()->layout()->itemAt(0))
+        if (QLayoutItem* panel = layout->itemAt(0))
             panel->widget()->setVisible(isVisible);
     });
-    return dock;
-}
-
-void Docks::fill(QDockWidget& dock)
-{
-    if (dock.widget()->layout()->count() > 0)
-        return;
-    QWidget* panel = makePanel(dock.objectName());
-    dock.widget()->layout()->addWidget(panel);
-    dock.setFocusProxy(panel);
-}
-
-QWidget* Docks::makePanel(const QString& name)
-{
-    if (name == "Details")
-        return new DetailsPanel(m_session);
-    if (name == "Events")
-        return new EventsPanel(m_session);
-    if (name == "Bookmarks")
-        return new BookmarksPanel(m_session);
-    auto* tabs = new QTabWidget;
-    tabs->setDocumentMode(true);
-    tabs->setTabBarAutoHide(true);
-    for (const Analysis* analysis : analyses()) {
-        if (toDisplayText(analysis->panel) != name)
-            continue;
-        QWidget* side = analysis->name == "scenarios" ? new ScenarioInspector(m_session) : nullptr;
-        tabs->setTabToolTip(tabs->addTab(new AnalysisPanel(m_session, *analysis, side), toDisplayText(analysis->title)),
-                            toDisplayText(analysis->help));
+    if (spec.dataChanged) {
+        connect(&m_session.workspace, spec.dataChanged, this,
+                [this, dock] { dock.widget->setVisible(dock.spec->hasData(m_session.workspace)); });
     }
+}
 
-    const auto update = [this, tabs] { showTabsWithData(*tabs, offeredAnalyses(m_session.workspace.traces())); };
-    connect(&m_session.workspace, &Workspace::tracesChanged, tabs, update);
-    update();
-    return tabs;
+void Docks::fill(const Dock& dock)
+{
+    QLayout* layout = dock.widget->widget()->layout();
+    if (layout->count() > 0)
+        return;
+
+    QWidget* panel = dock.spec->make(m_session);
+    layout->addWidget(panel);
+    dock.widget->setFocusProxy(panel);
+}
+
+std::vector<QDockWidget*> Docks::docksIn(DockArea area) const
+{
+    std::vector<QDockWidget*> docks;
+    for (const Dock& dock : m_docks) {
+        if (dock.spec->area == area)
+            docks.push_back(dock.widget);
+    }
+    return docks;
 }
 
 void Docks::showThoseWithData()
 {
     const Workspace& workspace = m_session.workspace;
-    const auto offered = offeredAnalyses(workspace.traces());
-    const bool wasHidden = m_details->isHidden();
-    const bool isRestored = wasHidden && !workspace.isEmpty() && m_window.restoreState(m_layout, layoutVersion);
-    std::vector<QDockWidget*> wanted;
-    bool isSame = true;
-    for (QDockWidget* dock : m_docks) {
-        const QString name = dock->objectName();
-        const bool hasData = name == "Events"    ? !workspace.isEmpty()
-                           : name == "Bookmarks" ? !workspace.bookmarks().empty()
-                                                 : std::ranges::any_of(offered, [&](const Analysis* analysis) {
-                                                       return toDisplayText(analysis->panel) == name;
-                                                   });
-        isSame = isSame && hasData != dock->isHidden();
-        dock->setVisible(hasData);
-        if (hasData)
-            wanted.push_back(dock);
-    }
+    const bool wereHidden = sideDock()->isHidden();
+    bool isRestored = false;
+    if (wereHidden && !workspace.isEmpty())
+        isRestored = m_window.restoreState(m_layout, layoutVersion);
 
-    m_details->setVisible(!workspace.isEmpty());
-    if (!isSame && !wanted.empty())
-        wanted.front()->raise();
-    if (wasHidden && !isRestored)
-        shareHeight();
+    const std::vector<QDockWidget*> tabsBefore = withoutHidden(docksIn(DockArea::Tabs));
+    for (const Dock& dock : m_docks)
+        dock.widget->setVisible(dock.spec->hasData(workspace));
+
+    // The user's tab stays in front for as long as the tabs are the same.
+    const std::vector<QDockWidget*> tabs = withoutHidden(docksIn(DockArea::Tabs));
+    if (tabs != tabsBefore && !tabs.empty())
+        tabs.front()->raise();
+    if (wereHidden && !isRestored)
+        shareRoom();
 }
 
-void Docks::shareHeight()
+void Docks::shareRoom()
 {
-    const auto first = std::ranges::find_if(m_docks, [](const QDockWidget* dock) { return !dock->isHidden(); });
-    if (first == m_docks.end())
+    const std::vector<QDockWidget*> tabs = withoutHidden(docksIn(DockArea::Tabs));
+    if (tabs.empty())
         return;
-    const int details = std::max(300, m_window.width() * 24 / 100);
-    m_window.resizeDocks({*first, m_details}, {m_window.width() - details, details}, Qt::Horizontal);
-    // A trace of a few rows leaves the tables more.
+
+    const int sideWidth = std::max(leastSideWidth, m_window.width() * sideWidthPercent / 100);
+    m_window.resizeDocks({tabs.front(), sideDock()}, {m_window.width() - sideWidth, sideWidth}, Qt::Horizontal);
+
     std::size_t rows = 0;
     for (const PlacedTrace& placed : m_session.workspace.traces())
         rows += placed.trace->rows.size();
-    m_window.resizeDocks({m_details}, {std::max(270, m_window.height() * (rows <= 4 ? 52 : 37) / 100)}, Qt::Vertical);
+    const int percent = rows <= fewRows ? heightPercentWithFewRows : heightPercent;
+    const int height = std::max(leastHeight, m_window.height() * percent / 100);
+    m_window.resizeDocks({sideDock()}, {height}, Qt::Vertical);
 }
 
 void Docks::resetLayout()
 {
     m_layout.clear();
-    for (QDockWidget* dock : m_docks)
-        m_window.removeDockWidget(dock);
-    m_window.removeDockWidget(m_details);
-    for (QDockWidget* dock : {m_docks.front(), m_details}) {
+    for (const Dock& dock : m_docks)
+        m_window.removeDockWidget(dock.widget);
+
+    const auto addAtRight = [this](QDockWidget* dock) {
         dock->setFloating(false);
         m_window.addDockWidget(Qt::BottomDockWidgetArea, dock, Qt::Horizontal);
+    };
+    const std::vector<QDockWidget*> tabs = docksIn(DockArea::Tabs);
+    addAtRight(tabs.front());
+    for (QDockWidget* dock : docksIn(DockArea::Side))
+        addAtRight(dock);
+
+    for (std::size_t index = 1; index < tabs.size(); ++index) {
+        tabs[index]->setFloating(false);
+        m_window.tabifyDockWidget(tabs[index - 1], tabs[index]);
     }
 
-    for (std::size_t index = 1; index < m_docks.size(); ++index) {
-        m_docks[index]->setFloating(false);
-        m_window.tabifyDockWidget(m_docks[index - 1], m_docks[index]);
-    }
-
-    m_details->hide();
+    // With the side hidden, the room is shared out afresh, as for a first trace.
+    sideDock()->hide();
     showThoseWithData();
 }
 
@@ -197,81 +208,86 @@ void Docks::setMovable(bool isMovable)
 {
     for (QDockWidget* dock : m_window.findChildren<QDockWidget*>()) {
         const std::unique_ptr<QWidget> old(dock->titleBarWidget());
-        dock->setTitleBarWidget(isMovable || dock->isFloating() ? nullptr : new QWidget);
+        // Qt draws its own title bar for null, and an empty widget takes no room.
+        const bool hasTitleBar = isMovable || dock->isFloating();
+        dock->setTitleBarWidget(hasTitleBar ? nullptr : new QWidget);
     }
 }
 
 void Docks::fillMenu(QMenu& menu)
 {
-    for (QDockWidget* dock : m_window.findChildren<QDockWidget*>())
-        connect(menu.addAction(dock->objectName()), &QAction::triggered, this,
-                [this, dock] { raise(dock->objectName()); });
+    for (QDockWidget* dock : m_window.findChildren<QDockWidget*>()) {
+        const QAction* action = menu.addAction(dock->windowTitle());
+        connect(action, &QAction::triggered, this, [this, dock] { raise(dock->objectName()); });
+    }
 }
 
 QDockWidget* Docks::frontDock() const
 {
-    const auto front = std::ranges::find_if(
-        m_docks, [](const QDockWidget* dock) { return dock->focusProxy() && dock->focusProxy()->isVisible(); });
-    return front == m_docks.end() ? nullptr : *front;
+    for (QDockWidget* dock : docksIn(DockArea::Tabs)) {
+        const QWidget* panel = dock->focusProxy();
+        if (panel && panel->isVisible())
+            return dock;
+    }
+    return nullptr;
 }
 
 void Docks::raiseNeighbour(int step)
 {
     QDockWidget* front = frontDock();
-    auto* tabs = front ? qobject_cast<QTabWidget*>(front->focusProxy()) : nullptr;
-    for (int tab = tabs ? tabs->currentIndex() + step : -1; tabs && tab >= 0 && tab < tabs->count(); tab += step) {
-        if (tabs->isTabVisible(tab)) {
-            tabs->setCurrentIndex(tab);
-            raise(front->objectName());
-            return;
-        }
+    auto* tables = front ? qobject_cast<QTabWidget*>(front->focusProxy()) : nullptr;
+    if (tables && stepThroughTabs(*tables, step)) {
+        raise(front->objectName());
+        return;
     }
-    std::vector<QDockWidget*> open;
-    std::ranges::remove_copy_if(m_docks, std::back_inserter(open), &QWidget::isHidden);
-    if (!open.empty())
-        raise(open[std::size_t((std::ranges::find(open, front) - open.begin() + std::ssize(open) + step)
-                               % std::ssize(open))]
-                  ->objectName());
+
+    const std::vector<QDockWidget*> open = withoutHidden(docksIn(DockArea::Tabs));
+    if (open.empty())
+        return;
+
+    const auto count = std::ssize(open);
+    const auto place = std::ranges::find(open, front) - open.begin();
+    const auto next = std::size_t((place + count + step) % count);
+    raise(open[next]->objectName());
 }
 
 bool Docks::exportCurrentTable() const
 {
-    const auto tryToExport = [](QWidget* widget) {
-        auto* table = qobject_cast<TableView*>(widget);
-        auto* events = qobject_cast<EventsPanel*>(widget);
-        if (table)
-            table->exportCsv();
-        else if (events)
-            events->exportCsv();
-        return table || events;
-    };
-
-    for (QWidget* widget = QApplication::focusWidget(); widget; widget = widget->parentWidget()) {
-        if (tryToExport(widget))
-            return true;
-    }
-    return std::ranges::any_of(m_window.findChildren<QWidget*>(),
-                               [&](QWidget* widget) { return widget->isVisible() && tryToExport(widget); });
+    CsvExporter* exporter = findExporter(m_window);
+    if (!exporter)
+        return false;
+    exporter->exportCsv();
+    return true;
 }
 
 bool Docks::focusNext()
 {
-    const QDockWidget* front = frontDock();
-    if (m_details->isAncestorOf(m_window.focusWidget()))
+    const QWidget* focused = m_window.focusWidget();
+    if (sideDock()->isAncestorOf(focused))
         return false;
-    raise((front && !front->isAncestorOf(m_window.focusWidget()) ? front : m_details)->objectName());
+
+    const QDockWidget* front = frontDock();
+    const bool isTurnOfFront = front && !front->isAncestorOf(focused);
+    const QDockWidget* next = isTurnOfFront ? front : sideDock();
+    raise(next->objectName());
     return true;
 }
 
-void Docks::raise(const QString& name)
+void Docks::raise(const QString& id)
 {
-    auto* dock = m_window.findChild<QDockWidget*>(name);
+    const auto found = std::ranges::find(m_docks, id, [](const Dock& dock) { return dock.widget->objectName(); });
+    Q_ASSERT(found != m_docks.end());
+    QDockWidget* dock = found->widget;
     dock->show();
     dock->raise();
-    fill(*dock);
-    dock->focusProxy()->show();
-    const auto* tabs = qobject_cast<QTabWidget*>(dock->focusProxy());
-    (tabs ? tabs->currentWidget() : dock)->setFocus();
+    fill(*found);
+
+    QWidget* panel = dock->focusProxy();
+    panel->show();
+    if (const auto* tables = qobject_cast<QTabWidget*>(panel))
+        tables->currentWidget()->setFocus();
+    else
+        dock->setFocus();
 }
 
 } // namespace tickscope

@@ -1,11 +1,11 @@
 #pragma once
 
+#include "panels/panelspec.h"
 #include "workspace/session.h"
 
 #include <QByteArray>
 #include <QObject>
 #include <QString>
-#include <QWidget>
 
 #include <vector>
 
@@ -15,8 +15,7 @@ class QMenu;
 
 namespace tickscope {
 
-/// The panels: one dock for each that the analyses name, and Events, Bookmarks and Details. Those that the open
-/// traces have data for appear by themselves.
+/// A dock for each panel of the registry. Those that the open traces have data for appear by themselves.
 class Docks : public QObject {
     Q_OBJECT
 
@@ -24,34 +23,54 @@ public:
     Docks(QMainWindow& window, Session& session);
 
     void fillMenu(QMenu& menu);
-    /// Shows it, brings it to the front and gives it the keyboard.
-    void raise(const QString& name);
-    /// Of the tables that are shown, in the order of their tabs.
+
+    /// Shows the panel with that id, brings it to the front and gives it the keyboard.
+    void raise(const QString& id);
+
+    /// Raises the next table that is shown, or with a step of -1 the one before, in the order of their tabs.
     void raiseNeighbour(int step);
-    /// From the timeline to the panel in front, and from there to Details. False if it is the timeline's turn.
+
+    /// Passes the keyboard from the timeline to the panel in front, and from there to the side. False if it is the
+    /// timeline's turn.
     bool focusNext();
+
     /// Exports the table that has the keyboard, or else one that is in sight. False if there is none.
     bool exportCurrentTable() const;
+
     /// Title bars take room, so they are there only while the user moves docks about.
     void setMovable(bool isMovable);
+
     void resetLayout();
     void restoreLayout(const QByteArray& state);
     QByteArray savedLayout() const;
 
 private:
-    QDockWidget* addDock(const QString& name);
-    void showThoseWithData();
-    /// A panel is built when it is first shown.
-    void fill(QDockWidget& dock);
-    QWidget* makePanel(const QString& name);
-    void shareHeight();
+    struct Dock {
+        const PanelSpec* spec = nullptr;
+        QDockWidget* widget = nullptr;
+    };
+
+    void addDock(const PanelSpec& spec);
+
+    /// Builds the dock's panel, unless it has one. That waits until the panel is first shown.
+    void fill(const Dock& dock);
+
+    std::vector<QDockWidget*> docksIn(DockArea area) const;
+
+    /// The first dock at the side. It is shown whenever a trace is open.
+    QDockWidget* sideDock() const { return docksIn(DockArea::Side).front(); }
+
+    /// The one of the tabs that is in sight. Null if there is none.
     QDockWidget* frontDock() const;
+
+    void showThoseWithData();
+    void shareRoom();
 
     QMainWindow& m_window;
     Session& m_session;
-    std::vector<QDockWidget*> m_docks;
-    QDockWidget* m_details;
-    /// As it was when there last were panels to lay out.
+    std::vector<Dock> m_docks;
+
+    /// The layout as it was when there last were panels to lay out.
     QByteArray m_layout;
 };
 

@@ -1,3 +1,4 @@
+#include "catalog/tables.h"
 #include "panels/charts.h"
 #include "panels/diagramview.h"
 #include "ui/user.h"

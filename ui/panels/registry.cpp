@@ -1,0 +1,45 @@
+#include "panels/registry.h"
+
+#include "catalog/listed.h"
+#include "catalog/tables.h"
+#include "panels/tablespanel.h"
+
+#include <algorithm>
+#include <vector>
+
+namespace tickscope {
+
+namespace {
+
+bool isListed(const std::vector<PanelSpec>& specs, const TablePanel& panel)
+{
+    return std::ranges::count(specs, panel.id, &PanelSpec::id) > 0;
+}
+
+} // namespace
+
+std::span<const PanelSpec> panelSpecs()
+{
+    // The panels of tables come first, in the catalog's order. One that is named below takes its place there instead.
+    static const std::vector<PanelSpec> placed{
+        *LISTED(PanelSpec, eventsPanelSpec),
+        tablesPanelSpec(*LISTED(Analysis, problemsAnalysis)->panel),
+        *LISTED(PanelSpec, bookmarksPanelSpec),
+        *LISTED(PanelSpec, detailsPanelSpec),
+    };
+
+    static const std::vector<PanelSpec> all = [] {
+        std::vector<PanelSpec> specs;
+        for (const Analysis* analysis : analyses()) {
+            const TablePanel* panel = analysis->panel;
+            if (panel && !isListed(specs, *panel) && !isListed(placed, *panel))
+                specs.push_back(tablesPanelSpec(*panel));
+        }
+
+        specs.insert(specs.end(), placed.begin(), placed.end());
+        return specs;
+    }();
+    return all;
+}
+
+} // namespace tickscope
