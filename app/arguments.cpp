@@ -2,17 +2,22 @@
 
 #include "base/errors.h"
 #include "base/text.h"
+#include "base/time.h"
 #include "io/draft.h"
 
 #include <CLI/CLI.hpp>
 #include <fmt/format.h>
 
 #include <csignal>
+#include <cstdio>
 #include <string>
 
 namespace tickscope {
 
 namespace {
+
+/// Where the descriptions begin in the help.
+constexpr std::size_t helpColumn = 32;
 
 /// Carries a command's exit status out through CLI11.
 struct Finished : std::exception {
@@ -23,6 +28,40 @@ struct Finished : std::exception {
     int status;
 };
 
+std::uint64_t parseWholeNumber(const std::string& name, const std::string& text, Arguments::Bounds bounds)
+{
+    const auto number = parseScaled(text, 0);
+    const bool isWhole = number && *number >= 0 && parseReal(text) == double(*number);
+    if (!isWhole || std::uint64_t(*number) < bounds.least || std::uint64_t(*number) > bounds.most)
+        throw UsageError(
+            fmt::format("{} takes a whole number from {} to {}, not '{}'", name, bounds.least, bounds.most, text));
+    return std::uint64_t(*number);
+}
+
+/// What stands for the option's value in the help.
+std::string_view valueNameOf(const OptionSpec& option)
+{
+    switch (option.type) {
+    case OptionType::Flag:
+        return "";
+    case OptionType::Text:
+        return "TEXT";
+    case OptionType::List:
+        return "LIST";
+    case OptionType::File:
+        return "FILE";
+    case OptionType::Count:
+        return "N";
+    case OptionType::Microseconds:
+        return "US";
+    case OptionType::Choice:
+        return option.choices;
+    case OptionType::Hertz:
+        return "HZ";
+    }
+    return "";
+}
+
 } // namespace
 
 std::string_view programVersion()
@@ -30,25 +69,23 @@ std::string_view programVersion()
     return TICKSCOPE_VERSION;
 }
 
-void Arguments::add(const std::string& name, std::string& value, const std::string& valueName, const std::string& help,
-                    bool isRequired)
+void Arguments::add(const std::string& name, std::string& value, const std::string& valueName, const std::string& help)
 {
-    m_app.add_option(name, value, help)->type_name(valueName)->required(isRequired);
+    m_app.add_option(name, value, help)->type_name(valueName);
 }
 
 void Arguments::add(const std::string& name, std::vector<std::string>& values, const std::string& valueName,
-                    const std::string& help, bool isRequired)
+                    const std::string& help)
 {
     // CLI11 would split a file named "[a,b]" if it were given the vector itself.
+    const auto take = [&values](const CLI::results_t& results) {
+        values = results;
+        return true;
+    };
+    CLI::Option* option = m_app.add_option(name, take, help);
+    option->type_name(valueName)->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
+
     const bool isPositional = !name.starts_with('-');
-    CLI::Option* option = m_app.add_option(
-        name,
-        [&values](const CLI::results_t& results) {
-            values = results;
-            return true;
-        },
-        help);
-    option->type_name(valueName)->required(isRequired)->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
     if (isPositional)
         option->expected(1, -1)->allow_extra_args();
 }
@@ -59,16 +96,9 @@ void Arguments::addChoice(const std::string& name, std::string& value, const std
     m_app.add_option(name, value, help)->type_name("")->check(CLI::IsMember(choices));
 }
 
-void Arguments::addNumber(const std::string& name, std::uint64_t& value, std::uint64_t least, std::uint64_t most,
-                          const std::string& help)
+void Arguments::addNumber(const std::string& name, std::uint64_t& value, Bounds bounds, const std::string& help)
 {
-    const auto take = [&value, name, least, most](const std::string& text) {
-        const auto number = parseScaled(text, 0);
-        if (!number || *number < 0 || parseReal(text) != double(*number) || std::uint64_t(*number) < least
-            || std::uint64_t(*number) > most)
-            throw UsageError(fmt::format("{} takes a whole number from {} to {}, not '{}'", name, least, most, text));
-        value = std::uint64_t(*number);
-    };
+    const auto take = [&value, name, bounds](const std::string& text) { value = parseWholeNumber(name, text, bounds); };
     m_app.add_option_function<std::string>(name, take, fmt::format("{} (default {})", help, value))->type_name("N");
 }
 
@@ -79,25 +109,31 @@ void Arguments::addFlag(const std::string& name, bool& value, const std::string&
 
 void Arguments::addOption(const OptionSpec& option, Options& options)
 {
-    const std::string name = option.shortFlag != 0 ? fmt::format("-{},--{}", option.shortFlag, option.name)
-                                                   : fmt::format("--{}", option.name);
-    const std::string help = option.defaultValue.empty()
-                               ? std::string(option.help)
-                               : fmt::format("{} (default {})", option.help, option.defaultValue);
+    std::string name = fmt::format("--{}", option.name);
+    if (option.shortFlag != 0)
+        name = fmt::format("-{},{}", option.shortFlag, name);
+    std::string help(option.help);
+    if (!option.defaultValue.empty())
+        help += fmt::format(" (default {})", option.defaultValue);
+
     if (option.type == OptionType::Flag) {
-        m_app.add_flag_callback(
-            name, [&] { options.set(option, "true"); }, help);
+        const auto setFlag = [&] { options.set(option, "true"); };
+        m_app.add_flag_callback(name, setFlag, help);
         return;
     }
+
     const auto take = [&](const CLI::results_t& values) {
         options.set(option, fmt::format("{}", fmt::join(values, " ")));
         return true;
     };
-    constexpr std::array valueNames{"", "TEXT", "LIST", "FILE", "N", "US", "", "HZ"};
-    m_app.add_option(name, take, help)
-        ->type_name(std::string(option.choices) + valueNames[std::size_t(option.type)])
-        ->multi_option_policy(option.type == OptionType::List ? CLI::MultiOptionPolicy::TakeAll
-                                                              : CLI::MultiOptionPolicy::Throw);
+    const auto onRepeat =
+        option.type == OptionType::List ? CLI::MultiOptionPolicy::TakeAll : CLI::MultiOptionPolicy::Throw;
+    m_app.add_option(name, take, help)->type_name(std::string(valueNameOf(option)))->multi_option_policy(onRepeat);
+}
+
+void Arguments::require(const std::string& name)
+{
+    m_app.get_option(name)->required();
 }
 
 void Arguments::setExamples(const std::string& examples)
@@ -113,27 +149,27 @@ Arguments Arguments::addCommand(const std::string& name, const std::string& help
     return Arguments(*command);
 }
 
-int runProgram(const std::string& name, const std::string& help, int argc, char** argv,
-               const std::function<void(Arguments)>& declare, const std::function<int()>& run)
+int runProgram(const Program& program, int argc, char** argv)
 {
     // A limit on file size must be an error that removes the draft, not a signal that leaves it.
     std::signal(SIGXFSZ, SIG_IGN);
     Draft::removeAllOnSignals();
-    CLI::App app(help, name);
+
+    CLI::App app(program.help, program.name);
     try {
-        app.set_version_flag("--version", fmt::format("{} {}", name, programVersion()));
-        app.get_formatter()->column_width(32);
-        declare(Arguments(app));
+        app.set_version_flag("--version", fmt::format("{} {}", program.name, programVersion()));
+        app.get_formatter()->column_width(helpColumn);
+        program.declare(Arguments(app));
         app.parse(argc, argv);
-        return run();
+        return program.run();
     } catch (const Finished& finished) {
         return finished.status;
     } catch (const CLI::ParseError& error) {
         if (error.get_exit_code() == 0)
             return app.exit(error);
-        const bool lacksCommand = !run && app.get_subcommands().empty() && argc > 1;
-        printMessage(fmt::format("{} (see --help)",
-                                 lacksCommand ? fmt::format("there is no command '{}'", argv[1]) : error.what()));
+        const bool lacksCommand = !program.run && app.get_subcommands().empty() && argc > 1;
+        const std::string complaint = lacksCommand ? fmt::format("there is no command '{}'", argv[1]) : error.what();
+        printMessage(complaint + " (see --help)");
         return WrongUsage;
     } catch (const UsageError& error) {
         printMessage(error.what());
@@ -148,7 +184,8 @@ int runProgram(const std::string& name, const std::string& help, int argc, char*
 
 void printMessage(std::string_view message)
 {
-    std::fputs(fmt::format("{}: {}\n", program_invocation_short_name, printable(message)).c_str(), stderr);
+    const std::string line = fmt::format("{}: {}\n", program_invocation_short_name, printable(message));
+    std::fputs(line.c_str(), stderr);
 }
 
 } // namespace tickscope

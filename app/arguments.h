@@ -2,8 +2,11 @@
 
 #include "base/options.h"
 
+#include <cstdint>
 #include <functional>
-#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
 
 namespace CLI { // NOLINT(readability-identifier-naming)
 class App;
@@ -23,16 +26,23 @@ public:
     {
     }
 
-    void add(const std::string& name, std::string& value, const std::string& valueName, const std::string& help,
-             bool isRequired = false);
+    /// Both ends are allowed.
+    struct Bounds {
+        std::uint64_t least;
+        std::uint64_t most;
+    };
+
+    void add(const std::string& name, std::string& value, const std::string& valueName, const std::string& help);
     void add(const std::string& name, std::vector<std::string>& values, const std::string& valueName,
-             const std::string& help, bool isRequired = false);
+             const std::string& help);
     void addChoice(const std::string& name, std::string& value, const std::vector<std::string>& choices,
                    const std::string& help);
-    void addNumber(const std::string& name, std::uint64_t& value, std::uint64_t least, std::uint64_t most,
-                   const std::string& help);
+    void addNumber(const std::string& name, std::uint64_t& value, Bounds bounds, const std::string& help);
     void addFlag(const std::string& name, bool& value, const std::string& help);
     void addOption(const OptionSpec& option, Options& options);
+
+    /// Makes it an error to leave out an argument that has been added.
+    void require(const std::string& name);
     void setExamples(const std::string& examples);
 
     /// `run` returns the exit status.
@@ -42,10 +52,18 @@ private:
     CLI::App& m_app;
 };
 
-/// Parses the command line and runs the command that it names, or else `run`. Prints any failure, and returns the exit
-/// status.
-int runProgram(const std::string& name, const std::string& help, int argc, char** argv,
-               const std::function<void(Arguments)>& declare, const std::function<int()>& run = {});
+struct Program {
+    std::string name;
+    std::string help;
+    std::function<void(Arguments)> declare;
+
+    /// Returns the exit status. Unset for a program that only has commands.
+    std::function<int()> run;
+};
+
+/// Parses the command line, and runs the command that it names or else the program itself. Prints any failure, and
+/// returns the exit status.
+int runProgram(const Program& program, int argc, char** argv);
 
 /// Prints "PROGRAM: message" on standard error.
 void printMessage(std::string_view message);

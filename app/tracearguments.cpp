@@ -1,15 +1,58 @@
 #include "tracearguments.h"
 
+#include "analysis/calls/scenarioset.h"
+#include "base/errors.h"
 #include "base/limits.h"
 #include "base/text.h"
+#include "catalog/loader.h"
+#include "catalog/tables.h"
 
+#include <algorithm>
 #include <fmt/format.h>
 
 namespace tickscope {
 
-void TraceArguments::declareFiles(Arguments& arguments, bool isRequired)
+namespace {
+
+struct FileOffset {
+    std::string file;
+    Nanos offset;
+};
+
+FileOffset parseOffset(std::string_view text)
 {
-    arguments.add("FILE", files, "", "Traces, in any supported form; - is standard input", isRequired);
+    constexpr int nanoDecimals = 9;
+    const std::size_t equals = text.rfind('=');
+    Scanner seconds(equals == npos ? "" : text.substr(equals + 1));
+    seconds.skip('+');
+    const auto offset = parseScaled(seconds.rest(), nanoDecimals);
+    if (!offset || std::abs(*offset) > limits::offset)
+        throw UsageError(fmt::format("--offset takes FILE=SECONDS, not '{}'", text));
+    return {std::string(text.substr(0, equals)), *offset};
+}
+
+/// An offset may name its file without the folder.
+std::size_t indexOfFile(const std::vector<std::string>& files, const std::string& name)
+{
+    auto file = std::ranges::find(files, name);
+    if (file == files.end())
+        file = std::ranges::find_if(files, [&](const std::string& path) { return path.ends_with('/' + name); });
+    if (file == files.end())
+        throw UsageError(fmt::format("--offset names '{}', which is not among the traces", name));
+    return std::size_t(file - files.begin());
+}
+
+} // namespace
+
+void TraceArguments::declareFiles(Arguments& arguments)
+{
+    arguments.add("FILE", files, "", "Traces, in any supported form; - is standard input");
+}
+
+void TraceArguments::declareRequiredFiles(Arguments& arguments)
+{
+    declareFiles(arguments);
+    arguments.require("FILE");
 }
 
 void TraceArguments::declareLoading(Arguments& arguments)
@@ -48,20 +91,9 @@ void TraceArguments::attachCompanions()
 std::vector<Nanos> TraceArguments::parsedOffsets() const
 {
     std::vector<Nanos> parsed(files.size());
-    for (const std::string_view text : offsets) {
-        const std::size_t equals = text.rfind('=');
-        Scanner seconds(equals == npos ? "" : text.substr(equals + 1));
-        seconds.skip('+');
-        const auto offset = parseScaled(seconds.rest(), 9);
-        if (!offset || std::abs(*offset) > limits::offset)
-            throw UsageError(fmt::format("--offset takes FILE=SECONDS, not '{}'", text));
-        const std::string name(text.substr(0, equals));
-        auto file = std::ranges::find(files, name);
-        if (file == files.end())
-            file = std::ranges::find_if(files, [&](const std::string& path) { return path.ends_with('/' + name); });
-        if (file == files.end())
-            throw UsageError(fmt::format("--offset names '{}', which is not among the traces", name));
-        parsed[std::size_t(file - files.begin())] = *offset;
+    for (const std::string& text : offsets) {
+        const auto [file, offset] = parseOffset(text);
+        parsed[indexOfFile(files, file)] = offset;
     }
     return parsed;
 }
@@ -70,10 +102,15 @@ std::optional<TimeRange> parseRange(const std::string& from, const std::string& 
 {
     if ((from.empty() && to.empty()) || traces.empty())
         return std::nullopt;
+
     const TimeRange all = wholeRange(traces);
     const TimeUnit unit = sharedUnit(traces);
-    TimeRange range{from.empty() ? all.begin : parseTime(from, all.begin, unit),
-                    to.empty() ? all.end : parseTime(to, all.begin, unit)};
+    TimeRange range = all;
+    if (!from.empty())
+        range.begin = parseTime(from, all.begin, unit);
+    if (!to.empty())
+        range.end = parseTime(to, all.begin, unit);
+
     if (range.begin > range.end && !from.empty() && !to.empty())
         throw UsageError(
             fmt::format("--from ({}) is after --to ({})", formatTime(range.begin, unit), formatTime(range.end, unit)));

@@ -1,8 +1,12 @@
 #pragma once
 
 #include "arguments.h"
-#include "catalog/loader.h"
-#include "table/analysis.h"
+#include "table/tracescope.h"
+
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
 
 namespace tickscope {
 
@@ -12,18 +16,22 @@ struct TraceArguments {
     std::string format;
     std::string from;
     std::string to;
-    /// Each "FILE=SECONDS".
+
+    /// Each is "FILE=SECONDS".
     std::vector<std::string> offsets;
     Options options;
 
-    void declareFiles(Arguments& arguments, bool isRequired);
+    void declareFiles(Arguments& arguments);
+    void declareRequiredFiles(Arguments& arguments);
     void declareLoading(Arguments& arguments);
-    /// The range, the offsets and the analyses' options.
+
+    /// Declares the range, the offsets and the analyses' options.
     void declareQuery(Arguments& arguments);
 
     /// Takes companion files, such as a kernel log, out of `files` and into `options`.
     void attachCompanions();
-    /// One for each file. Throws UsageError.
+
+    /// The offset of each of `files`. Throws UsageError.
     std::vector<Nanos> parsedOffsets() const;
 };
 

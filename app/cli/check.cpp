@@ -1,8 +1,12 @@
+#include "base/errors.h"
 #include "base/text.h"
+#include "catalog/tables.h"
 #include "cli/commands.h"
 #include "cli/loading.h"
+#include "cli/printing.h"
 #include "export/junit.h"
 #include "firmware/sof/records.h"
+#include "io/input.h"
 #include "io/output.h"
 #include "table/budget/budget.h"
 
@@ -12,6 +16,9 @@
 #include <array>
 #include <filesystem>
 #include <memory>
+#include <optional>
+#include <string>
+#include <vector>
 
 namespace tickscope {
 
@@ -26,6 +33,22 @@ struct CheckArguments : TraceArguments {
     std::string junit;
 };
 
+std::string readBudgetFile(const std::string& path)
+{
+    constexpr std::size_t largestFile = 1 << 20;
+    try {
+        Progress progress;
+        Input input(path, {}, progress);
+        std::string text(largestFile + 1, '\0');
+        text.resize(input.readFully(text.data(), text.size()));
+        if (text.size() > largestFile)
+            throw FileError("is larger than the limit of 1 MiB for a budget file");
+        return text;
+    } catch (const FileError& error) {
+        throw UsageError(fmt::format("{}: {}", path, error.what()));
+    }
+}
+
 /// The command that opens the window on the offender, with the traces read as they were here.
 std::string commandShowing(const CheckArguments& arguments, const TraceScope& side, const Verdict::Offender& offender)
 {
@@ -33,9 +56,11 @@ std::string commandShowing(const CheckArguments& arguments, const TraceScope& si
     for (const std::string& file : arguments.files)
         command += ' ' + shellWord(file);
 
+    constexpr int nanoDecimals = 9;
     const bool isTicks = sharedUnit(side.traces) == TimeUnit::Ticks;
-    const auto time = [&](Nanos value) { return isTicks ? std::to_string(value) : formatScaled(value, 9); };
-    if (const auto range = offender.range ? offender.range : side.range)
+    const auto time = [&](Nanos value) { return isTicks ? std::to_string(value) : formatScaled(value, nanoDecimals); };
+    const auto range = offender.range ? offender.range : side.range;
+    if (range)
         command += fmt::format(" --from {} --to {}", time(range->begin), time(range->end));
     if (!offender.row.empty())
         command += " --select " + shellWord(printable(offender.row));
@@ -44,8 +69,12 @@ std::string commandShowing(const CheckArguments& arguments, const TraceScope& si
         command += " --input-format " + arguments.format;
     for (const std::string& offset : arguments.offsets)
         command += " --offset " + shellWord(offset);
-    for (const auto& [name, value] : arguments.options.values())
-        command += " --" + name + (value == "true" ? "" : ' ' + shellWord(value));
+    for (const auto& [name, value] : arguments.options.values()) {
+        command += " --" + name;
+        const bool isFlag = value == "true";
+        if (!isFlag)
+            command += ' ' + shellWord(value);
+    }
     return command;
 }
 
@@ -72,12 +101,13 @@ std::string summaryOf(const std::vector<Verdict>& verdicts)
     return unproved > 0 ? fmt::format("{}; {} not proved", summary, unproved) : summary;
 }
 
+/// `given` is the options of the command line alone. A kernel log that came among the traces is theirs, and would
+/// misname the baseline's components.
 std::optional<TraceScope> loadBaseline(const CheckArguments& arguments, const Options& given)
 {
     if (arguments.baseline.empty())
         return std::nullopt;
-    // Not with a kernel log that came among the traces: that one is theirs, and would misname the baseline's
-    // components.
+
     TraceArguments earlier{.files = {arguments.baseline}, .format = arguments.format, .options = given};
     if (!arguments.baselineKernelLog.empty())
         earlier.options.set(sof::kernelLogOption, arguments.baselineKernelLog);
@@ -90,7 +120,8 @@ std::optional<TraceScope> loadBaseline(const CheckArguments& arguments, const Op
 
 int check(CheckArguments& arguments)
 {
-    const Budget budget = readBudget(arguments.budget);
+    const Budget budget = parseBudget(readBudgetFile(arguments.budget), arguments.budget, analyses());
+
     const Options given = arguments.options;
     TraceScope side{loadTraces(arguments)};
     side.range = parseRange(arguments.from, arguments.to, side.traces);
@@ -103,8 +134,9 @@ int check(CheckArguments& arguments)
     std::string text;
     for (const Verdict& verdict : verdicts) {
         const JunitCase& result = cases.emplace_back(caseOf(verdict, arguments, side));
-        text += printable(fmt::format("{}  {}: {}", verdict.passes() ? "ok  " : "FAIL", result.name, result.message))
-              + '\n';
+        const std::string_view mark = verdict.passes() ? "ok  " : "FAIL";
+        const std::string line = fmt::format("{}  {}: {}", mark, result.name, result.message);
+        text += printable(line) + '\n';
     }
 
     const std::string summary = summaryOf(verdicts);
@@ -115,13 +147,15 @@ int check(CheckArguments& arguments)
     return std::ranges::all_of(verdicts, &Verdict::passes) ? Done : BudgetFailed;
 }
 
-/// For every other exit than one with verdicts. `inputs` are words of the command line that may name an input.
+/// Writes the JUnit report of a check that ends without verdicts. `inputs` are words of the command line that may name
+/// an input.
 void reportError(const std::string& junit, const std::vector<std::string>& inputs, const std::string& message)
 {
     std::error_code error;
     const bool isStream = std::filesystem::exists(junit, error) && !std::filesystem::is_regular_file(junit, error);
     if (junit.empty() || junit == "-" || junit == "/dev/stdout" || isStream)
         return;
+
     try {
         for (const std::string& input : inputs)
             refuseToOverwrite(input, junit);
@@ -155,8 +189,9 @@ int run(CheckArguments& arguments)
 void outdateJunitReport(std::span<char*> words)
 {
     const std::vector<std::string_view> all(words.begin(), words.end());
-    const bool asksForHelp = std::ranges::count(all, "--help") + std::ranges::count(all, "-h") > 0;
-    if (all.size() < 2 || all[1] != "check" || asksForHelp)
+    const bool isCheck = all.size() >= 2 && all[1] == "check";
+    const bool asksForHelp = std::ranges::count(all, "--help") > 0 || std::ranges::count(all, "-h") > 0;
+    if (!isCheck || asksForHelp)
         return;
 
     std::string junit;
@@ -178,8 +213,9 @@ void addCheckCommand(Arguments& program)
     Arguments command =
         program.addCommand("check", "Hold a trace against a budget; exit 1 if a rule fails or is not proved",
                            [arguments] { return run(*arguments); });
-    arguments->declareFiles(command, true);
-    command.add("--budget", arguments->budget, "FILE.toml", "The rules", true);
+    arguments->declareRequiredFiles(command);
+    command.add("--budget", arguments->budget, "FILE.toml", "The rules");
+    command.require("--budget");
     command.add("--baseline", arguments->baseline, "TRACE", "What max_increase_pct compares with");
     command.add("--baseline-kmsg", arguments->baselineKernelLog, "FILE",
                 "The kernel log that names a SOF baseline's components; --kmsg sets both");

@@ -1,16 +1,19 @@
 #include "table/compare.h"
-#include "base/text.h"
+#include "base/errors.h"
+#include "catalog/tables.h"
 #include "cli/commands.h"
 #include "cli/loading.h"
+#include "cli/printing.h"
 #include "export/htmlreport.h"
 #include "export/tableformats.h"
 #include "firmware/sof/records.h"
+#include "io/output.h"
 
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
 #include <memory>
+#include <span>
 #include <string>
 #include <utility>
 #include <vector>
@@ -19,116 +22,185 @@ namespace tickscope {
 
 namespace {
 
-struct CompareArguments : TraceArguments {
-    /// Of the two sides.
-    std::array<std::string, 2> paths;
-    std::array<std::string, 2> froms;
-    std::array<std::string, 2> tos;
-    std::array<std::string, 2> kernelLogs;
-    std::string table;
-    std::string outputFormat;
-    std::string output = "-";
+/// What the command line says of one side of the comparison alone.
+struct SideArguments {
+    std::string path;
+    std::string from;
+    std::string to;
+    std::string kernelLog;
+
+    void declareOptions(Arguments& command, const std::string& prefix)
+    {
+        command.add(prefix + "-from", from, "T", "Start of that side's range; --from sets both");
+        command.add(prefix + "-to", to, "T", "End of that side's range; --to sets both");
+        command.add(prefix + "-kmsg", kernelLog, "FILE",
+                    "The kernel log that names that side's SOF components; --kmsg sets both");
+    }
 };
 
-std::array<TraceScope, 2> loadSides(CompareArguments& arguments)
+struct CompareArguments : TraceArguments {
+    SideArguments before;
+    SideArguments after;
+    std::string table;
+    OutputArguments output;
+};
+
+struct Sides {
+    TraceScope before;
+    TraceScope after;
+};
+
+std::vector<PlacedTrace> loadSide(const CompareArguments& arguments, const SideArguments& side, Nanos offset)
 {
-    arguments.files = {arguments.paths[0], arguments.paths[1]};
+    TraceArguments own{.files = {side.path}, .format = arguments.format, .options = arguments.options};
+    if (!side.kernelLog.empty())
+        own.options.set(sof::kernelLogOption, side.kernelLog);
+
+    std::vector<PlacedTrace> traces = loadTraces(own);
+    traces.front().offset = offset;
+    protectInputs(traces, own.options, arguments.output.path);
+    return traces;
+}
+
+TraceScope scopeOf(const CompareArguments& arguments, const SideArguments& side, const std::vector<PlacedTrace>& traces)
+{
+    const std::string& from = side.from.empty() ? arguments.from : side.from;
+    const std::string& to = side.to.empty() ? arguments.to : side.to;
+    return {traces, parseRange(from, to, traces)};
+}
+
+Sides loadSides(CompareArguments& arguments)
+{
+    const SideArguments& before = arguments.before;
+    const SideArguments& after = arguments.after;
+    arguments.files = {before.path, after.path};
     const std::vector<Nanos> offsets = arguments.parsedOffsets();
-    const bool isOneTrace =
-        arguments.paths[0] == arguments.paths[1] && arguments.kernelLogs[0] == arguments.kernelLogs[1];
 
-    std::array<TraceScope, 2> sides;
-    for (std::size_t index = 0; index < 2; ++index) {
-        TraceArguments own{.files = {arguments.paths[index]}, .format = arguments.format, .options = arguments.options};
-        if (!arguments.kernelLogs[index].empty())
-            own.options.set(sof::kernelLogOption, arguments.kernelLogs[index]);
-        TraceScope& side = sides[index];
-        if (index == 1 && isOneTrace) {
-            side.traces = sides[0].traces;
-        } else {
-            side.traces = loadTraces(own);
-            side.traces.front().offset = offsets[index];
-        }
-        protectInputs(side.traces, own.options, arguments.output);
-        side.range = parseRange(arguments.froms[index].empty() ? arguments.from : arguments.froms[index],
-                                arguments.tos[index].empty() ? arguments.to : arguments.tos[index], side.traces);
-    }
-
+    Sides sides;
+    sides.before = scopeOf(arguments, before, loadSide(arguments, before, offsets.front()));
+    const bool isOneTrace = before.path == after.path && before.kernelLog == after.kernelLog;
+    const auto laterTraces = isOneTrace ? sides.before.traces : loadSide(arguments, after, offsets.back());
+    sides.after = scopeOf(arguments, after, laterTraces);
     return sides;
+}
+
+/// Without --table: the main table for CSV, which holds one, and else every summary that both sides have.
+std::vector<const Analysis*> defaultAnalyses(const Sides& sides, OutputFormat format)
+{
+    auto chosen = comparableAnalyses(analyses(), sides.before, sides.after);
+    // Every trace has the table of problems.
+    if (chosen.size() <= 1)
+        throw UsageError("the two traces have no table in common");
+    if (format == OutputFormat::Csv)
+        chosen.resize(1);
+    return chosen;
+}
+
+Table compareSides(const Analysis& analysis, const Sides& sides, const Options& options)
+{
+    const auto tableOf = [&](const TraceScope& side) {
+        checkApplies(analysis, side.traces);
+        return computeTable(analysis, side, options, {});
+    };
+    const Table after = tableOf(sides.after);
+    const Table before = tableOf(sides.before);
+    Table compared = compareTables(before, after);
+
+    if (!analysis.followsRange && (sides.before.range || sides.after.range)) {
+        if (!compared.note.empty())
+            compared.note += ' ';
+        compared.note += "This table is of the whole trace, whatever the range.";
+    }
+    return compared;
 }
 
 void writeChanges(const Table& table, std::size_t mostRows, Output& output)
 {
     std::vector<Cells> changes;
-    for (std::size_t row = 0; row < table.rowCount; ++row) {
-        if (Cells cells = table.row(row); isChange(cells))
-            changes.push_back(std::move(cells));
+    for (std::size_t row = 0; row < table.rowCount(); ++row) {
+        if (isChange(table, row))
+            changes.push_back(table.row(row));
     }
-
     const std::size_t count = changes.size();
     changes.resize(std::min(count, mostRows));
-    Table shown = table;
-    shown.setRows(std::move(changes));
-    output.write(
-        fmt::format("== {}: {} ==\n", table.name,
-                    count == 0 ? "no change" : fmt::format("{} of {} figures changed", count, table.rowCount)));
-    for (const std::string& remark : {table.note, table.caveat})
-        output.write(remark.empty() ? "" : remark + '\n');
+    Table largest = table;
+    largest.setRows(std::move(changes));
+
+    const std::string summary =
+        count == 0 ? "no change" : fmt::format("{} of {} figures changed", count, table.rowCount());
+    output.write(fmt::format("== {}: {} ==\n", table.name, summary));
+    for (const std::string& remark : {table.note, table.caveat}) {
+        if (!remark.empty())
+            output.write(remark + '\n');
+    }
+
     if (count > 0)
-        writeText(shown, output);
+        writeText(largest, output);
     if (count > mostRows)
         output.write(
             fmt::format("... and {} smaller changes; --table {} lists them all\n", count - mostRows, table.name));
 }
 
-int run(CompareArguments& arguments)
+void writeTables(std::span<const Table> tables, const CompareArguments& arguments, Output& output)
 {
     constexpr std::size_t mostRowsInOverview = 12;
-    arguments.outputFormat = outputFormatFor(arguments.outputFormat, arguments.output);
+    const OutputFormat format = arguments.output.format();
+    const bool isSingle = !arguments.table.empty();
+    if (format == OutputFormat::Csv) {
+        writeCsv(tables.front(), output);
+    } else if (format == OutputFormat::Json) {
+        writeJson(tables, isSingle, output);
+    } else {
+        for (const Table& table : tables) {
+            if (&table != &tables.front())
+                output.write("\n");
+            writeChanges(table, isSingle ? table.rowCount() : mostRowsInOverview, output);
+        }
+    }
+}
+
+void printFirstNote(std::span<const Table> tables)
+{
+    const auto noted = std::ranges::find_if(tables, [](const Table& table) { return !table.note.empty(); });
+    if (noted != tables.end())
+        printMessage(noted->note);
+}
+
+int run(CompareArguments& arguments)
+{
     const Analysis* named = arguments.table.empty() ? nullptr : &analysisNamed(arguments.table);
     if (named && named->isList)
         throw UsageError(
             fmt::format("'{}' lists single events, which no other run has; compare a summary", named->name));
-    const auto sides = loadSides(arguments);
-    const auto& [before, after] = sides;
-    auto chosen = named ? std::vector{named} : comparableAnalyses(before, after);
-    // Every trace has the table of problems.
-    if (!named && chosen.size() <= 1)
-        throw UsageError("the two traces have no table in common");
-    if (arguments.outputFormat == "csv")
-        chosen.resize(1);
 
-    FileOutput output(arguments.output);
+    const Sides sides = loadSides(arguments);
+    const OutputFormat format = arguments.output.format();
+    const auto chosen = named ? std::vector{named} : defaultAnalyses(sides, format);
+
+    FileOutput output(arguments.output.path);
     std::vector<Table> tables;
-    if (arguments.outputFormat == "html")
-        output.write(htmlReport(after, &before, std::exchange(chosen, {}), arguments.options, {}, {}));
-    for (const Analysis* analysis : chosen) {
-        const auto tableOf = [&](const TraceScope& side) {
-            return computeTable(*analysis, side.traces, side.range, arguments.options, {});
-        };
-        tables.push_back(compareTables(tableOf(before), tableOf(after)));
-        if (std::string& note = tables.back().note; !analysis->followsRange && (before.range || after.range))
-            note += (note.empty() ? "" : " ") + std::string("This table is of the whole trace, whatever the range.");
+    if (format == OutputFormat::Html) {
+        // A page shows the later side's table alone if the earlier side lacks it.
+        if (named)
+            checkApplies(*named, sides.after.traces);
+        const ReportContent content{.scope = sides.after,
+                                    .baseline = sides.before,
+                                    .tables = withProblemsFirst(chosen),
+                                    .options = arguments.options};
+        output.write(htmlReport(content, {}));
+    } else {
+        for (const Analysis* analysis : chosen)
+            tables.push_back(compareSides(*analysis, sides, arguments.options));
+        writeTables(tables, arguments, output);
     }
-
-    if (arguments.outputFormat == "json")
-        writeJson(tables, named != nullptr, output);
-    for (const Table& table : tables) {
-        if (arguments.outputFormat == "csv")
-            writeCsv(table, output);
-        if (arguments.outputFormat != "text")
-            continue;
-        output.write(&table == tables.data() ? "" : "\n");
-        writeChanges(table, named ? table.rowCount : mostRowsInOverview, output);
-    }
-
     output.commit();
-    if (const auto noted = std::ranges::find_if(tables, [](const Table& table) { return !table.note.empty(); });
-        noted != tables.end() && arguments.outputFormat != "text")
-        printMessage(noted->note);
-    printProblems(before.traces);
-    if (arguments.paths[0] != arguments.paths[1])
-        printProblems(after.traces);
+
+    // Text has its notes in it.
+    if (format != OutputFormat::Text)
+        printFirstNote(tables);
+    printProblems(sides.before.traces);
+    if (arguments.before.path != arguments.after.path)
+        printProblems(sides.after.traces);
     return Done;
 }
 
@@ -139,22 +211,16 @@ void addCompareCommand(Arguments& program)
     const auto arguments = std::make_shared<CompareArguments>();
     Arguments command = program.addCommand("compare", "Print what changed between two traces, or two ranges of one",
                                            [arguments] { return run(*arguments); });
-    command.add("BEFORE", arguments->paths[0], "", "The earlier trace", true);
-    command.add("AFTER", arguments->paths[1], "", "The later trace; it may be the same file", true);
+    command.add("BEFORE", arguments->before.path, "", "The earlier trace");
+    command.require("BEFORE");
+    command.add("AFTER", arguments->after.path, "", "The later trace; it may be the same file");
+    command.require("AFTER");
+
     command.add("--table", arguments->table, "NAME",
                 "One table. By default all the summaries, or for CSV the main one");
-    command.addChoice("--format", arguments->outputFormat, {"text", "csv", "json", "html"},
-                      "Output format (default: by the extension of -o, or else text)");
-    command.add("-o,--output", arguments->output, "OUT", "Write to this file, whole or not at all");
-    for (std::size_t index = 0; index < 2; ++index) {
-        const std::string side = index == 0 ? "before" : "after";
-        command.add("--" + side + "-from", arguments->froms[index], "T",
-                    "Start of that side's range; --from sets both");
-        command.add("--" + side + "-to", arguments->tos[index], "T", "End of that side's range; --to sets both");
-        command.add("--" + side + "-kmsg", arguments->kernelLogs[index], "FILE",
-                    "The kernel log that names that side's SOF components; --kmsg sets both");
-    }
-
+    arguments->output.declare(command);
+    arguments->before.declareOptions(command, "--before");
+    arguments->after.declareOptions(command, "--after");
     arguments->declareQuery(command);
     arguments->declareLoading(command);
     command.setExamples("  tickscope-cli compare old.dat new.dat --table irqs\n  tickscope-cli compare trace.dat "

@@ -1,6 +1,8 @@
+#include "base/errors.h"
 #include "base/text.h"
 #include "cli/commands.h"
 #include "cli/loading.h"
+#include "cli/printing.h"
 #include "firmware/frames/report.h"
 #include "io/output.h"
 
@@ -35,6 +37,25 @@ std::optional<double> secondsOf(const std::string& text)
     return seconds;
 }
 
+/// These are the only problems that the script warns of on standard error.
+void warnOfMissingParts(const frames::Recording& recording)
+{
+    constexpr ProblemKind missingPart{"missing_part"};
+    constexpr ProblemKind noLastPart{"no_last_part"};
+    for (const frames::RecordingProblem& problem : recording.problems) {
+        if (problem.kind == missingPart || problem.kind == noLastPart)
+            fmt::print(stderr, "warning: {}\n", printable(problem.message));
+    }
+}
+
+void makeFolder(const std::string& path)
+{
+    std::error_code error;
+    std::filesystem::create_directories(path, error);
+    if (error)
+        throw FileError(fmt::format("{}: cannot be made: {}", path, error.message()));
+}
+
 void writeFiles(const FrameReport& report, const FrameArguments& arguments, std::span<const PlacedTrace> inputs)
 {
     struct File {
@@ -54,14 +75,14 @@ void writeFiles(const FrameReport& report, const FrameArguments& arguments, std:
         files.push_back({stem + ".cpu.csv", report.scopesCsv(), "scope,count,total_ms,"});
         files.push_back({stem + ".worst_frames.csv", report.worstFramesCsv(), "frame,at_s,frame_ms,"});
     }
+
     for (const File& file : files) {
         protectInputs(inputs, {}, file.path);
         refuseToReplaceForeign(file.path, file.start);
     }
 
-    std::error_code error;
-    if (!arguments.csvFolder.empty() && !std::filesystem::create_directories(arguments.csvFolder, error) && error)
-        throw FileError(fmt::format("{}: cannot be made: {}", arguments.csvFolder, error.message()));
+    if (!arguments.csvFolder.empty())
+        makeFolder(arguments.csvFolder);
     for (const File& file : files)
         writeFile(file.path, file.bytes);
 }
@@ -70,17 +91,15 @@ int run(const FrameArguments& arguments)
 {
     const auto from = secondsOf(arguments.from);
     const auto to = secondsOf(arguments.to);
+
     std::vector<PlacedTrace> traces;
     traces.reserve(arguments.recordings.size());
     for (const std::string& path : arguments.recordings)
         traces.push_back({loadShowingProgress({.path = path, .format = "frames", .read = {.needsEvents = false}})});
+
     for (const PlacedTrace& placed : traces) {
         const FrameReport report{*placed.trace->records<frames::Recording>(), from, to};
-        for (const frames::RecordingProblem& found : report.recording.problems) {
-            if (found.problem == "missing_part" || found.problem == "no_last_part")
-                fmt::print(stderr, "warning: {}\n", printable(found.message));
-        }
-
+        warnOfMissingParts(report.recording);
         printOutput(report.text(arguments.top) + '\n');
         writeFiles(report, arguments, traces);
     }
@@ -95,10 +114,11 @@ void addFramesCommand(Arguments& program)
     const auto arguments = std::make_shared<FrameArguments>();
     Arguments command = program.addCommand("frames", "Report frame recordings, as net_report.py does",
                                            [arguments] { return run(*arguments); });
-    command.add("RECORDING", arguments->recordings, "", "Any part of it, its joined file, or its bare name", true);
+    command.add("RECORDING", arguments->recordings, "", "Any part of it, its joined file, or its bare name");
+    command.require("RECORDING");
     command.add("--from", arguments->from, "SECONDS", "Start of the window that the header reports");
     command.add("--to", arguments->to, "SECONDS", "Its end");
-    command.addNumber("--top", arguments->top, 0, 1'000'000'000, "How many scopes to list");
+    command.addNumber("--top", arguments->top, {0, 1'000'000'000}, "How many scopes to list");
     command.add("--csv", arguments->csvFolder, "DIR", "Also write both tables as CSV into this folder");
     command.addFlag("--no-summary", arguments->skipsSummary, "Do not write NAME.summary.txt beside the parts");
     command.setExamples("  tickscope-cli frames profile_host.part1.json --top 10 --no-summary");

@@ -1,33 +1,47 @@
 #include "cli/loading.h"
 
-#include "base/text.h"
+#include "base/errors.h"
+#include "catalog/tables.h"
 #include "io/output.h"
 
 #include <fmt/format.h>
 #include <unistd.h>
 
-#include <filesystem>
+#include <chrono>
 #include <future>
 #include <string>
 
 namespace tickscope {
 
+namespace {
+
+std::string progressText(const Progress& progress)
+{
+    constexpr std::uint64_t megabyte = 1'000'000;
+    if (const auto fraction = progress.fraction())
+        return fmt::format("{:.0f}%", *fraction * 100);
+    return fmt::format("{} MB", progress.done() / megabyte);
+}
+
+} // namespace
+
 TracePointer loadShowingProgress(const LoadRequest& request)
 {
-    using namespace std::chrono_literals;
+    constexpr std::chrono::milliseconds quietStart(500);
+    constexpr std::chrono::milliseconds refreshInterval(100);
+
     Progress progress;
     if (isatty(STDERR_FILENO) == 0)
         return loadTrace(request, progress);
+
     auto loading = std::async(std::launch::async, [&] { return loadTrace(request, progress); });
-    bool isShown = false;
-    for (; loading.wait_for(isShown ? 100ms : 500ms) != std::future_status::ready; isShown = true) {
-        const auto fraction = progress.fraction();
-        fmt::print(stderr, "\rLoading: {}\x1b[K",
-                   fraction ? fmt::format("{:.0f}%", *fraction * 100)
-                            : fmt::format("{} MB", progress.done() / 1'000'000));
-    }
-    if (isShown)
-        fmt::print(stderr, "\r\x1b[K");
+    if (loading.wait_for(quietStart) == std::future_status::ready)
+        return loading.get();
+
+    do {
+        fmt::print(stderr, "\rLoading: {}\x1b[K", progressText(progress));
+    } while (loading.wait_for(refreshInterval) != std::future_status::ready);
+    fmt::print(stderr, "\r\x1b[K");
     return loading.get();
 }
 
@@ -36,6 +50,7 @@ std::vector<PlacedTrace> loadTraces(TraceArguments& arguments, const Analysis* o
     const bool needsEvents = !only || only->needsEvents;
     arguments.attachCompanions();
     const std::vector<Nanos> offsets = arguments.parsedOffsets();
+
     std::vector<PlacedTrace> traces;
     for (const std::string& file : arguments.files) {
         const LoadRequest request{.path = file,
@@ -45,35 +60,6 @@ std::vector<PlacedTrace> loadTraces(TraceArguments& arguments, const Analysis* o
         traces.push_back({loadShowingProgress(request), offsets[traces.size()]});
     }
     return traces;
-}
-
-std::string outputFormatFor(const std::string& chosen, const std::string& output)
-{
-    if (!chosen.empty())
-        return chosen;
-    const std::string extension = lowerCase(std::filesystem::path(output).extension().string());
-    if (extension == ".csv" || extension == ".json" || extension == ".html")
-        return extension.substr(1);
-    return extension == ".htm" ? "html" : "text";
-}
-
-void printProblems(std::span<const PlacedTrace> traces)
-{
-    for (const PlacedTrace& placed : traces) {
-        if (const std::string caveat = clockCaveat(*placed.trace); !caveat.empty() && !placed.trace->events.empty())
-            printMessage(fmt::format("{}: {}", placed.name(), caveat));
-        for (const Problem& problem : placed.trace->problems.all()) {
-            const std::string line = problem.firstLine != 0 ? fmt::format(":{}", problem.firstLine) : "";
-            const std::string count = problem.count > 1 ? fmt::format(", {} in all", problem.count) : "";
-            printMessage(
-                fmt::format("warning: {}{}: {} ({}{})", placed.name(), line, problem.message, problem.kind, count));
-        }
-    }
-}
-
-void printOutput(std::string_view text)
-{
-    writeFile("-", text);
 }
 
 const Analysis& analysisNamed(const std::string& name)

@@ -1,14 +1,17 @@
-#include "base/text.h"
+#include "catalog/tables.h"
 #include "cli/commands.h"
 #include "cli/loading.h"
+#include "cli/printing.h"
 #include "export/htmlreport.h"
 #include "export/tableformats.h"
-#include "timeline/overview.h"
+#include "io/output.h"
 
 #include <fmt/format.h>
 
-#include <algorithm>
+#include <memory>
 #include <optional>
+#include <span>
+#include <string>
 #include <vector>
 
 namespace tickscope {
@@ -17,131 +20,102 @@ namespace {
 
 struct ReportArguments : TraceArguments {
     std::string table;
-    std::string outputFormat;
-    std::string output = "-";
+    OutputArguments output;
 };
 
-int printInfo(TraceArguments& arguments)
-{
-    std::string text;
-    for (const PlacedTrace& placed : loadTraces(arguments)) {
-        text += text.empty() ? "" : "\n";
-        for (const Fact& fact : describeTrace(*placed.trace))
-            text += fmt::format("{:<10}{}\n", fact.name + ": ", printable(fact.value));
-        for (const Problem& problem : placed.trace->problems.all()) {
-            const std::string line = problem.firstLine != 0 ? fmt::format(", first at line {}", problem.firstLine) : "";
-            text += fmt::format("  {} {}{}: {}\n", problem.count, problem.kind, line, printable(problem.message));
-        }
-    }
-    printOutput(text);
-    return Done;
-}
-
-int printTables(TraceArguments& arguments)
-{
-    const auto traces = loadTraces(arguments);
-    std::string text;
-    for (const Analysis* analysis : analyses()) {
-        if (traces.empty() || std::ranges::any_of(traces, [&](const PlacedTrace& placed) {
-                return analysis->isOfferedFor(*placed.trace);
-            }))
-            text += fmt::format("{:<20}{}\n", analysis->name, analysis->help);
-    }
-    printOutput(text);
-    return Done;
-}
-
 /// Without --table: the main table for CSV, which holds one, and else every table that is not a long list.
-std::vector<const Analysis*> defaultAnalyses(std::span<const PlacedTrace> traces, std::string_view format)
+std::vector<const Analysis*> defaultAnalyses(std::span<const PlacedTrace> traces, OutputFormat format)
 {
     auto chosen = offeredAnalyses(traces);
-    if (format != "html")
+    if (format != OutputFormat::Html)
         std::erase_if(chosen, [](const Analysis* analysis) { return analysis->isList; });
-    if (format == "csv")
+    if (format == OutputFormat::Csv)
         chosen.resize(1);
     return chosen;
 }
 
-void writeTables(std::span<const Table> tables, const ReportArguments& arguments, Output& output)
+void writeTextTables(std::span<const Table> tables, const ReportArguments& arguments, Output& output)
 {
-    const bool isSingle = !arguments.table.empty();
-    if (arguments.outputFormat == "csv") {
-        writeCsv(tables.front(), output);
-        return;
-    }
-    if (arguments.outputFormat == "json") {
-        writeJson(tables, isSingle, output);
-        return;
-    }
     for (const Table& table : tables) {
-        output.write(&table == tables.data() ? "" : "\n");
-        if (!isSingle)
+        if (&table != &tables.front())
+            output.write("\n");
+        if (arguments.table.empty())
             output.write(fmt::format("== {}: {} ==\n", table.name, analysisNamed(table.name).help));
         writeText(table, output);
-        if (!table.caveat.empty() && arguments.output != "-")
+
+        // On a terminal, the caveat comes with the problems.
+        if (!table.caveat.empty() && arguments.output.path != "-")
             output.write(table.caveat + '\n');
     }
 }
 
-int printReport(ReportArguments& arguments)
+void writeTables(std::span<const Table> tables, const ReportArguments& arguments)
 {
-    arguments.outputFormat = outputFormatFor(arguments.outputFormat, arguments.output);
-    const Analysis* named = arguments.table.empty() ? nullptr : &analysisNamed(arguments.table);
-
-    const auto traces = loadTraces(arguments, named);
-    const bool ignoresRange = named && !named->needsEvents;
-    const auto range = ignoresRange ? std::nullopt : parseRange(arguments.from, arguments.to, traces);
-
-    const auto chosen = named ? std::vector{named} : defaultAnalyses(traces, arguments.outputFormat);
-    protectInputs(traces, arguments.options, arguments.output);
-    if (arguments.outputFormat == "html") {
-        writeFile(arguments.output, htmlReport({traces, range}, nullptr, chosen, arguments.options, {}, {}));
-        printProblems(traces);
-        return Done;
-    }
-    std::vector<Table> tables;
-    for (const Analysis* analysis : chosen)
-        tables.push_back(computeTable(*analysis, traces, range, arguments.options, {}));
-    FileOutput output(arguments.output);
-    writeTables(tables, arguments, output);
+    const OutputFormat format = arguments.output.format();
+    const bool isSingle = !arguments.table.empty();
+    FileOutput output(arguments.output.path);
+    if (format == OutputFormat::Csv)
+        writeCsv(tables.front(), output);
+    else if (format == OutputFormat::Json)
+        writeJson(tables, isSingle, output);
+    else
+        writeTextTables(tables, arguments, output);
     output.commit();
-
-    if (named && !tables.front().note.empty() && arguments.table != "problems")
-        printMessage(tables.front().note);
-    if (range && range->united(wholeRange(traces)) != wholeRange(traces))
-        printMessage("the range was cut to the trace, so percentages are of the part that it covers");
-    if (ignoresRange && !(arguments.from + arguments.to).empty())
-        printMessage("this table is of the whole recording, whatever the range");
-    if (arguments.table != "problems")
-        printProblems(traces);
-    return Done;
 }
 
-void addListingCommand(Arguments& program, const std::string& name, const std::string& help,
-                       int (*run)(TraceArguments&))
+bool exceedsTraces(const TraceScope& scope)
 {
-    const auto arguments = std::make_shared<TraceArguments>();
-    Arguments command = program.addCommand(name, help, [arguments, run] { return run(*arguments); });
-    arguments->declareFiles(command, name != "tables");
-    arguments->declareLoading(command);
-    command.setExamples(fmt::format("  tickscope-cli {} trace.dat", name));
+    const TimeRange whole = wholeRange(scope.traces);
+    return scope.range && scope.range->united(whole) != whole;
+}
+
+int run(ReportArguments& arguments)
+{
+    const Analysis* named = arguments.table.empty() ? nullptr : &analysisNamed(arguments.table);
+    const bool ignoresRange = named && !named->needsEvents;
+    TraceScope scope{loadTraces(arguments, named)};
+    if (!ignoresRange)
+        scope.range = parseRange(arguments.from, arguments.to, scope.traces);
+    protectInputs(scope.traces, arguments.options, arguments.output.path);
+    if (named)
+        checkApplies(*named, scope.traces);
+
+    const OutputFormat format = arguments.output.format();
+    const auto chosen = named ? std::vector{named} : defaultAnalyses(scope.traces, format);
+    if (format == OutputFormat::Html) {
+        const ReportContent content{.scope = scope, .tables = withProblemsFirst(chosen), .options = arguments.options};
+        writeFile(arguments.output.path, htmlReport(content, {}));
+        printProblems(scope.traces);
+        return Done;
+    }
+
+    std::vector<Table> tables;
+    for (const Analysis* analysis : chosen)
+        tables.push_back(computeTable(*analysis, scope, arguments.options, {}));
+    writeTables(tables, arguments);
+
+    const bool listsProblems = named == findAnalysis("problems");
+    if (named && !listsProblems && !tables.front().note.empty())
+        printMessage(tables.front().note);
+    if (exceedsTraces(scope))
+        printMessage("the range was cut to the trace, so percentages are of the part that it covers");
+    if (ignoresRange && (!arguments.from.empty() || !arguments.to.empty()))
+        printMessage("this table is of the whole recording, whatever the range");
+    if (!listsProblems)
+        printProblems(scope.traces);
+    return Done;
 }
 
 } // namespace
 
-void addReportCommands(Arguments& program)
+void addReportCommand(Arguments& program)
 {
-    addListingCommand(program, "info", "Print a trace's format, range, CPUs, event count and problems", printInfo);
-    addListingCommand(program, "tables", "List the tables that a trace has, or all that there are", printTables);
-
     const auto arguments = std::make_shared<ReportArguments>();
     Arguments command = program.addCommand("report", "Print a trace's tables, for all of it or a range",
-                                           [arguments] { return printReport(*arguments); });
-    arguments->declareFiles(command, true);
+                                           [arguments] { return run(*arguments); });
+    arguments->declareRequiredFiles(command);
     command.add("--table", arguments->table, "NAME", "One table; `tables` lists them. By default, all the summaries");
-    command.addChoice("--format", arguments->outputFormat, {"text", "csv", "json", "html"},
-                      "Output format (default: by the extension of -o, or else text)");
-    command.add("-o,--output", arguments->output, "OUT", "Write to this file, whole or not at all");
+    arguments->output.declare(command);
     arguments->declareQuery(command);
     arguments->declareLoading(command);
     command.setExamples(

@@ -1,9 +1,12 @@
+#include "base/errors.h"
 #include "cli/commands.h"
 #include "cli/loading.h"
-#include "export/diagram.h"
+#include "cli/printing.h"
+#include "export/graphviz.h"
 #include "firmware/ringbuffer/report.h"
 #include "formats/format.h"
 #include "io/file.h"
+#include "io/output.h"
 
 #include <fcntl.h>
 #include <fmt/format.h>
@@ -31,16 +34,13 @@ struct ScenarioArguments {
 };
 
 /// Unset if there is no `dot`. It is run and not linked, as its licence does not go with ours.
-std::optional<std::string> renderPdf(std::string_view source)
+std::optional<pid_t> startDot(const File& input, const File& output)
 {
-    const auto input = File::temporary();
-    const auto output = File::temporary();
-    input->append(source);
-    lseek(input->descriptor(), 0, SEEK_SET);
     posix_spawn_file_actions_t actions;
     posix_spawn_file_actions_init(&actions);
-    posix_spawn_file_actions_adddup2(&actions, input->descriptor(), STDIN_FILENO);
-    posix_spawn_file_actions_adddup2(&actions, output->descriptor(), STDOUT_FILENO);
+    posix_spawn_file_actions_adddup2(&actions, input.descriptor(), STDIN_FILENO);
+    posix_spawn_file_actions_adddup2(&actions, output.descriptor(), STDOUT_FILENO);
+
     std::array<std::string, 2> words{"dot", "-Tpdf"};
     const std::array<char*, 3> arguments{words[0].data(), words[1].data(), nullptr};
     pid_t child = 0;
@@ -48,10 +48,26 @@ std::optional<std::string> renderPdf(std::string_view source)
     posix_spawn_file_actions_destroy(&actions);
     if (error != 0)
         return std::nullopt;
+    return child;
+}
+
+/// Unset if there is no `dot`.
+std::optional<std::string> renderPdf(std::string_view source)
+{
+    const auto input = File::temporary();
+    const auto output = File::temporary();
+    input->append(source);
+    lseek(input->descriptor(), 0, SEEK_SET);
+
+    const auto child = startDot(*input, *output);
+    if (!child)
+        return std::nullopt;
     int status = 0;
-    if (waitpid(child, &status, 0) != child || status != 0)
+    if (waitpid(*child, &status, 0) != *child || status != 0)
         throw FileError("dot failed, so there is no PDF; the Graphviz source was written");
-    std::string pdf(std::size_t(std::max<off_t>(0, lseek(output->descriptor(), 0, SEEK_END))), '\0');
+
+    const off_t size = std::max<off_t>(0, lseek(output->descriptor(), 0, SEEK_END));
+    std::string pdf(std::size_t(size), '\0');
     if (pread(output->descriptor(), pdf.data(), pdf.size(), 0) != std::ssize(pdf))
         throw FileError("the output of dot cannot be read: " + systemError());
     return pdf;
@@ -63,7 +79,9 @@ void writeGraph(const Query& query, const ScenarioArguments& arguments)
     constexpr std::size_t mostNodes = 5000;
     const std::string source = scenarioGraph(query);
     writeFile(arguments.output, source);
-    if (const std::size_t nodes = findScenarios(query)->nodes.size(); nodes > mostNodes) {
+
+    const std::size_t nodes = findScenarios(query)->nodes.size();
+    if (nodes > mostNodes) {
         printMessage(
             fmt::format("warning: no PDF was made, as {} nodes are past the limit of {}; try --fold-repeats or --depth",
                         nodes, mostNodes));
@@ -87,11 +105,14 @@ void refuseToReplaceOthers(const std::string& source)
 
 int run(const ScenarioArguments& arguments)
 {
-    const std::array traces{PlacedTrace{loadShowingProgress(
-        {.path = arguments.file, .format = "ring-buffer", .mayBeEmpty = true, .read = {arguments.options}})}};
+    const TracePointer trace = loadShowingProgress(
+        {.path = arguments.file, .format = "ring-buffer", .mayBeEmpty = true, .read = {arguments.options}});
+    const std::array traces{PlacedTrace{trace}};
     const Progress progress;
-    const Query query{*traces[0].trace, traces[0].trace->range, arguments.options, progress};
-    const ScenarioSetPointer heldForBoth = findScenarios(query);
+    const Query query{*trace, trace->range, arguments.options, progress};
+
+    // While this is held, the report and the graph share one search.
+    const ScenarioSetPointer scenarios = findScenarios(query);
     if (!arguments.skipsGraph) {
         protectInputs(traces, arguments.options, arguments.output);
         protectInputs(traces, arguments.options, arguments.output + ".pdf");
@@ -103,7 +124,7 @@ int run(const ScenarioArguments& arguments)
     output.commit();
     printProblems(traces);
     // With no dump there is nothing to draw, and an earlier run's graph is worth more than an empty one.
-    if (!arguments.skipsGraph && !traces[0].trace->events.empty())
+    if (!arguments.skipsGraph && !trace->events.empty())
         writeGraph(query, arguments);
     return Done;
 }

@@ -1,5 +1,6 @@
 #include "cli/commands.h"
 #include "cli/loading.h"
+#include "cli/printing.h"
 #include "firmware/tsc/report.h"
 
 #include <array>
@@ -8,15 +9,23 @@
 
 namespace tickscope {
 
+namespace {
+
+int run(const std::string& file)
+{
+    const TracePointer trace = loadShowingProgress({.path = file, .format = "tsc", .mayBeEmpty = true});
+    printOutput(tscReport({*trace, trace->range, {}, {}}));
+    printProblems(std::array{PlacedTrace{trace}});
+    return Done;
+}
+
+} // namespace
+
 void addTscCommand(Arguments& program)
 {
     const auto file = std::make_shared<std::string>("-");
-    Arguments command = program.addCommand("tsc", "Report a TSC event log's overheads, as tsc_stats.py does", [file] {
-        const std::array traces{PlacedTrace{loadShowingProgress({.path = *file, .format = "tsc", .mayBeEmpty = true})}};
-        printOutput(tscReport({*traces[0].trace, traces[0].trace->range, {}, {}}));
-        printProblems(traces);
-        return Done;
-    });
+    Arguments command = program.addCommand("tsc", "Report a TSC event log's overheads, as tsc_stats.py does",
+                                           [file] { return run(*file); });
     command.add("FILE", *file, "", "The log (default: standard input)");
     command.setExamples("  ./python bench.py 2>&1 >/dev/null | tickscope-cli tsc");
 }

@@ -35,7 +35,7 @@ struct WindowArguments : TraceArguments {
 
 void declare(WindowArguments& own, Arguments arguments)
 {
-    own.declareFiles(arguments, false);
+    own.declareFiles(arguments);
     own.declareQuery(arguments);
     own.declareLoading(arguments);
     arguments.add("--select", own.selected, "KIND/TITLE",
@@ -52,11 +52,16 @@ void declare(WindowArguments& own, Arguments arguments)
 /// A result can start more work, so one quiet moment is not enough.
 void whenAllIsDrawn(QObject* context, const std::function<void()>& act, int quietTurns = 0)
 {
-    constexpr int enough = 6;
-    if (quietTurns == enough)
+    constexpr int enoughQuietTurns = 6;
+    constexpr int turnMilliseconds = 15;
+    if (quietTurns == enoughQuietTurns) {
         act();
-    else
-        QTimer::singleShot(15, context, [=] { whenAllIsDrawn(context, act, Job::anyRunning() ? 0 : quietTurns + 1); });
+        return;
+    }
+    QTimer::singleShot(turnMilliseconds, context, [=] {
+        const int quietSoFar = Job::anyRunning() ? 0 : quietTurns + 1;
+        whenAllIsDrawn(context, act, quietSoFar);
+    });
 }
 
 void saveScreenshot(MainWindow& window, const std::string& path)
@@ -103,14 +108,15 @@ void openFiles(MainWindow& window, const WindowArguments& arguments)
     std::vector<View::Source> sources;
     for (const std::string& file : arguments.files)
         sources.push_back({file, arguments.format, offsets[sources.size()]});
-    // It goes with the first outcome: later files have nothing to do with the arguments.
-    auto* first = new QObject(&window);
-    QObject::connect(&window.opener(), &Opener::opened, first, [&, first] {
-        first->deleteLater();
+
+    // The connections end with the first outcome, as files that are opened later have nothing to do with the arguments.
+    auto* listener = new QObject(&window);
+    QObject::connect(&window.opener(), &Opener::opened, listener, [&, listener] {
+        listener->deleteLater();
         selectRange(window.session(), arguments);
     });
-    QObject::connect(&window.opener(), &Opener::failed, first, [&, first](const QString& message) {
-        first->deleteLater();
+    QObject::connect(&window.opener(), &Opener::failed, listener, [&, listener](const QString& message) {
+        listener->deleteLater();
         printMessage(message.toStdString());
         if (!arguments.screenshot.empty())
             QCoreApplication::exit(FileFailed);
@@ -125,13 +131,28 @@ void printUnlessAboutSizeHints(QtMsgType, const QMessageLogContext&, const QStri
         printMessage(message.toStdString());
 }
 
+/// Empty if none is given.
+QSize parseSize(const std::string& given)
+{
+    constexpr QSize largest(8192, 8192);
+    const QString text = toDisplayText(given);
+    const QSize size(text.section('x', 0, 0).toInt(), text.section('x', 1).toInt());
+    const bool isAllowed = !size.isEmpty() && size.boundedTo(largest) == size;
+    if (!given.empty() && !isAllowed)
+        throw UsageError("--size takes a width and a height of up to 8192, like 1366x768");
+    return size;
+}
+
+bool hasDisplay()
+{
+    return !std::ranges::all_of(std::array{"DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"},
+                                qEnvironmentVariableIsEmpty);
+}
+
 int runWindow(const WindowArguments& arguments, char* programName)
 {
-    const QSize size(toDisplayText(arguments.size).section('x', 0, 0).toInt(),
-                     toDisplayText(arguments.size).section('x', 1).toInt());
-    if (!arguments.size.empty() && (size.isEmpty() || size.boundedTo({8192, 8192}) != size))
-        throw UsageError("--size takes a width and a height of up to 8192, like 1366x768");
-    if (std::ranges::all_of(std::array{"DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"}, qEnvironmentVariableIsEmpty)) {
+    const QSize size = parseSize(arguments.size);
+    if (!hasDisplay()) {
         if (arguments.screenshot.empty())
             throw UsageError(
                 "there is no display to open a window on; tickscope-cli and --screenshot work without one");
@@ -171,7 +192,9 @@ int main(int argc, char** argv)
 {
     using namespace tickscope;
     WindowArguments arguments;
-    return runProgram(
-        "tickscope", "Shows Linux ftrace and firmware traces, or a saved view of them.", argc, argv,
-        [&](Arguments program) { declare(arguments, program); }, [&] { return runWindow(arguments, argv[0]); });
+    const Program program{.name = "tickscope",
+                          .help = "Shows Linux ftrace and firmware traces, or a saved view of them.",
+                          .declare = [&](Arguments line) { declare(arguments, line); },
+                          .run = [&] { return runWindow(arguments, argv[0]); }};
+    return runProgram(program, argc, argv);
 }

@@ -1,0 +1,54 @@
+#include "cli/printing.h"
+
+#include "base/text.h"
+#include "io/output.h"
+#include "table/analysis.h"
+
+#include <fmt/format.h>
+
+#include <filesystem>
+
+namespace tickscope {
+
+void OutputArguments::declare(Arguments& arguments)
+{
+    arguments.addChoice("--format", formatName, {"text", "csv", "json", "html"},
+                        "Output format (default: by the extension of -o, or else text)");
+    arguments.add("-o,--output", path, "OUT", "Write to this file, whole or not at all");
+}
+
+OutputFormat OutputArguments::format() const
+{
+    const std::string extension =
+        formatName.empty() ? lowerCase(std::filesystem::path(path).extension().string()) : '.' + formatName;
+    if (extension == ".csv")
+        return OutputFormat::Csv;
+    if (extension == ".json")
+        return OutputFormat::Json;
+    if (extension == ".html" || extension == ".htm")
+        return OutputFormat::Html;
+    return OutputFormat::Text;
+}
+
+void printOutput(std::string_view text)
+{
+    writeFile("-", text);
+}
+
+void printProblems(std::span<const PlacedTrace> traces)
+{
+    for (const PlacedTrace& placed : traces) {
+        const std::string caveat = clockCaveat(*placed.trace);
+        if (!caveat.empty() && !placed.trace->events.empty())
+            printMessage(fmt::format("{}: {}", placed.name(), caveat));
+
+        for (const Problem& problem : placed.trace->problems.all()) {
+            const std::string line = problem.firstLine != 0 ? fmt::format(":{}", problem.firstLine) : "";
+            const std::string count = problem.count > 1 ? fmt::format(", {} in all", problem.count) : "";
+            printMessage(fmt::format("warning: {}{}: {} ({}{})", placed.name(), line, problem.message,
+                                     problem.kind.name(), count));
+        }
+    }
+}
+
+} // namespace tickscope
