@@ -38,9 +38,12 @@ void* mapMore(void* block, std::size_t oldBytes, std::size_t bytes)
     const bool wasMapped = oldBytes >= mappedFrom;
     if (wasMapped && mappedSize(oldBytes) == mappedSize(bytes))
         return block;
-    void* moved = wasMapped
-                    ? mremap(block, mappedSize(oldBytes), mappedSize(bytes), MREMAP_MAYMOVE)
-                    : mmap(nullptr, mappedSize(bytes), PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+
+    void* moved = nullptr;
+    if (wasMapped)
+        moved = mremap(block, mappedSize(oldBytes), mappedSize(bytes), MREMAP_MAYMOVE);
+    else
+        moved = mmap(nullptr, mappedSize(bytes), PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (moved == MAP_FAILED)
         throw std::bad_alloc();
     // One fault per 2 MB instead of 512. Smaller columns would waste too much of their last page.
@@ -53,7 +56,11 @@ void* mapMore(void* block, std::size_t oldBytes, std::size_t bytes)
 
 std::size_t nextSize(std::size_t bytes)
 {
-    return bytes < mappedFrom ? 2 * bytes : bytes + (bytes < hugePage ? populatedAtOnce : hugePage);
+    if (bytes < mappedFrom)
+        return 2 * bytes;
+    if (bytes < hugePage)
+        return bytes + populatedAtOnce;
+    return bytes + hugePage;
 }
 
 void* grow(void* block, std::size_t oldBytes, std::size_t& bytes)

@@ -22,44 +22,89 @@ std::optional<Nanos> parseMicroseconds(std::string_view text)
 /// "160000000", "160e6" or "160 MHz". It must come to a whole number.
 std::optional<std::int64_t> parseHertz(std::string_view text)
 {
+    // The last suffix is empty, so one always matches.
     constexpr std::array<std::pair<std::string_view, int>, 5> units{
         {{"ghz", 9}, {"mhz", 6}, {"khz", 3}, {"hz", 0}, {"", 0}}};
-    constexpr int extraDecimals = 9;
     const std::string lower = lowerCase(trimmed(text));
-    const auto& [suffix, decimals] =
-        *std::ranges::find_if(units, [&](const auto& unit) { return lower.ends_with(unit.first); });
+    const auto endsText = [&](const auto& unit) { return lower.ends_with(unit.first); };
+    const auto& [suffix, decimals] = *std::ranges::find_if(units, endsText);
     const std::string_view number = trimmed(std::string_view(lower).substr(0, lower.size() - suffix.size()));
+
     const auto hertz = parseScaled(number, decimals);
-    const bool isWhole = hertz && parseScaledWide(number, decimals + extraDecimals) == Wide(*hertz) * 1'000'000'000;
+    if (!hertz)
+        return std::nullopt;
+
+    // Parsing rounds, so only a second reading with more decimals shows a fraction.
+    constexpr int extraDecimals = 9;
+    constexpr Wide extraScale = 1'000'000'000;
+    const bool isWhole = parseScaledWide(number, decimals + extraDecimals) == *hertz * extraScale;
     return isWhole ? hertz : std::nullopt;
+}
+
+bool isCount(std::string_view text)
+{
+    const auto rounded = parseScaled(text, 0);
+    return rounded && *rounded >= 1 && parseReal(text) == double(*rounded);
+}
+
+[[noreturn]] void refuse(const OptionSpec& option, std::string_view value, std::string_view expected)
+{
+    std::string message = fmt::format("--{} takes {}, not '{}'", option.name, expected, excerpt(value));
+    // "2,500" is two and a half in some countries, and two thousand five hundred in others.
+    if (contains(value, ",") && option.type != OptionType::Choice)
+        message += ": a comma is ambiguous, so write decimals with a point";
+    throw UsageError(message);
+}
+
+void checkChoice(const OptionSpec& option, std::string_view value)
+{
+    const auto choices = split(option.choices, '|');
+    if (std::ranges::count(choices, value) > 0)
+        return;
+    const std::string expected = fmt::format("{}", fmt::join(choices, " or "));
+    refuse(option, value, expected);
+}
+
+/// Throws UsageError unless the value is one of the option's type.
+void checkType(const OptionSpec& option, std::string_view value)
+{
+    switch (option.type) {
+    case OptionType::Count:
+        if (!isCount(value))
+            refuse(option, value, "a whole number from 1 up");
+        break;
+    case OptionType::Microseconds:
+        if (parseMicroseconds(value).value_or(-1) < 0)
+            refuse(option, value, "a number of microseconds, or a time like 2.5ms");
+        break;
+    case OptionType::Hertz:
+        if (parseHertz(value).value_or(0) < 1)
+            refuse(option, value, "a whole number of hertz, or a rate like 160MHz");
+        break;
+    case OptionType::Flag:
+        if (value != "true")
+            refuse(option, value, "true or false");
+        break;
+    case OptionType::Choice:
+        checkChoice(option, value);
+        break;
+    case OptionType::Text:
+    case OptionType::List:
+    case OptionType::File:
+        break;
+    }
 }
 
 } // namespace
 
 void Options::set(const OptionSpec& option, std::string_view value)
 {
-    if (value.empty() || (option.type == OptionType::Flag && value == "false")) {
+    const bool clearsFlag = option.type == OptionType::Flag && value == "false";
+    if (value.empty() || clearsFlag) {
         m_values.erase(std::string(option.name));
         return;
     }
-    const auto refuse = [&](std::string_view expected) {
-        // "2,500" is two and a half in some countries, and two thousand five hundred in others.
-        const bool hasComma = contains(value, ",") && option.type != OptionType::Choice;
-        throw UsageError(fmt::format("--{} takes {}, not '{}'{}", option.name, expected, excerpt(value),
-                                     hasComma ? ": a comma is ambiguous, so write decimals with a point" : ""));
-    };
-    if (option.type == OptionType::Count
-        && (parseScaled(value, 0).value_or(0) < 1 || parseReal(value) != double(*parseScaled(value, 0))))
-        refuse("a whole number from 1 up");
-    if (option.type == OptionType::Microseconds && parseMicroseconds(value).value_or(-1) < 0)
-        refuse("a number of microseconds, or a time like 2.5ms");
-    if (option.type == OptionType::Hertz && parseHertz(value).value_or(0) < 1)
-        refuse("a whole number of hertz, or a rate like 160MHz");
-    if (option.type == OptionType::Flag && value != "true")
-        refuse("true or false");
-    if (const auto choices = split(option.choices, '|');
-        option.type == OptionType::Choice && std::ranges::count(choices, value) == 0)
-        refuse(fmt::format("{}", fmt::join(choices, " or ")));
+    checkType(option, value);
     if (option.check)
         option.check(value);
     m_values[std::string(option.name)] = value;

@@ -33,7 +33,7 @@ struct OptionSpec {
     void (*check)(std::string_view value) = nullptr;
     /// Shown in an empty field.
     std::string_view example;
-    /// For a Choice: its values, parted by '|'.
+    /// The values that a Choice may have, parted by '|'.
     std::string_view choices;
     Recall recall = Recall::Never;
 };

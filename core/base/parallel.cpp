@@ -13,9 +13,10 @@ namespace tickscope {
 
 unsigned usableCores()
 {
+    constexpr int mostUsefulCores = 6;
     cpu_set_t cpus;
     const int count = sched_getaffinity(0, sizeof cpus, &cpus) == 0 ? CPU_COUNT(&cpus) : 1;
-    return unsigned(std::clamp(count, 1, 6));
+    return unsigned(std::clamp(count, 1, mostUsefulCores));
 }
 
 void runOnThreads(unsigned count, const std::function<void(unsigned)>& work)
@@ -47,8 +48,11 @@ void runOnThreads(unsigned count, const std::function<void(unsigned)>& work)
 
 void forEachInParallel(std::size_t count, std::size_t items, const std::function<void(std::size_t)>& task)
 {
+    constexpr std::size_t fewestItemsForThreads = 20'000;
+    const unsigned threads = items < fewestItemsForThreads ? 1 : usableCores();
+
     std::atomic<std::size_t> next = 0;
-    runOnThreads(items < 20'000 ? 1 : usableCores(), [&](unsigned) {
+    runOnThreads(threads, [&](unsigned) {
         for (std::size_t index = next++; index < count; index = next++)
             task(index);
     });

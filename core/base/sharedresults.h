@@ -17,7 +17,9 @@ public:
         std::unique_lock lock(m_mutex);
         std::erase_if(m_entries, [](const auto& entry) { return entry.second.expired(); });
         for (const auto& [known, held] : m_entries) {
-            if (auto result = known == key ? held.lock() : nullptr)
+            if (known != key)
+                continue;
+            if (auto result = held.lock())
                 return result;
         }
 

@@ -83,8 +83,11 @@ std::size_t codePointCount(std::string_view utf8)
 std::string_view firstCodePoints(std::string_view utf8, std::size_t count)
 {
     for (std::size_t at = 0; at < utf8.size(); ++at) {
-        if (!isContinuation(utf8[at]) && count-- == 0)
+        if (isContinuation(utf8[at]))
+            continue;
+        if (count == 0)
             return utf8.substr(0, at);
+        --count;
     }
     return utf8;
 }
@@ -92,7 +95,8 @@ std::string_view firstCodePoints(std::string_view utf8, std::size_t count)
 std::string excerpt(std::string_view bytes)
 {
     constexpr std::size_t length = 60;
-    const std::string text = printable(trimmed(bytes).substr(0, 4 * length + 4));
+    constexpr std::size_t mostBytesPerCodePoint = 4;
+    const std::string text = printable(trimmed(bytes).substr(0, mostBytesPerCodePoint * (length + 1)));
     return codePointCount(text) <= length ? text : std::string(firstCodePoints(text, length)) + "...";
 }
 

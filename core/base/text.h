@@ -186,7 +186,7 @@ std::string_view firstCodePoints(std::string_view utf8, std::size_t count);
 /// The start of a text, printable, to quote in a message.
 std::string excerpt(std::string_view bytes);
 
-/// Of ASCII letters only.
+/// Only ASCII letters are changed.
 std::string lowerCase(std::string_view text);
 /// The text as one word of a shell command, quoted if it needs to be.
 std::string shellWord(std::string_view text);

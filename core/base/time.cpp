@@ -13,8 +13,10 @@ namespace tickscope {
 
 std::int64_t roundedRatio(Wide numerator, Wide denominator)
 {
-    const Wide size = ((numerator < 0 ? -numerator : numerator) * 2 + denominator) / (denominator * 2);
-    return saturate(numerator < 0 ? -size : size);
+    const bool isNegative = numerator < 0;
+    const Wide magnitude = isNegative ? -numerator : numerator;
+    const Wide rounded = (magnitude * 2 + denominator) / (denominator * 2);
+    return saturate(isNegative ? -rounded : rounded);
 }
 
 Nanos ticksToNanos(Wide ticks, std::int64_t hertz)
@@ -40,6 +42,32 @@ std::string formatNumber(double value)
     return isWhole ? groupDigits(std::int64_t(value)) : fmt::format("{:.6g}", value);
 }
 
+struct DurationUnit {
+    double nanos;
+    std::string_view name;
+};
+
+/// The limits lie just below the next unit, so that no duration is rounded up to "1000.0".
+DurationUnit unitFor(double nanos)
+{
+    if (nanos < 999'950)
+        return {1e3, "µs"};
+    if (nanos < 999'950'000)
+        return {1e6, "ms"};
+    return {1e9, "s"};
+}
+
+/// How many decimals show a number below 1000 with four digits.
+int decimalsForFourDigits(double number)
+{
+    if (number < 10)
+        return 3;
+    if (number < 100)
+        return 2;
+    return 1;
+}
+
+/// The text's number times 10^decimals, rounded half away from zero. Unset if its size is above `greatest`.
 template <typename Number>
 std::optional<Number> parseDecimal(std::string_view text, int decimals, Number greatest)
 {
@@ -59,10 +87,12 @@ std::optional<Number> parseDecimal(std::string_view text, int decimals, Number g
     if (!scanner.atEnd())
         return std::nullopt;
 
+    // The digits on both sides of the point make one series, which goes on with zeros.
     const auto digitAt = [&](std::size_t index) {
         if (index < whole.size())
             return whole[index] - '0';
-        return index - whole.size() < fraction.size() ? fraction[index - whole.size()] - '0' : 0;
+        const std::size_t inFraction = index - whole.size();
+        return inFraction < fraction.size() ? fraction[inFraction] - '0' : 0;
     };
     const std::ptrdiff_t kept = std::ssize(whole) + decimals;
     const Number greatestBeforeLastDigit = greatest / 10;
@@ -88,7 +118,8 @@ std::optional<std::int64_t> parseScaled(std::string_view text, int decimals)
 
 std::optional<Wide> parseScaledWide(std::string_view text, int decimals)
 {
-    return parseDecimal(text, decimals, Wide(1'000'000'000'000'000) * 1'000'000'000'000'000);
+    constexpr Wide tenToThe15 = 1'000'000'000'000'000;
+    return parseDecimal(text, decimals, tenToThe15 * tenToThe15);
 }
 
 std::optional<Nanos> parseDuration(std::string_view text)
@@ -104,20 +135,23 @@ std::optional<Nanos> parseDuration(std::string_view text)
 
 Nanos parseTime(std::string_view text, Nanos start, TimeUnit unit)
 {
-    const bool ticks = unit == TimeUnit::Ticks;
+    const bool isTickClock = unit == TimeUnit::Ticks;
     text = trimmed(text);
     // A clock without a unit runs at a tick to the nanosecond, and a bare whole number counts its ticks.
-    const bool countsTicks = ticks && text.find_first_not_of("+-0123456789") == npos;
+    const bool countsTicks = isTickClock && text.find_first_not_of("+-0123456789") == npos;
+    const int decimals = countsTicks ? 0 : 9;
     if (text.starts_with('+')) {
         const auto offset = countsTicks ? parseScaled(text.substr(1), 0) : parseDuration(text.substr(1));
         if (offset && *offset >= 0)
             return std::min(start + *offset, limits::nanos);
-    } else if (const auto time = parseScaled(text, countsTicks ? 0 : 9)) {
+    } else if (const auto time = parseScaled(text, decimals)) {
         return *time;
     }
-    throw UsageError(fmt::format("'{}' is not a time: give {}", text,
-                                 ticks ? "ticks, as this trace's clock has no unit (1500, or +200 from the start)"
-                                       : "seconds (6.5014), or an offset from the start with a unit (+250ms)"));
+
+    const std::string_view expected = isTickClock
+                                        ? "ticks, as this trace's clock has no unit (1500, or +200 from the start)"
+                                        : "seconds (6.5014), or an offset from the start with a unit (+250ms)";
+    throw UsageError(fmt::format("'{}' is not a time: give {}", text, expected));
 }
 
 std::string formatScaled(std::int64_t value, int decimals)
@@ -136,10 +170,8 @@ std::string formatDuration(Nanos duration, TimeUnit unit)
     const double size = std::abs(double(duration));
     if (size < 1e3)
         return duration == 0 ? "0" : fmt::format("{} ns", duration);
-    const auto [scale, name] = size < 999'950     ? std::pair(1e3, "µs")
-                             : size < 999'950'000 ? std::pair(1e6, "ms")
-                                                  : std::pair(1e9, "s");
-    const int decimals = size / scale < 10 ? 3 : size / scale < 100 ? 2 : 1;
+    const auto [scale, name] = unitFor(size);
+    const int decimals = decimalsForFourDigits(size / scale);
     return fmt::format("{:.{}f} {}", double(duration) / scale, decimals, name);
 }
 
@@ -153,13 +185,16 @@ std::string formatRoundDuration(Nanos duration, TimeUnit unit)
         ++step;
     std::string text = formatScaled(duration, 3 * int(step));
     text.erase(text.find_last_not_of('0') + 1);
-    return fmt::format("{} {}", text.ends_with('.') ? text.substr(0, text.size() - 1) : text, names[step]);
+    if (text.ends_with('.'))
+        text.pop_back();
+    return fmt::format("{} {}", text, names[step]);
 }
 
 std::string formatValue(double value, ValueUnit unit)
 {
     switch (unit) {
     case ValueUnit::Nanoseconds:
+        // The bounds keep the value within what Nanos can hold.
         return formatDuration(std::llround(std::clamp(value, -9e18, 9e18)));
     case ValueUnit::Hertz:
         return formatFrequency(value);
@@ -176,7 +211,10 @@ std::string formatTime(Nanos time, TimeUnit unit)
 {
     if (unit == TimeUnit::Ticks)
         return formatDuration(time, unit);
-    return (time % 1000 == 0 ? formatScaled(time / 1000, 6) : formatScaled(time, 9)) + " s";
+    const bool isWholeMicroseconds = time % 1000 == 0;
+    if (isWholeMicroseconds)
+        return formatScaled(time / 1000, 6) + " s";
+    return formatScaled(time, 9) + " s";
 }
 
 } // namespace tickscope

@@ -17,7 +17,8 @@ void cutOverlaps(Column<Call>& calls)
         Call& call = calls[index];
         lastAtDepth.resize(std::max<std::size_t>(lastAtDepth.size(), call.depth + 1U));
         Call* last = std::exchange(lastAtDepth[call.depth], &call);
-        if (last && last->end > call.start + stampRounding && last->start <= call.start)
+        const bool overlaps = last && last->end > call.start + stampRounding && last->start <= call.start;
+        if (overlaps)
             last->end = call.start;
     }
 }

@@ -9,6 +9,7 @@ CoverageGrid::CoverageGrid(const SpanRange<>& spans)
     : m_origin(spans.front().start)
 {
     constexpr std::size_t spansPerCell = 6;
+    constexpr std::size_t mostCellsOfCoarsest = 64;
     const auto extent = std::uint64_t(spans.back().end - m_origin);
     const int shift = int(std::bit_width(extent / (spans.size() / spansPerCell)));
     Level level{shift, std::vector<Cell>((extent >> shift) + 1)};
@@ -24,7 +25,7 @@ CoverageGrid::CoverageGrid(const SpanRange<>& spans)
     }
     m_levels.push_back(std::move(level));
 
-    while (m_levels.back().cells.size() > 64) {
+    while (m_levels.back().cells.size() > mostCellsOfCoarsest) {
         const Level& fine = m_levels.back();
         Level coarse{fine.shift + 1, std::vector<Cell>((fine.cells.size() + 1) / 2)};
         for (std::size_t i = 0; i < fine.cells.size(); ++i)

@@ -17,7 +17,7 @@ public:
         /// Above 0 wherever there is a span, even one of no length.
         float covered = 0;
         float longest = 0;
-        /// Of the longest span.
+        /// The Span::value of the longest span, which gives the cell its colour.
         std::uint32_t value = 0;
 
         void add(const Cell& other)

@@ -27,8 +27,10 @@ public:
         const auto placeDelta = std::int64_t(place - m_base.place);
         m_ordered = m_ordered && time >= m_lastTime;
         m_lastTime = time;
-        if (m_blocks.empty() || timeDelta != std::uint32_t(timeDelta) || placeDelta != std::int32_t(placeDelta))
-            [[unlikely]]
+
+        const bool fitsBlock =
+            !m_blocks.empty() && timeDelta == std::uint32_t(timeDelta) && placeDelta == std::int32_t(placeDelta);
+        if (!fitsBlock) [[unlikely]]
             startBlock({time, place});
         else
             m_deltas.append({std::uint32_t(timeDelta), std::int32_t(placeDelta)});

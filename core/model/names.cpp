@@ -9,6 +9,8 @@ namespace tickscope {
 namespace {
 
 constexpr unsigned firstSegmentBits = 6;
+constexpr std::size_t firstSlotCount = 256;
+constexpr std::size_t textBlockBytes = 32 << 10;
 
 std::pair<std::size_t, std::size_t> segmentAndIndex(NameId id)
 {
@@ -20,7 +22,7 @@ std::pair<std::size_t, std::size_t> segmentAndIndex(NameId id)
 } // namespace
 
 NameTable::NameTable()
-    : m_slots(256)
+    : m_slots(firstSlotCount)
 {
     intern("");
 }
@@ -49,7 +51,7 @@ std::string_view NameTable::operator[](NameId id) const
 NameId NameTable::store(std::string_view text)
 {
     if (m_blocks.empty() || m_blocks.back().capacity() - m_blocks.back().size() < text.size())
-        m_blocks.emplace_back().reserve(std::max<std::size_t>(text.size(), 32 << 10));
+        m_blocks.emplace_back().reserve(std::max(text.size(), textBlockBytes));
     std::string& block = m_blocks.back();
     block += text;
 

@@ -56,11 +56,13 @@ void ProblemLog::noteLoss(const Loss& loss, std::string_view message, std::optio
 void ProblemLog::merge(const ProblemLog& other, std::uint64_t linesBefore)
 {
     for (Loss loss : other.m_losses) {
-        loss.line += loss.line != 0 ? linesBefore : 0;
+        if (loss.line != 0)
+            loss.line += linesBefore;
         addLoss(loss);
     }
     for (Problem problem : other.m_problems) {
-        problem.firstLine += problem.firstLine != 0 ? linesBefore : 0;
+        if (problem.firstLine != 0)
+            problem.firstLine += linesBefore;
         add(std::move(problem));
     }
 }

@@ -20,7 +20,7 @@ public:
     {
     }
 
-    /// As the table `problems` and budgets have it.
+    /// The table `problems` shows this name and budgets refer to it, so it must not change.
     constexpr std::string_view name() const { return m_name; }
     bool operator==(const ProblemKind&) const = default;
 
@@ -33,7 +33,7 @@ struct Problem {
     std::uint64_t count = 0;
     /// 0 where there is no line to name, as in a binary file.
     std::uint64_t firstLine = 0;
-    /// About the first of them.
+    /// The message and the time are those of the first occurrence.
     std::string message;
     std::optional<Nanos> time;
 };
@@ -64,7 +64,7 @@ struct Loss {
         return {kind, moment(entry), line, what};
     }
 
-    /// Of the problem that tells the user about it.
+    /// The kind of the problem that tells the user about this loss.
     ProblemKind kind;
     Extent extent;
     std::uint64_t line = 0;
@@ -80,7 +80,7 @@ public:
     void skipLine(std::uint64_t line, std::string_view text);
     /// Notes a problem that means that events are missing.
     void noteLoss(const Loss& loss, std::string_view message, std::optional<Nanos> time = {});
-    /// For a problem that was noted apart.
+    /// Adds a loss whose problem has been noted already.
     void addLoss(const Loss& loss) { m_losses.push_back(loss); }
     void dropLosses(const std::function<bool(const Loss&)>& isHarmless) { std::erase_if(m_losses, isHarmless); }
     /// Takes in the log of a later part of the input, whose lines were counted from 1.

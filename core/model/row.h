@@ -51,9 +51,9 @@ struct Description {
 /// How the spans of a track are shown and described.
 struct Legend {
     SpanStyle style = SpanStyle::Named;
-    /// For SpanStyle::Idle: from 0 for the shallowest state to 1 for the deepest.
+    /// How deep a state of SpanStyle::Idle is, from 0 for the shallowest to 1 for the deepest.
     float depth = 0;
-    /// For SpanStyle::Named: the name whose colour a span of that value takes.
+    /// Gives the name whose colour a span of that value takes, if the style is SpanStyle::Named.
     std::function<std::string(std::uint32_t value)> colourName;
     /// Written on a span that has room. May be unset.
     std::function<std::string(const Span&)> label;
@@ -74,7 +74,7 @@ public:
     {
     }
 
-    /// As view files and --row have it, so it must not change.
+    /// View files and --row use this name, so it must not change.
     constexpr std::string_view name() const { return m_name; }
     bool operator==(const RowKind&) const = default;
 

@@ -52,8 +52,9 @@ bool SpanTrack::sumUp()
     Nanos total = 0;
     Nanos previousEnd = std::numeric_limits<Nanos>::min();
     for (std::size_t i = 0; i < size(); ++i) {
-        if (std::exchange(previousEnd, m_spans[i].end) > m_spans[i].start)
+        if (previousEnd > m_spans[i].start)
             return false;
+        previousEnd = m_spans[i].end;
         total += m_spans[i].duration();
         if ((i + 1) % spansPerSum == 0)
             m_sampledSums.append(total);

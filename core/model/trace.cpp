@@ -16,9 +16,11 @@ std::string Trace::describeCallTime(Wide ticks, std::int64_t count) const
     std::string time = formatDuration(callNanos(ticks, count), unit);
     if (!cycleClock)
         return time;
-    return fmt::format("{} ({} cycles at {}{})", time, groupDigits(roundedRatio(ticks, count)),
-                       formatValue(double(cycleClock->hertz), ValueUnit::Hertz),
-                       cycleClock->isAssumed ? ", assumed" : "");
+
+    const std::string cycles = groupDigits(roundedRatio(ticks, count));
+    const std::string rate = formatValue(double(cycleClock->hertz), ValueUnit::Hertz);
+    const std::string_view caveat = cycleClock->isAssumed ? ", assumed" : "";
+    return fmt::format("{} ({} cycles at {}{})", time, cycles, rate, caveat);
 }
 
 std::string Trace::timeCaveat() const
@@ -52,8 +54,9 @@ std::vector<Fact> describeTrace(const Trace& trace)
     const auto exact = [&](Nanos time) { return isTicks ? std::to_string(time) : formatScaled(time, 9); };
     std::vector<Fact> facts{{"format", trace.format}};
     if (trace.hasStamps) {
-        facts.push_back({"range", fmt::format("{} to {} {}", exact(trace.range.begin), exact(trace.range.end),
-                                              isTicks ? "ticks" : "s")});
+        const std::string_view unit = isTicks ? "ticks" : "s";
+        const std::string range = fmt::format("{} to {} {}", exact(trace.range.begin), exact(trace.range.end), unit);
+        facts.push_back({"range", range});
         facts.push_back({"length", formatDuration(trace.range.length(), trace.unit)});
     } else {
         facts.push_back({"length", "not recorded"});

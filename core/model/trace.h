@@ -48,7 +48,7 @@ public:
     std::string advice;
     /// The unit of Call::duration; unset where the source has the calls' shapes alone.
     std::optional<std::int64_t> callTicksPerSecond = nanosPerSecond;
-    /// For `info`: CPUs, tracer, clock.
+    /// The format's own facts, such as its CPUs, tracer and clock, which `info` lists.
     std::vector<Fact> facts;
 
     NameTable names;

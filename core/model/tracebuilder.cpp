@@ -77,8 +77,9 @@ void TraceBuilder::extendRange(TimeRange covered)
 
 void TraceBuilder::finishTracks()
 {
-    if (std::exchange(m_areTracksFinished, true))
+    if (m_areTracksFinished)
         return;
+    m_areTracksFinished = true;
 
     Trace& trace = *m_trace;
     trace.events.finish();

@@ -42,7 +42,7 @@ public:
         return Track<Item>(addSpans(std::move(track)));
     }
 
-    /// For a track that most of its kind never need.
+    /// Makes the track at its first use, which saves memory where most threads or CPUs never need theirs.
     template <typename Item>
     Track<Item>& addIfMissing(Track<Item>& track)
     {

@@ -52,8 +52,10 @@ Nanos Activity::interruptedTimeIn(TimeRange range) const
 std::size_t Activity::countIn(TimeRange range) const
 {
     std::size_t count = ticks.beginningIn(range).size() + preemptedIn(range).size();
-    for (const Lane& lane : lanes)
-        count += lane.holdsPieces ? 0 : lane.spans.beginningIn(range).size();
+    for (const Lane& lane : lanes) {
+        if (!lane.holdsPieces)
+            count += lane.spans.beginningIn(range).size();
+    }
     return count;
 }
 
@@ -113,9 +115,9 @@ bool Records::isMoreUrgent(int priority, int other) const
 
 const Thread* Records::threadWithPid(Pid pid, Nanos time) const
 {
+    const auto pidOf = [&](ThreadId id) { return threads[id].pid; };
     const Thread* found = nullptr;
-    for (const ThreadId id :
-         std::ranges::equal_range(threadsByPid, pid, {}, [&](ThreadId id) { return threads[id].pid; })) {
+    for (const ThreadId id : std::ranges::equal_range(threadsByPid, pid, {}, pidOf)) {
         if (threads[id].reusedPidAt.value_or(time) <= time)
             found = &threads[id];
     }

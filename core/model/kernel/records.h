@@ -136,12 +136,12 @@ struct Downtime {
 };
 
 struct CpuPower {
-    /// By state, activeState first.
+    /// The stays in each C-state. The first key is activeState.
     std::map<std::int32_t, Track<Stay>> states;
     /// It exists only if the CPU has idle events.
     Track<Stay> unknownState;
 
-    /// By kilohertz.
+    /// The time spent at each frequency, whose key is in kilohertz.
     std::map<std::uint32_t, FrequencyResidency> frequencies;
     const CounterTrack* frequency = nullptr;
     Track<> unknownFrequency;
@@ -153,7 +153,7 @@ struct CpuPower {
     /// Those of `offline` and `suspended` that it has.
     std::vector<Downtime> downtimes() const;
 
-    /// Offline and suspended time included.
+    /// Offline and suspended time count as idle.
     Nanos idleTimeIn(TimeRange range) const;
 
     /// Prepares for idleTimeAt(), once the tracks are finished.
@@ -163,13 +163,13 @@ struct CpuPower {
 
 struct Cpu {
     CpuId id = 0;
-    /// Idle has no run.
+    /// The idle task has no runs here.
     Track<Run> runs;
     /// Where the trace does not say who ran.
     Track<> unknownRuns;
     /// The part of that in which switches are missing.
     Track<> lostRuns;
-    /// Whichever interrupt was innermost.
+    /// At each moment, the innermost of the interrupts that were open.
     Track<ActivitySpan> interrupts;
     /// Ticks where a timer expired.
     Track<ActivitySpan> timers;
@@ -217,7 +217,7 @@ struct Records {
     std::deque<Thread> threads;
     std::deque<Activity> activities;
     std::map<CpuId, Cpu> cpus;
-    /// By time.
+    /// In order of time.
     Column<Wakeup> wakeups;
     /// The gaps of all CPUs, united.
     SpanTrack gaps;
@@ -230,7 +230,7 @@ struct Records {
     bool showsWaits = false;
     /// False for `perf script` without its CPU column.
     bool namesCpus = true;
-    /// As in NuttX, where every thread is real-time. In Linux, the smaller number is the more urgent.
+    /// True for NuttX, where every thread is real-time. In Linux, the smaller number is the more urgent.
     bool prioritiesRiseWithUrgency = false;
 
     bool isRealTime(int priority) const;
