@@ -38,9 +38,14 @@ private:
 bool ArchiveStream::recognises(std::string_view head)
 {
     constexpr std::size_t tarMagicAt = 257;
-    return head.starts_with("PK\3\4")
-        || (head.size() >= 512 && head.substr(tarMagicAt, 5) == "ustar"
-            && head.substr(0, tarMagicAt).find('\0') != std::string_view::npos);
+    constexpr std::size_t tarHeaderBytes = 512;
+    if (head.starts_with("PK\3\4"))
+        return true;
+    if (head.size() < tarHeaderBytes || !head.substr(tarMagicAt).starts_with("ustar"))
+        return false;
+
+    // A text can have that word there by chance, but it has none of the NULs that end a header's fields.
+    return head.substr(0, tarMagicAt).find('\0') != std::string_view::npos;
 }
 
 ArchiveStream::ArchiveStream(std::unique_ptr<Stream> source, WrapperFaults& faults)
@@ -99,9 +104,13 @@ void ArchiveStream::fetchBlock()
         return;
     }
     const bool isLast = status == ARCHIVE_EOF;
-    size = isLast ? 0 : size;
+    if (isLast)
+        size = 0;
     const std::uint64_t start = std::max(std::uint64_t(offset), m_block.end);
-    m_block = {start - m_block.end, {static_cast<const char*>(data), size}, start + size, isLast};
+    m_block = {.zeros = start - m_block.end,
+               .data = {static_cast<const char*>(data), size},
+               .end = start + size,
+               .isLast = isLast};
 }
 
 std::size_t ArchiveStream::read(char* buffer, std::size_t count)

@@ -69,9 +69,11 @@ public:
         const int status = stepWithBuffers(m_state, input, output, [&] { return inflate(&m_state, Z_NO_FLUSH); });
         if (status == Z_MEM_ERROR)
             failForMemory();
-        return status == Z_STREAM_END                  ? Outcome::StreamEnd
-             : status == Z_OK || status == Z_BUF_ERROR ? Outcome::More
-                                                       : Outcome::Corrupt;
+        if (status == Z_STREAM_END)
+            return Outcome::StreamEnd;
+        if (status == Z_OK || status == Z_BUF_ERROR)
+            return Outcome::More;
+        return Outcome::Corrupt;
     }
 
 private:
@@ -95,9 +97,11 @@ public:
             failForMemory();
         if (status == LZMA_MEMLIMIT_ERROR)
             throw FileError("needs more than the limit of 1 GiB of memory to unpack; unpack it with xz first");
-        return status == LZMA_STREAM_END                     ? Outcome::StreamEnd
-             : status == LZMA_OK || status == LZMA_BUF_ERROR ? Outcome::More
-                                                             : Outcome::Corrupt;
+        if (status == LZMA_STREAM_END)
+            return Outcome::StreamEnd;
+        if (status == LZMA_OK || status == LZMA_BUF_ERROR)
+            return Outcome::More;
+        return Outcome::Corrupt;
     }
 
 private:
@@ -118,7 +122,9 @@ public:
         const int status = stepWithBuffers(m_state, input, output, [&] { return BZ2_bzDecompress(&m_state); });
         if (status == BZ_MEM_ERROR)
             failForMemory();
-        return status == BZ_STREAM_END ? Outcome::StreamEnd : status == BZ_OK ? Outcome::More : Outcome::Corrupt;
+        if (status == BZ_STREAM_END)
+            return Outcome::StreamEnd;
+        return status == BZ_OK ? Outcome::More : Outcome::Corrupt;
     }
 
 private:
@@ -145,7 +151,9 @@ public:
         output = output.subspan(to.pos);
         if (ZSTD_getErrorCode(status) == ZSTD_error_memory_allocation)
             failForMemory();
-        return status == 0 ? Outcome::StreamEnd : ZSTD_isError(status) ? Outcome::Corrupt : Outcome::More;
+        if (status == 0)
+            return Outcome::StreamEnd;
+        return ZSTD_isError(status) ? Outcome::Corrupt : Outcome::More;
     }
 
 private:
@@ -167,6 +175,17 @@ std::unique_ptr<Decoder> makeDecoder(Compression compression)
     }
 }
 
+/// "BZh" alone could be text, so the magic number of a block, or of an empty stream's end, must follow the level.
+bool startsBzip2(std::string_view head)
+{
+    constexpr std::size_t magicAt = 4;
+    constexpr std::string_view blockMagic = "1AY&SY";
+    constexpr char endMagicStart = '\x17';
+    if (!head.starts_with("BZh") || head.size() < magicAt + blockMagic.size())
+        return false;
+    return head.substr(magicAt).starts_with(blockMagic) || head[magicAt] == endMagicStart;
+}
+
 class DecompressedStream : public Stream {
 public:
     DecompressedStream(Compression compression, std::unique_ptr<Stream> source, WrapperFaults& faults)
@@ -179,7 +198,7 @@ public:
 
     std::size_t read(char* buffer, std::size_t count) override
     {
-        count = std::min<std::size_t>(count, 16 << 20);
+        count = std::min(count, mostOutputAtOnce);
         std::span<char> output(buffer, count);
         while (m_decoder && output.size() == count)
             step(output);
@@ -193,18 +212,21 @@ private:
     {
         std::string_view input = m_source.peek(0);
         if (input.empty())
-            input = m_source.peek(128 << 10);
+            input = m_source.peek(inputAtOnce);
         const std::size_t offered = input.size();
         const std::size_t room = output.size();
         const Outcome outcome = m_decoder->step(input, output);
-        m_source.skip(offered - input.size());
-        m_consumed += offered - input.size();
+        const std::size_t used = offered - input.size();
+        m_source.skip(used);
+        m_consumed += used;
+
+        const bool isStuck = used == 0 && room == output.size();
         if (outcome == Outcome::StreamEnd)
             startNextStream();
         else if (outcome == Outcome::Corrupt)
             stop(Fault::Damage, Lost::Anything,
                  "is corrupt at or before offset {}; what came out until then was kept, and may be wrong");
-        else if (offered == input.size() && room == output.size())
+        else if (isStuck)
             stop(Fault::Damage, Lost::Rest, "is cut at offset {}; what came before was kept");
     }
 
@@ -253,6 +275,8 @@ private:
                             limits::unpackRatio));
     }
 
+    static constexpr std::size_t inputAtOnce = 128 << 10;
+    static constexpr std::size_t mostOutputAtOnce = 16 << 20;
     static constexpr std::size_t longestPrompt = 200;
 
     Compression m_compression;
@@ -277,7 +301,7 @@ std::optional<Compression> detectCompression(std::string_view head)
         return Compression::Xz;
     if (head.starts_with("\x5d\0\0"sv))
         return Compression::Lzma;
-    if (head.starts_with("BZh") && head.size() > 9 && (head.substr(4, 6) == "1AY&SY" || head[4] == '\x17'))
+    if (startsBzip2(head))
         return Compression::Bzip2;
     return std::nullopt;
 }

@@ -75,7 +75,9 @@ File::~File()
 std::size_t File::readAt(std::uint64_t offset, char* buffer, std::size_t count) const
 {
     // What is appended to the file later is not part of this recording.
-    count = offset >= m_size ? 0 : std::size_t(std::min<std::uint64_t>(count, m_size - offset));
+    if (offset >= m_size)
+        return 0;
+    count = std::size_t(std::min<std::uint64_t>(count, m_size - offset));
     std::size_t done = 0;
     while (done < count) {
         const ssize_t got = pread(m_descriptor, buffer + done, count - done, off_t(offset + done));
@@ -90,10 +92,11 @@ std::size_t File::readAt(std::uint64_t offset, char* buffer, std::size_t count) 
 
 std::size_t File::readNext(char* buffer, std::size_t count, const Progress& progress) const
 {
+    constexpr int millisBetweenCancelChecks = 100;
     for (;;) {
         progress.throwIfCancelled();
         pollfd request{m_descriptor, POLLIN, 0};
-        if (poll(&request, 1, 100) <= 0)
+        if (poll(&request, 1, millisBetweenCancelChecks) <= 0)
             continue;
         const ssize_t got = read(m_descriptor, buffer, count);
         if (got >= 0)
@@ -117,17 +120,24 @@ void File::append(std::string_view bytes)
 
 bool File::wasModified() const
 {
+    if (!m_seekable)
+        return false;
+
     struct stat status {};
-    return m_seekable
-        && (fstat(m_descriptor, &status) != 0 || std::uint64_t(status.st_size) != m_size
-            || modificationTime(status) != m_modified);
+    if (fstat(m_descriptor, &status) != 0)
+        return true;
+    return std::uint64_t(status.st_size) != m_size || modificationTime(status) != m_modified;
 }
 
 bool File::wasModifiedOrReplaced() const
 {
+    if (wasModified())
+        return true;
+    if (!m_seekable || m_path.empty())
+        return false;
+
     struct stat status {};
-    return wasModified()
-        || (m_seekable && !m_path.empty() && (stat(m_path.c_str(), &status) != 0 || status.st_ino != m_inode));
+    return stat(m_path.c_str(), &status) != 0 || status.st_ino != m_inode;
 }
 
 } // namespace tickscope

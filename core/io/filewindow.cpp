@@ -7,8 +7,11 @@ namespace tickscope {
 
 std::string_view FileWindow::from(std::uint64_t offset, std::size_t count)
 {
-    count = offset >= m_file->size() ? 0 : std::size_t(std::min<std::uint64_t>(count, m_file->size() - offset));
-    if (offset < m_offset || offset + count > m_offset + m_window.size()) {
+    const std::uint64_t bytesLeft = offset < m_file->size() ? m_file->size() - offset : 0;
+    count = std::size_t(std::min<std::uint64_t>(count, bytesLeft));
+
+    const bool isInWindow = offset >= m_offset && offset + count <= m_offset + m_window.size();
+    if (!isInWindow) {
         m_offset = offset;
         m_window.resize(std::max(count, m_windowBytes));
         m_window.resize(m_file->readAt(offset, m_window.data(), m_window.size()));

@@ -14,28 +14,73 @@ namespace tickscope {
 namespace {
 
 constexpr std::size_t mostWrappers = 4;
+constexpr std::size_t tarHeaderBytes = 512;
+/// How much of a stream is looked at to tell which wrapper it has.
+constexpr std::size_t sniffedBytes = 4096;
+constexpr std::size_t copyBufferBytes = 256 << 10;
 constexpr std::uint64_t pipeBytesInMemory = 1 << 20;
 constexpr std::uint64_t pipeBytesKept = std::uint64_t{1} << 30;
 
 struct AtraceStart {
     std::size_t offset;
+    /// Each terminal that the data came through has put one more CR before every LF.
     int carriageReturns;
 };
+
+[[noreturn]] void failForNesting()
+{
+    throw FileError(fmt::format("is packed more than the limit of {} times over", mostWrappers));
+}
+
+bool isArchive(PeekStream& stream)
+{
+    return ArchiveStream::recognises(stream.peek(tarHeaderBytes));
+}
+
+bool endsLinesWithCrOnly(std::string_view head)
+{
+    const bool hasLfOrNul = head.find_first_of(std::string_view("\n\0", 2)) != npos;
+    return !hasLfOrNul && std::ranges::count(head, '\r') > 1;
+}
+
+/// The two bytes of a zlib header, read as one number, are a multiple of 31.
+bool startsWithZlibHeader(std::string_view bytes)
+{
+    constexpr char deflateWith32KWindow = '\x78';
+    constexpr int checkDivisor = 31;
+    if (bytes.size() < 2 || bytes[0] != deflateWith32KWindow)
+        return false;
+
+    // "x " passes the check too, but it is text.
+    const int header = deflateWith32KWindow << 8 | static_cast<unsigned char>(bytes[1]);
+    return header % checkDivisor == 0 && bytes[1] != ' ';
+}
 
 /// `atrace -z` writes "TRACE:", a line end and a zlib stream, perhaps after a line about its progress.
 std::optional<AtraceStart> findCompressedAtrace(std::string_view head)
 {
-    Scanner scanner(after(head.substr(0, 512), "TRACE:").value_or(""));
+    constexpr std::size_t latestStart = 512;
+    constexpr std::size_t mostReturns = 2;
+
+    Scanner scanner(after(head.substr(0, latestStart), "TRACE:").value_or(""));
     const auto returns = scanner.takeWhile([](char c) { return c == '\r'; }).size();
-    if (!scanner.skip('\n') || scanner.rest().size() < 2 || scanner.peek() != '\x78' || returns > 2
-        || (0x7800 + static_cast<unsigned char>(scanner.rest()[1])) % 31 != 0 || scanner.rest()[1] == ' ')
+    if (returns > mostReturns || !scanner.skip('\n') || !startsWithZlibHeader(scanner.rest()))
         return std::nullopt;
     return AtraceStart{std::size_t(scanner.rest().data() - head.data()), int(returns)};
 }
 
+std::unique_ptr<Stream> unpackAtrace(std::unique_ptr<PeekStream> stream, AtraceStart start, WrapperFaults& faults)
+{
+    stream->skip(start.offset);
+    std::unique_ptr<Stream> packed = std::move(stream);
+    for (int i = 0; i < start.carriageReturns; ++i)
+        packed = undoCrLf(std::move(packed));
+    return decompress(Compression::Zlib, std::move(packed), faults);
+}
+
 void copyAll(Stream& source, File& target)
 {
-    std::string buffer(256 << 10, '\0');
+    std::string buffer(copyBufferBytes, '\0');
     while (const std::size_t count = source.read(buffer.data(), buffer.size()))
         target.append({buffer.data(), count});
 }
@@ -107,11 +152,11 @@ void Input::addFilter(Filter filter)
 
 std::shared_ptr<const File> Input::wholeContent()
 {
-    if (m_file->isSeekable() && !m_isWrapped)
+    if (isPlainFile())
         return m_file;
     if (!m_copy)
         m_copy = File::temporary();
-    std::string buffer(256 << 10, '\0');
+    std::string buffer(copyBufferBytes, '\0');
     while (read(buffer.data(), buffer.size()) > 0) {}
     return m_copy;
 }
@@ -119,14 +164,16 @@ std::shared_ptr<const File> Input::wholeContent()
 void Input::open()
 {
     m_stream = openUnpacked();
-    if (ArchiveStream::recognises(m_stream->peek(512)))
+    if (isArchive(*m_stream))
         m_stream = openArchiveMember(std::move(m_stream));
     if (m_filter) {
         m_stream = std::make_unique<PeekStream>(m_filter(std::move(m_stream)));
         m_isWrapped = true;
     }
     m_head = m_stream->peek(headBytes).substr(0, headBytes);
-    m_copy = m_settings.keepContent && (m_isWrapped || !m_file->isSeekable()) ? File::temporary() : nullptr;
+
+    const bool needsCopy = m_settings.keepContent && !isPlainFile();
+    m_copy = needsCopy ? File::temporary() : nullptr;
 }
 
 std::unique_ptr<PeekStream> Input::openUnpacked()
@@ -135,24 +182,21 @@ std::unique_ptr<PeekStream> Input::openUnpacked()
     return unpack(std::make_unique<FileStream>(*this));
 }
 
+/// Takes off one wrapper after another, until what is left is plain or an archive.
 std::unique_ptr<PeekStream> Input::unpack(std::unique_ptr<Stream> source)
 {
     for (std::size_t wrappers = 0; wrappers <= mostWrappers; ++wrappers) {
         auto stream = std::make_unique<PeekStream>(std::move(source));
-        const std::string_view head = stream->peek(4096);
+        const std::string_view head = stream->peek(sniffedBytes);
         if (!detectCompression(head) && ArchiveStream::recognises(head))
             return stream;
         if (const auto compression = detectCompression(head)) {
             source = decompress(*compression, std::move(stream), m_faults);
         } else if (const auto atrace = findCompressedAtrace(head)) {
-            stream->skip(atrace->offset);
-            source = std::move(stream);
-            for (int i = 0; i < atrace->carriageReturns; ++i)
-                source = undoCrLf(std::move(source));
-            source = decompress(Compression::Zlib, std::move(source), m_faults);
+            source = unpackAtrace(std::move(stream), *atrace, m_faults);
         } else if (const auto encoding = wideEncodingOf(head)) {
             source = convertToUtf8(*encoding, std::move(stream));
-        } else if (head.find_first_of(std::string_view("\n\0", 2)) == npos && std::ranges::count(head, '\r') > 1) {
+        } else if (endsLinesWithCrOnly(head)) {
             source = endLinesAtCr(std::move(stream));
         } else if (hasMonitorStamps(head)) {
             source = dropMonitorStamps(std::move(stream));
@@ -161,7 +205,7 @@ std::unique_ptr<PeekStream> Input::unpack(std::unique_ptr<Stream> source)
         }
         m_isWrapped = true;
     }
-    throw FileError(fmt::format("is packed more than the limit of {} times over", mostWrappers));
+    failForNesting();
 }
 
 std::string Input::Attachment::path() const
@@ -172,14 +216,14 @@ std::string Input::Attachment::path() const
 void Input::listMembers(std::unique_ptr<Stream> archive, const MemberPath& within, std::vector<Member>& members)
 {
     if (within.size() == mostWrappers)
-        throw FileError(fmt::format("is packed more than the limit of {} times over", mostWrappers));
+        failForNesting();
 
     ArchiveStream entries(std::move(archive), m_faults);
     MemberPath path = within;
     path.push_back(0);
     for (; const auto name = entries.nextMember(); ++path.back()) {
         auto member = unpack(std::make_unique<BorrowedStream>(entries));
-        if (ArchiveStream::recognises(member->peek(512))) {
+        if (isArchive(*member)) {
             listMembers(std::move(member), path, members);
             continue;
         }
@@ -244,26 +288,40 @@ std::size_t Input::readFile(std::uint64_t offset, char* buffer, std::size_t coun
 {
     if (m_file->isSeekable())
         return m_file->readAt(offset, buffer, count);
-    if (offset < m_pipeBytes) {
-        if (m_pipeBytes > pipeBytesKept)
-            throw FileError("must be read twice, to sort or unpack it, and is too long for that as a pipe: save it to "
-                            "a file first");
-        return offset < m_pipeStart.size() ? m_pipeStart.copy(buffer, count, offset)
-                                           : m_pipeRest->readAt(offset - m_pipeStart.size(), buffer, count);
-    }
-    const std::size_t got = m_pipeEnded ? 0 : m_file->readNext(buffer, count, m_progress);
+    if (offset < m_pipeBytes)
+        return rereadPipe(offset, buffer, count);
+    if (m_pipeEnded)
+        return 0;
+
+    const std::size_t got = m_file->readNext(buffer, count, m_progress);
     m_pipeEnded = got == 0;
-    m_pipeBytes += got;
+    keepPipeBytes({buffer, got});
+    return got;
+}
+
+std::size_t Input::rereadPipe(std::uint64_t offset, char* buffer, std::size_t count) const
+{
+    if (m_pipeBytes > pipeBytesKept)
+        throw FileError(
+            "must be read twice, to sort or unpack it, and is too long for that as a pipe: save it to a file first");
+    if (offset < m_pipeStart.size())
+        return m_pipeStart.copy(buffer, count, offset);
+    return m_pipeRest->readAt(offset - m_pipeStart.size(), buffer, count);
+}
+
+/// A pipe's start is kept in memory and the rest in a temporary file, until there is too much to keep.
+void Input::keepPipeBytes(std::string_view bytes)
+{
+    m_pipeBytes += bytes.size();
     if (m_pipeBytes <= pipeBytesInMemory) {
-        m_pipeStart.append(buffer, got);
+        m_pipeStart += bytes;
     } else if (m_pipeBytes <= pipeBytesKept) {
         if (!m_pipeRest)
             m_pipeRest = File::temporary();
-        m_pipeRest->append({buffer, got});
+        m_pipeRest->append(bytes);
     } else {
         m_pipeRest.reset();
     }
-    return got;
 }
 
 } // namespace tickscope

@@ -68,6 +68,9 @@ public:
 private:
     class FileStream;
 
+    /// Whether the file itself is the content, and can be read by offset.
+    bool isPlainFile() const { return m_file->isSeekable() && !m_isWrapped; }
+
     void open();
     std::unique_ptr<PeekStream> openUnpacked();
     std::unique_ptr<PeekStream> unpack(std::unique_ptr<Stream> source);
@@ -83,6 +86,8 @@ private:
     MemberPath chooseMember(std::unique_ptr<Stream> archive);
     std::unique_ptr<PeekStream> openArchiveMember(std::unique_ptr<PeekStream> archive);
     std::size_t readFile(std::uint64_t offset, char* buffer, std::size_t count);
+    std::size_t rereadPipe(std::uint64_t offset, char* buffer, std::size_t count) const;
+    void keepPipeBytes(std::string_view bytes);
 
     std::string m_path;
     Settings m_settings;

@@ -19,7 +19,9 @@ bool ChunkReader::next(TextChunk& chunk)
     chunk.storage.resize(std::max(chunk.storage.size(), m_carried.size() + m_chunkBytes));
     chunk.size = m_carried.copy(chunk.storage.data(), m_carried.size());
     m_carried.clear();
-    for (std::size_t wanted = m_chunkBytes;; wanted = std::min(2 * wanted, limits::lineBytes + 1 - chunk.size)) {
+    // A chunk grows beyond its usual size only until it has a line end.
+    std::size_t wanted = m_chunkBytes;
+    for (;;) {
         chunk.storage.resize(std::max(chunk.storage.size(), chunk.size + wanted));
         const std::size_t searched = chunk.size;
         const std::size_t got = m_stream.readFully(chunk.storage.data() + chunk.size, wanted);
@@ -34,6 +36,7 @@ bool ChunkReader::next(TextChunk& chunk)
         if (chunk.size > limits::lineBytes)
             throw FileError(fmt::format("the line at offset {} is longer than the limit of {} MiB", m_offset,
                                         limits::lineBytes >> 20));
+        wanted = std::min(2 * wanted, limits::lineBytes + 1 - chunk.size);
     }
     m_offset += chunk.size;
     return chunk.size > 0;
@@ -52,7 +55,8 @@ std::string_view cleanLine(std::string_view line, std::string& scratch)
         for (std::optional<std::string_view> rest = plain; rest;) {
             scratch += before(*rest, noBreakSpace);
             rest = after(*rest, noBreakSpace);
-            scratch += rest ? " " : "";
+            if (rest)
+                scratch += ' ';
         }
         line = scratch;
     }

@@ -14,7 +14,7 @@ struct Line {
     /// Without its line end, byte-order mark and terminal escapes. Valid until the next line is read.
     std::string_view text;
     std::uint64_t offset = 0;
-    /// From 1.
+    /// The first line is number 1.
     std::uint64_t number = 0;
     /// False for a last line with no line end, which may have been cut.
     bool isEnded = true;
@@ -46,6 +46,7 @@ public:
 private:
     Stream& m_stream;
     std::size_t m_chunkBytes;
+    /// The start of a line that the last chunk had no room for.
     std::string m_carried;
     std::uint64_t m_offset = 0;
 };
@@ -55,6 +56,17 @@ std::string_view cleanLine(std::string_view line, std::string& scratch);
 
 /// Whether the text may have terminal escapes or no-break spaces, so that each of its lines needs cleanLine().
 bool needsCleaning(std::string_view text);
+
+/// Whether a line that is not empty may begin or end with something that cleanLine() takes off. It runs for every
+/// line, so it looks at two bytes only.
+inline bool mayHaveDirtyEnds(std::string_view line)
+{
+    constexpr char ctrlZ = '\x1a';
+    constexpr char byteOrderMarkStart = '\xef';
+    if (line.back() <= '\r' || line.back() == ctrlZ)
+        return true;
+    return line.front() == byteOrderMarkStart || line.front() == '\r' || line.front() == '\0';
+}
 
 /// Calls `visit(const Line&)` for each line of the text, and returns the number of the last.
 template <typename Visitor>
@@ -66,10 +78,11 @@ std::uint64_t forEachLine(std::string_view text, std::uint64_t offset, std::uint
     for (std::size_t at = 0; at < text.size();) {
         const auto* end = static_cast<const char*>(std::memchr(text.data() + at, '\n', text.size() - at));
         const std::size_t length = end ? std::size_t(end - text.data()) - at : text.size() - at;
-        line = {{text.data() + at, length}, offset + at, line.number + 1, end != nullptr};
-        if (length > 0
-            && (isDirty || line.text.back() <= '\r' || line.text.back() == '\x1a' || line.text.front() == '\xef'
-                || line.text.front() == '\r' || line.text.front() == '\0'))
+        line = {.text = {text.data() + at, length},
+                .offset = offset + at,
+                .number = line.number + 1,
+                .isEnded = end != nullptr};
+        if (length > 0 && (isDirty || mayHaveDirtyEnds(line.text)))
             line.text = cleanLine(line.text, scratch);
         visit(static_cast<const Line&>(line));
         at += length + 1;
@@ -100,7 +113,10 @@ template <typename Predicate>
 std::size_t countLines(std::string_view text, Predicate matches)
 {
     std::size_t count = 0;
-    forEachLine(text, 0, 0, [&](const Line& line) { count += matches(line.text) ? 1U : 0U; });
+    forEachLine(text, 0, 0, [&](const Line& line) {
+        if (matches(line.text))
+            ++count;
+    });
     return count;
 }
 

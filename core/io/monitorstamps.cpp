@@ -36,7 +36,8 @@ std::optional<std::string_view> afterStamp(std::string_view line)
         return std::nullopt;
     if (!isBracketed && !scanner.skip(" ->"))
         scanner.skip(" >");
-    if (!scanner.skip(' ') && !isBracketed && !trimmed(scanner.rest()).empty())
+    const bool isSetApart = scanner.skip(' ') || isBracketed;
+    if (!isSetApart && !trimmed(scanner.rest()).empty())
         return std::nullopt;
     return scanner.rest();
 }
@@ -49,12 +50,14 @@ private:
     std::size_t filter(std::string_view input, bool isLast, std::string& output) override
     {
         // Only a line that is longer than the input is taken in pieces.
-        const std::size_t end = isLast || !contains(input, "\n") ? input.size() : input.rfind('\n') + 1;
+        const bool takesAll = isLast || !contains(input, "\n");
+        const std::size_t end = takesAll ? input.size() : input.rfind('\n') + 1;
         for (std::string_view rest = input.substr(0, end); !rest.empty();) {
             const std::string_view line = before(rest, "\n");
             output += m_isWithinLine ? line : afterStamp(cleanLine(line, m_scratch)).value_or(line);
             m_isWithinLine = line.size() == rest.size();
-            output += m_isWithinLine ? "" : "\n";
+            if (!m_isWithinLine)
+                output += '\n';
             rest.remove_prefix(std::min(rest.size(), line.size() + 1));
         }
         return end;

@@ -36,8 +36,10 @@ FileOutput::FileOutput(std::string path)
         m_descriptor = dup(STDOUT_FILENO);
     } else if (exists && !S_ISREG(status.st_mode)) {
         m_descriptor = open(m_path.c_str(), O_WRONLY | O_CLOEXEC);
-    } else if (exists ? access(m_path.c_str(), W_OK) == 0 : errno == ENOENT) {
-        openDraft(exists ? &status : nullptr);
+    } else if (exists && access(m_path.c_str(), W_OK) == 0) {
+        openDraft(&status);
+    } else if (!exists && errno == ENOENT) {
+        openDraft(nullptr);
     }
     if (m_descriptor < 0)
         fail();
@@ -68,8 +70,9 @@ FileOutput::~FileOutput()
 
 void FileOutput::write(std::string_view bytes)
 {
+    constexpr std::size_t bufferBytes = 64 << 10;
     m_buffer += bytes;
-    if (m_buffer.size() >= 64 << 10)
+    if (m_buffer.size() >= bufferBytes)
         flush();
 }
 

@@ -37,7 +37,9 @@ void skipEscape(Scanner& scanner)
         return;
     }
     ahead = scanner;
-    ahead.takeWhile(ahead.skip('[') ? between(' ', '?') : between(' ', '/'));
+    const bool isCsi = ahead.skip('[');
+    const char highestParameter = isCsi ? '?' : '/';
+    ahead.takeWhile(between(' ', highestParameter));
     if (ahead.peek() == ']')
         return;
     if (between('0', '~')(ahead.peek()) && ahead.peek() != '[')
@@ -53,7 +55,9 @@ private:
     std::size_t filter(std::string_view input, bool isLast, std::string& output) override
     {
         const std::size_t last = input.rfind('\x1b');
-        const std::size_t count = isLast || last == npos || last == 0 ? input.size() : last;
+        // The last escape may be cut by the end of the input, so it waits for the next call.
+        const bool holdsBack = !isLast && last != npos && last != 0;
+        const std::size_t count = holdsBack ? last : input.size();
         output = withoutEscapes(input.substr(0, count));
         return count;
     }

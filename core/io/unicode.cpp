@@ -40,7 +40,8 @@ private:
         char* to = output.data();
         std::size_t unread = input.size();
         std::size_t room = output.size();
-        const bool hasFailed = iconv(m_converter, &from, &unread, &to, &room) == std::size_t(-1) && errno == EILSEQ;
+        const std::size_t status = iconv(m_converter, &from, &unread, &to, &room);
+        const bool hasFailed = status == std::size_t(-1) && errno == EILSEQ;
 
         const std::size_t used = input.size() - unread;
         m_offset += used;

@@ -1,28 +1,59 @@
 #include "timeline/overview.h"
 
+#include <algorithm>
+
 namespace tickscope {
 
-std::vector<float> loadProfile(const Trace& trace, const PixelScale& scale)
+namespace {
+
+/// Null for a row that does not count towards the load.
+const SpanTrack* loadTrackOf(const Row& row)
 {
-    std::vector<float> load(std::size_t(scale.width()));
+    if (!row.showsLoad)
+        return nullptr;
+    if (row.calls)
+        return row.calls->lanes().empty() ? nullptr : &row.calls->lanes().front();
+    return row.layers.empty() ? nullptr : row.layers.front().track;
+}
+
+/// Adds each row's coverage to the columns, and returns the number of rows.
+float addCoverage(const Trace& trace, const PixelScale& scale, std::vector<float>& load)
+{
     std::vector<PixelRun> runs;
-    float full = 0;
+    float rows = 0;
     for (const Row& row : trace.rows) {
-        if (!row.showsLoad || (row.calls ? row.calls->lanes().empty() : row.layers.empty()))
+        const SpanTrack* track = loadTrackOf(row);
+        if (!track)
             continue;
-        sampleSpans(row.calls ? row.calls->lanes().front() : *row.layers.front().track, scale, runs);
+        sampleSpans(*track, scale, runs);
         for (const PixelRun& run : runs) {
             for (int x = run.left; x < run.right; ++x)
                 load[std::size_t(x)] += run.coverage;
         }
-        ++full;
+        ++rows;
     }
-    if (full == 0) {
-        for (int x = 0; x < scale.width(); ++x) {
-            const auto [first, last] = trace.events.indexesIn({scale.timeAt(x), scale.timeAt(x + 1)});
-            full = std::max(full, load[std::size_t(x)] = float(last - first));
-        }
+    return rows;
+}
+
+/// Sets each column to its number of events, and returns the greatest.
+float countEvents(const Trace& trace, const PixelScale& scale, std::vector<float>& load)
+{
+    for (int x = 0; x < scale.width(); ++x) {
+        const auto [first, last] = trace.events.indexesIn({scale.timeAt(x), scale.timeAt(x + 1)});
+        load[std::size_t(x)] = float(last - first);
     }
+    return std::ranges::max(load);
+}
+
+} // namespace
+
+std::vector<float> loadProfile(const Trace& trace, const PixelScale& scale)
+{
+    std::vector<float> load(std::size_t(scale.width()));
+    float full = addCoverage(trace, scale, load);
+    if (full == 0)
+        full = countEvents(trace, scale, load);
+
     for (float& value : load)
         value = full > 0 ? value / full : 0;
     return load;

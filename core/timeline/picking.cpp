@@ -16,9 +16,12 @@ namespace {
 /// Topmost first. A lane of calls has no legend.
 std::vector<Layer> pickableLayers(const Row& row, std::uint32_t depth)
 {
-    if (row.calls)
-        return depth < row.calls->lanes().size() ? std::vector<Layer>{{&row.calls->lanes()[depth]}}
-                                                 : std::vector<Layer>();
+    if (row.calls) {
+        if (depth >= row.calls->lanes().size())
+            return {};
+        return {Layer{.track = &row.calls->lanes()[depth]}};
+    }
+
     std::vector<Layer> layers;
     std::copy_if(row.layers.rbegin(), row.layers.rend(), std::back_inserter(layers),
                  [](const Layer& layer) { return bool(layer.legend->describe); });
@@ -84,11 +87,16 @@ std::optional<TimeRange> rangeBeside(const SpanTrack& track, Nanos time, bool is
 
 std::optional<TimeRange> rangeBeside(const CounterTrack& track, Nanos time, bool isForward)
 {
-    const std::size_t next = track.seek(isForward ? time + 1 : time);
-    if (next == (isForward ? track.size() : 0))
-        return std::nullopt;
-    const Nanos found = track.point(isForward ? next : next - 1).time;
-    return TimeRange{found, found};
+    const auto momentOf = [&](std::size_t number) {
+        const Nanos moment = track.point(number).time;
+        return TimeRange{moment, moment};
+    };
+    if (isForward) {
+        const std::size_t next = track.seek(time + 1);
+        return next == track.size() ? std::nullopt : std::optional(momentOf(next));
+    }
+    const std::size_t next = track.seek(time);
+    return next == 0 ? std::nullopt : std::optional(momentOf(next - 1));
 }
 
 Description describeStep(const Row& row, TimeRange range)
@@ -113,15 +121,20 @@ const CallBatch* batchAt(const CallTrack& calls, TimeRange range)
 Description describeDump(const Trace& trace, const CallTrack& calls, const CallBatch& batch)
 {
     Description description{.title = fmt::format("Dump {}", batch.number)};
-    description.facts.push_back({"Duration", batch.duration ? trace.describeCallTime(*batch.duration)
-                                                            : "not known: it has the counters of both cores"});
+    std::string duration = "not known: it has the counters of both cores";
+    if (batch.duration)
+        duration = trace.describeCallTime(*batch.duration);
+    description.facts.push_back({"Duration", duration});
+
     constexpr std::size_t mostListed = 8;
-    for (std::uint32_t index = batch.firstCall; index < batch.endCall && description.facts.size() <= mostListed;
-         ++index) {
-        if (const Call call = calls.call(index); call.depth == 0)
-            description.facts.push_back(
-                {"Calls", fmt::format("{}, {}", trace.names[call.name],
-                                      call.complete ? formatDuration(trace.callNanos(call.duration)) : "incomplete")});
+    std::size_t listed = 0;
+    for (std::uint32_t index = batch.firstCall; index < batch.endCall && listed < mostListed; ++index) {
+        const Call call = calls.call(index);
+        if (call.depth != 0)
+            continue;
+        const std::string time = call.complete ? formatDuration(trace.callNanos(call.duration)) : "incomplete";
+        description.facts.push_back({"Calls", fmt::format("{}, {}", trace.names[call.name], time)});
+        ++listed;
     }
     return description;
 }
@@ -155,7 +168,9 @@ std::optional<Location> pickAt(const RowLevel& level, Nanos time, Nanos toleranc
     std::optional<Span> best;
     const auto rank = [&](const Span& span) {
         const bool isThin = span.duration() < tolerance;
-        return std::tuple(isThin || span.range().contains(time), isThin, isThin ? span.duration() : 0);
+        const bool isHit = isThin || span.range().contains(time);
+        const Nanos thinLength = isThin ? span.duration() : 0;
+        return std::tuple(isHit, isThin, thinLength);
     };
 
     for (const Layer& layer : pickableLayers(level.row, level.depth)) {
@@ -187,16 +202,19 @@ Description describeLocation(const Trace& trace, const Row& row, const Location&
     const auto [span, legend, fit] = findSpan(row, location);
     if (row.counter && fit != Fit::Exact)
         return describeStep(row, location.range);
-    if (const CallBatch* batch = row.calls && !location.depth ? batchAt(*row.calls, location.range) : nullptr)
-        return describeDump(trace, *row.calls, *batch);
+    if (row.calls && !location.depth) {
+        if (const CallBatch* batch = batchAt(*row.calls, location.range))
+            return describeDump(trace, *row.calls, *batch);
+    }
     if (fit == Fit::None)
         return {row.title()};
     Description description = legend ? legend->describe(span) : trace.describeCall(row, CallSpan::from(span).call);
     description.hasEvent = !legend || legend->style != SpanStyle::Unknown;
     // A delay that includes a late timer begins before the wait that it ends with.
     if (legend && legend->style == SpanStyle::Waiting && location.range.begin < span.start) {
-        description.facts.insert(description.facts.begin(), {std::exchange(description.title, "Late wakeup"),
-                                                             formatDuration(span.duration(), trace.unit)});
+        const Fact wait{description.title, formatDuration(span.duration(), trace.unit)};
+        description.facts.insert(description.facts.begin(), wait);
+        description.title = "Late wakeup";
         description.eventTime = span.start;
     }
     return description;
@@ -205,17 +223,17 @@ Description describeLocation(const Trace& trace, const Row& row, const Location&
 std::optional<std::size_t> findSourceEvent(const Trace& trace, Nanos time, const Description& description)
 {
     constexpr std::size_t mostRead = 64;
-    if (!description.hasEvent)
+    if (!description.hasEvent || !trace.source)
         return std::nullopt;
     time = description.eventTime.value_or(time);
     const auto [first, last] = trace.events.indexesIn({time, time});
+    // Of the events with that stamp, one on the right CPU is better than one that only has the right text.
     std::optional<std::size_t> best;
-    int bestFit = -1;
-    for (std::size_t index = first; trace.source && index < std::min(last, first + mostRead); ++index) {
+    std::pair<bool, bool> bestFit;
+    for (std::size_t index = first; index < std::min(last, first + mostRead); ++index) {
         const EventText event = trace.source->read(trace.events[index].place);
-        const int fit =
-            (event.cpu == description.cpu ? 2 : 0) + (contains(event.source, description.eventHint) ? 1 : 0);
-        if (fit > bestFit) {
+        const std::pair fit(event.cpu == description.cpu, contains(event.source, description.eventHint));
+        if (!best || fit > bestFit) {
             best = index;
             bestFit = fit;
         }

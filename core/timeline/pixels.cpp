@@ -14,11 +14,22 @@ int columnOf(const PixelScale& scale, Nanos time)
 void addColumn(std::vector<PixelRun>& runs, int x, float coverage, std::uint32_t value)
 {
     coverage = std::min(coverage, 1.0F);
-    if (!runs.empty() && !runs.back().span && runs.back().right == x && runs.back().value == value
-        && runs.back().coverage == coverage)
+    const bool adjoinsLast = !runs.empty() && !runs.back().span && runs.back().right == x;
+    if (adjoinsLast && runs.back().value == value && runs.back().coverage == coverage)
         ++runs.back().right;
     else
         runs.push_back({x, x + 1, coverage, value});
+}
+
+/// What to add to a column's left edge, in cells, before rounding down. A cell belongs to the column that holds its
+/// middle, but the view's edges keep whatever they touch.
+double roundingAt(int x, int width)
+{
+    if (x == 0)
+        return 0;
+    if (x == width)
+        return 1;
+    return 0.5;
 }
 
 void sampleGrid(const CoverageGrid& grid, const CoverageGrid::Level& level, const PixelScale& scale,
@@ -28,9 +39,8 @@ void sampleGrid(const CoverageGrid& grid, const CoverageGrid::Level& level, cons
     const double cellsPerPixel = scale.nanosPerPixel() / cellNanos;
     const double firstCell = double(saturatingSum(scale.range().begin, -grid.origin())) / cellNanos;
     const auto cellCount = double(level.cells.size());
-    // A cell belongs to the column that holds its middle, but the view's edges keep whatever they touch.
     const auto cellAt = [&](int x) {
-        const double rounding = x == 0 ? 0 : x == scale.width() ? 1 : 0.5;
+        const double rounding = roundingAt(x, scale.width());
         return std::size_t(std::clamp(firstCell + x * cellsPerPixel + rounding, 0.0, cellCount));
     };
     std::size_t first = cellAt(0);
@@ -39,10 +49,11 @@ void sampleGrid(const CoverageGrid& grid, const CoverageGrid::Level& level, cons
         CoverageGrid::Cell sum;
         for (std::size_t cell = first; cell < last; ++cell)
             sum.add(level.cells[cell]);
-        if (sum.covered > 0)
-            addColumn(runs, x,
-                      sum.covered / float(std::max(double(last - first), std::floor(cellsPerPixel)) * cellNanos),
-                      sum.value);
+        if (sum.covered > 0) {
+            const double cellsInColumn = std::max(double(last - first), std::floor(cellsPerPixel));
+            const float coverage = sum.covered / float(cellsInColumn * cellNanos);
+            addColumn(runs, x, coverage, sum.value);
+        }
         first = last;
     }
 }
@@ -107,9 +118,11 @@ void sampleSpans(const SpanTrack& track, const PixelScale& scale, std::vector<Pi
         // The view's last instant belongs to its last column.
         const TimeRange column{scale.timeAt(x), scale.timeAt(x + 1)};
         SpanCursor<> end = cursor.next();
-        end.seek(x + 1 == scale.width() ? column.end + 1 : column.end);
+        const bool isLastColumn = x + 1 == scale.width();
+        end.seek(isLastColumn ? column.end + 1 : column.end);
         const ColumnSum sum = sumColumn(track, {cursor, end}, column);
-        addColumn(runs, x++, sum.coverage(), sum.valueOfLongest);
+        addColumn(runs, x, sum.coverage(), sum.valueOfLongest);
+        ++x;
 
         const bool lastGoesOn = (*end.previous()).end > column.end;
         cursor = lastGoesOn ? end.previous() : end;
