@@ -15,7 +15,7 @@ struct OpenCall {
     Nanos start = 0;
     NameId name = emptyName;
 
-    /// Of its entry in the file; 0 if there are no lines.
+    /// The line of its entry in the file; 0 if the file has no lines.
     std::uint64_t line = 0;
 
     /// The entry's reading of the source's own clock, where that is finer than nanoseconds.
@@ -65,6 +65,7 @@ public:
 private:
     struct Entry {
         OpenCall call;
+        /// Whether it is in m_deepCounts.
         bool isCounted = false;
     };
 

@@ -52,7 +52,7 @@ void ActivityTracker::begin(std::list<Open>& open, const Event& event, const Spa
         leaveUnmatched(open.back());
         open.pop_back();
     }
-    open.push_back({event.time, m_records.activityOf(edge.kind, edge.row), event.context.cpu, event.line});
+    open.push_back({event.time, m_builder.activityOf(edge.kind, edge.row), event.context.cpu, event.line});
 }
 
 void ActivityTracker::add(const Event& event, const SpanEdge& edge)
@@ -65,12 +65,13 @@ void ActivityTracker::add(const Event& event, const SpanEdge& edge)
     }
 
     if (open.empty()) {
-        m_records.trace().problems().note(
-            problem::unmatchedEnd, event.line,
-            fmt::format("the end of a {} span has no start, and was ignored", kindName(edge.kind)), event.time);
+        const std::string message =
+            fmt::format("the end of a {} span has no start, and was ignored", kindName(edge.kind));
+        m_builder.trace().problems().note(problem::unmatchedEnd, event.line, message, event.time);
     } else {
         const auto matched = edge.pairing == Pairing::Queue ? open.begin() : std::prev(open.end());
-        close(*matched, event.time, isPerThread(edge.pairing) && matched->cpu == event.context.cpu);
+        const bool staysOnCpu = isPerThread(edge.pairing) && matched->cpu == event.context.cpu;
+        close(*matched, event.time, staysOnCpu);
         open.erase(matched);
     }
     if (open.empty())
@@ -84,12 +85,11 @@ void ActivityTracker::close(const Open& open, Nanos end, bool staysOnCpu)
 
 void ActivityTracker::leaveUnmatched(const Open& open)
 {
-    TraceBuilder& trace = m_records.trace();
-    m_records.addTick(open.activity, open.start, open.cpu);
-    trace.problems().note(
-        problem::unmatchedStart, open.line,
-        fmt::format("{} has no certain end, and takes no time", trace.names()[m_records.activity(open.activity).name]),
-        open.start);
+    TraceBuilder& trace = m_builder.trace();
+    m_builder.addTick(open.activity, open.start, open.cpu);
+    const std::string_view name = trace.names()[m_builder.activity(open.activity).name];
+    const std::string message = fmt::format("{} has no certain end, and takes no time", name);
+    trace.problems().note(problem::unmatchedStart, open.line, message, open.start);
 }
 
 void ActivityTracker::finish(Nanos end)
@@ -111,7 +111,7 @@ void ActivityTracker::addLanes(ActivityId id, Column<Span> closed)
     // The end after a gap may belong to a start that was lost.
     closed.removeIf([&](const Span& stored) {
         const ClosedSpan span = ClosedSpan::from(stored);
-        const SpanTrack& gaps = span.staysOnCpu ? m_records.cpu(span.cpu).gaps.untyped() : m_records.records().gaps;
+        const SpanTrack& gaps = span.staysOnCpu ? m_builder.cpu(span.cpu).gaps.untyped() : m_builder.records().gaps;
         const bool isDoubtful = gaps.cutsInto(span.range());
         if (isDoubtful)
             leaveUnmatched({span.start, id, span.cpu, 0});
@@ -120,8 +120,8 @@ void ActivityTracker::addLanes(ActivityId id, Column<Span> closed)
     for (Span& span : closed)
         span = ActivitySpan{{span.start, span.end}, id, ClosedSpan::from(span).cpu}.toSpan();
 
-    TraceBuilder& trace = m_records.trace();
-    Activity& activity = m_records.activity(id);
+    TraceBuilder& trace = m_builder.trace();
+    Activity& activity = m_builder.activity(id);
     if (activity.kind == Kind::Power)
         activity.inUse = trace.addTrack(coveredBy(closed));
     for (SpanTrack& lane : packIntoLanes(std::move(closed)))

@@ -10,8 +10,8 @@ namespace tickscope::kernel {
 /// The spans that lie over a thread and take none of its time: work, SPI, timers, power and async markers.
 class ActivityTracker {
 public:
-    explicit ActivityTracker(RecordsBuilder& records)
-        : m_records(records)
+    explicit ActivityTracker(RecordsBuilder& builder)
+        : m_builder(builder)
     {
     }
 
@@ -44,7 +44,7 @@ private:
     void close(const Open& open, Nanos end, bool staysOnCpu);
     void leaveUnmatched(const Open& open);
 
-    RecordsBuilder& m_records;
+    RecordsBuilder& m_builder;
     std::map<Key, std::list<Open>> m_open;
     std::map<ActivityId, Column<Span>> m_closed;
 };

@@ -11,16 +11,16 @@ namespace tickscope::kernel {
 CallTracker::Stack& CallTracker::stackOf(const Event& event, Source source)
 {
     const Context& context = event.context;
-    const ThreadId thread = m_records.threadOf(context.pid);
+    const ThreadId thread = m_builder.threadOf(context.pid);
     const std::int64_t owner = thread == none ? -1 - context.cpu : std::int64_t(thread);
     const std::int64_t key = SourceCount * owner + source;
 
     auto entry = m_stacks.find(key);
     if (entry == m_stacks.end()) {
-        CallTrack& track = m_records.trace().addCalls();
+        CallTrack& track = m_builder.trace().addCalls();
         entry = m_stacks.emplace(key, Stack{SliceTracker(track)}).first;
 
-        CallTracks& tracks = thread == none ? m_records.cpu(context.cpu).idleCalls : m_records.thread(thread).calls;
+        CallTracks& tracks = thread == none ? m_builder.cpu(context.cpu).idleCalls : m_builder.thread(thread).calls;
         if (source == Markers)
             tracks.markers = &track;
         else
@@ -36,7 +36,7 @@ CallTracker::Stack& CallTracker::stackOf(const Event& event, Source source)
 void CallTracker::followSwitch(const Event& event, const Switch& change)
 {
     for (const Pid pid : {change.prevPid, change.nextPid}) {
-        const ThreadId thread = m_records.threadOf(pid);
+        const ThreadId thread = m_builder.threadOf(pid);
         if (thread == none)
             continue;
         for (Stack* stack : m_stacksOfThread[thread]) {
@@ -93,7 +93,9 @@ void CallTracker::enter(Stack& stack, const Event& event, const GraphCall& call)
     }
 
     // Closed siblings share the frame of the first.
-    if (followsSibling && frames.size() >= 2 && frames[frames.size() - 2].depth == call.depth)
+    const bool followsTwoSiblings =
+        followsSibling && frames.size() >= 2 && frames[frames.size() - 2].depth == call.depth;
+    if (followsTwoSiblings)
         frames.pop_back();
     frames.push_back({call.depth, stack.calls.track().size(), true});
     stack.calls.begin({event.time, call.name});
@@ -113,14 +115,16 @@ std::uint32_t CallTracker::unwind(Stack& stack, std::int32_t depth, const Event&
 
 void CallTracker::leave(Stack& stack, const Event& event, const GraphCall& call)
 {
-    TraceBuilder& trace = m_records.trace();
+    TraceBuilder& trace = m_builder.trace();
     SliceTracker& calls = stack.calls;
     std::vector<GraphFrame>& frames = stack.frames;
     std::uint32_t firstChild = unwind(stack, call.depth, event);
 
     // A printed duration is in nanoseconds whatever the clock, so on one that counts ticks only the stamps will do.
     const bool countsTicks = trace.draft().unit == TimeUnit::Ticks;
-    const auto duration = call.duration >= 0 && !countsTicks ? std::optional(call.duration) : std::nullopt;
+    std::optional<Nanos> duration;
+    if (call.duration >= 0 && !countsTicks)
+        duration = call.duration;
     if (countsTicks && call.step == GraphCall::Step::Leaf) {
         trace.problems().note(problem::incompleteCall, event.line,
                               "a call with one stamp has no length in ticks: give the clock's rate", event.time);
@@ -165,13 +169,13 @@ void CallTracker::endInnermost(Stack& stack, Nanos time, std::optional<Nanos> du
 
 void CallTracker::noteUnmatchedExit(const Event& event)
 {
-    m_records.trace().problems().note(problem::unmatchedExit, event.line, "a call ends that never began", event.time);
+    m_builder.trace().problems().note(problem::unmatchedExit, event.line, "a call ends that never began", event.time);
 }
 
 void CallTracker::abandon(Stack& stack, Nanos time, std::uint32_t line)
 {
     if (stack.calls.hasOpenCalls())
-        noteLostExit(m_records.trace(), stack.calls.cutOff(time), line);
+        noteLostExit(m_builder.trace(), stack.calls.cutOff(time), line);
 }
 
 void CallTracker::abandonAll(Stack& stack, Nanos time)
@@ -184,7 +188,8 @@ void CallTracker::abandonAll(Stack& stack, Nanos time)
 void CallTracker::addGap(CpuId cpu, TimeRange gap)
 {
     m_cpus[cpu].lastGap = gap;
-    for (const auto& [stack, leftAt] : std::exchange(m_cpus[cpu].visitors, {})) {
+    const auto visitors = std::exchange(m_cpus[cpu].visitors, {});
+    for (const auto& [stack, leftAt] : visitors) {
         if (stack->cpu == cpu) {
             abandonAll(*stack, gap.begin);
             stack->cpu.reset();
@@ -203,7 +208,7 @@ void CallTracker::finish()
             doubted.count += stack.calls.track().distrust(unite(std::move(stack.doubtful)));
     }
     if (doubted.count > 0)
-        m_records.trace().problems().add(std::move(doubted));
+        m_builder.trace().problems().add(std::move(doubted));
     Problem open{problem::incompleteCall, 0, 0, "a call is still open at the trace's end, and is in no statistic"};
     for (const auto& [owner, stack] : m_stacks) {
         if (!stack.calls.hasOpenCalls())
@@ -212,7 +217,7 @@ void CallTracker::finish()
         open.time = std::min(open.time.value_or(limits::nanos), stack.calls.innermost().start);
     }
     if (open.count > 0)
-        m_records.trace().problems().add(std::move(open));
+        m_builder.trace().problems().add(std::move(open));
 }
 
 } // namespace tickscope::kernel

@@ -11,8 +11,8 @@ namespace tickscope::kernel {
 /// Nests markers and function_graph records into each thread's calls.
 class CallTracker {
 public:
-    explicit CallTracker(RecordsBuilder& records)
-        : m_records(records)
+    explicit CallTracker(RecordsBuilder& builder)
+        : m_builder(builder)
     {
     }
 
@@ -29,7 +29,7 @@ public:
     void finish();
 
 private:
-    /// Each thread has one stack for each.
+    /// Where calls come from. A thread has a stack for each source.
     enum Source : std::uint8_t { Functions, Markers, SourceCount };
 
     /// An open call, or a closed one that may yet turn out to be the child of a call whose entry was lost.
@@ -42,7 +42,7 @@ private:
         SliceTracker calls;
         /// Only for function_graph, which says at which depth each call is.
         std::vector<GraphFrame> frames;
-        /// Of the call that was closed last.
+        /// The end of the call that was closed last.
         Nanos lastEnd = 0;
         /// Where and when its thread was last seen; unset after a gap there.
         std::optional<CpuId> cpu;
@@ -68,10 +68,10 @@ private:
     void abandon(Stack& stack, Nanos time, std::uint32_t line);
     void noteUnmatchedExit(const Event& event);
 
-    RecordsBuilder& m_records;
-    /// Two for each ThreadId, or for an idle task each -1 - CPU.
+    RecordsBuilder& m_builder;
+    /// The key is SourceCount * owner + source, where the owner is a ThreadId, or -1 - CPU for a CPU's idle task.
     std::unordered_map<std::int64_t, Stack> m_stacks;
-    /// Each thread's of those, or null, as a shortcut for every switch.
+    /// Points to each thread's stacks, where it has any, so that a switch need not search for them.
     StateTable<std::array<Stack*, SourceCount>> m_stacksOfThread;
     StateTable<CpuState> m_cpus;
 };

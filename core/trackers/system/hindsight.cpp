@@ -35,30 +35,43 @@ Nanos endOfLongestOrder(const Stamps& stamps, IsBefore isBefore)
     return ends.back();
 }
 
-/// The range outside which a stamp is damaged. Unset if the file is in too little order to tell.
-std::optional<TimeRange> findCredibleRange(const std::vector<Nanos>& stamps)
+/// A part of the file that is merely misplaced joins on to the rest, stamp by stamp. `outside` must be sorted.
+TimeRange widenByNearStamps(TimeRange inOrder, const std::vector<Nanos>& outside)
 {
-    const TimeRange inOrder{endOfLongestOrder(stamps | std::views::reverse, std::greater()),
-                            endOfLongestOrder(stamps, std::less())};
-    std::vector<Nanos> outside;
-    std::ranges::copy_if(stamps, std::back_inserter(outside), [&](Nanos stamp) { return !inOrder.contains(stamp); });
-    if (inOrder.length() <= 0)
-        return std::nullopt;
-
-    // A part of the file that is merely misplaced joins on to the rest, stamp by stamp.
-    std::ranges::sort(outside);
+    const Nanos longestStep = inOrder.length();
     TimeRange range = inOrder;
     for (const Nanos stamp : outside) {
-        if (stamp > range.end && stamp - range.end <= inOrder.length())
+        if (stamp > range.end && stamp - range.end <= longestStep)
             range.end = stamp;
     }
     for (const Nanos stamp : outside | std::views::reverse) {
-        if (stamp < range.begin && range.begin - stamp <= inOrder.length())
+        if (stamp < range.begin && range.begin - stamp <= longestStep)
             range.begin = stamp;
     }
+    return range;
+}
+
+/// The range outside which a stamp is damaged. Unset if the file is in too little order to tell.
+std::optional<TimeRange> findCredibleRange(const std::vector<Nanos>& stamps)
+{
+    if (stamps.empty())
+        return std::nullopt;
+    const Nanos firstInOrder = endOfLongestOrder(stamps | std::views::reverse, std::greater());
+    const Nanos lastInOrder = endOfLongestOrder(stamps, std::less());
+    const TimeRange inOrder{firstInOrder, lastInOrder};
+    if (inOrder.length() <= 0)
+        return std::nullopt;
+
+    std::vector<Nanos> outside;
+    std::ranges::copy_if(stamps, std::back_inserter(outside), [&](Nanos stamp) { return !inOrder.contains(stamp); });
+    std::ranges::sort(outside);
+    const TimeRange range = widenByNearStamps(inOrder, outside);
 
     const auto damaged = std::ranges::count_if(outside, [&](Nanos stamp) { return !range.contains(stamp); });
-    return 2 * damaged < std::ssize(stamps) ? std::optional(range) : std::nullopt;
+    const bool areMostCredible = 2 * damaged < std::ssize(stamps);
+    if (!areMostCredible)
+        return std::nullopt;
+    return range;
 }
 
 void dropDamagedStamps(std::vector<Event>& events, ProblemLog& problems)
@@ -68,7 +81,7 @@ void dropDamagedStamps(std::vector<Event>& events, ProblemLog& problems)
         if (hasStamp(event))
             stamps.push_back(event.time);
     }
-    const auto credible = stamps.empty() ? std::nullopt : findCredibleRange(stamps);
+    const auto credible = findCredibleRange(stamps);
     if (!credible)
         return;
 
@@ -90,16 +103,15 @@ void dropDamagedStamps(std::vector<Event>& events, ProblemLog& problems)
 
 void forgetStates(std::vector<Event>& events, ProblemLog& problems)
 {
+    constexpr std::string_view message =
+        "the idle task is switched out as not runnable, so the file's state letters are wrong and "
+        "preemptions cannot be seen; open the recording itself, or print it with a newer tool";
     for (Event& event : events) {
         auto* change = std::get_if<Switch>(&event.payload);
         if (!change)
             continue;
         if (change->prevPid == 0 && change->prevState != 'R')
-            problems.noteLoss(
-                {wrongStates, Loss::Anywhere(), event.line, Loss::Of::Waits},
-                "the idle task is switched out as not runnable, so the file's state letters are wrong and "
-                "preemptions cannot be seen; open the recording itself, or print it with a newer tool",
-                event.time);
+            problems.noteLoss({wrongStates, Loss::Anywhere(), event.line, Loss::Of::Waits}, message, event.time);
         change->prevState = unknownTaskState;
     }
 }
@@ -121,7 +133,8 @@ void translatePids(std::vector<Event>& events)
         }
         if (const auto* change = std::get_if<Switch>(&event.payload))
             next = {context.pid, change->prevPid};
-        context.pid = next && next->logged == context.pid ? next->real : runningTask;
+        const bool isTranslated = next && next->logged == context.pid;
+        context.pid = isTranslated ? next->real : runningTask;
         // The tgid is of the container too, and nothing translates it.
         context.tgid = 0;
     }

@@ -15,10 +15,17 @@ public:
     void noteSwitch(Pid logger, const Switch& change)
     {
         m_hasWrongStates = m_hasWrongStates || isWrongState(change);
+
         // NuttX logs a switch under its next, and the idle task has pid 0 in every namespace.
-        if (change.prevPid != 0 && logger != runningTask && (logger == 0 || logger != change.nextPid))
-            m_foreignSwitchesAhead += logger == change.prevPid ? -1 : 1;
+        const bool isLoggedByNext = logger != 0 && logger == change.nextPid;
+        if (change.prevPid == 0 || logger == runningTask || isLoggedByNext)
+            return;
+        if (logger == change.prevPid)
+            --m_foreignSwitchesAhead;
+        else
+            ++m_foreignSwitchesAhead;
     }
+
     void noteStepBack(Nanos from, Nanos to) { m_longestStepBack = std::max(m_longestStepBack, from - to); }
 
     /// The idle task is always runnable, so any other letter is from a table that is not this kernel's.

@@ -10,12 +10,14 @@ namespace tickscope::kernel {
 constexpr ProblemKind unmatchedEntry{"unmatched-irq-entry"};
 constexpr ProblemKind unmatchedExit{"unmatched-irq-exit"};
 
-std::size_t InterruptTracker::findOpen(const CpuState& state, const IrqEdge& edge)
+inline std::optional<std::size_t> InterruptTracker::depthOf(const CpuState& state, const IrqEdge& edge)
 {
-    std::size_t count = state.open.size();
-    while (count > 0 && (state.open[count - 1].number != edge.number || state.open[count - 1].source != edge.source))
-        --count;
-    return count;
+    for (std::size_t count = state.open.size(); count > 0; --count) {
+        const Open& open = state.open[count - 1];
+        if (open.number == edge.number && open.source == edge.source)
+            return count - 1;
+    }
+    return std::nullopt;
 }
 
 void InterruptTracker::enter(const Event& event, const IrqEdge& edge)
@@ -24,10 +26,15 @@ void InterruptTracker::enter(const Event& event, const IrqEdge& edge)
     constexpr std::size_t deepest = 64;
     const CpuId cpu = event.context.cpu;
     CpuState& state = m_cpus[cpu];
-    if (const std::size_t count = findOpen(state, edge); count > 0 || state.open.size() == deepest)
-        unwind(cpu, count > 0 ? count - 1 : 0);
+    // An interrupt does not nest within itself, so one that is still open has lost its exit.
+    if (const auto depth = depthOf(state, edge))
+        unwind(cpu, *depth);
+    else if (state.open.size() == deepest)
+        unwind(cpu, 0);
+
     const Kind kind = edge.source == IrqSource::Softirq ? Kind::Softirq : Kind::Irq;
-    open(cpu, edge.source, edge.number, {event.time, std::nullopt, m_records.activityOf(kind, edge.row), event.line});
+    const ActivityId activity = m_builder.activityOf(kind, edge.row);
+    open(cpu, edge.source, edge.number, {.start = event.time, .activity = activity, .line = event.line});
 }
 
 [[gnu::always_inline]] inline void InterruptTracker::open(CpuId cpu, IrqSource source, std::uint32_t number,
@@ -50,17 +57,17 @@ ActivityId InterruptTracker::exit(const Event& event, const IrqEdge& edge)
 {
     const CpuId cpu = event.context.cpu;
     CpuState& state = m_cpus[cpu];
-    const std::size_t count = findOpen(state, edge);
-    if (count == 0) {
-        m_records.trace().problems().note(unmatchedExit, event.line,
+    const auto depth = depthOf(state, edge);
+    if (!depth) {
+        m_builder.trace().problems().note(unmatchedExit, event.line,
                                           "an interrupt's exit has no entry, and was ignored", event.time);
         return none;
     }
 
-    Entry& entry = state.held[state.open[count - 1].entry];
+    Entry& entry = state.held[state.open[*depth].entry];
     entry.end = event.time;
     const ActivityId activity = entry.activity;
-    unwind(cpu, count - 1);
+    unwind(cpu, *depth);
     return activity;
 }
 
@@ -69,8 +76,10 @@ void InterruptTracker::flush(CpuId cpu)
     for (const Open& open : m_cpus[cpu].open)
         m_cpus[cpu].held[open.entry].isCutOff = true;
     unwind(cpu, 0);
-    for (const auto& [pid, softirq] : std::exchange(m_cpus[cpu].paused, {}))
+
+    for (const auto& [pid, softirq] : m_cpus[cpu].paused)
         leaveUnmatched(cpu, softirq);
+    m_cpus[cpu].paused.clear();
 }
 
 void InterruptTracker::pauseAndResume(const Event& event, const Switch& change)
@@ -78,7 +87,9 @@ void InterruptTracker::pauseAndResume(const Event& event, const Switch& change)
     const CpuId cpu = event.context.cpu;
     CpuState& state = m_cpus[cpu];
     // The idle task is never preempted, so a softirq that it leaves open has only lost its exit.
-    auto softirq = change.prevPid != 0 ? pause(cpu, event.time) : std::nullopt;
+    std::optional<Preemptible> softirq;
+    if (change.prevPid != 0)
+        softirq = pause(cpu, event.time);
     unwind(cpu, 0);
     if (softirq) {
         if (const auto earlier = state.paused.extract(change.prevPid))
@@ -88,7 +99,8 @@ void InterruptTracker::pauseAndResume(const Event& event, const Switch& change)
 
     if (auto next = state.paused.extract(change.nextPid)) {
         const Preemptible& resumed = state.resumed.emplace(std::move(next.mapped()));
-        open(cpu, IrqSource::Softirq, resumed.number, {event.time, std::nullopt, resumed.activity, resumed.line, true});
+        const Entry piece{.start = event.time, .activity = resumed.activity, .line = resumed.line, .isPiece = true};
+        open(cpu, IrqSource::Softirq, resumed.number, piece);
     }
 }
 
@@ -124,7 +136,7 @@ void InterruptTracker::settleResumed(CpuId cpu, const Entry& lastPiece)
         whole.duration += piece.length();
         state.pieces.push_back({{piece.begin, piece.end}, softirq.activity, cpu});
     }
-    m_records.activity(softirq.activity).preempted.push_back(whole);
+    m_builder.activity(softirq.activity).preempted.push_back(whole);
 }
 
 void InterruptTracker::leaveUnmatched(CpuId cpu, const Preemptible& softirq)
@@ -134,11 +146,21 @@ void InterruptTracker::leaveUnmatched(CpuId cpu, const Preemptible& softirq)
 
 void InterruptTracker::leaveUnmatched(CpuId cpu, ActivityId activity, Nanos start, std::uint32_t line)
 {
-    TraceBuilder& trace = m_records.trace();
-    m_records.addTick(activity, start, cpu);
-    trace.problems().note(
-        unmatchedEntry, line,
-        fmt::format("{} has no exit, and takes no time", trace.names()[m_records.activity(activity).name]), start);
+    TraceBuilder& trace = m_builder.trace();
+    m_builder.addTick(activity, start, cpu);
+    const std::string_view name = trace.names()[m_builder.activity(activity).name];
+    const std::string message = fmt::format("{} has no exit, and takes no time", name);
+    trace.problems().note(unmatchedEntry, line, message, start);
+}
+
+/// Unless the entry was cut off, the trace went on without its exit, which proves that the exit was lost.
+void InterruptTracker::noteMissingExit(CpuId cpu, const Entry& entry)
+{
+    leaveUnmatched(cpu, entry.activity, entry.start, entry.line);
+    if (entry.isCutOff)
+        return;
+    const Loss loss = Loss::ofExit(unmatchedEntry, entry.start, entry.line, Loss::Of::Interrupts);
+    m_builder.trace().problems().addLoss(loss);
 }
 
 bool InterruptTracker::addPreempted()
@@ -150,7 +172,7 @@ bool InterruptTracker::addPreempted()
         addPieces(CpuId(cpu));
         hasAny = true;
     }
-    for (Activity& activity : m_records.records().activities)
+    for (Activity& activity : m_builder.records().activities)
         std::ranges::stable_sort(activity.preempted, {}, [](const Interrupt& whole) { return whole.span.start; });
     return hasAny;
 }
@@ -158,8 +180,8 @@ bool InterruptTracker::addPreempted()
 /// The interrupts within a piece are in the CPU's track already, as though nothing had been beneath them.
 void InterruptTracker::addPieces(CpuId cpu)
 {
-    TraceBuilder& trace = m_records.trace();
-    Track<ActivitySpan>& innermost = m_records.cpu(cpu).interrupts;
+    TraceBuilder& trace = m_builder.trace();
+    Track<ActivitySpan>& innermost = m_builder.cpu(cpu).interrupts;
     std::vector<ActivitySpan>& pieces = m_cpus[cpu].pieces;
     std::ranges::stable_sort(pieces, {}, &Interval::start);
 
@@ -168,7 +190,9 @@ void InterruptTracker::addPieces(CpuId cpu)
     for (const ActivitySpan& piece : pieces) {
         Activity::Lane& lane = lanes[piece.activity];
         if (!lane.spans.exists())
-            lane = {trace.addTrack<ActivitySpan>(), trace.addTrack<ActivitySpan>(), true};
+            lane = {.spans = trace.addTrack<ActivitySpan>(),
+                    .interrupted = trace.addTrack<ActivitySpan>(),
+                    .holdsPieces = true};
         lane.spans.append(piece);
 
         Nanos ownFrom = piece.start;
@@ -188,7 +212,7 @@ void InterruptTracker::addPieces(CpuId cpu)
         innermost.append(own);
     innermost.repairOrder();
     for (auto& [activity, lane] : lanes)
-        m_records.activity(activity).lanes.push_back(std::move(lane));
+        m_builder.activity(activity).lanes.push_back(std::move(lane));
 }
 
 ActivityId InterruptTracker::innermost(CpuId cpu)
@@ -204,11 +228,13 @@ void InterruptTracker::unwind(CpuId cpu, std::size_t depth)
         commit(cpu);
 }
 
+/// Moves the held entries into the tracks. Each moment is the own time of the innermost interrupt that was matched.
 void InterruptTracker::commit(CpuId cpu)
 {
-    Track<ActivitySpan>& innermost = m_records.cpu(cpu).interrupts;
+    Track<ActivitySpan>& innermost = m_builder.cpu(cpu).interrupts;
     Nanos ownFrom = 0;
     const auto endOwnTime = [&](Nanos time) {
+        // An interrupt of no length still gets a span.
         if (time > ownFrom || m_nest.back().duration() == 0)
             innermost.append({{ownFrom, time}, m_nest.back().activity, cpu});
         ownFrom = time;
@@ -224,10 +250,7 @@ void InterruptTracker::commit(CpuId cpu)
             continue;
         }
         if (!entry.end) {
-            leaveUnmatched(cpu, entry.activity, entry.start, entry.line);
-            if (!entry.isCutOff)
-                m_records.trace().problems().addLoss(
-                    Loss::ofExit(unmatchedEntry, entry.start, entry.line, Loss::Of::Interrupts));
+            noteMissingExit(cpu, entry);
             continue;
         }
         const ActivitySpan span{{entry.start, *entry.end}, entry.activity, cpu};
@@ -235,7 +258,7 @@ void InterruptTracker::commit(CpuId cpu)
         if (!m_nest.empty()) {
             endOwnTime(span.start);
             Activity::Lane& beneath = laneOf(cpu, m_nest.back().activity);
-            m_records.trace().addIfMissing(beneath.interrupted).append(span);
+            m_builder.trace().addIfMissing(beneath.interrupted).append(span);
         }
         ownFrom = span.start;
         laneOf(cpu, entry.activity).spans.append(span);
@@ -251,9 +274,10 @@ Activity::Lane& InterruptTracker::laneOf(CpuId cpu, ActivityId activity)
     RecentLane& recent = recentLanes[activity % recentLanes.size()];
     if (recent.activity != activity) {
         Activity::Lane*& lane = m_lanes[{activity, cpu}];
-        if (!lane)
-            lane = &m_records.activity(activity).lanes.emplace_back(
-                Activity::Lane{m_records.trace().addTrack<ActivitySpan>()});
+        if (!lane) {
+            lane = &m_builder.activity(activity).lanes.emplace_back();
+            lane->spans = m_builder.trace().addTrack<ActivitySpan>();
+        }
         recent = {activity, lane};
     }
     return *recent.lane;

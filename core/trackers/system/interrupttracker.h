@@ -12,8 +12,8 @@ namespace tickscope::kernel {
 /// Whether an entry counts is known only at its exit, so a CPU's entries are held until its stack is empty.
 class InterruptTracker {
 public:
-    explicit InterruptTracker(RecordsBuilder& records)
-        : m_records(records)
+    explicit InterruptTracker(RecordsBuilder& builder)
+        : m_builder(builder)
     {
     }
 
@@ -57,6 +57,7 @@ private:
     struct Open {
         IrqSource source;
         std::uint32_t number;
+        /// Its index in CpuState::held.
         std::size_t entry;
     };
     struct RecentLane {
@@ -64,33 +65,38 @@ private:
         Activity::Lane* lane = nullptr;
     };
     struct CpuState {
+        /// The stack of open interrupts, the outermost first.
         std::vector<Open> open;
+        /// Every entry since the stack was last empty, in order of time.
         std::vector<Entry> held;
         std::array<RecentLane, 16> recentLanes;
-        /// By the thread that was switched out within them.
+        /// The preempted softirqs, each under the pid of the thread that was switched out within it.
         std::map<Pid, Preemptible> paused;
-        /// The one that is open again.
+        /// The preempted softirq that is running again.
         std::optional<Preemptible> resumed;
-        /// The pieces of those that were matched.
+        /// The pieces of the preempted softirqs whose exits have come.
         std::vector<ActivitySpan> pieces;
     };
 
-    /// How many are open up to the one of that source and number; 0 if it is not open.
-    static std::size_t findOpen(const CpuState& state, const IrqEdge& edge);
+    /// Where on the stack the interrupt of that source and number is; unset if it is not open.
+    static std::optional<std::size_t> depthOf(const CpuState& state, const IrqEdge& edge);
     void pauseAndResume(const Event& event, const Switch& change);
     std::optional<Preemptible> pause(CpuId cpu, Nanos time);
     void open(CpuId cpu, IrqSource source, std::uint32_t number, const Entry& entry);
     void settleResumed(CpuId cpu, const Entry& lastPiece);
     void leaveUnmatched(CpuId cpu, ActivityId activity, Nanos start, std::uint32_t line);
     void leaveUnmatched(CpuId cpu, const Preemptible& softirq);
+    void noteMissingExit(CpuId cpu, const Entry& entry);
     void addPieces(CpuId cpu);
+    /// Leaves only `depth` interrupts open, and commits the held entries if that is none.
     void unwind(CpuId cpu, std::size_t depth);
     void commit(CpuId cpu);
     Activity::Lane& laneOf(CpuId cpu, ActivityId activity);
 
-    RecordsBuilder& m_records;
+    RecordsBuilder& m_builder;
     StateTable<CpuState> m_cpus;
     std::map<std::pair<ActivityId, CpuId>, Activity::Lane*> m_lanes;
+    /// The spans around the one that commit() has reached. It is a member so that its memory is reused.
     std::vector<ActivitySpan> m_nest;
 };
 

@@ -13,7 +13,7 @@ void KernelBuilder::finish(const std::set<CpuId>& cpusInGap, std::span<const Kno
         m_scheduling.addFinalGap(cpu);
     }
     for (const KnownTask& task : tasks)
-        m_records.describe(task);
+        m_builder.describe(task);
 
     m_trace.events().finish();
     const TimeRange range = m_trace.events().range();

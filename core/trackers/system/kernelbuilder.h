@@ -14,11 +14,11 @@ class KernelBuilder {
 public:
     explicit KernelBuilder(TraceBuilder& trace)
         : m_trace(trace)
-        , m_records(trace)
+        , m_builder(trace)
     {
     }
 
-    Records& records() { return m_records.records(); }
+    Records& records() { return m_builder.records(); }
     PowerBuilder& power() { return m_power; }
     SchedulingBuilder& scheduling() { return m_scheduling; }
 
@@ -27,9 +27,9 @@ public:
 
 private:
     TraceBuilder& m_trace;
-    RecordsBuilder m_records;
-    SchedulingBuilder m_scheduling{m_records};
-    PowerBuilder m_power{m_records};
+    RecordsBuilder m_builder;
+    SchedulingBuilder m_scheduling{m_builder};
+    PowerBuilder m_power{m_builder};
 };
 
 } // namespace tickscope::kernel

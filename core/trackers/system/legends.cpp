@@ -64,16 +64,16 @@ Description describeRun(const Trace& trace, const Records& records, const Run& r
 
 Description describeWait(const Trace& trace, const Records& records, const Wait& wait)
 {
-    Description description{.title = wait.cpu ? "Waiting for " + cpuLabel(*wait.cpu)
-                                              : "Waiting for a CPU until the trace's end",
-                            .eventHint = "sched_"};
+    Description description{.title = "Waiting for a CPU until the trace's end", .eventHint = "sched_"};
+    if (wait.cpu)
+        description.title = "Waiting for " + cpuLabel(*wait.cpu);
     if (!wait.wakeup) {
         description.facts.push_back({"Began", "when it was preempted"});
         return description;
     }
     const Wakeup& wakeup = records.wakeups[*wait.wakeup];
-    description.facts.push_back(
-        {"Woken by", fmt::format("{} on cpu{}", records.wakerName(wakeup, trace.names), wakeup.wakerCpu)});
+    const std::string waker = fmt::format("{} on cpu{}", records.wakerName(wakeup, trace.names), wakeup.wakerCpu);
+    description.facts.push_back({"Woken by", waker});
     description.facts.push_back({"Priority", priorityText(wakeup.priority)});
     if (wakeup.timerLateness >= 0)
         description.facts.push_back({"Timer late by", formatDuration(wakeup.timerLateness)});

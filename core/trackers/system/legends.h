@@ -27,7 +27,7 @@ public:
     const Legend* gap;
     const Legend* offline;
     const Legend* suspended;
-    /// By state, activeState included.
+    /// The legend of each C-state that any CPU was in, and of activeState.
     std::map<std::int32_t, const Legend*> states;
 };
 

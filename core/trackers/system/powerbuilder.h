@@ -12,14 +12,14 @@ namespace tickscope::kernel {
 /// that another builder reads. It has cache lines of its own, so it may run beside one.
 class alignas(128) PowerBuilder {
 public:
-    explicit PowerBuilder(RecordsBuilder& records)
-        : m_power(records)
+    explicit PowerBuilder(RecordsBuilder& builder)
+        : m_power(builder)
     {
     }
 
     void add(std::span<const Event> events);
 
-    /// Where events were lost after the CPU's last so far.
+    /// Notes that events were lost after the CPU's last so far.
     void addGap(CpuId cpu);
 
     void finish(TimeRange range) { m_power.finish(range); }

@@ -17,6 +17,11 @@ std::size_t trackIndexOf(std::int64_t state)
     return std::size_t(state - activeState);
 }
 
+CpuId resolveCpu(CpuId cpu, const Event& event)
+{
+    return cpu == loggingCpu ? event.context.cpu : cpu;
+}
+
 /// Takes back what a track says of the time from then on.
 void rewind(Track<Stay>& track, Nanos time)
 {
@@ -33,7 +38,7 @@ void PowerTracker::changeIdle(const Event& event, const IdleChange& change)
 {
     Generation& generation = change.api == PowerApi::Legacy ? m_legacy : m_current;
     ++generation.idleEvents;
-    CpuState& cpu = generation.cpus[change.cpu == loggingCpu ? event.context.cpu : change.cpu];
+    CpuState& cpu = generation.cpus[resolveCpu(change.cpu, event)];
     cpu.hasIdleEvents = true;
     if (cpu.state != change.state)
         enterState(cpu, change.state, event.time);
@@ -49,14 +54,14 @@ void PowerTracker::enterState(CpuState& cpu, std::int32_t state, Nanos time)
     const auto index = trackIndexOf(state);
     if (index >= cpu.stays.size())
         cpu.stays.resize(index + 1);
-    m_records.trace().addIfMissing(cpu.stays[index]);
+    m_builder.trace().addIfMissing(cpu.stays[index]);
     cpu.state = state;
     cpu.since = time;
 }
 
 void PowerTracker::endUnknown(CpuState& cpu, Nanos time)
 {
-    m_records.trace().addIfMissing(cpu.unknownState).append({{cpu.since.value_or(-limits::nanos), time}});
+    m_builder.trace().addIfMissing(cpu.unknownState).append({{cpu.since.value_or(-limits::nanos), time}});
 }
 
 /// Makes the range, which ends now, belong to no C-state. The state after it is unknown.
@@ -79,15 +84,16 @@ void PowerTracker::goOffline(CpuId cpu, Nanos time)
 void PowerTracker::comeOnline(CpuId cpu, Nanos time)
 {
     CpuDowntime& downtime = m_downtimes[cpu];
-    const TimeRange offline{std::exchange(downtime.offlineSince, std::nullopt).value_or(time), time};
-    m_records.trace().addIfMissing(downtime.offline).append({{offline.begin, offline.end}});
+    const TimeRange offline{downtime.offlineSince.value_or(time), time};
+    downtime.offlineSince.reset();
+    m_builder.trace().addIfMissing(downtime.offline).append({{offline.begin, offline.end}});
     leaveOut(m_current.cpus[cpu], offline);
     leaveOut(m_legacy.cpus[cpu], offline);
 }
 
 void PowerTracker::resume(CpuId cpu, TimeRange suspended)
 {
-    m_records.trace().addIfMissing(m_downtimes[cpu].suspended).append({{suspended.begin, suspended.end}});
+    m_builder.trace().addIfMissing(m_downtimes[cpu].suspended).append({{suspended.begin, suspended.end}});
     for (Generation* generation : {&m_current, &m_legacy}) {
         leaveOut(generation->cpus[cpu], suspended);
         enterState(generation->cpus[cpu], activeState, suspended.end);
@@ -98,9 +104,9 @@ void PowerTracker::changeFrequency(const Event& event, const FrequencyChange& ch
 {
     Generation& generation = change.api == PowerApi::Legacy ? m_legacy : m_current;
     ++generation.frequencyEvents;
-    CounterTrack*& track = generation.cpus[change.cpu == loggingCpu ? event.context.cpu : change.cpu].frequency;
+    CounterTrack*& track = generation.cpus[resolveCpu(change.cpu, event)].frequency;
     if (!track)
-        track = &m_records.trace().addCounter();
+        track = &m_builder.trace().addCounter();
     if (track->empty() || track->lastPoint().value != change.kilohertz)
         track->append(event.time, change.kilohertz);
 }
@@ -142,17 +148,27 @@ void PowerTracker::finish(TimeRange range)
         if (const CounterTrack* track = frequency.cpus[cpu].frequency)
             finishFrequencies(CpuId(cpu), *track, range);
     }
-    for (auto& [id, cpu] : m_records.records().cpus) {
+    for (auto& [id, cpu] : m_builder.records().cpus) {
         cpu.power.offline = std::move(m_downtimes[id].offline);
         cpu.power.suspended = std::move(m_downtimes[id].suspended);
     }
 
-    const std::uint64_t ignored =
-        (&idle == &m_current ? m_legacy.idleEvents : 0) + (&frequency == &m_current ? m_legacy.frequencyEvents : 0);
-    if (ignored > 0)
-        m_records.trace().problems().add({oldPowerEvents, ignored, 0,
-                                          "power_start, power_end or power_frequency were ignored, as the trace also "
-                                          "has cpu_idle or cpu_frequency"});
+    noteIgnoredLegacyEvents();
+}
+
+void PowerTracker::noteIgnoredLegacyEvents()
+{
+    std::uint64_t ignored = 0;
+    if (m_current.idleEvents > 0)
+        ignored += m_legacy.idleEvents;
+    if (m_current.frequencyEvents > 0)
+        ignored += m_legacy.frequencyEvents;
+    if (ignored == 0)
+        return;
+
+    const std::string message =
+        "power_start, power_end or power_frequency were ignored, as the trace also has cpu_idle or cpu_frequency";
+    m_builder.trace().problems().add({.kind = oldPowerEvents, .count = ignored, .message = message});
 }
 
 void PowerTracker::finishStates(CpuId cpu, CpuState& state, TimeRange range)
@@ -163,7 +179,7 @@ void PowerTracker::finishStates(CpuId cpu, CpuState& state, TimeRange range)
     unknown.replace(unknown.all().begin(), {{range.begin, unknown.all().front().end}});
     unknown.removeIf([](const Stay& stay) { return stay.duration() <= 0; });
 
-    CpuPower& power = m_records.cpu(cpu).power;
+    CpuPower& power = m_builder.cpu(cpu).power;
     power.unknownState = std::move(unknown);
     for (std::size_t index = 0; index < state.stays.size(); ++index) {
         if (state.stays[index].exists())
@@ -173,8 +189,8 @@ void PowerTracker::finishStates(CpuId cpu, CpuState& state, TimeRange range)
 
 void PowerTracker::finishFrequencies(CpuId cpu, const CounterTrack& frequency, TimeRange range)
 {
-    TraceBuilder& trace = m_records.trace();
-    CpuPower& power = m_records.cpu(cpu).power;
+    TraceBuilder& trace = m_builder.trace();
+    CpuPower& power = m_builder.cpu(cpu).power;
     power.frequency = &frequency;
     if (const Nanos firstKnown = frequency.point(0).time; firstKnown > range.begin)
         trace.addIfMissing(power.unknownFrequency).append({range.begin, firstKnown});

@@ -7,22 +7,22 @@ namespace tickscope::kernel {
 /// C-states and P-states. The old power_* events are followed apart, and used only if the trace has no newer ones.
 class PowerTracker {
 public:
-    explicit PowerTracker(RecordsBuilder& records)
-        : m_records(records)
+    explicit PowerTracker(RecordsBuilder& builder)
+        : m_builder(builder)
     {
     }
 
     void changeIdle(const Event& event, const IdleChange& change);
     void changeFrequency(const Event& event, const FrequencyChange& change);
-    /// Where a gap begins.
+    /// Cuts off the CPU's stay where a gap begins.
     void stopCpu(CpuId cpu, Nanos time);
     void goOffline(CpuId cpu, Nanos time);
     bool isOffline(CpuId cpu) { return m_downtimes[cpu].offlineSince.has_value(); }
-    /// At an offline CPU's next event.
+    /// Ends the offline time of a CPU that has logged an event again.
     void comeOnline(CpuId cpu, Nanos time);
-    /// For an offline CPU that has lost events, and so came back at a time that is not known.
+    /// An offline CPU that has lost events came back at a time that is not known, so its offline time is dropped.
     void forgetOffline(CpuId cpu) { m_downtimes[cpu].offlineSince.reset(); }
-    /// At the end of a suspend, after which the CPU is active.
+    /// Records a suspend that has just ended, after which the CPU is active.
     void resume(CpuId cpu, TimeRange suspended);
     void finish(TimeRange range);
 
@@ -43,12 +43,14 @@ private:
         Track<Stay> offline;
         Track<Stay> suspended;
     };
+    /// What one set of events says: either cpu_idle and cpu_frequency, or the old power_* events.
     struct Generation {
         StateTable<CpuState> cpus;
         std::uint64_t idleEvents = 0;
         std::uint64_t frequencyEvents = 0;
     };
 
+    void noteIgnoredLegacyEvents();
     void finishStates(CpuId cpu, CpuState& state, TimeRange range);
     void finishFrequencies(CpuId cpu, const CounterTrack& frequency, TimeRange range);
     void enterState(CpuState& cpu, std::int32_t state, Nanos time);
@@ -57,7 +59,7 @@ private:
 
     static void cutStay(CpuState& cpu, Nanos time);
 
-    RecordsBuilder& m_records;
+    RecordsBuilder& m_builder;
     Generation m_current;
     Generation m_legacy;
     StateTable<CpuDowntime> m_downtimes;

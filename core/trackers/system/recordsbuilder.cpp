@@ -90,8 +90,10 @@ void RecordsBuilder::noteTask(const Context& context)
 ActivityId RecordsBuilder::addActivity(Kind kind, NameId name)
 {
     TraceBuilder::checkRowCount(m_records.activities.size());
+    const auto id = ActivityId(m_records.activities.size());
     m_records.activities.push_back({.kind = kind, .name = name, .ticks = m_trace.addTrack<ActivitySpan>()});
-    return m_activityByName[name].id = ActivityId(m_records.activities.size() - 1);
+    m_activityByName[name].id = id;
+    return id;
 }
 
 } // namespace tickscope::kernel

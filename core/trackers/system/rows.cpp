@@ -2,9 +2,11 @@
 
 #include "base/text.h"
 #include "trackers/system/legends.h"
+#include "trackers/system/wakearrows.h"
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <optional>
 
 namespace tickscope::kernel {
@@ -22,56 +24,38 @@ public:
 
     void addCpu(Cpu& cpu)
     {
-        const auto add = [&](std::string_view what, Row row) {
-            row.kind = rowkind::cpu;
-            row.name = fmt::format("cpu{} {}", cpu.id, what);
-            row.parent = group("CPUs", false);
-            if (!row.counter && !row.calls)
-                addLayer(row, cpu.gaps, m_legends.gap);
-            return m_trace.addRow(std::move(row));
-        };
-        if (!cpu.power.states.empty()) {
-            Row row;
-            for (const auto& [state, track] : cpu.power.states)
-                addLayer(row, track, m_legends.states[state]);
-            addLayer(row, cpu.power.unknownState, m_legends.unknown);
-            addDowntime(row, cpu);
-            row.showsLoad = !m_records.hasSwitches && cpu.power.states.contains(activeState);
-            cpu.idleRow = add("C-state", std::move(row));
-        }
-        if (cpu.power.frequency) {
-            Row row{.counter = cpu.power.frequency, .unit = ValueUnit::Kilohertz};
-            addLayer(row, cpu.power.unknownFrequency, m_legends.unknown);
-            add("frequency", std::move(row));
-        }
-        if (cpu.hasSwitches || !cpu.gaps.empty()) {
-            Row row{.layers = {{&cpu.runs.untyped(), m_legends.runOnCpu}}, .showsLoad = true};
-            addLayer(row, cpu.unknownRuns, m_legends.unknown);
-            addDowntime(row, cpu);
-            cpu.runRow = add("thread", std::move(row));
-        }
+        if (!cpu.power.states.empty())
+            cpu.idleRow = addCpuRow(cpu, "C-state", stateRow(cpu));
+        if (cpu.power.frequency)
+            addCpuRow(cpu, "frequency", frequencyRow(cpu));
+        if (cpu.hasSwitches || !cpu.gaps.empty())
+            cpu.runRow = addCpuRow(cpu, "thread", runRow(cpu));
         if (!cpu.interrupts.empty())
-            cpu.interruptRow =
-                add("interrupts", {.layers = {{&cpu.interrupts.untyped(), m_legends.interruptOnCpu}}, .thin = true});
+            cpu.interruptRow = addCpuRow(cpu, "interrupts", interruptRow(cpu));
         if (hasCalls(cpu.idleCalls.markers))
-            add("idle markers", {.calls = cpu.idleCalls.markers});
+            addCpuRow(cpu, "idle markers", {.calls = cpu.idleCalls.markers});
         if (hasCalls(cpu.idleCalls.functions))
-            add("idle calls", {.calls = cpu.idleCalls.functions});
+            addCpuRow(cpu, "idle calls", {.calls = cpu.idleCalls.functions});
     }
 
     void addThread(Thread& thread)
     {
-        Row row{.kind = rowkind::thread,
-                .name = std::string(m_trace.names()[thread.name]),
-                .pid = thread.pid < 0 ? std::nullopt : std::optional(thread.pid)};
+        Row row{.kind = rowkind::thread, .name = std::string(m_trace.names()[thread.name])};
+        // A negative pid only stands for a task that the trace never names.
+        if (thread.pid >= 0)
+            row.pid = thread.pid;
         addLayer(row, thread.blocked, m_legends.blocked);
         addLayer(row, thread.waits, m_legends.wait);
         addLayer(row, thread.runs, m_legends.runOfThread);
         addLayer(row, thread.interrupted, m_legends.interrupted);
         addLayer(row, thread.boosts, m_legends.boost);
-        if (row.layers.empty() && thread.switchIns.empty() && !hasCalls(thread.calls.markers)
-            && !hasCalls(thread.calls.functions))
+
+        const bool hasMarkers = hasCalls(thread.calls.markers);
+        const bool hasFunctions = hasCalls(thread.calls.functions);
+        const bool hasRunOrWaited = !row.layers.empty() || !thread.switchIns.empty();
+        if (!hasRunOrWaited && !hasMarkers && !hasFunctions)
             return;
+
         row.parent = group("Threads", true);
         if (m_records.hasSwitches)
             row.totalTime = thread.runs.total() - thread.interrupted.total();
@@ -79,18 +63,14 @@ public:
             row.processId = thread.tgid;
         for (const NameId name : thread.formerNames)
             row.formerNames.emplace_back(m_trace.names()[name]);
-        const std::string name = row.name;
         thread.row = m_trace.addRow(std::move(row));
-        for (const CallTrack* calls : {thread.calls.markers, thread.calls.functions}) {
-            const bool isBesideFunctions = calls == thread.calls.markers && hasCalls(thread.calls.functions);
-            if (hasCalls(calls))
-                m_trace.addRow({.kind = isBesideFunctions ? rowkind::markers : rowkind::calls,
-                                .name = name,
-                                .pid = m_trace.draft().rows.back().pid,
-                                .parent = thread.row,
-                                .calls = calls,
-                                .showsLoad = !m_records.hasSwitches});
-        }
+
+        // Markers need a kind of their own only to be told from the functions beside them.
+        const RowKind markersKind = hasFunctions ? rowkind::markers : rowkind::calls;
+        if (hasMarkers)
+            addCallRow(*thread.row, markersKind, thread.calls.markers);
+        if (hasFunctions)
+            addCallRow(*thread.row, rowkind::calls, thread.calls.functions);
     }
 
     void addActivities(std::string_view groupName, std::initializer_list<Kind> kinds)
@@ -131,6 +111,71 @@ private:
         addLayer(row, cpu.power.suspended, m_legends.suspended);
     }
 
+    Row stateRow(const Cpu& cpu) const
+    {
+        Row row;
+        for (const auto& [state, track] : cpu.power.states)
+            addLayer(row, track, m_legends.states.at(state));
+        addLayer(row, cpu.power.unknownState, m_legends.unknown);
+        addDowntime(row, cpu);
+        row.showsLoad = !m_records.hasSwitches && cpu.power.states.contains(activeState);
+        return row;
+    }
+
+    Row frequencyRow(const Cpu& cpu) const
+    {
+        Row row{.counter = cpu.power.frequency, .unit = ValueUnit::Kilohertz};
+        addLayer(row, cpu.power.unknownFrequency, m_legends.unknown);
+        return row;
+    }
+
+    Row runRow(const Cpu& cpu) const
+    {
+        Row row{.layers = {{&cpu.runs.untyped(), m_legends.runOnCpu}}, .showsLoad = true};
+        addLayer(row, cpu.unknownRuns, m_legends.unknown);
+        addDowntime(row, cpu);
+        return row;
+    }
+
+    Row interruptRow(const Cpu& cpu) const
+    {
+        return {.layers = {{&cpu.interrupts.untyped(), m_legends.interruptOnCpu}}, .thin = true};
+    }
+
+    RowId addCpuRow(const Cpu& cpu, std::string_view subject, Row row)
+    {
+        row.kind = rowkind::cpu;
+        row.name = fmt::format("cpu{} {}", cpu.id, subject);
+        row.parent = group("CPUs", false);
+        if (!row.counter && !row.calls)
+            addLayer(row, cpu.gaps, m_legends.gap);
+        return m_trace.addRow(std::move(row));
+    }
+
+    void addCallRow(RowId threadRow, RowKind kind, const CallTrack* calls)
+    {
+        const Row& thread = m_trace.draft().rows[threadRow];
+        m_trace.addRow({.kind = kind,
+                        .name = thread.name,
+                        .pid = thread.pid,
+                        .parent = threadRow,
+                        .calls = calls,
+                        .showsLoad = !m_records.hasSwitches});
+    }
+
+    const Legend* legendOf(Kind kind) const
+    {
+        switch (kind) {
+        case Kind::Irq:
+            return m_legends.irq;
+        case Kind::Softirq:
+            return m_legends.softirq;
+        default:
+            return m_legends.activity;
+        }
+    }
+
+    /// A group is made when its first row needs it, so that none is empty. Its rows must be added together.
     RowId group(std::string_view name, bool sortsChildren)
     {
         if (m_trace.draft().rows.empty() || m_trace.draft().rows[m_group].name != name)
@@ -143,16 +188,15 @@ private:
         Row row{.kind = RowKind(kindName(activity.kind)),
                 .name = std::string(m_trace.names()[activity.name]),
                 .parent = parent};
-        const Legend* legend = activity.kind == Kind::Irq     ? m_legends.irq
-                             : activity.kind == Kind::Softirq ? m_legends.softirq
-                                                              : m_legends.activity;
         for (const Activity::Lane& lane : activity.lanes)
-            addLayer(row, lane.spans, lane.holdsPieces ? m_legends.softirqPiece : legend);
+            addLayer(row, lane.spans, lane.holdsPieces ? m_legends.softirqPiece : legendOf(activity.kind));
         if (!activity.lanes.empty())
             row.totalTime = activity.ownTimeIn(m_trace.draft().range);
 
-        const bool isInterrupt = legend != m_legends.activity;
-        addLayer(row, activity.ticks, isInterrupt || !activity.lanes.empty() ? m_legends.unmatched : m_legends.tick);
+        // Where there should be spans, a tick is an entry that has no exit.
+        const bool isInterrupt = activity.kind == Kind::Irq || activity.kind == Kind::Softirq;
+        const bool expectsSpans = isInterrupt || !activity.lanes.empty();
+        addLayer(row, activity.ticks, expectsSpans ? m_legends.unmatched : m_legends.tick);
         activity.row = m_trace.addRow(std::move(row));
     }
 
@@ -161,48 +205,6 @@ private:
     Legends m_legends;
     RowId m_group = 0;
 };
-
-FlowFinder wakeArrows(const Records& records)
-{
-    std::unordered_map<RowId, const Thread*> threadOfRow;
-    for (const Thread& thread : records.threads) {
-        if (thread.row)
-            threadOfRow[*thread.row] = &thread;
-    }
-    return
-        [&records, threadOfRow = std::move(threadOfRow)](TimeRange range, std::optional<RowId> row, std::size_t limit) {
-            constexpr std::size_t mostSearched = 50'000;
-            std::vector<Flow> flows;
-            const auto add = [&](const Wakeup& wakeup) {
-                const auto from = records.wakerRow(wakeup);
-                const auto to = records.threads[wakeup.thread].row;
-                if (from && to && wakeup.outcome == Wakeup::Outcome::Ran)
-                    flows.push_back({wakeup.time, wakeup.end, *from, *to});
-            };
-            const auto wakeups = records.wakeupsIn(range);
-            if (!row) {
-                if (wakeups.size() <= limit)
-                    std::ranges::for_each(wakeups, add);
-                return flows;
-            }
-            // One row always gets arrows: where they are too many, an even sample of them.
-            if (const auto thread = threadOfRow.find(*row); thread != threadOfRow.end()) {
-                const auto waits = thread->second->waits.touching(range);
-                for (std::size_t i = 0; i < waits.size(); i += 1 + waits.size() / limit) {
-                    if (const Wakeup* wakeup = records.wakeupOf(waits.after(i).front()))
-                        add(*wakeup);
-                }
-            }
-            std::vector<const Wakeup*> caused;
-            for (std::size_t i = 0; i < wakeups.size(); i += 1 + wakeups.size() / mostSearched) {
-                if (records.wakerRow(wakeups[i]) == row)
-                    caused.push_back(&wakeups[i]);
-            }
-            for (std::size_t i = 0; i < caused.size(); i += 1 + caused.size() / limit)
-                add(*caused[i]);
-            return flows;
-        };
-}
 
 } // namespace
 
@@ -217,7 +219,7 @@ void addRows(TraceBuilder& trace, Records& records, std::vector<NamedCounter> co
     maker.addActivities("Work, timers and power", {Kind::Work, Kind::Spi, Kind::Timer, Kind::Power});
     maker.addCounters(std::move(counters));
     maker.addActivities("Other events", {Kind::Marker, Kind::Function, Kind::Event});
-    trace.draft().findFlows = wakeArrows(records);
+    trace.draft().findFlows = wakeArrowFinder(records);
 }
 
 } // namespace tickscope::kernel

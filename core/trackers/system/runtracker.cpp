@@ -6,7 +6,6 @@
 
 #include <algorithm>
 #include <span>
-#include <utility>
 
 namespace tickscope::kernel {
 
@@ -18,8 +17,9 @@ constexpr ProblemKind doubleRun{"double-run"};
 void addInterruptions(Thread& thread, const SpanRange<ActivitySpan>& interrupts, TimeRange run)
 {
     for (const ActivitySpan& interrupt : interrupts) {
-        if (run.overlap(interrupt.range()) > 0)
-            thread.interrupted.appendMerging({std::max(interrupt.start, run.begin), std::min(interrupt.end, run.end)});
+        const Span shared{std::max(interrupt.start, run.begin), std::min(interrupt.end, run.end)};
+        if (shared.duration() > 0)
+            thread.interrupted.appendMerging(shared);
     }
 }
 
@@ -31,15 +31,17 @@ bool RunTracker::witnessOther(CpuState& state, const Event& event, Pid pid)
     if (state.justLeft == pid)
         return false;
     state.justLeft.reset();
-    const bool isNewSeries = std::exchange(state.lastWitness, pid) != pid;
+    const bool isNewSeries = state.lastWitness != pid;
+    state.lastWitness = pid;
 
     if (state.pid && !state.intrusion) {
         state.intrusion = {pid, event.time, event.line};
     } else if (state.pid) {
         state.intrusion->isOnlyPid = state.intrusion->isOnlyPid && state.intrusion->pid == pid;
     } else if (isNewSeries) {
+        // No switch has said who runs here, so the run can be proved only from this event on.
         state.since = event.time;
-        state.interruptsBefore = m_records.cpu(event.context.cpu).interrupts.size();
+        state.interruptsBefore = m_builder.cpu(event.context.cpu).interrupts.size();
     }
     return true;
 }
@@ -53,15 +55,15 @@ bool RunTracker::switchTask(const Event& event, const Switch& change)
         witnessOther(state, event, change.prevPid);
     }
 
-    const ThreadId thread = state.pid ? state.thread : m_records.threadOf(change.prevPid);
+    const ThreadId thread = state.pid ? state.thread : m_builder.threadOf(change.prevPid);
     const bool isProved = endRun({{.end = event.time}, thread, cpu, change.prevPriority, change.prevState});
-    if (isProved && state.pid && m_kernel.isMoreUrgent(state.priority, change.prevPriority)) [[unlikely]]
+    if (isProved && state.pid && m_records.isMoreUrgent(state.priority, change.prevPriority)) [[unlikely]]
         keepEntryPriority(state);
 
     beginRun(cpu, change.nextPid, change.nextPriority, event.time);
     state.justLeft = change.prevPid;
-    m_records.cpu(cpu).hasSwitches = true;
-    m_kernel.hasSwitches = true;
+    m_builder.cpu(cpu).hasSwitches = true;
+    m_records.hasSwitches = true;
     ++m_switches;
     return isProved;
 }
@@ -73,7 +75,8 @@ bool RunTracker::handOver(const Event& event, const Exec& exec)
     if (exec.pid == exec.oldPid || state.pid != exec.oldPid)
         return false;
     // The thread has its new pid a little before this event, and logs under it.
-    if (state.intrusion && state.intrusion->isOnlyPid && state.intrusion->pid == exec.pid)
+    const bool onlyNewPidIntruded = state.intrusion && state.intrusion->isOnlyPid && state.intrusion->pid == exec.pid;
+    if (onlyNewPidIntruded)
         state.intrusion.reset();
 
     constexpr char exited = 'X';
@@ -94,10 +97,10 @@ void RunTracker::beginRun(CpuId cpu, Pid pid, std::int16_t priority, Nanos time)
 {
     CpuState& state = m_cpus[cpu];
     state.pid = pid;
-    state.thread = m_records.threadOf(pid);
+    state.thread = m_builder.threadOf(pid);
     state.priority = priority;
     state.since = time;
-    state.interruptsBefore = m_records.cpu(cpu).interrupts.size();
+    state.interruptsBefore = m_builder.cpu(cpu).interrupts.size();
     state.lastWitness.reset();
     state.intrusion.reset();
     state.suspends.clear();
@@ -124,7 +127,7 @@ bool RunTracker::endRun(Run run)
 void RunTracker::addPiece(const Run& run)
 {
     CpuState& state = m_cpus[run.cpu];
-    Cpu& cpu = m_records.cpu(run.cpu);
+    Cpu& cpu = m_builder.cpu(run.cpu);
     // The time before a CPU's first run is clipped to the trace's start once that is known.
     if (state.knownUntil != run.start)
         cpu.unknownRuns.append({state.knownUntil.value_or(-limits::nanos), run.start});
@@ -132,22 +135,22 @@ void RunTracker::addPiece(const Run& run)
     if (run.thread == none)
         return;
 
-    Thread& thread = m_records.thread(run.thread);
+    Thread& thread = m_builder.thread(run.thread);
     cpu.runs.append(run);
     thread.runs.append(run);
     addInterruptions(thread, cpu.interrupts.all().after(state.interruptsBefore), run.range());
 }
 
+/// Another thread has logged within the CPU's run, so a switch is missing and the time goes to no one.
 void RunTracker::loseRun(CpuId cpu, Nanos end)
 {
     const CpuState& state = m_cpus[cpu];
     const Intrusion intrusion = state.intrusion.value_or(Intrusion{});
-    m_records.cpu(cpu).lostRuns.append({state.since, end});
-    m_records.trace().problems().note(
-        missingSwitch, intrusion.line,
+    m_builder.cpu(cpu).lostRuns.append({state.since, end});
+    const std::string message =
         fmt::format("cpu{} switched to pid {}, but pid {} is there before the next switch; that run goes to no one",
-                    cpu, state.pid.value_or(0), intrusion.pid),
-        intrusion.time);
+                    cpu, state.pid.value_or(0), intrusion.pid);
+    m_builder.trace().problems().note(missingSwitch, intrusion.line, message, intrusion.time);
 }
 
 /// For a run whose priority fell at a time that no event gives: it may have been the more urgent one throughout.
@@ -155,14 +158,14 @@ void RunTracker::keepEntryPriority(const CpuState& state)
 {
     if (state.thread == none)
         return;
-    Column<PriorityStep>& steps = m_records.thread(state.thread).prioritySteps;
+    Column<PriorityStep>& steps = m_builder.thread(state.thread).prioritySteps;
     if (steps.empty() || steps.back().time < state.since)
         steps.append({state.since, state.priority, state.priority});
 }
 
 void RunTracker::finish(TimeRange range)
 {
-    for (auto& [id, cpu] : m_kernel.cpus) {
+    for (auto& [id, cpu] : m_records.cpus) {
         stopCpu(id, range.end);
         Track<>& unknown = cpu.unknownRuns;
         unknown.append({m_cpus[id].knownUntil.value_or(range.begin), range.end});
@@ -170,7 +173,7 @@ void RunTracker::finish(TimeRange range)
         unknown.replace(unknown.all().begin(), {std::max(first.start, range.begin), first.end});
         unknown.removeIf([](const Span& span) { return span.duration() <= 0; });
     }
-    for (Thread& thread : m_kernel.threads)
+    for (Thread& thread : m_records.threads)
         cutDoubleRuns(thread);
     noteManyMissingSwitches();
 }
@@ -179,10 +182,11 @@ void RunTracker::finish(TimeRange range)
 void RunTracker::noteManyMissingSwitches()
 {
     constexpr std::uint64_t switchesToEachTolerated = 100;
-    ProblemLog& problems = m_records.trace().problems();
-    if (problems.count(missingSwitch) <= std::max<std::uint64_t>(1, m_switches / switchesToEachTolerated))
+    ProblemLog& problems = m_builder.trace().problems();
+    const std::uint64_t tolerated = std::max<std::uint64_t>(1, m_switches / switchesToEachTolerated);
+    if (problems.count(missingSwitch) <= tolerated)
         return;
-    for (const auto& [id, cpu] : m_kernel.cpus) {
+    for (const auto& [id, cpu] : m_records.cpus) {
         for (const Span& lost : cpu.lostRuns.all())
             problems.addLoss({missingSwitch, lost.range()});
     }
@@ -190,7 +194,7 @@ void RunTracker::noteManyMissingSwitches()
 
 void RunTracker::recountInterruptions()
 {
-    for (Thread& thread : m_kernel.threads)
+    for (Thread& thread : m_records.threads)
         recountInterruptions(thread);
 }
 
@@ -198,7 +202,7 @@ void RunTracker::recountInterruptions(Thread& thread)
 {
     thread.interrupted.removeFrom(thread.interrupted.all().begin());
     for (const Run& run : thread.runs.all())
-        addInterruptions(thread, m_records.cpu(run.cpu).interrupts.touching(run.range()), run.range());
+        addInterruptions(thread, m_builder.cpu(run.cpu).interrupts.touching(run.range()), run.range());
 }
 
 /// A thread cannot be on two CPUs at once, so of two runs that overlap, the earlier ends where the later begins.
@@ -213,11 +217,14 @@ void RunTracker::cutDoubleRuns(Thread& thread)
     };
     for (const Run& run : thread.runs.all()) {
         // Of the CPU's runs that begin at one time, only the last can have any length to cut.
-        Cpu& cpu = m_records.cpu(run.cpu);
+        Cpu& cpu = m_builder.cpu(run.cpu);
         const auto place = cpu.runs.seek(run.start + 1).previous();
         Run onCpu = *place;
         const bool wasCut = differOnlyInTime(onCpu, run) && onCpu.end > run.end;
-        if (!wasCut || (run.duration() == 0 && differOnlyInTime(thread.runs.beginningIn(run.range()).back(), run)))
+        if (!wasCut)
+            continue;
+        // An empty run can have a like one that begins at the same time, and the CPU's run is then that one's.
+        if (run.duration() == 0 && differOnlyInTime(thread.runs.beginningIn(run.range()).back(), run))
             continue;
 
         cpu.unknownRuns.append({run.end, onCpu.end});
@@ -225,7 +232,7 @@ void RunTracker::cutDoubleRuns(Thread& thread)
         cpu.runs.replace(place, onCpu);
         const std::string message =
             fmt::format("pid {} seems to run on two CPUs at once; the earlier run was cut", thread.pid);
-        m_records.trace().problems().note(doubleRun, 0, message, run.end);
+        m_builder.trace().problems().note(doubleRun, 0, message, run.end);
     }
 }
 

@@ -12,9 +12,9 @@ namespace tickscope::kernel {
 /// A CPU's interrupts must have been flushed before a call that ends its run.
 class RunTracker {
 public:
-    explicit RunTracker(RecordsBuilder& records)
-        : m_records(records)
-        , m_kernel(records.records())
+    explicit RunTracker(RecordsBuilder& builder)
+        : m_builder(builder)
+        , m_records(builder.records())
     {
     }
 
@@ -38,7 +38,7 @@ public:
     bool handOver(const Event& event, const Exec& exec);
     /// Leaves a suspend, which has just ended, out of the CPU's run.
     void leaveOut(CpuId cpu, TimeRange suspended) { m_cpus[cpu].suspends.push_back(suspended); }
-    /// Where a gap begins, or at a CPU's last event before it goes offline. It then starts afresh.
+    /// Ends the CPU's run where a gap begins, or at its last event before it goes offline. It then starts afresh.
     void stopCpu(CpuId cpu, Nanos time);
     /// Ends the last runs.
     void finish(TimeRange range);
@@ -51,6 +51,7 @@ private:
         Pid pid = 0;
         Nanos time = 0;
         std::uint32_t line = 0;
+        /// Whether all intrusions into this run have been by that one pid.
         bool isOnlyPid = true;
     };
 
@@ -85,8 +86,8 @@ private:
     void recountInterruptions(Thread& thread);
     void noteManyMissingSwitches();
 
-    RecordsBuilder& m_records;
-    Records& m_kernel;
+    RecordsBuilder& m_builder;
+    Records& m_records;
     StateTable<CpuState> m_cpus;
     std::uint64_t m_switches = 0;
 };

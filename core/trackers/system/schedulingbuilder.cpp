@@ -24,7 +24,7 @@ void SchedulingBuilder::add(std::span<const Event> events)
     if (event.context.followsGap) [[unlikely]]
         addGap(cpu, event.time);
     if (!m_cpus[cpu].lastEvent) [[unlikely]] {
-        m_records.cpu(cpu);
+        m_builder.cpu(cpu);
         m_lastCpuStart = event.time;
     }
 
@@ -47,7 +47,7 @@ void SchedulingBuilder::add(std::span<const Event> events)
 
 void SchedulingBuilder::endEvents()
 {
-    Records& records = m_records.records();
+    Records& records = m_builder.records();
     Column<Span> gaps;
     for (const auto& [id, cpu] : records.cpus) {
         m_interrupts.flush(id);
@@ -73,7 +73,7 @@ void SchedulingBuilder::finish(TimeRange range)
 inline void SchedulingBuilder::takeAsWitness(const Event& event)
 {
     if (event.context.pid != 0)
-        m_records.noteTask(event.context);
+        m_builder.noteTask(event.context);
     // A switch names its own witness.
     if (!std::holds_alternative<Switch>(event.payload))
         m_waits.witness(event);
@@ -87,7 +87,7 @@ void SchedulingBuilder::addGap(CpuId cpu, std::optional<Nanos> nextEvent)
     stopCpu(cpu);
     m_calls.addGap(cpu, gap);
     m_timers.forgetAll();
-    m_records.cpu(cpu).gaps.append({gap.begin, gap.end});
+    m_builder.cpu(cpu).gaps.append({gap.begin, gap.end});
 
     // With no event on one side, the lost ones may reach beyond the trace.
     const TimeRange lost{lastEvent.value_or(-limits::nanos), nextEvent.value_or(limits::nanos)};
@@ -110,7 +110,7 @@ inline Waker SchedulingBuilder::wakerOf(const Event& event)
     constexpr Nanos latestAfterExit = 100'000;
     const Context& context = event.context;
     const ActivityId innermost = m_interrupts.innermost(context.cpu);
-    const bool isInIrq = innermost != none && m_records.activity(innermost).kind == Kind::Irq;
+    const bool isInIrq = innermost != none && m_builder.activity(innermost).kind == Kind::Irq;
     if (context.level == Level::HardIrq && !isInIrq) {
         const CpuState& cpu = m_cpus[context.cpu];
         if (cpu.exitedIrq != none && event.time - cpu.exitedAt <= latestAfterExit)
@@ -126,12 +126,12 @@ inline Waker SchedulingBuilder::wakerOf(const Event& event)
         return {Waker::Type::Unknown};
     if (context.pid == 0)
         return {Waker::Type::Idle};
-    return {Waker::Type::Thread, m_records.threadOf(context.pid)};
+    return {Waker::Type::Thread, m_builder.threadOf(context.pid)};
 }
 
 void SchedulingBuilder::addTick(const Event& event, Kind kind, NameId row)
 {
-    m_records.addTick(m_records.activityOf(kind, row), event.time, event.context.cpu);
+    m_builder.addTick(m_builder.activityOf(kind, row), event.time, event.context.cpu);
 }
 
 /// Tests for the commonest events first: that predicts better than the jump table of std::visit.
@@ -179,7 +179,7 @@ inline void SchedulingBuilder::handle(const Event& event, const Wake& wake)
     if (!m_hasSleepTimers || wake.pid == 0)
         return;
 
-    const auto lateness = m_timers.takeLateness(event.context.cpu, m_records.threadOf(wake.pid));
+    const auto lateness = m_timers.takeLateness(event.context.cpu, m_builder.threadOf(wake.pid));
     // Timers count nanoseconds, which cannot be set against a clock that counts ticks.
     if (wakeup && lateness && m_trace.draft().unit == TimeUnit::Nanoseconds) {
         wakeup->timerLateness = lateness->time;
@@ -194,16 +194,16 @@ void SchedulingBuilder::handle(const Event& event, const NewTask& task)
 
 void SchedulingBuilder::handle(const Event& event, const Rename& rename)
 {
-    const ThreadId thread = m_records.threadOf(rename.pid.value_or(event.context.pid));
+    const ThreadId thread = m_builder.threadOf(rename.pid.value_or(event.context.pid));
     if (thread == none)
         return;
 
     // A thread can rename another, and without a pid only the old name tells. The name before the CPU column is
     // looked up when the trace is printed, so it may be the new one already.
-    const bool hadOldName = m_records.isNamed(thread, rename.oldName);
-    const bool showsNewName = !m_records.hasTrueName(thread) && m_records.isNamed(thread, rename.name);
+    const bool hadOldName = m_builder.isNamed(thread, rename.oldName);
+    const bool showsNewName = !m_builder.hasTrueName(thread) && m_builder.isNamed(thread, rename.name);
     if (rename.pid || hadOldName || showsNewName)
-        m_records.name(thread, rename.name);
+        m_builder.name(thread, rename.name);
 }
 
 void SchedulingBuilder::handle(const Event& event, const Exec& exec)
@@ -247,8 +247,8 @@ void SchedulingBuilder::handle(const Event& event, const IpiSend& ipi)
         const auto target = CpuId(ipi.firstCpu + std::countr_zero(targets));
         if (!m_cpus[target].lastEvent)
             continue;
-        const ThreadId sender = m_records.threadOf(event.context.pid);
-        m_records.cpu(target).ipis.append({{event.time, event.time}, sender, event.context.cpu});
+        const ThreadId sender = m_builder.threadOf(event.context.pid);
+        m_builder.cpu(target).ipis.append({{event.time, event.time}, sender, event.context.cpu});
     }
 }
 

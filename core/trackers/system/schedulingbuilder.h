@@ -16,15 +16,15 @@ namespace tickscope::kernel {
 /// It only hands each payload to the trackers that need it.
 class SchedulingBuilder {
 public:
-    explicit SchedulingBuilder(RecordsBuilder& records)
-        : m_trace(records.trace())
-        , m_records(records)
+    explicit SchedulingBuilder(RecordsBuilder& builder)
+        : m_trace(builder.trace())
+        , m_builder(builder)
     {
     }
 
     void add(std::span<const Event> events);
 
-    /// For a CPU whose last notice of lost events has no event after it.
+    /// Adds the gap of a CPU whose last notice of lost events has no event after it.
     void addFinalGap(CpuId cpu) { addGap(cpu, std::nullopt); }
 
     /// Leaves the open interrupts unmatched, and sets Records::gaps. It comes before any builder's finish().
@@ -83,13 +83,13 @@ private:
     void handle(const Event&, const FrequencyChange&) {}
 
     TraceBuilder& m_trace;
-    RecordsBuilder& m_records;
-    RunTracker m_runs{m_records};
-    WaitTracker m_waits{m_records, m_runs};
-    InterruptTracker m_interrupts{m_records};
-    ActivityTracker m_activities{m_records};
-    TimerTracker m_timers{m_records, m_activities};
-    CallTracker m_calls{m_records};
+    RecordsBuilder& m_builder;
+    RunTracker m_runs{m_builder};
+    WaitTracker m_waits{m_builder, m_runs};
+    InterruptTracker m_interrupts{m_builder};
+    ActivityTracker m_activities{m_builder};
+    TimerTracker m_timers{m_builder, m_activities};
+    CallTracker m_calls{m_builder};
     CounterTracker m_counters{m_trace};
     DowntimeTracker m_downtime;
 

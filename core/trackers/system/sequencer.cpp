@@ -24,8 +24,9 @@ OrderedEvents Sequencer::add(std::span<Event> events, ProblemLog& problems)
         throw NeedsHindsight();
 
     OrderedEvents ordered;
-    const bool needsNoSorting =
-        isInOrder && added.size() > heldEvents && (m_held.empty() || m_held.back().time <= added.front().time);
+    const bool fillsWindow = added.size() > heldEvents;
+    const bool followsHeld = fillsWindow && (m_held.empty() || m_held.back().time <= added.front().time);
+    const bool needsNoSorting = isInOrder && followsHeld;
     if (needsNoSorting) {
         ordered.earlier = std::exchange(m_held, {added.end() - heldEvents, added.end()});
         ordered.later = added.first(added.size() - heldEvents);

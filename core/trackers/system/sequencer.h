@@ -35,7 +35,7 @@ public:
     {
     }
 
-    /// Changes the events.
+    /// Gives back the events that are safe to use so far. It edits `events` in place, and the result points into them.
     OrderedEvents add(std::span<Event> events, ProblemLog& problems);
 
     /// At the file's end, gives back all that it holds.
@@ -46,7 +46,7 @@ public:
 
 private:
     struct Inspected {
-        /// Those that are no notices.
+        /// The events that are left once the notices of lost events are taken out.
         std::span<Event> events;
         bool isInOrder = true;
     };

@@ -6,7 +6,7 @@ namespace tickscope::kernel {
 
 void TimerTracker::arm(const Event& event, const SleepTimer& timer)
 {
-    if (const ThreadId thread = m_records.threadOf(event.context.pid); thread != none)
+    if (const ThreadId thread = m_builder.threadOf(event.context.pid); thread != none)
         m_threads[thread] = {timer, m_generation};
 }
 
@@ -16,8 +16,8 @@ void TimerTracker::expire(const Event& event, const TimerEdge& timer)
     // An exit does not say which timer it is of, so it ends the newest of its kind.
     m_activities.add(event, {Kind::Timer, Pairing::NestedPerThread, timer.edge, timer.row, std::uint64_t(timer.kind)});
     if (timer.edge == Edge::Begin) {
-        const ActivityId activity = m_records.activityOf(Kind::Timer, timer.row);
-        m_records.cpu(cpu).timers.append({{event.time, event.time}, activity, cpu});
+        const ActivityId activity = m_builder.activityOf(Kind::Timer, timer.row);
+        m_builder.cpu(cpu).timers.append({{event.time, event.time}, activity, cpu});
     }
     if (timer.kind != TimerKind::HighResolution)
         return;
@@ -56,7 +56,8 @@ std::optional<TimerTracker::Lateness> TimerTracker::takeLateness(CpuId cpu, Thre
         return std::nullopt;
 
     // A timer with slack may fire before its deadline.
-    return Lateness{std::max<Nanos>(0, saturate(Wide(expiring.edge.now) - armed.timer.expires)), expiring.foundAt};
+    const Nanos pastDeadline = saturate(Wide(expiring.edge.now) - armed.timer.expires);
+    return Lateness{std::max<Nanos>(0, pastDeadline), expiring.foundAt};
 }
 
 } // namespace tickscope::kernel

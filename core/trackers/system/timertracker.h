@@ -8,8 +8,8 @@ namespace tickscope::kernel {
 /// timer is paired with its expiry through the thread that the expiry wakes.
 class TimerTracker {
 public:
-    TimerTracker(RecordsBuilder& records, ActivityTracker& activities)
-        : m_records(records)
+    TimerTracker(RecordsBuilder& builder, ActivityTracker& activities)
+        : m_builder(builder)
         , m_activities(activities)
     {
     }
@@ -49,7 +49,7 @@ private:
 
     void beginHighResolution(CpuState& cpu, Nanos time, const TimerEdge& timer) const;
 
-    RecordsBuilder& m_records;
+    RecordsBuilder& m_builder;
     ActivityTracker& m_activities;
     StateTable<Armed> m_threads;
     StateTable<CpuState> m_cpus;

@@ -13,6 +13,20 @@ constexpr Nanos earliestWaking = 1'000'000;
 /// Without sched_wakeup, a migration this soon after sched_waking is taken for the wakeup's choice of a CPU.
 constexpr Nanos latestPlacement = 100'000;
 
+/// Whether a sched_waking began it, and its sched_wakeup has not come.
+bool isUndelivered(const Wakeup& wakeup)
+{
+    return wakeup.kind == WakeKind::Waking && wakeup.deliveryNanos == none;
+}
+
+void sortThreadsByPid(Records& records)
+{
+    std::vector<ThreadId>& byPid = records.threadsByPid;
+    byPid.resize(records.threads.size());
+    std::iota(byPid.begin(), byPid.end(), 0);
+    std::ranges::stable_sort(byPid, {}, [&](ThreadId id) { return records.threads[id].pid; });
+}
+
 Boost endBoost(Thread& thread, Nanos time)
 {
     Boost boost = thread.boosts.all().back();
@@ -26,12 +40,12 @@ Boost endBoost(Thread& thread, Nanos time)
 /// The event's thread is on a CPU where no switch had put it.
 void WaitTracker::noteUnexpected(const Event& event)
 {
-    const ThreadId id = m_records.threadOf(event.context.pid);
+    const ThreadId id = m_builder.threadOf(event.context.pid);
     if (id == none || m_threads[id].status == Status::Running)
         return;
     discardWait(m_threads[id]);
     m_threads[id].status = Status::Sleeping;
-    Column<Departure>& strays = m_records.thread(id).strayDepartures;
+    Column<Departure>& strays = m_builder.thread(id).strayDepartures;
     const bool repeatsLast =
         !strays.empty() && strays.back().state == stillRunning && strays.back().time >= m_threads[id].since;
     if (!repeatsLast)
@@ -48,24 +62,24 @@ void WaitTracker::stopCpu(CpuId cpu, Nanos time)
 void WaitTracker::switchTask(const Event& event, const Switch& change)
 {
     const CpuId cpu = event.context.cpu;
-    const ThreadId prev = m_records.threadOf(change.prevPid);
-    const ThreadId next = m_records.threadOf(change.nextPid);
-    // Linux gives its idle task priority 120 or 140.
+    const ThreadId prev = m_builder.threadOf(change.prevPid);
+    const ThreadId next = m_builder.threadOf(change.nextPid);
+    // An idle task with priority 0 is NuttX's: Linux gives its own 120 or 140.
     if (change.prevPid == 0 && change.prevPriority == 0 && change.nextPriority > 0) [[unlikely]]
-        m_kernel.prioritiesRiseWithUrgency = true;
-    m_kernel.showsWaits = m_kernel.showsWaits || change.prevState != unknownTaskState;
+        m_records.prioritiesRiseWithUrgency = true;
+    m_records.showsWaits = m_records.showsWaits || change.prevState != unknownTaskState;
 
     forgetRunning(cpu);
     const bool isProved = m_runs.switchTask(event, change);
     if (prev != none) {
         if (!isProved)
-            m_records.thread(prev).strayDepartures.append({event.time, change.prevState});
-        m_records.name(prev, change.prevName);
+            m_builder.thread(prev).strayDepartures.append({event.time, change.prevState});
+        m_builder.name(prev, change.prevName);
         switchOut(prev, event, change.prevState);
     }
     m_earlyWakeups[cpu].reset();
     if (next != none) {
-        m_records.name(next, change.nextName);
+        m_builder.name(next, change.nextName);
         switchIn(next, event.time, cpu, change.nextPriority);
     }
 }
@@ -107,8 +121,12 @@ void WaitTracker::switchOut(ThreadId thread, const Event& event, char state)
     const Status asleep = state == 'D' ? Status::Blocked : Status::Sleeping;
     current.status = asleep;
     std::optional<Wakeup>& early = m_earlyWakeups[event.context.cpu];
-    if (early && early->thread == thread && event.time - early->time <= earliestWaking && state != unknownTaskState) {
-        early->time = early->end = event.time;
+    if (!early || early->thread != thread)
+        return;
+    const bool isForThisSleep = event.time - early->time <= earliestWaking && state != unknownTaskState;
+    if (isForThisSleep) {
+        early->time = event.time;
+        early->end = event.time;
         beginWait(*early);
         current.ifUnconfirmed = asleep;
     }
@@ -118,14 +136,14 @@ void WaitTracker::switchIn(ThreadId thread, Nanos time, CpuId cpu, std::int16_t 
 {
     ThreadState& state = m_threads[thread];
     // NuttX's wake events have no priority.
-    if (state.wakeup != none && m_kernel.wakeups[state.wakeup].priority == unknownPriority) [[unlikely]]
-        m_kernel.wakeups[state.wakeup].priority = priority;
+    if (state.wakeup != none && m_records.wakeups[state.wakeup].priority == unknownPriority) [[unlikely]]
+        m_records.wakeups[state.wakeup].priority = priority;
     state.ifUnconfirmed.reset();
     endWait(thread, time, cpu);
     state.status = Status::Running;
     state.cpu = cpu;
     state.wasInSwitch = true;
-    m_records.thread(thread).switchIns.append(time);
+    m_builder.thread(thread).switchIns.append(time);
 }
 
 Wakeup& WaitTracker::beginWait(const Wakeup& wakeup)
@@ -133,9 +151,9 @@ Wakeup& WaitTracker::beginWait(const Wakeup& wakeup)
     ThreadState& state = m_threads[wakeup.thread];
     state.status = Status::Waiting;
     state.since = wakeup.time;
-    state.wakeup = std::uint32_t(m_kernel.wakeups.size());
-    m_kernel.wakeups.append(wakeup);
-    return m_kernel.wakeups.back();
+    state.wakeup = std::uint32_t(m_records.wakeups.size());
+    m_records.wakeups.append(wakeup);
+    return m_records.wakeups.back();
 }
 
 void WaitTracker::endWait(ThreadId thread, Nanos time, std::optional<CpuId> cpu)
@@ -144,39 +162,40 @@ void WaitTracker::endWait(ThreadId thread, Nanos time, std::optional<CpuId> cpu)
     if (state.ifUnconfirmed)
         discardWait(state);
     if (state.status == Status::Blocked)
-        m_records.thread(thread).blocked.append({state.since, time});
+        m_builder.thread(thread).blocked.append({state.since, time});
     if (state.status != Status::Waiting)
         return;
 
     Wait wait{{state.since, time}, std::nullopt, cpu};
     if (state.wakeup != none) {
         wait.wakeup = state.wakeup;
-        Wakeup& wakeup = m_kernel.wakeups[state.wakeup];
+        Wakeup& wakeup = m_records.wakeups[state.wakeup];
         wakeup.end = time;
         wakeup.cpu = cpu.value_or(0);
         wakeup.outcome = cpu ? Wakeup::Outcome::Ran : Wakeup::Outcome::Waiting;
     }
-    m_records.thread(thread).waits.append(wait);
+    m_builder.thread(thread).waits.append(wait);
     state.wakeup = none;
 }
 
 void WaitTracker::discardWait(ThreadState& state)
 {
     if (state.wakeup != none)
-        m_kernel.wakeups[state.wakeup].outcome = Wakeup::Outcome::Discarded;
+        m_records.wakeups[state.wakeup].outcome = Wakeup::Outcome::Discarded;
     state.wakeup = none;
-    state.status = std::exchange(state.ifUnconfirmed, std::nullopt).value_or(Status::Sleeping);
+    state.status = state.ifUnconfirmed.value_or(Status::Sleeping);
+    state.ifUnconfirmed.reset();
 }
 
-/// At the sched_wakeup that follows a sched_waking.
+/// Takes the sched_wakeup that follows a sched_waking, at which the thread enters a queue.
 void WaitTracker::deliver(ThreadId thread, Nanos time)
 {
     ThreadState& state = m_threads[thread];
-    Wakeup& begun = m_kernel.wakeups[state.wakeup];
+    Wakeup& begun = m_records.wakeups[state.wakeup];
     begun.deliveryNanos = std::uint32_t(std::min<Nanos>(time - begun.time, none));
     state.ifUnconfirmed.reset();
     // Until now it was in no queue, so its migrations only chose one.
-    Column<QueueChange>& changes = m_records.thread(thread).queueChanges;
+    Column<QueueChange>& changes = m_builder.thread(thread).queueChanges;
     while (!changes.empty() && changes.back().time > state.since)
         changes.truncate(changes.size() - 1);
 }
@@ -185,11 +204,11 @@ Wakeup* WaitTracker::wake(const Event& event, const Wake& wake, Waker waker)
 {
     if (wake.kind == WakeKind::WakeupNew)
         newTask(event.time, wake.pid, wake.name);
-    const ThreadId thread = m_records.threadOf(wake.pid);
+    const ThreadId thread = m_builder.threadOf(wake.pid);
     if (thread == none)
         return nullptr;
-    m_records.name(thread, wake.name);
-    m_kernel.showsWaits = true;
+    m_builder.name(thread, wake.name);
+    m_records.showsWaits = true;
     if (!wake.success)
         return nullptr;
 
@@ -203,17 +222,27 @@ Wakeup* WaitTracker::wake(const Event& event, const Wake& wake, Waker waker)
                         .kind = wake.kind};
     ThreadState& state = m_threads[thread];
     if (state.status == Status::Running) {
-        m_earlyWakeups[state.cpu] = wake.kind == WakeKind::Waking ? std::optional(wakeup) : std::nullopt;
+        // The thread may be on its way to sleep, which switchOut() will see.
+        if (wake.kind == WakeKind::Waking)
+            m_earlyWakeups[state.cpu] = wakeup;
+        else
+            m_earlyWakeups[state.cpu].reset();
         return nullptr;
     }
     if (state.status == Status::Waiting) {
-        if (state.wakeup == none)
+        const bool wasPreempted = state.wakeup == none;
+        if (wasPreempted)
             return nullptr;
-        if (const Wakeup& begun = m_kernel.wakeups[state.wakeup]; begun.kind != wake.kind) {
-            if (begun.kind == WakeKind::Waking && begun.deliveryNanos == none)
+
+        // Wake events of different kinds are steps of one wakeup.
+        const Wakeup& begun = m_records.wakeups[state.wakeup];
+        if (begun.kind != wake.kind) {
+            if (isUndelivered(begun))
                 deliver(thread, event.time);
             return nullptr;
         }
+
+        // A second of the same kind means that the thread ran, unseen, in between.
         discardWait(state);
     }
 
@@ -223,72 +252,61 @@ Wakeup* WaitTracker::wake(const Event& event, const Wake& wake, Waker waker)
 
 void WaitTracker::migrate(Nanos time, const Migration& migration)
 {
-    const ThreadId thread = m_records.threadOf(migration.pid);
+    const ThreadId thread = m_builder.threadOf(migration.pid);
     if (thread == none || m_threads[thread].status != Status::Waiting)
         return;
     const ThreadState& state = m_threads[thread];
-    const Wakeup* wakeup = state.wakeup == none ? nullptr : &m_kernel.wakeups[state.wakeup];
-    const bool isUndelivered = wakeup && wakeup->kind == WakeKind::Waking && wakeup->deliveryNanos == none;
-    if (isUndelivered && time - state.since <= latestPlacement)
+    const bool isInNoQueue = state.wakeup != none && isUndelivered(m_records.wakeups[state.wakeup]);
+    if (isInNoQueue && time - state.since <= latestPlacement)
         return;
-    m_records.thread(thread).queueChanges.append({time, migration.fromCpu});
+    m_builder.thread(thread).queueChanges.append({time, migration.fromCpu});
 }
 
 void WaitTracker::newTask(Nanos time, Pid pid, NameId name)
 {
-    ThreadId thread = m_records.threadOf(pid);
+    ThreadId thread = m_builder.threadOf(pid);
     if (thread == none)
         return;
+
+    // A new task cannot have been switched before, so its pid has been reused.
     if (m_threads[thread].wasInSwitch) {
         discardWait(m_threads[thread]);
-        thread = m_records.addThread(pid);
-        m_records.thread(thread).reusedPidAt = time;
+        thread = m_builder.addThread(pid);
+        m_builder.thread(thread).reusedPidAt = time;
     }
-    m_records.suggestName(thread, name);
+    m_builder.suggestName(thread, name);
 }
 
 void WaitTracker::changePriority(Nanos time, const PriorityChange& change)
 {
-    const ThreadId id = m_records.threadOf(change.pid);
+    const ThreadId id = m_builder.threadOf(change.pid);
     if (id == none)
         return;
-    Thread& thread = m_records.thread(id);
+    Thread& thread = m_builder.thread(id);
     ThreadState& state = m_threads[id];
     thread.prioritySteps.append({time, change.from, change.to});
 
     int own = change.from;
     if (state.isBoosted)
         own = endBoost(thread, time).ownPriority;
-    state.isBoosted = m_kernel.isMoreUrgent(change.to, own);
+    state.isBoosted = m_records.isMoreUrgent(change.to, own);
     if (state.isBoosted)
-        m_records.trace().addIfMissing(thread.boosts).append({{time, time}, change.to, own});
+        m_builder.trace().addIfMissing(thread.boosts).append({{time, time}, change.to, own});
 }
 
 void WaitTracker::finish(TimeRange range)
 {
-    std::vector<ThreadId>& byPid = m_kernel.threadsByPid;
-    byPid.resize(m_kernel.threads.size());
-    std::iota(byPid.begin(), byPid.end(), 0);
-    std::ranges::stable_sort(byPid, {}, [&](ThreadId id) { return m_kernel.threads[id].pid; });
-
+    sortThreadsByPid(m_records);
     m_runs.finish(range);
-    if (!m_kernel.hasSwitches) {
-        m_kernel.wakeups = {};
-        m_kernel.showsWaits = false;
+    if (!m_records.hasSwitches) {
+        m_records.wakeups = {};
+        m_records.showsWaits = false;
         return;
     }
 
-    Column<Span> blind;
-    for (const auto& [id, cpu] : m_kernel.cpus) {
-        for (const SpanTrack* track : {&cpu.gaps.untyped(), &cpu.power.suspended.untyped()}) {
-            for (const Span& span : track->touching(range))
-                blind.append(span);
-        }
-    }
-    const SpanTrack unobserved = unite(std::move(blind));
-
-    for (ThreadId id = 0; id < m_kernel.threads.size(); ++id) {
-        Thread& thread = m_records.thread(id);
+    const SpanTrack unobserved = unobservedTimes(range);
+    for (ThreadId id = 0; id < m_records.threads.size(); ++id) {
+        Thread& thread = m_builder.thread(id);
         endWait(id, range.end, std::nullopt);
         if (m_threads[id].isBoosted)
             endBoost(thread, range.end);
@@ -296,18 +314,39 @@ void WaitTracker::finish(TimeRange range)
     }
 }
 
+/// The times at which any CPU had lost events or was suspended.
+SpanTrack WaitTracker::unobservedTimes(TimeRange range) const
+{
+    Column<Span> spans;
+    for (const auto& [id, cpu] : m_records.cpus) {
+        for (const Span& gap : cpu.gaps.touching(range))
+            spans.append(gap);
+        for (const Span& suspend : cpu.power.suspended.untyped().touching(range))
+            spans.append(suspend);
+    }
+    return unite(std::move(spans));
+}
+
+/// Whether the CPU that the thread got had, during the wait, a run that went to no one.
+inline bool WaitTracker::overlapsLostRun(const Wait& wait)
+{
+    if (!wait.cpu)
+        return false;
+    const Track<>& lostRuns = m_builder.cpu(*wait.cpu).lostRuns;
+    return !lostRuns.empty() && lostRuns.cutsInto(wait.range());
+}
+
 /// The thread may have run, unseen, in a gap or in a run that went to no one. In a suspend, nothing waits.
 void WaitTracker::discardUnproved(Thread& thread, const SpanTrack& unobserved)
 {
-    if (!m_kernel.gaps.empty())
-        thread.blocked.removeIf([&](const Span& span) { return m_kernel.gaps.cutsInto(span.range()); });
+    if (!m_records.gaps.empty())
+        thread.blocked.removeIf([&](const Span& span) { return m_records.gaps.cutsInto(span.range()); });
 
     thread.waits.removeIf([&](const Wait& wait) {
         const bool isUnobserved = !unobserved.empty() && unobserved.cutsInto(wait.range());
-        const Track<>* lostRuns = wait.cpu ? &m_records.cpu(*wait.cpu).lostRuns : nullptr;
-        const bool isUnproved = isUnobserved || (lostRuns && !lostRuns->empty() && lostRuns->cutsInto(wait.range()));
+        const bool isUnproved = isUnobserved || overlapsLostRun(wait);
         if (isUnproved && wait.wakeup)
-            m_kernel.wakeups[*wait.wakeup].outcome = Wakeup::Outcome::Discarded;
+            m_records.wakeups[*wait.wakeup].outcome = Wakeup::Outcome::Discarded;
         return isUnproved;
     });
 }

@@ -10,20 +10,20 @@ namespace tickscope::kernel {
 /// Follows each thread through running, waiting and sleeping, and so makes the waits and the wakeups.
 class WaitTracker {
 public:
-    WaitTracker(RecordsBuilder& records, RunTracker& runs)
-        : m_records(records)
-        , m_kernel(records.records())
+    WaitTracker(RecordsBuilder& builder, RunTracker& runs)
+        : m_builder(builder)
+        , m_records(builder.records())
         , m_runs(runs)
     {
     }
 
-    /// For an event that shows the pid on its CPU.
+    /// Takes the event as proof that its pid was on its CPU.
     void witness(const Event& event)
     {
         if (m_runs.witness(event, event.context.pid)) [[unlikely]]
             noteUnexpected(event);
     }
-    /// As RunTracker::stopCpu().
+    /// Forgets what the CPU was running, where a gap begins or before it goes offline.
     void stopCpu(CpuId cpu, Nanos time);
     void switchTask(const Event& event, const Switch& change);
     void exec(const Event& event, const Exec& exec);
@@ -43,7 +43,7 @@ private:
         WakeupId wakeup = none;
         CpuId cpu = 0;
         Status status = Status::Sleeping;
-        /// For a wait that an early sched_waking began, until something confirms it: what the thread is otherwise.
+        /// Set while nothing has confirmed a wait that an early sched_waking began: the status to fall back to.
         std::optional<Status> ifUnconfirmed;
         bool wasInSwitch = false;
         bool isBoosted = false;
@@ -57,13 +57,15 @@ private:
     void deliver(ThreadId thread, Nanos time);
     void endWait(ThreadId thread, Nanos time, std::optional<CpuId> cpu);
     void discardWait(ThreadState& state);
+    SpanTrack unobservedTimes(TimeRange range) const;
+    bool overlapsLostRun(const Wait& wait);
     void discardUnproved(Thread& thread, const SpanTrack& unobserved);
 
-    RecordsBuilder& m_records;
-    Records& m_kernel;
+    RecordsBuilder& m_builder;
+    Records& m_records;
     RunTracker& m_runs;
     StateTable<ThreadState> m_threads;
-    /// For each CPU: the last wake event of its running thread, if that was a sched_waking.
+    /// Each CPU's entry is the last wake event of its running thread, if that was a sched_waking.
     StateTable<std::optional<Wakeup>> m_earlyWakeups;
 };
 

@@ -1,0 +1,97 @@
+#include "trackers/system/wakearrows.h"
+
+#include <optional>
+#include <unordered_map>
+#include <vector>
+
+namespace tickscope::kernel {
+namespace {
+
+/// The step that takes an even sample of at most `limit` out of `count` items.
+std::size_t sampleStep(std::size_t count, std::size_t limit)
+{
+    return 1 + count / limit;
+}
+
+class WakeArrowFinder {
+public:
+    explicit WakeArrowFinder(const Records& records)
+        : m_records(records)
+    {
+        for (const Thread& thread : records.threads) {
+            if (thread.row)
+                m_threadOfRow[*thread.row] = &thread;
+        }
+    }
+
+    std::vector<Flow> operator()(TimeRange range, std::optional<RowId> row, std::size_t limit) const
+    {
+        std::vector<Flow> flows;
+        if (row) {
+            // One row always gets arrows: where they are too many, an even sample of them.
+            addIncoming(flows, range, *row, limit);
+            addOutgoing(flows, range, *row, limit);
+        } else {
+            addAllIfFew(flows, range, limit);
+        }
+        return flows;
+    }
+
+private:
+    void add(std::vector<Flow>& flows, const Wakeup& wakeup) const
+    {
+        const auto from = m_records.wakerRow(wakeup);
+        const auto to = m_records.threads[wakeup.thread].row;
+        if (from && to && wakeup.outcome == Wakeup::Outcome::Ran)
+            flows.push_back({wakeup.time, wakeup.end, *from, *to});
+    }
+
+    void addAllIfFew(std::vector<Flow>& flows, TimeRange range, std::size_t limit) const
+    {
+        const auto wakeups = m_records.wakeupsIn(range);
+        if (wakeups.size() > limit)
+            return;
+        for (const Wakeup& wakeup : wakeups)
+            add(flows, wakeup);
+    }
+
+    void addIncoming(std::vector<Flow>& flows, TimeRange range, RowId row, std::size_t limit) const
+    {
+        const auto thread = m_threadOfRow.find(row);
+        if (thread == m_threadOfRow.end())
+            return;
+
+        const auto waits = thread->second->waits.touching(range);
+        for (std::size_t i = 0; i < waits.size(); i += sampleStep(waits.size(), limit)) {
+            if (const Wakeup* wakeup = m_records.wakeupOf(waits.after(i).front()))
+                add(flows, *wakeup);
+        }
+    }
+
+    void addOutgoing(std::vector<Flow>& flows, TimeRange range, RowId row, std::size_t limit) const
+    {
+        // Wakeups are not indexed by their waker, so the search itself is sampled to keep painting fast.
+        constexpr std::size_t mostSearched = 50'000;
+        const auto wakeups = m_records.wakeupsIn(range);
+        std::vector<const Wakeup*> caused;
+        for (std::size_t i = 0; i < wakeups.size(); i += sampleStep(wakeups.size(), mostSearched)) {
+            if (m_records.wakerRow(wakeups[i]) == row)
+                caused.push_back(&wakeups[i]);
+        }
+
+        for (std::size_t i = 0; i < caused.size(); i += sampleStep(caused.size(), limit))
+            add(flows, *caused[i]);
+    }
+
+    const Records& m_records;
+    std::unordered_map<RowId, const Thread*> m_threadOfRow;
+};
+
+} // namespace
+
+FlowFinder wakeArrowFinder(const Records& records)
+{
+    return WakeArrowFinder(records);
+}
+
+} // namespace tickscope::kernel
