@@ -12,7 +12,7 @@ class QWidget;
 
 namespace tickscope {
 
-/// Until the user chooses a file somewhere else.
+/// The dialogs start in that file's folder, until the user chooses a file somewhere else.
 void startDialogsBeside(const QString& path);
 
 /// Each filter is like "CSV (*.csv)"; a name typed without a suffix gets the chosen filter's. An existing file is

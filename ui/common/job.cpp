@@ -22,7 +22,9 @@ bool areJobsStarved = false;
 struct Threads {
     Threads()
     {
-        pool.setMaxThreadCount(32);
+        // Every job that can run at one time should get a thread, so that short work never queues behind long work.
+        constexpr int mostThreads = 32;
+        pool.setMaxThreadCount(mostThreads);
         // Once memory is short, there may be none for a new thread's stack.
         pool.setExpiryTimeout(-1);
     }
@@ -53,34 +55,36 @@ void Job::launch()
 {
     m_progress = std::make_shared<Progress>();
     ++jobsUnderWay;
-    threads().pool.start(
-        [job = QPointer(this), task = std::exchange(m_next, {}), progress = m_progress, isStarved = areJobsStarved] {
-            Delivery delivery;
-            QString failure;
-            try {
-                if (isStarved)
-                    throw std::bad_alloc();
-                delivery = task(*progress);
-            } catch (const std::bad_alloc&) {
-                failure = noMemory;
-            } catch (const std::exception& error) {
-                failure = toDisplayText(error.what());
-            }
+    Task next = std::exchange(m_next, {});
 
-            QMetaObject::invokeMethod(
-                &threads().courier,
-                [job, delivery = std::move(delivery), failure] {
-                    const auto countDown = qScopeGuard([] { --jobsUnderWay; });
-                    if (job)
-                        job->finish(delivery, failure);
-                },
-                Qt::QueuedConnection);
-        });
+    auto run = [job = QPointer(this), task = std::move(next), progress = m_progress, isStarved = areJobsStarved] {
+        Delivery delivery;
+        QString failure;
+        try {
+            if (isStarved)
+                throw std::bad_alloc();
+            delivery = task(*progress);
+        } catch (const std::bad_alloc&) {
+            failure = noMemory;
+        } catch (const std::exception& error) {
+            failure = toDisplayText(error.what());
+        }
+
+        auto deliver = [job, delivery = std::move(delivery), failure] {
+            const auto countDown = qScopeGuard([] { --jobsUnderWay; });
+            if (job)
+                job->finish(delivery, failure);
+        };
+        QMetaObject::invokeMethod(&threads().courier, std::move(deliver), Qt::QueuedConnection);
+    };
+    threads().pool.start(std::move(run));
 }
 
 void Job::finish(const Delivery& delivery, const QString& failure)
 {
-    if (std::exchange(m_progress, nullptr)->isCancelled()) {
+    const bool wasCancelled = m_progress->isCancelled();
+    m_progress.reset();
+    if (wasCancelled) {
         if (m_next)
             launch();
         return;

@@ -40,7 +40,7 @@ public:
     void cancel();
 
     bool isRunning() const { return m_next || (m_progress && !m_progress->isCancelled()); }
-    /// Of the work under way; null if there is none.
+    /// Null if no work is under way.
     const Progress* progress() const { return m_progress.get(); }
 
     static bool anyRunning();

@@ -12,13 +12,13 @@
 
 namespace tickscope {
 
-/// For a trace's text, which can hold any bytes.
+/// Makes a trace's text, which can hold any bytes, fit to be shown.
 inline QString toDisplayText(std::string_view text)
 {
     return QString::fromStdString(printable(text));
 }
 
-/// The same, for a widget that reads its text as HTML.
+/// As toDisplayText(), for a widget that reads its text as HTML.
 inline QString escaped(std::string_view text)
 {
     return toDisplayText(text).toHtmlEscaped();

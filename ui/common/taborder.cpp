@@ -15,13 +15,13 @@ void addStops(const QWidget& parent, QWidgetList& stops)
     children.removeIf(
         [](const QWidget* child) { return child->isWindow() || !child->isVisible() || !child->isEnabled(); });
     std::ranges::stable_sort(children, {}, [](const QWidget* child) { return child->y(); });
-    // Neighbours on a line are seldom equally high.
+    // Neighbours are seldom equally high, so a line is all that begins above the middle of its first widget.
     for (auto line = children.begin(); line != children.end();) {
         const int middle = (*line)->geometry().center().y();
         const auto end =
             std::find_if(line + 1, children.end(), [middle](const QWidget* child) { return child->y() > middle; });
-        std::stable_sort(std::exchange(line, end), end,
-                         [](const QWidget* a, const QWidget* b) { return a->x() < b->x(); });
+        std::stable_sort(line, end, [](const QWidget* a, const QWidget* b) { return a->x() < b->x(); });
+        line = end;
     }
     for (QWidget* child : children) {
         if ((child->focusPolicy() & Qt::TabFocus) != 0 && !child->focusProxy())
@@ -38,7 +38,11 @@ QWidget* nextTabStop(const QWidget& window, bool isForward)
     addStops(window, stops);
     if (!isForward)
         std::ranges::reverse(stops);
-    return stops.isEmpty() ? nullptr : stops[(stops.indexOf(window.focusWidget()) + 1) % stops.size()];
+    if (stops.isEmpty())
+        return nullptr;
+
+    const qsizetype current = stops.indexOf(window.focusWidget());
+    return stops[(current + 1) % stops.size()];
 }
 
 } // namespace tickscope

@@ -133,10 +133,10 @@ Theme::Theme(const QPalette& palette)
 {
 }
 
-QColor Theme::ink(SpanStyle ink, float depth) const
+QColor Theme::ink(SpanStyle style, float depth) const
 {
     const auto pick = [this](QRgb light, QRgb dark) { return QColor(isDark ? dark : light); };
-    switch (ink) {
+    switch (style) {
     case SpanStyle::Named:
         return mix(pick(0xc3e8d0, 0x24503a), pick(0x14683c, 0x7fe0a8), depth);
     case SpanStyle::Running:
@@ -173,7 +173,9 @@ QColor Theme::named(std::string_view name) const
 {
     // Red is left to the highlights.
     const std::uint64_t hash = hashText(name);
-    const int hue = 24 + int(hash % 300);
+    constexpr int firstHue = 24;
+    constexpr int hueCount = 300;
+    const int hue = firstHue + int(hash % hueCount);
     const int shade = int(hash >> 32 & 3);
     return isDark ? QColor::fromHsl(hue, 115, 92 + 11 * shade) : QColor::fromHsl(hue, 140, 142 + 13 * shade);
 }
@@ -185,8 +187,10 @@ QColor Theme::tinted(const QColor& colour, double amount) const
 
 QColor Theme::textOn(const QColor& colour)
 {
-    return 299 * colour.red() + 587 * colour.green() + 114 * colour.blue() > 135'000 ? QColor(0x14181d)
-                                                                                     : QColor(Qt::white);
+    // The weights are those of BT.601 luma, in thousandths.
+    const int luma = 299 * colour.red() + 587 * colour.green() + 114 * colour.blue();
+    const bool isLight = luma > 135'000;
+    return isLight ? QColor(0x14181d) : QColor(Qt::white);
 }
 
 QIcon themedIcon(const QString& name)

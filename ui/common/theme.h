@@ -19,8 +19,8 @@ class Theme {
 public:
     explicit Theme(const QPalette& palette);
 
-    /// `depth` is for SpanStyle::Idle, and for SpanStyle::Named as a step of a scale.
-    QColor ink(SpanStyle ink, float depth = 0) const;
+    /// The colour of a style of span. `depth`, from 0 to 1, picks a shade of SpanStyle::Idle or SpanStyle::Named.
+    QColor ink(SpanStyle style, float depth = 0) const;
     /// A name has the same colour everywhere.
     QColor named(std::string_view name) const;
     /// The background, with a little of a colour.

@@ -4,8 +4,6 @@
 #include "common/strings.h"
 #include "common/theme.h"
 #include "export/tableformats.h"
-#include "timeline/overview.h"
-#include "timeline/picking.h"
 
 #include <QColor>
 #include <QFrame>
@@ -30,15 +28,14 @@ namespace {
 
 constexpr std::size_t mostParts = 12;
 
+/// A trace can hold texts of any length, and laying them out would stall the window. These are in bytes.
+constexpr std::size_t longestTitle = 1000;
+constexpr std::size_t longestValue = 4000;
+constexpr std::size_t longestSource = 20'000;
+
 QColor colourOf(const Theme& theme, const Explanation::Part& part)
 {
     return part.style == SpanStyle::Named ? theme.named(part.colourName) : theme.ink(part.style, part.depth);
-}
-
-void addArguments(const EventText& event, Description& description)
-{
-    for (const auto& [name, value] : event.arguments)
-        description.facts.push_back({name, value});
 }
 
 std::string withCaveat(const std::string& time, const Trace& trace)
@@ -47,12 +44,30 @@ std::string withCaveat(const std::string& time, const Trace& trace)
     return caveat.empty() ? time : fmt::format("{} ({})", time, caveat);
 }
 
+/// The facts that say when an item was, which go before its own.
+std::vector<Fact> timeFacts(const Trace& trace, TimeRange range, const Description& description)
+{
+    const std::string begin = formatTime(range.begin, trace.unit);
+    if (range.length() <= 0)
+        return {{"Time", withCaveat(begin, trace)}};
+
+    // A call's own duration can be more exact than its range, or unknown.
+    const bool statesDuration = std::ranges::any_of(
+        description.facts, [](const Fact& fact) { return fact.name == "Duration" || fact.name == "Incomplete"; });
+
+    std::vector<Fact> facts;
+    if (!statesDuration)
+        facts.push_back({"Duration", withCaveat(formatDuration(range.length(), trace.unit), trace)});
+    facts.push_back({"Time", withCaveat(begin + " to " + formatTime(range.end, trace.unit), trace)});
+    return facts;
+}
+
 QString factsHtml(const Theme& theme, const std::vector<Fact>& facts, bool followsOthers)
 {
     QString html = QString("<table cellspacing=0 cellpadding=1 style='margin-top:%1px'>").arg(followsOthers ? 8 : 0);
     for (const Fact& fact : facts)
         html += "<tr><td style='white-space:pre; padding-right:8px; color:" + theme.faintText.name() + "'>"
-              + escaped(excerpt(fact.name)) + "</td><td>" + escaped(fact.value.substr(0, 4000)) + "</td></tr>";
+              + escaped(excerpt(fact.name)) + "</td><td>" + escaped(fact.value.substr(0, longestValue)) + "</td></tr>";
     return html + "</table>";
 }
 
@@ -63,15 +78,17 @@ QString barHtml(const Theme& theme, const Explanation::Section& section)
         total += double(part.time);
     QString cells;
     for (const Explanation::Part& part : section.parts) {
-        if (const double percent = total > 0 ? 100 * double(part.time) / total : 0; percent >= 0.5)
-            cells += QString("<td width='%1%' bgcolor='%2' style='font-size:6px'>&nbsp;</td>")
-                         .arg(std::max(1L, std::lround(percent)))
-                         .arg(colourOf(theme, part).name());
+        const double percent = total > 0 ? 100 * double(part.time) / total : 0;
+        if (percent < 0.5)
+            continue;
+        cells += QString("<td width='%1%' bgcolor='%2' style='font-size:6px'>&nbsp;</td>")
+                     .arg(std::max(1L, std::lround(percent)))
+                     .arg(colourOf(theme, part).name());
     }
 
-    return cells.isEmpty()
-             ? QString()
-             : "<table width='100%' cellspacing=0 cellpadding=0 style='margin:2px 0'><tr>" + cells + "</tr></table>";
+    if (cells.isEmpty())
+        return {};
+    return "<table width='100%' cellspacing=0 cellpadding=0 style='margin:2px 0'><tr>" + cells + "</tr></table>";
 }
 
 /// The indexes of the parts to list, in their own order. Of a whole, the smallest are left out; of a chain, the last.
@@ -86,36 +103,57 @@ std::vector<std::size_t> listedParts(const Explanation::Section& section)
     return indexes;
 }
 
-/// Its links are "part:SECTION/PART" and "table:SECTION".
+/// One line for each listed part, and one that sums up the rest. A part's link is "part:SECTION/PART".
+QString partsHtml(const Theme& theme, const Explanation::Section& section, std::size_t index, TimeUnit unit)
+{
+    Nanos rest = 0;
+    for (const Explanation::Part& part : section.parts)
+        rest = saturatingSum(rest, part.time);
+
+    QStringList lines;
+    for (const std::size_t place : listedParts(section)) {
+        const Explanation::Part& part = section.parts[place];
+        rest -= part.time;
+
+        const QString swatch = "<span style='color:" + colourOf(theme, part).name() + "'>■</span>";
+        const QString time = toDisplayText(formatDuration(part.time, unit)).replace(' ', "&nbsp;");
+        QString label = escaped(part.label);
+        if (part.location)
+            label = QString("<a href='part:%1/%2'>").arg(index).arg(place) + label + "</a>";
+        lines << swatch + "&nbsp;" + time + ' ' + label;
+    }
+
+    if (section.parts.size() > mostParts) {
+        const QString restTime = section.isWhole ? toDisplayText(formatDuration(rest, unit)) + " in " : "";
+        lines << "and " + restTime + countText(section.parts.size() - mostParts) + " more";
+    }
+    return "<p style='margin:0'>" + lines.join("<br>") + "</p>";
+}
+
+/// The link that exports the section's table is "table:SECTION".
 QString sectionHtml(const Theme& theme, const Explanation::Section& section, std::size_t index, TimeUnit unit)
 {
-    const QString faint = "color:" + theme.faintText.name();
     QString html = "<p style='margin:8px 0 0 0'><b>" + escaped(section.title) + "</b>";
     if (section.table)
         html += QString(" &nbsp;<a href='table:%1'><small>CSV</small></a>").arg(index);
     html += "</p>";
-    QStringList parts;
-    Nanos rest = 0;
-    for (const Explanation::Part& part : section.parts)
-        rest = saturatingSum(rest, part.time);
-    for (const std::size_t place : listedParts(section)) {
-        const Explanation::Part& part = section.parts[place];
-        rest -= part.time;
-        const QString label = escaped(part.label);
-        parts << "<span style='color:" + colourOf(theme, part).name() + "'>■</span>&nbsp;"
-                     + toDisplayText(formatDuration(part.time, unit)).replace(' ', "&nbsp;") + ' '
-                     + (part.location ? QString("<a href='part:%1/%2'>").arg(index).arg(place) + label + "</a>"
-                                      : label);
-    }
 
-    if (section.parts.size() > mostParts)
-        parts << "and " + (section.isWhole ? toDisplayText(formatDuration(rest, unit)) + " in " : "")
-                     + countText(section.parts.size() - mostParts) + " more";
     if (!section.sentence.empty())
         html += "<p style='margin:0'>" + escaped(section.sentence) + ":</p>";
-    html += (section.isWhole ? barHtml(theme, section) : "") + "<p style='margin:0'>" + parts.join("<br>") + "</p>";
-    return section.hint.empty() ? html
-                                : html + "<p style='margin:2px 0 0 0; " + faint + "'>" + escaped(section.hint) + "</p>";
+    if (section.isWhole)
+        html += barHtml(theme, section);
+    html += partsHtml(theme, section, index, unit);
+    if (!section.hint.empty())
+        html += "<p style='margin:2px 0 0 0; color:" + theme.faintText.name() + "'>" + escaped(section.hint) + "</p>";
+    return html;
+}
+
+QString sourceHtml(std::string_view source)
+{
+    QString html = "<p style='margin:8px 0 0 0'><b>Source</b></p>";
+    for (const std::string_view line : split(source.substr(0, longestSource), '\n'))
+        html += "<p style='margin:0; white-space:pre-wrap; font-family:monospace'>" + escaped(trimmed(line)) + "</p>";
+    return html;
 }
 
 } // namespace
@@ -142,6 +180,7 @@ DetailsPanel::DetailsPanel(Session& session, QWidget* parent)
     connect(&session.workspace, &Workspace::tracesAboutToChange, this, [this] { m_content = {}; });
     connect(&session.workspace, &Workspace::tracesChanged, this, &DetailsPanel::scheduleRefresh);
     connect(&session.workspace, &Workspace::offsetsChanged, this, &DetailsPanel::scheduleRefresh);
+    connect(&session.explainer, &ItemExplainer::finished, this, &DetailsPanel::describeItem);
     connect(selection, &SelectionModel::itemChanged, this, &DetailsPanel::scheduleRefresh);
     connect(selection, &SelectionModel::rowsChanged, this, &DetailsPanel::scheduleRefresh);
     connect(selection, &SelectionModel::eventChanged, this, [this, selection] {
@@ -170,8 +209,8 @@ void DetailsPanel::scheduleRefresh()
 void DetailsPanel::refresh()
 {
     const SelectionModel& selection = m_session.selection;
-    if (const auto& item = selection.item())
-        describeItem(*item);
+    if (selection.item())
+        describeItem();
     else if (const auto& event = selection.currentEvent())
         describeEvent(*event);
     else if (!selection.rows().empty())
@@ -180,74 +219,45 @@ void DetailsPanel::refresh()
         describeTraces();
 }
 
-void DetailsPanel::describeItem(const Item& item)
+/// While the explainer is still at work, the panel keeps what it shows, so that it does not flicker.
+void DetailsPanel::describeItem()
 {
+    const ItemExplainer& explainer = m_session.explainer;
+    if (!explainer.failure().isEmpty())
+        m_text->setPlainText(explainer.failure());
+
+    const auto& explained = explainer.result();
+    if (!explained)
+        return;
+
     const Workspace& workspace = m_session.workspace;
-    const PlacedTrace& placed = workspace.traces()[item.trace];
-    const auto row = item.row();
-    Content content{item.trace, row ? describeLocation(*placed.trace, workspace.row(*row), item.location)
-                                    : Description{"A moment in the trace"}};
-    std::vector<Fact>& facts = content.description.facts;
-    const TimeRange range = workspace.rangeOf(item);
-    const TimeUnit unit = placed.trace->unit;
-    const bool hasDuration = range.length() > 0 && std::ranges::none_of(facts, [](const Fact& fact) {
-                                 return fact.name == "Duration" || fact.name == "Incomplete";
-                             });
-    const std::string time =
-        formatTime(range.begin, unit) + (range.length() > 0 ? " to " + formatTime(range.end, unit) : "");
-    facts.insert(facts.begin(), {"Time", withCaveat(time, *placed.trace)});
-    if (hasDuration)
-        facts.insert(facts.begin(), {"Duration", withCaveat(formatDuration(range.length(), unit), *placed.trace)});
-    if (row && workspace.row(*row).title() != content.description.title)
+    const Item& item = explained->item;
+    const Description& own = explained->description;
+
+    std::vector<Fact> facts = timeFacts(*workspace.traces()[item.trace].trace, workspace.rangeOf(item), own);
+    facts.insert(facts.end(), own.facts.begin(), own.facts.end());
+    if (const auto row = item.row(); row && workspace.row(*row).title() != own.title)
         facts.push_back({"Row", workspace.row(*row).title()});
+    facts.insert(facts.end(), explained->arguments.begin(), explained->arguments.end());
 
-    const auto work = [content, placed, location = item.location, options = workspace.options()](Progress& progress) {
-        const Trace& trace = *placed.trace;
-        Content result = content;
-        result.explanation = explainItem({trace, trace.range, options, progress}, location);
-        try {
-            if (const auto index = findSourceEvent(trace, location.range.begin, content.description)) {
-                result.event = {trace.events[*index].time + placed.offset, std::uint32_t(content.trace),
-                                std::uint32_t(*index)};
-                const EventText text = trace.source->read(trace.events[*index].place);
-                result.source = text.source;
-                addArguments(text, result.description);
-            }
-        } catch (const FileError& error) {
-            result.source = error.what();
-        }
-
-        return result;
-    };
-
-    m_job.start(work, [this](Content result) {
-        SelectionModel& selection = m_session.selection;
-        selection.setEvent(result.event);
-        // A step along the chain keeps it, so that the way back stays open.
-        if (!selection.placeInChain())
-            selection.setChain({result.trace, result.explanation.chain, result.explanation.arrows});
-        present(std::move(result));
-    });
+    present({item.trace, {own.title, std::move(facts)}, explained->explanation, explained->source});
 }
 
 void DetailsPanel::describeEvent(const EventReference& event)
 {
     const auto work = [trace = m_session.workspace.traces()[event.trace].trace, event](Progress&) {
         const EventText text = readEvent(*trace, event.index);
-        Content content{event.trace,
-                        {text.name.empty() ? "Event" : text.name,
-                         {{"Time", withCaveat(formatTime(event.time, trace->unit), *trace)}}},
-                        {},
-                        event,
-                        text.source};
-        if (text.cpu)
-            content.description.facts.push_back({"On", fmt::format("cpu{}", *text.cpu)});
-        if (!text.task.empty())
-            content.description.facts.push_back({"Task", text.task});
-        addArguments(text, content.description);
-        return content;
-    };
+        const std::string title = text.name.empty() ? "Event" : text.name;
 
+        std::vector<Fact> facts{{"Time", withCaveat(formatTime(event.time, trace->unit), *trace)}};
+        if (text.cpu)
+            facts.push_back({"On", fmt::format("cpu{}", *text.cpu)});
+        if (!text.task.empty())
+            facts.push_back({"Task", text.task});
+        for (const auto& [name, value] : text.arguments)
+            facts.push_back({name, value});
+        return Content{.trace = event.trace, .description = {title, std::move(facts)}, .source = text.source};
+    };
     m_job.start(work, [this](Content content) { present(std::move(content)); });
 }
 
@@ -256,7 +266,7 @@ void DetailsPanel::describeRow(RowReference reference)
     const Workspace& workspace = m_session.workspace;
     const PlacedTrace& placed = workspace.traces()[reference.trace];
     const Row& row = workspace.row(reference);
-    Content content{reference.trace, {row.title(), {{"Kind", row.kind}}}};
+    Content content{reference.trace, {row.title(), {{"Kind", std::string(row.kind.name())}}}};
     if (row.totalTime)
         content.description.facts.push_back(
             {"In the whole trace", withCaveat(formatDuration(*row.totalTime, placed.trace->unit), *placed.trace)});
@@ -275,19 +285,23 @@ void DetailsPanel::describeRow(RowReference reference)
 void DetailsPanel::describeTraces()
 {
     const auto& traces = m_session.workspace.traces();
-    Content content{
-        .description = {traces.size() == 1 ? traces.front().name() : fmt::format("{} traces", traces.size())}};
+    const bool areSeveral = traces.size() > 1;
+    Content content;
+    content.description.title = areSeveral ? fmt::format("{} traces", traces.size()) : traces.front().name();
+
+    std::vector<Fact>& facts = content.description.facts;
     for (const PlacedTrace& placed : traces) {
-        for (const Fact& fact : describeTrace(*placed.trace)) {
-            if (fact.name != "file" || traces.size() > 1)
-                content.description.facts.push_back({fact.name, fact.name == "file" ? placed.name() : fact.value});
-        }
+        if (areSeveral)
+            facts.push_back({"file", placed.name()});
+        for (Fact& fact : describeTrace(*placed.trace))
+            facts.push_back(std::move(fact));
         if (placed.offset != 0)
-            content.description.facts.push_back({"shifted by", formatTime(placed.offset, placed.trace->unit)});
+            facts.push_back({"shifted by", formatTime(placed.offset, placed.trace->unit)});
     }
-    content.explanation.sections.push_back(
-        {.hint =
-             "Drag on the timeline to select a range, or click anything to have it explained here. ? lists the keys."});
+
+    const std::string hint =
+        "Drag on the timeline to select a range, or click anything to have it explained here. ? lists the keys.";
+    content.explanation.sections.push_back({.hint = hint});
     present(std::move(content));
 }
 
@@ -302,24 +316,19 @@ void DetailsPanel::render()
     const Theme theme(palette());
     const TimeUnit unit = m_session.workspace.traces()[m_content.trace].trace->unit;
     QString html =
-        "<p style='margin:0 0 2px 0'><b>" + escaped(m_content.description.title.substr(0, 1000)) + "</b></p>";
+        "<p style='margin:0 0 2px 0'><b>" + escaped(m_content.description.title.substr(0, longestTitle)) + "</b></p>";
     // An answer to "where did the time go" comes before the facts, as the panel is low.
     const auto& sections = m_content.explanation.sections;
     const auto answers =
         std::size_t(std::ranges::find(sections, false, &Explanation::Section::isWhole) - sections.begin());
-    for (std::size_t index = 0; index <= sections.size(); ++index) {
-        if (index == answers)
-            html += factsHtml(theme, m_content.description.facts, answers > 0);
-        if (index < sections.size())
-            html += sectionHtml(theme, sections[index], index, unit);
-    }
-    if (!m_content.source.empty()) {
-        html += "<p style='margin:8px 0 0 0'><b>Source</b></p>";
-        for (const std::string_view line : split(std::string_view(m_content.source).substr(0, 20'000), '\n'))
-            html +=
-                "<p style='margin:0; white-space:pre-wrap; font-family:monospace'>" + escaped(trimmed(line)) + "</p>";
-    }
+    for (std::size_t index = 0; index < answers; ++index)
+        html += sectionHtml(theme, sections[index], index, unit);
+    html += factsHtml(theme, m_content.description.facts, answers > 0);
+    for (std::size_t index = answers; index < sections.size(); ++index)
+        html += sectionHtml(theme, sections[index], index, unit);
 
+    if (!m_content.source.empty())
+        html += sourceHtml(m_content.source);
     m_text->setHtml(html);
 }
 
@@ -330,17 +339,23 @@ void DetailsPanel::follow(const QUrl& link)
     const std::size_t part = link.path().section('/', 1).toULongLong();
     if (index >= sections.size())
         return;
-    if (const TablePointer table = sections[index].table; link.scheme() == "table" && table) {
-        askWhereToSave(this, "Export the table", m_session.suggestName(toDisplayText(table->name)), {"CSV (*.csv)"},
-                       [this, table](const QString& path) {
-                           m_session.save(path, [table](Output& output, const Progress& progress) {
-                               writeCsv(*table, output, nullptr, progress);
-                           });
-                       });
-    } else if (const auto location =
-                   part < sections[index].parts.size() ? sections[index].parts[part].location : std::nullopt) {
-        m_session.goTo(Item{m_content.trace, *location});
+    const Explanation::Section& section = sections[index];
+    if (link.scheme() == "table" && section.table) {
+        exportTable(section.table);
+        return;
     }
+    if (part >= section.parts.size())
+        return;
+    if (const auto location = section.parts[part].location)
+        m_session.goTo(Item{m_content.trace, *location});
+}
+
+void DetailsPanel::exportTable(const TablePointer& table)
+{
+    const auto write = [table](Output& output, const Progress& progress) { writeCsv(*table, output, {}, progress); };
+    const auto save = [this, write](const QString& path) { m_session.save(path, write); };
+    const QString name = m_session.suggestName(toDisplayText(table->name));
+    askWhereToSave(this, "Export the table", name, {"CSV (*.csv)"}, save);
 }
 
 } // namespace tickscope

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "analysis/explain/explanation.h"
-#include "panels/lazypanel.h"
+#include "workspace/session.h"
 
 #include <QEvent>
 #include <QTimer>
@@ -30,19 +30,20 @@ private:
         std::size_t trace = 0;
         Description description;
         Explanation explanation;
-        std::optional<EventReference> event;
+
         std::string source;
     };
 
     void scheduleRefresh();
     void refresh();
-    void describeItem(const Item& item);
+    void describeItem();
     void describeEvent(const EventReference& event);
     void describeRow(RowReference reference);
     void describeTraces();
     void present(Content content);
     void render();
     void follow(const QUrl& link);
+    void exportTable(const TablePointer& table);
 
     Session& m_session;
     QTextBrowser* m_text;

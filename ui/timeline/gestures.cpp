@@ -16,6 +16,7 @@ namespace tickscope {
 
 namespace {
 
+/// How many pixels from an edge it can be taken hold of, and how far the mouse may move in a click.
 constexpr int grip = 4;
 
 } // namespace
@@ -36,7 +37,10 @@ Gestures::Drag Gestures::dragFrom(QPoint position) const
         return Drag::RangeEdge;
     // Once the view is zoomed to the selection, a drag among the rows must still be able to make a new one.
     const bool fillsView = right - left > 0.8 * m_scene.plotArea().width();
-    return x > left && x < right && (!fillsView || position.y() < m_scene.rulerHeight) ? Drag::RangeBody : Drag::Range;
+    const bool isAmongRows = position.y() >= m_scene.rulerHeight;
+    if (fillsView && isAmongRows)
+        return Drag::Range;
+    return x > left && x < right ? Drag::RangeBody : Drag::Range;
 }
 
 Qt::CursorShape Gestures::cursorAt(QPoint position) const
@@ -55,17 +59,28 @@ Qt::CursorShape Gestures::cursorAt(QPoint position) const
     }
 }
 
+Gestures::Drag Gestures::dragOfPress(const QMouseEvent& event) const
+{
+    if (event.button() == Qt::MiddleButton)
+        return Drag::Pan;
+    if (event.button() != Qt::LeftButton)
+        return Drag::None;
+
+    // Shift makes a range of its own even within the selected one.
+    const QPoint position = event.position().toPoint();
+    if (position.x() >= m_scene.labelWidth && event.modifiers().testFlag(Qt::ShiftModifier))
+        return Drag::Range;
+    return dragFrom(position);
+}
+
 void Gestures::press(const QMouseEvent& event)
 {
-    m_start = m_last = event.position().toPoint();
+    m_start = event.position().toPoint();
+    m_last = m_start;
     m_hasMoved = false;
     m_anchor = m_scene.timeAt(m_start.x());
-    m_drag = event.button() == Qt::MiddleButton ? Drag::Pan
-           : event.button() == Qt::LeftButton   ? dragFrom(m_start)
-                                                : Drag::None;
-    if (m_drag != Drag::Pan && m_drag != Drag::None && m_start.x() >= m_scene.labelWidth
-        && event.modifiers().testFlag(Qt::ShiftModifier))
-        m_drag = Drag::Range;
+    m_drag = dragOfPress(event);
+
     m_held = m_drag == Drag::Pan ? m_session.viewport.range() : m_session.selection.range().value_or(TimeRange{});
     if (m_drag == Drag::RangeEdge)
         m_anchor = m_anchor < m_held.middle() ? m_held.end : m_held.begin;
@@ -78,8 +93,11 @@ void Gestures::move(const QMouseEvent& event)
     if (m_drag != Drag::None && m_hasMoved)
         drag(position);
     m_last = position;
-    m_session.selection.setHover(position.x() >= m_scene.labelWidth ? std::optional(m_scene.timeAt(position.x()))
-                                                                    : std::nullopt);
+
+    if (position.x() >= m_scene.labelWidth)
+        m_session.selection.setHover(m_scene.timeAt(position.x()));
+    else
+        m_session.selection.setHover(std::nullopt);
 }
 
 void Gestures::drag(QPoint position)
@@ -87,16 +105,18 @@ void Gestures::drag(QPoint position)
     const Nanos time = m_scene.timeAt(position.x());
     const TimeRange bounds = m_session.viewport.bounds();
     const auto moved = [&](Nanos by) {
-        return m_held.shifted(std::clamp(by, std::min<Nanos>(0, bounds.begin - m_held.begin),
-                                         std::max<Nanos>(0, bounds.end - m_held.end)));
+        const Nanos furthestBack = std::min<Nanos>(0, bounds.begin - m_held.begin);
+        const Nanos furthestOn = std::max<Nanos>(0, bounds.end - m_held.end);
+        return m_held.shifted(std::clamp(by, furthestBack, furthestOn));
     };
     if ((m_drag == Drag::Range || m_drag == Drag::RangeEdge) && time != m_anchor) {
         m_session.selection.setRange(TimeRange{std::min(time, m_anchor), std::max(time, m_anchor)});
     } else if (m_drag == Drag::RangeBody) {
         m_session.selection.setRange(moved(time - m_anchor));
     } else if (m_drag == Drag::Pan) {
-        m_session.viewport.setRange(moved(
-            std::llround(std::clamp((m_start.x() - position.x()) * m_scene.scale().nanosPerPixel(), -9e18, 9e18))));
+        constexpr double mostNanos = 9e18;
+        const double nanos = (m_start.x() - position.x()) * m_scene.scale().nanosPerPixel();
+        m_session.viewport.setRange(moved(std::llround(std::clamp(nanos, -mostNanos, mostNanos))));
         m_host.scrollBy(m_last.y() - position.y());
     } else if (m_drag == Drag::LabelEdge) {
         m_host.setLabelWidth(position.x() + grip / 2);
@@ -107,20 +127,35 @@ void Gestures::release(const QMouseEvent& event)
 {
     const QPoint position = event.position().toPoint();
     const Drag drag = std::exchange(m_drag, Drag::None);
-    if (drag == Drag::Name && m_hasMoved) {
-        const auto from = m_scene.lineAt(m_start.y());
-        const auto to = m_scene.lineAt(position.y());
-        const auto row = from ? from->line->reference() : std::nullopt;
-        if (row && to && position.y() < m_scene.scrollingArea().top())
-            m_session.rows.movePinned(*row, std::size_t(to->line - m_scene.layout.pinned.lines().data()));
-    } else if (drag == Drag::Name) {
+    const bool isOnPlot = drag == Drag::Range || drag == Drag::RangeEdge || drag == Drag::RangeBody;
+    if (drag == Drag::Name && m_hasMoved)
+        dropName(position);
+    else if (drag == Drag::Name)
         clickName(position, event.modifiers());
-    } else if (!m_hasMoved && drag != Drag::None && drag != Drag::Pan && drag != Drag::LabelEdge) {
-        const auto item = m_scene.itemAt(position);
-        if (!item && drag == Drag::Range)
-            m_session.selection.setRange(std::nullopt);
-        m_session.selection.setItem(item);
-    }
+    else if (isOnPlot && !m_hasMoved)
+        clickPlot(position, drag);
+}
+
+/// Dragging a name reorders the pinned rows.
+void Gestures::dropName(QPoint position)
+{
+    const auto from = m_scene.lineAt(m_start.y());
+    const auto to = m_scene.lineAt(position.y());
+    const bool isAmongPinned = position.y() < m_scene.scrollingArea().top();
+    if (!from || !to || !isAmongPinned)
+        return;
+
+    const auto place = std::size_t(to->line - m_scene.layout.pinned.lines().data());
+    if (const auto row = from->line->reference())
+        m_session.rows.movePinned(*row, place);
+}
+
+void Gestures::clickPlot(QPoint position, Drag drag)
+{
+    const auto item = m_scene.itemAt(position);
+    if (!item && drag == Drag::Range)
+        m_session.selection.setRange(std::nullopt);
+    m_session.selection.setItem(item);
 }
 
 void Gestures::clickName(QPoint position, Qt::KeyboardModifiers modifiers)
@@ -131,9 +166,11 @@ void Gestures::clickName(QPoint position, Qt::KeyboardModifiers modifiers)
     const RowLine line = *placed->line;
     const auto row = line.reference();
     const bool isHeading = !row || m_session.workspace.row(*row).isGroup();
+    const bool isOnFoldMark = position.x() < RowsPainter::indentOf(line) + RowsPainter::foldMarkWidth;
+
     if (RowsPainter::deeperLevelsButton(m_scene, *placed).contains(position)) {
         m_session.rows.toggle(fullDepthKey(line));
-    } else if (!line.foldKey.empty() && (isHeading || position.x() < RowsPainter::indentOf(line) + 12)) {
+    } else if (!line.foldKey.empty() && (isHeading || isOnFoldMark)) {
         m_session.rows.toggle(line.foldKey);
     } else if (row) {
         std::vector<RowReference> rows =
@@ -159,14 +196,17 @@ void Gestures::doubleClick(const QMouseEvent& event)
 
 void Gestures::wheel(const QWheelEvent& event)
 {
-    constexpr double notch = 120;
-    const QPointF turns = QPointF(event.angleDelta()) / notch;
+    constexpr double zoomPerTurn = 1.35;
+    constexpr double turnsPerView = 10;
+    constexpr double rowsPerTurn = 3;
+
+    const QPointF turns = QPointF(event.angleDelta()) / double(QWheelEvent::DefaultDeltasPerStep);
     if (event.modifiers().testFlag(Qt::ControlModifier))
-        m_session.viewport.zoom(std::pow(1.35, turns.y()), m_scene.timeAt(event.position().x()));
+        m_session.viewport.zoom(std::pow(zoomPerTurn, turns.y()), m_scene.timeAt(event.position().x()));
     else if (event.modifiers().testFlag(Qt::ShiftModifier) || std::abs(turns.x()) > std::abs(turns.y()))
-        m_session.viewport.pan(-(turns.x() + turns.y()) / 10);
+        m_session.viewport.pan(-(turns.x() + turns.y()) / turnsPerView);
     else
-        m_host.scrollBy(-int(std::lround(turns.y() * 3 * m_scene.unit)));
+        m_host.scrollBy(-int(std::lround(turns.y() * rowsPerTurn * m_scene.unit)));
 }
 
 } // namespace tickscope

@@ -40,7 +40,10 @@ private:
     enum class Drag : std::uint8_t { None, Range, RangeEdge, RangeBody, Pan, LabelEdge, Name };
 
     Drag dragFrom(QPoint position) const;
+    Drag dragOfPress(const QMouseEvent& event) const;
     void drag(QPoint position);
+    void dropName(QPoint position);
+    void clickPlot(QPoint position, Drag drag);
     void clickName(QPoint position, Qt::KeyboardModifiers modifiers);
 
     const Scene& m_scene;

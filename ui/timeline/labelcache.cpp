@@ -19,6 +19,10 @@ namespace {
 constexpr std::size_t mostEntries = 6000;
 constexpr std::size_t longestText = 200;
 
+/// The fewest characters, the ellipsis included, that still read as a name when its middle or its end is left out.
+constexpr qsizetype shortestWithoutMiddle = 9;
+constexpr qsizetype shortestWithoutEnd = 5;
+
 } // namespace
 
 void LabelCache::setFont(const QFont& font)
@@ -52,15 +56,16 @@ QString LabelCache::fitted(const Label& label, int width) const
     const QString whole = toDisplayText(label.text.substr(0, longestText));
     const QFontMetrics metrics(font(label.style));
     // What tells a name from its neighbours is often at its end: a pid, a number, "peak".
-    if (QString text = metrics.elidedText(whole, Qt::ElideMiddle, width); text == whole || text.size() > 8)
+    if (QString text = metrics.elidedText(whole, Qt::ElideMiddle, width);
+        text == whole || text.size() >= shortestWithoutMiddle)
         return text;
     // Two stumps would read as nothing, so keep one end: the number of "state 3", or else the start.
     const QString lastWord = whole.section(' ', -1);
-    if (!lastWord.isEmpty() && std::ranges::all_of(lastWord, [](QChar c) { return c.isDigit(); })
-        && metrics.horizontalAdvance("…" + lastWord) <= width)
+    const bool isNumber = !lastWord.isEmpty() && std::ranges::all_of(lastWord, [](QChar c) { return c.isDigit(); });
+    if (isNumber && metrics.horizontalAdvance("…" + lastWord) <= width)
         return "…" + lastWord;
     const QString start = metrics.elidedText(whole, Qt::ElideRight, width);
-    return start.size() < 5 ? QString() : start;
+    return start.size() < shortestWithoutEnd ? QString() : start;
 }
 
 void LabelCache::draw(QPainter& painter, const Label& label, bool asText)
@@ -84,12 +89,16 @@ void LabelCache::draw(QPainter& painter, const Label& label, bool asText)
     }
 
     const qreal ratio = painter.device()->devicePixelRatioF();
-    if (m_pictures.size() > mostEntries || std::exchange(m_pixelRatio, ratio) != ratio)
+    if (m_pictures.size() > mostEntries || ratio != m_pixelRatio)
         m_pictures.clear();
+    m_pixelRatio = ratio;
+
     const std::array<std::uint32_t, 4> look{label.colour, std::uint32_t(width), std::uint32_t(label.box.height()),
                                             std::uint32_t(label.style)};
-    QImage& picture = m_pictures[std::string(reinterpret_cast<const char*>(look.data()), sizeof look)
-                                     .append(label.text, 0, longestText)];
+    std::string key(reinterpret_cast<const char*>(look.data()), sizeof look);
+    key.append(label.text, 0, longestText);
+
+    QImage& picture = m_pictures[std::move(key)];
     if (picture.isNull()) {
         picture = QImage(QSize(width, label.box.height()) * ratio, QImage::Format_ARGB32_Premultiplied);
         picture.setDevicePixelRatio(ratio);

@@ -56,8 +56,8 @@ public:
         rule(right);
         const double middle =
             (std::max<double>(left, m_scene.labelWidth) + std::min<double>(right, m_scene.size.width())) / 2;
-        tag(toDisplayText(formatDuration(range.length(), m_scene.session.workspace.unit())), middle, 0.5,
-            m_theme.accent);
+        const QString length = toDisplayText(formatDuration(range.length(), m_scene.session.workspace.unit()));
+        tag(length, middle, 0.5, m_theme.accent);
     }
 
     void paintItem(const Item& item)
@@ -73,7 +73,9 @@ public:
         m_painter.setClipRect(m_scene.areaOf(*row) & m_scene.plotArea());
         m_painter.setBrush(Qt::NoBrush);
         m_painter.setPen(QPen(m_theme.text, 2, Qt::SolidLine, Qt::SquareCap, Qt::MiterJoin));
-        m_painter.drawRect(box->adjusted(box->width() < 4 ? -3 : 0, 0, box->width() < 4 ? 3 : 0, 0));
+        // The outline would hide a narrow item, so it stands off from one.
+        const int standOff = box->width() < 4 ? 3 : 0;
+        m_painter.drawRect(box->adjusted(-standOff, 0, standOff, 0));
         m_painter.restore();
     }
 
@@ -114,11 +116,11 @@ private:
 
 } // namespace
 
-void paintOverlay(QPainter& painter, const Scene& scene, const Theme& theme, const QFont& font, bool showsCursor)
+void paintOverlay(QPainter& painter, const Scene& scene, const Theme& theme, CursorLine cursor)
 {
     const SelectionModel& selection = scene.session.selection;
     painter.save();
-    painter.setFont(font);
+
     painter.setClipRect(QRect(scene.labelWidth, 0, scene.plotArea().width(), scene.size.height()));
     Overlay overlay(painter, scene, theme);
     if (const auto& range = selection.range())
@@ -129,7 +131,7 @@ void paintOverlay(QPainter& painter, const Scene& scene, const Theme& theme, con
         overlay.paintItem(*item);
     else if (const auto& event = selection.currentEvent())
         overlay.paintMoment(event->time);
-    if (const auto& time = selection.hover(); time && showsCursor)
+    if (const auto& time = selection.hover(); time && cursor == CursorLine::Shown)
         overlay.paintCursor(*time);
     painter.restore();
 }

@@ -1,7 +1,6 @@
 #include "timeline/overviewstrip.h"
 
 #include "common/strings.h"
-#include "common/theme.h"
 #include "timeline/overview.h"
 
 #include <QColor>
@@ -13,6 +12,12 @@
 #include <algorithm>
 
 namespace tickscope {
+
+namespace {
+
+constexpr int markHeight = 6;
+
+} // namespace
 
 OverviewStrip::OverviewStrip(Session& session, QWidget* parent)
     : QWidget(parent)
@@ -93,20 +98,29 @@ void OverviewStrip::drawBackdrop()
     QPainter painter(&m_backdrop);
     painter.setFont(font());
     painter.setPen(theme.faintText);
-    painter.drawText(QRect(6, 0, m_left - 12, height()), Qt::AlignRight | Qt::AlignVCenter,
-                     "whole trace, " + toDisplayText(formatDuration(workspace.range().length(), workspace.unit())));
+    const QString length = toDisplayText(formatDuration(workspace.range().length(), workspace.unit()));
+    painter.drawText(QRect(6, 0, m_left - 12, height()), Qt::AlignRight | Qt::AlignVCenter, "whole trace, " + length);
     painter.fillRect(m_left, 0, m_right - m_left, height(), theme.background);
 
     painter.drawText(QRect(m_left, 0, m_right - m_left, height()), Qt::AlignCenter, m_failure);
 
-    constexpr int markHeight = 6;
+    drawLoad(painter, theme);
+    drawMarks(painter, theme);
+}
+
+void OverviewStrip::drawLoad(QPainter& painter, const Theme& theme) const
+{
     for (std::size_t x = 0; x < m_load.size(); ++x) {
         // The view's frame would cover a lower bar.
         const int least = m_load[x] > 0 ? 5 : 0;
         const int bar = std::max(least, int(std::min(1.0F, m_load[x]) * float(height() - markHeight)));
         painter.fillRect(m_left + int(x), height() - bar, 1, bar, theme.tinted(theme.text, 0.42));
     }
+}
 
+void OverviewStrip::drawMarks(QPainter& painter, const Theme& theme) const
+{
+    const Workspace& workspace = m_session.workspace;
     std::vector<PixelRun> runs;
     const auto mark = [&](const SpanTrack& track, Nanos offset, int top, const QColor& colour) {
         sampleSpans(track, scale().shifted(-offset), runs);
@@ -192,7 +206,9 @@ void OverviewStrip::mouseDoubleClickEvent(QMouseEvent*)
 
 void OverviewStrip::wheelEvent(QWheelEvent* event)
 {
-    m_session.viewport.zoom(std::pow(1.35, event->angleDelta().y() / 120.0), m_session.viewport.range().middle());
+    constexpr double zoomPerTurn = 1.35;
+    const double turns = event->angleDelta().y() / double(QWheelEvent::DefaultDeltasPerStep);
+    m_session.viewport.zoom(std::pow(zoomPerTurn, turns), m_session.viewport.range().middle());
 }
 
 } // namespace tickscope

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "common/theme.h"
 #include "timeline/pixels.h"
 #include "workspace/session.h"
 
@@ -44,6 +45,8 @@ private:
     void findLoad();
     void redrawBackdrop();
     void drawBackdrop();
+    void drawLoad(QPainter& painter, const Theme& theme) const;
+    void drawMarks(QPainter& painter, const Theme& theme) const;
 
     Session& m_session;
     int m_left = 0;

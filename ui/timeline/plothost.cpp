@@ -73,7 +73,10 @@ PlotHost::PlotHost(QWidget* parent, const Scene& scene, const Theme& theme, Rows
         }
     });
     new Drawing(m_plot, "overlay", [this](QCPPainter& painter) {
-        paintOverlay(painter, m_scene, m_theme, m_plot->font(), !painter.modes().testFlag(QCPPainter::pmNoCaching));
+        // The plot turns caching off when it draws for export.
+        const bool isExport = painter.modes().testFlag(QCPPainter::pmNoCaching);
+        painter.setFont(m_plot->font());
+        paintOverlay(painter, m_scene, m_theme, isExport ? CursorLine::Hidden : CursorLine::Shown);
     });
 }
 
@@ -99,8 +102,8 @@ void PlotHost::updateRuler()
         const QString label = toDisplayText(mark.label);
         const double room =
             std::min(m_scene.xOf(mark.time) - m_scene.labelWidth + 4, m_scene.size.width() - m_scene.xOf(mark.time));
-        ticker->addTick(double(mark.time - view.begin),
-                        2 * room >= metrics.horizontalAdvance(label) ? label : QString());
+        const bool fits = 2 * room >= metrics.horizontalAdvance(label);
+        ticker->addTick(double(mark.time - view.begin), fits ? label : QString());
     }
 
     axis.setTickLabelFont(m_plot->font());
@@ -108,18 +111,26 @@ void PlotHost::updateRuler()
     axis.setBasePen(QPen(m_theme.tinted(m_theme.text, 0.3)));
     axis.setTickPen(QPen(m_theme.faintText));
 
-    QStringList corner;
-    for (const PlacedTrace& placed : workspace.traces()) {
-        if (const std::string caveat = placed.trace->timeCaveat(); !caveat.empty())
-            corner << "time is " + toDisplayText(caveat);
-    }
-
-    if (ruler.origin || workspace.unit() == TimeUnit::Ticks)
-        corner << (ruler.origin ? toDisplayText(formatTime(*ruler.origin, workspace.unit())) : "ticks");
-    m_corner = corner.mid(std::max<qsizetype>(0, corner.size() - 2)).join('\n');
-
+    updateCorner(ruler.origin);
     m_plot->setBackground(m_theme.tinted(m_theme.text, 0.035));
     m_plot->axisRect()->setMargins({m_scene.labelWidth, m_scene.rulerHeight, 0, 0});
+}
+
+void PlotHost::updateCorner(std::optional<Nanos> origin)
+{
+    const Workspace& workspace = m_scene.session.workspace;
+    QStringList lines;
+    for (const PlacedTrace& placed : workspace.traces()) {
+        if (const std::string caveat = placed.trace->timeCaveat(); !caveat.empty())
+            lines << "time is " + toDisplayText(caveat);
+    }
+    if (origin)
+        lines << toDisplayText(formatTime(*origin, workspace.unit()));
+    else if (workspace.unit() == TimeUnit::Ticks)
+        lines << "ticks";
+
+    constexpr qsizetype mostLines = 2;
+    m_corner = lines.last(std::min(mostLines, lines.size())).join('\n');
 }
 
 void PlotHost::drawAll()

@@ -4,6 +4,7 @@
 
 #include <QPaintDevice>
 #include <QString>
+#include <optional>
 
 class QCustomPlot;
 class QWidget;
@@ -24,10 +25,13 @@ public:
 
 private:
     void updateRuler();
+    void updateCorner(std::optional<Nanos> origin);
 
     const Scene& m_scene;
     const Theme& m_theme;
     QCustomPlot* m_plot;
+
+    /// The text left of the ruler, which says how to read its times.
     QString m_corner;
 };
 

@@ -1,5 +1,6 @@
 #include "timeline/rowlayout.h"
 
+#include "analysis/scheduling/processes.h"
 #include "base/text.h"
 
 #include <fmt/format.h>
@@ -22,6 +23,7 @@ std::uint64_t packed(RowReference row)
     return std::uint64_t(row.trace) << 32 | row.row;
 }
 
+// View files store these keys, so their text must not change.
 std::string traceKey(std::size_t trace)
 {
     return fmt::format("{}", trace);
@@ -29,18 +31,28 @@ std::string traceKey(std::size_t trace)
 
 std::string rowKey(std::size_t trace, const Row& row)
 {
-    return validUtf8(fmt::format("{}/{}/{}", trace, row.kind, row.title()));
+    return validUtf8(fmt::format("{}/{}", trace, row.path()));
 }
 
 /// Which group of threads a row is in, if the user groups them.
-std::optional<std::string> threadGroupKey(const Workspace& workspace, RowReference reference)
+std::optional<std::string> threadGroupKey(std::size_t trace, const Row& row, ThreadGrouping grouping)
 {
-    const Row& row = workspace.row(reference);
-    const std::string_view grouping = workspace.options().text(groupThreadsOption);
-    if (row.kind != rowkind::thread || grouping.empty() || (grouping == "process" && !row.processId))
+    if (row.kind != rowkind::thread)
         return std::nullopt;
-    return validUtf8(fmt::format("{}/{}/{}", reference.trace, grouping,
-                                 grouping == "name" ? row.name : std::to_string(*row.processId)));
+    if (grouping == ThreadGrouping::Name)
+        return validUtf8(fmt::format("{}/name/{}", trace, row.name));
+    if (grouping == ThreadGrouping::Process && row.processId)
+        return fmt::format("{}/process/{}", trace, *row.processId);
+    return std::nullopt;
+}
+
+/// The trace's name, and how far the user has shifted it.
+std::string headingOf(const PlacedTrace& placed)
+{
+    if (placed.offset == 0)
+        return placed.name();
+    const std::string_view sign = placed.offset > 0 ? "+" : "";
+    return fmt::format("{} ({}{})", placed.name(), sign, formatDuration(placed.offset, placed.trace->unit));
 }
 
 class Arranger {
@@ -49,6 +61,7 @@ public:
         : m_session(session)
         , m_workspace(session.workspace)
         , m_state(session.rows.state())
+        , m_grouping(threadGroupingOf(session.workspace.options()))
         , m_unit(unit)
         , m_lines(lines)
         , m_filter(lowerCase(m_state.filter.toStdString()))
@@ -62,7 +75,7 @@ public:
         m_trace = reference.trace;
         RowLine line = lineOf(reference.row, 0);
         if (const Row& row = rowAt(reference.row); row.calls)
-            line.title = row.title() + ' ' + row.kind;
+            line.title = row.title() + ' ' + std::string(row.kind.name());
         if (m_workspace.traces().size() > 1)
             line.title += " in " + m_workspace.traces()[m_trace].name();
         m_lines.append(std::move(line));
@@ -72,16 +85,9 @@ public:
     {
         m_trace = trace;
         const PlacedTrace& placed = m_workspace.traces()[trace];
-        const std::vector<Row>& rows = placed.trace->rows;
+
         m_view = m_session.viewport.range().shifted(-placed.offset);
-        m_children.assign(rows.size() + 1, {});
-        for (RowId id = 0; id < rows.size(); ++id)
-            m_children[rows[id].parent.value_or(rows.size())].push_back(id);
-        m_derivedAbove.clear();
-        if (const DerivedRows* derived = m_workspace.derivedRows(trace)) {
-            for (std::size_t index = 0; index < derived->entries.size(); ++index)
-                m_derivedAbove[derived->entries[index].above].push_back(RowId(rows.size() + index));
-        }
+        indexRows();
 
         const auto addAll = [&](int indent) {
             if (const DerivedRows* derived = m_workspace.derivedRows(trace); derived && !derived->failure.empty())
@@ -93,11 +99,8 @@ public:
             return;
         }
 
-        const std::string offset = placed.offset == 0 ? ""
-                                                      : fmt::format(" ({}{})", placed.offset > 0 ? "+" : "",
-                                                                    formatDuration(placed.offset, placed.trace->unit));
-        addBranch({.trace = trace, .title = placed.name() + offset, .foldKey = traceKey(trace), .height = m_unit + 4},
-                  true, [&] { return addAll(1); });
+        RowLine heading{.trace = trace, .title = headingOf(placed), .foldKey = traceKey(trace), .height = m_unit + 4};
+        addBranch(std::move(heading), true, [&] { return addAll(1); });
     }
 
 private:
@@ -108,6 +111,20 @@ private:
     };
 
     const Row& rowAt(RowId id) const { return m_workspace.row({m_trace, id}); }
+
+    void indexRows()
+    {
+        const std::vector<Row>& rows = m_workspace.traces()[m_trace].trace->rows;
+        m_children.assign(rows.size() + 1, {});
+        for (RowId id = 0; id < rows.size(); ++id)
+            m_children[rows[id].parent.value_or(rows.size())].push_back(id);
+
+        m_derivedAbove.clear();
+        if (const DerivedRows* derived = m_workspace.derivedRows(m_trace)) {
+            for (std::size_t index = 0; index < derived->entries.size(); ++index)
+                m_derivedAbove[derived->entries[index].above].push_back(RowId(rows.size() + index));
+        }
+    }
 
     bool matches(const Row& row) const
     {
@@ -129,7 +146,7 @@ private:
         if (!row.calls)
             return line;
         if (row.parent && rowAt(*row.parent).title() == row.title())
-            line.title = row.kind;
+            line.title = row.kind.name();
         line.levels = std::uint32_t(row.calls->lanes().size());
         if (line.levels > 1) {
             line.foldKey = rowKey(m_trace, row);
@@ -143,15 +160,19 @@ private:
         return line;
     }
 
-    /// Adds a line that folds, with what is beneath it, unless nothing of it is wanted.
+    /// Adds a line that folds, with what is beneath it, unless nothing of it is wanted. Like the functions below, it
+    /// returns whether anything was wanted, even if that is folded away or pinned.
     bool addBranch(RowLine line, bool isWanted, const std::function<bool()>& addBeneath)
     {
         const std::size_t start = m_lines.lines().size();
-        const bool isFolded = line.isFolded = m_state.toggled.contains(line.foldKey);
+        const bool isFolded = m_state.toggled.contains(line.foldKey);
+        line.isFolded = isFolded;
         m_lines.append(std::move(line));
         isWanted = addBeneath() || isWanted;
-        if (isFolded || !isWanted)
-            m_lines.truncate(isWanted ? start + 1 : start);
+        if (!isWanted)
+            m_lines.truncate(start);
+        else if (isFolded)
+            m_lines.truncate(start + 1);
         return isWanted;
     }
 
@@ -163,14 +184,20 @@ private:
             return false;
         const Inherited own{inherited.matches || matches(row),
                             inherited.isIsolated || m_state.isolated.empty() || m_state.isolated.contains(reference)};
-        if (const auto derived = m_derivedAbove.find(id);
-            derived != m_derivedAbove.end() && (!row.calls || !m_state.toggled.contains(rowKey(m_trace, row))))
-            addRows(derived->second, indent, row.calls ? own : inherited);
 
-        const bool isWanted =
-            own.matches && own.isIsolated && !row.isGroup() && (!m_state.hidesEmptyRows || row.hasAnythingIn(m_view));
+        // The strip above a row of calls is part of that row: it folds with it, and is found by its name.
+        if (const auto derived = m_derivedAbove.find(id); derived != m_derivedAbove.end()) {
+            if (!row.calls)
+                addRows(derived->second, indent, inherited);
+            else if (!m_state.toggled.contains(rowKey(m_trace, row)))
+                addRows(derived->second, indent, own);
+        }
+
+        const bool isChosen = own.matches && own.isIsolated && !row.isGroup();
+        const bool isWanted = isChosen && (!m_state.hidesEmptyRows || row.hasAnythingIn(m_view));
         RowLine line = lineOf(id, indent);
-        if (id + 1 >= m_children.size() || m_children[id].empty()) {
+        const bool isDerived = id + 1 >= m_children.size();
+        if (isDerived || m_children[id].empty()) {
             if (isWanted && !m_session.rows.isPinned(reference))
                 m_lines.append(std::move(line));
             return isWanted;
@@ -187,13 +214,13 @@ private:
     {
         std::map<std::string, std::vector<RowId>> groups;
         for (const RowId id : ids) {
-            if (const auto key = threadGroupKey(m_workspace, {m_trace, id}))
+            if (const auto key = threadGroupKey(m_trace, rowAt(id), m_grouping))
                 groups[*key].push_back(id);
         }
 
         bool isAny = false;
         for (const RowId id : ids) {
-            const auto key = threadGroupKey(m_workspace, {m_trace, id});
+            const auto key = threadGroupKey(m_trace, rowAt(id), m_grouping);
             if (!key || groups[*key].size() == 1)
                 isAny = addRow(id, indent, inherited) || isAny;
             else if (groups[*key].front() == id)
@@ -205,25 +232,30 @@ private:
 
     bool addThreadGroup(const std::string& key, const std::vector<RowId>& threads, int indent, Inherited inherited)
     {
+        // The group is named after its main thread, or else its first.
         const Row* named = &rowAt(threads.front());
         Nanos total = 0;
         for (const RowId id : threads) {
-            total = saturatingSum(total, rowAt(id).totalTime.value_or(0));
-            named = rowAt(id).pid == rowAt(id).processId ? &rowAt(id) : named;
+            const Row& thread = rowAt(id);
+            total = saturatingSum(total, thread.totalTime.value_or(0));
+            if (thread.pid == thread.processId)
+                named = &thread;
         }
 
-        const bool isProcess = m_workspace.options().text(groupThreadsOption) == "process";
-        const std::string title =
-            fmt::format("{}{}, {} threads", named->name,
-                        isProcess ? fmt::format(":{}", named->processId.value_or(0)) : "", threads.size());
-        return addBranch(
-            {.trace = m_trace, .title = title, .totalTime = total, .foldKey = key, .indent = indent, .height = m_unit},
-            false, [&] {
-                bool isAny = false;
-                for (const RowId id : threads)
-                    isAny = addRow(id, indent + 1, inherited) || isAny;
-                return isAny;
-            });
+        std::string title = named->name;
+        if (m_grouping == ThreadGrouping::Process)
+            title += fmt::format(":{}", named->processId.value_or(0));
+        title += fmt::format(", {} threads", threads.size());
+
+        const auto addThreads = [&] {
+            bool isAny = false;
+            for (const RowId id : threads)
+                isAny = addRow(id, indent + 1, inherited) || isAny;
+            return isAny;
+        };
+        RowLine heading{
+            .trace = m_trace, .title = title, .totalTime = total, .foldKey = key, .indent = indent, .height = m_unit};
+        return addBranch(std::move(heading), false, addThreads);
     }
 
     void sort(std::vector<RowId>& ids) const
@@ -243,13 +275,14 @@ private:
     const Session& m_session;
     const Workspace& m_workspace;
     const RowArrangement::State& m_state;
+    ThreadGrouping m_grouping;
     int m_unit;
     LineList& m_lines;
     std::string m_filter;
     std::vector<std::string_view> m_words;
     std::size_t m_trace = 0;
     TimeRange m_view;
-    /// By row; the last entry has the rows with no parent.
+    /// The children of each row. One more entry, the last, has the rows with no parent.
     std::vector<std::vector<RowId>> m_children;
     std::map<RowId, std::vector<RowId>> m_derivedAbove;
 };
@@ -268,9 +301,10 @@ void LineList::append(RowLine line)
 
 void LineList::truncate(std::size_t count)
 {
-    for (; m_lines.size() > count; m_lines.pop_back()) {
+    while (m_lines.size() > count) {
         if (const auto reference = m_lines.back().reference())
             m_places.erase(packed(*reference));
+        m_lines.pop_back();
     }
 }
 
@@ -306,10 +340,14 @@ void uncover(const Workspace& workspace, RowArrangement::State& state, RowRefere
     state.toggled.erase(traceKey(row.trace));
     if (!state.isolated.empty())
         state.isolated.insert(row);
+
+    const ThreadGrouping grouping = threadGroupingOf(workspace.options());
     for (std::optional<RowId> id = row.row; id; id = workspace.row({row.trace, *id}).parent) {
         state.hidden.erase({row.trace, *id});
-        state.toggled.erase(rowKey(row.trace, workspace.row({row.trace, *id})));
-        state.toggled.erase(threadGroupKey(workspace, {row.trace, *id}).value_or(""));
+        const Row& enclosing = workspace.row({row.trace, *id});
+        state.toggled.erase(rowKey(row.trace, enclosing));
+        if (const auto group = threadGroupKey(row.trace, enclosing, grouping))
+            state.toggled.erase(*group);
     }
 }
 

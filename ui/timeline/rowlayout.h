@@ -15,10 +15,10 @@ namespace tickscope {
 struct RowLine {
     std::size_t trace = 0;
     std::optional<RowId> row;
-    /// A heading's own; a row has its title and its time.
+    /// If it is empty, the line shows its row's title.
     std::string title;
     std::optional<Nanos> totalTime;
-    /// Toggles it in the RowArrangement; empty if it does not fold.
+    /// The key that folds the line in the RowArrangement. It is empty for a line that does not fold.
     std::string foldKey;
     bool isFolded = false;
     int indent = 0;
@@ -42,7 +42,7 @@ public:
 
     const std::vector<RowLine>& lines() const { return m_lines; }
     int height() const { return m_lines.empty() ? 0 : m_lines.back().top + m_lines.back().height; }
-    /// Those with any part in [top, bottom).
+    /// The lines with any part in [top, bottom).
     std::span<const RowLine> between(int top, int bottom) const;
     const RowLine* find(RowReference row) const;
 

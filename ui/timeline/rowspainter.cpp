@@ -1,12 +1,10 @@
 #include "timeline/rowspainter.h"
 
 #include "base/text.h"
+#include "timeline/arrowpainter.h"
 
 #include <QColor>
 #include <QImage>
-#include <QLineF>
-#include <QPen>
-#include <QPointF>
 #include <QPolygonF>
 #include <QRectF>
 
@@ -16,20 +14,61 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
 namespace tickscope {
 
 namespace {
 
-constexpr int foldMarkWidth = 12;
+/// What decides the colours behind a line.
+struct LineLook {
+    /// Null for the heading of a trace or of a group of threads.
+    const Row* row = nullptr;
+    std::optional<QColor> kindTint;
+    bool hasHighlight = false;
+    bool isSelected = false;
+};
+
+QColor behindTracks(const Theme& theme, const LineLook& look)
+{
+    if (!look.row)
+        return theme.tinted(theme.text, 0.13);
+    if (look.row->isGroup())
+        return theme.tinted(theme.text, 0.08);
+    if (look.hasHighlight)
+        return theme.tinted(theme.highlight, 0.09);
+    if (look.isSelected)
+        return theme.tinted(theme.accent, 0.09);
+    return theme.background;
+}
+
+QColor behindName(const Theme& theme, const LineLook& look)
+{
+    if (look.isSelected)
+        return theme.tinted(theme.accent, 0.3);
+    if (look.hasHighlight)
+        return theme.tinted(theme.highlight, 0.18);
+    if (look.kindTint)
+        return theme.tinted(*look.kindTint, 0.1);
+    return behindTracks(theme, look);
+}
+
+LabelCache::Style nameStyleOf(const Row* row)
+{
+    if (!row || row->isGroup())
+        return LabelCache::Style::Bold;
+    return row->thin ? LabelCache::Style::Small : LabelCache::Style::Plain;
+}
+
+/// The colour that tells one kind of row from another. A CPU's rows have many colours, and so have none.
 
 std::optional<QColor> tintOfKind(const Theme& theme, const Row& row)
 {
     if (row.layers.empty() || row.kind == rowkind::cpu || row.kind == rowkind::cluster)
         return std::nullopt;
-    const SpanStyle ink = row.kind == rowkind::thread ? SpanStyle::Running : row.layers.front().legend->style;
-    return ink == SpanStyle::Named ? theme.named(row.kind) : theme.ink(ink);
+    const SpanStyle style = row.kind == rowkind::thread ? SpanStyle::Running : row.layers.front().legend->style;
+    return style == SpanStyle::Named ? theme.named(row.kind.name()) : theme.ink(style);
 }
 
 } // namespace
@@ -49,7 +88,7 @@ void RowsPainter::paint(QPainter& painter, bool isVector)
                                     : "This trace has no events to draw.");
     }
 
-    paintArrows(painter);
+    paintArrows(painter, m_scene, m_theme);
     painter.restore();
 }
 
@@ -70,8 +109,9 @@ void RowsPainter::paintArea(QPainter& painter, bool arePinned, bool isVector)
     for (const PlacedLine& placed : lines)
         paintLine(canvas, placed);
     const int end = lines.empty() ? area.top() : lines.back().bottom();
-    canvas.fill({0, end, area.width() + 1, area.height() + 1},
-                (arePinned ? m_theme.faintText : m_theme.background).rgb());
+    // What is left below the pinned lines is the divider.
+    const QColor& belowLines = arePinned ? m_theme.faintText : m_theme.background;
+    canvas.fill({0, end, area.width() + 1, area.height() + 1}, belowLines.rgb());
     canvas.fill({m_scene.labelWidth - 1, area.top(), 1, area.height()}, m_theme.tinted(m_theme.text, 0.3).rgb());
 
     painter.setClipRect(area);
@@ -92,25 +132,18 @@ void RowsPainter::paintLine(Canvas& canvas, const PlacedLine& placed)
     const auto reference = placed.line->reference();
     const Row* row = reference ? &session.workspace.row(*reference) : nullptr;
     const Highlights* highlights = session.workspace.highlights(placed.line->trace);
-    const bool isHeading = !row || row->isGroup();
-    const bool hasHighlight = reference && highlights && highlights->byRow.contains(reference->row);
-    const bool isSelected = std::ranges::count(session.selection.rows(), reference) > 0;
+    const LineLook look{.row = row,
+                        .kindTint = row ? tintOfKind(m_theme, *row) : std::nullopt,
+                        .hasHighlight = reference && highlights && highlights->byRow.contains(reference->row),
+                        .isSelected = std::ranges::count(session.selection.rows(), reference) > 0};
+    const QColor background = behindTracks(m_theme, look);
 
-    const QColor background = isHeading    ? m_theme.tinted(m_theme.text, row ? 0.08 : 0.13)
-                            : hasHighlight ? m_theme.tinted(m_theme.highlight, 0.09)
-                            : isSelected   ? m_theme.tinted(m_theme.accent, 0.09)
-                                           : m_theme.background;
-    const auto kindTint = row ? tintOfKind(m_theme, *row) : std::nullopt;
-    const QColor behindName = isSelected   ? m_theme.tinted(m_theme.accent, 0.3)
-                            : hasHighlight ? m_theme.tinted(m_theme.highlight, 0.18)
-                            : kindTint     ? m_theme.tinted(*kindTint, 0.1)
-                                           : background;
     const int height = placed.line->height;
-    canvas.fill({0, placed.top, m_scene.labelWidth, height - 1}, behindName.rgb());
+    canvas.fill({0, placed.top, m_scene.labelWidth, height - 1}, behindName(m_theme, look).rgb());
     canvas.fill({m_scene.labelWidth, placed.top, m_scene.size.width(), height - 1}, background.rgb());
     canvas.fill({0, placed.bottom() - 1, m_scene.size.width() + 1, 1}, m_theme.line.rgb());
-    if (kindTint)
-        canvas.fill({0, placed.top, 3, height - 1}, kindTint->rgb());
+    if (look.kindTint)
+        canvas.fill({0, placed.top, 3, height - 1}, look.kindTint->rgb());
     addName(canvas, placed, row);
     if (reference)
         m_tracks.paint(canvas, placed, *reference, background.rgb());
@@ -122,9 +155,13 @@ void RowsPainter::addName(Canvas& canvas, const PlacedLine& placed, const Row* r
     const RowLine& line = *placed.line;
     const bool isHeading = !row || row->isGroup();
     const int left = indentOf(line) + (line.foldKey.empty() ? 0 : foldMarkWidth);
-    const int top = std::min(std::max(placed.top, line.levels > 1 ? canvas.top : placed.top),
-                             placed.bottom() - std::min(line.height, m_scene.unit));
-    QRect box(left, top, m_scene.labelWidth - left - 5, std::min(line.height, m_scene.unit) - 1);
+    const int height = std::min(line.height, m_scene.unit);
+
+    // The name of a tall call stack stays in view for as long as any of its levels does.
+    const int wantedTop = line.levels > 1 ? std::max(placed.top, canvas.top) : placed.top;
+    const int top = std::min(wantedTop, placed.bottom() - height);
+    QRect box(left, top, m_scene.labelWidth - left - 5, height - 1);
+
     if (line.totalTime) {
         const std::string time =
             formatDuration(*line.totalTime, m_scene.session.workspace.traces()[line.trace].trace->unit);
@@ -134,26 +171,28 @@ void RowsPainter::addName(Canvas& canvas, const PlacedLine& placed, const Row* r
         box.setRight(m_scene.size.width());
     }
 
-    canvas.labels.push_back({line.title.empty() && row ? row->title() : line.title, box, m_theme.text.rgb(),
-                             isHeading   ? Style::Bold
-                             : row->thin ? Style::Small
-                                         : Style::Plain});
+    std::string title = line.title.empty() && row ? row->title() : line.title;
+    canvas.labels.push_back({std::move(title), box, m_theme.text.rgb(), nameStyleOf(row)});
+
     if (row && row->counter)
         addCounterAxis(canvas, placed, *row);
-    if (const QRect button = deeperLevelsButton(m_scene, placed); row && !button.isEmpty())
-        canvas.labels.push_back(
-            {fmt::format("show {} deeper levels", groupDigits(std::int64_t(row->calls->lanes().size() - line.levels))),
-             button, m_theme.accent.rgb(), Style::Small});
+    if (const QRect button = deeperLevelsButton(m_scene, placed); row && !button.isEmpty()) {
+        const auto deeper = std::int64_t(row->calls->lanes().size() - line.levels);
+        const std::string offer = fmt::format("show {} deeper levels", groupDigits(deeper));
+        canvas.labels.push_back({offer, button, m_theme.accent.rgb(), Style::Small});
+    }
 }
 
 void RowsPainter::addCounterAxis(Canvas& canvas, const PlacedLine& placed, const Row& row)
 {
     const ValueRange axis = TrackPainter::axisOf(*row.counter);
+    const ValueUnit unitOfLow = axis.low == 0 ? ValueUnit::None : row.unit;
+    std::string text = formatValue(axis.low, unitOfLow) + " to " + formatValue(axis.high, row.unit);
+
     const int top = placed.top + m_scene.unit - 3;
+    const QRect box(6, top, m_scene.labelWidth - 11, placed.bottom() - top - 1);
     canvas.labels.push_back(
-        {formatValue(axis.low, axis.low == 0 ? "" : row.unit) + " to " + formatValue(axis.high, row.unit),
-         QRect(6, top, m_scene.labelWidth - 11, placed.bottom() - top - 1), m_theme.faintText.rgb(),
-         LabelCache::Style::Small, Qt::AlignRight, false});
+        {std::move(text), box, m_theme.faintText.rgb(), LabelCache::Style::Small, Qt::AlignRight, false});
 }
 
 QRect RowsPainter::deeperLevelsButton(const Scene& scene, const PlacedLine& placed)
@@ -178,70 +217,6 @@ void RowsPainter::paintFoldMark(QPainter& painter, const PlacedLine& placed) con
     painter.setBrush(m_theme.faintText);
     painter.drawPolygon(mark.translated(indentOf(*placed.line) + 4, placed.top + m_scene.unit / 2.0));
     painter.setRenderHint(QPainter::Antialiasing, false);
-}
-
-void RowsPainter::paintArrows(QPainter& painter) const
-{
-    constexpr int pixelsPerArrow = 24;
-    const Session& session = m_scene.session;
-    const auto limit = std::size_t(m_scene.plotArea().width() / pixelsPerArrow + 1);
-    const auto paintFlows = [&](std::size_t trace, std::optional<RowId> row) {
-        const PlacedTrace& placed = session.workspace.traces()[trace];
-        for (const Flow& flow : placed.trace->findFlows ? placed.trace->findFlows(
-                                    session.viewport.range().shifted(-placed.offset), row, limit)
-                                                        : std::vector<Flow>())
-            paintArrow(painter, trace, flow, !row);
-    };
-
-    const auto setColour = [&](const QColor& colour, double width) {
-        painter.setPen(QPen(colour, width));
-        painter.setBrush(colour);
-    };
-
-    painter.setClipRect(m_scene.plotArea());
-    painter.setRenderHint(QPainter::Antialiasing);
-    setColour(m_theme.tinted(m_theme.text, 0.5), 1);
-    for (std::size_t trace = 0; trace < session.workspace.traces().size(); ++trace)
-        paintFlows(trace, std::nullopt);
-    setColour(m_theme.tinted(m_theme.text, 0.85), 1);
-    if (const auto& rows = session.selection.rows(); !rows.empty())
-        paintFlows(rows.back().trace, rows.back().row);
-    setColour(m_theme.accent, 2);
-    for (const Flow& flow : session.selection.chain().arrows)
-        paintArrow(painter, session.selection.chain().trace, flow, false);
-}
-
-void RowsPainter::paintArrow(QPainter& painter, std::size_t trace, const Flow& flow, bool needsBothEnds) const
-{
-    const Nanos offset = m_scene.session.workspace.traces()[trace].offset;
-    const auto from = m_scene.find({trace, flow.fromRow});
-    const auto to = m_scene.find({trace, flow.toRow});
-    if (!from || !to || !m_scene.session.viewport.range().touches(TimeRange{flow.from, flow.to}.shifted(offset)))
-        return;
-    const auto middleOf = [&](const PlacedLine& placed) {
-        return placed.top + std::min(placed.line->height, m_scene.unit) / 2;
-    };
-    const auto isShown = [&](const PlacedLine& placed, RowId row) {
-        return m_scene.areaOf({trace, row}).contains(1, middleOf(placed));
-    };
-    const int shownEnds = int(isShown(*from, flow.fromRow)) + int(isShown(*to, flow.toRow));
-    if (shownEnds < (needsBothEnds ? 2 : 1))
-        return;
-
-    // An end that is scrolled away lies just past the edge that it went over.
-    const auto pointOf = [&](const PlacedLine& placed, RowId row, Nanos time) {
-        const QRect area = m_scene.areaOf({trace, row});
-        return QPointF(m_scene.xOf(time + offset), std::clamp(middleOf(placed), area.top() - 1, area.bottom() + 8));
-    };
-
-    const QLineF shaft(pointOf(*from, flow.fromRow, flow.from), pointOf(*to, flow.toRow, flow.to));
-    if (shaft.length() < 1)
-        return;
-    const QPointF along = (shaft.p2() - shaft.p1()) / shaft.length();
-    const QPointF across(-along.y(), along.x());
-    painter.drawLine(shaft);
-    painter.drawPolygon(
-        QPolygonF({shaft.p2(), shaft.p2() - 6 * along + 2.2 * across, shaft.p2() - 6 * along - 2.2 * across}));
 }
 
 } // namespace tickscope

@@ -24,6 +24,7 @@ public:
     void forgetColours() { m_tracks.forgetColours(); }
     void paint(QPainter& painter, bool isVector);
 
+    static constexpr int foldMarkWidth = 12;
     static int indentOf(const RowLine& line) { return 6 + 11 * line.indent; }
     /// Where a row of calls offers the levels that it does not show; empty if it has no more.
     static QRect deeperLevelsButton(const Scene& scene, const PlacedLine& placed);
@@ -34,8 +35,6 @@ private:
     void addName(Canvas& canvas, const PlacedLine& placed, const Row* row);
     void addCounterAxis(Canvas& canvas, const PlacedLine& placed, const Row& row);
     void paintFoldMark(QPainter& painter, const PlacedLine& placed) const;
-    void paintArrows(QPainter& painter) const;
-    void paintArrow(QPainter& painter, std::size_t trace, const Flow& flow, bool needsBothEnds) const;
 
     const Scene& m_scene;
     const Theme& m_theme;

@@ -14,6 +14,29 @@ Nanos roundedDown(Nanos time, Nanos step)
     return time - ((time % step) + step) % step;
 }
 
+/// The smallest of 1, 2 and 5 decades that is at least `least`.
+Nanos roundStep(Nanos decade, Nanos least)
+{
+    if (least <= decade)
+        return decade;
+    if (least <= 2 * decade)
+        return 2 * decade;
+    return 5 * decade;
+}
+
+/// A round time to count from, if whole stamps would need too many digits.
+std::optional<Nanos> originFor(TimeRange view, Nanos decade)
+{
+    constexpr Nanos tooManyDecades = 10'000'000;
+    if (std::max(std::abs(view.begin), std::abs(view.end)) / decade < tooManyDecades)
+        return std::nullopt;
+
+    Nanos powerOfThousand = 1000;
+    while (powerOfThousand <= decade * 10)
+        powerOfThousand *= 1000;
+    return roundedDown(view.begin, powerOfThousand);
+}
+
 } // namespace
 
 Ruler makeRuler(TimeRange view, TimeUnit unit, int mostMarks)
@@ -22,25 +45,22 @@ Ruler makeRuler(TimeRange view, TimeUnit unit, int mostMarks)
     const Nanos least = view.length() / std::max(2, mostMarks) + 1;
     Nanos decade = 1;
     int decimals = 9;
-    for (; decade < largestDecade && decade * 5 < least; --decimals)
+    while (decade < largestDecade && decade * 5 < least) {
         decade *= 10;
-    const Nanos step = decade * (least <= decade ? 1 : least <= 2 * decade ? 2 : 5);
-
-    Ruler ruler;
-    constexpr Nanos mostDigits = 10'000'000;
-    if (std::max(std::abs(view.begin), std::abs(view.end)) / decade >= mostDigits) {
-        Nanos thousand = 1000;
-        while (thousand <= decade * 10)
-            thousand *= 1000;
-        ruler.origin = roundedDown(view.begin, thousand);
+        --decimals;
     }
+    const Nanos step = roundStep(decade, least);
 
+    const bool isInFirstSecond = view.begin >= 0 && view.end < nanosPerSecond;
+    const bool needsDecimalSeconds = unit != TimeUnit::Ticks && decimals > 0 && !isInFirstSecond;
+
+    Ruler ruler{.origin = originFor(view, decade)};
     for (Nanos time = roundedDown(view.begin, step); time <= view.end; time = saturatingSum(time, step)) {
         if (time < view.begin)
             continue;
         if (ruler.origin)
             ruler.marks.push_back({time, "+" + formatRoundDuration(time - *ruler.origin, unit)});
-        else if (unit == TimeUnit::Ticks || decimals <= 0 || (view.begin >= 0 && view.end < nanosPerSecond))
+        else if (!needsDecimalSeconds)
             ruler.marks.push_back({time, formatRoundDuration(time, unit)});
         else
             ruler.marks.push_back({time, formatScaled(time / decade, decimals) + " s"});

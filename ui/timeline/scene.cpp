@@ -6,11 +6,37 @@
 
 namespace tickscope {
 
+namespace {
+
+/// Of the highlights on a row that touch the range, one that is part of the longest.
+std::optional<Location> pickHighlight(const Highlights& highlights, RowId row, TimeRange range)
+{
+    const auto track = highlights.byRow.find(row);
+    if (track == highlights.byRow.end())
+        return std::nullopt;
+    const auto near = track->second.touching(range);
+    if (near.empty())
+        return std::nullopt;
+
+    const Span longest = std::ranges::max(near, {}, &Span::duration);
+    const auto beginOf = [](const Location& location) { return location.range.begin; };
+    auto candidate = std::ranges::lower_bound(highlights.all, longest.start, {}, beginOf);
+    for (; candidate != highlights.all.end() && candidate->range.begin <= longest.end; ++candidate) {
+        if (candidate->row == row && candidate->range.touches(range))
+            return *candidate;
+    }
+    return std::nullopt;
+}
+
+} // namespace
+
 QRect Scene::pinnedArea() const
 {
     constexpr int divider = 3;
     const int height = layout.pinned.height() == 0 ? 0 : layout.pinned.height() + divider;
-    return {0, rulerHeight, size.width(), std::min(height, (size.height() - rulerHeight) * 4 / 5)};
+    // However many rows are pinned, some room is left for those that scroll.
+    const int mostHeight = (size.height() - rulerHeight) * 4 / 5;
+    return {0, rulerHeight, size.width(), std::min(height, mostHeight)};
 }
 
 QRect Scene::scrollingArea() const
@@ -23,8 +49,10 @@ std::vector<PlacedLine> Scene::visibleLines(bool arePinned) const
 {
     const QRect area = arePinned ? pinnedArea() : scrollingArea();
     const int first = arePinned ? 0 : scroll;
+    const LineList& lines = arePinned ? layout.pinned : layout.scrolling;
+
     std::vector<PlacedLine> placed;
-    for (const RowLine& line : (arePinned ? layout.pinned : layout.scrolling).between(first, first + area.height()))
+    for (const RowLine& line : lines.between(first, first + area.height()))
         placed.push_back({&line, area.top() + line.top - first});
     return placed;
 }
@@ -63,22 +91,17 @@ std::optional<Item> Scene::itemAt(QPoint position) const
     const Workspace& workspace = session.workspace;
     const Nanos offset = workspace.traces()[reference->trace].offset;
     const Nanos time = timeAt(position.x() + 0.5) - offset;
-    const auto tolerance = Nanos(scale().nanosPerPixel() * 2.5);
+    constexpr double tolerancePixels = 2.5;
+    const auto tolerance = Nanos(scale().nanosPerPixel() * tolerancePixels);
 
     // A highlight is drawn over everything, so it is hit first.
-    const Highlights* highlights = workspace.highlights(reference->trace);
-    if (highlights && highlights->byRow.contains(reference->row)) {
-        const auto near = highlights->byRow.at(reference->row).touching({time - tolerance, time + tolerance});
-        const TimeRange hit = near.empty() ? TimeRange{} : std::ranges::max(near, {}, &Span::duration).range();
-        for (auto location = std::ranges::lower_bound(highlights->all, hit.begin, {},
-                                                      [](const Location& other) { return other.range.begin; });
-             !near.empty() && location != highlights->all.end() && location->range.begin <= hit.end; ++location) {
-            if (location->row == reference->row && location->range.touches({time - tolerance, time + tolerance}))
-                return Item{reference->trace, *location};
-        }
+    if (const Highlights* highlights = workspace.highlights(reference->trace)) {
+        if (const auto highlight = pickHighlight(*highlights, reference->row, {time - tolerance, time + tolerance}))
+            return Item{reference->trace, *highlight};
     }
+
     const auto depth = std::uint32_t((position.y() - placed->top) / unit);
-    const auto location = pickAt(workspace.row(*reference), reference->row, depth, time, tolerance);
+    const auto location = pickAt({workspace.row(*reference), reference->row, depth}, time, tolerance);
     return location ? std::optional(Item{reference->trace, *location}) : std::nullopt;
 }
 
@@ -90,8 +113,9 @@ std::optional<QRectF> Scene::boxOf(const Item& item) const
     if (!placed || (depth && *depth >= placed->line->levels))
         return std::nullopt;
     const TimeRange range = session.workspace.rangeOf(item);
-    return QRectF(xOf(range.begin), placed->top + int(depth.value_or(0)) * unit, xOf(range.end) - xOf(range.begin),
-                  depth ? unit : placed->line->height);
+    const int top = placed->top + int(depth.value_or(0)) * unit;
+    const int height = depth ? unit : placed->line->height;
+    return QRectF(xOf(range.begin), top, xOf(range.end) - xOf(range.begin), height);
 }
 
 } // namespace tickscope

@@ -39,7 +39,7 @@ public:
     int unit = 0;
     int scroll = 0;
 
-    /// Right of the labels and below the ruler.
+    /// The area right of the labels and below the ruler.
     QRect plotArea() const
     {
         return {labelWidth, rulerHeight, std::max(1, size.width() - labelWidth), size.height() - rulerHeight};
@@ -49,11 +49,11 @@ public:
     QRect scrollingArea() const;
     std::vector<PlacedLine> visibleLines(bool arePinned) const;
     std::optional<PlacedLine> lineAt(int y) const;
-    /// It may be scrolled out of view.
+    /// The row's line, which may be scrolled out of view.
     std::optional<PlacedLine> find(RowReference row) const;
     QRect areaOf(RowReference row) const { return layout.pinned.find(row) ? pinnedArea() : scrollingArea(); }
 
-    /// Of the shared axis. A time far outside the view comes out just outside it.
+    /// Times are on the shared axis. A time far outside the view comes out just outside it.
     double xOf(Nanos time) const;
     Nanos timeAt(double x) const { return scale().timeAt(x - labelWidth); }
     PixelScale scale() const { return {session.viewport.range(), plotArea().width()}; }

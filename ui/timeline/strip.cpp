@@ -4,9 +4,9 @@
 
 namespace tickscope {
 
-Strip::Shape Strip::shapeOf(SpanStyle ink)
+Strip::Shape Strip::shapeOf(SpanStyle style)
 {
-    switch (ink) {
+    switch (style) {
     case SpanStyle::Waiting:
     case SpanStyle::Tick:
         return {1, 3};
@@ -87,10 +87,14 @@ void Strip::copyTo(QImage& image, int left, int top, int bottom) const
     const int pitch = std::max(6, (bottom - top) / 2);
     for (int y = std::max(0, top); y < std::min(bottom, image.height()); ++y) {
         QRgb* pixels = reinterpret_cast<QRgb*>(image.scanLine(y)) + left;
-        std::ranges::copy(m_bands[std::size_t(2 * (y - top) + 1) * bandCount / std::size_t(2 * (bottom - top))],
-                          pixels);
+        // The band is the one under the scanline's middle, which is why both lengths are doubled.
+        const std::size_t band = std::size_t(2 * (y - top) + 1) * bandCount / std::size_t(2 * (bottom - top));
+        std::ranges::copy(m_bands[band], pixels);
+
+        // The stripes are the diagonals on which x + y is a multiple of the pitch.
         for (const Hatch& hatch : m_hatches) {
-            for (int x = hatch.left + (pitch - (hatch.left + y) % pitch) % pitch; x < hatch.right; x += pitch)
+            const int toFirstStripe = (pitch - (hatch.left + y) % pitch) % pitch;
+            for (int x = hatch.left + toFirstStripe; x < hatch.right; x += pitch)
                 pixels[x] = hatch.colour;
         }
     }

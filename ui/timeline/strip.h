@@ -24,19 +24,19 @@ public:
         std::size_t last = bandCount - 1;
     };
 
-    static Shape shapeOf(SpanStyle ink);
+    static Shape shapeOf(SpanStyle style);
 
     void clear(int width, QRgb background);
     /// A column that is partly covered is paler, but never invisible.
     void add(const PixelRun& run, QRgb colour, Shape shape);
-    /// For layers that share every column between them: the result is their mean, by coverage.
+    /// Adds one of several layers that share every column. The result is their mean, weighted by coverage.
     void addShare(const PixelRun& run, QRgb colour);
     void fill(int left, int right, QRgb colour, Shape shape);
     void hatch(const PixelRun& run, QRgb colour);
     /// Fades everything but the runs.
     void dimExcept(std::span<const PixelRun> lit, QRgb background);
 
-    /// At its middle.
+    /// The colour of a column in its middle band.
     QRgb colourAt(int x) const { return m_bands[bandCount / 2][std::size_t(x)]; }
     /// Fills the rows [top, bottom) of the image from `left` on, as far as they are within it.
     void copyTo(QImage& image, int left, int top, int bottom) const;
@@ -54,7 +54,7 @@ private:
     std::vector<Hatch> m_hatches;
 };
 
-/// `amount` is of `over`, from 0 to 256.
+/// Mixes two colours. `amount` is the share of `over`, from 0 to 256.
 inline QRgb blend(QRgb under, QRgb over, unsigned amount)
 {
     const unsigned redAndBlue = ((under & 0xff00ff) * (256 - amount) + (over & 0xff00ff) * amount) >> 8;

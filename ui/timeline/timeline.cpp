@@ -1,5 +1,6 @@
 #include "timeline/timeline.h"
 
+#include "analysis/scheduling/processes.h"
 #include "common/filedialogs.h"
 #include "common/strings.h"
 #include "timeline/picking.h"
@@ -33,11 +34,7 @@ Timeline::Timeline(Session& session, QWidget* parent)
     , m_rows(m_scene, m_theme)
     , m_plot(this, m_scene, m_theme, m_rows)
     , m_scrollBar(new QScrollBar(Qt::Vertical, this))
-    , m_gestures(m_scene, {[this](int pixels) { m_scrollBar->setValue(m_scrollBar->value() + pixels); },
-                           [this](int width) {
-                               m_scene.labelWidth = std::max(80, std::min(width, this->width() * 2 / 3));
-                               place();
-                           }})
+    , m_gestures(m_scene, {[this](int pixels) { scrollBy(pixels); }, [this](int width) { setLabelWidth(width); }})
 {
     setAccessibleName("Timeline");
     setFocusPolicy(Qt::StrongFocus);
@@ -52,7 +49,8 @@ Timeline::Timeline(Session& session, QWidget* parent)
     m_drawTimer.setSingleShot(true);
     connect(&m_drawTimer, &QTimer::timeout, this, &Timeline::flush);
     m_layoutTimer.setSingleShot(true);
-    m_layoutTimer.setInterval(120);
+    constexpr int restMilliseconds = 120;
+    m_layoutTimer.setInterval(restMilliseconds);
     connect(&m_layoutTimer, &QTimer::timeout, this, &Timeline::layOut);
     watchSession();
     applyLook();
@@ -73,7 +71,10 @@ void Timeline::watchSession()
     });
     connect(workspace, &Workspace::derivedRowsChanged, this, [this](bool areOthers) {
         m_rows.forgetColours();
-        areOthers ? layOut() : invalidate(Stale::Rows);
+        if (areOthers)
+            layOut();
+        else
+            invalidate(Stale::Rows);
     });
     connect(workspace, &Workspace::optionChanged, this, [this](const OptionSpec* option) {
         if (option == &groupThreadsOption)
@@ -149,6 +150,19 @@ void Timeline::place()
     invalidate(Stale::Rows);
 }
 
+void Timeline::scrollBy(int pixels)
+{
+    m_scrollBar->setValue(m_scrollBar->value() + pixels);
+}
+
+void Timeline::setLabelWidth(int labelWidth)
+{
+    constexpr int narrowest = 80;
+    const int widest = width() * 2 / 3;
+    m_scene.labelWidth = std::max(narrowest, std::min(labelWidth, widest));
+    place();
+}
+
 void Timeline::applyLook()
 {
     m_theme = Theme(palette());
@@ -197,30 +211,43 @@ void Timeline::selectNeighbour(int step)
                 rows.push_back(*row);
         }
     }
-    if (rows.empty())
+    if (rows.empty() || selectCallerOrCallee(step > 0))
         return;
+
     const auto& selected = m_session.selection.rows();
     const auto current = selected.empty() ? rows.end() : std::ranges::find(rows, selected.back());
-    const RowReference next =
-        rows[current == rows.end()
-                 ? 0
-                 : std::size_t(std::clamp<std::ptrdiff_t>(current - rows.begin() + step, 0, std::ssize(rows) - 1))];
+    std::ptrdiff_t place = 0;
+    if (current != rows.end())
+        place = std::clamp<std::ptrdiff_t>(current - rows.begin() + step, 0, std::ssize(rows) - 1);
 
-    // Within a row of calls, the keys go from a call to its caller and its callee.
-    if (const auto item = m_session.selection.item();
-        item && item->location.depth && item->location.row && (step > 0 || *item->location.depth > 0)) {
-        const Location& call = item->location;
-        const Row& row = m_session.workspace.row({item->trace, *call.row});
-        const auto other = step > 0 ? pickBeside(row, *call.row, *call.depth + 1, call.range.begin - 1, true)
-                                    : pickAt(row, *call.row, *call.depth - 1, call.range.middle(), 0);
-        if (other && other->range.touches(call.range)) {
-            m_session.selection.setItem(Item{item->trace, *other});
-            reveal({item->trace, *call.row}, other->depth.value_or(0));
-            return;
-        }
-    }
+    const RowReference next = rows[std::size_t(place)];
     m_session.selection.setRows({next});
     reveal(next, 0);
+}
+
+/// Within a row of calls, the keys go from a call to its caller and its first callee. Returns whether there was one.
+bool Timeline::selectCallerOrCallee(bool isCallee)
+{
+    const auto item = m_session.selection.item();
+    if (!item || !item->location.depth || !item->location.row)
+        return false;
+
+    const RowReference reference{item->trace, *item->location.row};
+    const Row& row = m_session.workspace.row(reference);
+    const std::uint32_t depth = *item->location.depth;
+    const TimeRange call = item->location.range;
+
+    std::optional<Location> other;
+    if (isCallee)
+        other = pickBeside({row, reference.row, depth + 1}, call.begin - 1, true);
+    else if (depth > 0)
+        other = pickAt({row, reference.row, depth - 1}, call.middle(), 0);
+    if (!other || !other->range.touches(call))
+        return false;
+
+    m_session.selection.setItem(Item{item->trace, *other});
+    reveal(reference, other->depth.value_or(0));
+    return true;
 }
 
 void Timeline::foldSelected()
@@ -229,7 +256,8 @@ void Timeline::foldSelected()
         return;
     RowReference row = m_session.selection.rows().back();
     auto placed = m_scene.find(row);
-    if (const auto parent = m_session.workspace.row(row).parent; parent && placed && placed->line->foldKey.empty()) {
+    const auto parent = m_session.workspace.row(row).parent;
+    if (parent && placed && placed->line->foldKey.empty()) {
         row.row = *parent;
         placed = m_scene.find(row);
         m_session.selection.setRows({row});
@@ -263,38 +291,52 @@ QString Timeline::tipAt(QPoint position) const
 
     const auto placed = m_scene.lineAt(position.y());
     const auto row = placed ? placed->line->reference() : std::nullopt;
-    return row && position.x() < m_scene.labelWidth ? plainTip(toDisplayText(workspace.row(*row).title())) : QString();
+    if (!row || position.x() >= m_scene.labelWidth)
+        return {};
+    return plainTip(toDisplayText(workspace.row(*row).title()));
+}
+
+/// Returns whether it was an event of the mouse or the touchpad that the timeline acts on.
+bool Timeline::handlePointer(QEvent& event)
+{
+    const auto* mouse = dynamic_cast<QMouseEvent*>(&event);
+    const auto* pinch = dynamic_cast<QNativeGestureEvent*>(&event);
+
+    if (mouse && event.type() == QEvent::MouseButtonPress) {
+        m_gestures.press(*mouse);
+    } else if (mouse && event.type() == QEvent::MouseButtonRelease) {
+        m_gestures.release(*mouse);
+    } else if (mouse && event.type() == QEvent::MouseButtonDblClick) {
+        m_gestures.doubleClick(*mouse);
+    } else if (mouse && event.type() == QEvent::MouseMove) {
+        m_gestures.move(*mouse);
+        setCursor(m_gestures.cursorAt(mouse->position().toPoint()));
+    } else if (const auto* wheel = dynamic_cast<QWheelEvent*>(&event)) {
+        m_gestures.wheel(*wheel);
+    } else if (pinch && pinch->gestureType() == Qt::ZoomNativeGesture) {
+        m_session.viewport.zoom(std::exp(pinch->value()), m_scene.timeAt(pinch->position().x()));
+    } else if (const auto* help = dynamic_cast<QHelpEvent*>(&event)) {
+        // The tip goes as soon as the mouse leaves this square, since the next item may be a pixel away.
+        const QRect square(help->pos() - QPoint(2, 2), QSize(5, 5));
+        QToolTip::showText(help->globalPos(), tipAt(help->pos()), this, square);
+    } else {
+        return false;
+    }
+    return true;
 }
 
 bool Timeline::event(QEvent* event)
 {
-    const auto* mouse = dynamic_cast<QMouseEvent*>(event);
-    if (mouse && event->type() == QEvent::MouseButtonPress) {
-        m_gestures.press(*mouse);
-    } else if (mouse && event->type() == QEvent::MouseButtonRelease) {
-        m_gestures.release(*mouse);
-    } else if (mouse && event->type() == QEvent::MouseButtonDblClick) {
-        m_gestures.doubleClick(*mouse);
-    } else if (mouse && event->type() == QEvent::MouseMove) {
-        m_gestures.move(*mouse);
-        setCursor(m_gestures.cursorAt(mouse->position().toPoint()));
-    } else if (const auto* wheel = dynamic_cast<QWheelEvent*>(event)) {
-        m_gestures.wheel(*wheel);
-    } else if (const auto* pinch = dynamic_cast<QNativeGestureEvent*>(event);
-               pinch && pinch->gestureType() == Qt::ZoomNativeGesture) {
-        m_session.viewport.zoom(std::exp(pinch->value()), m_scene.timeAt(pinch->position().x()));
-    } else if (const auto* help = dynamic_cast<QHelpEvent*>(event)) {
-        QToolTip::showText(help->globalPos(), tipAt(help->pos()), this, QRect(help->pos() - QPoint(2, 2), QSize(5, 5)));
-    } else {
-        if (event->type() == QEvent::Leave)
-            m_session.selection.setHover(std::nullopt);
-        else if (event->type() == QEvent::PaletteChange || event->type() == QEvent::FontChange)
-            applyLook();
-        return QWidget::event(event);
+    if (handlePointer(*event)) {
+        event->accept();
+        return true;
     }
 
-    event->accept();
-    return true;
+    if (event->type() == QEvent::Leave)
+        m_session.selection.setHover(std::nullopt);
+    else if (event->type() == QEvent::PaletteChange || event->type() == QEvent::FontChange)
+        applyLook();
+    return QWidget::event(event);
 }
 
 void Timeline::resizeEvent(QResizeEvent*)
@@ -305,14 +347,22 @@ void Timeline::resizeEvent(QResizeEvent*)
 
 void Timeline::keyPressEvent(QKeyEvent* event)
 {
-    if (event->key() == Qt::Key_PageUp || event->key() == Qt::Key_PageDown)
-        m_scrollBar->triggerAction(event->key() == Qt::Key_PageUp ? QScrollBar::SliderPageStepSub
-                                                                  : QScrollBar::SliderPageStepAdd);
-    else if (event->key() == Qt::Key_Home || event->key() == Qt::Key_End)
-        m_scrollBar->triggerAction(event->key() == Qt::Key_Home ? QScrollBar::SliderToMinimum
-                                                                : QScrollBar::SliderToMaximum);
-    else
+    switch (event->key()) {
+    case Qt::Key_PageUp:
+        m_scrollBar->triggerAction(QScrollBar::SliderPageStepSub);
+        break;
+    case Qt::Key_PageDown:
+        m_scrollBar->triggerAction(QScrollBar::SliderPageStepAdd);
+        break;
+    case Qt::Key_Home:
+        m_scrollBar->triggerAction(QScrollBar::SliderToMinimum);
+        break;
+    case Qt::Key_End:
+        m_scrollBar->triggerAction(QScrollBar::SliderToMaximum);
+        break;
+    default:
         QWidget::keyPressEvent(event);
+    }
 }
 
 void Timeline::contextMenuEvent(QContextMenuEvent* event)

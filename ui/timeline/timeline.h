@@ -55,6 +55,10 @@ private:
     void layOut();
     void place();
     void applyLook();
+    void scrollBy(int pixels);
+    void setLabelWidth(int labelWidth);
+    bool selectCallerOrCallee(bool isCallee);
+    bool handlePointer(QEvent& event);
     void reveal(RowReference row, std::uint32_t depth);
     QString tipAt(QPoint position) const;
 

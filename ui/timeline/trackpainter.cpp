@@ -13,6 +13,7 @@ namespace {
 constexpr int narrowestLabel = 30;
 constexpr int labelMargin = 3;
 constexpr std::size_t mostLabels = 1500;
+constexpr std::size_t longestName = 200;
 
 /// The layers of one row overlap. The label of the wider span, or else of the upper, keeps its room, since a span
 /// that lies within another cannot be told from it.
@@ -33,9 +34,9 @@ void partLabels(std::span<LabelCache::Label> labels)
     }
 }
 
-bool isState(SpanStyle ink)
+bool isState(SpanStyle style)
 {
-    return ink == SpanStyle::Idle || ink == SpanStyle::Active;
+    return style == SpanStyle::Idle || style == SpanStyle::Active;
 }
 
 } // namespace
@@ -54,8 +55,11 @@ QRgb TrackPainter::colourOf(const void* owner, std::uint32_t value, NameOf nameO
     constexpr std::uint32_t mostRemembered = 1 << 22;
     if (value >= mostRemembered)
         return m_theme.named(nameOf(value)).rgb();
-    if (m_colours.empty() || owner != m_lastOwner)
-        m_lastColours = &m_colours[m_lastOwner = owner];
+    if (m_colours.empty() || owner != m_lastOwner) {
+        m_lastOwner = owner;
+        m_lastColours = &m_colours[owner];
+    }
+
     std::vector<QRgb>& colours = *m_lastColours;
     if (value >= colours.size())
         colours.resize(value + 1);
@@ -78,8 +82,8 @@ void TrackPainter::paint(Canvas& canvas, const PlacedLine& placed, RowReference 
     } else if (lane.row.calls) {
         lane.height = m_scene.unit;
         const auto levels = std::min<std::size_t>(placed.line->levels, lane.row.calls->lanes().size());
-        for (lane.depth = std::uint32_t(std::max(0, canvas.top - placed.top) / lane.height); lane.depth < levels;
-             ++lane.depth) {
+        const auto firstInView = std::uint32_t(std::max(0, canvas.top - placed.top) / lane.height);
+        for (lane.depth = firstInView; lane.depth < levels; ++lane.depth) {
             lane.top = placed.top + int(lane.depth) * lane.height;
             if (canvas.row(lane.top) >= canvas.image.height())
                 break;
@@ -109,8 +113,17 @@ void TrackPainter::addLayer(const Lane& lane, const Layer& layer, bool sharesCol
     const Legend& legend = *layer.legend;
     const QRgb colour = m_theme.ink(legend.style, legend.depth).rgb();
     const Strip::Shape shape = Strip::shapeOf(legend.style);
-    const bool isTick =
-        legend.style == SpanStyle::Tick || legend.style == SpanStyle::Warning || legend.style == SpanStyle::Error;
+
+    // A warning or an error is a tick that is drawn wider, so as to be noticed.
+    const bool isAlert = legend.style == SpanStyle::Warning || legend.style == SpanStyle::Error;
+    const bool isTick = isAlert || legend.style == SpanStyle::Tick;
+    const int widening = isAlert ? 1 : 0;
+
+    const bool isHatched = legend.style == SpanStyle::Unknown || legend.style == SpanStyle::Gap;
+    QRgb hatchColour = m_theme.mark.rgb();
+    if (legend.style == SpanStyle::Unknown)
+        hatchColour = m_theme.tinted(m_theme.text, 0.32).rgb();
+
     sampleSpans(*layer.track, lane.scale, m_runs);
     for (const PixelRun& run : m_runs) {
         if (legend.style == SpanStyle::Named)
@@ -118,21 +131,20 @@ void TrackPainter::addLayer(const Lane& lane, const Layer& layer, bool sharesCol
         else if (sharesColumns)
             m_strip.addShare(run, colour);
         else if (isTick)
-            m_strip.fill(run.left - (legend.style == SpanStyle::Tick ? 0 : 1),
-                         run.right + (legend.style == SpanStyle::Tick ? 0 : 1), colour, shape);
+            m_strip.fill(run.left - widening, run.right + widening, colour, shape);
         else
             m_strip.add(run, colour, shape);
-        if (legend.style == SpanStyle::Unknown || legend.style == SpanStyle::Gap)
-            m_strip.hatch(run, legend.style == SpanStyle::Gap ? m_theme.mark.rgb()
-                                                              : m_theme.tinted(m_theme.text, 0.32).rgb());
-        if (legend.label && hasRoomForLabel(lane, run))
+
+        if (isHatched)
+            m_strip.hatch(run, hatchColour);
+        if (legend.label && run.span && hasRoomForLabel(lane, run))
             addLabel(lane, run, legend.label(*run.span));
     }
 }
 
 void TrackPainter::addNamedRun(const PixelRun& run, QRgb colour, QRgb background)
 {
-    // Names are told apart by hue, which needs more of the colour than the other inks do.
+    // Names are told apart by hue, which needs more of the colour than the other styles do.
     m_strip.add({run.left, run.right, std::max(run.coverage, 0.4F)}, colour, {});
     // Parts it from a neighbour of the same name.
     if (run.span && run.right - run.left > 4)
@@ -150,10 +162,13 @@ void TrackPainter::paintCalls(const Lane& lane)
         // Short calls far apart, as a handler's are, would otherwise hardly show.
         run.coverage = std::max(run.coverage, 0.8F);
         addNamedRun(run, colourOf(&names, run.value, [&](NameId name) { return names[name]; }), lane.background);
-        if (hasRoomForLabel(lane, run))
-            addLabel(lane, run,
-                     std::string(names[run.value].substr(0, 200))
-                         + (calls.calls()[run.span->detail].complete ? "" : " (incomplete)"));
+        if (run.span && hasRoomForLabel(lane, run)) {
+            const CallSpan span = CallSpan::from(*run.span);
+            std::string label(names[span.name].substr(0, longestName));
+            if (!calls.call(span.call).complete)
+                label += " (incomplete)";
+            addLabel(lane, run, std::move(label));
+        }
     }
 
     for (const Layer& layer : lane.row.layers)
@@ -169,8 +184,8 @@ void TrackPainter::paintCalls(const Lane& lane)
 
 bool TrackPainter::hasRoomForLabel(const Lane& lane, const PixelRun& run) const
 {
-    return run.span && run.right - run.left >= narrowestLabel * lane.canvas.ratio && lane.height >= m_scene.unit
-        && lane.canvas.labels.size() < mostLabels;
+    const bool isWideEnough = run.right - run.left >= narrowestLabel * lane.canvas.ratio;
+    return isWideEnough && lane.height >= m_scene.unit && lane.canvas.labels.size() < mostLabels;
 }
 
 void TrackPainter::addLabel(const Lane& lane, const PixelRun& run, std::string text)
@@ -193,32 +208,42 @@ void TrackPainter::addHighlights(const Lane& lane)
                      m_theme.highlight.rgb(), {});
 }
 
-void TrackPainter::finishStrip(const Lane& lane, std::size_t firstLabel)
+void TrackPainter::dimUnmarked(const Lane& lane, const SampleMarks& marks)
 {
-    Canvas& canvas = lane.canvas;
-    if (const auto& sampleMarks = m_scene.session.selection.sampleMarks()) {
-        const RowReference subject = m_scene.session.workspace.subjectOf(lane.reference);
-        const bool isOfCalls = m_scene.session.workspace.row(subject).calls != nullptr;
-        const auto tracks = sampleMarks->distribution.trace == subject.trace
-                              ? sampleMarks->tracksAt(isOfCalls ? subject.row : lane.reference.row, lane.depth)
-                              : std::array<const SpanTrack*, 2>{};
-        std::vector<PixelRun> lit;
-        for (const SpanTrack* track : tracks) {
-            if (track) {
-                sampleSpans(*track, lane.scale, m_runs);
-                lit.insert(lit.end(), m_runs.begin(), m_runs.end());
-            }
+    const Workspace& workspace = m_scene.session.workspace;
+    const RowReference subject = workspace.subjectOf(lane.reference);
+    const bool isOfCalls = workspace.row(subject).calls != nullptr;
+
+    bool hasMarks = false;
+    std::vector<PixelRun> lit;
+    if (marks.distribution.trace == subject.trace) {
+        const RowId row = isOfCalls ? subject.row : lane.reference.row;
+        for (const SpanTrack* track : marks.tracksAt(row, lane.depth)) {
+            if (!track)
+                continue;
+            hasMarks = true;
+            sampleSpans(*track, lane.scale, m_runs);
+            lit.insert(lit.end(), m_runs.begin(), m_runs.end());
         }
-        // The other rows are the context in which the lit ones are read.
-        if (tracks[0] || tracks[1] || (isOfCalls && sampleMarks->distribution.isOfCalls))
-            m_strip.dimExcept(lit, lane.background);
     }
 
+    // The other rows stay as they are, being the context in which the marked ones are read.
+    if (hasMarks || (isOfCalls && marks.distribution.isOfCalls))
+        m_strip.dimExcept(lit, lane.background);
+}
+
+/// Copies the strip to the canvas, and gives the labels from `firstLabel` on a colour that stands out from it.
+void TrackPainter::finishStrip(const Lane& lane, std::size_t firstLabel)
+{
+    if (const auto& marks = m_scene.session.selection.sampleMarks())
+        dimUnmarked(lane, *marks);
+
+    Canvas& canvas = lane.canvas;
     const int left = canvas.column(m_scene.labelWidth);
-    for (LabelCache::Label& label : std::span(canvas.labels).subspan(firstLabel))
-        label.colour =
-            Theme::textOn(m_strip.colourAt(std::min(canvas.column(label.box.left()) - left, lane.scale.width() - 1)))
-                .rgb();
+    for (LabelCache::Label& label : std::span(canvas.labels).subspan(firstLabel)) {
+        const int column = std::min(canvas.column(label.box.left()) - left, lane.scale.width() - 1);
+        label.colour = Theme::textOn(m_strip.colourAt(column)).rgb();
+    }
     m_strip.copyTo(canvas.image, left, canvas.row(lane.top + 1), canvas.row(lane.top + lane.height - 1));
 }
 
@@ -240,68 +265,106 @@ void TrackPainter::paintCounter(const Lane& lane)
         finishStrip(lane, firstLabel);
     }
 
-    const ValueRange axis = axisOf(*lane.row.counter);
-    const int top = canvas.row(lane.top + 2);
-    const int bottom = canvas.row(lane.top + lane.height - 2);
-    const int thickness = std::max(1, canvas.column(1));
-    const auto rowOf = [&](double value) {
-        const double height = axis.high > axis.low ? (value / 2 - axis.low / 2) / (axis.high / 2 - axis.low / 2) : 0;
-        return bottom - int(height * (bottom - top));
-    };
+    paintCurve(lane, traceCurve(lane));
+}
 
-    // Each column's line runs from `high` down to `low`, with the fill below it. Nothing is known past the trace's end.
-    const auto width = std::size_t(lane.scale.width());
-    const int end =
-        int(std::clamp(lane.scale.xOf(m_scene.session.workspace.traces()[lane.reference.trace].trace->range.end) + 1,
-                       0.0, double(width)));
-    std::vector<int> high(width, bottom + 1);
-    std::vector<int> low(width, bottom + 1);
-    sampleCounter(*lane.row.counter, lane.scale, m_steps);
-    // A value does not hold across a gap.
-    m_runs.clear();
+int TrackPainter::Curve::scanlineOf(double value) const
+{
+    if (axis.high <= axis.low)
+        return bottom;
+
+    // Halving first keeps the difference of two huge values finite.
+    const double height = (value / 2 - axis.low / 2) / (axis.high / 2 - axis.low / 2);
+    return bottom - int(height * (bottom - top));
+}
+
+/// Works out where the counter's line is in each column, and labels the steps that have room.
+TrackPainter::Curve TrackPainter::traceCurve(const Lane& lane)
+{
+    const Canvas& canvas = lane.canvas;
+    const int width = lane.scale.width();
+    const int thickness = std::max(1, canvas.column(1));
+
+    Curve curve{axisOf(*lane.row.counter), canvas.row(lane.top + 2), canvas.row(lane.top + lane.height - 2)};
+    const int noLine = curve.bottom + 1;
+    curve.high.assign(std::size_t(width), noLine);
+    curve.low.assign(std::size_t(width), noLine);
+
+    // Nothing is known past the trace's end, and a value does not hold across a gap.
+    const Nanos traceEnd = m_scene.session.workspace.traces()[lane.reference.trace].trace->range.end;
+    const int end = int(std::clamp(lane.scale.xOf(traceEnd) + 1, 0.0, double(width)));
+    std::vector<PixelRun>& gaps = m_runs;
+    gaps.clear();
     for (const Layer& layer : lane.row.layers) {
         if (layer.legend->style == SpanStyle::Gap)
-            sampleSpans(*layer.track, lane.scale, m_runs);
+            sampleSpans(*layer.track, lane.scale, gaps);
     }
+
+    sampleCounter(*lane.row.counter, lane.scale, m_steps);
     for (std::size_t index = 0; index < m_steps.size() && m_steps[index].x < end; ++index) {
         const CounterStep& step = m_steps[index];
         const int right = index + 1 < m_steps.size() ? std::min(end, m_steps[index + 1].x) : end;
-        const bool holdsValue = !std::isnan(step.last);
-        if (holdsValue) {
-            std::fill(high.begin() + step.x, high.begin() + right, rowOf(step.last));
-            std::fill(low.begin() + step.x, low.begin() + right, rowOf(step.last) + thickness);
+        if (!std::isnan(step.last)) {
+            const int scanline = curve.scanlineOf(step.last);
+            std::fill(curve.high.begin() + step.x, curve.high.begin() + right, scanline);
+            std::fill(curve.low.begin() + step.x, curve.low.begin() + right, scanline + thickness);
+
+            const auto gap = std::ranges::upper_bound(gaps, step.x, {}, &PixelRun::right);
+            const int labelEnd = gap == gaps.end() ? right : std::min(right, gap->left);
+            addValueLabel(lane, curve, step, labelEnd);
         }
         if (!step.values.empty()) {
-            high[std::size_t(step.x)] = rowOf(step.values.high);
-            low[std::size_t(step.x)] = rowOf(step.values.low) + thickness;
-        }
-        const auto gap = std::ranges::upper_bound(m_runs, step.x, {}, &PixelRun::right);
-        const int labelEnd = gap == m_runs.end() ? right : std::min(right, gap->left);
-        if (const Span any; holdsValue && hasRoomForLabel(lane, {step.x, labelEnd, 1, 0, &any})) {
-            addLabel(lane, {step.x, labelEnd}, formatValue(step.last, lane.row.unit));
-            LabelCache::Label& label = canvas.labels.back();
-            label.colour = m_theme.text.rgb();
-            label.mayBeElided = false;
-            label.box.translate(0, rowOf(step.last) < (top + bottom) / 2 ? lane.height - m_scene.unit + 1 : -1);
+            curve.high[std::size_t(step.x)] = curve.scanlineOf(step.values.high);
+            curve.low[std::size_t(step.x)] = curve.scanlineOf(step.values.low) + thickness;
         }
     }
 
-    for (const PixelRun& gap : m_runs)
-        std::fill(high.begin() + gap.left, high.begin() + gap.right, bottom + 1);
+    for (const PixelRun& gap : gaps)
+        std::fill(curve.high.begin() + gap.left, curve.high.begin() + gap.right, noLine);
+    return curve;
+}
 
-    m_strip.clear(int(width), m_theme.ink(SpanStyle::Named, 0.8F).rgb());
+void TrackPainter::addValueLabel(const Lane& lane, const Curve& curve, const CounterStep& step, int right)
+{
+    const PixelRun room{step.x, right};
+    if (!hasRoomForLabel(lane, room))
+        return;
+
+    addLabel(lane, room, formatValue(step.last, lane.row.unit));
+    LabelCache::Label& label = lane.canvas.labels.back();
+    label.colour = m_theme.text.rgb();
+    label.mayBeElided = false;
+
+    // The label goes in the half of the row that the line is not in.
+    const bool isLineHigh = curve.scanlineOf(step.last) < (curve.top + curve.bottom) / 2;
+    label.box.translate(0, isLineHigh ? lane.height - m_scene.unit + 1 : -1);
+}
+
+void TrackPainter::paintCurve(const Lane& lane, const Curve& curve)
+{
+    // The strip is only used to find each column's colour, which is red under a highlight.
+    m_strip.clear(lane.scale.width(), m_theme.ink(SpanStyle::Named, 0.8F).rgb());
     addHighlights(lane);
+
+    constexpr unsigned highlightedFill = 190;
+    constexpr unsigned plainFill = 56;
+    const auto width = std::size_t(lane.scale.width());
+    const QRgb highlight = m_theme.highlight.rgb();
     std::vector<QRgb> line(width);
     std::vector<QRgb> fill(width);
     for (std::size_t x = 0; x < width; ++x) {
         line[x] = m_strip.colourAt(int(x));
-        fill[x] = blend(lane.background, line[x], line[x] == m_theme.highlight.rgb() ? 190 : 56);
+        fill[x] = blend(lane.background, line[x], line[x] == highlight ? highlightedFill : plainFill);
     }
 
-    for (int y = std::max(0, top); y <= std::min(bottom, canvas.image.height() - 1); ++y) {
+    Canvas& canvas = lane.canvas;
+    const int lastScanline = std::min(curve.bottom, canvas.image.height() - 1);
+    for (int y = std::max(0, curve.top); y <= lastScanline; ++y) {
         QRgb* pixels = reinterpret_cast<QRgb*>(canvas.image.scanLine(y)) + canvas.column(m_scene.labelWidth);
-        for (std::size_t x = 0; x < width; ++x)
-            pixels[x] = y < high[x] ? pixels[x] : y < low[x] ? line[x] : fill[x];
+        for (std::size_t x = 0; x < width; ++x) {
+            const QRgb colour = y < curve.low[x] ? line[x] : fill[x];
+            pixels[x] = y < curve.high[x] ? pixels[x] : colour;
+        }
     }
 }
 

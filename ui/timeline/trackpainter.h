@@ -28,7 +28,7 @@ struct Canvas {
 
     int column(double x) const { return int(std::lround(x * ratio)); }
     int row(double y) const { return int(std::lround((y - top) * ratio)); }
-    /// In the widget's coordinates.
+    /// The area is in the widget's coordinates.
     void fill(const QRect& area, QRgb colour);
 };
 
@@ -61,14 +61,31 @@ private:
         std::uint32_t depth = 0;
     };
 
+    /// A counter's line, in the image's scanlines.
+    struct Curve {
+        ValueRange axis;
+        int top = 0;
+        int bottom = 0;
+
+        /// In each column the line runs from `high` down to `low`, and the fill is below it.
+        std::vector<int> high;
+        std::vector<int> low;
+
+        int scanlineOf(double value) const;
+    };
+
     void paintLayers(const Lane& lane);
     void paintCalls(const Lane& lane);
     void paintCounter(const Lane& lane);
+    Curve traceCurve(const Lane& lane);
+    void addValueLabel(const Lane& lane, const Curve& curve, const CounterStep& step, int right);
+    void paintCurve(const Lane& lane, const Curve& curve);
     void addLayer(const Lane& lane, const Layer& layer, bool sharesColumns);
     void addNamedRun(const PixelRun& run, QRgb colour, QRgb background);
     void addLabel(const Lane& lane, const PixelRun& run, std::string text);
     bool hasRoomForLabel(const Lane& lane, const PixelRun& run) const;
     void addHighlights(const Lane& lane);
+    void dimUnmarked(const Lane& lane, const SampleMarks& marks);
     void finishStrip(const Lane& lane, std::size_t firstLabel);
 
     template <typename NameOf>
@@ -79,7 +96,8 @@ private:
     Strip m_strip;
     std::vector<PixelRun> m_runs;
     std::vector<CounterStep> m_steps;
-    /// By legend or name table, and then by value; 0 until it is needed.
+
+    /// The colour of each value of a legend or a name table. An entry is 0 until it is first needed.
     std::unordered_map<const void*, std::vector<QRgb>> m_colours;
     const void* m_lastOwner = nullptr;
     std::vector<QRgb>* m_lastColours = nullptr;

@@ -20,18 +20,18 @@ public:
         std::function<void()> accept;
     };
 
-    /// For a job whose result has no place of its own: a notice of "`what`: the cause".
+    /// Shows a failure as the notice "`what`: the cause", for a job whose result has no place of its own.
     Job::Failure noticeOfFailure(const QString& what)
     {
         return [this, what](const QString& cause) { emit notice(what + ": " + cause); };
     }
 
 signals:
-    /// Stays until it is dismissed.
+    /// A notice stays until it is dismissed.
     void notice(const QString& text, const tickscope::Messages::Offer& offer = {});
     /// A line for the status bar.
     void status(const QString& text);
-    /// Long work, for which to show progress and Cancel.
+    /// Long work has begun, for which the window shows progress and Cancel.
     void workBegan(const QString& text, tickscope::Job* job);
 };
 

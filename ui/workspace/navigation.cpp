@@ -17,23 +17,38 @@ namespace tickscope {
 
 namespace {
 
-/// The neighbour of `current`, or else the nearest from the selection or the view's edge on. It wraps around.
+struct Step {
+    /// Where to look from, if none of the things is selected.
+    Nanos from;
+    bool isForward;
+};
+
+/// A step starts at the selection if that is in view, or else at the view's edge.
+Step stepFromHere(const Session& session, bool isForward)
+{
+    const TimeRange view = session.viewport.range();
+    std::optional<Nanos> selected;
+    if (const auto& item = session.selection.item())
+        selected = session.workspace.rangeOf(*item).begin;
+    else if (const auto& event = session.selection.currentEvent())
+        selected = event->time;
+
+    if (selected && view.contains(*selected))
+        return {*selected, isForward};
+    return {isForward ? view.begin : view.end + 1, isForward};
+}
+
+/// The neighbour of `current`, or else the nearest thing in the step's direction. It wraps around.
 template <typename Things, typename TimeOf>
-std::size_t nextPlace(const Session& session, const Things& things, TimeOf timeOf, std::optional<std::size_t> current,
-                      bool isForward)
+std::size_t nextPlace(const Things& things, TimeOf timeOf, std::optional<std::size_t> current, Step step)
 {
     const std::size_t count = things.size();
+    const auto before = [count](std::size_t place) { return (place + count - 1) % count; };
     if (current)
-        return (*current + (isForward ? 1 : count - 1)) % count;
-    const SelectionModel& selection = session.selection;
-    const TimeRange view = session.viewport.range();
-    Nanos from = selection.item()         ? session.workspace.rangeOf(*selection.item()).begin
-               : selection.currentEvent() ? selection.currentEvent()->time
-                                          : view.begin - 1;
-    if (!view.contains(from))
-        from = isForward ? view.begin : view.end + 1;
-    const auto later = std::size_t(std::ranges::lower_bound(things, from, {}, timeOf) - things.begin());
-    return (later + (isForward ? 0 : count - 1)) % count;
+        return step.isForward ? (*current + 1) % count : before(*current);
+
+    const auto later = std::size_t(std::ranges::lower_bound(things, step.from, {}, timeOf) - things.begin());
+    return step.isForward ? later % count : before(later);
 }
 
 /// Among things in time order, the one at that time that `isIt`.
@@ -45,6 +60,42 @@ std::optional<std::size_t> placeAt(const Things& things, TimeOf timeOf, Nanos ti
             return place;
     }
 
+    return std::nullopt;
+}
+
+/// Which of the search's hits is selected. A search finds either items or events.
+std::optional<std::size_t> placeAmongHits(const Session& session, const SearchResult& result)
+{
+    const auto& hits = result.hits;
+    if (result.items.empty()) {
+        const auto& event = session.selection.currentEvent();
+        if (!event)
+            return std::nullopt;
+        return placeAt(hits, &EventReference::time, event->time,
+                       [&](std::size_t place) { return hits[place] == event; });
+    }
+
+    const auto& item = session.selection.item();
+    if (!item)
+        return std::nullopt;
+    const auto isSelected = [&](std::size_t place) { return Item{hits[place].trace, result.items[place]} == item; };
+    return placeAt(hits, &EventReference::time, session.workspace.rangeOf(*item).begin, isSelected);
+}
+
+/// Which step of the wake chain is selected. A late wakeup begins before the chain's first wait, and stands for it.
+std::optional<std::size_t> currentChainStep(const SelectionModel& selection)
+{
+    if (const auto place = selection.placeInChain())
+        return place;
+
+    const auto& item = selection.item();
+    const auto& steps = selection.chain().steps;
+    if (!item || steps.empty())
+        return std::nullopt;
+
+    const Location& first = steps.front();
+    if (item->location.row == first.row && item->location.range.end == first.range.end)
+        return 0;
     return std::nullopt;
 }
 
@@ -66,13 +117,15 @@ void stepThroughHighlights(Session& session, bool isForward)
 
     const auto timeOf = [&](const Item& item) { return session.workspace.rangeOf(item).begin; };
     const auto& item = session.selection.item();
-    const auto current =
-        item ? placeAt(items, timeOf, timeOf(*item), [&](std::size_t place) { return items[place] == item; })
-             : std::nullopt;
-    std::size_t place = nextPlace(session, items, timeOf, current, isForward);
+    std::optional<std::size_t> current;
+    if (item)
+        current = placeAt(items, timeOf, timeOf(*item), [&](std::size_t place) { return items[place] == item; });
+
+    const Step step = stepFromHere(session, isForward);
+    std::size_t place = nextPlace(items, timeOf, current, step);
     // One irq can begin and end alike on two CPUs, which makes them the same item.
     for (std::size_t skipped = 1; skipped < items.size() && items[place] == item; ++skipped)
-        place = nextPlace(session, items, timeOf, place, isForward);
+        place = nextPlace(items, timeOf, place, step);
     session.goTo(items[place]);
     announce(session, "Highlight", place, items.size());
 }
@@ -89,7 +142,8 @@ void stepThroughSpotlight(Session& session, bool isForward)
     const auto timeOf = [&](const Distribution::Sample& sample) {
         return session.workspace.rangeOf({lit.trace, sample.location}).begin;
     };
-    goToSample(session, nextPlace(session, lit.samples, timeOf, session.selection.placeInSpotlight(), isForward));
+    const auto current = session.selection.placeInSampleMarks();
+    goToSample(session, nextPlace(lit.samples, timeOf, current, stepFromHere(session, isForward)));
 }
 
 void goToSample(Session& session, std::size_t place)
@@ -106,21 +160,12 @@ void stepThroughSearchHits(Session& session, bool isForward)
     if (!result || result->hits.empty())
         return;
     const auto& hits = result->hits;
-    const auto itemAt = [&](std::size_t place) { return Item{hits[place].trace, result->items[place]}; };
-    const auto& item = session.selection.item();
-    const auto& event = session.selection.currentEvent();
-    std::optional<std::size_t> current;
-    if (result->items.empty() && event)
-        current =
-            placeAt(hits, &EventReference::time, event->time, [&](std::size_t place) { return hits[place] == event; });
-    else if (!result->items.empty() && item)
-        current = placeAt(hits, &EventReference::time, session.workspace.rangeOf(*item).begin,
-                          [&](std::size_t place) { return itemAt(place) == item; });
-    const std::size_t place = nextPlace(session, hits, &EventReference::time, current, isForward);
+    const auto current = placeAmongHits(session, *result);
+    const std::size_t place = nextPlace(hits, &EventReference::time, current, stepFromHere(session, isForward));
     if (result->items.empty())
         session.goTo(hits[place]);
     else
-        session.goTo(itemAt(place));
+        session.goTo(Item{hits[place].trace, result->items[place]});
     announce(session, "Match", place, hits.size());
 }
 
@@ -132,11 +177,15 @@ void stepAlongRow(Session& session, bool isForward)
     }
 
     const RowReference row = session.selection.rows().back();
-    const auto& item = session.selection.item();
     const TimeRange view = session.viewport.range().shifted(-session.workspace.traces()[row.trace].offset);
-    const Nanos from = item ? item->location.range.begin : isForward ? view.begin - 1 : view.end + 1;
-    if (const auto next = pickBeside(session.workspace.row(row), row.row, item ? item->location.depth.value_or(0) : 0,
-                                     from, isForward))
+    RowLevel level{session.workspace.row(row), row.row};
+    Nanos from = isForward ? view.begin - 1 : view.end + 1;
+    if (const auto& item = session.selection.item()) {
+        level.depth = item->location.depth.value_or(0);
+        from = item->location.range.begin;
+    }
+
+    if (const auto next = pickBeside(level, from, isForward))
         session.goTo(Item{row.trace, *next});
     else
         emit session.messages.status("There is no more on this row");
@@ -145,16 +194,17 @@ void stepAlongRow(Session& session, bool isForward)
 void stepAlongChain(Session& session, bool isBack)
 {
     const Chain& chain = session.selection.chain();
-    auto current = session.selection.placeInChain();
-    // A late wakeup begins before the chain's first wait, and stands for it.
-    if (const auto& item = session.selection.item(); !current && item && !chain.steps.empty()
-                                                     && item->location.row == chain.steps.front().row
-                                                     && item->location.range.end == chain.steps.front().range.end)
-        current = 0;
-    const std::size_t place = !current ? 0 : isBack ? *current + 1 : *current - 1;
+    if (chain.steps.empty()) {
+        emit session.messages.status("First select a thread's wait or run");
+        return;
+    }
+
+    // Forward from the first step, the place wraps around to one that the chain does not have.
+    std::size_t place = 0;
+    if (const auto current = currentChainStep(session.selection))
+        place = isBack ? *current + 1 : *current - 1;
     if (place >= chain.steps.size()) {
-        emit session.messages.status(chain.steps.empty() ? "First select a thread's wait or run"
-                                                         : "The wake chain ends here");
+        emit session.messages.status("The wake chain ends here");
         return;
     }
 
@@ -170,15 +220,17 @@ void selectByPath(Session& session, std::string_view path)
     for (std::size_t trace = 0; trace < traces.size(); ++trace) {
         const std::vector<Row>& rows = traces[trace].trace->rows;
         for (RowId row = 0; row < rows.size(); ++row) {
-            if (printable(rowPath(rows[row])) != path)
+            if (printable(rows[row].path()) != path)
                 continue;
             // Several traces can have a row of that name, so the one with the item goes first.
-            if (const auto item = range ? findItem(rows[row], row, traces[trace].ownRange(range)) : std::nullopt) {
+            const auto item = range ? findItem(rows[row], row, traces[trace].ownRange(range)) : std::nullopt;
+            if (item) {
                 session.selection.setItem(Item{trace, *item});
                 emit session.selection.revealRequested({trace, row}, item->depth.value_or(0));
                 return;
             }
-            named = named.value_or(RowReference{trace, row});
+            if (!named)
+                named = RowReference{trace, row};
         }
     }
 
@@ -192,9 +244,9 @@ void selectByPath(Session& session, std::string_view path)
 void goToWorstWait(Session& session, RowReference row)
 {
     auto* job = new Job(session.messages.noticeOfFailure("The worst wait was not found"), &session);
-    const TracePointer trace = session.workspace.traces()[row.trace].trace;
-    const auto work = [trace, row, range = session.workspace.traces()[row.trace].ownRange(session.selection.range())](
-                          Progress& progress) {
+    const PlacedTrace& placed = session.workspace.traces()[row.trace];
+    const TimeRange range = placed.ownRange(session.selection.range());
+    const auto work = [trace = placed.trace, row, range](Progress& progress) {
         return findWorstWait({*trace, range, {}, progress}, row.row);
     };
     job->start(work, [&session, row](const std::optional<Location>& wait) {
@@ -214,9 +266,9 @@ std::optional<TimeRange> selectedTime(const Session& session)
         return selection.range();
     if (selection.item())
         return session.workspace.rangeOf(*selection.item());
-    return selection.currentEvent()
-             ? std::optional(TimeRange{selection.currentEvent()->time, selection.currentEvent()->time})
-             : std::nullopt;
+    if (const auto& event = selection.currentEvent())
+        return TimeRange{event->time, event->time};
+    return std::nullopt;
 }
 
 } // namespace tickscope

@@ -11,16 +11,16 @@ void stepThroughHighlights(Session& session, bool isForward);
 void stepThroughSpotlight(Session& session, bool isForward);
 void stepThroughSearchHits(Session& session, bool isForward);
 void stepAlongRow(Session& session, bool isForward);
-/// Back is towards the waker.
+/// Steps along the wake chain. Back is towards the waker.
 void stepAlongChain(Session& session, bool isBack);
 
-/// One of the sampleMarks's samples.
+/// Goes to the marked sample at that place, which must exist.
 void goToSample(Session& session, std::size_t place);
 void goToWorstWait(Session& session, RowReference row);
-/// Selects the row with that rowPath() and, if the selected range is that of something on it, that too. Throws
+/// Selects the row with that Row::path() and, if the selected range is that of something on it, that too. Throws
 /// UsageError if there is no such row.
 void selectByPath(Session& session, std::string_view path);
-/// The range, or else the item or the event.
+/// The selected range, or else the time of the selected item or event.
 std::optional<TimeRange> selectedTime(const Session& session);
 
 } // namespace tickscope

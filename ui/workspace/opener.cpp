@@ -1,9 +1,9 @@
 #include "workspace/opener.h"
 
 #include "catalog/loader.h"
+#include "catalog/tables.h"
 #include "common/filedialogs.h"
 #include "common/strings.h"
-#include "formats/format.h"
 #include "workspace/settings.h"
 #include "workspace/viewfile.h"
 
@@ -16,6 +16,9 @@
 namespace tickscope {
 
 namespace {
+
+/// How often the open files are checked for changes.
+constexpr int watchMilliseconds = 1500;
 
 void addLoadOptions(Options& options, const Options& more)
 {
@@ -45,11 +48,13 @@ bool takes(const View::Source& source, const OptionSpec& option)
     return format && std::ranges::count(format->options, &option) > 0;
 }
 
-/// Has the sources loaded again whose format takes that option, or all of them. A pipe cannot be.
+/// Marks for loading again the sources whose format takes the option, or all if it is null. A pipe cannot be read
+/// twice, so it stays loaded.
 void unload(std::vector<View::Source>& sources, const OptionSpec* option = nullptr)
 {
     for (View::Source& source : sources) {
-        if (source.loaded && source.loaded->isReloadable && (!option || takes(source, *option)))
+        const bool isAffected = !option || takes(source, *option);
+        if (isAffected && source.loaded && source.loaded->isReloadable)
             source.loaded = nullptr;
     }
 }
@@ -60,11 +65,12 @@ bool isForBaselineToo(const View& view, const OptionSpec& option)
     const auto isOnBothSides = [&](const View::Source& source) {
         return takes(source, option) && std::ranges::count(view.sources, source.loaded, &View::Source::loaded) > 0;
     };
-    return view.baseline
-        && (option.type != OptionType::File || std::ranges::any_of(view.baseline->sources, isOnBothSides));
+    if (!view.baseline)
+        return false;
+    return option.type != OptionType::File || std::ranges::any_of(view.baseline->sources, isOnBothSides);
 }
 
-/// Has all that the option's value in the view bears on loaded again.
+/// Marks for loading again every source that the option bears on, the baseline's included.
 void unloadFor(View& view, const OptionSpec& option)
 {
     if (view.baseline && isForBaselineToo(view, option)) {
@@ -101,7 +107,7 @@ void loadSources(std::vector<View::Source>& sources, const Options& options, Pro
     }
 }
 
-/// The traces open all the same if it fails.
+/// A baseline that fails to load is dropped, so that the traces open all the same.
 void loadBaseline(View& view, Progress& progress)
 {
     if (!view.baseline)
@@ -121,6 +127,23 @@ void loadBaseline(View& view, Progress& progress)
         view.baseline.reset();
         view.baselineFailure = error.what();
     }
+}
+
+/// Adds what the user opened to the recent files, and starts the file dialogs beside it.
+void rememberFiles(const View& loaded, const std::string& viewPath)
+{
+    std::vector<std::string> paths;
+    if (viewPath.empty())
+        std::ranges::transform(loaded.sources, std::back_inserter(paths), &View::Source::path);
+    else
+        paths.push_back(viewPath);
+
+    for (const std::string& path : paths) {
+        if (isFile(path))
+            Settings().addRecentFile(shownPath(path));
+    }
+    if (isFile(paths.front()))
+        startDialogsBeside(shownPath(paths.front()));
 }
 
 std::vector<View::Source> sourcesAt(const QStringList& paths)
@@ -143,7 +166,7 @@ Opener::Opener(Session& session)
         if (!m_session.workspace.isEmpty() && std::ranges::count(loadOptions(), option) > 0)
             reloadFor(*option);
     });
-    m_watch.setInterval(1500);
+    m_watch.setInterval(watchMilliseconds);
     connect(&m_watch, &QTimer::timeout, this, &Opener::noticeChangedFiles);
 }
 
@@ -163,7 +186,8 @@ void Opener::reloadFor(const OptionSpec& option)
         return;
     }
 
-    view.zoom = view.selection = std::nullopt;
+    view.zoom.reset();
+    view.selection.reset();
     unloadFor(view, option);
     // At another rate, the baseline's range would be other calls. It is dropped as the selection is.
     if (view.baseline && option.type == OptionType::Hertz)
@@ -196,25 +220,34 @@ Opener::Files Opener::classify(const std::vector<View::Source>& sources)
 
 void Opener::open(const std::vector<View::Source>& sources, const Options& overrides, Mode mode)
 {
-    m_job.start([sources](Progress&) { return classify(sources); },
-                [this, sources, overrides, mode](Files files) {
-                    const bool isEmpty = m_session.workspace.isEmpty();
-                    const auto proceed = [this, overrides](const Files& chosen, Mode how) {
-                        if (how == Mode::Add)
-                            add(chosen);
-                        else
-                            emit consentToReplaceWanted([=, this] { replaceWith(chosen, overrides); });
-                    };
+    const auto work = [sources](Progress&) { return classify(sources); };
+    m_job.start(work, [this, sources, overrides, mode](Files files) {
+        // Loading a companion as a trace fails with a message that says what it belongs to.
+        const bool areAllCompanions = !files.view && files.traces.empty();
+        if (areAllCompanions && m_session.workspace.isEmpty())
+            files.traces = sources;
+        chooseMode(files, overrides, mode);
+    });
+}
 
-                    if (!files.view && files.traces.empty() && isEmpty)
-                        files.traces = sources; // Loading a companion as a trace says what it belongs to.
-                    if (files.view || isEmpty)
-                        proceed(files, Mode::Replace);
-                    else if (files.traces.empty() || mode != Mode::Ask)
-                        proceed(files, files.traces.empty() ? Mode::Add : mode);
-                    else
-                        emit modeWanted([=](Mode how) { proceed(files, how); });
-                });
+void Opener::chooseMode(const Files& files, const Options& overrides, Mode mode)
+{
+    if (files.view || m_session.workspace.isEmpty())
+        openAs(files, overrides, Mode::Replace);
+    else if (files.traces.empty())
+        openAs(files, overrides, Mode::Add);
+    else if (mode == Mode::Ask)
+        emit modeWanted([=, this](Mode answer) { openAs(files, overrides, answer); });
+    else
+        openAs(files, overrides, mode);
+}
+
+void Opener::openAs(const Files& files, const Options& overrides, Mode mode)
+{
+    if (mode == Mode::Add)
+        add(files);
+    else
+        emit consentToReplaceWanted([=, this] { replaceWith(files, overrides); });
 }
 
 void Opener::replaceWith(const Files& files, const Options& overrides)
@@ -227,13 +260,7 @@ void Opener::replaceWith(const Files& files, const Options& overrides)
             view.baseline->options.set(*option, overrides.text(*option));
     }
     load(std::move(view), [this, viewPath = files.viewPath](const View& loaded) {
-        for (const View::Source& source : viewPath.empty() ? loaded.sources : std::vector<View::Source>{{viewPath}}) {
-            if (isFile(source.path))
-                Settings().addRecentFile(shownPath(source.path));
-        }
-
-        if (const std::string& first = viewPath.empty() ? loaded.sources.front().path : viewPath; isFile(first))
-            startDialogsBeside(shownPath(first));
+        rememberFiles(loaded, viewPath);
         show(loaded);
         m_session.workspace.markBookmarksSaved();
         if (loaded.baseline)
@@ -247,7 +274,10 @@ void Opener::replaceWith(const Files& files, const Options& overrides)
 void Opener::noticeChangedSince(const std::vector<View::Source>& sources, const QString& consequence)
 {
     for (const View::Source& source : sources) {
-        if (source.events && (source.events != source.loaded->events.size() || source.range != source.loaded->range))
+        if (!source.events)
+            continue;
+        const Trace& trace = *source.loaded;
+        if (source.events != trace.events.size() || source.range != trace.range)
             emit m_session.messages.notice(shownPath(source.path) + " has changed since the view was saved, so "
                                            + consequence + '.');
     }
@@ -331,7 +361,7 @@ void Opener::compareWith(const Files& files)
     load(std::move(view), [this](const View& loaded) {
         TraceScope baseline{tracesOf(loaded.sources), loaded.selection};
         // Every trace has the table of problems.
-        if (comparableAnalyses(baseline, {m_session.workspace.traces()}).size() <= 1)
+        if (comparableAnalyses(analyses(), baseline, {m_session.workspace.traces()}).size() <= 1)
             emit failed("The two have no table in common, so there is nothing to compare.");
         else
             m_session.workspace.setBaseline(std::move(baseline), loaded.options);
@@ -387,9 +417,10 @@ void Opener::offerToAlign()
     const auto align = [this, isApart] {
         Workspace& workspace = m_session.workspace;
         for (std::size_t trace = 1; trace < workspace.traces().size(); ++trace) {
-            if (isApart(workspace.traces()[trace]))
-                workspace.setOffset(trace, workspace.traces().front().range().begin
-                                               - workspace.traces()[trace].trace->range.begin);
+            const PlacedTrace& placed = workspace.traces()[trace];
+            const Nanos firstStart = workspace.traces().front().range().begin;
+            if (isApart(placed))
+                workspace.setOffset(trace, firstStart - placed.trace->range.begin);
         }
 
         m_session.viewport.jumpTo(workspace.range());

@@ -24,8 +24,8 @@ public:
 
     explicit Opener(Session& session);
 
-    /// Traces, their companion files, or one view file. Ask is Replace if nothing is open, and Add for companions
-    /// alone.
+    /// Opens traces, their companion files, or one view file. The mode is Replace whenever nothing is open, and Add
+    /// for companions alone.
     void open(const QStringList& paths, Mode mode);
     /// `overrides` replace the options of a view file, and of the settings.
     void open(const std::vector<View::Source>& sources, const Options& overrides, Mode mode);
@@ -35,7 +35,8 @@ public:
     void openBaseline(const QStringList& paths);
 
 signals:
-    /// For Mode::Ask, and before unsaved bookmarks are dropped. The receiver calls back if the user agrees.
+    /// The first is sent for Mode::Ask, and the second before unsaved bookmarks could be dropped. The receiver calls
+    /// back if the user agrees.
     void modeWanted(const std::function<void(tickscope::Opener::Mode)>& answer);
     void consentToReplaceWanted(const std::function<void()>& proceed);
     void opened();
@@ -51,6 +52,8 @@ private:
     };
 
     static Files classify(const std::vector<View::Source>& sources);
+    void chooseMode(const Files& files, const Options& overrides, Mode mode);
+    void openAs(const Files& files, const Options& overrides, Mode mode);
     void replaceWith(const Files& files, const Options& overrides);
     void add(const Files& files);
     void compareWith(const Files& files);
@@ -64,7 +67,7 @@ private:
     void noticeChangedFiles();
 
     Session& m_session;
-    /// Those of what is open.
+    /// The options that the open traces were loaded with.
     Options m_loadedWith;
     Job m_job;
     QTimer m_watch;

@@ -69,14 +69,13 @@ void SelectionModel::clear()
     setRange(std::nullopt);
 }
 
-std::optional<std::size_t> SelectionModel::placeInSpotlight() const
+std::optional<std::size_t> SelectionModel::placeInSampleMarks() const
 {
     if (!m_item || !m_sampleMarks || m_sampleMarks->distribution.trace != m_item->trace)
         return std::nullopt;
     const auto& samples = m_sampleMarks->distribution.samples;
-    for (const auto& sample :
-         std::ranges::equal_range(samples, m_item->location.range.begin, {},
-                                  [](const Distribution::Sample& other) { return other.location.range.begin; })) {
+    const auto beginOf = [](const Distribution::Sample& sample) { return sample.location.range.begin; };
+    for (const auto& sample : std::ranges::equal_range(samples, m_item->location.range.begin, {}, beginOf)) {
         if (sample.location == m_item->location)
             return std::size_t(&sample - samples.data());
     }
@@ -89,7 +88,9 @@ std::optional<std::size_t> SelectionModel::placeInChain() const
     if (!m_item || m_item->trace != m_chain.trace)
         return std::nullopt;
     const auto step = std::ranges::find(m_chain.steps, m_item->location);
-    return step == m_chain.steps.end() ? std::nullopt : std::optional(std::size_t(step - m_chain.steps.begin()));
+    if (step == m_chain.steps.end())
+        return std::nullopt;
+    return std::size_t(step - m_chain.steps.begin());
 }
 
 } // namespace tickscope

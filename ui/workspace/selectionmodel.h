@@ -36,7 +36,7 @@ class SelectionModel : public QObject {
     Q_OBJECT
 
 public:
-    /// On the shared axis; unset for the whole trace.
+    /// The range is on the shared axis. It is unset when the whole trace is meant.
     const std::optional<TimeRange>& range() const { return m_range; }
     const std::optional<Item>& item() const { return m_item; }
     const std::vector<RowReference>& rows() const { return m_rows; }
@@ -60,8 +60,10 @@ public:
     void setHover(std::optional<Nanos> time);
     void clear();
 
-    /// The item's place among the sampleMarks's samples, and in the chain.
-    std::optional<std::size_t> placeInSpotlight() const;
+    /// Which of the marked samples the selected item is, if it is one.
+    std::optional<std::size_t> placeInSampleMarks() const;
+
+    /// Which step of the wake chain the selected item is, if it is one.
     std::optional<std::size_t> placeInChain() const;
 
 signals:

@@ -16,12 +16,31 @@
 
 namespace tickscope {
 
+namespace {
+
+/// Every file that the open traces and the baseline were read from.
+std::vector<std::string> inputFilesOf(const Workspace& workspace)
+{
+    std::vector<std::string> inputs;
+    const auto add = [&](const std::vector<PlacedTrace>& traces, const Options& options) {
+        for (const PlacedTrace& placed : traces)
+            std::ranges::copy(inputFiles(*placed.trace, options), std::back_inserter(inputs));
+    };
+
+    add(workspace.traces(), workspace.options());
+    if (const auto& baseline = workspace.baseline())
+        add(baseline->traces, workspace.baselineOptions());
+    return inputs;
+}
+
+} // namespace
+
 Session::Session()
     : m_callJob([this](const QString& cause) {
         selection.setCall(std::nullopt);
         emit messages.notice("The call's scenario was not found: " + cause);
     })
-    , m_spotlightJob([this](const QString& cause) {
+    , m_sampleMarksJob([this](const QString& cause) {
         selection.setSampleMarks(nullptr);
         emit messages.notice("The scenario's occurrences are not lit: " + cause);
     })
@@ -44,12 +63,12 @@ Session::Session()
     });
     connect(&selection, &SelectionModel::rangeChanged, this, [this] {
         if (selection.call())
-            lightChosenCall();
+            markChosenCall();
     });
     connect(&selection, &SelectionModel::itemChanged, this, &Session::findChosenCall);
     connect(&selection, &SelectionModel::callChanged, this, [this] {
-        if (!m_keepsSpotlight)
-            lightChosenCall();
+        if (!m_keepsSampleMarks)
+            markChosenCall();
     });
 }
 
@@ -89,29 +108,32 @@ void Session::findChosenCall()
 
     m_callJob.start(work, [this, subject, location](const std::optional<ScenarioSet::Found>& found) {
         // Stepping through a function's calls or a histogram's bar must not replace them.
-        const QScopedValueRollback keeping(m_keepsSpotlight, selection.placeInSpotlight().has_value());
-        selection.setCall(found ? std::optional(CallChoice{subject.trace, found->position, location}) : std::nullopt);
+        const QScopedValueRollback keeping(m_keepsSampleMarks, selection.placeInSampleMarks().has_value());
+        if (found)
+            selection.setCall(CallChoice{subject.trace, found->position, location});
+        else
+            selection.setCall(std::nullopt);
     });
 }
 
-void Session::lightChosenCall()
+void Session::markChosenCall()
 {
     const auto& call = selection.call();
     if (!call) {
-        m_spotlightJob.cancel();
+        m_sampleMarksJob.cancel();
         selection.setSampleMarks(nullptr);
         return;
     }
 
     const auto work = [placed = workspace.traces()[call->trace], range = selection.range(),
                        options = workspace.options(), call = *call](Progress& progress) {
-        Distribution durations = findScenarios({*placed.trace, placed.ownRange(range), options, progress})
-                                     ->durationsOf(call.position, progress);
+        const auto scenarios = findScenarios({*placed.trace, placed.ownRange(range), options, progress});
+        Distribution durations = scenarios->durationsOf(call.position, progress);
         durations.trace = call.trace;
         return durations.samples.empty() ? nullptr : std::make_shared<const SampleMarks>(std::move(durations));
     };
 
-    m_spotlightJob.start(work, [this](std::shared_ptr<const SampleMarks> sampleMarks) {
+    m_sampleMarksJob.start(work, [this](std::shared_ptr<const SampleMarks> sampleMarks) {
         selection.setSampleMarks(std::move(sampleMarks));
     });
 }
@@ -119,13 +141,7 @@ void Session::lightChosenCall()
 void Session::save(const QString& path, const std::function<void(Output&, const Progress&)>& write,
                    const std::function<void()>& saved)
 {
-    std::vector<std::string> inputs;
-    for (const PlacedTrace& placed : workspace.traces())
-        std::ranges::copy(inputFiles(*placed.trace, workspace.options()), std::back_inserter(inputs));
-    for (const PlacedTrace& placed : workspace.baseline().value_or(TraceScope{}).traces)
-        std::ranges::copy(inputFiles(*placed.trace, workspace.baselineOptions()), std::back_inserter(inputs));
-
-    const auto work = [inputs, target = nativePath(path), write](Progress& progress) {
+    const auto work = [inputs = inputFilesOf(workspace), target = nativePath(path), write](Progress& progress) {
         for (const std::string& input : inputs)
             refuseToOverwrite(input, target);
         FileOutput output(target);
@@ -157,12 +173,10 @@ void Session::save(const QString& path, const std::function<void(Output&, const 
 
 void Session::save(const QString& path, const QByteArray& bytes, const std::function<void()>& saved)
 {
-    save(
-        path,
-        [bytes](Output& output, const Progress&) {
-            output.write({bytes.data(), std::size_t(bytes.size())});
-        },
-        saved);
+    const auto write = [bytes](Output& output, const Progress&) {
+        output.write({bytes.data(), std::size_t(bytes.size())});
+    };
+    save(path, write, saved);
 }
 
 bool Session::isSaving() const
@@ -172,7 +186,8 @@ bool Session::isSaving() const
 
 void Session::cancelSaving()
 {
-    for (const QPointer<Job>& job : std::exchange(m_saves, {})) {
+    const auto saves = std::exchange(m_saves, {});
+    for (const QPointer<Job>& job : saves) {
         if (job)
             job->cancel();
     }
@@ -180,9 +195,11 @@ void Session::cancelSaving()
 
 QString Session::suggestName(const QString& what) const
 {
-    const QString name = workspace.isEmpty()
-                           ? QString()
-                           : shownPath(workspace.traces().front().name()).section('.', 0, 0, QString::SectionSkipEmpty);
+    QString name;
+    if (!workspace.isEmpty()) {
+        const QString fileName = shownPath(workspace.traces().front().name());
+        name = fileName.section('.', 0, 0, QString::SectionSkipEmpty);
+    }
     return what.isEmpty() ? name : name + '-' + what;
 }
 

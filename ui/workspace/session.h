@@ -1,6 +1,7 @@
 #pragma once
 
 #include "io/output.h"
+#include "workspace/itemexplainer.h"
 #include "workspace/messages.h"
 #include "workspace/rowarrangement.h"
 #include "workspace/selectionmodel.h"
@@ -28,6 +29,7 @@ public:
     Viewport viewport;
     RowArrangement rows;
     Messages messages;
+    ItemExplainer explainer{workspace, selection};
 
     /// Selects the item and brings it into view.
     void goTo(const Item& item);
@@ -43,16 +45,18 @@ public:
     QString suggestName(const QString& what) const;
 
 signals:
-    /// Of one file. It is not written if that failed or was cancelled.
+    /// Sent once for each file. `isWritten` is false if saving it failed or was cancelled.
     void savingEnded(bool isWritten);
 
 private:
     void findChosenCall();
-    void lightChosenCall();
+    void markChosenCall();
 
-    bool m_keepsSpotlight = false;
+    /// Set while a change of the chosen call must leave the sample marks as they are.
+    bool m_keepsSampleMarks = false;
+
     Job m_callJob;
-    Job m_spotlightJob;
+    Job m_sampleMarksJob;
     std::vector<QPointer<Job>> m_saves;
 };
 

@@ -1,5 +1,6 @@
 #include "workspace/settings.h"
 
+#include "catalog/tables.h"
 #include "common/strings.h"
 
 #include <QFileInfo>

@@ -26,7 +26,7 @@ public:
     QVariant value(const QString& key) const { return m_store.value(key); }
     void setValue(const QString& key, const QVariant& value);
 
-    /// For a run that only takes a screenshot.
+    /// A run that only takes a screenshot calls this, so as to leave the user's settings alone.
     static void stopWriting();
 
 private:

@@ -53,9 +53,10 @@ private:
         for (std::size_t trace = 0; trace < m_workspace.traces().size(); ++trace) {
             const std::vector<Row>& rows = m_workspace.traces()[trace].trace->rows;
             for (RowId row = 0; row < rows.size(); ++row) {
-                m_byName[{trace, rows[row].kind, validUtf8(rows[row].name)}].push_back(row);
+                const std::string kind(rows[row].kind.name());
+                m_byName[{trace, kind, validUtf8(rows[row].name)}].push_back(row);
                 for (const std::string& name : rows[row].formerNames)
-                    m_byFormerName[{trace, rows[row].kind, validUtf8(name), rows[row].pid}] = row;
+                    m_byFormerName[{trace, kind, validUtf8(name), rows[row].pid}] = row;
             }
         }
     }
@@ -64,6 +65,35 @@ private:
     std::map<std::tuple<std::size_t, std::string, std::string>, std::vector<RowId>> m_byName;
     std::map<std::tuple<std::size_t, std::string, std::string, std::optional<std::int64_t>>, RowId> m_byFormerName;
 };
+
+TimeRange busyRangeOf(const std::vector<View::Source>& sources)
+{
+    std::optional<TimeRange> busy;
+    for (const View::Source& source : sources) {
+        const TimeRange own = source.loaded->busyRange.shifted(source.offset);
+        busy = own.united(busy.value_or(own));
+    }
+    return busy.value_or(TimeRange{});
+}
+
+void arrangeRows(const View& view, Session& session)
+{
+    RowFinder finder(session.workspace);
+    const auto setOf = [&](const std::vector<View::RowKey>& keys) {
+        const auto found = finder.find(keys);
+        return std::set(found.begin(), found.end());
+    };
+
+    session.rows.edit([&](RowArrangement::State& rows) {
+        rows = {.order = view.order.value_or(rows.order),
+                .filter = view.filter,
+                .hidesEmptyRows = rows.hidesEmptyRows,
+                .pinned = finder.find(view.pinned),
+                .hidden = setOf(view.hidden),
+                .isolated = setOf(view.isolated),
+                .toggled = view.toggled};
+    });
+}
 
 std::vector<View::Source> sourcesOf(const std::vector<PlacedTrace>& traces)
 {
@@ -82,8 +112,10 @@ void View::removeSource(std::size_t index)
     toggled.clear();
     for (auto* keys : {&pinned, &hidden, &isolated}) {
         std::erase_if(*keys, [&](const RowKey& key) { return key.trace == index; });
-        for (RowKey& key : *keys)
-            key.trace -= key.trace > index ? 1 : 0;
+        for (RowKey& key : *keys) {
+            if (key.trace > index)
+                --key.trace;
+        }
     }
 }
 
@@ -104,23 +136,23 @@ View captureView(const Session& session)
         std::vector<View::RowKey> keys;
         for (const RowReference reference : references) {
             const Row& row = workspace.row(reference);
-            keys.push_back({reference.trace, row.kind, validUtf8(row.name), row.pid});
+            keys.push_back({reference.trace, std::string(row.kind.name()), validUtf8(row.name), row.pid});
         }
 
         return keys;
     };
 
-    View view{sourcesOf(workspace.traces()),
-              workspace.options(),
-              session.viewport.range(),
-              session.selection.range(),
-              rows.order,
-              rows.filter,
-              keysOf(rows.pinned),
-              keysOf(rows.hidden),
-              keysOf(rows.isolated),
-              rows.toggled,
-              workspace.bookmarks()};
+    View view{.sources = sourcesOf(workspace.traces()),
+              .options = workspace.options(),
+              .zoom = session.viewport.range(),
+              .selection = session.selection.range(),
+              .order = rows.order,
+              .filter = rows.filter,
+              .pinned = keysOf(rows.pinned),
+              .hidden = keysOf(rows.hidden),
+              .isolated = keysOf(rows.isolated),
+              .toggled = rows.toggled,
+              .bookmarks = workspace.bookmarks()};
     if (view.zoom == session.viewport.bounds())
         view.zoom.reset();
     if (const auto& baseline = workspace.baseline())
@@ -130,12 +162,6 @@ View captureView(const Session& session)
 
 void applyView(const View& view, Session& session)
 {
-    std::optional<TimeRange> busy;
-    for (const View::Source& source : view.sources) {
-        const TimeRange own = source.loaded->busyRange.shifted(source.offset);
-        busy = own.united(busy.value_or(own));
-    }
-
     Workspace& workspace = session.workspace;
     if (view.baseline)
         workspace.setBaseline(TraceScope{tracesOf(view.baseline->sources), view.baseline->range},
@@ -149,25 +175,11 @@ void applyView(const View& view, Session& session)
     const auto stillFits = [&](const std::optional<TimeRange>& range) {
         return range && range->touches(workspace.range()) ? range : std::nullopt;
     };
-    session.viewport.jumpTo(stillFits(view.zoom).value_or(busy.value_or(TimeRange{})));
+    session.viewport.jumpTo(stillFits(view.zoom).value_or(busyRangeOf(view.sources)));
     session.viewport.forgetHistory();
     session.selection.setRange(stillFits(view.selection));
 
-    RowFinder finder(workspace);
-    const auto setOf = [&](const std::vector<View::RowKey>& keys) {
-        const auto found = finder.find(keys);
-        return std::set(found.begin(), found.end());
-    };
-
-    session.rows.edit([&](RowArrangement::State& rows) {
-        rows = {view.order.value_or(rows.order),
-                view.filter,
-                rows.hidesEmptyRows,
-                finder.find(view.pinned),
-                setOf(view.hidden),
-                setOf(view.isolated),
-                view.toggled};
-    });
+    arrangeRows(view, session);
 }
 
 } // namespace tickscope

@@ -16,10 +16,10 @@ namespace tickscope {
 struct View {
     struct Source {
         std::string path;
-        /// Empty to detect it.
+        /// Empty to detect the format from the content.
         std::string format;
         Nanos offset = 0;
-        /// Tell whether the file is still the same recording.
+        /// The count of events and the range tell whether the file is still the same recording.
         std::optional<std::uint64_t> events;
         TimeRange range;
         /// Set if it need not be loaded again.
@@ -31,6 +31,7 @@ struct View {
 
     struct RowKey {
         std::size_t trace = 0;
+        /// The RowKind's name, as a view file may have one that no format declares.
         std::string kind;
         std::string name;
         std::optional<std::int64_t> pid;
@@ -38,7 +39,7 @@ struct View {
 
     struct Baseline {
         std::vector<Source> sources;
-        /// Those that it is loaded with, such as its own kernel log.
+        /// The options that it is loaded with, such as its own kernel log.
         Options options;
         std::optional<TimeRange> range;
     };
@@ -61,7 +62,7 @@ struct View {
     void removeSource(std::size_t index);
 };
 
-/// Each must be loaded.
+/// Every source must be loaded.
 std::vector<PlacedTrace> tracesOf(const std::vector<View::Source>& sources);
 View captureView(const Session& session);
 /// Every source must be loaded.

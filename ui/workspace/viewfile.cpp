@@ -1,9 +1,9 @@
 #include "workspace/viewfile.h"
 
 #include "base/limits.h"
-#include "catalog/loader.h"
+#include "catalog/formats.h"
+#include "catalog/tables.h"
 #include "common/strings.h"
-#include "formats/format.h"
 #include "io/input.h"
 
 #include <QFile>
@@ -36,11 +36,16 @@ namespace tickscope {
 namespace {
 
 constexpr int viewVersion = 2;
+
+/// Times are stored as seconds, with enough decimals for nanoseconds.
+constexpr int timeDecimals = 9;
+
+/// The stored name of each RowArrangement::Order, in the order of its values.
 constexpr std::array orderNames{"time", "pid", "name"};
 
 namespace fs = std::filesystem;
 
-/// With every link followed, as ".." in a linked folder leads to the parent of where that really is.
+/// Follows every link, as ".." in a linked folder leads to the parent of where that really is.
 fs::path realFolderOf(const std::string& path)
 {
     return fs::weakly_canonical(fs::absolute(path)).parent_path();
@@ -78,10 +83,10 @@ std::vector<const OptionSpec*> allOptions()
     return options;
 }
 
-/// As text, since a JSON number cannot hold an epoch stamp to the nanosecond.
+/// Writes a time as text, since a JSON number cannot hold an epoch stamp to the nanosecond.
 QString timeValue(Nanos time)
 {
-    return toDisplayText(formatScaled(time, 9));
+    return toDisplayText(formatScaled(time, timeDecimals));
 }
 
 QJsonValue rangeValue(const std::optional<TimeRange>& range)
@@ -107,7 +112,7 @@ QJsonArray rowsValue(const std::vector<View::RowKey>& keys)
 
 Nanos readTime(const QJsonValue& value, std::string_view what)
 {
-    const auto time = parseScaled(value.toString().toStdString(), 9);
+    const auto time = parseScaled(value.toString().toStdString(), timeDecimals);
     if (!time)
         refuse(fmt::format("{} must be seconds, as a string", what));
     return *time;
@@ -135,11 +140,13 @@ std::vector<View::RowKey> readRows(const QJsonObject& rows, const char* key)
     std::vector<View::RowKey> keys;
     for (const auto entry : readList(rows, key)) {
         const QJsonObject row = entry.toObject();
-        keys.push_back({std::size_t(row["trace"].toInt()), row["kind"].toString().toStdString(),
-                        row["name"].toString().toStdString(),
-                        row["pid"].isDouble() ? std::optional<std::int64_t>(row["pid"].toInteger()) : std::nullopt});
+        View::RowKey read{.trace = std::size_t(row["trace"].toInt()),
+                          .kind = row["kind"].toString().toStdString(),
+                          .name = row["name"].toString().toStdString()};
+        if (row["pid"].isDouble())
+            read.pid = row["pid"].toInteger();
+        keys.push_back(std::move(read));
     }
-
     return keys;
 }
 
@@ -154,7 +161,7 @@ void addActiveRows(std::vector<View::RowKey>& keys)
     }
 }
 
-/// Where the view says, or else beside the view.
+/// Looks for a file where the view says that it is, and then beside the view.
 std::string findFile(const Folders& folders, const QString& stored)
 {
     for (const QString& path : {stored, QFileInfo(stored).fileName()}) {
@@ -176,14 +183,18 @@ QJsonObject readObject(const std::string& path)
     if (!file.open(QIODevice::ReadOnly))
         throw FileError("cannot be opened: " + file.errorString().toStdString());
     const QByteArray bytes = file.read(largestFile);
-    const QByteArray text =
-        QString(QStringDecoder(QStringConverter::encodingForData(bytes).value_or(QStringConverter::Utf8))(bytes))
-            .toUtf8();
+    const auto encoding = QStringConverter::encodingForData(bytes).value_or(QStringConverter::Utf8);
+    QStringDecoder decode(encoding);
+    const QByteArray text = QString(decode(bytes)).toUtf8();
+
     QJsonParseError error{};
     const QJsonDocument document = QJsonDocument::fromJson(text, &error);
-    if (!document.isObject())
-        refuse(fmt::format("line {}: {}", text.left(error.offset).count('\n') + 1,
-                           document.isNull() ? error.errorString().toStdString() : "not an object"));
+    if (!document.isObject()) {
+        const qsizetype line = text.left(error.offset).count('\n') + 1;
+        const std::string cause = document.isNull() ? error.errorString().toStdString() : "not an object";
+        refuse(fmt::format("line {}: {}", line, cause));
+    }
+
     const int version = document["version"].toInt();
     if (version > viewVersion)
         throw FileError(
@@ -200,13 +211,14 @@ std::vector<View::Source> readSources(const QJsonObject& side, const Folders& fo
     for (const auto entry : readList(side, "traces")) {
         const QJsonObject trace = entry.toObject();
         const Nanos offset = trace.contains("offset") ? readTime(trace["offset"], "an offset") : 0;
-        sources.push_back(
-            {findFile(folders, trace["path"].toString()), trace["format"].toString().toStdString(),
-             std::clamp(offset, -limits::offset, limits::offset),
-             trace.contains("events") ? std::optional(std::uint64_t(trace["events"].toInteger())) : std::nullopt,
-             readRange(trace["range"], "a trace's range").value_or(TimeRange{})});
+        View::Source source{.path = findFile(folders, trace["path"].toString()),
+                            .format = trace["format"].toString().toStdString(),
+                            .offset = std::clamp(offset, -limits::offset, limits::offset),
+                            .range = readRange(trace["range"], "a trace's range").value_or(TimeRange{})};
+        if (trace.contains("events"))
+            source.events = std::uint64_t(trace["events"].toInteger());
+        sources.push_back(std::move(source));
     }
-
     if (sources.empty())
         refuse("it names no trace");
     return sources;
@@ -260,9 +272,11 @@ QJsonObject optionsValue(const Options& options, const std::vector<const OptionS
 {
     QJsonObject values;
     for (const OptionSpec* option : kept) {
-        if (const std::string value(options.text(*option)); !value.empty())
-            values[toDisplayText(option->name)] =
-                option->type == OptionType::File ? relativePath(value, folder) : QString::fromStdString(value);
+        const std::string value(options.text(*option));
+        if (value.empty())
+            continue;
+        const bool isPath = option->type == OptionType::File;
+        values[toDisplayText(option->name)] = isPath ? relativePath(value, folder) : QString::fromStdString(value);
     }
     return values;
 }
@@ -274,6 +288,27 @@ QJsonValue baselineValue(const std::optional<View::Baseline>& baseline, const fs
     return QJsonObject{{"traces", sourcesValue(baseline->sources, folder)},
                        {"options", optionsValue(baseline->options, loadOptions(), folder)},
                        {"selection", rangeValue(baseline->range)}};
+}
+
+std::optional<RowArrangement::Order> readOrder(const QJsonValue& value)
+{
+    const auto* found = std::ranges::find_if(orderNames, [&](const char* name) { return value == name; });
+    if (found == orderNames.end())
+        return std::nullopt;
+    return RowArrangement::Order(found - orderNames.begin());
+}
+
+std::vector<Bookmark> readBookmarks(const QJsonObject& root)
+{
+    std::vector<Bookmark> bookmarks;
+    for (const auto entry : readList(root, "bookmarks")) {
+        const QJsonObject bookmark = entry.toObject();
+        const auto range = readRange(bookmark["range"], "a bookmark");
+        if (!range)
+            refuse("a bookmark has no range");
+        bookmarks.push_back({*range, bookmark["note"].toString()});
+    }
+    return bookmarks;
 }
 
 View readView(const std::string& path)
@@ -295,19 +330,10 @@ View readView(const std::string& path)
             addActiveRows(*keys);
     }
 
-    if (const auto* order = std::ranges::find_if(orderNames, [&](const char* name) { return rows["order"] == name; });
-        order != orderNames.end())
-        view.order = RowArrangement::Order(order - orderNames.begin());
+    view.order = readOrder(rows["order"]);
     for (const auto key : readList(rows, "toggled"))
         view.toggled.insert(key.toString().toStdString());
-    for (const auto entry : readList(root, "bookmarks")) {
-        const QJsonObject bookmark = entry.toObject();
-        const auto range = readRange(bookmark["range"], "a bookmark");
-        if (!range)
-            refuse("a bookmark has no range");
-        view.bookmarks.push_back({*range, bookmark["note"].toString()});
-    }
-
+    view.bookmarks = readBookmarks(root);
     if (root["baseline"].isObject())
         readBaseline(root["baseline"].toObject(), folders, view);
     return view;
@@ -320,10 +346,16 @@ bool isViewFile(const std::string& path)
     QFile file(shownPath(path));
     if (!QFileInfo(file).isFile() || !file.open(QIODevice::ReadOnly))
         return false;
-    const QByteArray head = file.read(256);
-    return head.contains(R"("application": "Tickscope view")")
-        || (path.ends_with(".tickscope")
-            && !detectFormat(head.toStdString() + file.read(Input::headBytes).toStdString()));
+    // JSON keys are written in alphabetical order, so "application" is near the start.
+    constexpr qint64 signatureBytes = 256;
+    const QByteArray start = file.read(signatureBytes);
+    if (start.contains(R"("application": "Tickscope view")"))
+        return true;
+    if (!path.ends_with(".tickscope"))
+        return false;
+
+    const QByteArray head = start + file.read(Input::headBytes);
+    return detectFormat(head.toStdString()) == nullptr;
 }
 
 View readViewFile(const std::string& path)
@@ -350,16 +382,16 @@ QByteArray viewFileBytes(const View& view, const std::string& path)
                            {"hidden", rowsValue(view.hidden)},
                            {"isolated", rowsValue(view.isolated)},
                            {"toggled", toggled}};
-    return QJsonDocument(QJsonObject{{"application", "Tickscope view"},
-                                     {"version", viewVersion},
-                                     {"traces", sourcesValue(view.sources, folder)},
-                                     {"options", optionsValue(view.options, allOptions(), folder)},
-                                     {"baseline", baselineValue(view.baseline, folder)},
-                                     {"zoom", rangeValue(view.zoom)},
-                                     {"selection", rangeValue(view.selection)},
-                                     {"rows", rows},
-                                     {"bookmarks", bookmarks}})
-        .toJson();
+    const QJsonObject root{{"application", "Tickscope view"},
+                           {"version", viewVersion},
+                           {"traces", sourcesValue(view.sources, folder)},
+                           {"options", optionsValue(view.options, allOptions(), folder)},
+                           {"baseline", baselineValue(view.baseline, folder)},
+                           {"zoom", rangeValue(view.zoom)},
+                           {"selection", rangeValue(view.selection)},
+                           {"rows", rows},
+                           {"bookmarks", bookmarks}};
+    return QJsonDocument(root).toJson();
 }
 
 } // namespace tickscope

@@ -8,7 +8,7 @@
 
 namespace tickscope {
 
-/// By its content or, so that a damaged one gets the right message, by its suffix.
+/// Knows a view file by its content or, so that a damaged one gets the right message, by its suffix.
 bool isViewFile(const std::string& path);
 /// Throws FileError.
 View readViewFile(const std::string& path);

@@ -41,8 +41,8 @@ void Viewport::remember()
 
 void Viewport::setRange(TimeRange range)
 {
-    constexpr int gesturePause = 700;
-    if (!m_sinceGesture.isValid() || m_sinceGesture.hasExpired(gesturePause))
+    constexpr int pauseMilliseconds = 700;
+    if (!m_sinceGesture.isValid() || m_sinceGesture.hasExpired(pauseMilliseconds))
         remember();
     m_sinceGesture.start();
     show(range);
@@ -51,11 +51,14 @@ void Viewport::setRange(TimeRange range)
 void Viewport::zoom(double factor, Nanos fixed)
 {
     const auto old = double(m_range.length());
+    // Rounding away from the old length keeps a view of a few nanoseconds from sticking.
     const double wanted = factor < 1 ? std::ceil(old / factor) : std::floor(old / factor);
     const Nanos length =
         wanted >= double(m_bounds.length()) ? m_bounds.length() : std::max(shortestView, Nanos(wanted));
-    const Nanos begin = std::max(
-        m_bounds.begin, saturatingSum(fixed, -std::llround(double(fixed - m_range.begin) / old * double(length))));
+
+    const double shareBeforeFixed = double(fixed - m_range.begin) / old;
+    const Nanos beforeFixed = std::llround(shareBeforeFixed * double(length));
+    const Nanos begin = std::max(m_bounds.begin, saturatingSum(fixed, -beforeFixed));
     setRange({begin, saturatingSum(begin, length)});
 }
 
@@ -75,17 +78,26 @@ void Viewport::jumpTo(TimeRange range)
 
 void Viewport::frame(TimeRange range)
 {
-    const Nanos margin = std::min(range.length(), m_bounds.length() - range.length()) / 20;
-    jumpTo(range.length() == 0 ? around(range.begin, m_range.length() / 10)
-                               : TimeRange{range.begin - margin, range.end + margin});
+    constexpr Nanos zoomOnMoment = 10;
+    if (range.length() == 0) {
+        jumpTo(around(range.begin, m_range.length() / zoomOnMoment));
+        return;
+    }
+
+    constexpr Nanos marginsPerRange = 20;
+    const Nanos margin = std::min(range.length(), m_bounds.length() - range.length()) / marginsPerRange;
+    jumpTo({range.begin - margin, range.end + margin});
 }
 
 void Viewport::bringIntoView(TimeRange range)
 {
     const Nanos shown = m_range.length();
-    const bool isReadable = range.length() == 0 || (range.length() >= shown / 8 && range.length() <= shown / 10 * 9);
-    if (!isReadable)
-        jumpTo(around(range.middle(), std::min(saturate(Wide(range.length()) * 4), m_bounds.length())));
+    const bool isTooShort = range.length() != 0 && range.length() < shown / 8;
+    const bool isTooLong = range.length() > shown / 10 * 9;
+    const Nanos roomyLength = std::min(saturate(Wide(range.length()) * 4), m_bounds.length());
+
+    if (isTooShort || isTooLong)
+        jumpTo(around(range.middle(), roomyLength));
     else if (!m_range.contains(range.begin) || !m_range.contains(range.end))
         jumpTo(around(range.middle(), shown));
 }

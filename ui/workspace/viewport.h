@@ -18,16 +18,16 @@ public:
     TimeRange bounds() const { return m_bounds; }
     void setBounds(TimeRange bounds);
 
-    /// For gestures, of which a quick succession is one step back.
+    /// Gestures use this and the next two. goBack() undoes a quick succession of them as one step.
     void setRange(TimeRange range);
     /// A factor above 1 zooms in. `fixed` stays where it is on screen.
     void zoom(double factor, Nanos fixed);
-    /// By a fraction of what is shown.
+    /// Moves by a fraction of what is shown.
     void pan(double fraction);
 
     /// Each of these is a step that goBack() undoes.
     void jumpTo(TimeRange range);
-    /// With a little room on both sides.
+    /// Shows the range with a little room on both sides.
     void frame(TimeRange range);
     /// Moves and zooms only as far as is needed to see something of that length.
     void bringIntoView(TimeRange range);

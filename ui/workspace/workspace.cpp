@@ -1,6 +1,8 @@
 #include "workspace/workspace.h"
 
+#include "analysis/calls/scenarioset.h"
 #include "base/limits.h"
+#include "catalog/tables.h"
 
 #include <algorithm>
 
@@ -69,9 +71,11 @@ const Row& Workspace::row(RowReference reference) const
         return derived->relabelled.at(reference.row);
     if (reference.row < own.size())
         return own[reference.row];
-    return derived && reference.row - own.size() < derived->entries.size()
-             ? derived->entries[reference.row - own.size()].row
-             : gone;
+
+    const std::size_t entry = reference.row - own.size();
+    if (derived && entry < derived->entries.size())
+        return derived->entries[entry].row;
+    return gone;
 }
 
 RowReference Workspace::subjectOf(RowReference reference) const
@@ -87,8 +91,11 @@ std::string Workspace::timeCaveat() const
 {
     for (const PlacedTrace& placed : m_traces) {
         const std::string caveat = placed.trace->timeCaveat();
-        if (!caveat.empty())
-            return (m_traces.size() > 1 ? "times of " + placed.name() + " are " : "times are ") + caveat;
+        if (caveat.empty())
+            continue;
+        if (m_traces.size() == 1)
+            return "times are " + caveat;
+        return "times of " + placed.name() + " are " + caveat;
     }
     return {};
 }
@@ -112,7 +119,8 @@ void Workspace::findHighlights()
     const auto work = [traces = m_traces, options = m_options](Progress& progress) {
         AllHighlights all;
         for (const PlacedTrace& placed : traces) {
-            all.byTrace.push_back(tickscope::findHighlights({*placed.trace, placed.trace->range, options, progress}));
+            const Query wholeTrace{*placed.trace, placed.trace->range, options, progress};
+            all.byTrace.push_back(tickscope::findHighlights(wholeTrace, highlightRules()));
             for (const Location& location : all.byTrace.back().all)
                 all.items.push_back({all.byTrace.size() - 1, location});
         }

@@ -76,13 +76,13 @@ public:
     {
         return trace < m_highlights.byTrace.size() ? &m_highlights.byTrace[trace] : nullptr;
     }
-    /// Of all the traces, by time.
+    /// The highlights of all the traces, in order of time.
     const std::vector<Item>& highlightedItems() const { return m_highlights.items; }
-    /// Empty once they have been found, even if there are none.
+    /// Empty once the search for highlights has succeeded, even if it found none.
     const QString& whyNoHighlights() const { return m_highlights.whyNone; }
 
     const std::optional<TraceScope>& baseline() const { return m_baseline; }
-    /// Those that it was loaded with.
+    /// The options that the baseline was loaded with.
     const Options& baselineOptions() const { return m_baselineOptions; }
     void setBaseline(std::optional<TraceScope> baseline, Options loadedWith = {});
 
@@ -92,7 +92,7 @@ public:
     void markBookmarksSaved() { m_savedBookmarks = m_bookmarks; }
 
 signals:
-    /// Whatever points into the traces must be dropped now.
+    /// A receiver must drop whatever points into the traces.
     void tracesAboutToChange();
     void tracesChanged();
     void offsetsChanged();

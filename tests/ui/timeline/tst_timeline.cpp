@@ -19,8 +19,11 @@
 #include <QWidget>
 #include <QWidgetList>
 
+#include <QSignalSpy>
+#include <algorithm>
 #include <cmath>
 #include <string>
+#include <vector>
 
 namespace tickscope {
 
@@ -146,6 +149,38 @@ private slots:
         VERIFY_HAS(user.details(), "S (asleep)");
         user.click({100, user.pointAt("cpu0 thread", 0).y()});
         VERIFY_HAS(user.details(), "10.00 ms of cpu0");
+    }
+
+    void theWakeChainIsDrawnWithoutDetails()
+    {
+        Session session;
+        Timeline timeline(session);
+        timeline.resize(1000, 400);
+        timeline.show();
+        session.workspace.setTraces({{loadBytes(smallTrace(), {.keepsSource = true})}}, {});
+        session.viewport.jumpTo(session.viewport.bounds());
+        User::settle();
+
+        const std::vector<Row>& rows = session.workspace.traces().front().trace->rows;
+        const auto woken = std::ranges::find(rows, "thread/t2:2", &Row::path);
+        QVERIFY(woken != rows.end());
+        const Location wait{{Script::time(3000), Script::time(4000)}, RowId(woken - rows.begin())};
+
+        const QSignalSpy finished(&session.explainer, &ItemExplainer::finished);
+        session.selection.setItem(Item{0, wait});
+        User::settle();
+        QCOMPARE(finished.size(), 1);
+        QVERIFY(session.explainer.result().has_value());
+        QCOMPARE(session.selection.chain().arrows.size(), 1U);
+
+        // The item stays selected, so the arrow is all that the two pictures can differ in.
+        const QImage withChain = timeline.grab().toImage();
+        session.selection.setChain({});
+        User::settle();
+        QVERIFY(timeline.grab().toImage() != withChain);
+
+        session.selection.setItem(std::nullopt);
+        QVERIFY(!session.explainer.result().has_value());
     }
 
     void rowsAndTheTableSelectEachOther()
