@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "catalog/unreadable.h"
+#include "formats/losses.h"
 #include "io/lines.h"
 
 #include <fmt/format.h>
@@ -92,48 +93,64 @@ void attachCompanion(const Input& input, const Format& format, Options& options)
                         names.size(), format.companionOption->name, fmt::join(names, ", ")));
 }
 
-/// A wrapper knows that it was cut, but only the format knows whether what came before is whole.
-void takeWrapperProblems(const Input& input, const Format& format, ProblemLog& problems)
+/// Returns the format that the file was read as in the end.
+const Format& readAs(const Format& format, Input& input, const ReadRequest& request, TraceBuilder& trace)
 {
-    problems.merge(input.problems(), 0);
-    for (const Loss& loss : input.problems().losses()) {
-        if (!format.isInOrderOfTime)
-            problems.addLoss({loss.kind, Loss::Anywhere()});
+    try {
+        format.read(input, request, trace);
+        return format;
+    } catch (const OtherFormat& other) {
+        input.restart();
+        trace.startOver();
+        other.format.read(input, request, trace);
+        return other.format;
     }
+}
+
+/// For a trace with no event and no row. Returns if the file really is an empty trace.
+void refuseEmpty(const LoadRequest& request, const Input& input, const Format& format, const ProblemLog& log)
+{
+    const Format* detected = detectFormat(input.head());
+    if (detected && detected != &format)
+        throw FileError(fmt::format("is no {}, but seems to be of the format '{}': tickscope-cli report reads it",
+                                    format.title, detected->name));
+
+    const std::vector<Problem>& problems = log.all();
+    if (request.mayBeEmpty || (problems.empty() && !input.head().empty()))
+        return;
+
+    std::string message = fmt::format("has no event that can be read as {}: expected {}", format.title, format.expects);
+    if (!problems.empty() && problems.front().firstLine != 0)
+        message += fmt::format(" (line {}: {})", problems.front().firstLine, problems.front().message);
+    else if (!problems.empty())
+        message += fmt::format(" ({})", problems.front().message);
+    throw FileError(message);
 }
 
 TracePointer read(LoadRequest request, Progress& progress)
 {
     request.path = findFile(request.path);
-    request.read.isFormatForced = !request.format.empty();
+    if (request.format.empty())
+        request.read.otherFormats = formats();
     Input input(request.path, {request.keepsSource, classifyMember}, progress);
-    const Format& format = chooseFormat(request, input);
-    attachCompanion(input, format, request.read.options);
-    const std::shared_ptr<Trace> trace = format.read(input, request.read);
+    const Format& chosen = chooseFormat(request, input);
+    attachCompanion(input, chosen, request.read.options);
+
+    TraceBuilder builder;
+    const Format& format = readAs(chosen, input, request.read, builder);
     if (input.file()->wasModified())
         throw FileError("changed while it was being read; open it again once the recording has ended");
-    trace->path = request.path;
-    if (trace->format.empty())
-        trace->format = format.name;
-    trace->isReloadable = request.path != "-" && input.file()->isSeekable();
-    takeWrapperProblems(input, format, trace->problems);
-    trace->fileChanged = [file = input.file()] { return file->wasModifiedOrReplaced(); };
+    builder.finishTracks();
+    noteWrapperFaults(input.faults(), format.isInOrderOfTime, builder.problems());
 
-    const bool foundNothing = trace->events.empty() && trace->rows.empty() && request.read.needsEvents;
-    if (const Format* real = foundNothing ? detectFormat(input.head()) : nullptr; real && real != &format)
-        throw FileError(fmt::format("is no {}, but seems to be of the format '{}': tickscope-cli report reads it",
-                                    format.title, real->name));
-    const auto& problems = trace->problems.all();
-    if (foundNothing && !request.mayBeEmpty && (!problems.empty() || input.head().empty())) {
-        std::string message =
-            fmt::format("has no event that can be read as {}: expected {}", format.title, format.expects);
-        if (!problems.empty() && problems.front().firstLine != 0)
-            message += fmt::format(" (line {}: {})", problems.front().firstLine, problems.front().message);
-        else if (!problems.empty())
-            message += fmt::format(" ({})", problems.front().message);
-        throw FileError(message);
-    }
-    return trace;
+    Trace& trace = builder.draft();
+    trace.path = request.path;
+    trace.format = format.name;
+    trace.isReloadable = request.path != "-" && input.file()->isSeekable();
+    trace.fileChanged = [file = input.file()] { return file->wasModifiedOrReplaced(); };
+    if (trace.events.empty() && trace.rows.empty() && request.read.needsEvents)
+        refuseEmpty(request, input, chosen, trace.problems);
+    return std::move(builder).finish();
 }
 
 } // namespace
@@ -180,18 +197,6 @@ std::vector<std::string> inputFiles(const Trace& trace, const Options& options)
             files.emplace_back(options.text(*option));
     }
     return files;
-}
-
-std::vector<const OptionSpec*> loadOptions()
-{
-    std::vector<const OptionSpec*> options;
-    for (const Format* format : formats()) {
-        for (const OptionSpec* option : format->options) {
-            if (std::ranges::find(options, option) == options.end())
-                options.push_back(option);
-        }
-    }
-    return options;
 }
 
 } // namespace tickscope

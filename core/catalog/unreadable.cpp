@@ -1,7 +1,7 @@
 #include "catalog/unreadable.h"
 
 #include "base/text.h"
-#include "formats/format.h"
+#include "catalog/formats.h"
 
 #include <fmt/format.h>
 
@@ -40,8 +40,8 @@ bool isCtf(std::string_view head)
 std::string explainUnreadable(const Input& input)
 {
     const std::string_view head = input.head();
-    if (!input.problems().all().empty())
-        return input.problems().all().front().message + ", and holds no trace";
+    if (!input.faults().empty())
+        return input.faults().front().message + ", and holds no trace";
     if (trimmed(head.starts_with("\xef\xbb\xbf") ? head.substr(3) : head).empty())
         return "is empty";
     if (head.starts_with("PERFILE2") || head.starts_with("2ELIFREP"))
@@ -68,7 +68,7 @@ std::string explainUnreadable(const Input& input)
         titles.push_back(format->title);
     }
     const std::string start = contains(head, std::string_view("\0", 1))
-                                ? "it is binary"
+                                ? "it is binary, or UTF-16 with no byte-order mark"
                                 : fmt::format("it begins \"{}\"", excerpt(before(trimmed(head), "\n")));
     return fmt::format("is not a trace that Tickscope recognises ({}). Expected one of: {}", start,
                        fmt::join(titles, ", "));

@@ -13,7 +13,7 @@ namespace tickscope::frames {
 
 namespace {
 
-constexpr std::uint32_t unnumbered = 0xffffffff;
+constexpr RowKind framesRow{"frames"};
 
 Nanos nanosOf(double seconds)
 {
@@ -22,45 +22,49 @@ Nanos nanosOf(double seconds)
 
 std::string titleOf(const Span& frame)
 {
-    return frame.detail == unnumbered ? "frame" : fmt::format("frame {}", frame.detail);
+    const auto number = FrameSpan::from(frame).number;
+    return number ? fmt::format("frame {}", *number) : "frame";
 }
 
 } // namespace
 
-FrameRows::FrameRows(Trace& trace)
+FrameRows::FrameRows(TraceBuilder& trace)
     : m_trace(trace)
     , m_times(trace.addCounter())
-    , m_frames(trace.addSpans())
-    , m_timeRow(trace.addRow({.kind = rowkind::counter, .name = "frame time", .counter = &m_times, .unit = "ns"}))
+    , m_frames(trace.addTrack<FrameSpan>())
+    , m_timeRow(trace.addRow(
+          {.kind = rowkind::counter, .name = "frame time", .counter = &m_times, .unit = ValueUnit::Nanoseconds}))
 {
     const auto describe = [](const Span& frame) {
         return Description{.title = titleOf(frame), .eventHint = "\"frame\""};
     };
     const Legend* legend =
         trace.addLegend({.colourName = [](std::uint32_t) { return "frame"; }, .label = titleOf, .describe = describe});
-    trace.addRow({.kind = "frames", .name = "frames", .layers = {{&m_frames, legend}}});
+    trace.addRow({.kind = framesRow, .name = "frames", .layers = {{&m_frames.untyped(), legend}}});
 }
 
 void FrameRows::addFrames(const Recording& recording)
 {
-    const NameId name = m_trace.names.intern("frame");
-    for (const Row& row : m_trace.rows) {
-        for (std::size_t index = 0; row.calls && index < row.calls->calls().size(); ++index) {
-            if (const Call& call = row.calls->calls()[index]; call.name == name && call.complete)
-                m_frames.append({call.start, call.end});
+    const NameId name = m_trace.names().intern("frame");
+    std::vector<FrameSpan> frames;
+    for (const Row& row : m_trace.draft().rows) {
+        for (std::size_t number = 0; row.calls && number < row.calls->size(); ++number) {
+            if (const Call call = row.calls->call(number); call.name == name && call.complete)
+                frames.push_back({{call.start, call.end}});
         }
     }
-    Column<Span>& frames = m_frames.editableSpans();
-    std::ranges::stable_sort(frames, {}, &Span::start);
+    std::ranges::stable_sort(frames, {}, &Interval::start);
 
     // A header gives its part's start to the microsecond.
     constexpr Nanos rounding = 1000;
     auto part = recording.parts.begin();
     std::int64_t within = 0;
-    for (Span& frame : frames) {
+    for (FrameSpan& frame : frames) {
         for (; part + 1 != recording.parts.end() && nanosOf((part + 1)->startSeconds) - rounding <= frame.start; ++part)
             within = 0;
-        frame.detail = part->firstFrame ? std::uint32_t(*part->firstFrame + within++) : unnumbered;
+        if (part->firstFrame)
+            frame.number = std::uint32_t(*part->firstFrame + within++);
+        m_frames.append(frame);
         m_times.append(frame.start, double(frame.duration()));
     }
 }
@@ -81,7 +85,7 @@ void FrameRows::addGaps(const Recording& recording)
     }
 
     const Legend* legend = m_trace.addPlainLegend(SpanStyle::Gap, "missing part");
-    for (Row& row : m_trace.rows) {
+    for (Row& row : m_trace.draft().rows) {
         if (!gaps.empty() && !row.isGroup())
             row.layers.push_back({&gaps, legend});
     }
@@ -91,25 +95,30 @@ void FrameRows::fill(Recording& recording)
 {
     addFrames(recording);
     addGaps(recording);
-    for (const Span& frame : m_frames.spans())
+    for (const FrameSpan& frame : m_frames.all())
         recording.frameLocations.push_back({frame.range(), m_timeRow});
-    for (WorstFrame& worst : recording.worstFrames) {
-        // The summary has the start to the millisecond, which is all there is for a frame whose events are lost.
-        constexpr Nanos rounding = 1'000'000;
-        const TimeRange stated{nanosOf(worst.atSeconds),
-                               nanosOf(worst.atSeconds + std::max(0.0, worst.frameMs) / 1000)};
-        const auto* frame = std::ranges::find_if(m_frames.spans(), [&](const Span& span) {
-            return span.detail != unnumbered
-                     ? span.detail == worst.frame
-                     : std::abs(span.start - stated.begin) <= rounding && std::abs(span.end - stated.end) <= rounding;
-        });
-        worst.location = {frame == m_frames.spans().end() ? stated : frame->range(), m_timeRow};
-        if (frame == m_frames.spans().end()) {
-            m_times.append(stated.begin, double(stated.length()));
-            recording.frameLocations.push_back(*worst.location);
-        }
-        m_trace.extendRange(worst.location->range);
+    for (WorstFrame& worst : recording.worstFrames)
+        locate(worst, recording);
+}
+
+void FrameRows::locate(WorstFrame& worst, Recording& recording)
+{
+    // The summary has the start to the millisecond, which is all there is for a frame whose events are lost.
+    constexpr Nanos rounding = 1'000'000;
+    const TimeRange stated{nanosOf(worst.atSeconds), nanosOf(worst.atSeconds + std::max(0.0, worst.frameMs) / 1000)};
+    const auto isTheOne = [&](const FrameSpan& frame) {
+        if (frame.number)
+            return *frame.number == worst.frame;
+        return std::abs(frame.start - stated.begin) <= rounding && std::abs(frame.end - stated.end) <= rounding;
+    };
+
+    const auto frame = m_frames.all().findIf(isTheOne);
+    worst.location = {frame ? frame->range() : stated, m_timeRow};
+    if (!frame) {
+        m_times.append(stated.begin, double(stated.length()));
+        recording.frameLocations.push_back(*worst.location);
     }
+    m_trace.extendRange(worst.location->range);
 }
 
 } // namespace tickscope::frames

@@ -2,6 +2,7 @@
 #include "firmware/frames/summary.h"
 #include "formats/format.h"
 #include "formats/json/collector.h"
+#include "formats/losses.h"
 #include "io/terminaltext.h"
 
 #include <fmt/format.h>
@@ -78,7 +79,7 @@ struct RecordingName {
 
 class PartReader {
 public:
-    PartReader(Trace& trace, bool needsEvents)
+    PartReader(TraceBuilder& trace, bool needsEvents)
         : collector(trace)
         , m_trace(trace)
         , m_needsEvents(needsEvents)
@@ -87,7 +88,7 @@ public:
 
     void read(Input& input, const std::string& name)
     {
-        json::JsonStream stream(input, m_trace.problems);
+        json::JsonStream stream(input, m_trace.problems());
         std::string halo;
         std::string summary;
         for (bool isWhole = stream.skip('{'); !stream.skip('}');) {
@@ -105,9 +106,9 @@ public:
                 throw FileError(
                     fmt::format("line {}: the JSON text is cut or damaged before its summaries end", stream.line()));
             if (!value) {
-                m_trace.problems.noteLoss({problem::damagedFile, Loss::Anywhere(), stream.line()},
-                                          fmt::format("{} is cut or damaged; its whole events were kept",
-                                                      std::filesystem::path(name).filename().string()));
+                m_trace.problems().noteLoss({problem::damagedFile, Loss::Anywhere(), stream.line()},
+                                            fmt::format("{} is cut or damaged; its whole events were kept",
+                                                        std::filesystem::path(name).filename().string()));
                 break;
             }
 
@@ -130,7 +131,7 @@ public:
     std::unique_ptr<json::JsonSource> source = std::make_unique<json::JsonSource>();
 
 private:
-    Trace& m_trace;
+    TraceBuilder& m_trace;
     bool m_needsEvents;
     std::size_t m_files = 0;
 };
@@ -171,17 +172,15 @@ Parts findAttachedParts(const Input& input, RecordingName& named)
 
 void noteProblems(const Recording& recording, ProblemLog& problems)
 {
-    constexpr std::array<std::string_view, 3> losses{"missing_part", "no_last_part", "dropped_scopes"};
     for (const RecordingProblem& found : recording.problems) {
-        problems.note(found.problem, 0, found.message);
-        if (const auto* kind = std::ranges::find(losses, found.problem); kind != losses.end())
-            problems.addLoss({*kind, Loss::Anywhere()});
+        problems.note(found.kind, 0, found.message);
+        if (found.losesEvents)
+            problems.addLoss({found.kind, Loss::Anywhere()});
     }
 }
 
-std::unique_ptr<Trace> read(Input& input, const ReadRequest& request)
+void read(Input& input, const ReadRequest& request, TraceBuilder& trace)
 {
-    auto trace = std::make_unique<Trace>();
     RecordingName named(input.path());
     Parts files = findAttachedParts(input, named);
     if (files.empty() && input.path().ends_with(".json")) {
@@ -189,17 +188,17 @@ std::unique_ptr<Trace> read(Input& input, const ReadRequest& request)
         if (!files.empty() && isJoined(input, named))
             files.clear();
         for (const auto& [number, file] : files)
-            trace->otherFiles.push_back(file.path);
+            trace.draft().otherFiles.push_back(file.path);
     }
 
-    PartReader reader(*trace, request.needsEvents);
+    PartReader reader(trace, request.needsEvents);
     std::set<std::int64_t> numbers;
     for (const auto& [number, file] : files) {
         numbers.insert(number);
         try {
             Input part(file.path, {input.keepsContent()}, input.progress());
             reader.read(part, file.name);
-            trace->problems.merge(part.problems(), 0);
+            noteWrapperFaults(part.faults(), false, trace.problems());
         } catch (const FileError& error) {
             throw FileError(file.path == input.path() ? error.what()
                                                       : fmt::format("its part {}: {}", file.name, error.what()));
@@ -210,38 +209,17 @@ std::unique_ptr<Trace> read(Input& input, const ReadRequest& request)
         std::ranges::transform(reader.parts, std::inserter(numbers, numbers.end()), &Part::number);
     }
 
-    Recording& recording = trace->addRecords<Recording>() = Recording(named.name, std::move(reader.parts), numbers);
+    Recording& recording = trace.addRecords<Recording>() = Recording(named.name, std::move(reader.parts), numbers);
     recording.folder = named.folder;
-    noteProblems(recording, trace->problems);
-    trace->facts = {{"parts", std::to_string(recording.parts.size())}, {"frames", std::to_string(recording.frames)}};
-    FrameRows rows(*trace);
+    noteProblems(recording, trace.problems());
+    trace.addFact("parts", std::to_string(recording.parts.size()));
+    trace.addFact("frames", std::to_string(recording.frames));
+    FrameRows rows(trace);
     reader.collector.addRows();
     rows.fill(recording);
-    trace->finish();
-    if (input.keepsContent())
-        trace->source = std::move(reader.source);
-    return trace;
-}
 
-/// The keys of the outermost object, as far as the text goes.
-std::set<std::string_view> outerKeys(std::string_view text)
-{
-    std::set<std::string_view> keys;
-    std::string_view lastString;
-    int depth = 0;
-    for (std::size_t at = 0; at < text.size(); ++at) {
-        if (text[at] == '"') {
-            const std::size_t start = ++at;
-            for (; at < text.size() && text[at] != '"'; ++at)
-                at += text[at] == '\\' ? 1U : 0U;
-            lastString = text.substr(start, at - start);
-        } else if (text[at] == ':' && depth == 1) {
-            keys.insert(lastString);
-        } else {
-            depth += contains("{[", text.substr(at, 1)) ? 1 : contains("}]", text.substr(at, 1)) ? -1 : 0;
-        }
-    }
-    return keys;
+    if (input.keepsContent())
+        trace.draft().source = std::move(reader.source);
 }
 
 bool recognises(std::string_view head)
@@ -249,7 +227,7 @@ bool recognises(std::string_view head)
     if (!contains(head, "halo"))
         return false;
     const std::string plain = withoutEscapes(head);
-    const auto keys = outerKeys(std::string_view(plain).substr(json::findStart(plain).value_or(plain.size())));
+    const auto keys = json::keysOf(std::string_view(plain).substr(json::findStart(plain).value_or(plain.size())));
     return keys.contains("halo_parts") || (keys.contains("halo") && keys.contains("cpu_summary"));
 }
 
@@ -275,6 +253,7 @@ extern const Format frameRecordingFormat{
     .read = frames::read,
     .findByName = frames::findByName,
     .namesPart = [](const std::string& path) { return frames::RecordingName(path).number.has_value(); },
-    .isInOrderOfTime = false};
+    .isInOrderOfTime = false,
+    .ownJsonKeys = {"cpu_summary", "halo_parts"}};
 
 } // namespace tickscope

@@ -13,6 +13,10 @@ namespace tickscope::frames {
 
 namespace {
 
+constexpr ProblemKind missingPart{"missing_part"};
+constexpr ProblemKind noLastPart{"no_last_part"};
+constexpr ProblemKind writerWait{"writer_wait_us"};
+
 std::vector<Scope> mergeScopes(const std::vector<Part>& parts)
 {
     std::map<std::string, Scope> byName;
@@ -39,27 +43,27 @@ void findProblems(Recording& recording, const std::set<std::int64_t>& fileNumber
     auto& problems = recording.problems;
     for (std::int64_t number = 1; number < *fileNumbers.rbegin(); ++number) {
         if (!fileNumbers.contains(number))
-            problems.push_back({"missing_part", std::to_string(number),
-                                fmt::format("part {} of {} is missing", number, recording.name)});
+            problems.push_back({missingPart, std::to_string(number),
+                                fmt::format("part {} of {} is missing", number, recording.name), true});
     }
 
     if (std::ranges::none_of(recording.parts, &Part::isLast))
-        problems.push_back({"no_last_part", "", recording.name + " has no last part: the recording is incomplete"});
+        problems.push_back({noLastPart, "", recording.name + " has no last part: the recording is incomplete", true});
     recording.isComplete = problems.empty();
     for (std::size_t counter = 0; counter < problemCounters.size(); ++counter) {
         std::int64_t sum = 0;
         for (const Part& part : recording.parts)
             sum = saturatingSum(sum, part.problems[counter]);
-        std::string words(problemCounters[counter]);
+        const auto [kind, losesEvents] = problemCounters[counter];
+        std::string words(kind.name());
         std::ranges::replace(words, '_', ' ');
         if (sum != 0)
-            problems.push_back(
-                {std::string(problemCounters[counter]), std::to_string(sum), fmt::format("{} {}", words, sum)});
+            problems.push_back({kind, std::to_string(sum), fmt::format("{} {}", words, sum), losesEvents});
     }
 
     if (const double waited = recording.parts.back().writerWaitMs; waited != 0)
         problems.push_back(
-            {"writer_wait_us", fmt::format("{:.3f}", waited * 1000), fmt::format("writer waited {:.0f} ms", waited)});
+            {writerWait, fmt::format("{:.3f}", waited * 1000), fmt::format("writer waited {:.0f} ms", waited)});
 }
 
 } // namespace

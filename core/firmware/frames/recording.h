@@ -1,5 +1,6 @@
 #pragma once
 
+#include "model/problems.h"
 #include "model/row.h"
 
 #include <array>
@@ -30,8 +31,18 @@ struct WorstFrame {
     std::optional<Location> location;
 };
 
-constexpr std::array<std::string_view, 4> problemCounters{"unbalanced_scopes", "deep_scopes", "foreign_scopes",
-                                                          "dropped_scopes"};
+/// A count of faults that the recorder keeps in each header. Its kind's name is its key there.
+struct ProblemCounter {
+    ProblemKind kind;
+    bool losesEvents = false;
+};
+
+constexpr std::array problemCounters{
+    ProblemCounter{ProblemKind("unbalanced_scopes")},
+    ProblemCounter{ProblemKind("deep_scopes")},
+    ProblemCounter{ProblemKind("foreign_scopes")},
+    ProblemCounter{.kind = ProblemKind("dropped_scopes"), .losesEvents = true},
+};
 
 /// One part's header and summary.
 struct Part {
@@ -59,9 +70,10 @@ struct Part {
 };
 
 struct RecordingProblem {
-    std::string problem;
+    ProblemKind kind;
     std::string value;
     std::string message;
+    bool losesEvents = false;
 };
 
 /// What the parts add up to.

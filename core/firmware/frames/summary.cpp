@@ -55,7 +55,7 @@ public:
         return value;
     }
 
-    std::int64_t whole() const { return std::llround(real()); }
+    std::int64_t integer() const { return std::llround(real()); }
     bool flag() const { return as<bool>("true or false"); }
     std::string text() const
     {
@@ -102,44 +102,46 @@ Value parse(simdjson::dom::parser& parser, std::string_view text, const std::str
 
 Part readHeader(const Value& header)
 {
-    Part part{header["part"].whole(),
+    Part part{header["part"].integer(),
               header["last_part"].flag(),
               header["role"].text(),
-              header["own_machine"].whole(),
+              header["own_machine"].integer(),
               header["build"].text(),
               header["platform"].text(),
               header["map"].text(),
-              header["players"].whole(),
-              header[header.has("players_most") ? "players_most" : "players"].whole(),
+              header["players"].integer(),
+              header[header.has("players_most") ? "players_most" : "players"].integer(),
               header["start_utc"].text(),
               header["start_s"].real(),
               header["duration_s"].real(),
               header["stop_reason"].text(),
               header.has("writer_wait_ms") ? header["writer_wait_ms"].real() : 0};
-    for (std::size_t counter = 0; counter < problemCounters.size(); ++counter)
-        part.problems[counter] = header.has(problemCounters[counter]) ? header[problemCounters[counter]].whole() : 0;
+    for (std::size_t counter = 0; counter < problemCounters.size(); ++counter) {
+        const std::string_view key = problemCounters[counter].kind.name();
+        part.problems[counter] = header.has(key) ? header[key].integer() : 0;
+    }
     if (header.has("first_frame"))
-        part.firstFrame = header["first_frame"].whole();
+        part.firstFrame = header["first_frame"].integer();
     return part;
 }
 
 void readSummary(const Value& summary, Part& part)
 {
-    part.frames = summary["frames"].whole();
-    part.ticks = summary["ticks"].whole();
+    part.frames = summary["frames"].integer();
+    part.ticks = summary["ticks"].integer();
     const auto scope = summary.columns<4>({"name", "count", "total_ms", "max_ms"});
     for (const Value& row : summary["rows"].list()) {
         const auto cells = row.list(std::ranges::max(scope) + 1);
         part.scopes.push_back(
-            {cells[scope[0]].text(), cells[scope[1]].whole(), cells[scope[2]].real(), cells[scope[3]].real()});
+            {cells[scope[0]].text(), cells[scope[1]].integer(), cells[scope[2]].real(), cells[scope[3]].real()});
     }
 
     const Value table = summary["worst_frames"];
     const auto worst = table.columns<5>({"frame", "at_s", "frame_ms", "ticks", "longest"});
     for (const Value& row : table["rows"].list()) {
         const auto cells = row.list(std::ranges::max(worst) + 1);
-        WorstFrame& frame = part.worstFrames.emplace_back(WorstFrame{cells[worst[0]].whole(), cells[worst[1]].real(),
-                                                                     cells[worst[2]].real(), cells[worst[3]].whole()});
+        WorstFrame& frame = part.worstFrames.emplace_back(WorstFrame{
+            cells[worst[0]].integer(), cells[worst[1]].real(), cells[worst[2]].real(), cells[worst[3]].integer()});
         for (const Value& entry : cells[worst[4]].list()) {
             const auto pair = entry.list(2);
             frame.longest.emplace_back(pair[0].text(), pair[1].real());

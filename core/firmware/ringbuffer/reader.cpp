@@ -3,6 +3,7 @@
 #include "firmware/ringbuffer/dumpline.h"
 #include "formats/format.h"
 #include "formats/linereader.h"
+#include "trackers/slices/slicetracker.h"
 
 #include <fmt/format.h>
 
@@ -23,6 +24,14 @@ using namespace ringbuffer;
 namespace {
 
 constexpr std::int64_t defaultHertz = 240'000'000;
+constexpr RowKind noticesRow{"notices"};
+
+constexpr ProblemKind tornLine{"torn-line"};
+constexpr ProblemKind reboot{"reboot"};
+constexpr ProblemKind overwrittenEvents{"overwritten-events"};
+constexpr ProblemKind otherEvent{"other-event"};
+constexpr ProblemKind otherCore{"other-core"};
+constexpr ProblemKind shortDump{"short-dump"};
 
 /// Makes a 32-bit cycle counter run on.
 class Unwrapper {
@@ -55,10 +64,10 @@ private:
 
 class DumpReader {
 public:
-    DumpReader(Trace& trace, std::int64_t hertz)
+    DumpReader(TraceBuilder& trace, std::int64_t hertz)
         : m_trace(trace)
         , m_hertz(hertz)
-        , m_names(trace.names)
+        , m_names(trace.names())
         , m_records(trace.addRecords<Records>())
         , m_noticeLegend(trace.addNameLegend(SpanStyle::Warning))
     {
@@ -70,19 +79,19 @@ public:
         const std::string_view text = trimmed(line.text);
         if (auto header = parseHeader(line.text)) {
             beginDump(std::move(*header), line.number);
-            ++m_trace.lines.structure;
+            ++m_trace.lines().structure;
         } else if (event && m_dump && m_dump->seen < m_header.lines) {
             takeEvent(*m_dump, *event, line);
         } else if (text.empty() || text.starts_with("cpu cycles") || text.starts_with("-----")) {
-            ++m_trace.lines.structure;
+            ++m_trace.lines().structure;
         } else if (!event && m_dump && isDigit(text[0])) {
-            notice("torn-line", line.number, "a line stops before its call site, and is no event");
-            m_trace.problems.addLoss({"torn-line", extentOfDamage(line), line.number});
+            notice(tornLine, line.number, "a line stops before its call site, and is no event");
+            m_trace.problems().addLoss({tornLine, extentOfDamage(line), line.number});
         } else {
-            m_trace.problems.skipLine(line.number, line.text);
+            m_trace.problems().skipLine(line.number, line.text);
             // Only a damaged event or header is a loss. Any other line is the firmware's own output.
             if (event || contains(text, "Dump iteration"))
-                m_trace.problems.addLoss({problem::skippedLine, extentOfDamage(line), line.number});
+                m_trace.problems().addLoss({problem::skippedLine, extentOfDamage(line), line.number});
         }
     }
 
@@ -90,10 +99,10 @@ public:
     {
         endDump(true);
         addRunRows();
-        const bool isAssumed = m_trace.cycleClock && m_trace.cycleClock->isAssumed;
-        m_trace.facts = {{"dumps", std::to_string(m_records.dumps)},
-                         {"clock", formatValue(double(m_hertz), ValueUnit::Hertz)
-                                       + (isAssumed ? ", assumed; --clock-hz sets it" : "")}};
+        const bool isAssumed = m_trace.draft().cycleClock && m_trace.draft().cycleClock->isAssumed;
+        const std::string rate = formatValue(double(m_hertz), ValueUnit::Hertz);
+        m_trace.addFact("dumps", std::to_string(m_records.dumps));
+        m_trace.addFact("clock", isAssumed ? rate + ", assumed; --clock-hz sets it" : rate);
     }
 
 private:
@@ -109,18 +118,12 @@ private:
         bool mixesCores = false;
     };
 
-    struct OpenCall {
-        NameId name;
-        std::int64_t cycles;
-        std::uint64_t line;
-    };
-
     void beginRun(const std::string& function)
     {
         addRunRows();
         const int repeat = ++m_runsOf[function];
         m_runName = repeat == 1 ? function : fmt::format("{} #{}", function, repeat);
-        m_calls = &m_trace.addCalls();
+        m_calls.emplace(m_trace.addCalls());
         m_notices = &m_trace.addSpans();
         m_clock = {};
         m_now.reset();
@@ -131,10 +134,10 @@ private:
         if (!m_calls)
             return;
         placeNotices();
-        m_trace.addRow({.kind = rowkind::calls, .name = m_runName, .calls = m_calls, .showsLoad = true});
+        m_trace.addRow({.kind = rowkind::calls, .name = m_runName, .calls = &m_calls->track(), .showsLoad = true});
         if (!m_notices->empty())
             m_trace.addRow(
-                {.kind = "notices", .name = m_runName + " problems", .layers = {{m_notices, m_noticeLegend}}});
+                {.kind = noticesRow, .name = m_runName + " problems", .layers = {{m_notices, m_noticeLegend}}});
     }
 
     void beginDump(Header header, std::uint64_t line)
@@ -144,7 +147,7 @@ private:
             !m_calls || header.function != m_header.function || header.iteration <= m_header.iteration;
         if (isNewRun)
             beginRun(header.function);
-        m_dump = {line, isNewRun ? 0 : m_header.total, std::uint32_t(m_calls->calls().size())};
+        m_dump = {line, isNewRun ? 0 : m_header.total, m_calls->track().size()};
         m_header = std::move(header);
         ++m_records.dumps;
     }
@@ -155,12 +158,12 @@ private:
         if (dump.firstNew > 0
             && (m_header.total < dump.firstNew || (m_header.total == m_header.lines && firstCount != m_firstCount))) {
             dump.firstNew = 0;
-            noticeAhead("reboot", dump.line, "the target rebooted, so the time since the last dump is unknown");
+            noticeAhead(reboot, dump.line, "the target rebooted, so the time since the last dump is unknown");
         }
 
         m_firstCount = firstCount;
         if (const std::int64_t lost = m_header.total - m_header.lines - dump.firstNew; lost > 0) {
-            noticeAhead("overwritten-events", dump.line,
+            noticeAhead(overwrittenEvents, dump.line,
                         fmt::format("{} events were overwritten before dump {}", lost, m_records.dumps));
             dump.followsLoss = true;
         }
@@ -171,12 +174,12 @@ private:
         if (dump.seen == 0)
             checkContinuity(dump, event.cycles);
         if (m_header.total - m_header.lines + dump.seen++ < dump.firstNew) {
-            ++m_trace.lines.structure;
+            ++m_trace.lines().structure;
             return;
         }
 
         if (event.type != 'E' && event.type != 'X') {
-            m_trace.problems.note("other-event", line.number, "an event that is neither E nor X was ignored", m_now);
+            m_trace.problems().note(otherEvent, line.number, "an event that is neither E nor X was ignored", m_now);
             return;
         }
 
@@ -188,90 +191,71 @@ private:
         const Nanos now = ticksToNanos(dump.lastCycles, m_hertz);
         m_now = now;
         if (std::exchange(dump.followsLoss, false))
-            m_trace.problems.addLoss({"overwritten-events", TimeRange{previous, now + 1}, dump.line});
+            m_trace.problems().addLoss({overwrittenEvents, TimeRange{previous, now + 1}, dump.line});
         placeNotices();
-        m_trace.events.append(now, line.offset);
+        m_trace.events().append(now, line.offset);
         const NameId name = m_names.intern(functionName(event.function));
         if (event.type == 'X') {
             leave(name, dump.lastCycles, now, line.number);
             return;
         }
 
-        m_calls->open(now, name);
-        m_calls->setCallSite(m_names.intern(event.callSite));
-        m_open.push_back({name, dump.lastCycles, line.number});
-        ++m_openCounts[name];
+        m_calls->begin({.start = now, .name = name, .line = line.number, .ticks = dump.lastCycles});
+        m_calls->track().setCallSite(m_names.intern(event.callSite));
     }
 
     /// Each core has a counter of its own, so nothing can be measured from before this event to after it.
     void changeCore(Dump& dump, std::uint64_t count, std::uint64_t line)
     {
-        notice("other-core", line,
+        notice(otherCore, line,
                fmt::format("the counter drops within dump {}, so it is the other core's; the calls open there and the "
                            "dump have no duration",
                            m_records.dumps));
-        while (!m_open.empty())
-            loseExit(m_now.value_or(0));
+        while (m_calls->hasOpenCalls())
+            loseExit(m_calls->cutOff(m_now.value_or(0)));
         m_clock.changeCore(count);
         dump.mixesCores = true;
     }
 
     void leave(NameId name, std::int64_t cycles, Nanos now, std::uint64_t line)
     {
-        if (m_openCounts[name] == 0) {
+        if (!m_calls->isOpen(name)) {
             notice(problem::unmatchedExit, line,
                    fmt::format("{} exits with no entry, which was ignored", m_names[name]));
             return;
         }
 
-        while (m_open.back().name != name)
-            loseExit(now);
-        m_calls->close(now, cycles - m_open.back().cycles);
-        --m_openCounts[name];
-        m_open.pop_back();
+        m_calls->cutOffWithin(name, now, [this](const OpenCall& call) { loseExit(call); });
+        m_calls->end(now, cycles - m_calls->innermost().ticks);
     }
 
-    void loseExit(Nanos now)
-    {
-        m_trace.problems.addLoss(
-            Loss::ofExit(problem::incompleteCall, m_calls->innermost().start, m_open.back().line, Loss::Of::Calls));
-        abandon(now);
-    }
-
-    void abandon(Nanos now)
-    {
-        const OpenCall& call = m_open.back();
-        m_trace.problems.note(problem::incompleteCall, call.line,
-                              fmt::format("{} has no exit, and is in no statistic", m_names[call.name]),
-                              m_calls->innermost().start);
-        m_calls->abandon(now);
-        --m_openCounts[call.name];
-        m_open.pop_back();
-    }
+    void loseExit(const OpenCall& call) { noteLostExit(m_trace, call, call.line); }
 
     void endDump(bool isLast)
     {
         const auto dump = std::exchange(m_dump, std::nullopt);
         if (dump && dump->seen < m_header.lines) {
-            notice("short-dump", dump->line,
+            notice(shortDump, dump->line,
                    fmt::format("dump {} has {} of its {} events", m_records.dumps, dump->seen, m_header.lines));
             // A line that is missing makes the later ones seem old, so the whole dump is in doubt.
             const Nanos start = ticksToNanos(dump->firstCycles.value_or(0), m_hertz);
             const Nanos doubtFrom = dump->firstCycles ? start - 1 : m_now.value_or(-limits::nanos);
             const Nanos doubtUntil = isLast ? limits::nanos : m_now.value_or(0) + 1;
-            m_trace.problems.addLoss({"short-dump", TimeRange{doubtFrom, doubtUntil}, dump->line});
+            m_trace.problems().addLoss({shortDump, TimeRange{doubtFrom, doubtUntil}, dump->line});
         }
         if (!dump || !dump->firstCycles)
             return;
         const TimeRange range{ticksToNanos(*dump->firstCycles, m_hertz), ticksToNanos(dump->lastCycles, m_hertz)};
-        while (!m_open.empty())
-            abandon(range.end);
+        while (m_calls->hasOpenCalls()) {
+            const OpenCall call = m_calls->cutOff(range.end);
+            noteMissingExit(m_trace, call, call.line);
+        }
         const auto span = dump->mixesCores ? std::nullopt : std::optional(dump->lastCycles - *dump->firstCycles);
-        if (const auto end = std::uint32_t(m_calls->calls().size()); end > dump->firstCall)
-            m_calls->addBatch({dump->firstCall, end, range, span, std::uint32_t(m_records.dumps)});
+        if (const auto end = m_calls->track().size(); end > dump->firstCall)
+            m_calls->track().addBatch({dump->firstCall, end, range, span, std::uint32_t(m_records.dumps)});
     }
 
-    void notice(std::string_view kind, std::uint64_t line, std::string message)
+    void notice(ProblemKind kind, std::uint64_t line, std::string message)
     {
         noticeAhead(kind, line, std::move(message));
         if (m_now)
@@ -279,9 +263,9 @@ private:
     }
 
     /// It gets the time of the next event.
-    void noticeAhead(std::string_view kind, std::uint64_t line, std::string message)
+    void noticeAhead(ProblemKind kind, std::uint64_t line, std::string message)
     {
-        m_pending.push_back({std::string(kind), 1, line, std::move(message)});
+        m_pending.push_back({kind, 1, line, std::move(message)});
     }
 
     void placeNotices()
@@ -290,13 +274,13 @@ private:
             problem.time = m_now;
             if (m_now)
                 m_notices->appendTick(*m_now, m_names.intern(problem.message));
-            m_trace.problems.add(std::move(problem));
+            m_trace.problems().add(std::move(problem));
         }
 
         m_pending.clear();
     }
 
-    Trace& m_trace;
+    TraceBuilder& m_trace;
     std::int64_t m_hertz;
     NameCache m_names;
     Records& m_records;
@@ -304,7 +288,7 @@ private:
 
     std::map<std::string, int> m_runsOf;
     std::string m_runName;
-    CallTrack* m_calls = nullptr;
+    std::optional<SliceTracker> m_calls;
     SpanTrack* m_notices = nullptr;
     Unwrapper m_clock;
     std::optional<Nanos> m_now;
@@ -312,8 +296,7 @@ private:
     Header m_header;
     std::optional<Dump> m_dump;
     std::uint64_t m_firstCount = 0;
-    std::vector<OpenCall> m_open;
-    std::unordered_map<NameId, std::size_t> m_openCounts;
+
     std::vector<Problem> m_pending;
 };
 
@@ -325,15 +308,13 @@ void splitLine(EventText& event)
     }
 }
 
-std::unique_ptr<Trace> read(Input& input, const ReadRequest& request)
+void read(Input& input, const ReadRequest& request, TraceBuilder& trace)
 {
-    auto trace = std::make_unique<Trace>();
     const auto given = request.options.hertz(clockHzOption);
     const std::int64_t hertz = given.value_or(defaultHertz);
-    trace->cycleClock = {hertz, !given};
-    trace->callTicksPerSecond = hertz;
-    readLines(input, DumpReader(*trace, hertz), *trace, splitLine);
-    return trace;
+    trace.draft().cycleClock = {hertz, !given};
+    trace.draft().callTicksPerSecond = hertz;
+    readLines(input, DumpReader(trace, hertz), trace, {splitLine});
 }
 
 } // namespace

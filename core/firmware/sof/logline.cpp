@@ -1,11 +1,20 @@
 #include "firmware/sof/logline.h"
 
 #include <algorithm>
+#include <array>
 #include <cstdint>
 
 namespace tickscope::sof {
 
 namespace {
+
+constexpr std::array<std::string_view, 4> levelTags{"dbg", "inf", "wrn", "err"};
+
+std::optional<LogLevel> parseLevel(std::string_view tag)
+{
+    const auto* found = std::ranges::find(levelTags, tag);
+    return found == levelTags.end() ? std::nullopt : std::optional(LogLevel(found - levelTags.begin()));
+}
 
 /// "    4.612041" or "00:00:05.636,077".
 std::optional<Nanos> parseStamp(std::string_view text)
@@ -33,6 +42,11 @@ std::optional<Nanos> parseStamp(std::string_view text)
 
 } // namespace
 
+std::string_view levelTag(LogLevel level)
+{
+    return levelTags[std::size_t(level)];
+}
+
 std::string_view LogRecord::module() const
 {
     Scanner scanner(text);
@@ -45,16 +59,14 @@ std::optional<LogRecord> parseLogRecord(std::string_view line)
     constexpr std::size_t longestStamp = 32;
     std::optional<LogRecord> last;
     for (std::size_t at = line.find('<'); at != npos; at = line.find('<', at + 1)) {
-        const std::string_view level = line.substr(at + 1, 3);
-        if (at < 3 || line.substr(at - 2, 2) != "] "
-            || (level != "inf" && level != "dbg" && level != "wrn" && level != "err")
-            || !line.substr(at + 4).starts_with('>'))
+        const auto level = parseLevel(line.substr(at + 1, 3));
+        if (at < 3 || line.substr(at - 2, 2) != "] " || !level || !line.substr(at + 4).starts_with('>'))
             continue;
         const std::size_t from = at - std::min(at, longestStamp);
         const std::size_t open = line.substr(from, at - from).rfind('[');
         if (const auto time =
                 open == npos ? std::nullopt : parseStamp(line.substr(from + open + 1, at - from - open - 3)))
-            last = {*time, level, line.substr(std::min(line.size(), at + 6)),
+            last = {*time, *level, line.substr(std::min(line.size(), at + 6)),
                     last || !trimmed(line.substr(0, from + open)).empty()};
     }
 

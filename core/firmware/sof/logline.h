@@ -9,11 +9,15 @@
 
 namespace tickscope::sof {
 
+enum class LogLevel : std::uint8_t { Debug, Info, Warning, Error };
+
+/// As the log has it: "dbg", "inf", "wrn" or "err".
+std::string_view levelTag(LogLevel level);
+
 /// "[    4.612041] <inf> component: comp_copy: comp:1 0x40001 perf comp_copy ..."
 struct LogRecord {
     Nanos printedTime = 0;
-    /// "dbg", "inf", "wrn" or "err".
-    std::string_view level;
+    LogLevel level = LogLevel::Info;
     std::string_view text;
     /// Whether something came before it on its line.
     bool followsTornText = false;

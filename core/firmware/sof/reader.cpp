@@ -33,6 +33,44 @@ const OptionSpec skipOption{.name = "skip-to-first-trace",
 
 namespace {
 
+constexpr RowKind logRow{"log"};
+
+constexpr ProblemKind staleRecord{"stale-record"};
+constexpr ProblemKind tornRecord{"torn-record"};
+constexpr ProblemKind timerWrap{"timer-wrap"};
+constexpr ProblemKind firmwareReload{"firmware-reload"};
+constexpr ProblemKind noNames{"no-names"};
+
+/// A tick for a message that is no perf record.
+struct MessageTick : Interval {
+    NameId text = emptyName;
+    LogLevel level = LogLevel::Info;
+
+    static MessageTick from(const Span& span) { return {{span.start, span.end}, span.value, LogLevel(span.detail)}; }
+    Span toSpan() const { return {start, end, text, std::uint32_t(level)}; }
+};
+
+/// A module's messages. Warnings and errors have tracks of their own, so that zooming out never hides one.
+struct ModuleTracks {
+    Track<MessageTick> plain;
+    Track<MessageTick> warnings;
+    Track<MessageTick> errors;
+
+    Track<MessageTick>& of(LogLevel level)
+    {
+        if (level == LogLevel::Error)
+            return errors;
+        return level == LogLevel::Warning ? warnings : plain;
+    }
+};
+
+Description describeMessage(const NameTable& names, const MessageTick& message)
+{
+    constexpr std::array titleByLevel{"Debug message", "Message", "Warning", "Error"};
+    const std::string text(names[message.text]);
+    return {.title = titleByLevel[std::size_t(message.level)], .facts = {{"Text", text}}, .eventHint = text};
+}
+
 /// The other wordings of "perf comp_copy", and a period of 0, are whole messages that give no load.
 bool beginsPerfMessage(std::string_view text)
 {
@@ -41,10 +79,10 @@ bool beginsPerfMessage(std::string_view text)
 
 class LogReader {
 public:
-    LogReader(Trace& trace, const std::map<ComponentId, std::string>& widgets, bool skipsStale)
+    LogReader(TraceBuilder& trace, const std::map<ComponentId, std::string>& widgets, bool skipsStale)
         : m_trace(trace)
         , m_widgets(widgets)
-        , m_names(trace.names)
+        , m_names(trace.names())
         , m_isSkipping(skipsStale)
     {
     }
@@ -60,26 +98,26 @@ public:
 
         m_isSkipping = m_isSkipping && record->printedTime >= nanosPerSecond;
         if (m_isSkipping) {
-            m_trace.problems.note("stale-record", line.number, "dropped as the rest of an earlier test, as was asked");
+            m_trace.problems().note(staleRecord, line.number, "dropped as the rest of an earlier test, as was asked");
             return;
         }
 
         const Nanos time = correct(record->printedTime, line.number);
-        m_trace.events.append(time, line.offset);
+        m_trace.events().append(time, line.offset);
         const auto perf = parsePerfMessage(record->text);
-        const Loss tornHere{"torn-record", Loss::moment(time), line.number};
+        const Loss tornHere{tornRecord, Loss::moment(time), line.number};
         if (record->followsTornText)
-            m_trace.problems.noteLoss(tornHere, "text before the line's last record was dropped", time);
+            m_trace.problems().noteLoss(tornHere, "text before the line's last record was dropped", time);
         else if (perf && perf->isTorn)
-            m_trace.problems.noteLoss(tornHere, "a perf record is torn within its last number, and does not count",
-                                      time);
+            m_trace.problems().noteLoss(tornHere, "a perf record is torn within its last number, and does not count",
+                                        time);
         else if (!perf && line.isEnded && beginsPerfMessage(record->text))
-            m_trace.problems.noteLoss(tornHere, "a perf record lacks some of its figures, and does not count", time);
+            m_trace.problems().noteLoss(tornHere, "a perf record lacks some of its figures, and does not count", time);
         else if (contains(record->text, "messages dropped ---"))
-            m_trace.problems.noteLoss(tornHere, "the firmware dropped messages here", time);
+            m_trace.problems().noteLoss(tornHere, "the firmware dropped messages here", time);
         if (!line.isEnded)
-            m_trace.problems.noteLoss({problem::cutLine, Loss::AfterLastEvent(), line.number},
-                                      "the last line has no line end, and may have been cut", time);
+            m_trace.problems().noteLoss({problem::cutLine, Loss::AfterLastEvent(), line.number},
+                                        "the last line has no line end, and may have been cut", time);
 
         if (perf && !perf->isTorn && (line.isEnded || !seemsCut(*perf))) {
             PerfRecord timed = perf->record;
@@ -102,29 +140,27 @@ public:
                 group = m_trace.addGroup(fmt::format("Pipeline {}", id.first));
             Component component{fmt::format("{}-0x{:06x}", id.first, id.second),
                                 m_widgets.contains(id) ? m_widgets.at(id) : "", std::move(perf)};
-            component.row = addCounter(component, "average", &PerfRecord::averageMcps, group);
-            addCounter(component, "peak", &PerfRecord::peakMcps, group);
+            addCounter(component, "average", &PerfRecord::averageMcps, group);
+            component.peakRow = addCounter(component, "peak", &PerfRecord::peakMcps, group);
             records.components.push_back(std::move(component));
         }
 
         std::ranges::sort(records.components, {}, &Component::key);
-        m_trace.facts.push_back({"components", std::to_string(records.components.size())});
+        m_trace.addFact("components", std::to_string(records.components.size()));
         addMessageRows();
     }
 
 private:
-    static constexpr std::array inks{SpanStyle::Tick, SpanStyle::Warning, SpanStyle::Error};
-
     void takeOtherLine(const Line& line)
     {
         if (trimmed(line.text).empty() || line.text.starts_with("*** Booting")) {
-            ++m_trace.lines.structure;
+            ++m_trace.lines().structure;
             return;
         }
-        m_trace.problems.skipLine(line.number, line.text);
+        m_trace.problems().skipLine(line.number, line.text);
         const bool isPartOfRecord = contains(line.text, " cpu avg ") || (!line.isEnded && line.text.starts_with("[ "));
         if (!m_isSkipping && (isPartOfRecord || contains(line.text, "messages dropped")))
-            m_trace.problems.addLoss({problem::skippedLine, extentOfDamage(line), line.number});
+            m_trace.problems().addLoss({problem::skippedLine, extentOfDamage(line), line.number});
     }
 
     /// For a last line with no end: whether its peak has lost digits.
@@ -149,23 +185,19 @@ private:
                 hasWrapped
                     ? "the timer wrapped; later times were corrected"
                     : "the firmware reloaded, and how long that took is unknown; -s drops what an earlier test left";
-            m_trace.problems.note(hasWrapped ? "timer-wrap" : "firmware-reload", line, message, time);
-            addMessage("wraps and reloads", "wrn", time, message);
+            m_trace.problems().note(hasWrapped ? timerWrap : firmwareReload, line, message, time);
+            addMessage("wraps and reloads", LogLevel::Warning, time, message);
         }
 
         return std::min(limits::nanos, printed + m_shift);
     }
 
-    void addMessage(std::string_view module, std::string_view level, Nanos time, std::string_view text)
+    void addMessage(std::string_view module, LogLevel level, Nanos time, std::string_view text)
     {
         auto known = m_modules.find(module);
         if (known == m_modules.end())
-            known = m_modules.emplace(module, std::array{&m_trace.addSpans(), &m_trace.addSpans(), &m_trace.addSpans()})
-                        .first;
-        known->second[level == "err"   ? 2
-                      : level == "wrn" ? 1
-                                       : 0]
-            ->appendTick(time, m_names.intern(text), level == "dbg" ? 1 : 0);
+            known = m_modules.emplace(module, ModuleTracks()).first;
+        m_trace.addIfMissing(known->second.of(level)).append({{time, time}, m_names.intern(text), level});
     }
 
     RowId addCounter(const Component& component, std::string_view what, double (PerfRecord::*mcps)() const, RowId group)
@@ -186,37 +218,32 @@ private:
              .name = fmt::format("{} {}", component.name.empty() ? component.key : component.name, what),
              .parent = group,
              .counter = &track,
-             .unit = "MCPS",
+             .unit = ValueUnit::Mcps,
              .looksBack = true});
     }
 
     void addMessageRows()
     {
-        std::array<const Legend*, inks.size()> legends{};
-        for (std::size_t level = 0; level < inks.size(); ++level) {
-            legends[level] =
-                m_trace.addLegend({.style = inks[level], .describe = [&names = m_trace.names, level](const Span& tick) {
-                                       const std::string text(names[tick.value]);
-                                       return Description{level == 2         ? "Error"
-                                                          : level == 1       ? "Warning"
-                                                          : tick.detail != 0 ? "Debug message"
-                                                                             : "Message",
-                                                          {{"Text", text}},
-                                                          std::nullopt,
-                                                          text};
-                                   }});
-        }
+        if (m_modules.empty())
+            return;
 
-        const auto group = m_modules.empty() ? std::nullopt : std::optional(m_trace.addGroup("Log messages"));
+        const auto describe = [&names = m_trace.names()](const Span& tick) {
+            return describeMessage(names, MessageTick::from(tick));
+        };
+        const Legend* plain = m_trace.addLegend({.style = SpanStyle::Tick, .describe = describe});
+        const Legend* warning = m_trace.addLegend({.style = SpanStyle::Warning, .describe = describe});
+        const Legend* error = m_trace.addLegend({.style = SpanStyle::Error, .describe = describe});
+
+        const RowId group = m_trace.addGroup("Log messages");
         for (const auto& [module, tracks] : m_modules) {
-            Row row{.kind = "log", .name = module, .parent = group};
-            for (std::size_t level = 0; level < inks.size(); ++level)
-                row.layers.push_back({tracks[level], legends[level]});
-            m_trace.addRow(std::move(row));
+            const std::vector<Layer> layers{{&tracks.plain.untyped(), plain},
+                                            {&tracks.warnings.untyped(), warning},
+                                            {&tracks.errors.untyped(), error}};
+            m_trace.addRow({.kind = logRow, .name = module, .parent = group, .layers = layers});
         }
     }
 
-    Trace& m_trace;
+    TraceBuilder& m_trace;
     const std::map<ComponentId, std::string>& m_widgets;
     NameCache m_names;
     bool m_isSkipping;
@@ -227,7 +254,7 @@ private:
     Nanos m_previous = 0;
     Nanos m_shift = 0;
     std::map<ComponentId, Column<PerfRecord>> m_components;
-    std::map<std::string, std::array<SpanTrack*, inks.size()>, std::less<>> m_modules;
+    std::map<std::string, ModuleTracks, std::less<>> m_modules;
 };
 
 bool recognises(std::string_view head)
@@ -251,22 +278,20 @@ void splitLine(EventText& event)
 {
     if (const auto record = parseLogRecord(event.source)) {
         event.task = record->module();
-        event.name = record->level;
+        event.name = levelTag(record->level);
         event.text = record->text;
     }
 }
 
-std::unique_ptr<Trace> read(Input& input, const ReadRequest& request)
+void read(Input& input, const ReadRequest& request, TraceBuilder& trace)
 {
-    auto trace = std::make_unique<Trace>();
     const std::string kernelLog(request.options.text(kernelLogOption));
     const auto names =
         kernelLog.empty() ? std::map<ComponentId, std::string>() : readComponentNames(kernelLog, input.progress());
     if (!kernelLog.empty() && names.empty())
-        trace->problems.note("no-names", 0,
-                             "the kernel log names no widget: record it with the snd_sof modules' debug messages on");
-    readLines(input, LogReader(*trace, names, request.options.flag(skipOption)), *trace, splitLine);
-    return trace;
+        trace.problems().note(noNames, 0,
+                              "the kernel log names no widget: record it with the snd_sof modules' debug messages on");
+    readLines(input, LogReader(trace, names, request.options.flag(skipOption)), trace, {splitLine});
 }
 
 } // namespace

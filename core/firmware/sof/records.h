@@ -34,7 +34,7 @@ struct Component {
     std::string name;
     /// In file order.
     Column<PerfRecord> records;
-    RowId row = 0;
+    RowId peakRow = 0;
 };
 
 struct Records {

@@ -62,12 +62,12 @@ std::vector<Block> blocksOf(std::size_t category, const Query& query)
         query.progress.throwIfCancelled();
         std::vector<std::int64_t> deltas;
         Block block{category, false, transition->start, transition->end, {transition}};
-        for (const Interval& interval : transition->intervals) {
-            if (!query.range.contains(interval.range.begin))
+        for (const TimedPair& pair : transition->pairs) {
+            if (!query.range.contains(pair.range.begin))
                 continue;
-            deltas.push_back(interval.delta);
-            for (const Interval** slowest : {&block.slowest, &all.slowest})
-                *slowest = !*slowest || interval.delta > (*slowest)->delta ? &interval : *slowest;
+            deltas.push_back(pair.delta);
+            for (const TimedPair** slowest : {&block.slowest, &all.slowest})
+                *slowest = !*slowest || pair.delta > (*slowest)->delta ? &pair : *slowest;
         }
 
         std::ranges::sort(deltas);
@@ -88,10 +88,9 @@ Distribution deltasOf(const Block& block, const Records& records, TimeRange rang
 {
     Distribution deltas{block.start + " to " + block.end, TimeUnit::Ticks};
     for (const Transition* transition : block.transitions) {
-        for (const Interval& interval : transition->intervals) {
-            if (range.contains(interval.range.begin))
-                deltas.samples.push_back(
-                    {interval.delta, {interval.range, records.rows[interval.thread][block.category]}});
+        for (const TimedPair& pair : transition->pairs) {
+            if (range.contains(pair.range.begin))
+                deltas.samples.push_back({pair.delta, {pair.range, records.rows[pair.thread][block.category]}});
         }
     }
     sortByTime(deltas);

@@ -25,7 +25,7 @@ struct Block {
     /// Of what is left without the lowest and the highest tenth.
     double mean = 0;
     double deviation = 0;
-    const Interval* slowest = nullptr;
+    const TimedPair* slowest = nullptr;
 
     double median() const { return double(Wide(middle[0]) + middle[1]) / 2; }
 };

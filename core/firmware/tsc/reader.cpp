@@ -21,6 +21,38 @@ namespace tickscope {
 namespace tsc {
 namespace {
 
+constexpr RowKind tscRow{"tsc"};
+
+/// A pair of events on the timeline.
+struct PairSpan : Interval {
+    /// An index into Records::transitions, and one into that transition's pairs.
+    std::uint32_t transition = 0;
+    std::uint32_t pair = 0;
+
+    static PairSpan from(const Span& span) { return {{span.start, span.end}, span.value, span.detail}; }
+    Span toSpan() const { return {start, end, transition, pair}; }
+};
+
+std::string titleOf(const Transition& transition)
+{
+    return transition.start + " -> " + transition.end;
+}
+
+Description describePair(const Records& records, const PairSpan& span)
+{
+    const Transition& transition = records.transitions[span.transition];
+    const std::string delta = formatDuration(transition.pairs[span.pair].delta, TimeUnit::Ticks);
+    return {.title = titleOf(transition), .facts = {{"Net delta", delta}}, .eventHint = transition.start};
+}
+
+Legend legendOfPairs(const Records& records)
+{
+    const auto title = [&records](std::uint32_t transition) { return titleOf(records.transitions[transition]); };
+    return {.colourName = title,
+            .label = [title](const Span& span) { return title(PairSpan::from(span).transition); },
+            .describe = [&records](const Span& span) { return describePair(records, PairSpan::from(span)); }};
+}
+
 struct EventLine {
     std::string_view thread;
     std::string_view name;
@@ -76,10 +108,10 @@ bool isPartOfEvent(const Line& line)
 
 class LogReader {
 public:
-    LogReader(Trace& trace, std::int64_t hertz)
+    LogReader(TraceBuilder& trace, std::int64_t hertz)
         : m_trace(trace)
         , m_hertz(hertz)
-        , m_names(trace.names)
+        , m_names(trace.names())
         , m_records(trace.addRecords<Records>())
     {
     }
@@ -91,57 +123,43 @@ public:
         if (event && (line.isEnded || hasAllDigits(event->ticks))) {
             takeEvent(*event, line.offset);
         } else if (event) {
-            m_trace.problems.noteLoss({problem::cutLine, Loss::AfterLastEvent(), line.number},
-                                      "the last line has no line end and its number seems cut, so it was skipped");
+            m_trace.problems().noteLoss({problem::cutLine, Loss::AfterLastEvent(), line.number},
+                                        "the last line has no line end and its number seems cut, so it was skipped");
         } else if (text.empty() || text == "event\ttime") {
-            ++m_trace.lines.structure;
+            ++m_trace.lines().structure;
         } else {
-            m_trace.problems.skipLine(line.number, line.text);
+            m_trace.problems().skipLine(line.number, line.text);
             if (isPartOfEvent(line))
-                m_trace.problems.addLoss({problem::skippedLine, extentOfDamage(line), line.number});
+                m_trace.problems().addLoss({problem::skippedLine, extentOfDamage(line), line.number});
         }
     }
 
     void finish()
     {
         const Legend* missed = m_trace.addNameLegend(SpanStyle::Warning);
-        const auto title = [&transitions = m_records.transitions](std::uint32_t id) {
-            return transitions[id].start + " -> " + transitions[id].end;
-        };
-        const Legend* legend = m_trace.addLegend(
-            {.colourName = title,
-             .label = [title](const Span& span) { return title(span.value); },
-             .describe =
-                 [title, &transitions = m_records.transitions](const Span& span) {
-                     const Transition& transition = transitions[span.value];
-                     return Description{
-                         title(span.value),
-                         {{"Net delta", formatDuration(transition.intervals[span.detail].delta, TimeUnit::Ticks)}},
-                         std::nullopt,
-                         transition.start};
-                 }});
+        const Legend* legend = m_trace.addLegend(legendOfPairs(m_records));
         for (Thread& thread : m_threads) {
             const RowId group = m_trace.addGroup("Thread " + thread.name);
             auto& rows = m_records.rows.emplace_back();
             for (std::size_t category = 0; category < categories.size(); ++category) {
                 if (const auto& open = thread.open[category])
-                    miss(thread, open->name, "no_end", open->time);
-                if (thread.spans[category])
+                    miss(thread, open->name, MissReason::NoEnd, open->time);
+                if (thread.spans[category].exists())
                     rows[category] =
-                        m_trace.addRow({.kind = "tsc",
+                        m_trace.addRow({.kind = tscRow,
                                         .name = fmt::format("{} ({})", categories[category].name, thread.name),
                                         .parent = group,
-                                        .layers = {{thread.spans[category], legend}}});
+                                        .layers = {{&thread.spans[category].untyped(), legend}}});
             }
 
             if (thread.missed)
-                m_trace.addRow({.kind = "tsc",
+                m_trace.addRow({.kind = tscRow,
                                 .name = fmt::format("missed events ({})", thread.name),
                                 .parent = group,
                                 .layers = {{thread.missed, missed}}});
         }
 
-        m_trace.facts.push_back({"threads", std::to_string(m_threads.size())});
+        m_trace.addFact("threads", std::to_string(m_threads.size()));
     }
 
 private:
@@ -155,7 +173,7 @@ private:
     struct Thread {
         std::string name;
         std::array<std::optional<Open>, categories.size()> open;
-        std::array<SpanTrack*, categories.size()> spans{};
+        std::array<Track<PairSpan>, categories.size()> spans;
         SpanTrack* missed = nullptr;
     };
 
@@ -188,14 +206,14 @@ private:
         m_firstTicks = m_firstTicks.value_or(event.ticks);
         m_lastTicks = event.ticks;
         const Nanos time = ticksToNanos(std::int64_t(event.ticks - *m_firstTicks), m_hertz);
-        m_trace.events.append(time, place);
+        m_trace.events().append(time, place);
         const NameId name = m_names.intern(event.name);
         while (m_words.size() <= name)
             m_words.push_back({meaningOf(m_names[NameId(m_words.size())])});
         const auto [category, isStart] = m_words[name].meaning;
         Thread& thread = threadOf(event.thread);
         if (!category) {
-            miss(thread, name, "unknown", time);
+            miss(thread, name, MissReason::Unknown, time);
             return;
         }
 
@@ -203,11 +221,11 @@ private:
         const auto open =
             std::exchange(thread.open[*category], isStart ? std::optional(Open{name, time, netTicks}) : std::nullopt);
         if (open && isStart)
-            miss(thread, open->name, "no_end", open->time);
+            miss(thread, open->name, MissReason::NoEnd, open->time);
         else if (open)
             close(thread, *category, *open, {name, time, netTicks});
         else if (!isStart)
-            miss(thread, name, "no_start", time);
+            miss(thread, name, MissReason::NoStart, time);
     }
 
     void close(Thread& thread, std::size_t category, const Open& start, const Open& end)
@@ -223,15 +241,14 @@ private:
         if (isNew)
             m_records.transitions.push_back(
                 {category, std::string(m_names[start.name]), std::string(m_names[end.name])});
-        Column<Interval>& intervals = m_records.transitions[entry->second].intervals;
+        Column<TimedPair>& pairs = m_records.transitions[entry->second].pairs;
         const TimeRange range{start.time, std::max(start.time, end.time)};
-        if (!thread.spans[category])
-            thread.spans[category] = &m_trace.addSpans();
-        thread.spans[category]->append({range.begin, range.end, entry->second, std::uint32_t(intervals.size())});
-        intervals.append({range, std::int64_t(delta), m_thread});
+        m_trace.addIfMissing(thread.spans[category])
+            .append({{range.begin, range.end}, entry->second, std::uint32_t(pairs.size())});
+        pairs.append({range, std::int64_t(delta), m_thread});
     }
 
-    void miss(Thread& thread, NameId name, std::string_view reason, Nanos time)
+    void miss(Thread& thread, NameId name, MissReason reason, Nanos time)
     {
         MissedEvent*& missed = m_words[name].missed;
         if (!missed)
@@ -242,7 +259,7 @@ private:
         thread.missed->appendTick(time, name);
     }
 
-    Trace& m_trace;
+    TraceBuilder& m_trace;
     std::int64_t m_hertz;
     NameCache m_names;
     Records& m_records;
@@ -273,13 +290,11 @@ void splitLine(EventText& event)
     }
 }
 
-std::unique_ptr<Trace> read(Input& input, const ReadRequest& request)
+void read(Input& input, const ReadRequest& request, TraceBuilder& trace)
 {
-    auto trace = std::make_unique<Trace>();
     const auto hertz = request.options.hertz(clockHzOption);
-    trace->unit = hertz ? TimeUnit::Nanoseconds : TimeUnit::Ticks;
-    readLines(input, LogReader(*trace, hertz.value_or(nanosPerSecond)), *trace, splitLine);
-    return trace;
+    trace.draft().unit = hertz ? TimeUnit::Nanoseconds : TimeUnit::Ticks;
+    readLines(input, LogReader(trace, hertz.value_or(nanosPerSecond)), trace, {splitLine});
 }
 
 } // namespace

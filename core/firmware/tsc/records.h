@@ -33,7 +33,7 @@ constexpr std::array<Category, 7> categories{{{"call", "CALL_START_", "CALL_ENTE
                                               {"eval_compile", "EVAL_COMPILE_START", "EVAL_COMPILE_END", false},
                                               {"flush", "FLUSH_START", "FLUSH_END", false}}};
 
-struct Interval {
+struct TimedPair {
     TimeRange range;
     /// In ticks, less the deductions.
     std::int64_t delta;
@@ -41,16 +41,19 @@ struct Interval {
     std::uint32_t thread;
 };
 
-/// The intervals between one pair of events.
+/// The pairs between one pair of events.
 struct Transition {
     std::size_t category;
     std::string start;
     std::string end;
-    Column<Interval> intervals;
+    Column<TimedPair> pairs;
 };
 
+/// Why an event is in no pair.
+enum class MissReason : std::uint8_t { NoStart, NoEnd, Unknown };
+
 struct MissedEvent {
-    std::string_view reason;
+    MissReason reason;
     std::vector<Nanos> times;
 };
 

@@ -1,14 +1,13 @@
 #include "formats/ftrace/ftracetext.h"
 
 #include "base/limits.h"
+#include "base/parallel.h"
+#include "base/text.h"
 #include "formats/ftrace/notices.h"
-#include "formats/ftrace/payloads.h"
 #include "formats/ftrace/prefix.h"
 #include "formats/ftrace/processdump.h"
 #include "formats/ftrace/tokenizer.h"
-#include "io/filewindow.h"
-#include "io/pipeline.h"
-#include "trackers/system/sequencer.h"
+#include "formats/kernelloader.h"
 
 #include <fmt/format.h>
 
@@ -67,15 +66,9 @@ bool recognises(std::string_view head)
          > 0;
 }
 
-struct Piece {
-    TextChunk chunk;
-    Batch batch;
-    kernel::Sequencer::Begun begun;
-};
-
 /// The text of a marker can go on over several lines, and those are no damaged events.
 /// `followsText` says whether the last event before the batch was such a marker, and is brought up to date.
-void excuseMarkerLines(Batch& batch, bool& followsText)
+void excuseMarkerLines(EventBatch& batch, bool& followsText)
 {
     const auto isText = [](const kernel::Event& event) {
         const auto* tick = std::get_if<kernel::Tick>(&event.payload);
@@ -92,82 +85,68 @@ void excuseMarkerLines(Batch& batch, bool& followsText)
         followsText = isText(events.back());
 }
 
-void completePiece(Piece& piece, Trace& trace, kernel::Sequencer& sequencer)
-{
-    const Batch& batch = piece.batch;
-    trace.problems.merge(batch.problems, trace.lines.total);
-    try {
-        sequencer.complete(piece.begun);
-    } catch (const FileError& error) {
-        throw FileError(fmt::format("by line {}: {}", trace.lines.total + batch.lines, error.what()));
+/// An input's chunks of lines, for KernelLoader::addInParallel().
+class TextChunks {
+public:
+    using Piece = TextChunk;
+
+    TextChunks(Input& input, const ReadRequest& request, NameTable& names, Clock clock)
+        : m_reader(input, request.chunkBytes)
+        , m_names(names)
+        , m_clock(clock)
+        , m_usesFastPath(request.usesFastPath)
+    {
     }
-    trace.lines.total += batch.lines;
-    trace.lines.structure += batch.structure;
+
+    bool next(TextChunk& chunk) { return m_reader.next(chunk); }
+    Tokenizer makeDecoder() const { return {m_names, m_clock, m_usesFastPath}; }
+    static void decode(Tokenizer& tokenizer, const TextChunk& chunk, EventBatch& batch)
+    {
+        tokenizer.tokenize(chunk, batch);
+    }
+    void review(EventBatch& batch) { excuseMarkerLines(batch, m_followsMarkerText); }
+
+private:
+    ChunkReader m_reader;
+    NameTable& m_names;
+    Clock m_clock;
+    bool m_usesFastPath;
+    bool m_followsMarkerText = false;
+};
+
+unsigned threadsFor(const Input& input, const ReadRequest& request)
+{
+    if (request.threads != 0)
+        return request.threads;
+    const bool isShort = input.head().size() < Input::headBytes;
+    return isShort ? 1 : usableCores();
 }
 
-std::unique_ptr<Trace> readOnce(Input& input, const ReadRequest& request, const std::string& processDump, bool holdsAll)
+/// From the header's "# tracer: nop".
+void noteTracer(std::string_view head, TraceBuilder& trace)
 {
-    auto trace = std::make_unique<Trace>();
+    const std::string_view line = before(after(head, "# tracer:").value_or(""), "\n");
+    const std::string_view tracer = wordAfter(line, " ");
+    if (!tracer.empty())
+        trace.addFact("tracer", std::string(Scanner(tracer).takeWhile(isWordCharacter)));
+}
+
+void readEvents(Input& input, const ReadRequest& request, TraceBuilder& trace, KernelLoader& loader)
+{
     const auto hertz = request.options.hertz(clockHzOption);
     const Clock clock{countsTicks(input.head()), hertz.value_or(nanosPerSecond)};
     if (clock.isTicks && !hertz)
-        trace->unit = TimeUnit::Ticks;
-    if (const std::string_view tracer = wordAfter(before(after(input.head(), "# tracer:").value_or(""), "\n"), " ");
-        !tracer.empty())
-        trace->facts.push_back({"tracer", std::string(Scanner(tracer).takeWhile(isWordCharacter))});
+        trace.draft().unit = TimeUnit::Ticks;
 
-    kernel::Sequencer sequencer(*trace, holdsAll);
-    std::uint64_t linesBegun = 0;
-    bool followsText = false;
-    sequencer.records().clusters = parseClusters(input.head());
+    noteTracer(input.head(), trace);
+    loader.records().clusters = parseClusters(input.head());
     if (lacksCpus(input.head())) {
-        sequencer.records().namesCpus = false;
-        trace->advice = cpuColumnAdvice;
+        loader.records().namesCpus = false;
+        trace.draft().advice = cpuColumnAdvice;
     }
-    ChunkReader reader(input, request.chunkBytes);
-    const unsigned threads = request.threads != 0                   ? request.threads
-                           : input.head().size() < Input::headBytes ? 1
-                                                                    : usableCores();
-    runPipeline<Piece>(
-        threads, [&] { return Tokenizer(trace->names, clock, request.usesFastPath); },
-        [&](Piece& piece) { return reader.next(piece.chunk); },
-        [](Tokenizer& tokenizer, Piece& piece) { tokenizer.tokenize(piece.chunk, piece.batch); },
-        {[&](Piece& piece) {
-             excuseMarkerLines(piece.batch, followsText);
-             sequencer.begin(piece.batch.events, linesBegun, piece.begun);
-             linesBegun += piece.batch.lines;
-         },
-         [&](Piece& piece) { completePiece(piece, *trace, sequencer); }});
-    sequencer.finish(parseProcessDump(processDump, trace->names));
-    if (input.keepsContent())
-        trace->source = std::make_unique<LineSource>(input.content(), splitEventLine, isStackFrame);
-    return trace;
-}
 
-} // namespace
-
-std::unique_ptr<Trace> readText(Input& input, const ReadRequest& request, const std::string& processDump)
-{
-    try {
-        return readOnce(input, request, processDump, false);
-    } catch (const kernel::NeedsHindsight&) {
-        input.restart();
-        return readOnce(input, request, processDump, true);
-    }
-}
-
-void readEmbeddedText(std::string_view text, std::string_view processDump, Place firstPlace, Trace& trace)
-{
-    Piece piece{{{text.begin(), text.end()}, text.size(), firstPlace}};
-    Tokenizer(trace.names, {}).tokenize(piece.chunk, piece.batch);
-    const Nanos offset = offsetToParentClock(text);
-    for (kernel::Event& event : piece.batch.events)
-        event.time = std::clamp(event.time + offset, -limits::nanos, limits::nanos);
-
-    kernel::Sequencer sequencer(trace, true);
-    sequencer.begin(piece.batch.events, trace.lines.total, piece.begun);
-    completePiece(piece, trace, sequencer);
-    sequencer.finish(parseProcessDump(processDump, trace.names));
+    TextChunks chunks(input, request, trace.names(), clock);
+    loader.addInParallel(chunks, threadsFor(input, request));
 }
 
 void splitEventLine(EventText& event)
@@ -183,17 +162,67 @@ void splitEventLine(EventText& event)
     if (prefix->task.empty() || !isTaskName(prefix->task))
         event.unnamedPid = prefix->pid;
     event.name = body.name;
-    event.text = body.fields;
+    event.text = body.text;
+}
+
+EventFields readEventFields(std::string_view source)
+{
+    const std::vector<std::string_view> lines = split(source, '\n');
+    const auto prefix = parsePrefix(withoutScriptLineEnd(lines.front()));
+    if (!prefix)
+        return {};
+
+    BodyReader reader;
+    const TextEvent& text = reader.read(prefix->body);
+    EventFields event{std::string(text.type), std::string(prefix->flags), FieldList::copyOf(text.fields)};
+    for (const std::string_view frame : std::span(lines).subspan(1))
+        event.stack.emplace_back(functionOfFrame(frame));
+    return event;
+}
+
+void read(Input& input, const ReadRequest& request, TraceBuilder& trace)
+{
+    readText(input, request, {}, trace);
+}
+
+} // namespace
+
+const LineSyntax eventLineSyntax{splitEventLine, isStackFrame, readEventFields};
+
+void readText(Input& input, const ReadRequest& request, const std::string& processDump, TraceBuilder& trace)
+{
+    const auto readAll = [&](KernelLoader& loader) {
+        readEvents(input, request, trace, loader);
+        loader.finish(parseProcessDump(processDump, trace.names()));
+    };
+    loadKernelTrace(trace, readAll, [&] { input.restart(); });
+    if (input.keepsContent())
+        trace.draft().source = std::make_unique<LineSource>(input.content(), eventLineSyntax);
+}
+
+void readEmbeddedText(std::string_view text, std::string_view processDump, Place firstPlace, TraceBuilder& trace)
+{
+    const TextChunk chunk{{text.begin(), text.end()}, text.size(), firstPlace};
+    EventBatch batch;
+    Tokenizer(trace.names(), {}).tokenize(chunk, batch);
+
+    const Nanos offset = offsetToParentClock(text);
+    for (kernel::Event& event : batch.events)
+        event.time = std::clamp(event.time + offset, -limits::nanos, limits::nanos);
+
+    // The trace's other rows could not be read again, so this takes the way that never needs a second reading.
+    KernelLoader loader(trace, kernel::Sequencer::Window::WholeFile);
+    loader.add(batch);
+    loader.finish(parseProcessDump(processDump, trace.names()));
 }
 
 } // namespace ftrace
 
-extern const Format ftraceTextFormat{
-    "ftrace",
-    "ftrace text",
-    "lines like \"bash-12 [000] 7.364507: sched_switch: ...\"",
-    ftrace::recognises,
-    [](Input& input, const ReadRequest& request) { return ftrace::readText(input, request, {}); },
-    {&clockHzOption}};
+extern const Format ftraceTextFormat{.name = "ftrace",
+                                     .title = "ftrace text",
+                                     .expects = "lines like \"bash-12 [000] 7.364507: sched_switch: ...\"",
+                                     .recognises = ftrace::recognises,
+                                     .read = ftrace::read,
+                                     .options = {&clockHzOption}};
 
 } // namespace tickscope

@@ -2,6 +2,8 @@
 
 #include "base/limits.h"
 #include "base/text.h"
+#include "formats/losses.h"
+#include "trackers/linux/rules.h"
 
 #include <fmt/format.h>
 
@@ -92,6 +94,15 @@ bool isStackFrame(std::string_view line)
         || (isIndented && scanner.integer<std::uint64_t>(16) && scanner.skipBlanks() && line.ends_with(')'));
 }
 
+std::string_view functionOfFrame(std::string_view line)
+{
+    // The kernel prints " => kfree", and perf "ffffffff8120 kfree+0x10 ([kernel.kallsyms])".
+    Scanner scanner(trimmed(line));
+    scanner.word();
+    scanner.skipBlanks();
+    return tracepoint::bareSymbol(scanner.rest());
+}
+
 bool isStructure(std::string_view line)
 {
     if (isStackFrame(line))
@@ -103,21 +114,22 @@ bool isStructure(std::string_view line)
         || (line.starts_with("CPU ") && line.ends_with(" is empty"));
 }
 
-void takeOtherLine(const Line& line, std::vector<kernel::Event>& events, std::uint64_t& structure, ProblemLog& problems)
+void takeOtherLine(const Line& line, EventBatch& batch)
 {
+    ProblemLog& problems = batch.problems;
     const std::string_view text = line.text;
     if (const auto cpu = parseLostEvents(text)) {
-        events.push_back(
+        batch.events.push_back(
             {.line = std::uint32_t(line.number), .context = {.cpu = *cpu}, .payload = kernel::LostEvents{}});
         problems.note(problem::lostEvents, line.number,
                       fmt::format("events were lost on cpu{}: {}", *cpu, excerpt(text)));
-        ++structure;
+        ++batch.lines.structure;
     } else if (contains(text, "PERF_RECORD_LOST")) {
         problems.noteLoss({problem::lostEvents, Loss::Anywhere(), line.number}, "events were lost: " + excerpt(text));
-        ++structure;
+        ++batch.lines.structure;
     } else if (isStructure(text)) {
         noteOverrun(text, line.number, problems);
-        ++structure;
+        ++batch.lines.structure;
     } else {
         problems.skipLine(line.number, text);
         if (!isPrompt(text))

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "formats/kernelloader.h"
 #include "io/lines.h"
 #include "model/problems.h"
 #include "trackers/system/event.h"
@@ -13,12 +14,14 @@ std::optional<kernel::CpuId> parseLostEvents(std::string_view line);
 /// A frame of a stack trace, as the kernel, trace-cmd or perf print it.
 bool isStackFrame(std::string_view line);
 
+/// The function that such a line names, or else its address.
+std::string_view functionOfFrame(std::string_view line);
+
 /// A comment, an empty line, or a line of a known tool's preamble.
 bool isStructure(std::string_view line);
 
 /// Turns a line that is no event into a gap, a count of structure or a problem.
-void takeOtherLine(const Line& line, std::vector<kernel::Event>& events, std::uint64_t& structure,
-                   ProblemLog& problems);
+void takeOtherLine(const Line& line, EventBatch& batch);
 
 /// Notes a last line that has no line end.
 void noteCutLine(std::uint64_t number, ProblemLog& problems);

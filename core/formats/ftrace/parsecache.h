@@ -1,6 +1,7 @@
 #pragma once
 
 #include "base/hash.h"
+#include "base/unaligned.h"
 
 #include <array>
 #include <cstdint>

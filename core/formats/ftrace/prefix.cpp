@@ -2,6 +2,7 @@
 
 #include "base/limits.h"
 #include "base/text.h"
+#include "formats/ftrace/flags.h"
 
 namespace tickscope::ftrace {
 
@@ -72,6 +73,7 @@ bool takeFlagsAndRest(Scanner scanner, std::string_view line, Prefix& prefix)
         flags = flags.substr(0, flagsBeforeLongStamp);
     if (flags.size() < 3 || flags.size() > 10)
         return false;
+    prefix.flags = flags;
     prefix.level = levelOfFlags(flags);
     return takeStampAndBody(Scanner(rest.substr(flags.size())), line, prefix);
 }
@@ -189,15 +191,6 @@ std::optional<Prefix> parsePrefix(std::string_view line)
             return prefix;
     }
     return perf;
-}
-
-kernel::Level levelOfFlags(std::string_view flags)
-{
-    // The first two say whether interrupts are off and whether a switch is due.
-    const std::string_view rest = flags.substr(std::min<std::size_t>(2, flags.size()));
-    if (rest.find_first_of("hHzZ") != npos)
-        return kernel::Level::HardIrq;
-    return contains(rest, "s") ? kernel::Level::Softirq : kernel::Level::Task;
 }
 
 bool isTaskName(std::string_view task)

@@ -24,6 +24,8 @@ struct Prefix {
     bool isTicks = false;
     bool isPerf = false;
     kernel::Level level = kernel::Level::Task;
+    /// As they are printed; empty if the line has none.
+    std::string_view flags;
     /// Where the ':' after the stamp is.
     std::size_t colon = 0;
     /// For perf, without the period and the event's subsystem.
@@ -32,19 +34,6 @@ struct Prefix {
 
 /// Nothing for a line that begins with '#', whatever follows.
 std::optional<Prefix> parsePrefix(std::string_view line);
-/// From flags as letters, like "d.h2.".
-kernel::Level levelOfFlags(std::string_view flags);
-/// From a record's common_flags.
-constexpr kernel::Level levelOfFlags(std::uint64_t flags)
-{
-    constexpr std::uint64_t hardIrq = 0x08;
-    constexpr std::uint64_t softirq = 0x10;
-    constexpr std::uint64_t nmi = 0x40;
-    if ((flags & (hardIrq | nmi)) != 0)
-        return kernel::Level::HardIrq;
-    return (flags & softirq) != 0 ? kernel::Level::Softirq : kernel::Level::Task;
-}
-
 /// False for what the kernel prints when it has forgotten a name: "<...>", "<7952>".
 bool isTaskName(std::string_view task);
 

@@ -1,9 +1,11 @@
 #include "formats/ftrace/tokenizer.h"
 
 #include "base/limits.h"
+#include "base/text.h"
+#include "base/unaligned.h"
 #include "formats/ftrace/notices.h"
-#include "formats/ftrace/payloads.h"
 #include "formats/ftrace/prefix.h"
+#include "formats/losses.h"
 
 #include <fmt/format.h>
 
@@ -63,12 +65,9 @@ std::string_view withoutScriptLineEnd(std::string_view line)
     return line;
 }
 
-void Tokenizer::tokenize(const TextChunk& chunk, Batch& batch)
+void Tokenizer::tokenize(const TextChunk& chunk, EventBatch& batch)
 {
-    batch.events.clear();
-    batch.problems = {};
-    batch.structure = 0;
-    batch.lines = forEachLine(chunk.text(), chunk.offset, 0, [&](const Line& line) {
+    batch.lines.total = forEachLine(chunk.text(), chunk.offset, 0, [&](const Line& line) {
         if (!takeUsualLine(line, batch)) [[unlikely]]
             takeAnyLine(line, batch);
         // A line that was cleaned is gone once the next is read.
@@ -80,7 +79,7 @@ void Tokenizer::tokenize(const TextChunk& chunk, Batch& batch)
 }
 
 /// A line whose stamp ends in the same column as the last one's: what is before and after it is looked up.
-bool Tokenizer::takeUsualLine(const Line& line, Batch& batch)
+bool Tokenizer::takeUsualLine(const Line& line, EventBatch& batch)
 {
     const std::string_view text = line.text;
     if (m_decimals == 0 || text.size() < m_colon + 3 || text[m_colon] != ':' || text[m_colon + 1] != ' '
@@ -123,25 +122,26 @@ std::optional<Context> Tokenizer::contextOf(std::string_view line, std::size_t c
     return contextFrom(*prefix, m_names);
 }
 
-void Tokenizer::resolvePending(Batch& batch)
+void Tokenizer::resolvePending(EventBatch& batch)
 {
     for (const Pending& pending : std::span(m_pending).first(std::exchange(m_pendingCount, 0))) {
         Event& event = batch.events[pending.event];
-        event.payload = m_payloads.get(pending.slot, pending.body, [&] { return parseBody(pending.body, m_names); });
+        event.payload =
+            m_payloads.get(pending.slot, pending.body, [&] { return m_bodies.interpret(pending.body, m_names); });
         correctLogger(event);
     }
 }
 
-void Tokenizer::takeAnyLine(const Line& line, Batch& batch)
+void Tokenizer::takeAnyLine(const Line& line, EventBatch& batch)
 {
     const std::string_view text = withoutScriptLineEnd(line.text);
     const auto prefix = parsePrefix(text);
     if (!prefix) {
-        takeOtherLine({text, line.offset, line.number, line.isEnded}, batch.events, batch.structure, batch.problems);
+        takeOtherLine({text, line.offset, line.number, line.isEnded}, batch);
         return;
     }
     if (prefix->stamp == 0 && contains(prefix->body, "trace_event_clock_sync")) {
-        ++batch.structure;
+        ++batch.lines.structure;
         return;
     }
     if (prefix->cpu >= limits::cpus || prefix->isTicks != m_clock.isTicks) {
@@ -157,10 +157,11 @@ void Tokenizer::takeAnyLine(const Line& line, Batch& batch)
         noteCutLine(line.number, batch.problems);
 
     // Without its CPU, an event says nothing about scheduling.
-    if (!prefix->cpu && hasParser(splitBody(prefix->body).name))
+    if (!prefix->cpu && tracepoint::isListed(splitBody(prefix->body).name))
         batch.problems.note(problem::noCpuColumn, line.number, cpuColumnAdvice);
-    const Payload payload = prefix->cpu ? m_payloads.get(prefix->body, [&] { return parseBody(prefix->body, m_names); })
-                                        : eventTick(splitBody(prefix->body).name, m_names);
+    const Payload payload = prefix->cpu
+                              ? m_payloads.get(prefix->body, [&] { return m_bodies.interpret(prefix->body, m_names); })
+                              : tracepoint::eventTick(splitBody(prefix->body).name, m_names);
     const Nanos time = m_clock.isTicks ? ticksToNanos(prefix->stamp, m_clock.hertz) : prefix->stamp;
     batch.events.push_back({time, line.offset, std::uint32_t(line.number), contextFrom(*prefix, m_names), payload});
     correctLogger(batch.events.back());

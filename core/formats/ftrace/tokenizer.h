@@ -1,22 +1,14 @@
 #pragma once
 
+#include "formats/ftrace/bodyreader.h"
 #include "formats/ftrace/parsecache.h"
+#include "formats/kernelloader.h"
 #include "io/lines.h"
-#include "model/problems.h"
-#include "trackers/system/event.h"
 
 #include <array>
 #include <string_view>
 
 namespace tickscope::ftrace {
-
-/// What a chunk of text held. Its lines are counted from 1.
-struct Batch {
-    std::vector<kernel::Event> events;
-    ProblemLog problems;
-    std::uint64_t lines = 0;
-    std::uint64_t structure = 0;
-};
 
 /// What to do about `perf script` text with no CPU column.
 constexpr std::string_view cpuColumnAdvice =
@@ -39,13 +31,14 @@ public:
     {
     }
 
-    void tokenize(const TextChunk& chunk, Batch& batch);
+    /// Fills an empty batch.
+    void tokenize(const TextChunk& chunk, EventBatch& batch);
 
 private:
-    bool takeUsualLine(const Line& line, Batch& batch);
-    void takeAnyLine(const Line& line, Batch& batch);
+    bool takeUsualLine(const Line& line, EventBatch& batch);
+    void takeAnyLine(const Line& line, EventBatch& batch);
     std::optional<kernel::Context> contextOf(std::string_view line, std::size_t colon);
-    void resolvePending(Batch& batch);
+    void resolvePending(EventBatch& batch);
 
     /// An event whose payload is still to be looked up. Looking up several at once hides the wait for memory.
     struct Pending {
@@ -55,6 +48,7 @@ private:
     };
 
     NameCache m_names;
+    BodyReader m_bodies;
     Clock m_clock;
     bool m_usesFastPath;
     /// Where the last line's stamp ended, and how many decimals it had.

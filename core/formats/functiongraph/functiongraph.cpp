@@ -1,13 +1,14 @@
 #include "base/limits.h"
 #include "base/text.h"
 #include "formats/format.h"
+#include "formats/ftrace/bodyreader.h"
 #include "formats/ftrace/notices.h"
-#include "formats/ftrace/payloads.h"
 #include "formats/ftrace/prefix.h"
 #include "formats/functiongraph/graphline.h"
-#include "io/filewindow.h"
+#include "formats/kernelloader.h"
+#include "formats/linesource.h"
 #include "io/lines.h"
-#include "trackers/system/sequencer.h"
+#include "trackers/linux/markers.h"
 
 #include <fmt/format.h>
 
@@ -78,10 +79,10 @@ public:
         if (!call)
             return began;
         while (!thread.open.empty()
-               && thread.open.back().first >= call->depth + (call->edge == GraphCall::Edge::Exit ? 1 : 0))
+               && thread.open.back().first >= call->depth + (call->step == GraphCall::Step::Exit ? 1 : 0))
             thread.open.pop_back();
         Nanos start = began;
-        if (call->edge == GraphCall::Edge::Entry) {
+        if (call->step == GraphCall::Step::Entry) {
             thread.open.emplace_back(call->depth, began);
             return began;
         }
@@ -93,7 +94,7 @@ public:
 
         thread.now = std::clamp(start + (call->duration >= 0 ? call->duration : nominal), thread.now, limits::nanos);
         m_latest = std::max(m_latest, thread.now);
-        return call->edge == GraphCall::Edge::Leaf ? began : thread.now;
+        return call->step == GraphCall::Step::Leaf ? began : thread.now;
     }
 
 private:
@@ -109,11 +110,11 @@ private:
 
 class GraphReader {
 public:
-    GraphReader(Trace& trace, Layout layout, bool holdsAll)
+    GraphReader(TraceBuilder& trace, Layout layout, KernelLoader& loader)
         : m_trace(trace)
         , m_layout(layout)
-        , m_names(trace.names)
-        , m_sequencer(trace, holdsAll)
+        , m_names(trace.names())
+        , m_loader(loader)
     {
     }
 
@@ -137,19 +138,21 @@ public:
         if (const auto change = line.taskChange()) {
             m_current[cpu] = contextOf(change->second);
             noteMixedCpus(line, text.number);
-            ++m_trace.lines.structure;
+            ++m_trace.lines().structure;
         } else if (line.isDecoration()) {
-            ++m_trace.lines.structure;
+            ++m_trace.lines().structure;
         } else if (const auto payload = hasColumns ? payloadOf(line) : std::nullopt) {
             if (!text.isEnded)
-                noteCutLine(text.number, m_trace.problems);
+                noteCutLine(text.number, m_trace.problems());
             Context context = line.task ? contextOf(*line.task) : currentOn(cpu);
             context.level = line.level;
             add({line.time.value_or(0), text.offset, std::uint32_t(text.number), context, *payload}, CpuId(cpu));
         } else {
-            std::vector<Event> losses;
-            takeOtherLine(text, losses, m_trace.lines.structure, m_trace.problems);
-            for (const Event& loss : losses)
+            EventBatch other;
+            takeOtherLine(text, other);
+            m_trace.lines().structure += other.lines.structure;
+            m_trace.problems().merge(other.problems, 0);
+            for (const Event& loss : other.events)
                 m_cpusInGap.insert(loss.context.cpu);
         }
     }
@@ -157,11 +160,11 @@ public:
     void finish()
     {
         if (!m_layout.hasTimes)
-            std::ranges::stable_sort(m_events, {}, &Event::time);
+            std::ranges::stable_sort(m_batch.events, {}, &Event::time);
         for (const CpuId cpu : m_cpusInGap)
-            m_events.push_back({.context = {.cpu = cpu}, .payload = LostEvents{}});
-        m_sequencer.add(m_events);
-        m_sequencer.finish();
+            m_batch.events.push_back({.context = {.cpu = cpu}, .payload = LostEvents{}});
+        m_loader.add(m_batch);
+        m_loader.finish();
     }
 
 private:
@@ -172,8 +175,8 @@ private:
     {
         const auto last = std::exchange(m_lastChangeCpu, change.cpu);
         if (!m_layout.hasCpus && !m_layout.hasTasks && last && last != change.cpu)
-            m_trace.problems.note(problem::noCpuColumn, number,
-                                  "several CPUs' calls cannot be told apart; record with the option funcgraph-cpu");
+            m_trace.problems().note(problem::noCpuColumn, number,
+                                    "several CPUs' calls cannot be told apart; record with the option funcgraph-cpu");
     }
 
     Context contextOf(const GraphLine::Task& task)
@@ -194,25 +197,24 @@ private:
     {
         // Markers and trace_printk have no name here, and a lone word is no line of the function tracer.
         const std::string_view name = splitBody(comment).name;
-        const Payload payload = parseBody(comment, m_names);
+        const Payload payload = m_bodies.interpret(comment, m_names);
         const auto* tick = std::get_if<Tick>(&payload);
         const bool isMarker =
             name.empty() && (std::holds_alternative<Malformed>(payload) || (tick && tick->kind == Kind::Function));
         if (m_layout.hasTimes)
-            return isMarker ? parseMarker(comment, m_names) : payload;
+            return isMarker ? tracepoint::interpretMarker(comment, m_names) : payload;
 
         // Whatever is measured between two events would be made up, as their times are.
         if (isMarker)
-            return parseMarker({}, m_names);
-        return name.empty() ? payload : eventTick(name, m_names);
+            return tracepoint::interpretMarker({}, m_names);
+        return name.empty() ? payload : tracepoint::eventTick(name, m_names);
     }
 
     std::optional<Payload> payloadOf(const GraphLine& line)
     {
         if (const auto comment = line.comment())
             return payloadOfComment(*comment);
-        const auto call = parseGraphCall(line.body, line.duration.value_or(-1), m_names);
-        return call ? std::optional<Payload>(*call) : std::nullopt;
+        return m_bodies.interpretGraphCall(line.body, line.duration.value_or(GraphDuration{}).nanos, m_names);
     }
 
     void add(Event event, CpuId cpu)
@@ -223,24 +225,24 @@ private:
         if (!m_layout.hasTimes)
             event.time = m_clock.timeOf(event);
         if (const auto* call = std::get_if<GraphCall>(&event.payload);
-            call && call->edge == GraphCall::Edge::Leaf && !m_layout.hasTimes)
+            call && call->step == GraphCall::Step::Leaf && !m_layout.hasTimes)
             m_trace.extendRange({event.time, std::min(limits::nanos, event.time + std::max<Nanos>(0, call->duration))});
-        m_events.push_back(event);
-        if (m_layout.hasTimes && m_events.size() == batchSize) {
-            m_sequencer.add(m_events);
-            m_events.clear();
+        m_batch.events.push_back(event);
+        if (m_layout.hasTimes && m_batch.events.size() == batchSize) {
+            m_loader.add(m_batch);
         }
     }
 
-    Trace& m_trace;
+    TraceBuilder& m_trace;
     Layout m_layout;
     NameCache m_names;
-    Sequencer m_sequencer;
+    BodyReader m_bodies;
+    KernelLoader& m_loader;
     ReconstructedClock m_clock;
     std::unordered_map<std::uint32_t, Context> m_current;
     std::optional<std::uint32_t> m_lastChangeCpu;
     std::set<CpuId> m_cpusInGap;
-    std::vector<Event> m_events;
+    EventBatch m_batch;
 };
 
 void splitLine(EventText& event)
@@ -252,36 +254,47 @@ void splitLine(EventText& event)
     if (line.task && !isTaskName(line.task->name))
         event.unnamedPid = line.task->pid;
     event.name = line.comment() ? body.name : trimmed(line.body).starts_with('}') ? "return" : "call";
-    event.text = line.comment() ? body.fields : line.body;
-    if (line.duration.value_or(-1) >= 0)
-        event.text += "   " + formatDuration(line.duration.value_or(0));
+    event.text = line.comment() ? body.text : line.body;
+    if (line.duration && line.duration->nanos)
+        event.text += "   " + formatDuration(*line.duration->nanos);
 }
 
-std::unique_ptr<Trace> readOnce(Input& input, bool holdsAll)
+EventFields readFields(std::string_view source)
 {
-    auto trace = std::make_unique<Trace>();
+    const GraphLine line = parseGraphLine(source);
+    if (const auto comment = line.comment()) {
+        BodyReader reader;
+        const TextEvent& event = reader.read(*comment);
+        return {.type = std::string(event.type), .fields = FieldList::copyOf(event.fields)};
+    }
+
+    TextEvent call;
+    readGraphCall(line.body, line.duration.value_or(GraphDuration{}).nanos, call);
+    return {.type = std::string(call.type), .fields = FieldList::copyOf(call.fields)};
+}
+
+void readEvents(Input& input, TraceBuilder& trace, KernelLoader& loader)
+{
     const Layout layout = layoutOf(input.head());
-    trace->facts.push_back({"tracer", "function_graph"});
-    trace->hasStamps = layout.hasTimes;
+    trace.addFact("tracer", "function_graph");
+    trace.draft().hasStamps = layout.hasTimes;
     if (!layout.hasDurations)
-        trace->callTicksPerSecond.reset();
-    GraphReader reader(*trace, layout, holdsAll);
+        trace.draft().callTicksPerSecond.reset();
+
+    GraphReader reader(trace, layout, loader);
     if (!layout.hasTasks)
         reader.findFirstTasks(input);
-    trace->lines.total = forEachLine(input, [&](const Line& line) { reader.take(line); });
+    trace.lines().total = forEachLine(input, [&](const Line& line) { reader.take(line); });
     reader.finish();
-    if (input.keepsContent())
-        trace->source = std::make_unique<LineSource>(input.content(), splitLine);
-    return trace;
 }
 
-std::unique_ptr<Trace> read(Input& input, const ReadRequest&)
+void read(Input& input, const ReadRequest&, TraceBuilder& trace)
 {
-    try {
-        return readOnce(input, false);
-    } catch (const NeedsHindsight&) {
-        input.restart();
-        return readOnce(input, true);
+    const auto readAll = [&](KernelLoader& loader) { readEvents(input, trace, loader); };
+    loadKernelTrace(trace, readAll, [&] { input.restart(); });
+    if (input.keepsContent()) {
+        const LineSyntax syntax{.split = splitLine, .readFields = readFields};
+        trace.draft().source = std::make_unique<LineSource>(input.content(), syntax);
     }
 }
 

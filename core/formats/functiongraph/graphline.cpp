@@ -1,8 +1,7 @@
 #include "formats/functiongraph/graphline.h"
 
 #include "base/text.h"
-#include "formats/ftrace/payloads.h"
-#include "formats/ftrace/prefix.h"
+#include "formats/ftrace/flags.h"
 
 #include <algorithm>
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "formats/ftrace/dialects/dialect.h"
 #include "trackers/system/event.h"
 
 #include <cstdint>
@@ -21,8 +22,8 @@ struct GraphLine {
     std::optional<std::uint32_t> cpu;
     std::optional<Task> task;
     kernel::Level level = kernel::Level::Task;
-    /// Negative if its column is blank; unset if there is none.
-    std::optional<Nanos> duration;
+    /// Unset if the line has no such column.
+    std::optional<GraphDuration> duration;
     /// With its indentation.
     std::string_view body;
 

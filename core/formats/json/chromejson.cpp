@@ -14,8 +14,6 @@ namespace tickscope {
 
 using namespace json;
 
-extern const Format frameRecordingFormat;
-
 namespace {
 
 bool recognises(std::string_view head)
@@ -42,24 +40,32 @@ bool beginsWithEvent(std::string_view head)
     return !event.phase.empty();
 }
 
-void addKernelText(Trace& trace, std::string_view text, std::string_view processDump)
+void handOverIfClaimed(std::string_view key, const ReadRequest& request)
 {
-    const FlowFinder own = trace.findFlows;
+    for (const Format* format : request.otherFormats) {
+        if (std::ranges::count(format->ownJsonKeys, key) > 0)
+            throw OtherFormat{*format};
+    }
+}
+
+void addKernelText(TraceBuilder& trace, std::string_view text, std::string_view processDump)
+{
+    const FlowFinder own = trace.draft().findFlows;
     ftrace::readEmbeddedText(text, processDump, JsonSource::placeOf(1, 0), trace);
     if (!own)
         return;
-    trace.findFlows = [own, wakeups = trace.findFlows](TimeRange range, std::optional<RowId> row, std::size_t limit) {
+    trace.draft().findFlows = [own, wakeups = trace.draft().findFlows](TimeRange range, std::optional<RowId> row,
+                                                                       std::size_t limit) {
         std::vector<Flow> flows = own(range, row, limit);
         std::ranges::copy(wakeups(range, row, limit), std::back_inserter(flows));
         return flows;
     };
 }
 
-std::unique_ptr<Trace> read(Input& input, const ReadRequest& request)
+void read(Input& input, const ReadRequest& request, TraceBuilder& trace)
 {
-    auto trace = std::make_unique<Trace>();
-    JsonStream stream(input, trace->problems);
-    Collector collector(*trace);
+    JsonStream stream(input, trace.problems());
+    Collector collector(trace);
     std::string kernelText;
     std::string processDump;
     const bool isObject = !beginsWithEvent(input.head()) && stream.skip('{');
@@ -68,52 +74,42 @@ std::unique_ptr<Trace> read(Input& input, const ReadRequest& request)
         collector.readList(stream, 0);
     while (isObject && !stream.skip('}')) {
         const auto key = stream.takeKey();
-        // A frame recording's own keys can come after more events than detection looks through.
-        if (!request.isFormatForced && (key == "cpu_summary" || key == "halo_parts")) {
-            input.restart();
-            auto recording = frameRecordingFormat.read(input, request);
-            recording->format = frameRecordingFormat.name;
-            return recording;
-        }
-
+        if (key)
+            handOverIfClaimed(*key, request);
         hasList = hasList || key == "traceEvents" || key == "systemTraceEvents";
         if (key == "traceEvents" && stream.peek() == '[' && collector.readList(stream, 0))
             continue;
         const auto value = key && stream.peek() != 0 ? stream.takeValue() : std::nullopt;
         if (!value) {
-            trace->problems.noteLoss({problem::damagedFile, Loss::Anywhere(), stream.line()},
-                                     "the JSON text is cut or damaged here; the events before it were kept");
+            trace.problems().noteLoss({problem::damagedFile, Loss::Anywhere(), stream.line()},
+                                      "the JSON text is cut or damaged here; the events before it were kept");
             break;
         }
 
         // Fuchsia has an object of its own there.
         if (key == "systemTraceEvents" && value->starts_with('{'))
-            trace->problems.note(problem::skippedLine, stream.line(),
-                                 "systemTraceEvents is no ftrace text, and is not read");
+            trace.problems().note(problem::skippedLine, stream.line(),
+                                  "systemTraceEvents is no ftrace text, and is not read");
         else if (key == "systemTraceEvents")
             kernelText = textOf(*value);
         else if (key == "androidProcessDump")
             processDump = textOf(*value);
     }
-    if (!hasList && trace->problems.all().empty())
+    if (!hasList && trace.problems().all().empty())
         throw FileError("is JSON, but has no \"traceEvents\"");
 
-    if (trace->problems.count(problem::damagedFile) == 0)
-        stream.noteRest(trace->problems);
+    if (trace.problems().count(problem::damagedFile) == 0)
+        stream.noteRest(trace.problems());
     collector.addRows();
-    if (kernelText.empty())
-        trace->finish();
-    else
-        addKernelText(*trace, kernelText, processDump);
+    if (!kernelText.empty())
+        addKernelText(trace, kernelText, processDump);
     if (input.keepsContent()) {
         auto source = std::make_unique<JsonSource>();
         source->addFile(input.content());
         if (!kernelText.empty())
             source->addText(kernelText);
-        trace->source = std::move(source);
+        trace.draft().source = std::move(source);
     }
-
-    return trace;
 }
 
 } // namespace

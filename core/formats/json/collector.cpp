@@ -11,6 +11,10 @@ namespace tickscope::json {
 
 namespace {
 
+constexpr ProblemKind otherPhase{"other-phase"};
+constexpr RowKind instantsRow{"instants"};
+constexpr RowKind asyncRow{"async"};
+
 std::string_view unquoted(std::string_view value)
 {
     return value.starts_with('"') ? value.substr(1, value.size() - 2) : value;
@@ -82,8 +86,8 @@ bool Collector::readList(JsonStream& stream, std::size_t file)
         const bool isNewDamage = !isObject && (!isWithinDamage || !event.phase.empty());
         isWithinDamage = true;
         if (length == incomplete)
-            m_trace.problems.noteLoss({problem::cutLine, Loss::Anywhere(), stream.line()},
-                                      "the file ends within an event, which was dropped");
+            m_trace.problems().noteLoss({problem::cutLine, Loss::Anywhere(), stream.line()},
+                                        "the file ends within an event, which was dropped");
         if (isNewDamage && length != incomplete)
             skipUnreadable(stream);
         else
@@ -97,10 +101,10 @@ void Collector::skipUnreadable(JsonStream& stream)
 {
     const Loss loss{problem::skippedLine, Loss::Anywhere(), stream.line()};
     const bool beginsObject = stream.peek() == '{';
-    m_trace.problems.note(loss.kind, loss.line, "this is not JSON, and was skipped up to the next event");
+    m_trace.problems().note(loss.kind, loss.line, "this is not JSON, and was skipped up to the next event");
     stream.skipToNextObject();
     if (beginsObject || stream.peek() != 0)
-        m_trace.problems.addLoss(loss);
+        m_trace.problems().addLoss(loss);
 }
 
 void Collector::findThread(const TraceEvent& event)
@@ -139,21 +143,21 @@ void Collector::add(const TraceEvent& event, Place place, JsonStream& stream)
     const auto duration = hasEnd ? microsecondsOf(event.duration) : 0;
     if (phase == 0 || !contains("XBEbeCiIstf", {&phase, 1})) {
         m_undrawn.push_back({time.value_or(-limits::nanos), place});
-        m_trace.problems.note(
-            "other-phase", stream.line(),
+        m_trace.problems().note(
+            otherPhase, stream.line(),
             fmt::format("events of phase {} are not drawn", event.phase.empty() ? "(none)" : excerpt(event.phase)));
         return;
     }
 
     if (!time || !duration || *time + *duration > limits::nanos) {
-        m_trace.problems.noteLoss({problem::malformedEvent, Loss::Anywhere(), stream.line()},
-                                  "an event has no usable ts or dur, and was skipped");
+        m_trace.problems().noteLoss({problem::malformedEvent, Loss::Anywhere(), stream.line()},
+                                    "an event has no usable ts or dur, and was skipped");
         return;
     }
 
     const TimeRange range{*time, hasEnd ? endOf(event, *time, *duration) : *time};
     m_range = range.united(m_range.value_or(range));
-    m_trace.events.append(*time, place);
+    m_trace.events().append(*time, place);
     if (phase == 'C') {
         addCounter(event, *time);
         return;
@@ -164,8 +168,8 @@ void Collector::add(const TraceEvent& event, Place place, JsonStream& stream)
         const NameId shown = name != emptyName ? name : m_names.intern(unnamedCall);
         m_thread->slices.addWhole({range.begin, hasEnd ? range.end : Slice::unclosed, shown});
         if (!hasEnd)
-            m_trace.problems.note(problem::incompleteCall, stream.line(),
-                                  fmt::format("{} has no duration, and is in no statistic", m_names[shown]), time);
+            m_trace.problems().note(problem::incompleteCall, stream.line(),
+                                    fmt::format("{} has no duration, and is in no statistic", m_names[shown]), time);
     } else if (phase == 'B' || phase == 'E') {
         m_thread->slices.addEdge({*time, name, phase == 'B', stream.line()});
     } else if (phase == 'i' || phase == 'I') {
@@ -175,8 +179,8 @@ void Collector::add(const TraceEvent& event, Place place, JsonStream& stream)
     } else {
         const bool isAsync = phase == 'b' || phase == 'e';
         const std::uint64_t scope = contains(event.id, "local") ? hashText(m_process->pid) : 0;
-        const std::uint64_t key = mixHash(mixHash(hashText(event.category), hashText(event.name)),
-                                          mixHash(hashText(textOf(event.id, m_scratch)), scope));
+        const std::uint64_t key =
+            combineHashes(hashText(event.category), hashText(event.name), hashText(textOf(event.id, m_scratch)), scope);
         (isAsync ? m_asyncSteps : m_flowSteps)
             .push_back({*time, key, name, phase, isAsync ? &m_process->threads.front() : m_thread});
     }
@@ -198,7 +202,8 @@ void Collector::addCounter(const TraceEvent& event, Nanos time)
     scanObject(event.arguments, [&](std::string_view key, std::string_view text) {
         const auto value = parseReal(textOf(text, m_scratch));
         if (!value) {
-            m_trace.problems.note(problem::malformedEvent, 0, "a counter's value is no number, and was skipped", time);
+            m_trace.problems().note(problem::malformedEvent, 0, "a counter's value is no number, and was skipped",
+                                    time);
             return;
         }
 
@@ -225,7 +230,7 @@ std::map<const Collector::Thread*, std::map<std::string_view, Column<Span>>> Col
         if (step.phase == 'b') {
             begun.push_back(&step);
         } else if (begun.empty()) {
-            m_trace.problems.note(problem::unmatchedEnd, 0, "an async span ends that never began", step.time);
+            m_trace.problems().note(problem::unmatchedEnd, 0, "an async span ends that never began", step.time);
         } else {
             spans[begun.back()->thread][m_names[step.name]].append({begun.back()->time, step.time, step.name});
             begun.pop_back();
@@ -233,8 +238,8 @@ std::map<const Collector::Thread*, std::map<std::string_view, Column<Span>>> Col
     }
     for (const auto& [key, begun] : open) {
         for (const Step* step : begun) {
-            m_trace.problems.note(problem::unmatchedStart, 0, "an async span has no end, and is only a tick",
-                                  step->time);
+            m_trace.problems().note(problem::unmatchedStart, 0, "an async span has no end, and is only a tick",
+                                    step->time);
             spans[step->thread][m_names[step->name]].append({step->time, step->time, step->name});
         }
     }
@@ -266,8 +271,10 @@ void Collector::addThreadRows(Thread& thread, RowId group, const Legend* instant
     }
 
     if (thread.instants) {
-        const RowId row = m_trace.addRow(
-            {.kind = "instants", .name = title + " instants", .parent = group, .layers = {{thread.instants, instant}}});
+        const RowId row = m_trace.addRow({.kind = instantsRow,
+                                          .name = title + " instants",
+                                          .parent = group,
+                                          .layers = {{thread.instants, instant}}});
         thread.row = thread.row.value_or(row);
     }
 }
@@ -278,7 +285,7 @@ void Collector::addRows()
         return;
     m_trace.extendRange(*m_range);
     for (const auto& [time, place] : m_undrawn)
-        m_trace.events.append(std::clamp(time, m_range->begin, m_range->end), place);
+        m_trace.events().append(std::clamp(time, m_range->begin, m_range->end), place);
     const Legend* instant = m_trace.addNameLegend(SpanStyle::Tick);
     const Legend* async = m_trace.addNameLegend(SpanStyle::Named);
     auto asyncSpans = pairAsyncSpans();
@@ -294,17 +301,17 @@ void Collector::addRows()
             std::size_t count = 0;
             for (SpanTrack& lane : packIntoLanes(std::move(spans))) {
                 if (++count <= mostRows)
-                    m_trace.addRow({.kind = "async",
+                    m_trace.addRow({.kind = asyncRow,
                                     .name = count == 1 ? std::string(name) : fmt::format("{} (lane {})", name, count),
                                     .parent = group});
-                m_trace.rows.back().layers.push_back({&m_trace.addSpans(std::move(lane)), async});
+                m_trace.draft().rows.back().layers.push_back({&m_trace.addSpans(std::move(lane)), async});
             }
         }
 
         for (const auto& [name, track] : process.counters)
             m_trace.addRow({.kind = rowkind::counter, .name = name, .parent = group, .counter = track});
-        if (group + 1 == m_trace.rows.size())
-            m_trace.rows.pop_back();
+        if (group + 1 == m_trace.draft().rows.size())
+            m_trace.draft().rows.pop_back();
     }
 
     addFlows();
@@ -323,7 +330,7 @@ void Collector::addFlows()
     }
 
     if (!flows.empty())
-        m_trace.findFlows = finderOf(std::move(flows));
+        m_trace.draft().findFlows = finderOf(std::move(flows));
 }
 
 } // namespace tickscope::json

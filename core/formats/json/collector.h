@@ -19,9 +19,9 @@ namespace tickscope::json {
 /// Gathers Chrome trace events, in any order and from any number of files, and makes rows of them.
 class Collector {
 public:
-    explicit Collector(Trace& trace)
+    explicit Collector(TraceBuilder& trace)
         : m_trace(trace)
-        , m_names(trace.names)
+        , m_names(trace.names())
     {
     }
 
@@ -67,7 +67,7 @@ private:
     std::map<const Thread*, std::map<std::string_view, Column<Span>>> pairAsyncSpans();
     void addFlows();
 
-    Trace& m_trace;
+    TraceBuilder& m_trace;
     NameCache m_names;
     std::string m_scratch;
     std::deque<Process> m_processes;

@@ -1,5 +1,7 @@
 #include "formats/json/edges.h"
 
+#include "trackers/slices/slicetracker.h"
+
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -17,9 +19,9 @@ enum class Turn : std::uint8_t { LastInstantChild, End, Begin, Instant };
 
 /// Sorts by time. Where stamps are equal, the pairs that the file's own order makes decide: what began earlier ends
 /// first, and what lasts longest begins first.
-void sortEdges(std::vector<Edge>& edges)
+void sortEdges(std::vector<SliceEdge>& edges)
 {
-    if (std::ranges::is_sorted(edges, {}, &Edge::time))
+    if (std::ranges::is_sorted(edges, {}, &SliceEdge::time))
         return;
 
     std::vector<std::optional<Nanos>> partnerTimes(edges.size());
@@ -39,7 +41,7 @@ void sortEdges(std::vector<Edge>& edges)
 
     std::vector<Turn> turns(edges.size());
     for (std::size_t index = 0; index < edges.size(); ++index) {
-        const Edge& edge = edges[index];
+        const SliceEdge& edge = edges[index];
         const auto parent = parents[index];
         const bool parentEndsHere = parent && partnerTimes[*parent] == edge.time && turns[*parent] != Turn::Instant;
         if (partnerTimes[index] == edge.time)
@@ -53,143 +55,136 @@ void sortEdges(std::vector<Edge>& edges)
     std::ranges::stable_sort(order, {}, [&](std::size_t index) {
         return std::tuple(edges[index].time, turns[index], -partnerTimes[index].value_or(Slice::unclosed));
     });
-    std::vector<Edge> sorted;
+    std::vector<SliceEdge> sorted;
     sorted.reserve(edges.size());
     for (const std::size_t index : order)
         sorted.push_back(edges[index]);
     edges = std::move(sorted);
 }
 
-class Pairer {
+/// Decides which open slice each end is meant for. JSON's ends may lack a name, come late, or share a stamp.
+class EdgeMatcher {
 public:
-    Pairer(Column<Slice>& slices, Trace& trace)
-        : m_slices(slices)
+    EdgeMatcher(PairedEdges& paired, TraceBuilder& trace)
+        : m_paired(paired)
         , m_trace(trace)
+        , m_slices(paired.calls)
     {
     }
 
-    void begin(const Edge& edge)
+    void begin(const SliceEdge& edge)
     {
-        constexpr std::uint32_t depthMask = 0x7fffffff;
-        const NameId name = edge.name != emptyName ? edge.name : m_trace.names.intern(unnamedCall);
-        m_slices.append({edge.time, Slice::unclosed, name, std::uint32_t(m_open.size()) & depthMask});
-        m_open.push_back({m_slices.size() - 1, edge.line});
-        ++m_openCounts[name];
+        const NameId name = edge.name != emptyName ? edge.name : m_trace.names().intern(unnamedCall);
+        m_slices.begin({edge.time, name, edge.line});
     }
 
-    void end(const Edge& edge)
+    void end(const SliceEdge& edge)
     {
-        const bool namesOpenSlice = edge.name != emptyName && m_openCounts[edge.name] > 0;
+        const bool namesOpenSlice = edge.name != emptyName && m_slices.isOpen(edge.name);
         if (!namesOpenSlice && endCutOff(edge))
             return;
-        if (m_open.empty()) {
-            m_trace.problems.note(problem::unmatchedExit, edge.line, "a slice ends that never began", edge.time);
+        if (!m_slices.hasOpenCalls()) {
+            m_trace.problems().note(problem::unmatchedExit, edge.line, "a slice ends that never began", edge.time);
             return;
         }
-        if (namesOpenSlice && endBeneathSimultaneous(edge))
-            return;
 
-        while (namesOpenSlice && innermost().name != edge.name) {
-            m_cutOff[innermost().name].push_back(m_open.back());
-            innermost().isCutOff = 1;
-            close(m_open.size() - 1, edge.time);
+        if (namesOpenSlice) {
+            if (endBeneathSimultaneous(edge))
+                return;
+            const auto awaitEnd = [this](const OpenCall& slice) { m_cutOff[slice.name].push_back(slice); };
+            m_slices.cutOffWithin(edge.name, edge.time, awaitEnd);
         }
-        close(m_open.size() - 1, edge.time);
+        m_slices.end(edge.time);
     }
 
-    /// Returns whether each end closed the innermost slice, or else all those within its own.
-    bool finish()
+    /// Tells the user of the slices that have no end.
+    void finish()
     {
+        std::vector<OpenCall> endless;
+        for (std::size_t depth = 0; depth < m_slices.depth(); ++depth)
+            endless.push_back(m_slices.at(depth));
         for (const auto& [name, slices] : m_cutOff) {
-            m_open.insert(m_open.end(), slices.begin(), slices.end());
-            for (const auto& [index, line] : slices)
-                m_trace.problems.addLoss(
-                    Loss::ofExit(problem::incompleteCall, m_slices[index].start, line, Loss::Of::Calls));
+            for (const OpenCall& slice : slices) {
+                endless.push_back(slice);
+                m_trace.problems().addLoss(
+                    Loss::ofExit(problem::incompleteCall, slice.start, slice.line, Loss::Of::Calls));
+            }
         }
-        std::ranges::sort(m_open, {}, &Open::slice);
-        for (const auto& [index, line] : m_open)
-            m_trace.problems.note(
-                problem::incompleteCall, line,
-                fmt::format("{} has no end, and is in no statistic", m_trace.names[m_slices[index].name]),
-                m_slices[index].start);
-        return m_isInOrder;
+
+        std::ranges::sort(endless, {}, &OpenCall::number);
+        for (const OpenCall& slice : endless)
+            noteIncomplete(slice, slice.line, "has no end");
     }
 
 private:
-    struct Open {
-        std::size_t slice;
-        std::uint64_t line;
-    };
-
-    Slice& innermost() { return m_slices[m_open.back().slice]; }
-
-    void close(std::size_t place, Nanos time)
+    void noteIncomplete(const OpenCall& slice, std::uint64_t line, std::string_view fault)
     {
-        Slice& slice = m_slices[m_open[place].slice];
-        slice.end = time;
-        --m_openCounts[slice.name];
-        m_open.erase(m_open.begin() + std::ptrdiff_t(place));
+        const std::string message = fmt::format("{} {}, and is in no statistic", m_trace.names()[slice.name], fault);
+        m_trace.problems().note(problem::incompleteCall, line, message, slice.start);
     }
 
     /// An end that comes after its parent's must not close another slice. With the same stamp, it is merely misplaced.
-    bool endCutOff(const Edge& edge)
+    /// Returns whether the edge is such an end.
+    bool endCutOff(const SliceEdge& edge)
     {
         const auto found = m_cutOff.find(edge.name);
         if (found == m_cutOff.end() || found->second.empty())
             return false;
-        Slice& slice = m_slices[found->second.back().slice];
-        if (slice.end == edge.time)
-            slice.isCutOff = 0;
-        else
-            m_trace.problems.note(
-                problem::incompleteCall, edge.line,
-                fmt::format("{} ends after the slice around it, and is in no statistic", m_trace.names[slice.name]),
-                slice.start);
+
+        const OpenCall slice = found->second.back();
         found->second.pop_back();
+        if (m_paired.calls.call(slice.number).end == edge.time)
+            m_paired.calls.complete(slice.number, edge.time);
+        else
+            noteIncomplete(slice, edge.line, "ends after the slice around it");
         return true;
     }
 
     /// Edges with one stamp can come in any order, so the slices on top of the named one may only just have begun, or
-    /// may have begun with it and be its parents.
-    bool endBeneathSimultaneous(const Edge& edge)
+    /// may have begun with it and be its parents. Returns whether it ended such a one.
+    bool endBeneathSimultaneous(const SliceEdge& edge)
     {
         constexpr std::size_t mostSearched = 64;
-        const Nanos innermostStart = innermost().start;
-        for (std::size_t place = m_open.size(); place-- > 0 && m_open.size() - place <= mostSearched;) {
-            const Slice& slice = m_slices[m_open[place].slice];
-            if (slice.name == edge.name && (slice.start == innermostStart || innermostStart == edge.time)) {
-                m_isInOrder = m_isInOrder && place + 1 == m_open.size();
-                close(place, edge.time);
+        const Nanos innermostStart = m_slices.innermost().start;
+        for (std::size_t above = 0; above < std::min(m_slices.depth(), mostSearched); ++above) {
+            const std::size_t depth = m_slices.depth() - 1 - above;
+            const OpenCall& slice = m_slices.at(depth);
+            const bool beganWithInnermost = slice.start == innermostStart;
+            if (slice.name == edge.name && (beganWithInnermost || innermostStart == edge.time)) {
+                if (above > 0)
+                    m_paired.areInOrder = false;
+                m_slices.endAt(depth, edge.time);
                 return true;
             }
-            if (slice.start != innermostStart)
+            if (!beganWithInnermost)
                 break;
         }
         return false;
     }
 
-    Column<Slice>& m_slices;
-    Trace& m_trace;
-    std::vector<Open> m_open;
-    std::unordered_map<NameId, std::size_t> m_openCounts;
-    /// By name: those that an outer slice's end closed, and whose own end has not come.
-    std::unordered_map<NameId, std::vector<Open>> m_cutOff;
-    bool m_isInOrder = true;
+    PairedEdges& m_paired;
+    TraceBuilder& m_trace;
+    SliceTracker m_slices;
+
+    /// The slices of each name that an outer slice's end closed, and whose own end has not come.
+    std::unordered_map<NameId, std::vector<OpenCall>> m_cutOff;
 };
 
 } // namespace
 
-bool pairEdges(std::vector<Edge> edges, Column<Slice>& slices, Trace& trace)
+PairedEdges pairEdges(std::vector<SliceEdge> edges, TraceBuilder& trace)
 {
     sortEdges(edges);
-    Pairer pairer(slices, trace);
-    for (const Edge& edge : edges) {
+    PairedEdges paired;
+    EdgeMatcher matcher(paired, trace);
+    for (const SliceEdge& edge : edges) {
         if (edge.isBegin)
-            pairer.begin(edge);
+            matcher.begin(edge);
         else
-            pairer.end(edge);
+            matcher.end(edge);
     }
-    return pairer.finish();
+    matcher.finish();
+    return paired;
 }
 
 } // namespace tickscope::json

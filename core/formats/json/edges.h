@@ -6,8 +6,16 @@
 
 namespace tickscope::json {
 
-/// Makes slices of one thread's begins and ends, which are in the file's order, and appends them.
-/// Returns whether their depths say how they nest.
-bool pairEdges(std::vector<Edge> edges, Column<Slice>& slices, Trace& trace);
+/// One thread's begins and ends, paired.
+struct PairedEdges {
+    /// In the order of their begins. One that has no end has Call::openEnd.
+    CallTrack calls;
+
+    /// Whether their depths say how they nest: each end closed the innermost slice, or else all those within its own.
+    bool areInOrder = true;
+};
+
+/// The edges are in the file's order.
+PairedEdges pairEdges(std::vector<SliceEdge> edges, TraceBuilder& trace);
 
 } // namespace tickscope::json

@@ -86,6 +86,17 @@ std::string textOf(std::string_view value)
     return std::string(textOf(value, scratch));
 }
 
+std::set<std::string_view> keysOf(std::string_view text)
+{
+    std::set<std::string_view> keys;
+    std::string_view lastKey;
+    const auto addKey = [&](std::string_view key, std::string_view) { keys.insert(key); };
+    scanObject(text, addKey, &lastKey);
+    if (!lastKey.empty())
+        keys.insert(lastKey);
+    return keys;
+}
+
 std::optional<std::size_t> findStart(std::string_view head)
 {
     constexpr int mostLinesAbove = 20;

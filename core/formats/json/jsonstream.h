@@ -2,9 +2,11 @@
 
 #include "base/text.h"
 #include "io/input.h"
+#include "model/problems.h"
 
 #include <cstdint>
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 
@@ -29,8 +31,9 @@ inline std::size_t skipSpace(std::string_view text, std::size_t at)
 }
 
 /// Calls `visit(key, value)`, with the key unquoted and the value as written, and returns the object's length.
+/// A key whose value is cut or damaged goes to `*lastKey`, if that is given.
 template <typename Visitor>
-std::size_t scanObject(std::string_view text, Visitor visit)
+std::size_t scanObject(std::string_view text, Visitor visit, std::string_view* lastKey = nullptr)
 {
     if (!text.starts_with('{'))
         return text.empty() ? incomplete : invalid;
@@ -46,8 +49,11 @@ std::size_t scanObject(std::string_view text, Visitor visit)
             return at == text.size() ? incomplete : invalid;
         at = skipSpace(text, at + 1);
         const std::size_t length = valueLength(text.substr(at));
-        if (length == invalid || length == incomplete)
+        if (length == invalid || length == incomplete) {
+            if (lastKey)
+                *lastKey = key;
             return length;
+        }
         visit(key, text.substr(at, length));
         at = skipSpace(text, at + length);
         if (at < text.size() && text[at] == ',')
@@ -56,6 +62,9 @@ std::size_t scanObject(std::string_view text, Visitor visit)
 
     return incomplete;
 }
+
+/// The keys of the object at the text's start, as far as the text goes.
+std::set<std::string_view> keysOf(std::string_view text);
 
 /// A string's content, with its escapes undone; any other value as it is. The result may point into `scratch`.
 std::string_view textOf(std::string_view value, std::string& scratch);

@@ -1,6 +1,7 @@
 #include "formats/json/slices.h"
 
 #include "formats/json/edges.h"
+#include "trackers/slices/slicetracker.h"
 
 #include <algorithm>
 #include <utility>
@@ -9,14 +10,19 @@ namespace tickscope::json {
 
 namespace {
 
-void close(CallTrack& track, const Slice& slice, Nanos traceEnd)
+void close(SliceTracker& calls, const Slice& slice, Nanos traceEnd)
 {
     if (slice.end == Slice::unclosed)
-        track.abandon(traceEnd);
+        calls.cutOff(traceEnd);
     else if (slice.isCutOff)
-        track.abandon(slice.end);
+        calls.cutOff(slice.end);
     else
-        track.close(slice.end);
+        calls.end(slice.end);
+}
+
+Slice sliceOf(const Call& call)
+{
+    return {.start = call.start, .end = call.end, .name = call.name, .isCutOff = !call.complete};
 }
 
 } // namespace
@@ -26,35 +32,30 @@ bool Slices::areInOrderOfEnding() const
     return std::ranges::is_sorted(m_slices, {}, &Slice::end);
 }
 
-std::vector<CallTrack*> Slices::nest(Trace& trace, Nanos traceEnd, bool laterIsParent)
+std::vector<CallTrack*> Slices::nest(TraceBuilder& trace, Nanos traceEnd, bool laterIsParent)
 {
     if (laterIsParent)
         std::ranges::reverse(m_slices);
-    const bool hasOnlyEdges = m_slices.empty();
-    const bool isInOrder = pairEdges(std::exchange(m_edges, {}), m_slices, trace);
-    if (m_slices.empty())
+    PairedEdges paired = pairEdges(std::exchange(m_edges, {}), trace);
+    if (m_slices.empty() && paired.calls.empty())
         return {};
-    // Times alone cannot say whose child a slice of no length is.
-    return hasOnlyEdges && isInOrder ? std::vector{nestByDepth(trace, traceEnd)} : nestByTime(trace, traceEnd);
-}
 
-CallTrack* Slices::nestByDepth(Trace& trace, Nanos traceEnd)
-{
-    CallTrack& track = trace.addCalls();
-    std::vector<Slice> open;
-    for (const Slice& slice : std::exchange(m_slices, {})) {
-        for (; open.size() > slice.depth; open.pop_back())
-            close(track, open.back(), traceEnd);
-        track.open(slice.start, slice.name);
-        open.push_back(slice);
+    // Times alone cannot say whose child a slice of no length is, so the edges' own nesting stands where it can.
+    if (m_slices.empty() && paired.areInOrder) {
+        for (std::uint32_t number = 0; number < paired.calls.size(); ++number) {
+            if (paired.calls.call(number).end == Call::openEnd)
+                paired.calls.cutOff(number, traceEnd);
+        }
+        return {&trace.addCalls(std::move(paired.calls))};
     }
 
-    for (; !open.empty(); open.pop_back())
-        close(track, open.back(), traceEnd);
-    return &track;
+    for (std::uint32_t number = 0; number < paired.calls.size(); ++number)
+        m_slices.append(sliceOf(paired.calls.call(number)));
+    paired = {};
+    return nestByTime(trace, traceEnd);
 }
 
-std::vector<CallTrack*> Slices::nestByTime(Trace& trace, Nanos traceEnd)
+std::vector<CallTrack*> Slices::nestByTime(TraceBuilder& trace, Nanos traceEnd)
 {
     const auto isOuter = [](const Slice& a, const Slice& b) {
         return a.start != b.start ? a.start < b.start : a.end > b.end;
@@ -63,11 +64,12 @@ std::vector<CallTrack*> Slices::nestByTime(Trace& trace, Nanos traceEnd)
         std::ranges::stable_sort(m_slices, isOuter);
 
     std::vector<CallTrack*> tracks{&trace.addCalls()};
+    SliceTracker nested(*tracks.front());
     std::vector<Slice> open;
     Column<Span> overlapping;
     for (Slice slice : std::exchange(m_slices, {})) {
         for (; !open.empty() && open.back().end <= slice.start; open.pop_back())
-            close(*tracks[0], open.back(), traceEnd);
+            close(nested, open.back(), traceEnd);
 
         const bool outlastsParent = !open.empty() && open.back().end < slice.end;
         const bool isComplete = slice.end != Slice::unclosed && !slice.isCutOff;
@@ -77,19 +79,19 @@ std::vector<CallTrack*> Slices::nestByTime(Trace& trace, Nanos traceEnd)
         }
         if (outlastsParent) {
             slice.end = open.back().end;
-            slice.isCutOff = 1;
+            slice.isCutOff = true;
         }
-        tracks[0]->open(slice.start, slice.name);
+        nested.begin({slice.start, slice.name});
         open.push_back(slice);
     }
     for (; !open.empty(); open.pop_back())
-        close(*tracks[0], open.back(), traceEnd);
+        close(nested, open.back(), traceEnd);
 
     for (const SpanTrack& lane : packIntoLanes(std::move(overlapping))) {
-        CallTrack& track = *tracks.emplace_back(&trace.addCalls());
-        for (const Span& span : lane.spans()) {
-            track.open(span.start, span.value);
-            track.close(span.end);
+        SliceTracker calls(*tracks.emplace_back(&trace.addCalls()));
+        for (const Span& span : lane.all()) {
+            calls.begin({span.start, span.value});
+            calls.end(span.end);
         }
     }
     return tracks;

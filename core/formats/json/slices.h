@@ -1,6 +1,6 @@
 #pragma once
 
-#include "model/trace.h"
+#include "model/tracebuilder.h"
 
 #include <cstddef>
 #include <cstdint>
@@ -14,16 +14,14 @@ struct Slice {
     /// `unclosed` for one that has no end.
     Nanos end = 0;
     NameId name = emptyName;
-    /// Only of one made from a begin and an end.
-    std::uint32_t depth : 31 = 0;
     /// Whether it lasts only until `end` because a slice around it ends there. It is then incomplete.
-    std::uint32_t isCutOff : 1 = 0;
+    bool isCutOff = false;
 
-    static constexpr Nanos unclosed = std::numeric_limits<Nanos>::max();
+    static constexpr Nanos unclosed = Call::openEnd;
 };
 
 /// A begin or an end.
-struct Edge {
+struct SliceEdge {
     Nanos time;
     NameId name;
     bool isBegin;
@@ -34,20 +32,19 @@ struct Edge {
 class Slices {
 public:
     void addWhole(const Slice& slice) { m_slices.append(slice); }
-    void addEdge(const Edge& edge) { m_edges.push_back(edge); }
+    void addEdge(const SliceEdge& edge) { m_edges.push_back(edge); }
     /// Whether the whole slices came as clang writes them, each as it ended.
     bool areInOrderOfEnding() const;
 
     /// The slices that nest, and then a track for each lane of those that overlap another without nesting.
     /// Of two with the same start and end, the earlier is the parent unless `laterIsParent`.
-    std::vector<CallTrack*> nest(Trace& trace, Nanos traceEnd, bool laterIsParent);
+    std::vector<CallTrack*> nest(TraceBuilder& trace, Nanos traceEnd, bool laterIsParent);
 
 private:
-    CallTrack* nestByDepth(Trace& trace, Nanos traceEnd);
-    std::vector<CallTrack*> nestByTime(Trace& trace, Nanos traceEnd);
+    std::vector<CallTrack*> nestByTime(TraceBuilder& trace, Nanos traceEnd);
 
     Column<Slice> m_slices;
-    std::vector<Edge> m_edges;
+    std::vector<SliceEdge> m_edges;
 };
 
 } // namespace tickscope::json

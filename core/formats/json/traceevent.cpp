@@ -46,7 +46,7 @@ void JsonSource::addText(std::string_view text)
 {
     const auto copy = File::temporary();
     copy->append(text);
-    m_text = std::make_unique<LineSource>(copy, ftrace::splitEventLine);
+    m_text = std::make_unique<LineSource>(copy, ftrace::eventLineSyntax);
 }
 
 EventText JsonSource::read(Place place) const
@@ -70,6 +70,12 @@ EventText JsonSource::read(Place place) const
         result.text += fmt::format(" {}={}", key, result.arguments.back().second);
     });
     return result;
+}
+
+EventFields JsonSource::readFields(Place place) const
+{
+    const std::size_t file = place >> offsetBits;
+    return file < m_files.size() ? EventSource::readFields(place) : m_text->readFields(place - placeOf(file, 0));
 }
 
 EventSource::Cursor JsonSource::cursor() const

@@ -36,6 +36,7 @@ public:
     void addText(std::string_view text);
 
     EventText read(Place place) const override;
+    EventFields readFields(Place place) const override;
     Cursor cursor() const override;
 
 private:

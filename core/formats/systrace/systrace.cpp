@@ -93,18 +93,17 @@ bool recognises(std::string_view head)
          > 0;
 }
 
-std::unique_ptr<Trace> read(Input& input, const ReadRequest& request)
+void read(Input& input, const ReadRequest& request, TraceBuilder& trace)
 {
     const auto notes = std::make_shared<PageNotes>();
     input.addFilter(
         [notes](std::unique_ptr<Stream> page) { return std::make_unique<PageFilter>(std::move(page), notes); });
-    auto trace = ftrace::readText(input, request, notes->processDump);
-    if (notes->endsWithinTrace && !trace->problems.find(problem::cutLine))
-        trace->problems.noteLoss({problem::damagedFile, Loss::AfterLastEvent()},
-                                 "the page is cut within its ftrace text");
-    if (trace->events.empty())
+    ftrace::readText(input, request, notes->processDump, trace);
+    if (notes->endsWithinTrace && !trace.problems().find(problem::cutLine))
+        trace.problems().noteLoss({problem::damagedFile, Loss::AfterLastEvent()},
+                                  "the page is cut within its ftrace text");
+    if (trace.events().empty())
         throw FileError("is an HTML page with no ftrace text in it; expected one that systrace wrote");
-    return trace;
 }
 
 } // namespace

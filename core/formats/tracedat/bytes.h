@@ -1,7 +1,7 @@
 #pragma once
 
 #include "base/errors.h"
-#include "base/hash.h"
+#include "base/unaligned.h"
 
 #include <bit>
 #include <cstdint>

@@ -39,6 +39,8 @@ enum Option : std::uint8_t {
     LastBoot = 24
 };
 
+constexpr ProblemKind unknownSymbols{"unknown-symbols"};
+
 constexpr std::size_t largestSection = 256 << 20;
 constexpr std::size_t largestPage = 1 << 20;
 constexpr std::size_t mostStreams = 65'536;
@@ -282,7 +284,7 @@ private:
             if (oldStart && newStart) {
                 relocation = *oldStart - *newStart;
             } else {
-                m_problems.note("unknown-symbols", 0,
+                m_problems.note(unknownSymbols, 0,
                                 "a buffer is from an earlier boot whose addresses cannot be matched with the file's "
                                 "symbols, so functions are shown as addresses");
                 m_dat.symbols.clear();

@@ -3,6 +3,7 @@
 #include "formats/tracedat/bytes.h"
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -11,7 +12,8 @@
 namespace tickscope::tracedat {
 
 struct Field {
-    enum class Type : std::uint8_t { Number, Pointer, Text, Array, Mask };
+    /// A Function is a pointer to code, and a Stack is a list of those.
+    enum class Type : std::uint8_t { Number, Pointer, Function, Text, Array, Mask, Stack };
     /// A dynamic field holds the place and the length of its data, from the record's start or from its own end.
     enum class Storage : std::uint8_t { Fixed, Dynamic, Relative };
 
@@ -21,6 +23,20 @@ struct Field {
     bool isSigned = false;
     Type type = Type::Number;
     Storage storage = Storage::Fixed;
+
+    bool isScalar() const { return type == Type::Number || type == Type::Pointer || type == Type::Function; }
+};
+
+/// Where the parts of a trace_printk record are, as indexes into EventFormat::fields.
+struct PrintkFields {
+    std::size_t caller = 0;
+    /// The address of the format string.
+    std::size_t pattern = 0;
+    /// Unset for trace_puts, whose string is the whole message.
+    std::optional<std::size_t> arguments;
+
+    /// The field that stands for the printed message.
+    std::size_t message() const { return arguments.value_or(pattern); }
 };
 
 /// One of the kernel's "format" files.
@@ -31,11 +47,21 @@ struct EventFormat {
     std::vector<Field> fields;
     Field pid;
     Field flags;
-    /// The pairs of its `print fmt`, like { 0x02, "D" }, in their order. Empty unless all of them are plain numbers.
-    std::vector<std::pair<std::uint64_t, std::string>> flagNames;
+    Field preemptCount;
+
+    /// Set for bprint and bputs.
+    std::optional<PrintkFields> printk;
+
+    /// For sched_switch, the index of the field with the state that the task leaves in.
+    std::optional<std::size_t> taskState;
+
+    /// The states' names in its `print fmt`, like { 0x02, "D" }, in their order. Empty unless all of them are plain
+    /// numbers.
+    std::vector<std::pair<std::uint64_t, std::string>> stateNames;
     /// No whole record is shorter.
     std::size_t leastSize = 0;
 
+    std::optional<std::size_t> indexOf(std::string_view fieldName) const;
     const Field* find(std::string_view fieldName) const;
 };
 

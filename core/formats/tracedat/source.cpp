@@ -1,5 +1,7 @@
 #include "formats/tracedat/source.h"
 
+#include "formats/tracedat/recordfields.h"
+
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -23,33 +25,43 @@ public:
 
     EventText read(Place place)
     {
-        const DatFile& dat = m_recording.dat;
-        const Printer& printer = m_recording.printer;
-        const std::size_t number = place >> m_recording.offsetBits;
-        const PageAddress address = m_recording.pages[number];
-        Position& position = m_positions[address.stream];
-        if (!position.page.block || position.number != number || position.place > place)
-            open(position, number);
-        while (position.place != place && position.cursor.advance())
-            position.place = m_recording.placeOf(number, position.cursor.offset());
-
+        const Position& position = seek(place);
         const Record record = position.cursor.record();
+        const Printer& printer = m_recording.printer;
         const EventFormat* format = printer.formatOf(record);
         if (!format)
             return {};
-        const CpuData& cpu = dat.cpus[address.stream];
+
+        const CpuData& cpu = m_recording.dat.cpus[position.page.address.stream];
         const auto pid = std::int32_t(record.number(format->pid));
-        const std::string_view task = pid == 0                      ? "<idle>"
-                                    : printer.taskName(pid).empty() ? "<...>"
-                                                                    : printer.taskName(pid);
-        const Nanos time = printer.timeOf(position.cursor.stamp());
-        EventText event{cpu.cpu, fmt::format("{}:{}", task, pid), format->name, printer.fields(*format, record)};
-        if (task == "<...>")
+        std::string_view task = pid == 0 ? "<idle>" : printer.taskName(pid);
+        EventText event{.cpu = cpu.cpu, .name = format->name, .text = printer.fields(*format, record)};
+        if (task.empty()) {
+            task = "<...>";
             event.unnamedPid = pid;
-        event.source = fmt::format(
-            "{}{}{}-{} [{:03}] {}: {}: {}", cpu.instance, cpu.instance.empty() ? "" : ": ", task, pid, cpu.cpu,
-            printer.countsTicks() ? std::to_string(position.cursor.stamp()) : formatScaled(time, 9), event.name,
-            event.text);
+        }
+
+        const std::string instance = cpu.instance.empty() ? "" : cpu.instance + ": ";
+        event.task = fmt::format("{}:{}", task, pid);
+        event.source = fmt::format("{}{}-{} [{:03}] {}: {}: {}", instance, task, pid, cpu.cpu,
+                                   stampText(position.cursor.stamp()), event.name, event.text);
+        return event;
+    }
+
+    EventFields readFields(Place place)
+    {
+        const Record record = seek(place).cursor.record();
+        const Printer& printer = m_recording.printer;
+        const EventFormat* format = printer.formatOf(record);
+        if (!format)
+            return {};
+
+        RecordFields fields(printer, *format);
+        fields.setRecord(record);
+        EventFields event{format->name, flagLetters(*format, record), FieldList::copyOf(fields)};
+        const auto stack = std::ranges::find(format->fields, Field::Type::Stack, &Field::type);
+        if (stack != format->fields.end())
+            event.stack = printer.stack(*stack, record);
         return event;
     }
 
@@ -60,6 +72,23 @@ private:
         RecordCursor cursor;
         Place place = 0;
     };
+
+    const Position& seek(Place place)
+    {
+        const std::size_t number = place >> m_recording.offsetBits;
+        Position& position = m_positions[m_recording.pages[number].stream];
+        if (!position.page.block || position.number != number || position.place > place)
+            open(position, number);
+        while (position.place != place && position.cursor.advance())
+            position.place = m_recording.placeOf(number, position.cursor.offset());
+        return position;
+    }
+
+    std::string stampText(std::uint64_t stamp) const
+    {
+        const Clock& clock = m_recording.clock;
+        return clock.countsTicks() ? std::to_string(stamp) : formatScaled(clock.timeOf(stamp), 9);
+    }
 
     void open(Position& position, std::size_t number) const
     {
@@ -89,6 +118,8 @@ public:
     }
 
     EventText read(Place place) const override { return Reader(*m_recording).read(place); }
+    EventFields readFields(Place place) const override { return Reader(*m_recording).readFields(place); }
+
     Cursor cursor() const override
     {
         return [reader = Reader(*m_recording), text = std::string()](Place place) mutable -> std::string_view {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "formats/tracedat/clock.h"
 #include "formats/tracedat/pages.h"
 #include "formats/tracedat/printer.h"
 
@@ -17,6 +18,7 @@ struct Recording {
 
     DatFile dat;
     Printer printer{dat};
+    Clock clock{dat};
     std::vector<PageAddress> pages;
     unsigned offsetBits = 0;
 };

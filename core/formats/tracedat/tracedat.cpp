@@ -1,7 +1,7 @@
+#include "base/parallel.h"
 #include "formats/format.h"
-#include "formats/tracedat/merger.h"
-#include "io/pipeline.h"
-#include "trackers/system/sequencer.h"
+#include "formats/kernelloader.h"
+#include "formats/tracedat/pagebatch.h"
 
 #include <fmt/format.h>
 
@@ -16,78 +16,99 @@ using namespace tracedat;
 
 namespace {
 
-std::unique_ptr<Trace> readOnce(const std::shared_ptr<const File>& file, Input& input, const ReadRequest& request,
-                                bool holdsAll)
+/// A file's batches of pages, for KernelLoader::addInParallel().
+class PageBatches {
+public:
+    using Piece = PageBatch;
+
+    PageBatches(Recording& recording, const ReadRequest& request, NameTable& names, Progress& progress)
+        : m_recording(recording)
+        , m_names(names)
+        , m_progress(progress)
+        , m_usesFastPath(request.usesFastPath)
+        , m_batcher(recording, request.chunkBytes / 2, m_damage)
+    {
+    }
+
+    bool next(PageBatch& pages)
+    {
+        m_progress.report(m_batcher.bytesRead(), m_recording.dat.file->size());
+        return m_batcher.next(pages);
+    }
+
+    Decoder makeDecoder() const { return {m_recording.printer, m_names, m_usesFastPath}; }
+    void decode(Decoder& decoder, const PageBatch& pages, EventBatch& batch) const
+    {
+        mergeBatch(m_recording, pages, decoder, batch);
+    }
+    static void review(const EventBatch&) {}
+
+    /// Once all pages are read: what a CPU did after its pages end is unknown, not more of the same.
+    EventBatch lossesAtEnd() const
+    {
+        EventBatch batch{.problems = m_damage};
+        std::vector<kernel::CpuId> stoppedCpus = m_batcher.cutCpus();
+        for (const auto& [cpu, count] : m_recording.dat.droppedEvents) {
+            const std::string message =
+                fmt::format("{} events were dropped on cpu{}, as its buffer was full", count, cpu);
+            batch.problems.note(problem::lostEvents, 0, message);
+            stoppedCpus.push_back(kernel::CpuId(cpu));
+        }
+        for (const kernel::CpuId cpu : stoppedCpus)
+            batch.events.push_back({.context = {.cpu = cpu}, .payload = kernel::LostEvents{}});
+        return batch;
+    }
+
+private:
+    Recording& m_recording;
+    NameTable& m_names;
+    Progress& m_progress;
+    bool m_usesFastPath;
+    ProblemLog m_damage;
+    PageBatcher m_batcher;
+};
+
+void setClock(Clock& clock, const Options& options, TraceBuilder& trace)
 {
-    auto trace = std::make_unique<Trace>();
-    const auto recording = std::make_shared<Recording>(readDatFile(file, input.path(), trace->problems));
-    const DatFile& dat = recording->dat;
-    if (const auto hertz = request.options.hertz(clockHzOption); recording->printer.countsTicks() && hertz)
-        recording->printer.setClockRate(*hertz);
-    else if (recording->printer.countsTicks())
-        trace->unit = TimeUnit::Ticks;
-    trace->facts.push_back({"version", fmt::format("{}, {}-bit, {}-endian", dat.version, 8 * dat.longSize,
-                                                   dat.isBigEndian ? "big" : "little")});
-    if (!dat.uname.empty())
-        trace->facts.push_back({"kernel", dat.uname});
-    if (!dat.clock.empty() && trace->unit != TimeUnit::Ticks)
-        trace->facts.push_back({"clock", dat.clock});
-
-    if (!dat.timeShift.cpus.empty())
-        trace->facts.push_back({"guest", "its times were moved to the host's clock"});
-
-    struct Piece {
-        Stretch stretch;
-        std::vector<kernel::Event> events;
-        ProblemLog problems;
-        kernel::Sequencer::Begun begun;
-    };
-
-    ProblemLog damage;
-    Slicer slicer(*recording, request.chunkBytes / 2, damage);
-    kernel::Sequencer sequencer(*trace, holdsAll);
-    runPipeline<Piece>(
-        request.threads != 0 ? request.threads : usableCores(),
-        [&] { return Decoder(recording->printer, trace->names); },
-        [&](Piece& piece) {
-            input.progress().report(slicer.bytesRead(), file->size());
-            return slicer.next(piece.stretch);
-        },
-        [&](Decoder& decoder, Piece& piece) {
-            mergeStretch(*recording, piece.stretch, decoder, piece.events, piece.problems);
-        },
-        {[&](Piece& piece) { sequencer.begin(piece.events, 0, piece.begun); },
-         [&](Piece& piece) {
-             trace->problems.merge(std::exchange(piece.problems, {}), 0);
-             sequencer.complete(piece.begun);
-         }});
-    trace->problems.merge(damage, 0);
-    std::vector<kernel::CpuId> stoppedCpus = slicer.cutCpus();
-    for (const auto& [cpu, count] : dat.droppedEvents) {
-        trace->problems.note(problem::lostEvents, 0,
-                             fmt::format("{} events were dropped on cpu{}, as its buffer was full", count, cpu));
-        stoppedCpus.push_back(kernel::CpuId(cpu));
-    }
-    // What a CPU did after its pages end is unknown, not more of the same.
-    for (const kernel::CpuId cpu : stoppedCpus) {
-        kernel::Event loss{.context = {.cpu = cpu}, .payload = kernel::LostEvents{}};
-        sequencer.add({&loss, 1});
-    }
-
-    sequencer.finish();
-    if (input.keepsContent())
-        trace->source = makeSource(recording);
-    return trace;
+    if (!clock.countsTicks())
+        return;
+    if (const auto hertz = options.hertz(clockHzOption))
+        clock.setRate(*hertz);
+    else
+        trace.draft().unit = TimeUnit::Ticks;
 }
 
-std::unique_ptr<Trace> read(Input& input, const ReadRequest& request)
+void addFacts(const DatFile& dat, TraceBuilder& trace)
+{
+    const std::string_view byteOrder = dat.isBigEndian ? "big" : "little";
+    trace.addFact("version", fmt::format("{}, {}-bit, {}-endian", dat.version, 8 * dat.longSize, byteOrder));
+    if (!dat.uname.empty())
+        trace.addFact("kernel", dat.uname);
+    if (!dat.clock.empty() && trace.draft().unit != TimeUnit::Ticks)
+        trace.addFact("clock", dat.clock);
+    if (!dat.timeShift.cpus.empty())
+        trace.addFact("guest", "its times were moved to the host's clock");
+}
+
+void read(Input& input, const ReadRequest& request, TraceBuilder& trace)
 {
     const auto file = input.wholeContent();
-    try {
-        return readOnce(file, input, request, false);
-    } catch (const kernel::NeedsHindsight&) {
-        return readOnce(file, input, request, true);
-    }
+    const auto readAll = [&](KernelLoader& loader) {
+        const auto recording = std::make_shared<Recording>(readDatFile(file, input.path(), trace.problems()));
+        setClock(recording->clock, request.options, trace);
+        addFacts(recording->dat, trace);
+
+        PageBatches pages(*recording, request, trace.names(), input.progress());
+        loader.addInParallel(pages, request.threads != 0 ? request.threads : usableCores());
+        EventBatch losses = pages.lossesAtEnd();
+        loader.add(losses);
+        loader.finish();
+        if (input.keepsContent())
+            trace.draft().source = makeSource(recording);
+    };
+
+    // The file is read by offset, so there is nothing to rewind.
+    loadKernelTrace(trace, readAll, [] {});
 }
 
 } // namespace

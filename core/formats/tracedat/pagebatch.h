@@ -1,5 +1,6 @@
 #pragma once
 
+#include "formats/kernelloader.h"
 #include "formats/tracedat/decoder.h"
 #include "formats/tracedat/source.h"
 
@@ -11,9 +12,9 @@
 
 namespace tickscope::tracedat {
 
-/// The pages of all CPUs that cover a stretch of time, so that stretches can be decoded side by side.
-/// A CPU's last page may reach into the next stretch, which then has it too.
-struct Stretch {
+/// The pages of all CPUs that cover a range of time, so that batches can be decoded side by side.
+/// A CPU's last page may reach into the next batch, which then has it too.
+struct PageBatch {
     struct NumberedPage {
         Page page;
         std::size_t number;
@@ -21,7 +22,7 @@ struct Stretch {
 
     struct Lane {
         std::vector<NumberedPage> pages;
-        /// Whether an earlier stretch had the first page.
+        /// Whether an earlier batch had the first page.
         bool beginsWithin = false;
     };
 
@@ -32,13 +33,13 @@ struct Stretch {
     std::optional<std::uint64_t> until;
 };
 
-/// Cuts a recording into stretches, by the stamps of its pages.
-class Slicer {
+/// Cuts a recording into batches, by the stamps of its pages.
+class PageBatcher {
 public:
-    Slicer(Recording& recording, std::size_t stretchBytes, ProblemLog& problems);
+    PageBatcher(Recording& recording, std::size_t batchBytes, ProblemLog& problems);
 
     /// False at the end.
-    bool next(Stretch& stretch);
+    bool next(PageBatch& batch);
     std::uint64_t bytesRead() const;
     /// Those whose last pages the file lacks.
     std::vector<kernel::CpuId> cutCpus() const;
@@ -47,15 +48,14 @@ private:
     using Queued = std::pair<std::uint64_t, std::size_t>;
 
     Recording& m_recording;
-    std::size_t m_pagesPerStretch;
+    std::size_t m_pagesPerBatch;
     std::vector<PageStream> m_streams;
     std::priority_queue<Queued, std::vector<Queued>, std::greater<>> m_queue;
-    std::vector<std::optional<Stretch::NumberedPage>> m_lastPages;
+    std::vector<std::optional<PageBatch::NumberedPage>> m_lastPages;
     std::uint64_t m_from = 0;
 };
 
-/// Replaces `events` by the stretch's, in order of time and then of stream.
-void mergeStretch(const Recording& recording, const Stretch& stretch, Decoder& decoder,
-                  std::vector<kernel::Event>& events, ProblemLog& problems);
+/// Adds the events of the pages, in order of time and then of stream.
+void mergeBatch(const Recording& recording, const PageBatch& batch, Decoder& decoder, EventBatch& decoded);
 
 } // namespace tickscope::tracedat

@@ -1,4 +1,6 @@
-#include "formats/tracedat/merger.h"
+#include "formats/tracedat/pagebatch.h"
+
+#include "base/limits.h"
 
 #include <fmt/format.h>
 
@@ -12,20 +14,20 @@ using namespace kernel;
 
 namespace {
 
-/// One CPU's records within a stretch.
+/// One CPU's records within a batch.
 class LaneCursor {
 public:
-    LaneCursor(const Recording& recording, const Stretch& stretch, std::size_t stream, ProblemLog& problems)
+    LaneCursor(const Recording& recording, const PageBatch& batch, std::size_t stream, ProblemLog& problems)
         : m_recording(recording)
-        , m_lane(stretch.lanes[stream])
-        , m_until(stretch.until)
+        , m_lane(batch.lanes[stream])
+        , m_until(batch.until)
         , m_cpu(CpuId(recording.dat.cpus[stream].cpu))
         , m_problems(problems)
     {
         open();
         m_hasRecord = m_records.advance();
-        // An earlier stretch took these, and reported what was wrong if it came to the page's end.
-        for (; m_lane.beginsWithin && m_hasRecord && m_records.stamp() < stretch.from; m_followsLoss = false)
+        // An earlier batch took these, and reported what was wrong if it came to the page's end.
+        for (; m_lane.beginsWithin && m_hasRecord && m_records.stamp() < batch.from; m_followsLoss = false)
             m_hasRecord = m_records.advance();
         settle();
     }
@@ -35,7 +37,7 @@ public:
 
     void emit(Decoder& decoder, std::vector<Event>& events)
     {
-        const Nanos time = m_recording.printer.timeOf(stamp());
+        const Nanos time = m_recording.clock.timeOf(stamp());
         if (m_followsLoss) [[unlikely]]
             emitLoss(time, events);
         Event& event = events.emplace_back();
@@ -64,7 +66,7 @@ private:
         m_isOnLastPage = m_until && m_page + 1 == m_lane.pages.size();
     }
 
-    /// Moves on to the next page while this one has no more, and stops at the stretch's end.
+    /// Moves on to the next page while this one has no more, and stops at the batch's end.
     void settle()
     {
         while (!m_hasRecord && m_page + 1 < m_lane.pages.size()) {
@@ -76,7 +78,7 @@ private:
 
         // No later event of this CPU is there to end a gap.
         if (!m_hasRecord && !m_until && noteDamage()) {
-            const Nanos lastTime = m_recording.printer.timeOf(stamp());
+            const Nanos lastTime = m_recording.clock.timeOf(stamp());
             m_problems.addLoss({problem::damagedFile, TimeRange{lastTime, limits::nanos}});
         }
         m_hasRecord = m_hasRecord && !(m_isOnLastPage && stamp() >= m_until);
@@ -103,7 +105,7 @@ private:
     }
 
     const Recording& m_recording;
-    const Stretch::Lane& m_lane;
+    const PageBatch::Lane& m_lane;
     std::optional<std::uint64_t> m_until;
     CpuId m_cpu;
     ProblemLog& m_problems;
@@ -116,9 +118,9 @@ private:
 
 } // namespace
 
-Slicer::Slicer(Recording& recording, std::size_t stretchBytes, ProblemLog& problems)
+PageBatcher::PageBatcher(Recording& recording, std::size_t batchBytes, ProblemLog& problems)
     : m_recording(recording)
-    , m_pagesPerStretch(std::max(stretchBytes / recording.dat.pageSize, 4 * recording.dat.cpus.size()))
+    , m_pagesPerBatch(std::max(batchBytes / recording.dat.pageSize, 4 * recording.dat.cpus.size()))
     , m_lastPages(recording.dat.cpus.size())
 {
     m_streams.reserve(recording.dat.cpus.size());
@@ -128,43 +130,43 @@ Slicer::Slicer(Recording& recording, std::size_t stretchBytes, ProblemLog& probl
     }
 }
 
-bool Slicer::next(Stretch& stretch)
+bool PageBatcher::next(PageBatch& batch)
 {
     if (m_queue.empty())
         return false;
-    stretch.lanes.resize(m_streams.size());
+    batch.lanes.resize(m_streams.size());
     for (std::size_t stream = 0; stream < m_streams.size(); ++stream) {
-        Stretch::Lane& lane = stretch.lanes[stream];
+        PageBatch::Lane& lane = batch.lanes[stream];
         lane.pages.clear();
         lane.beginsWithin = m_lastPages[stream].has_value();
         if (const auto& last = m_lastPages[stream])
             lane.pages.push_back(*last);
     }
 
-    for (std::size_t count = 0; count < m_pagesPerStretch && !m_queue.empty(); ++count) {
+    for (std::size_t count = 0; count < m_pagesPerBatch && !m_queue.empty(); ++count) {
         const std::size_t stream = m_queue.top().second;
         m_queue.pop();
-        const auto& taken = stretch.lanes[stream].pages.emplace_back(
-            Stretch::NumberedPage{m_streams[stream].next(), m_recording.pages.size()});
+        const auto& taken = batch.lanes[stream].pages.emplace_back(
+            PageBatch::NumberedPage{m_streams[stream].next(), m_recording.pages.size()});
         m_recording.pages.push_back(taken.page.address);
         m_lastPages[stream] = taken;
         if (const auto stamp = m_streams[stream].nextStamp())
             m_queue.emplace(*stamp, stream);
     }
 
-    stretch.from = m_from;
+    batch.from = m_from;
     m_from = m_queue.empty() ? m_from : std::max(m_from, m_queue.top().first);
-    stretch.until = m_queue.empty() ? std::nullopt : std::optional(m_from);
+    batch.until = m_queue.empty() ? std::nullopt : std::optional(m_from);
     return true;
 }
 
-std::uint64_t Slicer::bytesRead() const
+std::uint64_t PageBatcher::bytesRead() const
 {
     return std::accumulate(m_streams.begin(), m_streams.end(), std::uint64_t{0},
                            [](std::uint64_t sum, const PageStream& stream) { return sum + stream.bytesRead(); });
 }
 
-std::vector<CpuId> Slicer::cutCpus() const
+std::vector<CpuId> PageBatcher::cutCpus() const
 {
     std::vector<CpuId> cpus;
     for (std::size_t stream = 0; stream < m_streams.size(); ++stream) {
@@ -175,16 +177,14 @@ std::vector<CpuId> Slicer::cutCpus() const
     return cpus;
 }
 
-void mergeStretch(const Recording& recording, const Stretch& stretch, Decoder& decoder, std::vector<Event>& events,
-                  ProblemLog& problems)
+void mergeBatch(const Recording& recording, const PageBatch& batch, Decoder& decoder, EventBatch& decoded)
 {
-    events.clear();
     std::vector<LaneCursor> cursors;
     using Head = std::pair<std::uint64_t, std::size_t>;
     std::vector<Head> heads;
-    for (std::size_t stream = 0; stream < stretch.lanes.size(); ++stream) {
-        if (!stretch.lanes[stream].pages.empty()
-            && cursors.emplace_back(recording, stretch, stream, problems).hasRecord())
+    for (std::size_t stream = 0; stream < batch.lanes.size(); ++stream) {
+        if (!batch.lanes[stream].pages.empty()
+            && cursors.emplace_back(recording, batch, stream, decoded.problems).hasRecord())
             heads.emplace_back(cursors.back().stamp(), cursors.size() - 1);
     }
 
@@ -197,7 +197,7 @@ void mergeStretch(const Recording& recording, const Stretch& stretch, Decoder& d
             heads.size() > 1 ? heads.front() : Head{std::numeric_limits<std::uint64_t>::max(), cursors.size()};
         LaneCursor& cursor = cursors[index];
         do
-            cursor.emit(decoder, events);
+            cursor.emit(decoder, decoded.events);
         while (cursor.hasRecord() && Head{cursor.stamp(), index} < rival);
         if (cursor.hasRecord()) {
             heads.back().first = cursor.stamp();
