@@ -1,4 +1,5 @@
 #include "bench/bench.h"
+#include "catalog/tables.h"
 #include "table/arrangement.h"
 #include "timeline/timeline.h"
 #include "window/application.h"
@@ -13,6 +14,7 @@
 
 #include <fmt/format.h>
 
+#include <QScopeGuard>
 #include <algorithm>
 #include <cmath>
 #include <memory>
@@ -22,6 +24,9 @@
 namespace tickscope {
 
 namespace {
+
+/// Where the mouse rests on the timeline.
+constexpr QPointF pointer(1000, 400);
 
 /// Sends real events to a real timeline, and times each until its pixels are in the window's backing store.
 class Player {
@@ -33,32 +38,13 @@ public:
         m_timeline.show();
         m_session.workspace.setTraces({{trace}}, {});
         m_session.viewport.jumpTo(trace->range);
-        for (int quietTurns = 0; quietTurns < 5; quietTurns = Job::anyRunning() ? 0 : quietTurns + 1)
-            QCoreApplication::processEvents(QEventLoop::AllEvents, 5);
+        waitUntilQuiet();
     }
 
     void play()
     {
-        // From the whole trace to 10 microseconds and back, with a pan and a scroll at every eighth of the way.
-        constexpr int steps = 64;
-        const double notches = std::log(double(m_session.viewport.range().length()) / 1e4) / std::log(1.35) / steps;
-        for (const int direction : {1, -1}) {
-            for (int step = 0; step < steps; ++step) {
-                wheel(direction * notches, Qt::ControlModifier);
-                for (int move = 0; step % 8 == 0 && move < 8; ++move) {
-                    wheel(move < 4 ? 1 : -1, Qt::ShiftModifier);
-                    wheel(move < 4 ? -4 : 4, Qt::NoModifier);
-                }
-            }
-        }
-
-        mouse(QEvent::MouseButtonPress, 500);
-        for (int x = 520; x < 1800; x += 20) {
-            mouse(QEvent::MouseMove, x);
-            m_tables.push_back(millisecondsOf([this] { computeProcesses(); }));
-        }
-
-        mouse(QEvent::MouseButtonRelease, 1800);
+        zoomInAndOut();
+        dragSelection();
     }
 
     void print()
@@ -71,10 +57,66 @@ public:
     }
 
 private:
-    void computeProcesses() const
+    static void waitUntilQuiet()
     {
-        const Analysis& main = *offeredAnalyses(m_session.workspace.traces()).front();
-        totalOf(computeTable(main, m_session.workspace.traces(), m_session.selection.range(), {}, {}), nullptr);
+        constexpr int enoughQuietTurns = 5;
+        constexpr int turnMilliseconds = 5;
+        int quietTurns = 0;
+        while (quietTurns < enoughQuietTurns) {
+            QCoreApplication::processEvents(QEventLoop::AllEvents, turnMilliseconds);
+            quietTurns = Job::anyRunning() ? 0 : quietTurns + 1;
+        }
+    }
+
+    /// Goes from the whole trace to 10 microseconds and back, with a pan and a scroll at every eighth of the way.
+    void zoomInAndOut()
+    {
+        constexpr int steps = 64;
+        constexpr double closestNanos = 1e4;
+        constexpr double zoomPerNotch = 1.35;
+        const double wholeZoom = double(m_session.viewport.range().length()) / closestNanos;
+        const double notches = std::log(wholeZoom) / std::log(zoomPerNotch) / steps;
+
+        for (const int direction : {1, -1}) {
+            for (int step = 0; step < steps; ++step) {
+                wheel(direction * notches, Qt::ControlModifier);
+                if (step % (steps / 8) == 0)
+                    panAndScroll();
+            }
+        }
+    }
+
+    /// Goes away and comes back, so that the zoom carries on from the same place.
+    void panAndScroll()
+    {
+        constexpr int movesEachWay = 4;
+        constexpr int scrolledNotches = 4;
+        for (const int direction : {1, -1}) {
+            for (int move = 0; move < movesEachWay; ++move) {
+                wheel(direction, Qt::ShiftModifier);
+                wheel(-direction * scrolledNotches, Qt::NoModifier);
+            }
+        }
+    }
+
+    void dragSelection()
+    {
+        constexpr int startX = 500;
+        constexpr int endX = 1800;
+        constexpr int stride = 20;
+        mouse(QEvent::MouseButtonPress, startX);
+        for (int x = startX + stride; x < endX; x += stride) {
+            mouse(QEvent::MouseMove, x);
+            m_tables.push_back(millisecondsOf([this] { computeMainTable(); }));
+        }
+        mouse(QEvent::MouseButtonRelease, endX);
+    }
+
+    void computeMainTable() const
+    {
+        const TraceScope scope{m_session.workspace.traces(), m_session.selection.range()};
+        const Analysis& main = *offeredAnalyses(scope.traces).front();
+        totalOf(computeTable(main, scope, {}, {}), nullptr);
     }
 
     void frame(QEvent& event)
@@ -88,14 +130,15 @@ private:
 
     void wheel(double notches, Qt::KeyboardModifiers modifiers)
     {
-        QWheelEvent event({1000, 400}, {1000, 400}, {}, {0, int(120 * notches)}, Qt::NoButton, modifiers,
-                          Qt::NoScrollPhase, false);
+        const QPoint angle(0, int(int(QWheelEvent::DefaultDeltasPerStep) * notches));
+        QWheelEvent event(pointer, pointer, {}, angle, Qt::NoButton, modifiers, Qt::NoScrollPhase, false);
         frame(event);
     }
 
     void mouse(QEvent::Type type, int x)
     {
-        QMouseEvent event(type, QPointF(x, 400), QPointF(x, 400), Qt::LeftButton, Qt::LeftButton, {});
+        const QPointF point(x, pointer.y());
+        QMouseEvent event(type, point, point, Qt::LeftButton, Qt::LeftButton, {});
         frame(event);
     }
 
@@ -105,26 +148,31 @@ private:
     std::vector<double> m_tables;
 };
 
+int timeFrames(const std::string& path)
+{
+    if (qEnvironmentVariableIsEmpty("QT_QPA_PLATFORM"))
+        qputenv("QT_QPA_PLATFORM", "offscreen");
+    int count = 1;
+    char* name = program_invocation_name;
+    const Application application(count, &name);
+    const auto waitForJobs = qScopeGuard(Job::waitForAll);
+
+    Player player(loadForBench(path));
+    player.play();
+    player.print();
+    return Done;
+}
+
 } // namespace
 
 void addFramesCommand(Arguments& program)
 {
     const auto path = std::make_shared<std::string>();
-    program
-        .addCommand("frames", "Time a fixed script of zooms, pans, scrolls and a drag at 1920x1080",
-                    [path] {
-                        if (qEnvironmentVariableIsEmpty("QT_QPA_PLATFORM"))
-                            qputenv("QT_QPA_PLATFORM", "offscreen");
-                        int count = 1;
-                        char* name = program_invocation_name;
-                        const Application application(count, &name);
-                        const auto waitForJobs = qScopeGuard(Job::waitForAll);
-                        Player player(loadForBench(*path));
-                        player.play();
-                        player.print();
-                        return Done;
-                    })
-        .add("FILE", *path, "", "The trace", true);
+    Arguments command =
+        program.addCommand("frames", "Time a fixed script of zooms, pans, scrolls and a drag at 1920x1080",
+                           [path] { return timeFrames(*path); });
+    command.add("FILE", *path, "", "The trace");
+    command.require("FILE");
 }
 
 } // namespace tickscope

@@ -22,29 +22,36 @@ Function* findFunction(const char* name)
     return reinterpret_cast<Function*>(function);
 }
 
+ssize_t loadEntries(void* context, const std::string& path)
+{
+    const int stream = findFunction<int(void*, const char*)>("kshark_open")(context, path.c_str());
+    if (stream < 0)
+        return 0;
+    void* entries = nullptr;
+    return findFunction<ssize_t(void*, int, void**)>("kshark_load_entries")(context, stream, &entries);
+}
+
+int timeLoading(const std::string& path)
+{
+    void* context = nullptr;
+    findFunction<bool(void**)>("kshark_instance")(&context);
+
+    ssize_t count = 0;
+    const double time = millisecondsOf([&] { count = loadEntries(context, path); });
+    fmt::print("load_ms={:.1f} events={}\n", time, count);
+    return count > 0 ? Done : FileFailed;
+}
+
 } // namespace
 
 void addKernelSharkCommand(Arguments& program)
 {
     const auto path = std::make_shared<std::string>();
-    program
-        .addCommand("kernelshark", "Time KernelShark's loader: kshark_open and kshark_load_entries",
-                    [path] {
-                        void* context = nullptr;
-                        findFunction<bool(void**)>("kshark_instance")(&context);
-                        ssize_t count = 0;
-                        const double time = millisecondsOf([&] {
-                            void* entries = nullptr;
-                            const int stream =
-                                findFunction<int(void*, const char*)>("kshark_open")(context, path->c_str());
-                            count = stream < 0 ? 0
-                                               : findFunction<ssize_t(void*, int, void**)>("kshark_load_entries")(
-                                                   context, stream, &entries);
-                        });
-                        fmt::print("load_ms={:.1f} events={}\n", time, count);
-                        return count > 0 ? Done : FileFailed;
-                    })
-        .add("FILE", *path, "", "A trace.dat", true);
+    Arguments command =
+        program.addCommand("kernelshark", "Time KernelShark's loader: kshark_open and kshark_load_entries",
+                           [path] { return timeLoading(*path); });
+    command.add("FILE", *path, "", "A trace.dat");
+    command.require("FILE");
 }
 
 } // namespace tickscope

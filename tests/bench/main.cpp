@@ -29,36 +29,57 @@ TracePointer loadForBench(const std::string& path)
 
 namespace {
 
+int timeMining(const std::string& path)
+{
+    TracePointer trace;
+    const double load = millisecondsOf([&] { trace = loadForBench(path); });
+    const double mining = millisecondsOf([&] { findScenarios({*trace, trace->range, {}, {}}); });
+    fmt::print("load_ms={:.1f} mine_ms={:.1f}\n", load, mining);
+    return Done;
+}
+
 void addMineCommand(Arguments& program)
 {
     const auto path = std::make_shared<std::string>();
-    program
-        .addCommand(
-            "mine", "Time the load of a trace, and then the scenarioSet of its scenarios",
-            [path] {
-                TracePointer trace;
-                const double load = millisecondsOf([&] { trace = loadForBench(*path); });
-                const double scenarioSet = millisecondsOf([&] { findScenarios({*trace, trace->range, {}, {}}); });
-                fmt::print("load_ms={:.1f} mine_ms={:.1f}\n", load, scenarioSet);
-                return Done;
-            })
-        .add("FILE", *path, "", "The trace", true);
+    Arguments command = program.addCommand("mine", "Time the load of a trace, and then the mining of its scenarios",
+                                           [path] { return timeMining(*path); });
+    command.add("FILE", *path, "", "The trace");
+    command.require("FILE");
+}
+
+struct SearchArguments {
+    std::string path;
+    std::string text;
+};
+
+int timeSearch(const SearchArguments& arguments)
+{
+    const std::array traces{PlacedTrace{loadForBench(arguments.path)}};
+    std::size_t hits = 0;
+    std::array<double, 5> times{};
+    for (double& time : times)
+        time = millisecondsOf([&] { hits = search(traces, arguments.text, false, {}).hits.size(); });
+    fmt::print("search_ms={:.1f} hits={}\n", std::ranges::min(times), hits);
+    return Done;
 }
 
 void addSearchCommand(Arguments& program)
 {
-    const auto words = std::make_shared<std::array<std::string, 2>>();
-    Arguments command = program.addCommand("search", "Time a search of a loaded trace, at best of five", [words] {
-        const std::array traces{PlacedTrace{loadForBench(words->at(0))}};
-        std::size_t hits = 0;
-        std::array<double, 5> times{};
-        for (double& time : times)
-            time = millisecondsOf([&] { hits = search(traces, words->at(1), false, {}).hits.size(); });
-        fmt::print("search_ms={:.1f} hits={}\n", std::ranges::min(times), hits);
-        return Done;
-    });
-    command.add("FILE", words->at(0), "", "The trace", true);
-    command.add("TEXT", words->at(1), "", "What to find", true);
+    const auto arguments = std::make_shared<SearchArguments>();
+    Arguments command = program.addCommand("search", "Time a search of a loaded trace, at best of five",
+                                           [arguments] { return timeSearch(*arguments); });
+    command.add("FILE", arguments->path, "", "The trace");
+    command.require("FILE");
+    command.add("TEXT", arguments->text, "", "What to find");
+    command.require("TEXT");
+}
+
+void declareCommands(Arguments program)
+{
+    addFramesCommand(program);
+    addMineCommand(program);
+    addSearchCommand(program);
+    addKernelSharkCommand(program);
 }
 
 } // namespace
@@ -68,10 +89,8 @@ void addSearchCommand(Arguments& program)
 int main(int argc, char** argv)
 {
     using namespace tickscope;
-    return runProgram(
-        "tickscope-bench", "The measurements of tests/bench/run that a stopwatch cannot take from outside.", argc, argv,
-        [](Arguments program) {
-            for (const auto add : {addFramesCommand, addMineCommand, addSearchCommand, addKernelSharkCommand})
-                add(program);
-        });
+    const Program program{.name = "tickscope-bench",
+                          .help = "The measurements of tests/bench/run that a stopwatch cannot take from outside.",
+                          .declare = declareCommands};
+    return runProgram(program, argc, argv);
 }

@@ -1,12 +1,13 @@
 #include "ui/user.h"
 
+#include "catalog/tables.h"
+#include "common/strings.h"
 #include "window/noticebar.h"
 
 #include <QAbstractButton>
 #include <QAction>
 #include <QApplication>
 #include <QChar>
-#include <QClipboard>
 #include <QDialog>
 #include <QDockWidget>
 #include <QDragEnterEvent>
@@ -42,8 +43,13 @@ User::User()
 
 void User::settle()
 {
-    for (int quietTurns = 0; quietTurns < 4; quietTurns = Job::anyRunning() ? 0 : quietTurns + 1)
+    // A result can start more work, so one quiet moment is not enough.
+    constexpr int enoughQuietTurns = 4;
+    int quietTurns = 0;
+    while (quietTurns < enoughQuietTurns) {
         QTest::qWait(1);
+        quietTurns = Job::anyRunning() ? 0 : quietTurns + 1;
+    }
 }
 
 void User::drop(const QStringList& paths)
@@ -122,12 +128,18 @@ QPoint User::pointAt(const std::string& row, Nanos time, int depth, const std::s
 {
     for (const RowLine& line : timeline.scene().layout.scrolling.lines()) {
         const auto reference = line.reference();
-        if (!reference || session.workspace.row(*reference).title() != row
-            || (!kind.empty() && session.workspace.row(*reference).kind != kind))
+        if (!reference)
             continue;
+        const Row& candidate = session.workspace.row(*reference);
+        const bool isOfKind = kind.empty() || candidate.kind.name() == kind;
+        if (candidate.title() != row || !isOfKind)
+            continue;
+
         emit session.selection.revealRequested(*reference, 0);
-        return {int(timeline.scene().xOf(time)),
-                timeline.scene().find(*reference).value_or(PlacedLine{}).top + depth * timeline.scene().unit + 5};
+        constexpr int inset = 5;
+        const auto& scene = timeline.scene();
+        const int top = scene.find(*reference).value_or(PlacedLine{}).top;
+        return {int(scene.xOf(time)), top + depth * scene.unit + inset};
     }
 
     qFatal("the timeline has no row %s", row.c_str());
@@ -150,15 +162,15 @@ void User::drag(QPoint from, QPoint to, Qt::MouseButton button)
 
 void User::wheel(QPoint point, int notches, Qt::KeyboardModifiers modifiers)
 {
-    QWheelEvent event(point, timeline.mapToGlobal(point), {}, {0, 120 * notches}, Qt::NoButton, modifiers,
-                      Qt::NoScrollPhase, false);
+    QWheelEvent event(point, timeline.mapToGlobal(point), {}, {0, QWheelEvent::DefaultDeltasPerStep * notches},
+                      Qt::NoButton, modifiers, Qt::NoScrollPhase, false);
     QApplication::sendEvent(&timeline, &event);
     settle();
 }
 
 QTableView* User::table(const QString& analysis)
 {
-    window.docks().raise(QString::fromStdString(std::string(findAnalysis(analysis.toStdString())->panel)));
+    window.docks().raise(toDisplayText(findAnalysis(analysis.toStdString())->panel->id));
     auto* panel = window.findChild<QWidget*>(analysis);
     qobject_cast<QTabWidget*>(panel->parent()->parent())->setCurrentWidget(panel);
     settle();
@@ -202,8 +214,8 @@ QString User::status() const
 
 QString User::details() const
 {
-    return window.findChild<QDockWidget*>("Details")->findChild<QTextBrowser*>()->toPlainText().replace(QChar::Nbsp,
-                                                                                                        ' ');
+    const auto* page = window.findChild<QDockWidget*>("Details")->findChild<QTextBrowser*>();
+    return page->toPlainText().replace(QChar::Nbsp, ' ');
 }
 
 QString User::notice() const

@@ -26,17 +26,23 @@ public:
     static void settle();
 
     void drop(const QStringList& paths);
+
     /// Writes a file into this user's folder, and drops it.
     QString dropBytes(const QString& name, std::string_view bytes);
+
     void press(const QString& keys);
     void type(QWidget* field, const QString& text);
+
+    /// Triggers a menu's action, named by its label without the ampersand and the ellipsis.
     void choose(const QString& command);
+
     /// Presses a button of the dialog that is open, or else of the window.
     void answer(const QString& button);
     void answerText(const QString& text);
     void answerFile(const QString& path);
 
-    /// A point on a row of the timeline, which is scrolled to it.
+    /// A point on the row with that title, to which the timeline is scrolled. `kind` is the name of a RowKind, for
+    /// rows that share a title.
     QPoint pointAt(const std::string& row, Nanos time, int depth = 0, const std::string& kind = {});
     void click(QPoint point, Qt::KeyboardModifiers modifiers = {});
     void drag(QPoint from, QPoint to, Qt::MouseButton button = Qt::LeftButton);
@@ -46,6 +52,7 @@ public:
     QTableView* table(const QString& analysis);
     static QString cell(const QTableView* table, int row, const QString& heading);
     void clickRow(QTableView* table, int row, bool twice = false);
+
     /// What the table's export writes.
     QString exported(QTableView* table);
 

@@ -1,8 +1,9 @@
 #include "window/dialogs.h"
 
-#include "catalog/loader.h"
+#include "base/errors.h"
+#include "catalog/formats.h"
+#include "catalog/tables.h"
 #include "common/strings.h"
-#include "formats/format.h"
 #include "panels/optioneditor.h"
 #include "workspace/navigation.h"
 
@@ -20,11 +21,15 @@
 #include <QWidget>
 
 #include <algorithm>
+#include <optional>
 #include <string>
+#include <utility>
 
 namespace tickscope {
 
 namespace {
+
+constexpr int nanoDecimals = 9;
 
 QFormLayout* makeForm(QWidget* parent, const QString& title)
 {
@@ -40,7 +45,9 @@ void openForm(QFormLayout& form)
     auto* buttons = new QDialogButtonBox(QDialogButtonBox::Close);
     QObject::connect(buttons, &QDialogButtonBox::rejected, dialog, &QDialog::accept);
     form.addRow(buttons);
-    dialog->setMinimumWidth(dialog->fontMetrics().averageCharWidth() * 70);
+
+    constexpr int widthInCharacters = 70;
+    dialog->setMinimumWidth(dialog->fontMetrics().averageCharWidth() * widthInCharacters);
     dialog->open();
 }
 
@@ -55,6 +62,92 @@ void askForText(QWidget* parent, const QString& title, const QString& label,
     dialog->open();
 }
 
+QString offsetText(const PlacedTrace& placed)
+{
+    return toDisplayText(formatScaled(placed.offset, nanoDecimals));
+}
+
+/// Takes a duration with a unit, or plain seconds.
+std::optional<Nanos> parseOffset(const QString& typed)
+{
+    const std::string text = typed.trimmed().remove(QRegularExpression("^\\+")).toStdString();
+    if (const auto duration = parseDuration(text))
+        return duration;
+    return parseScaled(text, nanoDecimals);
+}
+
+void applyOffset(QLineEdit& field, Session& session, std::size_t trace)
+{
+    if (trace >= session.workspace.traces().size() || !field.isModified())
+        return;
+
+    if (const auto offset = parseOffset(field.text()))
+        session.workspace.setOffset(trace, *offset);
+    else
+        emit session.messages.notice("'" + field.text()
+                                     + "' is not an offset: give seconds (-1.25), or a unit (300ms).");
+    field.setText(offsetText(session.workspace.traces()[trace]));
+}
+
+void addTraceRow(QFormLayout& form, Session& session, Opener& opener, std::size_t trace)
+{
+    const auto& traces = session.workspace.traces();
+    const QWidget* dialog = form.parentWidget();
+    auto* name = new QLabel(toDisplayText(traces[trace].name()));
+    name->setTextFormat(Qt::PlainText);
+
+    auto* offset = new QLineEdit(offsetText(traces[trace]));
+    offset->setAccessibleName("Offset of " + name->text());
+    QObject::connect(offset, &QLineEdit::editingFinished, dialog,
+                     [&session, offset, trace] { applyOffset(*offset, session, trace); });
+
+    auto* remove = new QPushButton("Remove");
+    remove->setAutoDefault(false);
+    remove->setEnabled(traces.size() > 1);
+    QObject::connect(remove, &QPushButton::clicked, dialog, [&opener, trace] { opener.remove(trace); });
+
+    auto* line = new QHBoxLayout;
+    line->addWidget(offset);
+    line->addWidget(remove);
+    form.addRow(name, line);
+}
+
+/// Takes one time, or two with "to" between them, in either order. Throws UsageError.
+TimeRange parseTypedRange(const QString& text, const Workspace& workspace)
+{
+    const auto timeOf = [&](QString part) {
+        const std::string withoutUnit = part.remove(QRegularExpression(" s *$")).toStdString();
+        return parseTime(withoutUnit, workspace.range().begin, workspace.unit());
+    };
+    const QStringList parts = text.split("to");
+    const Nanos last = timeOf(parts.back());
+    const Nanos first = timeOf(parts.front());
+
+    const TimeRange range{std::min(first, last), std::max(first, last)};
+    if (!range.touches(workspace.range())) {
+        const std::string whole = rangeText(workspace.range(), workspace.unit()).toStdString();
+        throw UsageError("That is outside the trace, which runs from " + whole + ".");
+    }
+    return range;
+}
+
+void goToTypedTime(Session& session, const QString& text)
+{
+    try {
+        const TimeRange range = parseTypedRange(text, session.workspace);
+        if (range.length() > 0) {
+            session.selection.setRange(range);
+        } else {
+            // An item belongs to a trace, so a bare moment is given to the first.
+            const TimeRange onFirstTrace = range.shifted(-session.workspace.traces().front().offset);
+            session.selection.setItem(Item{0, {onFirstTrace}});
+        }
+        session.viewport.frame(range);
+    } catch (const UsageError& error) {
+        emit session.messages.notice(toDisplayText(error.what()));
+    }
+}
+
 } // namespace
 
 void showOptionsDialog(QWidget* parent, Session& session)
@@ -62,15 +155,18 @@ void showOptionsDialog(QWidget* parent, Session& session)
     QFormLayout* form = makeForm(parent, "Options");
     std::vector<const OptionSpec*> shownOptions;
     const auto add = [&](const OptionSpec* option) {
-        if (std::ranges::count(shownOptions, option) == 0)
-            form->addRow(option->type == OptionType::Flag ? QString() : toDisplayText(option->label),
-                         makeOptionEditor(session, *option));
+        if (std::ranges::count(shownOptions, option) > 0)
+            return;
         shownOptions.push_back(option);
+
+        // A flag's check box carries its own label.
+        const QString label = option->type == OptionType::Flag ? QString() : toDisplayText(option->label);
+        form->addRow(label, makeOptionEditor(session, *option));
     };
 
     form->addRow(new QLabel("<b>These act at once</b>"));
     for (const Analysis* analysis : analyses()) {
-        if (!analysis->panel.empty())
+        if (analysis->panel)
             std::ranges::for_each(analysis->options, add);
     }
 
@@ -85,34 +181,8 @@ void showTracesDialog(QWidget* parent, Session& session, Opener& opener)
     auto* dialog = qobject_cast<QDialog*>(form->parentWidget());
     QObject::connect(&session.workspace, &Workspace::tracesAboutToChange, dialog, &QDialog::accept);
     form->addRow(new QLabel("An offset, in seconds, is added to every time of its trace."));
-    const auto& traces = session.workspace.traces();
-    for (std::size_t trace = 0; trace < traces.size(); ++trace) {
-        auto* name = new QLabel(toDisplayText(traces[trace].name()));
-        name->setTextFormat(Qt::PlainText);
-        auto* offset = new QLineEdit(toDisplayText(formatScaled(traces[trace].offset, 9)));
-        offset->setAccessibleName("Offset of " + name->text());
-        QObject::connect(offset, &QLineEdit::editingFinished, dialog, [&session, offset, trace] {
-            const std::string text = offset->text().trimmed().remove(QRegularExpression("^\\+")).toStdString();
-            const auto nanos = parseDuration(text) ? parseDuration(text) : parseScaled(text, 9);
-            if (trace >= session.workspace.traces().size() || !offset->isModified())
-                return;
-            if (nanos)
-                session.workspace.setOffset(trace, *nanos);
-            else
-                emit session.messages.notice("'" + offset->text()
-                                             + "' is not an offset: give seconds (-1.25), or a unit (300ms).");
-            offset->setText(toDisplayText(formatScaled(session.workspace.traces()[trace].offset, 9)));
-        });
-        auto* remove = new QPushButton("Remove");
-        remove->setAutoDefault(false);
-        remove->setEnabled(traces.size() > 1);
-        QObject::connect(remove, &QPushButton::clicked, dialog, [&opener, trace] { opener.remove(trace); });
-        auto* line = new QHBoxLayout;
-        line->addWidget(offset);
-        line->addWidget(remove);
-        form->addRow(name, line);
-    }
-
+    for (std::size_t trace = 0; trace < session.workspace.traces().size(); ++trace)
+        addTraceRow(*form, session, opener, trace);
     openForm(*form);
 }
 
@@ -121,42 +191,22 @@ void askForTime(QWidget* parent, Session& session)
     const QString label = session.workspace.unit() == TimeUnit::Ticks ? "Ticks (1500), or from the start (+200)."
                                                                       : "Seconds (6.5014), or from the start (+250ms).";
     askForText(parent, "Go to a time", label + "\nTwo times, with \"to\" between them, select a range.",
-               [&session](const QString& text) {
-                   const Workspace& workspace = session.workspace;
-                   try {
-                       const auto timeOf = [&](int part) {
-                           return parseTime(
-                               text.section("to", part, part).remove(QRegularExpression(" s *$")).toStdString(),
-                               workspace.range().begin, workspace.unit());
-                       };
-                       const TimeRange range{std::min(timeOf(0), timeOf(-1)), std::max(timeOf(0), timeOf(-1))};
-                       if (!range.touches(workspace.range()))
-                           throw UsageError("That is outside the trace, which runs from "
-                                            + rangeText(workspace.range(), workspace.unit()).toStdString() + ".");
-                       if (range.length() > 0)
-                           session.selection.setRange(range);
-                       else
-                           session.selection.setItem(Item{0, {range.shifted(-workspace.traces().front().offset)}});
-                       session.viewport.frame(range);
-                   } catch (const UsageError& error) {
-                       emit session.messages.notice(toDisplayText(error.what()));
-                   }
-               });
+               [&session](const QString& text) { goToTypedTime(session, text); });
 }
 
 void askForBookmark(QWidget* parent, Session& session)
 {
     const Nanos time = session.selection.hover().value_or(session.viewport.range().middle());
     const TimeRange range = selectedTime(session).value_or(TimeRange{time, time});
-    askForText(parent, "Add a bookmark", "A note for " + rangeText(range, session.workspace.unit()) + ':',
-               [&session, range](const QString& note) {
-                   std::vector<Bookmark> bookmarks = session.workspace.bookmarks();
-                   bookmarks.push_back({range, note});
-                   session.workspace.setBookmarks(std::move(bookmarks));
-               });
+    const auto add = [&session, range](const QString& note) {
+        std::vector<Bookmark> bookmarks = session.workspace.bookmarks();
+        bookmarks.push_back({range, note});
+        session.workspace.setBookmarks(std::move(bookmarks));
+    };
+    askForText(parent, "Add a bookmark", "A note for " + rangeText(range, session.workspace.unit()) + ':', add);
 }
 
-void ask(QWidget* parent, const QString& question, const Answers& answers)
+void ask(QWidget* parent, const QString& question, const std::vector<Answer>& answers)
 {
     auto* box = new QMessageBox(QMessageBox::Question, "Tickscope", question, QMessageBox::Cancel, parent);
     box->setAttribute(Qt::WA_DeleteOnClose);

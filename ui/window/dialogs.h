@@ -17,8 +17,12 @@ void showTracesDialog(QWidget* parent, Session& session, Opener& opener);
 void askForTime(QWidget* parent, Session& session);
 void askForBookmark(QWidget* parent, Session& session);
 
-/// A button and what it does. The first is the default, and Cancel is added.
-using Answers = std::vector<std::pair<QString, std::function<void()>>>;
-void ask(QWidget* parent, const QString& question, const Answers& answers);
+struct Answer {
+    QString label;
+    std::function<void()> act;
+};
+
+/// Each answer gets a button. The first is the default, and Cancel is added.
+void ask(QWidget* parent, const QString& question, const std::vector<Answer>& answers);
 
 } // namespace tickscope

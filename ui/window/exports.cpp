@@ -1,5 +1,6 @@
 #include "window/exports.h"
 
+#include "catalog/tables.h"
 #include "common/filedialogs.h"
 #include "common/strings.h"
 #include "export/htmlreport.h"
@@ -33,42 +34,52 @@ void writeView(Session& session, const QString& path, const std::function<void()
     });
 }
 
+/// Copies what the report needs, so that it can be written in the background.
+ReportContent captureReport(Timeline& timeline, const Session& session)
+{
+    const Workspace& workspace = session.workspace;
+    ReportContent content{
+        .scope = {workspace.traces(), session.selection.range()},
+        .baseline = workspace.baseline(),
+        .tables = withProblemsFirst(offeredAnalyses(workspace.traces())),
+        .options = workspace.options(),
+        .picture = timeline.picture("timeline.png").toBase64().toStdString(),
+    };
+    for (const Bookmark& bookmark : workspace.bookmarks())
+        content.notes.push_back({bookmark.range, bookmark.note.toStdString()});
+    return content;
+}
+
 } // namespace
 
 void saveView(Timeline& timeline, Session& session, const std::function<void()>& saved)
 {
+    const auto write = [&session, saved](const QString& path) {
+        try {
+            writeView(session, path, saved);
+        } catch (const std::runtime_error& error) {
+            emit session.messages.notice(toDisplayText(error.what()));
+        }
+    };
     askWhereToSave(timeline.window(), "Save the view", session.suggestName({}), {"Tickscope view (*.tickscope)"},
-                   [&session, saved](const QString& path) {
-                       try {
-                           writeView(session, path, saved);
-                       } catch (const std::runtime_error& error) {
-                           emit session.messages.notice(toDisplayText(error.what()));
-                       }
-                   });
+                   write);
 }
 
 void exportTimeline(Timeline& timeline, Session& session)
 {
+    const auto write = [&](const QString& path) { session.save(path, timeline.picture(path)); };
     askWhereToSave(timeline.window(), "Export the timeline", session.suggestName("timeline"),
-                   {"PNG (*.png)", "SVG (*.svg)", "PDF (*.pdf)"},
-                   [&](const QString& path) { session.save(path, timeline.picture(path)); });
+                   {"PNG (*.png)", "SVG (*.svg)", "PDF (*.pdf)"}, write);
 }
 
 void exportReport(Timeline& timeline, Session& session)
 {
-    askWhereToSave(timeline.window(), "Export a report", session.suggestName("report"), {"HTML (*.html)"},
-                   [&](const QString& path) {
-                       const Workspace& workspace = session.workspace;
-                       ReportExtras extras{timeline.picture("timeline.png").toBase64().toStdString()};
-                       for (const Bookmark& bookmark : workspace.bookmarks())
-                           extras.notes.push_back({bookmark.range, bookmark.note.toStdString()});
-                       session.save(path, [side = TraceScope{workspace.traces(), session.selection.range()},
-                                           baseline = workspace.baseline(), options = workspace.options(),
-                                           extras](Output& output, const Progress& progress) {
-                           output.write(htmlReport(side, baseline ? &*baseline : nullptr, offeredAnalyses(side.traces),
-                                                   options, extras, progress));
-                       });
-                   });
+    const auto write = [&](const QString& path) {
+        const ReportContent content = captureReport(timeline, session);
+        session.save(
+            path, [content](Output& output, const Progress& progress) { output.write(htmlReport(content, progress)); });
+    };
+    askWhereToSave(timeline.window(), "Export a report", session.suggestName("report"), {"HTML (*.html)"}, write);
 }
 
 } // namespace tickscope

@@ -1,6 +1,7 @@
 #include "window/help.h"
 
 #include "common/theme.h"
+#include "window/commands.h"
 
 #include <QAction>
 #include <QCoreApplication>
@@ -13,14 +14,12 @@
 #include <QMenuBar>
 #include <QMessageBox>
 #include <QObject>
+#include <QSize>
 #include <QString>
 #include <QStringList>
 #include <QTextBrowser>
 #include <QVBoxLayout>
 #include <QWidget>
-
-#include <algorithm>
-#include <array>
 
 namespace tickscope {
 
@@ -31,18 +30,24 @@ QTextBrowser* openPage(QWidget* parent, const QString& title)
     auto* dialog = new QDialog(parent);
     dialog->setWindowTitle(title);
     dialog->setAttribute(Qt::WA_DeleteOnClose);
+
     auto* page = new QTextBrowser;
     page->setAccessibleName(title);
     page->setOpenLinks(false);
     page->setTextInteractionFlags(Qt::TextSelectableByMouse | Qt::TextSelectableByKeyboard);
     page->document()->setDocumentMargin(12);
+
     auto* buttons = new QDialogButtonBox(QDialogButtonBox::Close);
     QObject::connect(buttons, &QDialogButtonBox::rejected, dialog, &QDialog::reject);
     auto* layout = new QVBoxLayout(dialog);
     layout->addWidget(page);
     layout->addWidget(buttons);
-    dialog->resize(std::min(parent->width() - 40, page->fontMetrics().averageCharWidth() * 135),
-                   std::min(parent->height() - 40, 760));
+
+    constexpr int margin = 40;
+    constexpr int widthInCharacters = 135;
+    constexpr int height = 760;
+    const QSize wanted(page->fontMetrics().averageCharWidth() * widthInCharacters, height);
+    dialog->resize(wanted.boundedTo(parent->size() - QSize(margin, margin)));
     dialog->show();
     return page;
 }
@@ -60,15 +65,39 @@ QString entry(const QString& keys, const QString& meaning)
 
 QString keysOf(const QMenu& menu)
 {
-    QString html = heading(menu.title().remove('&'));
+    QString html = heading(plainLabel(menu.title()));
     for (const QAction* action : menu.actions()) {
         QStringList keys;
         for (const QKeySequence& key : action->shortcuts())
             keys << key.toString(QKeySequence::NativeText);
         if (!keys.isEmpty())
-            html += entry(keys.join("  or  "), action->objectName());
+            html += entry(keys.join("  or  "), plainLabel(action->text()));
     }
 
+    return html;
+}
+
+QString mouseGestures()
+{
+    QString html = heading("Mouse");
+    html += entry("Drag", "Select a range, or move it or an edge");
+    html += entry("Shift+drag", "Select a range within the last");
+    html += entry("Click", "Select an item, or a row by its name");
+    html += entry("Ctrl+click", "Select several rows");
+    html += entry("Double-click", "Make the item the range");
+    html += entry("Wheel", "Scroll");
+    html += entry("Ctrl+wheel, pinch", "Zoom at the pointer");
+    html += entry("Shift+wheel, middle-drag", "Pan");
+    return html;
+}
+
+QString tableKeys()
+{
+    QString html = heading("In a table");
+    html += entry("Enter", "Go to the row's time");
+    html += entry("Ctrl+R", "Sort by the current column");
+    html += entry("Space", "Fold a call");
+    html += entry("Ctrl+C", "Copy");
     return html;
 }
 
@@ -76,20 +105,21 @@ QString keysOf(const QMenu& menu)
 
 void showKeys(QWidget* parent, const QMenuBar& menus)
 {
-    std::array<QString, 2> columns{
-        heading("Mouse") + entry("Drag", "Select a range, or move it or an edge")
-        + entry("Shift+drag", "Select a range within the last") + entry("Click", "Select an item, or a row by its name")
-        + entry("Ctrl+click", "Select several rows") + entry("Double-click", "Make the item the range")
-        + entry("Wheel", "Scroll") + entry("Ctrl+wheel, pinch", "Zoom at the pointer")
-        + entry("Shift+wheel, middle-drag", "Pan")};
-    for (const QAction* menu : menus.actions())
-        columns[menu->text() == "&File" || menu->text() == "&View" ? 0 : 1] += keysOf(*menu->menu());
-    columns[1] += heading("In a table") + entry("Enter", "Go to the row's time")
-                + entry("Ctrl+R", "Sort by the current column") + entry("Space", "Fold a call")
-                + entry("Ctrl+C", "Copy");
-    openPage(parent, "Keys and gestures")
-        ->setHtml("<table width='100%'><tr><td><table>" + columns[0] + "</table></td><td><table>" + columns[1]
-                  + "</table></td></tr></table>");
+    // With this many menus on the left, the two columns are about as long.
+    constexpr qsizetype menusOnTheLeft = 2;
+
+    QString left = mouseGestures();
+    for (const QAction* menu : menus.actions().first(menusOnTheLeft))
+        left += keysOf(*menu->menu());
+
+    QString right;
+    for (const QAction* menu : menus.actions().mid(menusOnTheLeft))
+        right += keysOf(*menu->menu());
+    right += tableKeys();
+
+    const QString html = "<table width='100%'><tr><td><table>" + left + "</table></td><td><table>" + right
+                       + "</table></td></tr></table>";
+    openPage(parent, "Keys and gestures")->setHtml(html);
 }
 
 void showRecordingHelp(QWidget* parent)

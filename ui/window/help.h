@@ -5,7 +5,7 @@ class QWidget;
 
 namespace tickscope {
 
-/// The mouse's gestures, and every key that the menus have.
+/// Lists the mouse's gestures, and every key that the menus have.
 void showKeys(QWidget* parent, const QMenuBar& menus);
 void showRecordingHelp(QWidget* parent);
 void showAbout(QWidget* parent);

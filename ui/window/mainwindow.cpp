@@ -1,15 +1,15 @@
 #include "window/mainwindow.h"
 
+#include "catalog/tables.h"
 #include "common/strings.h"
 #include "common/taborder.h"
 #include "common/theme.h"
 #include "timeline/overviewstrip.h"
 #include "timeline/timeline.h"
 #include "window/application.h"
-#include "window/commands.h"
 #include "window/dialogs.h"
 #include "window/exports.h"
-#include "window/help.h"
+#include "window/menus/menus.h"
 #include "window/noticebar.h"
 #include "window/searchbar.h"
 #include "window/statusline.h"
@@ -50,12 +50,16 @@ QWidget* stacked(const QWidgetList& parts, const QWidget* stretched)
 
 QSize firstSize(const QScreen& screen)
 {
-    // That platform's screen is made up, and too small for a screenshot.
+    constexpr QSize offscreenSize(1366, 800);
+    constexpr QSize wantedSize(1600, 1000);
+
+    // The offscreen platform's screen is made up, and too small for a screenshot.
     if (QGuiApplication::platformName() == "offscreen")
-        return {1366, 800};
+        return offscreenSize;
+
     // The frame's size is not known until the window is shown, and must not push the status bar off the screen.
     constexpr QSize roomForFrame(8, 40);
-    return QSize(1600, 1000).boundedTo(screen.availableSize() - roomForFrame);
+    return wantedSize.boundedTo(screen.availableSize() - roomForFrame);
 }
 
 QStringList localFiles(const QMimeData& data)
@@ -69,20 +73,28 @@ QStringList localFiles(const QMimeData& data)
     return paths;
 }
 
+bool isArrowWithoutAlt(const QKeyEvent& key)
+{
+    const bool isArrow = key.key() >= Qt::Key_Left && key.key() <= Qt::Key_Down;
+    return isArrow && !key.modifiers().testFlag(Qt::AltModifier);
+}
+
 } // namespace
 
 MainWindow::MainWindow()
     : m_notice(new NoticeBar)
     , m_pages(new QStackedWidget)
+    , m_welcome(new Welcome)
     , m_search(new SearchBar(m_session))
     , m_timeline(new Timeline(m_session))
     , m_status(new StatusLine(m_session))
 {
-    auto* welcome = new Welcome;
-    m_pages->addWidget(welcome);
-    m_pages->addWidget(makeTimelinePage());
+    m_timelinePage = makeTimelinePage();
+    m_pages->addWidget(m_welcome);
+    m_pages->addWidget(m_timelinePage);
     setCentralWidget(stacked({m_notice, m_pages}, m_pages));
     setStatusBar(m_status);
+
     auto* commands = new Commands({*this, m_session, m_opener, *m_timeline, m_docks, *m_search});
     auto* toolBar = new MainToolBar(m_session, *commands, this);
     addToolBar(toolBar);
@@ -90,33 +102,15 @@ MainWindow::MainWindow()
     setContextMenuPolicy(Qt::NoContextMenu);
     setWindowIcon(themedIcon("tickscope"));
 
-    connect(welcome, &Welcome::filesChosen, this,
-            [this](const QStringList& paths) { m_opener.open(paths, Opener::Mode::Replace); });
-    connect(welcome, &Welcome::browseWanted, commands->action("Open"), &QAction::trigger);
-    connect(welcome, &Welcome::recordingHelpWanted, commands->action("How to record"), &QAction::trigger);
-    connect(welcome, &Welcome::failed, this, [this](const QString& message) { m_notice->post(message, {}); });
-    connect(commands, &Commands::escapePressed, this, &MainWindow::escape);
+    connect(commands->action(clearSelectionAction), &QAction::triggered, this, &MainWindow::escape);
     connect(toolBar, &MainToolBar::editingEnded, m_timeline, qOverload<>(&QWidget::setFocus));
     connect(m_search, &SearchBar::ended, m_timeline, qOverload<>(&QWidget::setFocus));
-    connect(m_status, &StatusLine::problemsWanted, this, [this] { m_docks.raise("Problems"); });
-    connect(&m_session.messages, &Messages::notice, m_notice, &NoticeBar::post);
-    connect(&m_session, &Session::savingEnded, this, &MainWindow::closeIfSaved);
-    // Queued, so that what took the memory has been given back by then.
-    connect(qobject_cast<Application*>(qApp), &Application::memoryRanOut, this, &MainWindow::noticeLackOfMemory,
-            Qt::QueuedConnection);
-    connect(&m_session.workspace, &Workspace::tracesChanged, this, &MainWindow::showTraces);
-    // An offer to align the traces is then out of date.
-    connect(&m_session.workspace, &Workspace::offsetsChanged, m_notice, &QWidget::hide);
-    connect(&m_opener, &Opener::consentToReplaceWanted, this, &MainWindow::askToDropBookmarks);
-    connect(&m_opener, &Opener::modeWanted, this, [this](const std::function<void(Opener::Mode)>& answer) {
-        ask(this, "Replace what is open, or add to its timeline?",
-            {{"&Replace", [=] { answer(Opener::Mode::Replace); }}, {"&Add", [=] { answer(Opener::Mode::Add); }}});
-    });
+    connect(m_status, &StatusLine::problemsWanted, this,
+            [this] { m_docks.raise(toDisplayText(findAnalysis("problems")->panel->id)); });
+    connectWelcome(*commands);
+    connectSession();
 
-    const Settings settings;
-    if (!restoreGeometry(settings.value("geometry").toByteArray()))
-        resize(firstSize(*screen()));
-    m_docks.restoreLayout(settings.value("layout").toByteArray());
+    restoreLayout();
     showTraces();
 }
 
@@ -139,14 +133,50 @@ QWidget* MainWindow::makeTimelinePage()
     return stacked({m_search, overview, m_timeline}, m_timeline);
 }
 
+void MainWindow::connectWelcome(const Commands& commands)
+{
+    connect(m_welcome, &Welcome::filesChosen, this,
+            [this](const QStringList& paths) { m_opener.open(paths, Opener::Mode::Replace); });
+    connect(m_welcome, &Welcome::browseWanted, commands.action(openAction), &QAction::trigger);
+    connect(m_welcome, &Welcome::recordingHelpWanted, commands.action(recordingHelpAction), &QAction::trigger);
+    connect(m_welcome, &Welcome::failed, this, [this](const QString& message) { m_notice->post(message, {}); });
+}
+
+void MainWindow::connectSession()
+{
+    connect(&m_session.messages, &Messages::notice, m_notice, &NoticeBar::post);
+    connect(&m_session, &Session::savingEnded, this, &MainWindow::closeIfSaved);
+    connect(&m_session.workspace, &Workspace::tracesChanged, this, &MainWindow::showTraces);
+    connect(&m_opener, &Opener::consentToReplaceWanted, this, &MainWindow::askToDropBookmarks);
+    connect(&m_opener, &Opener::modeWanted, this, &MainWindow::askToReplaceOrAdd);
+
+    // Once an offset changes, a notice that offers to align the traces is out of date.
+    connect(&m_session.workspace, &Workspace::offsetsChanged, m_notice, &QWidget::hide);
+
+    // Queued, so that what took the memory has been given back by then.
+    connect(qobject_cast<Application*>(qApp), &Application::memoryRanOut, this, &MainWindow::noticeLackOfMemory,
+            Qt::QueuedConnection);
+}
+
+void MainWindow::restoreLayout()
+{
+    const Settings settings;
+    if (!restoreGeometry(settings.value("geometry").toByteArray()))
+        resize(firstSize(*screen()));
+    m_docks.restoreLayout(settings.value("layout").toByteArray());
+}
+
 void MainWindow::showTraces()
 {
     QStringList names;
     for (const PlacedTrace& placed : m_session.workspace.traces())
         names << toDisplayText(placed.name());
-    setWindowTitle(names.isEmpty() ? "Tickscope" : names.join(", ").replace("[*]", "[*][*]") + " – Tickscope");
+    // Qt takes a single "[*]" in a title for the place of its mark of unsaved changes.
+    const QString escapedNames = names.join(", ").replace("[*]", "[*][*]");
+    setWindowTitle(names.isEmpty() ? "Tickscope" : escapedNames + " – Tickscope");
+
     m_notice->hide();
-    m_pages->setCurrentIndex(names.isEmpty() ? 0 : 1);
+    m_pages->setCurrentWidget(names.isEmpty() ? m_welcome : m_timelinePage);
     if (!names.isEmpty())
         m_timeline->setFocus();
 }
@@ -155,9 +185,11 @@ void MainWindow::escape()
 {
     if (m_status->cancelWork())
         return;
+
+    const bool isInField = qobject_cast<QLineEdit*>(focusWidget()) || qobject_cast<QAbstractSpinBox*>(focusWidget());
     if (m_notice->isVisible())
         m_notice->hide();
-    else if (qobject_cast<QLineEdit*>(focusWidget()) || qobject_cast<QAbstractSpinBox*>(focusWidget()))
+    else if (isInField)
         m_timeline->setFocus();
     else
         m_session.selection.clear();
@@ -172,12 +204,21 @@ void MainWindow::noticeLackOfMemory()
 
 void MainWindow::closeIfSaved(bool isWritten)
 {
-    if (!m_closesOnceSaved || (isWritten && m_session.isSaving()))
+    const bool waitsForAnother = isWritten && m_session.isSaving();
+    if (!m_closesOnceSaved || waitsForAnother)
         return;
+
     m_closesOnceSaved = false;
     m_notice->hide();
     if (isWritten)
         close();
+}
+
+void MainWindow::askToReplaceOrAdd(const std::function<void(Opener::Mode)>& answer)
+{
+    const auto replace = [answer] { answer(Opener::Mode::Replace); };
+    const auto add = [answer] { answer(Opener::Mode::Add); };
+    ask(this, "Replace what is open, or add to its timeline?", {{"&Replace", replace}, {"&Add", add}});
 }
 
 void MainWindow::askToDropBookmarks(const std::function<void()>& proceed)
@@ -196,8 +237,7 @@ bool MainWindow::event(QEvent* event)
 {
     // The arrow keys are the timeline's only while it has the keyboard; tables and tabs need them too.
     const auto* key = event->type() == QEvent::ShortcutOverride ? dynamic_cast<QKeyEvent*>(event) : nullptr;
-    if (key && key->key() >= Qt::Key_Left && key->key() <= Qt::Key_Down && !key->modifiers().testFlag(Qt::AltModifier)
-        && focusWidget() != m_timeline) {
+    if (key && isArrowWithoutAlt(*key) && focusWidget() != m_timeline) {
         event->accept();
         return true;
     }

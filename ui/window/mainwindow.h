@@ -16,12 +16,14 @@ class QStackedWidget;
 
 namespace tickscope {
 
+class Commands;
 class NoticeBar;
 class SearchBar;
 class StatusLine;
 class Timeline;
+class Welcome;
 
-/// Puts the parts together.
+/// Owns the session, lays out the widgets that show it, and connects their signals.
 class MainWindow : public QMainWindow {
     Q_OBJECT
 
@@ -43,10 +45,16 @@ protected:
 
 private:
     QWidget* makeTimelinePage();
+    void connectWelcome(const Commands& commands);
+    void connectSession();
+    void restoreLayout();
+
     void showTraces();
     void escape();
     void noticeLackOfMemory();
     void closeIfSaved(bool isWritten);
+    void askToReplaceOrAdd(const std::function<void(Opener::Mode)>& answer);
+
     /// Calls `proceed` unless the user would rather keep unsaved bookmarks.
     void askToDropBookmarks(const std::function<void()>& proceed);
 
@@ -55,9 +63,11 @@ private:
     Docks m_docks{*this, m_session};
     NoticeBar* m_notice;
     QStackedWidget* m_pages;
+    Welcome* m_welcome;
     SearchBar* m_search;
     Timeline* m_timeline;
     StatusLine* m_status;
+    QWidget* m_timelinePage = nullptr;
     bool m_closesOnceSaved = false;
 };
 

@@ -17,6 +17,22 @@
 
 namespace tickscope {
 
+namespace {
+
+/// The search waits for a pause in the typing.
+constexpr int typingPauseMilliseconds = 200;
+
+QString summaryOf(const SearchResult& result)
+{
+    if (result.hits.empty())
+        return "Nothing matches";
+    if (result.items.empty())
+        return counted(result.hits.size(), "matching event");
+    return counted(result.hits.size(), "item") + " on rows of that name";
+}
+
+} // namespace
+
 SearchBar::SearchBar(Session& session, QWidget* parent)
     : QToolBar(parent)
     , m_session(session)
@@ -26,25 +42,11 @@ SearchBar::SearchBar(Session& session, QWidget* parent)
     , m_job([this](const QString& message) { m_count->setText(message); })
 {
     setIconSize({16, 16});
-    m_pattern->setPlaceholderText("Find in the events' text, names and calls");
-    m_pattern->setAccessibleName("Text to find");
-    m_pattern->setToolTip("Without capitals, it matches either case");
-    m_pattern->setFixedWidth(fontMetrics().averageCharWidth() * 50);
-    m_count->setTextFormat(Qt::PlainText);
-    m_count->setIndent(12);
-    m_count->setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Preferred);
-    m_count->setMinimumWidth(1);
-    addWidget(m_pattern);
-    connect(addAction(themedIcon("previous"), "Previous match (Shift+F3)"), &QAction::triggered, this,
-            [this] { step(false); });
-    connect(addAction(themedIcon("next"), "Next match (F3)"), &QAction::triggered, this, [this] { step(true); });
-    addWidget(m_isExpression);
-    addWidget(m_count);
-    connect(addAction(themedIcon("close"), "Close the search (Esc)"), &QAction::triggered, this, &SearchBar::end);
+    addControls();
     hide();
 
     m_delay.setSingleShot(true);
-    m_delay.setInterval(200);
+    m_delay.setInterval(typingPauseMilliseconds);
     connect(&m_delay, &QTimer::timeout, this, &SearchBar::search);
     connect(m_pattern, &QLineEdit::textChanged, this, &SearchBar::scheduleSearch);
     connect(m_isExpression, &QCheckBox::toggled, this, &SearchBar::scheduleSearch);
@@ -52,6 +54,30 @@ SearchBar::SearchBar(Session& session, QWidget* parent)
             [this] { step(!QGuiApplication::keyboardModifiers().testFlag(Qt::ShiftModifier)); });
     connect(&session.workspace, &Workspace::tracesChanged, this, &SearchBar::scheduleSearch);
     connect(&session.workspace, &Workspace::offsetsChanged, this, &SearchBar::scheduleSearch);
+}
+
+void SearchBar::addControls()
+{
+    constexpr int widthInCharacters = 50;
+    m_pattern->setPlaceholderText("Find in the events' text, names and calls");
+    m_pattern->setAccessibleName("Text to find");
+    m_pattern->setToolTip("Without capitals, it matches either case");
+    m_pattern->setFixedWidth(fontMetrics().averageCharWidth() * widthInCharacters);
+    m_count->setTextFormat(Qt::PlainText);
+    m_count->setIndent(12);
+    m_count->setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Preferred);
+    m_count->setMinimumWidth(1);
+
+    addWidget(m_pattern);
+    const QAction* previous = addAction(themedIcon("previous"), "Previous match (Shift+F3)");
+    const QAction* next = addAction(themedIcon("next"), "Next match (F3)");
+    addWidget(m_isExpression);
+    addWidget(m_count);
+    const QAction* close = addAction(themedIcon("close"), "Close the search (Esc)");
+
+    connect(previous, &QAction::triggered, this, [this] { step(false); });
+    connect(next, &QAction::triggered, this, [this] { step(true); });
+    connect(close, &QAction::triggered, this, &SearchBar::end);
 }
 
 void SearchBar::begin()
@@ -76,6 +102,8 @@ bool SearchBar::event(QEvent* event)
     const auto* key = dynamic_cast<QKeyEvent*>(event);
     if (!key || key->key() != Qt::Key_Escape || event->type() == QEvent::KeyRelease)
         return QToolBar::event(event);
+
+    // Accepting the ShortcutOverride that comes first keeps the key from the menu's action.
     if (event->type() == QEvent::KeyPress)
         end();
     event->accept();
@@ -87,9 +115,13 @@ void SearchBar::scheduleSearch()
     m_job.cancel();
     m_pendingStep.reset();
     m_session.selection.setSearchResult(nullptr);
+
     const bool isWanted = !isHidden() && !m_pattern->text().isEmpty();
     m_count->setText(isWanted ? "Searching…" : "");
-    isWanted ? m_delay.start() : m_delay.stop();
+    if (isWanted)
+        m_delay.start();
+    else
+        m_delay.stop();
 }
 
 void SearchBar::search()
@@ -99,12 +131,12 @@ void SearchBar::search()
         return std::make_shared<const SearchResult>(tickscope::search(traces, pattern, isExpression, progress));
     };
     m_job.start(work, [this](const std::shared_ptr<const SearchResult>& result) {
-        m_count->setText(result->hits.empty()    ? "Nothing matches"
-                         : result->items.empty() ? counted(result->hits.size(), "matching event")
-                                                 : counted(result->hits.size(), "item") + " on rows of that name");
+        m_count->setText(summaryOf(*result));
         m_session.selection.setSearchResult(result);
-        if (const auto isForward = std::exchange(m_pendingStep, std::nullopt))
-            step(*isForward);
+
+        const auto pendingStep = std::exchange(m_pendingStep, std::nullopt);
+        if (pendingStep)
+            step(*pendingStep);
     });
 }
 

@@ -31,6 +31,7 @@ protected:
     bool event(QEvent* event) override;
 
 private:
+    void addControls();
     void scheduleSearch();
     void search();
     void step(bool isForward);
@@ -41,7 +42,8 @@ private:
     QCheckBox* m_isExpression;
     QLabel* m_count;
     QTimer m_delay;
-    /// A step that was asked for while the search ran.
+
+    /// Set if a step was asked for while the search ran: true for forward.
     std::optional<bool> m_pendingStep;
     Job m_job;
 };

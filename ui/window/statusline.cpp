@@ -1,5 +1,6 @@
 #include "window/statusline.h"
 
+#include "analysis/events/eventlist.h"
 #include "common/strings.h"
 
 #include <QLabel>
@@ -11,8 +12,35 @@
 
 #include <cstdint>
 #include <optional>
+#include <string>
 
 namespace tickscope {
+
+namespace {
+
+constexpr int pollMilliseconds = 100;
+
+QString countsText(const Workspace& workspace, std::optional<TimeRange> selected)
+{
+    QStringList parts;
+    if (selected)
+        parts << "selection " + toDisplayText(formatDuration(selected->length(), workspace.unit()));
+
+    const EventList events(workspace.traces(), selected.value_or(workspace.range()));
+    parts << counted(events.size(), "event");
+
+    const std::string caveat = workspace.timeCaveat();
+    if (!caveat.empty())
+        parts << toDisplayText(caveat);
+
+    if (!workspace.whyNoHighlights().isEmpty())
+        parts << workspace.whyNoHighlights();
+    else if (!workspace.highlightedItems().empty())
+        parts << counted(workspace.highlightedItems().size(), "highlight");
+    return parts.join("  ·  ");
+}
+
+} // namespace
 
 StatusLine::StatusLine(Session& session, QWidget* parent)
     : QStatusBar(parent)
@@ -26,23 +54,9 @@ StatusLine::StatusLine(Session& session, QWidget* parent)
     , m_problems(new QToolButton)
 {
     setSizeGripEnabled(false);
-    m_message->setObjectName("status");
-    m_message->setTextFormat(Qt::PlainText);
-    m_message->setIndent(4);
-    m_message->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
-    m_progress->setFixedSize(220, fontMetrics().height() + 2);
-    m_progress->setAccessibleName("Progress");
-    m_cancel->setText("Cancel");
-    m_baseline->setAutoRaise(true);
-    m_baseline->setToolTip("Stop comparing");
-    m_problems->setAutoRaise(true);
-    m_problems->setToolTip("List what was skipped, lost or repaired");
-    m_counts->setIndent(12);
-    m_counts->setTextFormat(Qt::PlainText);
-    for (QWidget* widget : QWidgetList{m_progress, m_cancel, m_message, m_cursor, m_counts, m_baseline, m_problems})
-        addPermanentWidget(widget, widget == m_message ? 1 : 0);
+    addWidgets();
 
-    m_poll.setInterval(100);
+    m_poll.setInterval(pollMilliseconds);
     connect(&m_poll, &QTimer::timeout, this, &StatusLine::showProgress);
     connect(m_cancel, &QToolButton::clicked, this, &StatusLine::cancelWork);
     connect(m_problems, &QToolButton::clicked, this, &StatusLine::problemsWanted);
@@ -59,9 +73,29 @@ StatusLine::StatusLine(Session& session, QWidget* parent)
     showCounts();
 }
 
+void StatusLine::addWidgets()
+{
+    m_message->setObjectName("status");
+    m_message->setTextFormat(Qt::PlainText);
+    m_message->setIndent(4);
+    m_message->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
+    m_progress->setFixedSize(220, fontMetrics().height() + 2);
+    m_progress->setAccessibleName("Progress");
+    m_cancel->setText("Cancel");
+    m_baseline->setAutoRaise(true);
+    m_baseline->setToolTip("Stop comparing");
+    m_problems->setAutoRaise(true);
+    m_problems->setToolTip("List what was skipped, lost or repaired");
+    m_counts->setIndent(12);
+    m_counts->setTextFormat(Qt::PlainText);
+
+    for (QWidget* widget : QWidgetList{m_progress, m_cancel, m_message, m_cursor, m_counts, m_baseline, m_problems})
+        addPermanentWidget(widget, widget == m_message ? 1 : 0);
+}
+
 void StatusLine::watch(const QString& text, Job* job)
 {
-    m_work.emplace_back(text, job);
+    m_work.push_back({text, job});
     connect(job, &Job::runningChanged, this, &StatusLine::showProgress, Qt::UniqueConnection);
     m_poll.start();
     showProgress();
@@ -69,7 +103,8 @@ void StatusLine::watch(const QString& text, Job* job)
 
 void StatusLine::showProgress()
 {
-    if (std::erase_if(m_work, [](const auto& work) { return !work.second || !work.second->isRunning(); }) > 0)
+    const auto ended = std::erase_if(m_work, [](const Work& work) { return !work.job || !work.job->isRunning(); });
+    if (ended > 0)
         m_message->clear();
     m_progress->setVisible(!m_work.empty());
     m_cancel->setVisible(!m_work.empty());
@@ -83,14 +118,19 @@ void StatusLine::showProgress()
     const std::uint64_t megabytes = job->progress()->done() / 1'000'000;
     m_progress->setMaximum(fraction ? 100 : 0);
     m_progress->setValue(int(fraction.value_or(0) * 100));
-    m_message->setText(text + (fraction || megabytes == 0 ? "…" : ", " + countText(megabytes) + " MB so far…"));
+
+    // Without a known total, the amount read is the only sign of progress.
+    if (!fraction && megabytes > 0)
+        m_message->setText(text + ", " + countText(megabytes) + " MB so far…");
+    else
+        m_message->setText(text + "…");
 }
 
 bool StatusLine::cancelWork()
 {
     if (m_work.empty())
         return false;
-    if (const QPointer<Job> job = m_work.back().second)
+    if (const QPointer<Job> job = m_work.back().job)
         job->cancel();
     m_message->setText("Cancelled");
     return true;
@@ -105,31 +145,31 @@ void StatusLine::showCursor()
 void StatusLine::showCounts()
 {
     const Workspace& workspace = m_session.workspace;
-    const auto& range = m_session.selection.range();
-    std::size_t problems = 0;
-    for (const PlacedTrace& placed : workspace.traces())
-        problems += placed.trace->problems.total();
-    QStringList parts;
-    if (range)
-        parts << "selection " + toDisplayText(formatDuration(range->length(), workspace.unit()));
-    parts << counted(EventList(workspace.traces(), range.value_or(workspace.range())).size(), "event");
-    if (const std::string caveat = workspace.timeCaveat(); !caveat.empty())
-        parts << toDisplayText(caveat);
-    if (!workspace.whyNoHighlights().isEmpty())
-        parts << workspace.whyNoHighlights();
-    else if (!workspace.highlightedItems().empty())
-        parts << counted(workspace.highlightedItems().size(), "highlight");
-    m_counts->setText(workspace.isEmpty() ? QString() : parts.join("  ·  "));
-    m_problems->setText(problems == 0 ? "no problems" : "⚠ " + counted(problems, "problem"));
-    m_problems->setVisible(!workspace.isEmpty());
+    m_counts->setText(workspace.isEmpty() ? QString() : countsText(workspace, m_session.selection.range()));
+    showProblems();
+    showBaseline();
+}
 
-    const auto& baseline = workspace.baseline();
+void StatusLine::showProblems()
+{
+    std::size_t problems = 0;
+    for (const PlacedTrace& placed : m_session.workspace.traces())
+        problems += placed.trace->problems.total();
+    m_problems->setText(problems == 0 ? "no problems" : "⚠ " + counted(problems, "problem"));
+    m_problems->setVisible(!m_session.workspace.isEmpty());
+}
+
+void StatusLine::showBaseline()
+{
+    const auto& baseline = m_session.workspace.baseline();
     m_baseline->setVisible(baseline.has_value());
-    if (baseline)
-        m_baseline->setText(
-            "baseline: " + toDisplayText(excerpt(baseline->traces.front().name())).replace('&', "&&")
-            + (baseline->range ? ", " + toDisplayText(formatDuration(baseline->range->length(), workspace.unit())) : "")
-            + "  ✕");
+    if (!baseline)
+        return;
+
+    QString text = toDisplayText(excerpt(baseline->traces.front().name())).replace('&', "&&");
+    if (baseline->range)
+        text += ", " + toDisplayText(formatDuration(baseline->range->length(), m_session.workspace.unit()));
+    m_baseline->setText("baseline: " + text + "  ✕");
 }
 
 } // namespace tickscope

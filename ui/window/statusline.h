@@ -23,16 +23,24 @@ class StatusLine : public QStatusBar {
 public:
     explicit StatusLine(Session& session, QWidget* parent = nullptr);
 
-    /// Returns whether there was any.
+    /// Cancels the work whose progress is shown. False if there is none.
     bool cancelWork();
 
 signals:
     void problemsWanted();
 
 private:
+    struct Work {
+        QString text;
+        QPointer<Job> job;
+    };
+
+    void addWidgets();
     void watch(const QString& text, Job* job);
     void showProgress();
     void showCounts();
+    void showProblems();
+    void showBaseline();
     void showCursor();
 
     Session& m_session;
@@ -43,7 +51,7 @@ private:
     QLabel* m_counts;
     QToolButton* m_baseline;
     QToolButton* m_problems;
-    std::vector<std::pair<QString, QPointer<Job>>> m_work;
+    std::vector<Work> m_work;
     QTimer m_poll;
 };
 

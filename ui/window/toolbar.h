@@ -4,7 +4,6 @@
 
 #include <QAction>
 #include <QEvent>
-#include <QTimer>
 #include <QToolBar>
 #include <QWidget>
 
@@ -29,8 +28,14 @@ protected:
     bool event(QEvent* event) override;
 
 private:
-    /// Those that the open traces have a use for.
-    void addOptions();
+    void addButtons(const Commands& commands);
+    void addRowFilter(const Commands& commands);
+
+    /// Replaces the fields of options with those that the open traces have a use for.
+    void showOptions();
+
+    /// Null if the user has given no rate and the trace needs none.
+    QWidget* makeClockRateEditor(const Trace& trace);
 
     Session& m_session;
     QLineEdit* m_filter;

@@ -22,11 +22,17 @@
 #include <QStandardPaths>
 #include <QVBoxLayout>
 
+#include <QFontMetrics>
 #include <memory>
 
 namespace tickscope {
 
 namespace {
+
+// The sizes of headings, as multiples of the size of plain text.
+constexpr double titleScale = 2;
+constexpr double dropHeadingScale = 1.4;
+constexpr double listHeadingScale = 1.15;
 
 QLabel* makeHeading(const QString& text, double scale)
 {
@@ -38,24 +44,66 @@ QLabel* makeHeading(const QString& text, double scale)
     return label;
 }
 
+QLayout* makeTitle()
+{
+    constexpr int iconSize = 56;
+    auto* icon = new QLabel;
+    icon->setPixmap(themedIcon("tickscope").pixmap(iconSize));
+
+    auto* words = new QVBoxLayout;
+    words->setSpacing(0);
+    words->addWidget(makeHeading("Tickscope", titleScale));
+    words->addWidget(new QLabel("Where did the time go, and why was this late?"));
+
+    auto* title = new QHBoxLayout;
+    title->addWidget(icon);
+    title->addLayout(words, 1);
+    return title;
+}
+
+QVBoxLayout* makeList(const QString& heading)
+{
+    auto* list = new QVBoxLayout;
+    list->setSpacing(5);
+    list->addWidget(makeHeading(heading, listHeadingScale));
+    return list;
+}
+
 QPushButton* addEntry(QVBoxLayout& column, const QString& title, const QString& remark)
 {
-    auto* entry = new QWidget;
-    auto* line = new QHBoxLayout(entry);
-    line->setContentsMargins({});
+    constexpr int widthInCharacters = 27;
+    constexpr int buttonPadding = 16;
     auto* button = new QPushButton;
-    const int width = button->fontMetrics().averageCharWidth() * 27;
-    button->setText(button->fontMetrics().elidedText(title, Qt::ElideMiddle, width - 16).replace('&', "&&"));
+    const QFontMetrics metrics = button->fontMetrics();
+    const int width = metrics.averageCharWidth() * widthInCharacters;
+    button->setText(metrics.elidedText(title, Qt::ElideMiddle, width - buttonPadding).replace('&', "&&"));
     button->setAccessibleName(title);
     button->setFixedWidth(width);
     button->setAutoDefault(true);
-    auto* label = new QLabel(button->fontMetrics().elidedText(remark, Qt::ElideLeft, width * 17 / 10));
+
+    const int remarkWidth = width * 17 / 10;
+    auto* label = new QLabel(metrics.elidedText(remark, Qt::ElideLeft, remarkWidth));
     label->setTextFormat(Qt::PlainText);
     label->setForegroundRole(QPalette::PlaceholderText);
+
+    auto* entry = new QWidget;
+    auto* line = new QHBoxLayout(entry);
+    line->setContentsMargins({});
     line->addWidget(button);
     line->addWidget(label, 1);
     column.addWidget(entry);
     return button;
+}
+
+/// Leaves an identical copy untouched. Throws FileError.
+void copySample(const QString& name, const QString& path)
+{
+    QFile sample(":/samples/" + name);
+    const QByteArray bytes = sample.open(QIODevice::ReadOnly) ? sample.readAll() : QByteArray();
+    QFile copy(path);
+    const bool isCurrent = copy.open(QIODevice::ReadOnly) && copy.readAll() == bytes;
+    if (!isCurrent)
+        writeFile(nativePath(path), bytes.toStdString());
 }
 
 } // namespace
@@ -64,46 +112,40 @@ Welcome::Welcome(QWidget* parent)
     : QScrollArea(parent)
     , m_recent(new QVBoxLayout)
 {
-    auto* samples = new QVBoxLayout;
-    samples->addWidget(makeHeading("Samples", 1.15));
-    addSamples(*samples);
-    samples->addStretch();
-    auto* recent = new QVBoxLayout;
-    recent->addWidget(makeHeading("Recent files", 1.15));
-    recent->addLayout(m_recent);
-    recent->addStretch();
-    auto* lists = new QHBoxLayout;
-    lists->setSpacing(6);
-    lists->addLayout(samples, 1);
-    lists->addSpacing(30);
-    lists->addLayout(recent, 1);
-
-    auto* icon = new QLabel;
-    icon->setPixmap(themedIcon("tickscope").pixmap(56));
-    auto* words = new QVBoxLayout;
-    words->addWidget(makeHeading("Tickscope", 2));
-    words->addWidget(new QLabel("Where did the time go, and why was this late?"));
-    auto* title = new QHBoxLayout;
-    title->addWidget(icon);
-    title->addLayout(words, 1);
-
+    constexpr int widthInCharacters = 165;
     auto* content = new QWidget;
-    content->setMaximumWidth(fontMetrics().averageCharWidth() * 165);
+    content->setMaximumWidth(fontMetrics().averageCharWidth() * widthInCharacters);
     auto* layout = new QVBoxLayout(content);
     layout->setSpacing(18);
     layout->addStretch(2);
-    layout->addLayout(title);
+    layout->addLayout(makeTitle());
     layout->addWidget(makeDropTarget());
-    layout->addLayout(lists);
+    layout->addLayout(makeLists());
     layout->addStretch(3);
-    words->setSpacing(0);
-    samples->setSpacing(5);
-    recent->setSpacing(5);
+
     setWidget(content);
     setWidgetResizable(true);
     setAlignment(Qt::AlignHCenter);
     setFrameShape(NoFrame);
     setFocusPolicy(Qt::NoFocus);
+}
+
+QLayout* Welcome::makeLists()
+{
+    QVBoxLayout* samples = makeList("Samples");
+    addSamples(*samples);
+    samples->addStretch();
+
+    QVBoxLayout* recent = makeList("Recent files");
+    recent->addLayout(m_recent);
+    recent->addStretch();
+
+    auto* lists = new QHBoxLayout;
+    lists->setSpacing(6);
+    lists->addLayout(samples, 1);
+    lists->addSpacing(30);
+    lists->addLayout(recent, 1);
+    return lists;
 }
 
 QWidget* Welcome::makeDropTarget()
@@ -128,7 +170,7 @@ QWidget* Welcome::makeDropTarget()
     auto* layout = new QVBoxLayout(frame);
     layout->setContentsMargins(24, 26, 24, 26);
     layout->setSpacing(10);
-    layout->addWidget(makeHeading("Drop a trace here", 1.4), 0, Qt::AlignHCenter);
+    layout->addWidget(makeHeading("Drop a trace here", dropHeadingScale), 0, Qt::AlignHCenter);
     layout->addWidget(new QLabel("Its format is found from its content. It may be compressed, or in an archive."), 0,
                       Qt::AlignHCenter);
     layout->addLayout(buttons);
@@ -141,9 +183,11 @@ void Welcome::addSamples(QVBoxLayout& column)
     index.open(QIODevice::ReadOnly);
     // Each line is a title, a remark and the files.
     for (const QString& line : QString(index.readAll()).split('\n', Qt::SkipEmptyParts)) {
-        const QStringList fields = line.split('\t');
-        connect(addEntry(column, fields[0], fields[1]), &QPushButton::clicked, this,
-                [this, names = fields.mid(2)] { openSample(names); });
+        QStringList fields = line.split('\t');
+        const QString title = fields.takeFirst();
+        const QString remark = fields.takeFirst();
+        const QPushButton* button = addEntry(column, title, remark);
+        connect(button, &QPushButton::clicked, this, [this, names = fields] { openSample(names); });
     }
 }
 
@@ -152,14 +196,12 @@ void Welcome::openSample(const QStringList& names)
     // The loader reads files, and a saved view must be able to name them.
     const QDir folder(QStandardPaths::writableLocation(QStandardPaths::GenericCacheLocation) + "/tickscope/samples");
     folder.mkpath(".");
+
     QStringList paths;
     for (const QString& name : names) {
-        QFile sample(":/samples/" + name);
-        QFile copy(paths.emplace_back(folder.filePath(name)));
-        const QByteArray bytes = sample.open(QIODevice::ReadOnly) ? sample.readAll() : QByteArray();
+        paths << folder.filePath(name);
         try {
-            if (!copy.open(QIODevice::ReadOnly) || copy.readAll() != bytes)
-                writeFile(nativePath(paths.back()), bytes.toStdString());
+            copySample(name, paths.back());
         } catch (const FileError& error) {
             emit failed(toDisplayText(error.what()));
             return;
@@ -178,9 +220,12 @@ void Welcome::listRecentFiles()
     constexpr int mostShown = 7;
     while (const std::unique_ptr<QLayoutItem> item{m_recent->takeAt(0)})
         item->widget()->deleteLater();
-    for (const QString& path : Settings().recentFiles().mid(0, mostShown))
-        connect(addEntry(*m_recent, QFileInfo(path).fileName(), QFileInfo(path).path()), &QPushButton::clicked, this,
-                [this, path] { emit filesChosen({path}); });
+
+    for (const QString& path : Settings().recentFiles().mid(0, mostShown)) {
+        const QFileInfo file(path);
+        const QPushButton* button = addEntry(*m_recent, file.fileName(), file.path());
+        connect(button, &QPushButton::clicked, this, [this, path] { emit filesChosen({path}); });
+    }
     if (m_recent->count() == 0)
         m_recent->addWidget(new QLabel("None yet."));
 }

@@ -6,6 +6,7 @@
 #include <QStringList>
 #include <QWidget>
 
+class QLayout;
 class QVBoxLayout;
 
 namespace tickscope {
@@ -28,6 +29,7 @@ protected:
 
 private:
     QWidget* makeDropTarget();
+    QLayout* makeLists();
     void addSamples(QVBoxLayout& column);
     void listRecentFiles();
     void openSample(const QStringList& names);

@@ -1,4 +1,5 @@
 #include "analysis/power/idlestates.h"
+#include "catalog/tables.h"
 #include "panels/eventspanel.h"
 #include "ui/user.h"
 #include "window/searchbar.h"
@@ -325,8 +326,9 @@ private slots:
         for (QWidget* widget : user.window.findChildren<QWidget*>()) {
             const bool isField = qobject_cast<QLineEdit*>(widget) || qobject_cast<QAbstractSpinBox*>(widget)
                               || qobject_cast<QTableView*>(widget) || qobject_cast<QComboBox*>(widget);
-            if (isField && !qobject_cast<QAbstractSpinBox*>(widget->parent())
-                && !qobject_cast<QComboBox*>(widget->parent()))
+            const bool isPartOfField =
+                qobject_cast<QAbstractSpinBox*>(widget->parent()) || qobject_cast<QComboBox*>(widget->parent());
+            if (isField && !isPartOfField)
                 QVERIFY2(!widget->accessibleName().isEmpty(), widget->metaObject()->className());
         }
     }
@@ -334,11 +336,10 @@ private slots:
     void theProgramTakesAScreenshot()
     {
         const QTemporaryDir folder;
-        QCOMPARE(
-            runProcess("tickscope", {samplePath("kernel.txt.xz"), "--from", "7.3", "--to", "7.4", "--irq-threshold",
-                                     "200", "--size", "1366x768", "--screenshot", folder.filePath("s.png")})
-                .status,
-            0);
+        const QStringList arguments{samplePath("kernel.txt.xz"), "--from", "7.3",    "--to",     "7.4",
+                                    "--irq-threshold",           "200",    "--size", "1366x768", "--screenshot",
+                                    folder.filePath("s.png")};
+        QCOMPARE(runProcess("tickscope", arguments).status, 0);
         QCOMPARE(QImage(folder.filePath("s.png")).size(), QSize(1366, 768));
         QCOMPARE(runProcess("tickscope", {folder.filePath("none"), "--screenshot", folder.filePath("none.png")}).status,
                  3);

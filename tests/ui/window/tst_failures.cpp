@@ -41,7 +41,7 @@ std::string traceOfEverything()
         .text();
 }
 
-/// Every job that it starts fails.
+/// Runs `act` so that every job it starts fails for lack of memory.
 void starving(const std::function<void()>& act)
 {
     Job::setStarved(true);
@@ -53,8 +53,10 @@ void starving(const std::function<void()>& act)
 QString labelsIn(const QWidget& widget)
 {
     QString text;
-    for (const QLabel* label : widget.findChildren<QLabel*>())
-        text += label->isHidden() ? "" : label->text() + '\n';
+    for (const QLabel* label : widget.findChildren<QLabel*>()) {
+        if (!label->isHidden())
+            text += label->text() + '\n';
+    }
     return text;
 }
 
