@@ -1,7 +1,4 @@
-#include "export/diagram.h"
-
-#include "base/text.h"
-#include "export/tableformats.h"
+#include "analysis/calls/diagram.h"
 
 #include <fmt/format.h>
 #include <zlib.h>
@@ -18,7 +15,11 @@ namespace {
 /// The hue is the name's CRC-32, at saturation 0.7 and value 0.95.
 std::uint32_t fillFor(std::string_view name)
 {
-    const double hue = double(crc32(0, reinterpret_cast<const Bytef*>(name.data()), uInt(name.size())) % 360) / 360;
+    constexpr unsigned degrees = 360;
+    const auto checksum = crc32(0, reinterpret_cast<const Bytef*>(name.data()), uInt(name.size()));
+    const double hue = double(checksum % degrees) / degrees;
+
+    // The usual conversion from HSV to RGB, over the six sectors of the colour wheel.
     const auto sector = std::size_t(hue * 6);
     const double within = hue * 6 - double(sector);
     constexpr double saturation = 0.7;
@@ -56,8 +57,10 @@ std::vector<std::size_t> quotaByDepth(std::span<const ScenarioNode> nodes, std::
         ++quota[node.depth];
     }
 
-    const bool fits = nodes.size() <= mostBoxes;
-    for (std::size_t depth = 0; !fits && depth < quota.size(); ++depth) {
+    if (nodes.size() <= mostBoxes)
+        return quota;
+
+    for (std::size_t depth = 0; depth < quota.size(); ++depth) {
         quota[depth] = depth < mostLevels ? std::min(quota[depth], mostBoxes) : 0;
         mostBoxes -= quota[depth];
     }
@@ -65,40 +68,48 @@ std::vector<std::size_t> quotaByDepth(std::span<const ScenarioNode> nodes, std::
     return quota;
 }
 
-std::string quoted(std::span<const std::string> lines)
+/// A scenario's diagram with its headings, and no boxes yet.
+Diagram emptyDiagram(const ScenarioSet& scenarioSet, std::size_t index)
 {
-    std::string text = "\"";
-    for (const std::string& line : lines) {
-        text += &line == lines.data() ? "" : "\\n";
-        for (const char c : printable(line))
-            text += c == '"' ? "\\\"" : c == '\\' ? "\\\\" : c == '&' ? "&amp;" : std::string(1, c);
-    }
+    const Trace& trace = *scenarioSet.trace;
+    const Scenario& scenario = scenarioSet.scenarios[index];
+    const auto [average, spread] = averageAndSpread(trace, scenario.spans);
+    const std::string summary = fmt::format("Total Avg: {}, Spread: {}, Appearances: {}, N_nodes: {}", average, spread,
+                                            scenario.appearances, scenario.nodeCount);
 
-    return text + '"';
+    Diagram diagram{scenario.number - 1, fmt::format("Scenario {}", scenario.number), summary};
+    if (trace.cycleClock && trace.cycleClock->isAssumed)
+        diagram.caveat = "Times " + trace.timeCaveat();
+    return diagram;
+}
+
+Diagram::Box boxOf(const ScenarioSet& scenarioSet, const ScenarioNode& node, std::uint32_t index)
+{
+    const std::string_view name = scenarioSet.nameOf(node);
+    const auto [average, spread] = averageAndSpread(*scenarioSet.trace, node.statistics.durations);
+    return {.node = index,
+            .lines = {std::string(name), "avg: " + average, "spread: " + spread},
+            .fill = fillFor(name),
+            .depth = node.depth};
 }
 
 } // namespace
 
 Diagram makeDiagram(const ScenarioSet& scenarioSet, std::size_t scenario, std::size_t mostBoxes)
 {
-    const Trace& trace = *scenarioSet.trace;
+    Diagram diagram = emptyDiagram(scenarioSet, scenario);
     const auto nodes = scenarioSet.nodesOf(scenario);
-    const Summary& spans = scenarioSet.scenarios[scenario].spans;
-    const auto [average, spread] = averageAndSpread(trace, spans);
-    const std::size_t number = scenarioSet.scenarios[scenario].number;
-    Diagram diagram{number - 1, fmt::format("Scenario {}", number),
-                    fmt::format("Total Avg: {}, Spread: {}, Appearances: {}, N_nodes: {}", average, spread,
-                                scenarioSet.scenarios[scenario].appearances, nodes.size())};
-    if (trace.cycleClock && trace.cycleClock->isAssumed)
-        diagram.caveat = "Times " + trace.timeCaveat();
-
     std::vector<std::size_t> quota = quotaByDepth(nodes, mostBoxes);
+
+    // How many calls have been folded into each box.
     std::map<std::size_t, std::size_t> foldedInto;
+
     // The last box at each depth, down to the current node's parent or previous sibling.
     std::vector<std::size_t> path;
     for (std::uint32_t index = 0; index < nodes.size(); ++index) {
         const ScenarioNode& node = nodes[index];
-        if (quota[node.depth] == 0 || path.size() < node.depth) {
+        const bool isParentFolded = path.size() < node.depth;
+        if (quota[node.depth] == 0 || isParentFolded) {
             path.resize(std::min<std::size_t>(path.size(), node.depth));
             ++diagram.folded;
             if (!path.empty())
@@ -107,11 +118,7 @@ Diagram makeDiagram(const ScenarioSet& scenarioSet, std::size_t scenario, std::s
         }
 
         --quota[node.depth];
-        const auto [ownAverage, ownSpread] = averageAndSpread(trace, node.statistics.durations);
-        Diagram::Box box{.node = index,
-                         .lines = {std::string(scenarioSet.nameOf(node)), "avg: " + ownAverage, "spread: " + ownSpread},
-                         .fill = fillFor(scenarioSet.nameOf(node)),
-                         .depth = node.depth};
+        Diagram::Box box = boxOf(scenarioSet, node, index);
         if (path.size() > node.depth) {
             box.previousSibling = path[node.depth];
             box.position = diagram.boxes[path[node.depth]].position + 1;
@@ -127,48 +134,6 @@ Diagram makeDiagram(const ScenarioSet& scenarioSet, std::size_t scenario, std::s
     for (const auto& [box, count] : foldedInto)
         diagram.boxes[box].lines.push_back(fmt::format("+ {} calls folded", count));
     return diagram;
-}
-
-std::string graphvizSource(std::span<const Diagram> diagrams, std::span<const std::vector<std::string>> functionTable)
-{
-    std::string text = fmt::format("{}digraph {{\n", graphvizFirstLine);
-    if (!diagrams.empty() && !diagrams.front().caveat.empty())
-        text += fmt::format("\tlabel={}\n", quoted({&diagrams.front().caveat, 1}));
-    for (const Diagram& diagram : diagrams) {
-        const auto idOf = [&](std::size_t box) {
-            return fmt::format("s{}_n{}", diagram.scenario + 1, diagram.boxes[box].node);
-        };
-        text += fmt::format("\tsubgraph cluster_{} {{\n\t\tcolor=lightgrey fontsize=12 label={} style=filled\n",
-                            diagram.scenario + 1, quoted(std::array{diagram.title, diagram.figures}));
-        for (std::size_t index = 0; index < diagram.boxes.size(); ++index) {
-            const Diagram::Box& box = diagram.boxes[index];
-            text += fmt::format("\t\t{} [label={} fillcolor=\"#{:06x}\" style=filled]\n", idOf(index),
-                                quoted(box.lines), box.fill);
-            if (box.parent)
-                text += fmt::format("\t\t{} -> {}\n", idOf(*box.parent), idOf(index));
-            if (box.previousSibling)
-                text += fmt::format("\t\t{} -> {} [label={} color=blue style=dashed]\n", idOf(*box.previousSibling),
-                                    idOf(index), box.position);
-        }
-
-        text += "\t}\n";
-    }
-
-    if (!functionTable.empty()) {
-        text += "\tglobal_debug_table [label=<<TABLE BORDER=\"0\" CELLBORDER=\"1\" CELLSPACING=\"0\">";
-        for (const auto& row : functionTable) {
-            text += "<TR>";
-            for (const std::string& cell : row)
-                text += &row == functionTable.data()
-                          ? fmt::format("<TD BGCOLOR=\"lightgrey\"><B>{}</B></TD>", markupText(cell))
-                          : fmt::format("<TD>{}</TD>", markupText(cell));
-            text += "</TR>";
-        }
-
-        text += "</TABLE>> fontsize=20 shape=plaintext]\n";
-    }
-
-    return text + "}\n";
 }
 
 } // namespace tickscope

@@ -1,5 +1,7 @@
+#include "analysis/calls/scenarios.h"
+
+#include "analysis/calls/fingerprint.h"
 #include "analysis/calls/scenarioset.h"
-#include "base/hash.h"
 
 #include <fmt/format.h>
 
@@ -21,51 +23,77 @@ void append(Cells& cells, const Cells& more)
     cells.insert(cells.end(), more.begin(), more.end());
 }
 
-const std::vector<TableColumn> durationColumns{{"avg_us", Unit::Duration, Role::Mean},
-                                               {"min_us", Unit::Duration, Role::Least},
-                                               {"max_us", Unit::Duration, Role::Greatest},
-                                               {"spread_us", Unit::Duration, Role::Unmergeable}};
+constexpr TablePanel panel{.id = "Scenarios", .title = "Scenarios"};
 
-const std::vector<TableColumn> scenarioColumns =
-    joined(joined({{"scenario", Unit::Id, Role::Key},
-                   {"appearances", Unit::Count, Role::Sum},
-                   {"roots", Unit::Count},
-                   {"nodes", Unit::Count},
-                   {"first_dump", Unit::Id}},
-                  durationColumns),
-           {{"share_pct", Unit::Percent, Role::Sum}, {"rare"}, {"shape", Unit::Text, Role::Key}});
+namespace column {
+const TableColumn scenario{"scenario", Unit::Id, Role::Key};
+const TableColumn appearances{.name = "appearances", .unit = Unit::Count, .role = Role::Sum, .weighsMeans = true};
+const TableColumn calls{.name = "calls", .unit = Unit::Count, .role = Role::Sum, .weighsMeans = true};
+const TableColumn average{"avg_us", Unit::Duration, Role::Mean};
+const TableColumn shortest{"min_us", Unit::Duration, Role::Least};
+const TableColumn longest{"max_us", Unit::Duration, Role::Greatest};
+const TableColumn spread{"spread_us", Unit::Duration, Role::Unmergeable};
+const TableColumn rare{"rare"};
+const TableColumn shape{"shape", Unit::Text, Role::Key};
+const TableColumn depth{"depth", Unit::Id};
+const TableColumn function{"function", Unit::Text, Role::Key};
 
-const std::vector<TableColumn> treeColumns =
-    joined(joined({{"scenario", Unit::Id, Role::Key},
-                   {"node", Unit::Id, Role::Key},
-                   {"parent", Unit::Id},
-                   {"depth", Unit::Id},
-                   {"function", Unit::Text, Role::Key},
-                   {"calls", Unit::Count, Role::Sum}},
-                  durationColumns),
-           {{"self_us", Unit::Duration, Role::Mean}, {"hidden_us", Unit::Duration, Role::Mean}});
+TableColumn ofCycles(std::string name, Role role)
+{
+    return {.name = std::move(name), .unit = Unit::Count, .role = role, .countsCycles = true};
+}
 
-const std::vector<TableColumn> functionColumns =
-    joined(joined({{"function", Unit::Text, Role::Key},
-                   {"calls", Unit::Count, Role::Sum},
-                   {"total_us", Unit::Duration, Role::Sum}},
-                  durationColumns),
-           {{"self_us", Unit::Duration, Role::Sum}, {"hidden_us", Unit::Duration, Role::Sum}});
+const TableColumn averageCycles = ofCycles("avg_cycles", Role::Mean);
+} // namespace column
 
-const std::vector<TableColumn> occurrenceColumns{{"scenario", Unit::Id, Role::Key},
-                                                 {"start_s", Unit::Timestamp},
-                                                 {"duration_us", Unit::Duration, Role::Greatest},
-                                                 {"thread", Unit::Text, Role::Key}};
+const TableColumns scenarioColumns{column::scenario,
+                                   column::appearances,
+                                   {"roots", Unit::Count},
+                                   {"nodes", Unit::Count},
+                                   {"first_dump", Unit::Id},
+                                   column::average,
+                                   column::shortest,
+                                   column::longest,
+                                   column::spread,
+                                   {"share_pct", Unit::Percent, Role::Sum},
+                                   column::rare,
+                                   column::shape};
+
+const TableColumns treeColumns{column::scenario,
+                               {"node", Unit::Id, Role::Key},
+                               {"parent", Unit::Id},
+                               column::depth,
+                               column::function,
+                               column::calls,
+                               column::average,
+                               column::shortest,
+                               column::longest,
+                               column::spread,
+                               {"self_us", Unit::Duration, Role::Mean},
+                               {"hidden_us", Unit::Duration, Role::Mean}};
+
+const TableColumns functionColumns{column::function,
+                                   column::calls,
+                                   {"total_us", Unit::Duration, Role::Sum},
+                                   column::average,
+                                   column::shortest,
+                                   column::longest,
+                                   column::spread,
+                                   {"self_us", Unit::Duration, Role::Sum},
+                                   {"hidden_us", Unit::Duration, Role::Sum}};
+
+const TableColumns occurrenceColumns{column::scenario,
+                                     {"start_s", Unit::Timestamp},
+                                     {"duration_us", Unit::Duration, Role::Greatest},
+                                     {"thread", Unit::Text, Role::Key}};
 
 /// These come last, where the trace counts cycles: they hold whatever the clock's real rate is.
-const std::vector<TableColumn> cycleColumns{{"avg_cycles", Unit::Count, Role::Mean},
-                                            {"min_cycles", Unit::Count, Role::Least},
-                                            {"max_cycles", Unit::Count, Role::Greatest}};
-const std::vector<TableColumn> functionCycleColumns = joined(cycleColumns, {{"total_cycles", Unit::Count, Role::Sum}});
-const std::vector<TableColumn> occurrenceCycleColumns{{"duration_cycles", Unit::Count, Role::Greatest}};
+const TableColumns cycleColumns{column::averageCycles, column::ofCycles("min_cycles", Role::Least),
+                                column::ofCycles("max_cycles", Role::Greatest)};
+const TableColumns functionCycleColumns = joined(cycleColumns, {column::ofCycles("total_cycles", Role::Sum)});
+const TableColumns occurrenceCycleColumns{column::ofCycles("duration_cycles", Role::Greatest)};
 
-std::vector<TableColumn> columnsFor(const Trace& trace, const std::vector<TableColumn>& columns,
-                                    const std::vector<TableColumn>& ofCycles)
+TableColumns columnsFor(const Trace& trace, const TableColumns& columns, const TableColumns& ofCycles)
 {
     return trace.cycleClock ? joined(columns, ofCycles) : columns;
 }
@@ -76,25 +104,22 @@ void appendCycles(Cells& cells, const Trace& trace, const Summary& ticks)
         append(cells, {ticks.mean(), ticks.minimum(), ticks.maximum()});
 }
 
-/// Has the window show the average in cycles beside the average time.
+/// Has the window show the average in cycles beside the average time, and the columns before that as they are.
 void leadWithCycles(Table& table)
 {
-    const auto cycles = table.findColumn("avg_cycles");
-    const std::size_t time = table.findColumn("avg_us").value_or(0);
-    if (!cycles)
+    if (!table.find(column::averageCycles))
         return;
-    if (table.leadingColumns.empty()) {
-        table.leadingColumns.resize(time + 1);
-        std::iota(table.leadingColumns.begin(), table.leadingColumns.end(), 0);
-    }
-    table.leadingColumns.insert(std::ranges::find(table.leadingColumns, time) + 1, *cycles);
+    const auto afterAverage = table.columns.begin() + std::ptrdiff_t(table.indexOf(column::average) + 1);
+    table.leadWith(joined({table.columns.begin(), afterAverage}, {column::averageCycles}));
 }
 
-std::string remarkOn(const Query& query, bool isEmpty)
+std::string noteFor(const Query& query, bool isEmpty)
 {
     if (isEmpty && !query.options.text(rootOption).empty())
         return fmt::format("No complete call named '{}' begins in the range.", query.options.text(rootOption));
-    return query.trace.callTicksPerSecond ? "" : "The trace has no durations, so only the shapes are known.";
+    if (!query.trace.callTicksPerSecond)
+        return "The trace has no durations, so only the shapes are known.";
+    return {};
 }
 
 Link linkTo(const ScenarioSet& scenarioSet, std::size_t occurrence, std::optional<std::uint32_t> node = std::nullopt)
@@ -105,33 +130,54 @@ Link linkTo(const ScenarioSet& scenarioSet, std::size_t occurrence, std::optiona
             .position = CallPosition{scenarioSet.scenarios[scenarioSet.scenarioOf[occurrence]].shape, node}};
 }
 
+class ScenarioRows : public ItemRows<std::uint32_t> {
+public:
+    ScenarioRows(std::vector<std::uint32_t> items, const ScenarioSetPointer& set)
+        : ItemRows(std::move(items))
+        , m_set(set)
+    {
+    }
+
+    Cells cells(std::size_t row) const override
+    {
+        const Trace& trace = *m_set->trace;
+        const Scenario& scenario = scenarioOf(row);
+        const std::size_t firstDump = m_set->numberOf(scenario.firstOccurrence);
+        const Cell share = percentOf(scenario.appearances, std::ssize(m_set->occurrences));
+
+        Cells cells{integerCell(scenario.number), scenario.appearances, integerCell(scenario.rootCount),
+                    integerCell(scenario.nodeCount), integerCell(firstDump)};
+        append(cells, durationCells(trace, scenario.spans));
+        append(cells, {share, scenario.isRare ? "rare" : "", m_set->shapeText(item(row))});
+        appendCycles(cells, trace, scenario.spans);
+        return cells;
+    }
+
+    Link link(std::size_t row) const override { return linkTo(*m_set, scenarioOf(row).slowestOccurrence); }
+    bool isMarked(std::size_t row) const override { return scenarioOf(row).isRare; }
+    bool hasIdentities() const override { return true; }
+    std::string identity(std::size_t row) const override { return m_set->shapeText(item(row)); }
+    bool hasDistributions() const override { return true; }
+
+    Distribution distribution(std::size_t row, const Progress& progress) const override
+    {
+        return m_set->durationsOf({scenarioOf(row).shape}, progress);
+    }
+
+private:
+    const Scenario& scenarioOf(std::size_t row) const { return m_set->scenarios[item(row)]; }
+
+    ScenarioSetPointer m_set;
+};
+
 Table computeScenarios(const Query& query)
 {
-    const ScenarioSetPointer scenarioSet = findScenarios(query);
+    const ScenarioSetPointer set = findScenarios(query);
     Table table{.columns = columnsFor(query.trace, scenarioColumns, cycleColumns),
-                .note = remarkOn(query, scenarioSet->scenarios.empty()),
-                .weight = 1};
-    const auto& items = table.setItems(scenarioSet->inOrder(), [scenarioSet](std::uint32_t index) {
-        const Scenario& scenario = scenarioSet->scenarios[index];
-        Cells cells{integerCell(scenario.number), scenario.appearances, integerCell(scenario.rootCount),
-                    integerCell(scenario.nodeCount), integerCell(scenarioSet->numberOf(scenario.firstOccurrence))};
-        append(cells, durationCells(*scenarioSet->trace, scenario.spans));
-        append(cells, {percentOf(scenario.appearances, std::ssize(scenarioSet->occurrences)),
-                       scenario.isRare ? "rare" : "", scenarioSet->shapeText(index)});
-        appendCycles(cells, *scenarioSet->trace, scenario.spans);
-        return cells;
-    });
-
-    table.isMarked = [](const Cells& cells) { return cells[10] == Cell("rare"); };
-    table.identity = [scenarioSet, &items](std::size_t row) { return scenarioSet->shapeText(items[row]); };
-    table.leadingColumns = {0, 1, 5, 6, 7, 8, 11, 10};
-    leadWithCycles(table);
-    table.link = [scenarioSet, &items](std::size_t row) {
-        return linkTo(*scenarioSet, scenarioSet->scenarios[items[row]].slowestOccurrence);
-    };
-    table.distribution = [scenarioSet, &items](std::size_t row, const Progress& progress) {
-        return scenarioSet->durationsOf({scenarioSet->scenarios[items[row]].shape}, progress);
-    };
+                .rows = std::make_shared<ScenarioRows>(set->inOrder(), set),
+                .note = noteFor(query, set->scenarios.empty())};
+    table.leadWith({column::scenario, column::appearances, column::average, column::averageCycles, column::shortest,
+                    column::longest, column::spread, column::shape, column::rare});
     return table;
 }
 
@@ -143,7 +189,8 @@ std::string pathText(const ScenarioSet& scenarioSet, std::span<const ScenarioNod
     std::string text(scenarioSet.nameOf(nodes[node]));
     int names = 1;
     for (auto above = nodes[node].parent; above; above = nodes[*above].parent) {
-        if (++names > mostNames)
+        ++names;
+        if (names > mostNames)
             return fmt::format("{:016x} ... > {}", hash, text);
         text = fmt::format("{} > {}", scenarioSet.nameOf(nodes[*above]), text);
     }
@@ -151,137 +198,222 @@ std::string pathText(const ScenarioSet& scenarioSet, std::span<const ScenarioNod
     return text;
 }
 
-Table computeCallTrees(const Query& query)
-{
-    struct Place {
-        std::uint32_t scenario;
-        std::uint32_t node;
-        std::uint64_t pathHash;
-    };
+/// One node of one scenario.
+struct TreeNode {
+    std::uint32_t scenario;
+    std::uint32_t node;
+    std::uint64_t pathFingerprint;
+};
 
-    const ScenarioSetPointer scenarioSet = findScenarios(query);
-    std::vector<Place> places;
-    for (const std::uint32_t scenario : scenarioSet->inOrder()) {
-        const std::size_t first = places.size();
-        for (const ScenarioNode& node : scenarioSet->nodesOf(scenario))
-            places.push_back({scenario, std::uint32_t(places.size() - first),
-                              mixHash(node.parent ? places[first + *node.parent].pathHash : 0,
-                                      scenarioSet->functions.hash(node.function))});
+std::vector<TreeNode> listNodes(const ScenarioSet& set)
+{
+    std::vector<TreeNode> listed;
+    for (const std::uint32_t scenario : set.inOrder()) {
+        const std::size_t first = listed.size();
+        for (const ScenarioNode& node : set.nodesOf(scenario)) {
+            const std::uint64_t ofParent = node.parent ? listed[first + *node.parent].pathFingerprint : 0;
+            const std::uint64_t ofPath = fingerprint::combine(ofParent, set.functions.fingerprintOf(node.function));
+            listed.push_back({scenario, std::uint32_t(listed.size() - first), ofPath});
+        }
+    }
+    return listed;
+}
+
+class TreeRows : public ItemRows<TreeNode> {
+public:
+    TreeRows(std::vector<TreeNode> items, const ScenarioSetPointer& set)
+        : ItemRows(std::move(items))
+        , m_set(set)
+    {
     }
 
-    Table table{.columns = columnsFor(query.trace, treeColumns, cycleColumns),
-                .note = remarkOn(query, places.empty()),
-                .tree = TreeHint{3, 4},
-                .weight = 5};
-    const auto& items = table.setItems(std::move(places), [scenarioSet](const Place& place) {
-        const ScenarioNode& node = scenarioSet->nodesOf(place.scenario)[place.node];
+    Cells cells(std::size_t row) const override
+    {
+        const Trace& trace = *m_set->trace;
+        const TreeNode& listed = item(row);
+        const ScenarioNode& node = m_set->nodesOf(listed.scenario)[listed.node];
         const CallStatistics& calls = node.statistics;
-        const Trace& trace = *scenarioSet->trace;
-        Cells cells{integerCell(scenarioSet->scenarios[place.scenario].number),
-                    integerCell(place.node),
-                    node.parent ? integerCell(*node.parent) : Cell(),
+
+        Cells cells{integerCell(scenarioOf(row).number),
+                    integerCell(listed.node),
+                    integerCell(node.parent),
                     integerCell(node.depth),
-                    textCell(scenarioSet->nameOf(node)),
+                    textCell(m_set->nameOf(node)),
                     calls.durations.count};
         append(cells, durationCells(trace, calls.durations));
-        append(cells, {meanCell(trace, calls.selfTotal, calls.selfCount),
-                       meanCell(trace, calls.hiddenTotal, calls.durations.count)});
+        cells.push_back(meanCell(trace, calls.selfTotal, calls.selfCount));
+        cells.push_back(meanCell(trace, calls.hiddenTotal, calls.durations.count));
         appendCycles(cells, trace, calls.durations);
         return cells;
-    });
+    }
+
+    Link link(std::size_t row) const override
+    {
+        return linkTo(*m_set, scenarioOf(row).slowestOccurrence, item(row).node);
+    }
+
+    bool hasIdentities() const override { return true; }
+
+    std::string identity(std::size_t row) const override
+    {
+        const TreeNode& listed = item(row);
+        return pathText(*m_set, m_set->nodesOf(listed.scenario), listed.node, listed.pathFingerprint);
+    }
+
+    bool hasDistributions() const override { return true; }
+
+    Distribution distribution(std::size_t row, const Progress& progress) const override
+    {
+        return m_set->durationsOf({scenarioOf(row).shape, item(row).node}, progress);
+    }
+
+private:
+    const Scenario& scenarioOf(std::size_t row) const { return m_set->scenarios[item(row).scenario]; }
+
+    ScenarioSetPointer m_set;
+};
+
+Table computeCallTrees(const Query& query)
+{
+    const ScenarioSetPointer set = findScenarios(query);
+    Table table{.columns = columnsFor(query.trace, treeColumns, cycleColumns),
+                .rows = std::make_shared<TreeRows>(listNodes(*set), set),
+                .note = noteFor(query, set->nodes.empty())};
+    table.layout.tree = {table.indexOf(column::depth), table.indexOf(column::function)};
     leadWithCycles(table);
-    table.identity = [scenarioSet, &items](std::size_t row) {
-        return pathText(*scenarioSet, scenarioSet->nodesOf(items[row].scenario), items[row].node, items[row].pathHash);
-    };
-    table.link = [scenarioSet, &items](std::size_t row) {
-        return linkTo(*scenarioSet, scenarioSet->scenarios[items[row].scenario].slowestOccurrence, items[row].node);
-    };
-    table.distribution = [scenarioSet, &items](std::size_t row, const Progress& progress) {
-        return scenarioSet->durationsOf({scenarioSet->scenarios[items[row].scenario].shape, items[row].node}, progress);
-    };
     return table;
 }
+
+class FunctionRows : public ItemRows<FunctionStatistics> {
+public:
+    explicit FunctionRows(const Query& query)
+        : ItemRows(findFunctions(query))
+        , m_trace(query.trace)
+        , m_range(query.range)
+        , m_options(query.options)
+    {
+    }
+
+    Cells cells(std::size_t row) const override
+    {
+        const CallStatistics& calls = item(row).statistics;
+        Cells cells{item(row).name, calls.durations.count, meanCell(m_trace, calls.durations.total, 1)};
+        append(cells, durationCells(m_trace, calls.durations));
+        cells.push_back(calls.selfCount > 0 ? meanCell(m_trace, calls.selfTotal, 1) : Cell());
+        cells.push_back(meanCell(m_trace, calls.hiddenTotal, 1));
+        appendCycles(cells, m_trace, calls.durations);
+        if (m_trace.cycleClock)
+            cells.emplace_back(saturate(calls.durations.total));
+        return cells;
+    }
+
+    Link link(std::size_t row) const override
+    {
+        const Location& longest = item(row).longest;
+        return {longest.row, longest.range, longest.depth};
+    }
+
+    bool hasDistributions() const override { return true; }
+
+    Distribution distribution(std::size_t row, const Progress& progress) const override
+    {
+        return durationsOfFunction({m_trace, m_range, m_options, progress}, item(row));
+    }
+
+private:
+    const Trace& m_trace;
+    TimeRange m_range;
+    Options m_options;
+};
 
 Table computeFunctions(const Query& query)
 {
-    const Trace& trace = query.trace;
-    Table table{.columns = columnsFor(trace, functionColumns, functionCycleColumns), .weight = 1};
-    const auto& items = table.setItems(findFunctions(query), [&trace](const FunctionStatistics& function) {
-        const CallStatistics& calls = function.statistics;
-        Cells cells{function.name, calls.durations.count, meanCell(trace, calls.durations.total, 1)};
-        append(cells, durationCells(trace, calls.durations));
-        append(cells, {calls.selfCount > 0 ? meanCell(trace, calls.selfTotal, 1) : Cell(),
-                       meanCell(trace, calls.hiddenTotal, 1)});
-        appendCycles(cells, trace, calls.durations);
-        if (trace.cycleClock)
-            cells.emplace_back(saturate(calls.durations.total));
-        return cells;
-    });
+    Table table{.columns = columnsFor(query.trace, functionColumns, functionCycleColumns),
+                .rows = std::make_shared<FunctionRows>(query)};
+    table.note = noteFor(query, table.rowCount() == 0);
     leadWithCycles(table);
-    table.note = remarkOn(query, items.empty());
-    table.link = [&items](std::size_t row) {
-        return Link{items[row].longest.row, items[row].longest.range, items[row].longest.depth};
-    };
-    table.distribution = [&trace, &items, range = query.range, options = query.options](std::size_t row,
-                                                                                        const Progress& progress) {
-        return durationsOfFunction({trace, range, options, progress}, items[row]);
-    };
     return table;
 }
+
+class OccurrenceRows : public TableRows {
+public:
+    explicit OccurrenceRows(ScenarioSetPointer set)
+        : m_set(std::move(set))
+    {
+    }
+
+    std::size_t size() const override { return m_set->occurrences.size(); }
+
+    Cells cells(std::size_t row) const override
+    {
+        const Trace& trace = *m_set->trace;
+        const Forest& forest = m_set->occurrences[row];
+        const Scenario& scenario = m_set->scenarios[m_set->scenarioOf[row]];
+        const auto span = m_set->spanOf(forest);
+        const Cell duration = span ? meanCell(trace, *span, 1) : Cell();
+
+        Cells cells{integerCell(scenario.number), forest.start, duration, trace.rows[forest.row].title()};
+        if (trace.cycleClock)
+            cells.push_back(integerCell(span));
+        return cells;
+    }
+
+    Link link(std::size_t row) const override { return linkTo(*m_set, row); }
+
+private:
+    ScenarioSetPointer m_set;
+};
 
 Table computeOccurrences(const Query& query)
 {
-    const ScenarioSetPointer scenarioSet = findScenarios(query);
-    Table table{.columns = columnsFor(query.trace, occurrenceColumns, occurrenceCycleColumns),
-                .rowCount = scenarioSet->occurrences.size(),
-                .note = remarkOn(query, scenarioSet->occurrences.empty())};
-    table.row = [scenarioSet](std::size_t row) {
-        const Forest& forest = scenarioSet->occurrences[row];
-        const Trace& trace = *scenarioSet->trace;
-        const auto span = scenarioSet->spanOf(forest);
-        Cells cells{integerCell(scenarioSet->scenarios[scenarioSet->scenarioOf[row]].number), forest.start,
-                    span ? meanCell(trace, *span, 1) : Cell(), trace.rows[forest.row].title()};
-        if (trace.cycleClock)
-            cells.emplace_back();
-        if (trace.cycleClock && span)
-            cells.back() = *span;
-        return cells;
-    };
-
-    table.link = [scenarioSet](std::size_t row) { return linkTo(*scenarioSet, row); };
-    return table;
+    const ScenarioSetPointer set = findScenarios(query);
+    return {.columns = columnsFor(query.trace, occurrenceColumns, occurrenceCycleColumns),
+            .rows = std::make_shared<OccurrenceRows>(set),
+            .note = noteFor(query, set->occurrences.empty())};
 }
 
-Analysis callAnalysis(std::string_view name, std::string_view title, std::string_view help,
-                      Table (*compute)(const Query&), std::vector<TableColumn> columns, bool isList = false)
+bool anyRowHasCalls(const Trace& trace)
 {
-    return {.name = name,
-            .title = title,
-            .panel = "Scenarios",
-            .help = help,
-            .appliesTo = [](const Trace&) { return true; },
-            .hasData =
-                [](const Trace& trace) {
-                    return std::ranges::any_of(trace.rows, [](const Row& row) { return row.calls != nullptr; });
-                },
-            .compute = compute,
-            .columns = std::move(columns),
-            .options = {&rootOption, &depthOption, &hideOption, &foldRepeatsOption, &ignoreNumbersOption},
-            .hint = "The trace has no calls: use the function_graph tracer, or write B|pid|name and E to trace_marker.",
-            .isList = isList};
+    return std::ranges::any_of(trace.rows, [](const Row& row) { return row.calls != nullptr; });
+}
+
+/// Fills in what all tables of calls have in common.
+Analysis ofCalls(Analysis analysis)
+{
+    analysis.panel = &panel;
+    analysis.appliesTo = [](const Trace&) { return true; };
+    analysis.hasData = anyRowHasCalls;
+    analysis.options = {&rootOption, &depthOption, &hideOption, &foldRepeatsOption, &ignoreNumbersOption};
+    analysis.hint = "The trace has no calls: use the function_graph tracer, or write B|pid|name and E to trace_marker.";
+    analysis.doubtedBy = Loss::Of::Calls;
+    return analysis;
 }
 
 } // namespace
 
-extern const Analysis scenariosAnalysis = callAnalysis("scenarios", "Scenarios", "each shape of call tree that occurs",
-                                                       computeScenarios, joined(scenarioColumns, cycleColumns));
-extern const Analysis calltreeAnalysis = callAnalysis("calltree", "All call trees", "each node of each scenario",
-                                                      computeCallTrees, joined(treeColumns, cycleColumns));
-extern const Analysis functionsAnalysis =
-    callAnalysis("functions", "Functions", "each function's calls, wherever they are", computeFunctions,
-                 joined(functionColumns, functionCycleColumns));
-extern const Analysis occurrencesAnalysis =
-    callAnalysis("occurrences", "Occurrences", "each occurrence of a scenario", computeOccurrences,
-                 joined(occurrenceColumns, occurrenceCycleColumns), true);
+const Analysis scenariosAnalysis = ofCalls({.name = "scenarios",
+                                            .title = "Scenarios",
+                                            .help = "each shape of call tree that occurs",
+                                            .compute = computeScenarios,
+                                            .columns = joined(scenarioColumns, cycleColumns)});
+
+extern const Analysis calltreeAnalysis = ofCalls({.name = "calltree",
+                                                  .title = "All call trees",
+                                                  .help = "each node of each scenario",
+                                                  .compute = computeCallTrees,
+                                                  .columns = joined(treeColumns, cycleColumns)});
+
+extern const Analysis functionsAnalysis = ofCalls({.name = "functions",
+                                                   .title = "Functions",
+                                                   .help = "each function's calls, wherever they are",
+                                                   .compute = computeFunctions,
+                                                   .columns = joined(functionColumns, functionCycleColumns)});
+
+extern const Analysis occurrencesAnalysis = ofCalls({.name = "occurrences",
+                                                     .title = "Occurrences",
+                                                     .help = "each occurrence of a scenario",
+                                                     .compute = computeOccurrences,
+                                                     .columns = joined(occurrenceColumns, occurrenceCycleColumns),
+                                                     .isList = true});
 
 } // namespace tickscope

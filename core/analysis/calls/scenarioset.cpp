@@ -1,6 +1,6 @@
 #include "analysis/calls/scenarioset.h"
 
-#include "base/hash.h"
+#include "analysis/calls/fingerprint.h"
 #include "base/sharedresults.h"
 #include "base/text.h"
 
@@ -14,11 +14,25 @@ namespace tickscope {
 
 namespace {
 
+/// The mean of `count` calls that took `ticks` in all, in hundredths of a microsecond.
 std::int64_t hundredths(const Trace& trace, Wide ticks, std::int64_t count)
 {
-    return count == 0
-             ? 0
-             : roundedRatio(ticks * 100'000'000, Wide(trace.callTicksPerSecond.value_or(nanosPerSecond)) * count);
+    constexpr std::int64_t hundredthsPerSecond = 100'000'000;
+    if (count == 0)
+        return 0;
+
+    const Wide ticksPerSecond = trace.callTicksPerSecond.value_or(nanosPerSecond);
+    return roundedRatio(ticks * hundredthsPerSecond, ticksPerSecond * count);
+}
+
+/// A scenario is rare beside a commoner one with its root, if it hardly occurs at all or far less often than that.
+bool isRareBeside(const Scenario& scenario, const Scenario& commonest)
+{
+    constexpr std::int64_t fewAppearances = 2;
+    constexpr std::int64_t rarityFactor = 10;
+    if (scenario.appearances >= commonest.appearances)
+        return false;
+    return scenario.appearances <= fewAppearances || scenario.appearances * rarityFactor <= commonest.appearances;
 }
 
 /// A call whose entry was lost can begin before the trace does.
@@ -40,10 +54,13 @@ void forEachCountedCall(const Query& query, const ShapeRules& rules, const Funct
     for (const Forest& forest : findForests(query, rules, functions)) {
         query.progress.throwIfCancelled();
         shaper.shape(forest);
-        const Column<Call>& calls = query.trace.rows[forest.row].calls->calls();
+        const CallTrack& calls = *query.trace.rows[forest.row].calls;
         for (const Shaper::Visit& visit : shaper.visits()) {
-            const Call& call = calls[visit.call];
-            if (beginsInRange(query, forest.batch != 0 ? forest.start : call.start))
+            const Call call = calls.call(visit.call);
+
+            // A batch is in the range as a whole, or not at all.
+            const Nanos start = forest.batch != 0 ? forest.start : call.start;
+            if (beginsInRange(query, start))
                 visitor(functions[call.name].function, call, visit, forest.row);
         }
     }
@@ -71,13 +88,15 @@ void CallStatistics::add(const Call& call, const Shaper::Visit& visit)
 
 Cell meanCell(const Trace& trace, Wide totalTicks, std::int64_t count)
 {
-    return count > 0 && trace.callTicksPerSecond ? Cell(trace.callNanos(totalTicks, count)) : Cell();
+    if (count <= 0 || !trace.callTicksPerSecond)
+        return {};
+    return trace.callNanos(totalTicks, count);
 }
 
 Cells durationCells(const Trace& trace, const Summary& ticks)
 {
     if (ticks.count == 0)
-        return Cells(4);
+        return {Cell(), Cell(), Cell(), Cell()};
     return {meanCell(trace, ticks.total, ticks.count), meanCell(trace, ticks.least, 1),
             meanCell(trace, ticks.greatest, 1), meanCell(trace, Wide(ticks.greatest) - ticks.least, 1)};
 }
@@ -88,53 +107,82 @@ ScenarioSet::ScenarioSet(const Query& query, ShapeRules shapeRules, const Scenar
     , functions(query.trace, rules, query.progress)
     , occurrences(findForests(query, rules, functions))
 {
+    // There can be millions of forests, so those that count are moved to the front of the same vector.
     Shaper shaper(*trace, rules, functions);
     for (const Forest forest : occurrences) {
         query.progress.throwIfCancelled();
-        if (!beginsInRange(query, forest.start) || (forest.batch == 0 && !callOf(forest, forest.firstCall).complete))
+        if (!isOccurrence(query, forest))
             continue;
+
         shaper.shape(forest);
-        if (shaper.nodes().empty())
-            continue;
-        const std::size_t occurrence = scenarioOf.size();
-        occurrences[occurrence] = forest;
-        scenarioOf.push_back(scenarioFor(shaper.nodes()));
-        Scenario& scenario = scenarios[scenarioOf.back()];
-        ++scenario.appearances;
-        if (const auto span = spanOf(forest)) {
-            if (*span > scenario.spans.greatest)
-                scenario.slowestOccurrence = occurrence;
-            scenario.spans.add(*span);
-        }
-        for (const Shaper::Visit& visit : shaper.visits())
-            nodes[scenario.firstNode + visit.node].statistics.add(callOf(forest, visit.call), visit);
+        if (!shaper.nodes().empty())
+            addOccurrence(forest, shaper);
     }
-
     occurrences.resize(scenarioOf.size());
-    findRareScenarios();
-    if (!whole)
-        return;
 
-    for (Scenario& scenario : scenarios)
-        scenario.number = whole->find(scenario.shape).value_or(0) + 1;
-    m_occurrencesBefore = std::size_t(std::ranges::count_if(whole->occurrences, [&](const Forest& forest) {
-        return std::max(forest.start, trace->range.begin) < query.range.begin;
-    }));
+    findRareScenarios();
+    if (whole)
+        takeNumbersFrom(*whole, query.range.begin);
 }
 
+bool ScenarioSet::isOccurrence(const Query& query, const Forest& forest) const
+{
+    if (!beginsInRange(query, forest.start))
+        return false;
+    return forest.batch != 0 || callOf(forest, forest.firstCall).complete;
+}
+
+/// `shaper` has just shaped the forest.
+void ScenarioSet::addOccurrence(const Forest& forest, const Shaper& shaper)
+{
+    const std::size_t occurrence = scenarioOf.size();
+    occurrences[occurrence] = forest;
+    scenarioOf.push_back(scenarioFor(shaper.nodes()));
+
+    Scenario& scenario = scenarios[scenarioOf.back()];
+    ++scenario.appearances;
+    if (const auto span = spanOf(forest)) {
+        if (*span > scenario.spans.greatest)
+            scenario.slowestOccurrence = occurrence;
+        scenario.spans.add(*span);
+    }
+
+    for (const Shaper::Visit& visit : shaper.visits())
+        nodes[scenario.firstNode + visit.node].statistics.add(callOf(forest, visit.call), visit);
+}
+
+void ScenarioSet::takeNumbersFrom(const ScenarioSet& whole, Nanos rangeBegin)
+{
+    for (Scenario& scenario : scenarios)
+        scenario.number = whole.find(scenario.shape).value_or(0) + 1;
+
+    const auto isBeforeRange = [&](const Forest& forest) {
+        return std::max(forest.start, trace->range.begin) < rangeBegin;
+    };
+    m_occurrencesBefore = std::size_t(std::ranges::count_if(whole.occurrences, isBeforeRange));
+}
+
+/// The index of the scenario with that shape, which is added if there is none.
 std::uint32_t ScenarioSet::scenarioFor(const std::vector<Shaper::Node>& shape)
 {
     std::uint64_t hash = 0;
     for (const Shaper::Node& node : shape)
-        hash = mixHash(hash + node.depth, functions.hash(node.function));
+        hash = fingerprint::combine(hash + node.depth, functions.fingerprintOf(node.function));
     const auto isSame = [](const Shaper::Node& a, const ScenarioNode& b) {
         return a.function == b.function && a.depth == b.depth;
     };
-    for (; const auto known = find(hash); ++hash) {
+
+    // A shape whose hash another one has takes the next that is free.
+    while (const auto known = find(hash)) {
         if (std::ranges::equal(shape, nodesOf(*known), isSame))
             return *known;
+        ++hash;
     }
+    return addScenario(shape, hash);
+}
 
+std::uint32_t ScenarioSet::addScenario(const std::vector<Shaper::Node>& shape, std::uint64_t hash)
+{
     Scenario scenario{.shape = hash,
                       .firstNode = nodes.size(),
                       .nodeCount = std::uint32_t(shape.size()),
@@ -144,20 +192,29 @@ std::uint32_t ScenarioSet::scenarioFor(const std::vector<Shaper::Node>& shape)
     std::vector<std::uint32_t> path;
     for (const Shaper::Node& node : shape) {
         path.resize(node.depth);
-        nodes.push_back({node.function, node.depth, path.empty() ? std::nullopt : std::optional(path.back())});
+        const auto parent = path.empty() ? std::nullopt : std::optional(path.back());
+        nodes.push_back({node.function, node.depth, parent});
         path.push_back(std::uint32_t(nodes.size() - 1 - scenario.firstNode));
-        scenario.rootCount += node.depth == 0 ? 1 : 0;
+        if (node.depth == 0)
+            ++scenario.rootCount;
     }
 
+    const auto index = std::uint32_t(scenarios.size());
     scenarios.push_back(scenario);
-    return m_byShape[hash] = std::uint32_t(scenarios.size() - 1);
+    m_byShape[hash] = index;
+    return index;
 }
 
 std::string_view ScenarioSet::rootOf(std::size_t scenario) const
 {
-    // After a reboot, the function's dumps are on a row with a number.
     const Forest& first = occurrences[scenarios[scenario].firstOccurrence];
-    return batchOf(first) ? before(trace->rows[first.row].name, " #") : nameOf(nodesOf(scenario).front());
+    if (!batchOf(first))
+        return nameOf(nodesOf(scenario).front());
+
+    // Only its row's name says which function a dump is of. After a reboot the dumps go on in a row named "f #2", and
+    // must still be compared with those of "f".
+    constexpr std::string_view bootNumberPrefix = " #";
+    return before(trace->rows[first.row].name, bootNumberPrefix);
 }
 
 void ScenarioSet::findRareScenarios()
@@ -172,9 +229,7 @@ void ScenarioSet::findRareScenarios()
     for (std::size_t index = 0; index < scenarios.size(); ++index) {
         Scenario& scenario = scenarios[index];
         scenario.commonest = commonest[rootOf(index)];
-        const std::int64_t own = scenario.appearances;
-        const std::int64_t most = scenarios[scenario.commonest].appearances;
-        scenario.isRare = own < most && (own <= 2 || own * 10 <= most);
+        scenario.isRare = isRareBeside(scenario, scenarios[scenario.commonest]);
     }
 }
 
@@ -195,13 +250,18 @@ std::vector<std::uint32_t> ScenarioSet::inOrder() const
 std::string ScenarioSet::shapeText(std::size_t scenario) const
 {
     constexpr std::size_t longest = 160;
+    constexpr std::size_t mostBytesPerCodePoint = 4;
+
     std::string text;
     std::optional<std::uint32_t> depth;
     for (const ScenarioNode& node : nodesOf(scenario)) {
-        if (depth)
-            text += node.depth > *depth ? "(" : std::string(*depth - node.depth, ')') + ", ";
-        // Or a function named "f(x)" would be the shape in which f calls x.
-        const std::string_view name = nameOf(node).substr(0, 4 * longest);
+        if (depth && node.depth > *depth)
+            text += "(";
+        else if (depth)
+            text += std::string(*depth - node.depth, ')') + ", ";
+
+        // Without quotes, a function named "f(x)" would read as the shape in which f calls x.
+        const std::string_view name = nameOf(node).substr(0, mostBytesPerCodePoint * longest);
         text += name.find_first_of("(),") == npos ? std::string(name) : fmt::format("'{}'", name);
         depth = node.depth;
         if (codePointCount(text) > longest)
@@ -224,9 +284,11 @@ std::optional<std::int64_t> ScenarioSet::spanOf(const Forest& occurrence) const
 
 Location ScenarioSet::locationOf(const Forest& occurrence) const
 {
-    const CallBatch* batch = batchOf(occurrence);
-    return {batch ? batch->range : TimeRange{occurrence.start, callOf(occurrence, occurrence.firstCall).end},
-            occurrence.row};
+    if (const CallBatch* batch = batchOf(occurrence))
+        return {batch->range, occurrence.row};
+
+    const Nanos end = callOf(occurrence, occurrence.firstCall).end;
+    return {{occurrence.start, end}, occurrence.row};
 }
 
 std::size_t ScenarioSet::numberOf(std::size_t occurrence) const
@@ -237,20 +299,23 @@ std::size_t ScenarioSet::numberOf(std::size_t occurrence) const
 
 std::optional<ScenarioSet::Found> ScenarioSet::locate(const Location& location) const
 {
+    const Nanos middle = location.range.middle();
     std::optional<Found> around;
     Shaper shaper(*trace, rules, functions);
     for (std::size_t index = 0; index < occurrences.size(); ++index) {
         const Forest& forest = occurrences[index];
-        if (forest.row != location.row || forest.start > location.range.middle()
-            || locationOf(forest).range.end < location.range.middle())
+        const bool isAround =
+            forest.row == location.row && forest.start <= middle && middle <= locationOf(forest).range.end;
+        if (!isAround)
             continue;
         around = Found{index, {scenarios[scenarioOf[index]].shape}};
         if (!location.depth)
             continue;
         shaper.shape(forest);
         for (const Shaper::Visit& visit : shaper.visits()) {
-            const Call& call = callOf(forest, visit.call);
-            if (call.depth == location.depth && call.start <= location.range.begin && location.range.end <= call.end)
+            const Call call = callOf(forest, visit.call);
+            const bool coversLocation = call.start <= location.range.begin && location.range.end <= call.end;
+            if (call.depth == location.depth && coversLocation)
                 return Found{index, {around->position.shape, visit.node}};
         }
     }
@@ -263,10 +328,14 @@ Distribution ScenarioSet::durationsOf(CallPosition position, const Progress& pro
     const auto scenario = find(position.shape);
     if (!scenario)
         return durations;
-    durations.title = fmt::format("Scenario {}", scenarios[*scenario].number);
-    if (position.node)
-        durations.title =
-            fmt::format("{} in scenario {}", nameOf(nodesOf(*scenario)[*position.node]), scenarios[*scenario].number);
+    const std::size_t number = scenarios[*scenario].number;
+    if (position.node) {
+        const ScenarioNode& node = nodesOf(*scenario)[*position.node];
+        durations.title = fmt::format("{} in scenario {}", nameOf(node), number);
+    } else {
+        durations.title = fmt::format("Scenario {}", number);
+    }
+
     Shaper shaper(*trace, rules, functions);
     for (std::size_t index = 0; index < occurrences.size(); ++index) {
         const Forest& forest = occurrences[index];
@@ -281,7 +350,8 @@ Distribution ScenarioSet::durationsOf(CallPosition position, const Progress& pro
 
         shaper.shape(forest);
         for (const Shaper::Visit& visit : shaper.visits()) {
-            if (const Call& call = callOf(forest, visit.call); visit.node == position.node && call.complete)
+            const Call call = callOf(forest, visit.call);
+            if (visit.node == position.node && call.complete)
                 durations.samples.push_back({trace->callNanos(call.duration), placeOf(call, forest.row)});
         }
     }
@@ -295,8 +365,9 @@ ScenarioSetPointer findScenarios(const Query& query)
     const ShapeRules rules(query.options);
     const bool borrowsNumbers = query.options.flag(keepNumbersOption) && query.range != query.trace.range;
     return results.get({&query.trace, query.range, rules, borrowsNumbers}, [&] {
-        const ScenarioSetPointer whole =
-            borrowsNumbers ? findScenarios({query.trace, query.trace.range, query.options, query.progress}) : nullptr;
+        ScenarioSetPointer whole;
+        if (borrowsNumbers)
+            whole = findScenarios({query.trace, query.trace.range, query.options, query.progress});
         return std::make_shared<ScenarioSet>(query, rules, whole.get());
     });
 }
@@ -305,26 +376,27 @@ std::vector<FunctionStatistics> findFunctions(const Query& query)
 {
     const ShapeRules rules(query.options);
     const FunctionTable functions(query.trace, rules, query.progress);
-    std::vector<FunctionStatistics> functions;
-    std::vector<std::uint32_t> placePlusOne(functions.size());
-    forEachCountedCall(query, rules, functions,
-                       [&](FunctionId id, const Call& call, const Shaper::Visit& visit, RowId row) {
-                           if (placePlusOne[id] == 0) {
-                               functions.push_back({id, std::string(functions.name(id))});
-                               placePlusOne[id] = std::uint32_t(functions.size());
-                           }
 
-                           FunctionStatistics& function = functions[placePlusOne[id] - 1];
-                           if (call.complete && call.duration > function.statistics.durations.greatest)
-                               function.longest = placeOf(call, row);
-                           function.statistics.add(call, visit);
-                       });
-    std::erase_if(functions,
-                  [](const FunctionStatistics& function) { return function.statistics.durations.count == 0; });
-    std::ranges::stable_sort(functions, {}, [&](const FunctionStatistics& function) {
+    // Each function's place in `found`, plus 1, so that 0 stands for one that has not been met.
+    std::vector<std::uint32_t> placePlusOne(functions.size());
+    std::vector<FunctionStatistics> found;
+    const auto count = [&](FunctionId id, const Call& call, const Shaper::Visit& visit, RowId row) {
+        if (placePlusOne[id] == 0) {
+            found.push_back({id, std::string(functions.name(id))});
+            placePlusOne[id] = std::uint32_t(found.size());
+        }
+        FunctionStatistics& function = found[placePlusOne[id] - 1];
+        if (call.complete && call.duration > function.statistics.durations.greatest)
+            function.longest = placeOf(call, row);
+        function.statistics.add(call, visit);
+    };
+    forEachCountedCall(query, rules, functions, count);
+
+    std::erase_if(found, [](const FunctionStatistics& function) { return function.statistics.durations.count == 0; });
+    std::ranges::stable_sort(found, {}, [&](const FunctionStatistics& function) {
         return hundredths(query.trace, function.statistics.durations.total, function.statistics.durations.count);
     });
-    return functions;
+    return found;
 }
 
 Distribution durationsOfFunction(const Query& query, const FunctionStatistics& function)

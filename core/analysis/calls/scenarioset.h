@@ -20,7 +20,7 @@ extern const OptionSpec keepNumbersOption;
 /// The complete calls of one function, or of one position in a tree. In the trace's call ticks.
 struct CallStatistics {
     Summary durations;
-    /// Of those whose children are all complete.
+    /// Self time is known only for the calls whose children are all complete.
     Wide selfTotal = 0;
     std::int64_t selfCount = 0;
     Wide hiddenTotal = 0;
@@ -40,15 +40,15 @@ struct ScenarioNode {
 };
 
 struct Scenario {
-    /// Unique within a trace, and the same for every range.
+    /// The hash of its tree: unique within a trace, and the same for every range.
     std::uint64_t shape = 0;
     std::size_t firstNode = 0;
     std::uint32_t nodeCount = 0;
     std::uint32_t rootCount = 0;
-    /// From 1, as the user sees it.
+    /// The number that the user sees, which counts from 1.
     std::size_t number = 0;
     std::int64_t appearances = 0;
-    /// Of the appearances that have a span.
+    /// The lengths of those of its occurrences that have one, in call ticks.
     Summary spans;
     std::size_t firstOccurrence = 0;
     std::size_t slowestOccurrence = 0;
@@ -69,7 +69,7 @@ public:
     std::vector<Scenario> scenarios;
     std::vector<ScenarioNode> nodes;
     std::vector<Forest> occurrences;
-    /// By occurrence.
+    /// The index of each occurrence's scenario.
     std::vector<std::uint32_t> scenarioOf;
 
     std::span<const ScenarioNode> nodesOf(std::size_t scenario) const
@@ -77,10 +77,10 @@ public:
         return std::span(nodes).subspan(scenarios[scenario].firstNode, scenarios[scenario].nodeCount);
     }
     std::string_view nameOf(const ScenarioNode& node) const { return functions.name(node.function); }
-    /// A dump's root is the watched function, which is not in its tree.
+    /// The name of its outermost call. A dump's root is the watched function, which is not in its tree.
     std::string_view rootOf(std::size_t scenario) const;
     std::optional<std::uint32_t> find(std::uint64_t shape) const;
-    /// The scenarios by their numbers.
+    /// The indexes of the scenarios, in the order of their numbers.
     std::vector<std::uint32_t> inOrder() const;
     /// "rx_ok(route(crc16), rearm)". A long one is cut, and then ends in its hash.
     std::string shapeText(std::size_t scenario) const;
@@ -91,7 +91,7 @@ public:
     }
     std::optional<std::int64_t> spanOf(const Forest& occurrence) const;
     Location locationOf(const Forest& occurrence) const;
-    /// From 1; a batch has its own.
+    /// The number that the user sees, which counts from 1. A batch has the number that its trace gave it.
     std::size_t numberOf(std::size_t occurrence) const;
 
     struct Found {
@@ -105,7 +105,11 @@ public:
 
 private:
     const CallBatch* batchOf(const Forest& occurrence) const;
+    bool isOccurrence(const Query& query, const Forest& forest) const;
+    void addOccurrence(const Forest& forest, const Shaper& shaper);
     std::uint32_t scenarioFor(const std::vector<Shaper::Node>& shape);
+    std::uint32_t addScenario(const std::vector<Shaper::Node>& shape, std::uint64_t hash);
+    void takeNumbersFrom(const ScenarioSet& whole, Nanos rangeBegin);
     void findRareScenarios();
 
     std::unordered_map<std::uint64_t, std::uint32_t> m_byShape;

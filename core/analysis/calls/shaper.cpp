@@ -1,6 +1,6 @@
 #include "analysis/calls/shaper.h"
 
-#include "base/hash.h"
+#include "analysis/calls/fingerprint.h"
 #include "base/pattern.h"
 #include "base/text.h"
 
@@ -45,22 +45,24 @@ std::string withoutNumbers(std::string_view name)
     return text;
 }
 
-std::uint32_t endOfSubtree(const Column<Call>& calls, std::uint32_t call)
+std::uint32_t endOfSubtree(const CallTrack& calls, std::uint32_t call)
 {
     std::uint32_t end = call + 1;
-    while (end < calls.size() && calls[end].depth > calls[call].depth)
+    while (end < calls.size() && calls.call(end).depth > calls.call(call).depth)
         ++end;
     return end;
 }
 
-void addRootedForests(const Forest& within, const Column<Call>& calls, const FunctionTable& functions,
+/// Adds a forest for each outermost call of the root function, unless it lies beneath a hidden call.
+void addRootedForests(const Forest& within, const CallTrack& calls, const FunctionTable& functions,
                       std::vector<Forest>& forests)
 {
     for (std::uint32_t call = within.firstCall; call < within.endCall;) {
-        const FunctionTable::Word& word = functions[calls[call].name];
-        const std::uint32_t next = word.isRoot || word.isHidden ? endOfSubtree(calls, call) : call + 1;
-        if (word.isRoot)
-            forests.push_back({calls[call].start, within.row, call, next});
+        const FunctionTable::Entry& entry = functions[calls.call(call).name];
+        const bool skipsSubtree = entry.isRoot || entry.isHidden;
+        const std::uint32_t next = skipsSubtree ? endOfSubtree(calls, call) : call + 1;
+        if (entry.isRoot)
+            forests.push_back({calls.call(call).start, within.row, call, next});
         call = next;
     }
 }
@@ -82,15 +84,17 @@ FunctionTable::FunctionTable(const Trace& trace, const ShapeRules& rules, const 
     for (NameId id = 0; id < trace.names.size(); ++id) {
         progress.throwIfCancelled();
         const std::string_view own = trace.names[id];
-        const FunctionId function = rules.ignoresNumbers ? m_rewritten.intern(withoutNumbers(own)) : id;
-        const std::string_view shown = rules.ignoresNumbers ? m_rewritten[function] : own;
+        const FunctionId function = rules.ignoresNumbers ? m_namesWithoutNumbers.intern(withoutNumbers(own)) : id;
+        const std::string_view name = rules.ignoresNumbers ? m_namesWithoutNumbers[function] : own;
         if (function == m_names.size()) {
-            m_names.push_back(shown);
-            m_hashes.push_back(hashText(shown));
+            m_names.push_back(name);
+            m_fingerprints.push_back(fingerprint::ofName(name));
         }
 
-        m_words.push_back({function, hidden && (hidden->isFoundIn(own) || (shown != own && hidden->isFoundIn(shown))),
-                           own == rules.root || shown == rules.root});
+        // The user may have typed a name with its numbers, or as it is shown without them.
+        const bool isHidden = hidden && (hidden->isFoundIn(own) || (name != own && hidden->isFoundIn(name)));
+        const bool isRoot = own == rules.root || name == rules.root;
+        m_entries.push_back({.function = function, .isHidden = isHidden, .isRoot = isRoot});
     }
 }
 
@@ -107,7 +111,7 @@ std::vector<Forest> findForests(const Query& query, const ShapeRules& rules, con
             if (rules.root.empty())
                 forests.push_back(forest);
             else
-                addRootedForests(forest, track->calls(), functions, forests);
+                addRootedForests(forest, *track, functions, forests);
         };
 
         if (!track->batches().empty()) {
@@ -122,13 +126,15 @@ std::vector<Forest> findForests(const Query& query, const ShapeRules& rules, con
             continue;
         }
 
-        const SpanTrack& outermost = track->lanes().front();
-        for (const Span& span : outermost.touching(query.range)) {
-            const bool isLast = &span == &outermost.spans().back();
-            add({track->calls()[span.detail].start, row, span.detail,
-                 isLast ? std::uint32_t(track->calls().size()) : (&span + 1)->detail});
+        // An outermost call's tree goes on up to the next one.
+        const SpanRange<CallSpan> outermost(track->lanes().front().touching(query.range));
+        for (auto cursor = outermost.begin(); cursor != outermost.end(); ++cursor) {
+            const std::uint32_t firstCall = (*cursor).call;
+            const std::uint32_t endCall = cursor.next().atEnd() ? track->size() : (*cursor.next()).call;
+            add({track->call(firstCall).start, row, firstCall, endCall});
         }
     }
+
     if (!hasBatches && !std::ranges::is_sorted(forests, {}, &Forest::start))
         std::ranges::stable_sort(forests, {}, &Forest::start);
     return forests;
@@ -136,36 +142,37 @@ std::vector<Forest> findForests(const Query& query, const ShapeRules& rules, con
 
 void Shaper::shape(const Forest& forest)
 {
-    const Column<Call>& calls = m_trace.rows[forest.row].calls->calls();
+    const CallTrack& calls = *m_trace.rows[forest.row].calls;
     m_nodes.clear();
     m_visits.clear();
     m_moves.clear();
     m_open.assign(1, {});
     for (std::uint32_t index = forest.firstCall; index < forest.endCall;) {
-        const Call& call = calls[index];
-        const std::uint32_t depth = call.depth - calls[forest.firstCall].depth;
-        const FunctionTable::Word& word = m_functions[call.name];
-        const bool isDropped = word.isHidden || depth >= m_rules.levels;
+        const Call call = calls.call(index);
+        const std::uint32_t depth = call.depth - calls.call(forest.firstCall).depth;
+        const FunctionTable::Entry& entry = m_functions[call.name];
+        const bool isDropped = entry.isHidden || depth >= m_rules.levels;
         closeTo(depth);
-        if (depth > 0) {
-            Visit& parent = m_visits[m_open.back().visit];
-            parent.childTime =
-                call.complete && parent.childTime >= 0 ? saturatingSum(parent.childTime, call.duration) : -1;
-            if (isDropped)
-                parent.hiddenTime = saturatingSum(parent.hiddenTime, call.duration);
-        }
-
+        if (depth > 0)
+            m_visits[m_open.back().visit].addChild(call, isDropped);
         if (isDropped) {
             index = endOfSubtree(calls, index);
             continue;
         }
 
         m_open.push_back({std::uint32_t(m_visits.size()), std::uint32_t(m_nodes.size())});
-        m_visits.push_back({index++, std::uint32_t(m_nodes.size())});
-        m_nodes.push_back({word.function, depth});
+        m_visits.push_back({index, std::uint32_t(m_nodes.size())});
+        m_nodes.push_back({entry.function, depth});
+        ++index;
     }
 
     closeTo(0);
+    applyMoves();
+}
+
+/// Points the visits of each folded subtree at the nodes of the sibling that it was folded into.
+void Shaper::applyMoves()
+{
     std::int64_t moved = 0;
     for (std::size_t visit = 0; visit < std::min(m_moves.size(), m_visits.size()); ++visit) {
         moved += m_moves[visit];
@@ -173,25 +180,35 @@ void Shaper::shape(const Forest& forest)
     }
 }
 
+/// Closes the open calls at that depth and deeper.
 void Shaper::closeTo(std::size_t depth)
 {
     while (m_open.size() > depth + 1) {
-        const Open closed = m_open.back();
+        const OpenCall closed = m_open.back();
         m_open.pop_back();
-        if (!m_rules.foldsRepeats)
-            continue;
-        std::optional<std::uint32_t>& sibling = m_open.back().lastChild;
-        const auto own = m_nodes.begin() + closed.node;
-        if (!sibling || !std::equal(m_nodes.begin() + *sibling, own, own, m_nodes.end())) {
-            sibling = closed.node;
-            continue;
-        }
-
-        m_nodes.erase(own, m_nodes.end());
-        m_moves.resize(m_visits.size() + 1);
-        m_moves[closed.visit] += closed.node - *sibling;
-        m_moves.back() -= closed.node - *sibling;
+        if (m_rules.foldsRepeats)
+            foldIfRepeat(closed);
     }
+}
+
+/// Drops the nodes of a call that has just closed, if they repeat those of its previous sibling.
+void Shaper::foldIfRepeat(const OpenCall& closed)
+{
+    std::optional<std::uint32_t>& sibling = m_open.back().lastChild;
+    const auto own = m_nodes.begin() + closed.node;
+    const bool isRepeat = sibling && std::equal(m_nodes.begin() + *sibling, own, own, m_nodes.end());
+    if (!isRepeat) {
+        sibling = closed.node;
+        return;
+    }
+
+    m_nodes.erase(own, m_nodes.end());
+
+    // Noting only where the move starts and ends keeps nested repeats linear.
+    const std::uint32_t distance = closed.node - *sibling;
+    m_moves.resize(m_visits.size() + 1);
+    m_moves[closed.visit] += distance;
+    m_moves.back() -= distance;
 }
 
 } // namespace tickscope

@@ -35,7 +35,8 @@ using FunctionId = std::uint32_t;
 /// What the rules make of each of a trace's names.
 class FunctionTable {
 public:
-    struct Word {
+    struct Entry {
+        /// Names that differ only in their numbers share a function, if the rules ignore numbers.
         FunctionId function = 0;
         bool isHidden = false;
         bool isRoot = false;
@@ -43,17 +44,21 @@ public:
 
     FunctionTable(const Trace& trace, const ShapeRules& rules, const Progress& progress);
 
-    const Word& operator[](NameId name) const { return m_words[name]; }
+    const Entry& operator[](NameId name) const { return m_entries[name]; }
     std::string_view name(FunctionId function) const { return m_names[function]; }
-    /// Of its name, and so the same in every trace.
-    std::uint64_t hash(FunctionId function) const { return m_hashes[function]; }
+    /// The fingerprint is that of its name, and so the same in every trace.
+    std::uint64_t fingerprintOf(FunctionId function) const { return m_fingerprints[function]; }
     std::size_t size() const { return m_names.size(); }
 
 private:
-    std::vector<Word> m_words;
+    /// One for each NameId of the trace.
+    std::vector<Entry> m_entries;
+
+    /// These two have an element for each FunctionId.
     std::vector<std::string_view> m_names;
-    std::vector<std::uint64_t> m_hashes;
-    NameTable m_rewritten;
+    std::vector<std::uint64_t> m_fingerprints;
+
+    NameTable m_namesWithoutNumbers;
 };
 
 /// The calls [firstCall, endCall) of a row: an outermost call with all beneath it, or a batch.
@@ -89,6 +94,14 @@ public:
 
         /// Stamps can be coarser than durations, so children may seem to outlast their parent.
         std::int64_t selfTime(const Call& own) const { return std::max<std::int64_t>(0, own.duration - childTime); }
+
+        void addChild(const Call& child, bool isDropped)
+        {
+            const bool areChildrenComplete = child.complete && childTime >= 0;
+            childTime = areChildrenComplete ? saturatingSum(childTime, child.duration) : -1;
+            if (isDropped)
+                hiddenTime = saturatingSum(hiddenTime, child.duration);
+        }
     };
 
     Shaper(const Trace& trace, const ShapeRules& rules, const FunctionTable& functions)
@@ -99,26 +112,29 @@ public:
     }
 
     void shape(const Forest& forest);
-    /// In preorder.
+    /// The nodes of the forest that was shaped last, in preorder.
     const std::vector<Node>& nodes() const { return m_nodes; }
     const std::vector<Visit>& visits() const { return m_visits; }
 
 private:
-    struct Open {
+    /// A call whose children are still being read.
+    struct OpenCall {
         std::uint32_t visit;
         std::uint32_t node;
         std::optional<std::uint32_t> lastChild;
     };
 
     void closeTo(std::size_t depth);
+    void foldIfRepeat(const OpenCall& closed);
+    void applyMoves();
 
     const Trace& m_trace;
     const ShapeRules& m_rules;
     const FunctionTable& m_functions;
     std::vector<Node> m_nodes;
     std::vector<Visit> m_visits;
-    /// The first stands for the forest itself.
-    std::vector<Open> m_open;
+    /// The path down to the current call. The first stands for the forest itself.
+    std::vector<OpenCall> m_open;
     /// How far folding has moved each visit's node, as differences from the visit before.
     std::vector<std::int64_t> m_moves;
 };

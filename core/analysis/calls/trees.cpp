@@ -1,10 +1,11 @@
 #include "analysis/calls/trees.h"
 
+#include "analysis/calls/alignment.h"
+
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
-#include <functional>
+#include <iterator>
 #include <span>
 #include <string>
 #include <string_view>
@@ -14,318 +15,283 @@ namespace tickscope {
 
 namespace {
 
-/// A tree with one duration for each node: its mean time in an occurrence, all its repeats together.
-struct TimedTree {
-    struct Node {
-        std::string_view name;
-        std::optional<Nanos> time;
-        std::vector<std::uint32_t> children;
-        std::optional<Location> location;
-    };
+const TableColumn functionColumn{"function"};
+const TableColumn depthColumn{"depth", Unit::Id};
 
-    std::vector<Node> nodes;
-    std::vector<std::uint32_t> roots;
+/// One text for each of two aligned trees.
+struct SideTexts {
+    std::string before;
+    std::string after;
 };
 
-TimedTree averagesOf(const ScenarioSet& scenarioSet, std::uint32_t scenario)
-{
-    TimedTree tree;
-    for (const ScenarioNode& node : scenarioSet.nodesOf(scenario)) {
-        const Summary& calls = node.statistics.durations;
-        (node.parent ? tree.nodes[*node.parent].children : tree.roots).push_back(std::uint32_t(tree.nodes.size()));
-        tree.nodes.push_back({scenarioSet.nameOf(node)});
-        if (calls.count > 0 && scenarioSet.trace->callTicksPerSecond)
-            tree.nodes.back().time = scenarioSet.trace->callNanos(
-                calls.total, std::min(calls.count, scenarioSet.scenarios[scenario].appearances));
-    }
-
-    return tree;
-}
-
-TimedTree timesOf(const ScenarioSet& scenarioSet, std::size_t occurrence)
-{
-    TimedTree tree = averagesOf(scenarioSet, scenarioSet.scenarioOf[occurrence]);
-    for (TimedTree::Node& node : tree.nodes)
-        node.time.reset();
-    const Forest& forest = scenarioSet.occurrences[occurrence];
-    Shaper shaper(*scenarioSet.trace, scenarioSet.rules, scenarioSet.functions);
-    shaper.shape(forest);
-    for (const Shaper::Visit& visit : shaper.visits()) {
-        const Call& call = scenarioSet.callOf(forest, visit.call);
-        TimedTree::Node& node = tree.nodes[visit.node];
-        if (call.complete && scenarioSet.trace->callTicksPerSecond)
-            node.time = saturatingSum(node.time.value_or(0), scenarioSet.trace->callNanos(call.duration));
-        if (!node.location || node.location->range.length() < call.end - call.start)
-            node.location = {{call.start, call.end}, forest.row, call.depth};
-    }
-
-    return tree;
-}
-
-/// A node of either tree, or of both.
-struct Pair {
-    std::optional<std::uint32_t> before;
-    std::optional<std::uint32_t> after;
-    std::uint32_t depth = 0;
-    std::optional<std::size_t> parent;
+/// What the column `change` says of a pair.
+struct Remark {
+    std::string text;
+    bool isMarked = false;
 };
 
-/// Matches two lists of siblings by their longest common subsequence of names; very long ones, by position.
-std::vector<Pair> matchSiblings(const TimedTree& a, std::span<const std::uint32_t> left, const TimedTree& b,
-                                std::span<const std::uint32_t> right)
-{
-    constexpr std::size_t mostCells = 4'000'000;
-    const auto isSame = [&](std::size_t i, std::size_t j) { return a.nodes[left[i]].name == b.nodes[right[j]].name; };
-    const std::size_t width = right.size() + 1;
-    const bool isSmall = (left.size() + 1) * width <= mostCells;
-    std::vector<std::uint32_t> common(isSmall ? (left.size() + 1) * width : 0);
-    for (std::size_t i = left.size(); isSmall && i-- > 0;) {
-        for (std::size_t j = right.size(); j-- > 0;)
-            common[i * width + j] = isSame(i, j) ? common[(i + 1) * width + j + 1] + 1
-                                                 : std::max(common[(i + 1) * width + j], common[i * width + j + 1]);
-    }
+struct AlignedRow {
+    Cells cells;
+    Link link;
+    bool isMarked = false;
+};
 
-    const auto dropsLeft = [&](std::size_t i, std::size_t j) {
-        return isSmall ? common[(i + 1) * width + j] >= common[i * width + j + 1] : left.size() - i >= right.size() - j;
-    };
-    std::vector<Pair> pairs;
-    for (std::size_t i = 0, j = 0; i < left.size() || j < right.size();) {
-        if (i < left.size() && j < right.size() && isSame(i, j))
-            pairs.push_back({left[i++], right[j++]});
-        else if (j == right.size() || (i < left.size() && dropsLeft(i, j)))
-            pairs.push_back({left[i++], std::nullopt});
-        else
-            pairs.push_back({std::nullopt, right[j++]});
-    }
-
-    return pairs;
-}
-
-/// Both trees as one, in preorder.
-std::vector<Pair> align(const TimedTree& before, const TimedTree& after)
-{
-    std::vector<Pair> pairs;
-    std::vector<Pair> pending = matchSiblings(before, before.roots, after, after.roots);
-    std::ranges::reverse(pending);
-    const auto childrenOf = [](const TimedTree& tree, std::optional<std::uint32_t> node) {
-        return node ? std::span(tree.nodes[*node].children) : std::span<const std::uint32_t>();
-    };
-    while (!pending.empty()) {
-        const Pair pair = pairs.emplace_back(pending.back());
-        pending.pop_back();
-        const auto children =
-            matchSiblings(before, childrenOf(before, pair.before), after, childrenOf(after, pair.after));
-        for (auto child = children.rbegin(); child != children.rend(); ++child)
-            pending.push_back({child->before, child->after, pair.depth + 1, pairs.size() - 1});
-    }
-
-    return pairs;
-}
-
-struct Alignment {
-    TimedTree before;
-    TimedTree after;
-    std::vector<Pair> pairs = align(before, after);
-
-    std::string_view nameOf(const Pair& pair) const
+class AlignedRows : public ItemRows<AlignedRow> {
+public:
+    AlignedRows(std::vector<AlignedRow> items, const ScenarioSetPointer& set)
+        : ItemRows(std::move(items))
+        , m_set(set)
     {
-        return pair.after ? after.nodes[*pair.after].name : before.nodes[pair.before.value_or(0)].name;
     }
-    /// A call that one side lacks took it no time. One that is incomplete has no known change.
-    std::optional<Nanos> changeOf(const Pair& pair) const
+
+    Cells cells(std::size_t row) const override { return item(row).cells; }
+    Link link(std::size_t row) const override { return item(row).link; }
+    bool isMarked(std::size_t row) const override { return item(row).isMarked; }
+    bool hasDistributions() const override { return true; }
+
+    Distribution distribution(std::size_t row, const Progress& progress) const override
     {
-        const auto from = pair.before ? before.nodes[*pair.before].time : 0;
-        const auto to = pair.after ? after.nodes[*pair.after].time : 0;
-        return from && to ? std::optional(*to - *from) : std::nullopt;
+        const auto position = item(row).link.position;
+        return position ? m_set->durationsOf(*position, progress) : Distribution{};
     }
+
+private:
+    ScenarioSetPointer m_set;
 };
 
-Cell optionalCell(std::optional<Nanos> time)
+Cell timeCell(const TimedTree& tree, std::optional<std::uint32_t> node)
 {
-    return time ? Cell(*time) : Cell();
+    return node ? integerCell(tree.nodes[*node].time) : Cell();
 }
 
-Table tableOf(const Alignment& trees, const ScenarioSetPointer& scenarioSet, std::uint32_t scenario,
-              std::array<std::string, 2> headings, const std::function<std::string(std::size_t)>& remarkOn)
+Link linkOf(const TimedTree& tree, std::optional<std::uint32_t> node, std::uint64_t shape)
 {
+    if (!node)
+        return {};
+    const CallPosition position{shape, node};
+    if (const auto& location = tree.nodes[*node].location)
+        return {location->row, location->range, location->depth, position};
+    return {.position = position};
+}
+
+/// Links lead into `scenario`, which is the second tree's. There is one remark for each pair.
+Table tableOf(const Alignment& trees, const ScenarioReference& scenario, const SideTexts& headings,
+              const std::vector<Remark>& remarks)
+{
+    const std::uint64_t shape = scenario.set->scenarios[scenario.index].shape;
+    std::vector<AlignedRow> rows;
+    for (const NodePair& pair : trees.pairs) {
+        const Remark& remark = remarks[rows.size()];
+        Cells cells{textCell(trees.nameOf(pair)),        integerCell(pair.depth),
+                    timeCell(trees.before, pair.before), timeCell(trees.after, pair.after),
+                    integerCell(trees.changeOf(pair)),   remark.text};
+        rows.push_back({std::move(cells), linkOf(trees.after, pair.after, shape), remark.isMarked});
+    }
+
+    const Trace& trace = *scenario.set->trace;
+    const TableColumns figures{
+        {headings.before, Unit::Duration}, {headings.after, Unit::Duration}, {"delta_us", Unit::Duration}, {"change"}};
     Table table{.name = "calltree",
-                .columns = {{"function"},
-                            {"depth", Unit::Id},
-                            {headings[0], Unit::Duration},
-                            {headings[1], Unit::Duration},
-                            {"delta_us", Unit::Duration},
-                            {"change"}},
-                .timeUnit = scenarioSet->trace->unit,
-                .caveat = clockCaveat(*scenarioSet->trace),
-                .tree = TreeHint{1, 0}};
-    std::vector<Cells> rows;
-    std::vector<Link> links;
-    for (const Pair& pair : trees.pairs) {
-        rows.push_back({textCell(trees.nameOf(pair)), integerCell(pair.depth),
-                        pair.before ? optionalCell(trees.before.nodes[*pair.before].time) : Cell(),
-                        pair.after ? optionalCell(trees.after.nodes[*pair.after].time) : Cell(),
-                        optionalCell(trees.changeOf(pair)), remarkOn(rows.size())});
-        Link& link = links.emplace_back();
-        if (!pair.after)
-            continue;
-        link.position = {scenarioSet->scenarios[scenario].shape, pair.after};
-        if (const auto& location = trees.after.nodes[*pair.after].location)
-            link = {location->row, location->range, location->depth, link.position};
-    }
-
-    table.leadingColumns = {0, 2, 3, 4, 5};
-    table.setRows(std::move(rows));
-    table.setLinks(std::move(links));
-    table.distribution = [scenarioSet, link = table.link](std::size_t row, const Progress& progress) {
-        const auto position = link(row).position;
-        return position ? scenarioSet->durationsOf(*position, progress) : Distribution{};
-    };
-
+                .columns = joined({functionColumn, depthColumn}, figures),
+                .rows = std::make_shared<AlignedRows>(std::move(rows), scenario.set),
+                .timeUnit = trace.unit,
+                .caveat = clockCaveat(trace)};
+    table.layout.tree = {table.indexOf(depthColumn), table.indexOf(functionColumn)};
+    table.leadWith(joined({functionColumn}, figures));
     return table;
 }
 
-/// The pair whose own change, less its children's, is the largest. A new subtree counts as a whole.
-std::optional<std::pair<std::size_t, Nanos>> findCulprit(const Alignment& trees)
+Remark remarkOnRun(const NodePair& pair, bool isCulprit)
 {
-    std::vector<Nanos> own(trees.pairs.size());
-    for (std::size_t index = 0; index < own.size(); ++index) {
-        const Pair& pair = trees.pairs[index];
-        const auto change = trees.changeOf(pair);
-        if (!change || (pair.parent && !trees.pairs[*pair.parent].before))
-            continue;
-        own[index] = *change;
-        if (pair.parent && trees.changeOf(trees.pairs[*pair.parent]))
-            own[*pair.parent] = saturatingSum(own[*pair.parent], -*change);
-    }
+    std::string presence;
+    if (!pair.before)
+        presence = "only in this run";
+    else if (!pair.after)
+        presence = "not in this run";
 
-    const auto largest = std::ranges::max_element(own);
-    if (largest == own.end() || *largest <= 0)
-        return std::nullopt;
-    return std::pair(std::size_t(largest - own.begin()), *largest);
+    if (!isCulprit)
+        return {presence};
+    return {presence.empty() ? "largest excess" : "largest excess, " + presence, true};
 }
 
-} // namespace
-
-Table scenarioTree(const ScenarioSetPointer& scenarioSet, std::uint32_t scenario)
+/// `absences` are the remarks on a call that only the first tree has, and on one that only the second has.
+Remark remarkOnChange(const Alignment& trees, const NodePair& pair, const SideTexts& absences)
 {
-    Table table{.name = "calltree",
-                .columns = {{"function"},
-                            {"depth", Unit::Id},
-                            {"calls", Unit::Count},
-                            {"parent_pct", Unit::Percent},
-                            {"avg_us", Unit::Duration},
-                            {"min_us", Unit::Duration},
-                            {"max_us", Unit::Duration},
-                            {"spread_us", Unit::Duration},
-                            {"self_us", Unit::Duration},
-                            {"hidden_us", Unit::Duration}},
-                .rowCount = scenarioSet->scenarios[scenario].nodeCount,
-                .timeUnit = scenarioSet->trace->unit,
-                .caveat = clockCaveat(*scenarioSet->trace),
-                .tree = TreeHint{1, 0}};
-    table.row = [scenarioSet, scenario](std::size_t row) {
-        const auto nodes = scenarioSet->nodesOf(scenario);
-        const ScenarioNode& node = nodes[row];
+    if (!pair.after)
+        return {absences.before, true};
+    if (!pair.before)
+        return {absences.after, true};
+
+    const Nanos change = trees.changeOf(pair).value_or(0);
+    if (change == 0)
+        return {};
+    return {change > 0 ? "▲ slower" : "▼ faster"};
+}
+
+class ScenarioTreeRows : public TableRows {
+public:
+    ScenarioTreeRows(ScenarioSetPointer set, std::uint32_t scenario)
+        : m_set(std::move(set))
+        , m_scenario(m_set->scenarios[scenario])
+        , m_nodes(m_set->nodesOf(scenario))
+    {
+    }
+
+    std::size_t size() const override { return m_nodes.size(); }
+
+    Cells cells(std::size_t row) const override
+    {
+        const Trace& trace = *m_set->trace;
+        const ScenarioNode& node = m_nodes[row];
         const CallStatistics& calls = node.statistics;
-        const Summary& spans = scenarioSet->scenarios[scenario].spans;
-        const Summary& parent = node.parent ? nodes[*node.parent].statistics.durations : spans;
-        const Trace& trace = *scenarioSet->trace;
-        // A parent that was sometimes incomplete has a total of fewer calls than its child's.
-        const std::int64_t appearances = scenarioSet->scenarios[scenario].appearances;
-        const bool hasShare =
-            trace.callTicksPerSecond && calls.durations.count >= appearances && parent.count >= appearances;
-        Cells cells{textCell(scenarioSet->nameOf(node)), integerCell(node.depth), calls.durations.count,
-                    hasShare ? percentOf(saturate(calls.durations.total), saturate(parent.total)) : Cell()};
+
+        Cells cells{textCell(m_set->nameOf(node)), integerCell(node.depth), calls.durations.count, shareOfParent(node)};
         std::ranges::copy(durationCells(trace, calls.durations), std::back_inserter(cells));
         cells.push_back(meanCell(trace, calls.selfTotal, calls.selfCount));
         cells.push_back(meanCell(trace, calls.hiddenTotal, calls.durations.count));
         if (trace.cycleClock)
             cells.push_back(calls.durations.mean());
         return cells;
-    };
-
-    table.leadingColumns = {0, 3, 4, 8, 5, 6, 7, 2};
-    if (scenarioSet->trace->cycleClock) {
-        table.leadingColumns.insert(table.leadingColumns.begin() + 3, table.columns.size());
-        table.columns.push_back({"avg_cycles", Unit::Count});
     }
-    const std::uint64_t shape = scenarioSet->scenarios[scenario].shape;
-    table.link = [shape](std::size_t row) { return Link{.position = CallPosition{shape, std::uint32_t(row)}}; };
-    table.distribution = [scenarioSet, shape](std::size_t row, const Progress& progress) {
-        return scenarioSet->durationsOf({shape, std::uint32_t(row)}, progress);
-    };
+
+    Link link(std::size_t row) const override { return {.position = positionOf(row)}; }
+    bool hasDistributions() const override { return true; }
+
+    Distribution distribution(std::size_t row, const Progress& progress) const override
+    {
+        return m_set->durationsOf(positionOf(row), progress);
+    }
+
+private:
+    CallPosition positionOf(std::size_t row) const { return {m_scenario.shape, std::uint32_t(row)}; }
+
+    Cell shareOfParent(const ScenarioNode& node) const
+    {
+        const Summary& own = node.statistics.durations;
+        const Summary& parent = node.parent ? m_nodes[*node.parent].statistics.durations : m_scenario.spans;
+        // A parent that was sometimes incomplete has a total of fewer calls than its child's.
+        const bool areAlwaysComplete = own.count >= m_scenario.appearances && parent.count >= m_scenario.appearances;
+        if (!m_set->trace->callTicksPerSecond || !areAlwaysComplete)
+            return {};
+        return percentOf(saturate(own.total), saturate(parent.total));
+    }
+
+    ScenarioSetPointer m_set;
+    const Scenario& m_scenario;
+    std::span<const ScenarioNode> m_nodes;
+};
+
+/// The first sentence of the note on an occurrence: how long it took, beside the scenario that it is compared with.
+std::string describeRun(const ScenarioSet& scenarioSet, std::size_t occurrence, const Scenario& model)
+{
+    const Trace& trace = *scenarioSet.trace;
+    if (!trace.callTicksPerSecond)
+        return "The trace has no durations, so only the shapes are known.";
+
+    const auto ticks = scenarioSet.spanOf(scenarioSet.occurrences[occurrence]);
+    if (!ticks || model.spans.count == 0)
+        return "This run, or every run to compare it with, has the counters of both cores, and so no length.";
+
+    const std::string took = formatDuration(trace.callNanos(*ticks), trace.unit);
+    if (model.spans.count == 1)
+        return fmt::format(
+            "This run took {}. No other with its root is commoner, so there is nothing to compare it with.", took);
+
+    const std::string average = formatDuration(trace.callNanos(model.spans.total, model.spans.count), trace.unit);
+    const bool isRare = scenarioSet.scenarios[scenarioSet.scenarioOf[occurrence]].isRare;
+    const std::string_view whyThatScenario = isRare ? ", the commonest with its root (its own shape is rare)" : "";
+    return fmt::format("This run took {}, against an average of {} for scenario {}{}.", took, average, model.number,
+                       whyThatScenario);
+}
+
+/// How much longer an occurrence took than the model's average. Zero if it took no longer, or either is unknown.
+Nanos excessOver(const ScenarioSet& scenarioSet, std::size_t occurrence, const Scenario& model)
+{
+    const auto ticks = scenarioSet.spanOf(scenarioSet.occurrences[occurrence]);
+    if (!ticks || model.spans.count == 0)
+        return 0;
+
+    const Nanos span = scenarioSet.trace->callNanos(*ticks);
+    const Nanos average = scenarioSet.trace->callNanos(model.spans.total, model.spans.count);
+    return span > average ? span - average : 0;
+}
+
+} // namespace
+
+Table scenarioTree(const ScenarioSetPointer& scenarioSet, std::uint32_t scenario)
+{
+    const TableColumn calls{"calls", Unit::Count};
+    const TableColumn share{"parent_pct", Unit::Percent};
+    const TableColumn average{"avg_us", Unit::Duration};
+    const TableColumn shortest{"min_us", Unit::Duration};
+    const TableColumn longest{"max_us", Unit::Duration};
+    const TableColumn spread{"spread_us", Unit::Duration};
+    const TableColumn self{"self_us", Unit::Duration};
+    const TableColumn hidden{"hidden_us", Unit::Duration};
+    const TableColumn averageCycles{"avg_cycles", Unit::Count};
+
+    const Trace& trace = *scenarioSet->trace;
+    Table table{
+        .name = "calltree",
+        .columns = {functionColumn, depthColumn, calls, share, average, shortest, longest, spread, self, hidden},
+        .rows = std::make_shared<ScenarioTreeRows>(scenarioSet, scenario),
+        .timeUnit = trace.unit,
+        .caveat = clockCaveat(trace)};
+    if (trace.cycleClock)
+        table.columns.push_back(averageCycles);
+    table.layout.tree = {table.indexOf(depthColumn), table.indexOf(functionColumn)};
+    table.leadWith({functionColumn, share, average, averageCycles, self, shortest, longest, spread, calls});
     return table;
 }
 
 Table explainOccurrence(const ScenarioSetPointer& scenarioSet, std::size_t occurrence)
 {
-    const Trace& trace = *scenarioSet->trace;
+    // A rare scenario has too few runs for its own average to mean much.
     const std::uint32_t own = scenarioSet->scenarioOf[occurrence];
-    const bool isRare = scenarioSet->scenarios[own].isRare;
-    const std::uint32_t model = isRare ? scenarioSet->scenarios[own].commonest : own;
-    const Summary& spans = scenarioSet->scenarios[model].spans;
-    const Alignment trees{averagesOf(*scenarioSet, model), timesOf(*scenarioSet, occurrence)};
-    const auto ticks = scenarioSet->spanOf(scenarioSet->occurrences[occurrence]);
-    const bool hasSpans = ticks && spans.count > 0;
-    const Nanos span = trace.callNanos(ticks.value_or(0));
-    const Nanos average = hasSpans ? trace.callNanos(spans.total, spans.count) : 0;
-    const auto culprit = hasSpans && span > average ? findCulprit(trees) : std::nullopt;
+    const Scenario& ownScenario = scenarioSet->scenarios[own];
+    const std::uint32_t model = ownScenario.isRare ? ownScenario.commonest : own;
+    const Scenario& modelScenario = scenarioSet->scenarios[model];
 
-    constexpr std::string_view culpritRemark = "largest excess";
-    Table table = tableOf(trees, scenarioSet, own, {"avg_us", "this_run_us"}, [&](std::size_t index) {
-        const Pair& pair = trees.pairs[index];
-        const std::string_view presence = !pair.before ? "only in this run" : !pair.after ? "not in this run" : "";
-        if (!culprit || culprit->first != index)
-            return std::string(presence);
-        return fmt::format("{}{}{}", culpritRemark, presence.empty() ? "" : ", ", presence);
-    });
-    table.isMarked = [=](const Cells& cells) { return std::get<std::string>(cells.back()).starts_with(culpritRemark); };
+    const Alignment trees = alignTrees(averagesOf(*scenarioSet, model), timesOf(*scenarioSet, occurrence));
+    const Nanos excess = excessOver(*scenarioSet, occurrence, modelScenario);
+    const auto culprit = excess > 0 ? findCulprit(trees) : std::nullopt;
 
-    const auto time = [&](Nanos nanos) { return formatDuration(nanos, trace.unit); };
-    if (!trace.callTicksPerSecond)
-        table.note = "The trace has no durations, so only the shapes are known.";
-    else if (!hasSpans)
-        table.note = "This run, or every run to compare it with, has the counters of both cores, and so no length.";
-    else if (spans.count == 1)
-        table.note =
-            fmt::format("This run took {}. No other with its root is commoner, so there is nothing to compare it with.",
-                        time(span));
-    else
-        table.note = fmt::format("This run took {}, against an average of {} for scenario {}{}.", time(span),
-                                 time(average), scenarioSet->scenarios[model].number,
-                                 isRare ? ", the commonest with its root (its own shape is rare)" : "");
-    if (culprit)
-        table.note += fmt::format(" Of the {} more, {} accounts for {}.", time(span - average),
-                                  trees.nameOf(trees.pairs[culprit->first]), time(culprit->second));
+    std::vector<Remark> remarks;
+    for (std::size_t index = 0; index < trees.pairs.size(); ++index) {
+        const bool isCulprit = culprit && culprit->pair == index;
+        remarks.push_back(remarkOnRun(trees.pairs[index], isCulprit));
+    }
+
+    Table table = tableOf(trees, {scenarioSet, own}, {.before = "avg_us", .after = "this_run_us"}, remarks);
+    table.note = describeRun(*scenarioSet, occurrence, modelScenario);
+    if (culprit) {
+        const TimeUnit unit = scenarioSet->trace->unit;
+        const std::string_view name = trees.nameOf(trees.pairs[culprit->pair]);
+        table.note += fmt::format(" Of the {} more, {} accounts for {}.", formatDuration(excess, unit), name,
+                                  formatDuration(culprit->excess, unit));
+    }
     return table;
 }
 
-Table compareScenarios(const ScenarioSetPointer& before, std::uint32_t first, const ScenarioSetPointer& after,
-                       std::uint32_t second, bool isOfBaseline)
+Table compareScenarios(const ScenarioReference& first, const ScenarioReference& second, bool isFirstOfBaseline)
 {
-    const bool isOneTrace = !isOfBaseline;
-    const Alignment trees{averagesOf(*before, first), averagesOf(*after, second)};
-    const std::size_t firstNumber = before->scenarios[first].number;
-    const std::size_t secondNumber = after->scenarios[second].number;
-    const auto headings =
-        isOneTrace ? std::array{fmt::format("scenario{}_us", firstNumber), fmt::format("scenario{}_us", secondNumber)}
-                   : std::array<std::string, 2>{"before_us", "after_us"};
-    Table table = tableOf(trees, after, second, headings, [&](std::size_t index) -> std::string {
-        const Pair& pair = trees.pairs[index];
-        if (!pair.before || !pair.after)
-            return isOneTrace ? fmt::format("only in {}", pair.after ? secondNumber : firstNumber)
-                 : pair.after ? "new"
-                              : "gone";
-        const Nanos change = trees.changeOf(pair).value_or(0);
-        return change > 0 ? "▲ slower" : change < 0 ? "▼ faster" : "";
-    });
-    table.isMarked = [](const Cells& cells) {
-        const auto& remark = std::get<std::string>(cells.back());
-        return remark.starts_with("only") || remark == "new" || remark == "gone";
-    };
+    const std::size_t firstNumber = first.set->scenarios[first.index].number;
+    const std::size_t secondNumber = second.set->scenarios[second.index].number;
+    SideTexts headings{"before_us", "after_us"};
+    SideTexts absences{"gone", "new"};
+    if (!isFirstOfBaseline) {
+        headings = {fmt::format("scenario{}_us", firstNumber), fmt::format("scenario{}_us", secondNumber)};
+        absences = {fmt::format("only in {}", firstNumber), fmt::format("only in {}", secondNumber)};
+    }
 
-    table.note = isOneTrace ? "Marked calls are in one of the two only."
-                            : fmt::format("Compared with the baseline's scenario {}.", firstNumber);
+    const Alignment trees = alignTrees(averagesOf(*first.set, first.index), averagesOf(*second.set, second.index));
+    std::vector<Remark> remarks;
+    for (const NodePair& pair : trees.pairs)
+        remarks.push_back(remarkOnChange(trees, pair, absences));
+
+    Table table = tableOf(trees, second, headings, remarks);
+    table.note = isFirstOfBaseline ? fmt::format("Compared with the baseline's scenario {}.", firstNumber)
+                                   : "Marked calls are in one of the two only.";
     return table;
 }
 

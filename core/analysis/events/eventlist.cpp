@@ -19,7 +19,10 @@ EventText readEvent(const Trace& trace, std::size_t index)
     const auto [time, place] = trace.events[index];
     EventText event = trace.source ? trace.source->read(place) : EventText{};
     const auto* records = trace.records<kernel::Records>();
-    if (const auto* thread = records && event.unnamedPid ? records->threadWithPid(*event.unnamedPid, time) : nullptr)
+    if (!records || !event.unnamedPid)
+        return event;
+
+    if (const auto* thread = records->threadWithPid(*event.unnamedPid, time))
         event.task = fmt::format("{}:{}", trace.names[thread->name], thread->pid);
     return event;
 }
@@ -29,8 +32,8 @@ EventList::EventList(std::vector<PlacedTrace> traces, TimeRange range)
     , m_range(range)
 {
     for (const PlacedTrace& placed : m_traces) {
-        const auto [first, last] =
-            m_indexes.emplace_back(placed.trace->events.indexesIn(range.shifted(-placed.offset)));
+        const auto [first, last] = placed.trace->events.indexesIn(range.shifted(-placed.offset));
+        m_indexes.emplace_back(first, last);
         m_size += last - first;
     }
 }
@@ -39,7 +42,23 @@ std::size_t EventList::countBefore(std::size_t trace, Nanos time) const
 {
     const auto [first, last] = m_indexes[trace];
     const Nanos own = time - m_traces[trace].offset;
-    return std::clamp(m_traces[trace].trace->events.indexesIn({own, own}).first, first, last) - first;
+    const std::size_t firstNotBefore = m_traces[trace].trace->events.indexesIn({own, own}).first;
+    return std::clamp(firstNotBefore, first, last) - first;
+}
+
+/// Bisects for the latest time before which there are no more than `position` events.
+Nanos EventList::timeAt(std::size_t position) const
+{
+    Nanos earliest = m_range.begin;
+    Nanos latest = m_range.end;
+    while (earliest < latest) {
+        const Nanos middle = latest - (latest - earliest) / 2;
+        if (positionOf({middle}) <= position)
+            earliest = middle;
+        else
+            latest = middle - 1;
+    }
+    return earliest;
 }
 
 EventReference EventList::operator[](std::size_t position) const
@@ -49,16 +68,8 @@ EventReference EventList::operator[](std::size_t position) const
         return {m_traces[0].trace->events[index].time + m_traces[0].offset, 0, std::uint32_t(index)};
     }
 
-    // The event's time is the latest before which there are no more than `position`.
-    Nanos time = m_range.begin;
-    for (Nanos latest = m_range.end; time < latest;) {
-        const Nanos middle = latest - (latest - time) / 2;
-        if (positionOf({middle}) <= position)
-            time = middle;
-        else
-            latest = middle - 1;
-    }
-
+    // Events at the same time are in the order of their traces.
+    const Nanos time = timeAt(position);
     position -= positionOf({time});
     std::uint32_t trace = 0;
     for (; trace + 1 < m_traces.size(); ++trace) {
@@ -75,12 +86,15 @@ std::size_t EventList::positionOf(const EventReference& event) const
 {
     std::size_t position = 0;
     for (std::size_t trace = 0; trace < m_traces.size(); ++trace) {
-        const std::size_t earlier = countBefore(trace, event.time + (trace < event.trace ? 1 : 0));
-        const auto [first, last] = m_indexes[trace];
-        position += trace == event.trace ? std::max(earlier, std::clamp<std::size_t>(event.index, first, last) - first)
-                                         : earlier;
+        // The events of an earlier trace come first among those at the same time.
+        const Nanos until = trace < event.trace ? event.time + 1 : event.time;
+        std::size_t earlier = countBefore(trace, until);
+        if (trace == event.trace) {
+            const auto [first, last] = m_indexes[trace];
+            earlier = std::max(earlier, std::clamp<std::size_t>(event.index, first, last) - first);
+        }
+        position += earlier;
     }
-
     return position;
 }
 
@@ -89,24 +103,40 @@ EventText EventList::textOf(const EventReference& event) const
     return readEvent(*m_traces[event.trace].trace, event.index);
 }
 
+class EventList::Rows : public TableRows {
+public:
+    explicit Rows(EventList list)
+        : m_list(std::move(list))
+    {
+    }
+
+    std::size_t size() const override { return m_list.size(); }
+
+    Cells cells(std::size_t row) const override
+    {
+        const EventReference event = m_list[row];
+        const EventText text = m_list.textOf(event);
+        const PlacedTrace& placed = m_list.m_traces[event.trace];
+        const Cell time = placed.trace->hasStamps ? Cell(event.time) : Cell();
+
+        Cells cells{time, integerCell(text.cpu), text.task, text.name, textCell(bodyOf(text))};
+        if (m_list.m_traces.size() > 1)
+            cells.emplace_back(placed.name());
+        return cells;
+    }
+
+private:
+    EventList m_list;
+};
+
 Table EventList::asTable() const
 {
     Table table{.name = "events",
                 .columns = {{"time_s", Unit::Timestamp}, {"cpu", Unit::Id}, {"task"}, {"name"}, {"text"}},
-                .rowCount = m_size,
+                .rows = std::make_shared<Rows>(*this),
                 .timeUnit = m_traces.empty() ? TimeUnit::Nanoseconds : m_traces.front().trace->unit};
     if (m_traces.size() > 1)
-        table.columns.push_back({"source"});
-    table.row = [list = *this](std::size_t position) {
-        const EventReference event = list[position];
-        const EventText text = list.textOf(event);
-        const bool hasStamp = list.m_traces[event.trace].trace->hasStamps;
-        Cells cells{hasStamp ? Cell(event.time) : Cell(), text.cpu ? integerCell(*text.cpu) : Cell(), text.task,
-                    text.name, textCell(bodyOf(text))};
-        if (list.m_traces.size() > 1)
-            cells.emplace_back(list.m_traces[event.trace].name());
-        return cells;
-    };
+        table.columns.push_back(sourceColumn);
     return table;
 }
 

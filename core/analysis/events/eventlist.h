@@ -8,10 +8,10 @@
 namespace tickscope {
 
 struct EventReference {
-    /// On the shared axis.
+    /// The time on the axis that all traces share.
     Nanos time = 0;
     std::uint32_t trace = 0;
-    /// Into the trace's events.
+    /// The index into that trace's events.
     std::uint32_t index = 0;
 
     auto operator<=>(const EventReference&) const = default;
@@ -35,14 +35,20 @@ public:
     std::size_t positionOf(const EventReference& event) const;
     /// Throws FileError if its file has changed.
     EventText textOf(const EventReference& event) const;
-    /// For export. Each row is read from the file when it is asked for.
+    /// The list as a table to export. Each row is read from the file when it is asked for.
     Table asTable() const;
 
 private:
+    class Rows;
+
+    /// How many of one trace's listed events come before a time on the shared axis.
     std::size_t countBefore(std::size_t trace, Nanos time) const;
+    Nanos timeAt(std::size_t position) const;
 
     std::vector<PlacedTrace> m_traces;
     TimeRange m_range;
+
+    /// For each trace, the indexes [first, last) of its events in the range.
     std::vector<std::pair<std::size_t, std::size_t>> m_indexes;
     std::size_t m_size = 0;
 };

@@ -4,23 +4,36 @@ namespace tickscope {
 
 namespace {
 
-const std::vector<TableColumn> columns{
+constexpr TablePanel panel{.id = "Problems", .title = "Problems"};
+
+const TableColumns columns{
     {"kind", Unit::Text, Role::Key}, {"count", Unit::Count, Role::Sum}, {"first_line", Unit::Id}, {"message"}};
+
+class ProblemRows : public ItemRows<Problem> {
+public:
+    using ItemRows::ItemRows;
+
+    Cells cells(std::size_t row) const override
+    {
+        const Problem& problem = item(row);
+        const Cell firstLine = problem.firstLine != 0 ? integerCell(problem.firstLine) : Cell();
+        return {textCell(problem.kind.name()), integerCell(problem.count), firstLine, problem.message};
+    }
+
+    Link link(std::size_t row) const override
+    {
+        const auto time = item(row).time;
+        return time ? Link{.range = TimeRange{*time, *time}} : Link{};
+    }
+};
 
 Table compute(const Query& query)
 {
-    Table table{.columns = columns};
     std::vector<Problem> problems = query.trace.problems.all();
-    std::ranges::sort(problems, {}, &Problem::kind);
-    const auto& items = table.setItems(std::move(problems), [](const Problem& problem) {
-        return Cells{problem.kind, integerCell(problem.count),
-                     problem.firstLine != 0 ? integerCell(problem.firstLine) : Cell(), problem.message};
-    });
-    table.link = [&items](std::size_t row) {
-        const auto time = items[row].time;
-        return time ? Link{.range = TimeRange{*time, *time}} : Link{};
-    };
-    if (items.empty())
+    std::ranges::sort(problems, {}, [](const Problem& problem) { return problem.kind.name(); });
+
+    Table table{.columns = columns, .rows = std::make_shared<ProblemRows>(std::move(problems))};
+    if (table.rowCount() == 0)
         table.note = "Nothing was skipped, lost or repaired.";
     return table;
 }
@@ -29,11 +42,12 @@ Table compute(const Query& query)
 
 extern const Analysis problemsAnalysis{.name = "problems",
                                        .title = "Problems",
-                                       .panel = "Problems",
+                                       .panel = &panel,
                                        .help = "everything that was skipped, lost or repaired",
                                        .appliesTo = [](const Trace&) { return true; },
                                        .compute = compute,
                                        .columns = columns,
-                                       .followsRange = false};
+                                       .followsRange = false,
+                                       .doubtedBy = std::nullopt};
 
 } // namespace tickscope

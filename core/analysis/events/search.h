@@ -9,9 +9,9 @@
 namespace tickscope {
 
 struct SearchResult {
-    /// By time.
+    /// What was found, in time order.
     std::vector<EventReference> hits;
-    /// Set, with an entry for each hit, where the hits are not events but what is on the rows with a matching name.
+    /// Where each hit is, if the hits are the spans of rows with a matching name. Empty if they are events.
     std::vector<Location> items;
     /// The hits as ticks on the shared axis.
     SpanTrack marks;

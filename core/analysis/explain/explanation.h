@@ -15,9 +15,10 @@ struct Explanation {
         Nanos time = 0;
         std::optional<Location> location;
         SpanStyle style = SpanStyle::Named;
-        /// For SpanStyle::Named.
+        /// The name whose colour the part has, if its style is SpanStyle::Named.
         std::string colourName;
-        /// For SpanStyle::Idle, as Legend::depth.
+        /// How deep the C-state is, from 0 to 1, if the style is SpanStyle::Idle. It sets the shade, as on the
+        /// timeline.
         float depth = 0.3F;
     };
 
@@ -38,11 +39,11 @@ struct Explanation {
     std::vector<Flow> arrows;
 };
 
-/// Of a wait, a run, an interrupt or a call. Empty for anything that the trace has no more to say about.
+/// Explains a wait, a run, an interrupt or a call. Empty for anything that the trace has no more to say about.
 Explanation explainItem(const Query& query, const Location& item);
 /// Where a thread's or a CPU's time went in the query's range. Empty for any other row.
 Explanation explainRow(const Query& query, RowId row);
-/// From when its timer was due, if one ended the sleep.
+/// The worst wait of a row's thread in the query's range. It begins when the timer was due, if one ended the sleep.
 std::optional<Location> findWorstWait(const Query& query, RowId row);
 bool isThreadRow(const Trace& trace, RowId row);
 

@@ -3,6 +3,7 @@
 #include "analysis/kernel/common.h"
 #include "analysis/scheduling/priorities.h"
 #include "analysis/scheduling/waits.h"
+#include "base/errors.h"
 
 #include <algorithm>
 #include <optional>
@@ -14,13 +15,13 @@ using namespace kernel;
 
 namespace {
 
-const std::vector<TableColumn> columns{{"relation", Unit::Text, Role::Key},
-                                       {"kind", Unit::Text, Role::Key},
-                                       {"comm", Unit::Text, Role::Key},
-                                       {"pid", Unit::Id},
-                                       {"time_us", Unit::Duration, Role::Sum},
-                                       {"start_s", Unit::Timestamp},
-                                       {"cpu", Unit::Id}};
+const TableColumns columns{{"relation", Unit::Text, Role::Key},
+                           {"kind", Unit::Text, Role::Key},
+                           {"comm", Unit::Text, Role::Key},
+                           pidColumn,
+                           {"time_us", Unit::Duration, Role::Sum},
+                           {"start_s", Unit::Timestamp},
+                           {"cpu", Unit::Id}};
 
 /// Calls `visit` for each matched irq and softirq that touches the range.
 template <typename Visitor>
@@ -34,81 +35,109 @@ void forEachInterrupt(const Records& records, TimeRange range, Visitor visit)
     }
 }
 
-Share findBeneath(const Trace& trace, const Span& irq)
+/// What the interrupt ran on top of: the innermost interrupt around it, or else whoever had the CPU.
+Share findBeneath(const Trace& trace, const ActivitySpan& irq)
 {
     const Records& records = kernelRecords(trace);
-    const Cpu& cpu = records.cpus.at(CpuId(irq.detail));
+    const Cpu& cpu = records.cpus.at(irq.cpu);
     const Shares shares(trace);
-    const Span* outer = nullptr;
-    forEachInterrupt(records, irq.range(), [&](const Span& span) {
-        if (span.detail == irq.detail && span.start <= irq.start && span.end >= irq.end
-            && span.duration() > irq.duration() && (!outer || span.duration() < outer->duration()))
-            outer = &span;
+    std::optional<ActivitySpan> outer;
+    forEachInterrupt(records, irq.range(), [&](const ActivitySpan& span) {
+        const bool encloses = span.start <= irq.start && span.end >= irq.end && span.duration() > irq.duration();
+        const bool isInnermost = !outer || span.duration() < outer->duration();
+        if (span.cpu == irq.cpu && encloses && isInnermost)
+            outer = span;
     });
     if (outer)
-        return shares.shareOf(records.activities[outer->value], irq.duration(), outer->range());
-    if (const Span* run = cpu.runs.at(irq.range().middle())) {
-        Share share = shares.shareOf(records.threads[run->value], irq.duration(), run->range());
-        share.priorities = Priorities::only(RunDetail::of(*run).priority);
+        return shares.shareOf(records.activities[outer->activity], irq.duration(), outer->range());
+    if (const auto run = cpu.runs.at(irq.range().middle())) {
+        Share share = shares.shareOf(records.threads[run->thread], irq.duration(), run->range());
+        share.priorities = Priorities::only(run->priority);
         return share;
     }
 
-    const std::string_view kind = cpu.unknownRuns.at(irq.range().middle()) ? "unknown" : "idle";
-    return {kind, kind, 0, std::nullopt, irq.duration(), {irq.range(), cpu.runRow}};
+    const bool isUnknown = cpu.unknownRuns.at(irq.range().middle()).has_value();
+    return anonymousShare(isUnknown ? ShareKind::Unknown : ShareKind::Idle, irq.duration(), {irq.range(), cpu.runRow});
+}
+
+std::vector<Share> findNested(const Trace& trace, const ActivitySpan& irq)
+{
+    const Records& records = kernelRecords(trace);
+    Shares within(trace);
+    within.addInterrupts(records.cpus.at(irq.cpu), irq.range());
+
+    std::vector<Share> nested = within.sorted();
+    const auto isItself = [&](const Share& share) {
+        return share.location.row == records.activities[irq.activity].row;
+    };
+    std::erase_if(nested, isItself);
+    return nested;
+}
+
+/// For how much of the interrupt the thread was queued on its CPU.
+Nanos timeBehind(const ActivitySpan& irq, const Thread& thread, const Wait& wait)
+{
+    Nanos behind = 0;
+    for (const Queueing& queue : thread.queuesOf(wait)) {
+        if (queue.cpu == irq.cpu)
+            behind += irq.range().overlap(queue.range);
+    }
+    return behind;
+}
+
+std::vector<Share> findWaiting(const Trace& trace, const ActivitySpan& irq)
+{
+    const Records& records = kernelRecords(trace);
+    Shares waiting(trace);
+    for (const Thread& thread : records.threads) {
+        for (const Wait& wait : thread.waits.touching(irq.range())) {
+            Share share = waiting.shareOf(thread, timeBehind(irq, thread, wait), wait.range());
+            if (const auto priority = priorityDuring(records, thread, wait))
+                share.priorities = Priorities::only(*priority);
+            waiting.add(share);
+        }
+    }
+    return waiting.sorted();
 }
 
 Table compute(const Query& query)
 {
     const Records& records = kernelRecords(query.trace);
     const auto time = chosenTime(query);
-    const Span* chosen = nullptr;
-    const auto rank = [&](const Span& span) {
-        return std::pair(records.activities[span.value].kind == Kind::Irq, span.duration());
+    std::optional<ActivitySpan> chosen;
+    // An irq comes before a softirq, however long that is.
+    const auto rank = [&](const ActivitySpan& span) {
+        return std::pair(records.activities[span.activity].kind == Kind::Irq, span.duration());
     };
-    forEachInterrupt(records, time ? TimeRange{*time, *time} : query.range, [&](const Span& span) {
+    const TimeRange range = time ? TimeRange{*time, *time} : query.range;
+    forEachInterrupt(records, range, [&](const ActivitySpan& span) {
         if (!chosen || rank(span) > rank(*chosen))
-            chosen = &span;
+            chosen = span;
     });
+    if (!chosen && time)
+        throw UsageError("no interrupt is running at that time; without --at, the longest is taken");
     if (!chosen)
-        throw UsageError(time ? "no interrupt is running at that time; without --at, the longest is taken"
-                              : "the range has no interrupt");
+        throw UsageError("the range has no interrupt");
     return tableOfEffects(query.trace, *chosen, effectsOf(query.trace, *chosen));
 }
 
 } // namespace
 
-IrqEffects effectsOf(const Trace& trace, const Span& irq)
+IrqEffects effectsOf(const Trace& trace, const ActivitySpan& irq)
 {
-    const Records& records = kernelRecords(trace);
-    Shares within(trace);
-    within.addInterrupts(records.cpus.at(CpuId(irq.detail)), irq.range());
-    std::vector<Share> nested = within.sorted();
-    std::erase_if(nested, [&](const Share& share) { return share.location.row == records.activities[irq.value].row; });
-
-    Shares waiting(trace);
-    for (const Thread& thread : records.threads) {
-        for (const Span& wait : thread.waits.touching(irq.range())) {
-            Nanos behind = 0;
-            for (const Queueing& queue : thread.queuesOf(wait))
-                behind += queue.cpu == irq.detail ? irq.range().overlap(queue.range) : 0;
-            Share share = waiting.shareOf(thread, behind, wait.range());
-            if (const auto priority = priorityDuring(records, thread, wait))
-                share.priorities = Priorities::only(*priority);
-            waiting.add(share);
-        }
-    }
-    return {{findBeneath(trace, irq)}, std::move(nested), waiting.sorted()};
+    return {
+        .interrupted = {findBeneath(trace, irq)}, .nested = findNested(trace, irq), .waiting = findWaiting(trace, irq)};
 }
 
-Table tableOfEffects(const Trace& trace, const Span& irq, const IrqEffects& effects)
+Table tableOfEffects(const Trace& trace, const ActivitySpan& irq, const IrqEffects& effects)
 {
-    const Activity& activity = kernelRecords(trace).activities[irq.value];
+    const Activity& activity = kernelRecords(trace).activities[irq.activity];
     Table table{.name = "explain-irq", .columns = columns, .timeUnit = trace.unit, .range = irq.range()};
     std::vector<Cells> rows;
     const auto add = [&](const char* relation, const std::vector<Share>& shares) {
         for (const Share& share : shares)
-            rows.push_back({relation, textCell(share.kind), textCell(share.name), integerCell(share.pid), share.time,
-                            share.location.range.begin, integerCell(irq.detail)});
+            rows.push_back({relation, textCell(kindName(share.kind)), textCell(share.name), integerCell(share.pid),
+                            share.time, share.location.range.begin, integerCell(irq.cpu)});
     };
 
     add("itself", {Shares(trace).shareOf(activity, irq.duration(), irq.range())});

@@ -16,7 +16,7 @@ struct IrqEffects {
 };
 
 /// `irq` is a span of an interrupt's lane.
-IrqEffects effectsOf(const Trace& trace, const Span& irq);
-Table tableOfEffects(const Trace& trace, const Span& irq, const IrqEffects& effects);
+IrqEffects effectsOf(const Trace& trace, const kernel::ActivitySpan& irq);
+Table tableOfEffects(const Trace& trace, const kernel::ActivitySpan& irq, const IrqEffects& effects);
 
 } // namespace tickscope

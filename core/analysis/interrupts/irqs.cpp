@@ -7,19 +7,28 @@ using namespace kernel;
 
 namespace {
 
-const std::vector<TableColumn> latencyColumns{{"time_s", Unit::Timestamp},
-                                              {"name", Unit::Text, Role::Key},
-                                              {"cpu", Unit::Id, Role::Key},
-                                              {"duration_us", Unit::Duration, Role::Greatest}};
+constexpr TablePanel panel{.id = "Interrupts", .title = "Interrupts"};
 
-const std::vector<TableColumn> irqColumns{{"name", Unit::Text, Role::Key},
-                                          {"count", Unit::Count, Role::Sum},
-                                          {"total_us", Unit::Duration, Role::Sum},
-                                          {"min_us", Unit::Duration, Role::Least},
-                                          {"mean_us", Unit::Duration, Role::Mean},
-                                          {"p99_us", Unit::Duration, Role::Unmergeable},
-                                          {"max_us", Unit::Duration, Role::Greatest},
-                                          {"over_threshold", Unit::Count, Role::Sum}};
+const TableColumn longestColumn{"max_us", Unit::Duration, Role::Greatest};
+const TableColumn overThresholdColumn{
+    .name = "over_threshold",
+    .unit = Unit::Count,
+    .role = Role::Sum,
+    .whyEmpty = "they have no threshold (give --softirq-threshold, or leave them out with where)"};
+
+const TableColumns latencyColumns{{"time_s", Unit::Timestamp},
+                                  {"name", Unit::Text, Role::Key},
+                                  {"cpu", Unit::Id, Role::Key},
+                                  {"duration_us", Unit::Duration, Role::Greatest}};
+
+const TableColumns irqColumns{{"name", Unit::Text, Role::Key},
+                              {.name = "count", .unit = Unit::Count, .role = Role::Sum, .weighsMeans = true},
+                              {"total_us", Unit::Duration, Role::Sum},
+                              {"min_us", Unit::Duration, Role::Least},
+                              {"mean_us", Unit::Duration, Role::Mean},
+                              {"p99_us", Unit::Duration, Role::Unmergeable},
+                              longestColumn,
+                              overThresholdColumn};
 
 constexpr std::string_view hint = "Record irq:irq_handler_entry and _exit, irq:softirq_entry and _exit, and "
                                   "irq_vectors (x86) or ipi (ARM) to fill this table.";
@@ -45,12 +54,49 @@ IrqStatistics statisticsOf(const Activity& activity, const Query& query)
         durations.push_back(interrupt.duration);
     });
 
-    if (const auto threshold = thresholdFor(activity, query))
-        statistics.overThreshold =
-            integerCell(std::ranges::count_if(durations, [&](Nanos duration) { return duration > *threshold; }));
+    if (const auto threshold = thresholdFor(activity, query)) {
+        const auto isOver = [&](Nanos duration) { return duration > *threshold; };
+        statistics.overThreshold = integerCell(std::ranges::count_if(durations, isOver));
+    }
     statistics.p99 = percentile99(durations);
     return statistics;
 }
+
+class IrqRows : public ItemRows<IrqStatistics> {
+public:
+    IrqRows(std::vector<IrqStatistics> items, TimeRange range, TimeUnit unit)
+        : ItemRows(std::move(items))
+        , m_range(range)
+        , m_unit(unit)
+    {
+    }
+
+    Cells cells(std::size_t row) const override
+    {
+        const IrqStatistics& irq = item(row);
+        const Summary& durations = irq.durations;
+        return {textCell(irq.name), durations.count, saturate(durations.total), durations.minimum(),
+                durations.mean(),   irq.p99,         durations.maximum(),       irq.overThreshold};
+    }
+
+    Link link(std::size_t row) const override { return {item(row).activity->row, item(row).longest}; }
+    bool hasDistributions() const override { return true; }
+
+    Distribution distribution(std::size_t row, const Progress&) const override
+    {
+        const Activity& activity = *item(row).activity;
+        Distribution durations{"Durations of " + std::string(item(row).name), m_unit};
+        activity.forEachInterrupt(m_range, [&](const Interrupt& interrupt) {
+            durations.samples.push_back({interrupt.duration, {interrupt.span.range(), activity.row}});
+        });
+        sortByTime(durations);
+        return durations;
+    }
+
+private:
+    TimeRange m_range;
+    TimeUnit m_unit;
+};
 
 Table computeIrqs(const Query& query)
 {
@@ -62,38 +108,42 @@ Table computeIrqs(const Query& query)
     std::erase_if(all, [](const IrqStatistics& irq) { return irq.durations.count == 0; });
     std::ranges::sort(all, {}, [](const IrqStatistics& irq) { return std::pair(-irq.durations.total, irq.name); });
 
-    Table table{.columns = irqColumns, .weight = 1};
-    const auto& items = table.setItems(std::move(all), [](const IrqStatistics& irq) {
-        const Summary& durations = irq.durations;
-        return Cells{textCell(irq.name), durations.count, saturate(durations.total), durations.minimum(),
-                     durations.mean(),   irq.p99,         durations.maximum(),       irq.overThreshold};
-    });
-    table.link = [&items](std::size_t row) { return Link{items[row].activity->row, items[row].longest}; };
-    table.distribution = [&items, range = query.range, unit = query.trace.unit](std::size_t row, const Progress&) {
-        Distribution durations{"Durations of " + std::string(items[row].name), unit};
-        const Activity& activity = *items[row].activity;
-        activity.forEachInterrupt(range, [&](const Interrupt& interrupt) {
-            durations.samples.push_back({interrupt.duration, {interrupt.span.range(), activity.row}});
-        });
-        sortByTime(durations);
-        return durations;
-    };
+    Table table{.columns = irqColumns,
+                .rows = std::make_shared<IrqRows>(std::move(all), query.range, query.trace.unit)};
+    table.layout.worstCase = table.indexOf(longestColumn);
     return table;
 }
+
+class SlowInterruptRows : public ItemRows<Interrupt> {
+public:
+    SlowInterruptRows(std::vector<Interrupt> items, const Trace& trace)
+        : ItemRows(std::move(items))
+        , m_trace(trace)
+    {
+    }
+
+    Cells cells(std::size_t row) const override
+    {
+        const auto& [span, duration] = item(row);
+        const Activity& activity = kernelRecords(m_trace).activities[span.activity];
+        return {span.start, textCell(m_trace.names[activity.name]), integerCell(span.cpu), duration};
+    }
+
+    Link link(std::size_t row) const override
+    {
+        const ActivitySpan& span = item(row).span;
+        return {kernelRecords(m_trace).activities[span.activity].row, span.range()};
+    }
+
+private:
+    const Trace& m_trace;
+};
 
 Table computeLatencies(const Query& query)
 {
     const Trace& trace = query.trace;
-    const Records& records = kernelRecords(trace);
-    Table table{.columns = latencyColumns};
-    const auto& items = table.setItems(findSlowInterrupts(query), [&](const Interrupt& interrupt) {
-        const Span& span = interrupt.span;
-        return Cells{span.start, textCell(trace.names[records.activities[span.value].name]), integerCell(span.detail),
-                     interrupt.duration};
-    });
-    table.link = [&](std::size_t row) {
-        return Link{records.activities[items[row].span.value].row, items[row].span.range()};
-    };
+    Table table{.columns = latencyColumns,
+                .rows = std::make_shared<SlowInterruptRows>(findSlowInterrupts(query), trace)};
     if (trace.unit == TimeUnit::Ticks)
         table.note = "The clock has no unit, so nothing can be held against the threshold: set its rate (--clock-hz).";
     return table;
@@ -103,18 +153,19 @@ Table computeLatencies(const Query& query)
 
 extern const Analysis irqsAnalysis{.name = "irqs",
                                    .title = "Interrupts",
-                                   .panel = "Interrupts",
+                                   .panel = &panel,
                                    .help = "count and durations of each irq and softirq",
                                    .appliesTo = isKernelTrace,
                                    .hasData = hasInterrupts,
                                    .compute = computeIrqs,
                                    .columns = irqColumns,
                                    .options = {&irqThresholdOption, &softirqThresholdOption},
-                                   .hint = hint};
+                                   .hint = hint,
+                                   .doubtedBy = Loss::Of::Interrupts};
 
 extern const Analysis irqLatencyAnalysis{.name = "irq-latency",
                                          .title = "Latency highlights",
-                                         .panel = "Interrupts",
+                                         .panel = &panel,
                                          .help = "each interrupt over the threshold",
                                          .appliesTo = isKernelTrace,
                                          .hasData = hasInterrupts,
@@ -122,6 +173,7 @@ extern const Analysis irqLatencyAnalysis{.name = "irq-latency",
                                          .columns = latencyColumns,
                                          .options = {&irqThresholdOption, &softirqThresholdOption},
                                          .hint = hint,
-                                         .isList = true};
+                                         .isList = true,
+                                         .doubtedBy = Loss::Of::Interrupts};
 
 } // namespace tickscope

@@ -10,7 +10,7 @@ inline bool isKernelTrace(const Trace& trace)
     return trace.records<kernel::Records>() != nullptr;
 }
 
-/// For a trace that isKernelTrace().
+/// The trace must be a kernel trace, here and in the tests of its events below.
 inline const kernel::Records& kernelRecords(const Trace& trace)
 {
     return *trace.records<kernel::Records>();
@@ -37,10 +37,18 @@ inline bool hasIdleEvents(const Trace& trace)
                                [](const auto& cpu) { return !cpu.second.power.states.empty(); });
 }
 
+inline bool hasSwitches(const Trace& trace)
+{
+    return kernelRecords(trace).hasSwitches;
+}
+
 inline bool hasWakeups(const Trace& trace)
 {
     return !kernelRecords(trace).wakeups.empty();
 }
+
+inline constexpr TablePanel powerPanel{.id = "CPU power", .title = "CPU power"};
+inline constexpr TablePanel wakeupsPanel{.id = "Wakeups", .title = "Wakeups"};
 
 constexpr std::string_view idleHint = "Record the event power:cpu_idle to fill this table.";
 constexpr std::string_view wakeupHint =

@@ -1,5 +1,6 @@
 #include "analysis/kernel/thresholds.h"
 
+#include "analysis/overlays/highlights.h"
 #include "base/limits.h"
 
 #include <optional>
@@ -48,7 +49,7 @@ std::vector<Interrupt> findSlowInterrupts(const Query& query)
     }
 
     std::ranges::stable_sort(slow, {}, [](const Interrupt& interrupt) {
-        return std::tuple(interrupt.span.start, interrupt.span.detail, -interrupt.span.end);
+        return std::tuple(interrupt.span.start, interrupt.span.cpu, -interrupt.span.end);
     });
     return slow;
 }
@@ -57,7 +58,47 @@ std::optional<TimeRange> sufferedDelay(const Wakeup& wakeup)
 {
     if (wakeup.outcome != Wakeup::Outcome::Ran || wakeup.kind == WakeKind::WakeupNew)
         return std::nullopt;
-    return TimeRange{wakeup.time - std::clamp<Nanos>(wakeup.timerLateness, 0, limits::nanos), wakeup.end};
+
+    // The lateness is negative where no timer is known.
+    const Nanos lateness = std::clamp<Nanos>(wakeup.timerLateness, 0, limits::nanos);
+    return TimeRange{wakeup.time - lateness, wakeup.end};
 }
+
+namespace {
+
+std::vector<const OptionSpec*> thresholdOptions(const Trace& trace)
+{
+    if (!isKernelTrace(trace) || trace.unit == TimeUnit::Ticks || !hasInterrupts(trace))
+        return {};
+    return {&irqThresholdOption, &softirqThresholdOption, &wakeupThresholdOption};
+}
+
+std::vector<SlowItem> findSlowItems(const Query& query)
+{
+    if (!isKernelTrace(query.trace) || query.trace.unit == TimeUnit::Ticks)
+        return {};
+
+    const Records& records = kernelRecords(query.trace);
+    std::vector<SlowItem> items;
+    for (const Interrupt& interrupt : findSlowInterrupts(query)) {
+        const ActivitySpan& span = interrupt.span;
+        const Location location{span.range(), records.activities[span.activity].row};
+        items.push_back({location, records.cpus.at(span.cpu).interruptRow});
+    }
+
+    const auto threshold = query.options.duration(wakeupThresholdOption);
+    if (!threshold)
+        return items;
+    for (const Wakeup& wakeup : records.wakeupsIn(query.range)) {
+        const auto delay = sufferedDelay(wakeup);
+        if (delay && delay->length() > *threshold)
+            items.push_back({{*delay, records.threads[wakeup.thread].row}});
+    }
+    return items;
+}
+
+} // namespace
+
+extern const HighlightRule kernelLatencyRule{thresholdOptions, findSlowItems};
 
 } // namespace tickscope

@@ -16,9 +16,18 @@ namespace tickscope {
 
 namespace {
 
+/// An occurrence on a strip. Both numbers are indexes into the ScenarioSet.
+struct OccurrenceSpan : Interval {
+    std::uint32_t scenario = 0;
+    std::uint32_t occurrence = 0;
+
+    static OccurrenceSpan from(const Span& span) { return {{span.start, span.end}, span.value, span.detail}; }
+    Span toSpan() const { return {start, end, scenario, occurrence}; }
+};
+
 struct Strips {
     ScenarioSetPointer scenarioSet;
-    /// Value: the scenario. Detail: the occurrence.
+    /// The OccurrenceSpans of each row of calls.
     std::map<RowId, SpanTrack> byRow;
 };
 
@@ -30,8 +39,8 @@ std::shared_ptr<const Strips> stripsOf(const ScenarioSetPointer& scenarioSet)
         for (std::size_t index = 0; index < scenarioSet->occurrences.size(); ++index) {
             const Forest& forest = scenarioSet->occurrences[index];
             const TimeRange range = scenarioSet->locationOf(forest).range;
-            strips->byRow[forest.row].append(
-                {range.begin, range.end, scenarioSet->scenarioOf[index], std::uint32_t(index)});
+            const OccurrenceSpan span{{range.begin, range.end}, scenarioSet->scenarioOf[index], std::uint32_t(index)};
+            strips->byRow[forest.row].append(span.toSpan());
         }
 
         for (auto& [row, track] : strips->byRow)
@@ -40,27 +49,32 @@ std::shared_ptr<const Strips> stripsOf(const ScenarioSetPointer& scenarioSet)
     });
 }
 
+std::string titleOf(const Scenario& scenario)
+{
+    return fmt::format("Scenario {}", scenario.number);
+}
+
+Description describeOccurrence(const ScenarioSet& all, const OccurrenceSpan& span)
+{
+    const Trace& trace = *all.trace;
+    const Scenario& scenario = all.scenarios[span.scenario];
+    const auto ticks = trace.callTicksPerSecond ? all.spanOf(all.occurrences[span.occurrence]) : std::nullopt;
+    const std::string share = fmt::format("{} of {} occurrences", scenario.appearances, all.occurrences.size());
+    return {.title = titleOf(scenario),
+            .facts = {{"Duration", ticks ? trace.describeCallTime(*ticks) : "not known"},
+                      {"Shape", all.shapeText(span.scenario)},
+                      {"In the whole trace", share}},
+            .eventHint = std::string(all.nameOf(all.nodesOf(span.scenario).front())),
+            .statesDuration = true};
+}
+
 void addStrips(const Query& query, DerivedRows& derived)
 {
     const auto strips = stripsOf(findScenarios({query.trace, query.trace.range, query.options, query.progress}));
     derived.owners.push_back(strips);
     const ScenarioSet& all = *strips->scenarioSet;
-    const auto label = [&all](const Span& span) {
-        return fmt::format("Scenario {}", all.scenarios[span.value].number);
-    };
-    const auto describe = [&all, label](const Span& span) {
-        const Trace& trace = *all.trace;
-        const auto ticks = trace.callTicksPerSecond ? all.spanOf(all.occurrences[span.detail]) : std::nullopt;
-        return Description{
-            label(span),
-            {{"Duration", ticks ? trace.describeCallTime(*ticks) : "not known"},
-             {"Shape", all.shapeText(span.value)},
-             {"In the whole trace",
-              fmt::format("{} of {} occurrences", all.scenarios[span.value].appearances, all.occurrences.size())}},
-            std::nullopt,
-            std::string(all.nameOf(all.nodesOf(span.value).front()))};
-    };
-
+    const auto label = [&all](const Span& span) { return titleOf(all.scenarios[OccurrenceSpan::from(span).scenario]); };
+    const auto describe = [&all](const Span& span) { return describeOccurrence(all, OccurrenceSpan::from(span)); };
     const Legend& legend = derived.legends.emplace_back(Legend{
         .colourName = [&all](std::uint32_t scenario) { return scenarioColourName(all.scenarios[scenario].shape); },
         .label = label,
@@ -73,11 +87,18 @@ void addStrips(const Query& query, DerivedRows& derived)
     }
 }
 
+bool canHaveClusters(const Trace& trace)
+{
+    return isKernelTrace(trace) && hasIdleEvents(trace) && kernelRecords(trace).cpus.size() > 1;
+}
+
 void addClusters(const Query& query, DerivedRows& derived)
 {
     const auto clusters = findClusters(query);
     derived.owners.push_back(clusters);
-    const RowId firstCpuRow = RowId(std::ranges::find(query.trace.rows, "cpu", &Row::kind) - query.trace.rows.begin());
+    const auto firstCpu = std::ranges::find(query.trace.rows, rowkind::cpu, &Row::kind);
+    const auto firstCpuRow = RowId(firstCpu - query.trace.rows.begin());
+
     const auto addLayer = [&](Row& row, const SpanTrack& track, Legend legend, const std::string& title) {
         legend.describe = [title](const Span&) { return Description{title}; };
         row.layers.push_back({&track, &derived.legends.emplace_back(std::move(legend))});
@@ -89,15 +110,16 @@ void addClusters(const Query& query, DerivedRows& derived)
                 .parent = query.trace.rows[firstCpuRow].parent};
         for (const auto& [state, track] : cluster.atLeast) {
             const std::int32_t deepest = cluster.atLeast.rbegin()->first;
-            addLayer(row, track, {SpanStyle::Idle, deepest > 0 ? float(state) / float(deepest) : 1.0F},
-                     fmt::format("All its CPUs in {} or deeper", stateTitle(query.options, state)));
+            const float depth = deepest > 0 ? float(state) / float(deepest) : 1.0F;
+            const std::string title = fmt::format("All its CPUs in {} or deeper", stateTitle(query.options, state));
+            addLayer(row, track, {SpanStyle::Idle, depth}, title);
         }
-
         addLayer(row, cluster.unknown, {SpanStyle::Unknown}, "The state of one of its CPUs is unknown");
         derived.entries.push_back({std::move(row), firstCpuRow});
     }
 }
 
+/// A C-state's legend, with the name that the user gave the state.
 Legend namedLegend(Legend legend, const std::string& name, const std::string& title)
 {
     legend.label = [name](const Span&) -> const std::string& { return name; };
@@ -118,9 +140,12 @@ void nameIdleStates(const Query& query, DerivedRows& derived)
             if (name.empty() || !cpu.idleRow)
                 continue;
             Row& row = derived.relabelled.try_emplace(*cpu.idleRow, query.trace.rows[*cpu.idleRow]).first->second;
-            if (const auto layer = std::ranges::find(row.layers, track, &Layer::track); layer != row.layers.end())
-                layer->legend =
-                    &derived.legends.emplace_back(namedLegend(*layer->legend, name, stateTitle(query.options, state)));
+            const auto layer = std::ranges::find(row.layers, &track.untyped(), &Layer::track);
+            if (layer == row.layers.end())
+                continue;
+
+            derived.legends.push_back(namedLegend(*layer->legend, name, stateTitle(query.options, state)));
+            layer->legend = &derived.legends.back();
         }
     }
 }
@@ -132,7 +157,7 @@ std::shared_ptr<const DerivedRows> deriveRows(const Query& query)
     auto derived = std::make_shared<DerivedRows>();
     if (isKernelTrace(query.trace))
         nameIdleStates(query, *derived);
-    if (isKernelTrace(query.trace) && hasIdleEvents(query.trace) && kernelRecords(query.trace).cpus.size() > 1) {
+    if (canHaveClusters(query.trace)) {
         try {
             addClusters(query, *derived);
         } catch (const UsageError& error) {

@@ -23,6 +23,7 @@ struct DerivedRows {
     std::vector<Entry> entries;
     /// Shown instead of the trace's own rows, from which they differ only in their words.
     std::map<RowId, Row> relabelled;
+    /// The rows point to these legends, and to tracks that the owners keep alive.
     std::deque<Legend> legends;
     std::vector<std::shared_ptr<const void>> owners;
     /// Why a row that there should be is missing.

@@ -18,31 +18,37 @@ using namespace kernel;
 
 namespace {
 
-const std::vector<TableColumn> columns{{"cluster", Unit::Text, Role::Key},
-                                       {"state", Unit::Id, Role::Key},
-                                       {"time_us", Unit::Duration, Role::Sum},
-                                       {"pct", Unit::Percent, Role::Sum},
-                                       {"entries", Unit::Count, Role::Sum}};
+const TableColumns columns{{"cluster", Unit::Text, Role::Key},
+                           {"state", Unit::Id, Role::Key},
+                           {"time_us", Unit::Duration, Role::Sum},
+                           {"pct", Unit::Percent, Role::Sum},
+                           {"entries", Unit::Count, Role::Sum}};
 
-/// "0-3 4,6".
+/// Reads "0-3,6" into a sorted list without repeats.
+std::vector<CpuId> parseGroup(std::string_view group)
+{
+    std::set<CpuId> cpus;
+    for (const std::string_view item : split(group, ',')) {
+        const auto first = parseInteger<CpuId>(before(item, "-"));
+        const auto last = parseInteger<CpuId>(after(item, "-").value_or(item));
+        const bool isValid = first && last && *first <= *last && *last < limits::cpus;
+        if (!isValid)
+            throw UsageError(fmt::format("--cluster takes CPUs like 0-3 or 0,2, not '{}'", excerpt(group)));
+
+        for (CpuId cpu = *first; cpu <= *last; ++cpu)
+            cpus.insert(cpu);
+    }
+    return {cpus.begin(), cpus.end()};
+}
+
+/// Reads groups of CPUs with spaces between them, like "0-3 4,6".
 std::vector<std::vector<CpuId>> parseGroups(std::string_view text)
 {
     std::vector<std::vector<CpuId>> groups;
     for (const std::string_view group : split(text, ' ')) {
-        std::set<CpuId> cpus;
-        for (const std::string_view item : group.empty() ? std::vector<std::string_view>() : split(group, ',')) {
-            const auto first = parseInteger<CpuId>(before(item, "-"));
-            const auto last = parseInteger<CpuId>(after(item, "-").value_or(item));
-            if (!first || !last || *first > *last || *last >= limits::cpus)
-                throw UsageError(fmt::format("--cluster takes CPUs like 0-3 or 0,2, not '{}'", excerpt(group)));
-            for (CpuId cpu = *first; cpu <= *last; ++cpu)
-                cpus.insert(cpu);
-        }
-
-        if (!cpus.empty())
-            groups.emplace_back(cpus.begin(), cpus.end());
+        if (!group.empty())
+            groups.push_back(parseGroup(group));
     }
-
     return groups;
 }
 
@@ -54,17 +60,32 @@ const OptionSpec clusterOption{.name = "cluster",
                                .check = [](std::string_view text) { parseGroups(text); },
                                .example = "0-3 4-7"};
 
+/// Writes a sorted list of CPUs like "0-3,6".
 std::string nameOf(const std::vector<CpuId>& cpus)
 {
     std::string name;
-    for (std::size_t first = 0, last = 0; first < cpus.size(); first = ++last) {
+    std::size_t first = 0;
+    while (first < cpus.size()) {
+        std::size_t last = first;
         while (last + 1 < cpus.size() && cpus[last + 1] == cpus[last] + 1)
             ++last;
-        name += fmt::format("{}{}{}", first == 0 ? "" : ",", cpus[first],
-                            last > first ? fmt::format("-{}", cpus[last]) : "");
-    }
 
+        if (first > 0)
+            name += ',';
+        name += std::to_string(cpus[first]);
+        if (last > first)
+            name += fmt::format("-{}", cpus[last]);
+        first = last + 1;
+    }
     return name;
+}
+
+/// A CPU of which the trace has no event has no states.
+const CpuPower& powerOf(const Records& records, CpuId id)
+{
+    static const CpuPower unobserved;
+    const auto cpu = records.cpus.find(id);
+    return cpu == records.cpus.end() ? unobserved : cpu->second.power;
 }
 
 /// The parts of `common` in which the CPU was at least that deep.
@@ -73,13 +94,13 @@ SpanTrack narrow(const SpanTrack& common, const CpuPower& power, std::int32_t st
     // A CPU that is offline or suspended keeps its cluster from no state.
     std::vector<const SpanTrack*> deepEnough;
     for (auto deep = power.states.lower_bound(state); deep != power.states.end(); ++deep)
-        deepEnough.push_back(deep->second);
-    for (const auto& [name, track] : power.downtimes())
-        deepEnough.push_back(track);
+        deepEnough.push_back(&deep->second.untyped());
+    for (const Downtime& downtime : power.downtimes())
+        deepEnough.push_back(&downtime.stays.untyped());
 
     Column<Span> parts;
     for (const SpanTrack* track : deepEnough) {
-        for (const Span& span : common.spans()) {
+        for (const Span& span : common.all()) {
             for (const Span& stay : track->touching(span.range())) {
                 if (span.range().overlap(stay.range()) > 0)
                     parts.append({std::max(span.start, stay.start), std::min(span.end, stay.end)});
@@ -91,24 +112,26 @@ SpanTrack narrow(const SpanTrack& common, const CpuPower& power, std::int32_t st
 
 Cluster clusterOf(const Query& query, const std::vector<CpuId>& ids)
 {
-    static const CpuPower unobserved;
     const Span all{query.trace.range.begin, query.trace.range.end};
     std::vector<const CpuPower*> cpus;
     std::set<std::int32_t> states;
     Column<Span> unknown;
     for (const CpuId id : ids) {
-        const auto cpu = kernelRecords(query.trace).cpus.find(id);
-        const CpuPower& power =
-            *cpus.emplace_back(cpu == kernelRecords(query.trace).cpus.end() ? &unobserved : &cpu->second.power);
+        const CpuPower& power = powerOf(kernelRecords(query.trace), id);
+        cpus.push_back(&power);
         for (const auto& [state, track] : power.states)
             states.insert(state);
-        for (const Span& span : power.unknownState ? power.unknownState.touching(all.range()) : std::span(&all, 1))
-            unknown.append(span);
+        if (!power.unknownState.exists())
+            unknown.append(all);
+        for (const Stay& stay : power.unknownState.touching(all.range()))
+            unknown.append({stay.start, stay.end});
     }
 
     states.erase(activeState);
 
     Cluster cluster{.name = nameOf(ids), .unknown = unite(std::move(unknown))};
+
+    // A state can only lie within the time of the shallower one, so each CPU and each state narrows the last result.
     SpanTrack everything;
     everything.append(all);
     const SpanTrack* shallower = &everything;
@@ -123,38 +146,16 @@ Cluster clusterOf(const Query& query, const std::vector<CpuId>& ids)
     return cluster;
 }
 
-Table compute(const Query& query)
-{
-    const auto clusters = findClusters(query);
-    const TimeRange range = query.range;
-    Table table{.columns = columns,
-                .note = "The time for which all the cluster's CPUs were at least that deep.",
-                .owners = {clusters}};
-    std::vector<Cells> rows;
-    for (const Cluster& cluster : clusters->all) {
-        for (const auto& [state, track] : cluster.atLeast)
-            rows.push_back({cluster.name, integerCell(state), track.timeIn(range),
-                            percentOf(track.timeIn(range), range.length()),
-                            integerCell(track.beginningIn(range).size())});
-        if (const Nanos unknown = cluster.unknown.timeIn(range); unknown > 0)
-            rows.push_back({cluster.name, "unknown", unknown, percentOf(unknown, range.length()), integerCell(0)});
-    }
-
-    std::erase_if(rows, [](const Cells& cells) { return cells[2] == integerCell(0) && cells[4] == integerCell(0); });
-    table.setRows(std::move(rows));
-    return table;
-}
-
-} // namespace
-
-std::shared_ptr<const Clusters> findClusters(const Query& query)
+/// The groups that the user gave, or else the trace's own, or else one of all its CPUs.
+std::vector<std::vector<CpuId>> chooseGroups(const Query& query)
 {
     const Records& records = kernelRecords(query.trace);
     auto groups = parseGroups(query.options.text(clusterOption));
     for (const auto& group : groups) {
-        if (const auto missing = std::ranges::find_if(group, [&](CpuId cpu) { return !records.cpus.contains(cpu); });
-            missing != group.end())
-            throw UsageError(fmt::format("--cluster names cpu{}, of which the trace has no event", *missing));
+        for (const CpuId cpu : group) {
+            if (!records.cpus.contains(cpu))
+                throw UsageError(fmt::format("--cluster names cpu{}, of which the trace has no event", cpu));
+        }
     }
 
     if (groups.empty())
@@ -164,8 +165,38 @@ std::shared_ptr<const Clusters> findClusters(const Query& query)
         for (const auto& [id, cpu] : records.cpus)
             groups.back().push_back(id);
     }
+    return groups;
+}
 
-    static SharedResults<std::pair<const Trace*, decltype(groups)>, Clusters> results;
+Table compute(const Query& query)
+{
+    const auto clusters = findClusters(query);
+    const TimeRange range = query.range;
+    Table table{.columns = columns, .note = "The time for which all the cluster's CPUs were at least that deep."};
+    std::vector<Cells> rows;
+    for (const Cluster& cluster : clusters->all) {
+        for (const auto& [state, track] : cluster.atLeast) {
+            const Nanos time = track.timeIn(range);
+            const std::size_t entries = track.beginningIn(range).size();
+            if (time != 0 || entries != 0)
+                rows.push_back(
+                    {cluster.name, integerCell(state), time, percentOf(time, range.length()), integerCell(entries)});
+        }
+        if (const Nanos unknown = cluster.unknown.timeIn(range); unknown > 0)
+            rows.push_back({cluster.name, "unknown", unknown, percentOf(unknown, range.length()), integerCell(0)});
+    }
+
+    table.setRows(std::move(rows));
+    return table;
+}
+
+} // namespace
+
+std::shared_ptr<const Clusters> findClusters(const Query& query)
+{
+    const std::vector<std::vector<CpuId>> groups = chooseGroups(query);
+
+    static SharedResults<std::pair<const Trace*, std::vector<std::vector<CpuId>>>, Clusters> results;
     return results.get({&query.trace, groups}, [&] {
         auto clusters = std::make_shared<Clusters>(Clusters{query.trace.shared_from_this()});
         for (const auto& group : groups)
@@ -176,7 +207,7 @@ std::shared_ptr<const Clusters> findClusters(const Query& query)
 
 extern const Analysis clustersAnalysis{.name = "clusters",
                                        .title = "Clusters",
-                                       .panel = "CPU power",
+                                       .panel = &powerPanel,
                                        .help = "the time that all CPUs of a group were at least that deep",
                                        .appliesTo = isKernelTrace,
                                        .hasData = hasIdleEvents,

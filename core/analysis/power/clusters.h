@@ -12,9 +12,9 @@
 namespace tickscope {
 
 struct Cluster {
-    /// "0-3".
+    /// Its CPUs, written like "0-3,6".
     std::string name;
-    /// By state: when all its CPUs were at least that deep.
+    /// For each C-state, when all its CPUs were at least that deep.
     std::map<std::int32_t, SpanTrack> atLeast;
     /// When the state of one of its CPUs is unknown.
     SpanTrack unknown;
@@ -25,7 +25,7 @@ struct Clusters {
     std::vector<Cluster> all;
 };
 
-/// For the whole of a kernel trace. Throws UsageError if --cluster names a CPU that it lacks.
+/// The residency over the whole of a kernel trace. Throws UsageError if --cluster names a CPU that it lacks.
 std::shared_ptr<const Clusters> findClusters(const Query& query);
 
 } // namespace tickscope

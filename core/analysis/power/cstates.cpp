@@ -10,108 +10,167 @@ using namespace kernel;
 
 namespace {
 
-const std::vector<TableColumn> columns{{"cpu", Unit::Id, Role::Key},
-                                       {"state", Unit::Id, Role::Key},
-                                       {"time_us", Unit::Duration, Role::Sum},
-                                       {"pct", Unit::Percent, Role::Sum},
-                                       {"entries", Unit::Count, Role::Sum},
-                                       {"min_us", Unit::Duration, Role::Least},
-                                       {"mean_us", Unit::Duration, Role::Unmergeable},
-                                       {"max_us", Unit::Duration, Role::Greatest}};
+namespace column {
+const TableColumn cpu{"cpu", Unit::Id, Role::Key};
+const TableColumn state{"state", Unit::Id, Role::Key};
+const TableColumn time{"time_us", Unit::Duration, Role::Sum};
+const TableColumn percent{"pct", Unit::Percent, Role::Sum};
+const TableColumn entries{"entries", Unit::Count, Role::Sum};
+const TableColumn name{"name"};
+const TableColumn tooShort{"too_short", Unit::Count, Role::Sum};
+} // namespace column
 
-const std::vector<TableColumn> optionalColumns{{"name"}, {"too_short", Unit::Count, Role::Sum}};
+const TableColumns columns{column::cpu,
+                           column::state,
+                           column::time,
+                           column::percent,
+                           column::entries,
+                           {"min_us", Unit::Duration, Role::Least},
+                           {"mean_us", Unit::Duration, Role::Unmergeable},
+                           {"max_us", Unit::Duration, Role::Greatest}};
 
+/// These follow where the user has described the states.
+const TableColumns optionalColumns{column::name, column::tooShort};
+
+/// One CPU's time in one state.
 struct Residency {
     const Cpu* cpu;
+    BarPart part;
+
+    /// A C-state's number, or else a word.
     Cell state;
-    Nanos time = 0;
-    std::span<const Span> entries;
-    /// Of those that the trace saw end.
-    Summary stays;
+
+    /// Null for the time that is unknown.
+    const Track<Stay>* track = nullptr;
     IdleState described;
+
+    Nanos time = 0;
+    std::size_t entries = 0;
+
+    /// These two count only the stays that the trace saw end.
+    Summary stays;
     std::size_t tooShort = 0;
 };
 
-bool isWhole(const Span& stay)
+void measure(Residency& residency, TimeRange range)
 {
-    return stay.detail == 0;
+    const auto stays = residency.track->beginningIn(range);
+    residency.time = residency.track->timeIn(range);
+    residency.entries = stays.size();
+
+    const Nanos target = residency.described.targetResidency.value_or(0);
+    for (const Stay& stay : stays) {
+        if (stay.isCutOff)
+            continue;
+        residency.stays.add(stay.duration());
+        if (stay.duration() < target)
+            ++residency.tooShort;
+    }
 }
 
-Residency residencyOf(const Cpu& cpu, Cell state, const SpanTrack& track, const Query& query,
-                      const IdleState& described)
+std::vector<Residency> residenciesOf(const Cpu& cpu, const std::vector<IdleState>& described, const Query& query)
 {
-    Residency residency{&cpu, std::move(state), track.timeIn(query.range), track.beginningIn(query.range),
-                        {},   described};
-    const Nanos target = described.targetResidency.value_or(0);
-    for (const Span& stay : residency.entries) {
-        if (isWhole(stay)) {
-            residency.stays.add(stay.duration());
-            residency.tooShort += stay.duration() < target ? 1U : 0U;
+    std::vector<Residency> residencies;
+    for (const auto& [state, track] : cpu.power.states) {
+        if (state == activeState)
+            residencies.push_back({&cpu, BarPart::Active, "active", &track});
+        else
+            residencies.push_back({&cpu, BarPart::Step, integerCell(state), &track, idleStateAt(described, state)});
+    }
+    for (const Downtime& downtime : cpu.power.downtimes())
+        residencies.push_back({&cpu, BarPart::Other, textCell(downtime.name), &downtime.stays});
+
+    Residency unknown{.cpu = &cpu, .part = BarPart::Unknown, .state = "unknown", .time = query.range.length()};
+    for (Residency& residency : residencies) {
+        query.progress.throwIfCancelled();
+        measure(residency, query.range);
+        unknown.time -= residency.time;
+    }
+    residencies.push_back(unknown);
+
+    std::erase_if(residencies,
+                  [](const Residency& residency) { return residency.time == 0 && residency.entries == 0; });
+    return residencies;
+}
+
+class ResidencyRows : public ItemRows<Residency> {
+public:
+    ResidencyRows(std::vector<Residency> items, const Query& query, bool hasNames)
+        : ItemRows(std::move(items))
+        , m_range(query.range)
+        , m_unit(query.trace.unit)
+        , m_options(query.options)
+        , m_hasNames(hasNames)
+    {
+    }
+
+    Cells cells(std::size_t row) const override
+    {
+        const Residency& residency = item(row);
+        Cells cells{integerCell(residency.cpu->id),
+                    residency.state,
+                    residency.time,
+                    percentOf(residency.time, m_range.length()),
+                    integerCell(residency.entries),
+                    residency.stays.minimum(),
+                    residency.stays.mean(),
+                    residency.stays.maximum()};
+        if (m_hasNames) {
+            const bool canJudge = residency.described.targetResidency && m_unit == TimeUnit::Nanoseconds;
+            cells.emplace_back(residency.described.name);
+            cells.push_back(canJudge ? integerCell(residency.tooShort) : Cell());
         }
+        return cells;
     }
-    return residency;
-}
 
-Distribution staysOf(const Residency& residency, TimeUnit unit, const Options& options)
-{
-    const auto* state = std::get_if<std::int64_t>(&residency.state);
-    Distribution stays{
-        fmt::format("Stays of cpu{} {}", residency.cpu->id,
-                    state ? "in " + stateTitle(options, *state) : "while " + std::get<std::string>(residency.state)),
-        unit};
-    for (const Span& stay : residency.entries) {
-        if (isWhole(stay))
-            stays.samples.push_back({stay.duration(), {stay.range(), residency.cpu->idleRow}});
+    Link link(std::size_t row) const override { return {.row = item(row).cpu->idleRow}; }
+    BarPart barPart(std::size_t row) const override { return item(row).part; }
+    bool hasDistributions() const override { return true; }
+
+    Distribution distribution(std::size_t row, const Progress&) const override
+    {
+        const Residency& residency = item(row);
+        const std::string when = residency.part == BarPart::Step
+                                   ? "in " + stateTitle(m_options, std::get<std::int64_t>(residency.state))
+                                   : "while " + std::get<std::string>(residency.state);
+        Distribution stays{fmt::format("Stays of cpu{} {}", residency.cpu->id, when), m_unit};
+        if (!residency.track)
+            return stays;
+
+        for (const Stay& stay : residency.track->beginningIn(m_range)) {
+            if (!stay.isCutOff)
+                stays.samples.push_back({stay.duration(), {stay.range(), residency.cpu->idleRow}});
+        }
+        return stays;
     }
-    return stays;
-}
+
+private:
+    TimeRange m_range;
+    TimeUnit m_unit;
+    Options m_options;
+    bool m_hasNames;
+};
 
 Table compute(const Query& query)
 {
     const auto described = parseIdleStates(query.options.text(idleStatesOption));
     std::vector<Residency> residencies;
     for (const auto& [id, cpu] : kernelRecords(query.trace).cpus) {
-        if (cpu.power.states.empty())
-            continue;
-        Nanos unknown = query.range.length();
-        for (const auto& [state, track] : cpu.power.states) {
-            query.progress.throwIfCancelled();
-            const Cell name = state == activeState ? Cell("active") : integerCell(state);
-            residencies.push_back(residencyOf(cpu, name, *track, query, idleStateAt(described, state)));
-            unknown -= residencies.back().time;
-        }
-        for (const auto& [name, track] : cpu.power.downtimes()) {
-            residencies.push_back(residencyOf(cpu, textCell(name), *track, query, {}));
-            unknown -= residencies.back().time;
-        }
-        residencies.push_back({&cpu, "unknown", unknown});
+        if (!cpu.power.states.empty())
+            std::ranges::move(residenciesOf(cpu, described, query), std::back_inserter(residencies));
     }
-    std::erase_if(residencies,
-                  [](const Residency& residency) { return residency.time == 0 && residency.entries.empty(); });
 
-    Table table{.columns = columns, .chart = ChartHint{0, 1, 3, true}};
     const bool hasNames = !described.empty();
-    if (hasNames) {
-        const std::size_t name = table.columns.size();
-        table.columns = joined(columns, optionalColumns);
-        table.leadingColumns = {0, 1, name, 2, 3, 4, name + 1};
-    }
-    const bool isTimed = query.trace.unit == TimeUnit::Nanoseconds;
-    const auto& items = table.setItems(
-        std::move(residencies), [length = query.range.length(), hasNames, isTimed](const Residency& item) {
-            Cells cells{
-                integerCell(item.cpu->id),        item.state,           item.time,         percentOf(item.time, length),
-                integerCell(item.entries.size()), item.stays.minimum(), item.stays.mean(), item.stays.maximum()};
-            if (hasNames)
-                cells.insert(cells.end(),
-                             {item.described.name,
-                              item.described.targetResidency && isTimed ? integerCell(item.tooShort) : Cell()});
-            return cells;
-        });
-    table.link = [&items](std::size_t row) { return Link{.row = items[row].cpu->idleRow}; };
-    table.distribution = [&items, unit = query.trace.unit, options = query.options](std::size_t row, const Progress&) {
-        return staysOf(items[row], unit, options);
-    };
+    Table table{.columns = hasNames ? joined(columns, optionalColumns) : columns,
+                .rows = std::make_shared<ResidencyRows>(std::move(residencies), query, hasNames)};
+    table.layout.chart = {.category = table.indexOf(column::cpu),
+                          .series = table.indexOf(column::state),
+                          .value = table.indexOf(column::percent),
+                          .seriesAreStates = true,
+                          .stateName = table.find(column::name)};
+    if (hasNames)
+        table.leadWith({column::cpu, column::state, column::name, column::time, column::percent, column::entries,
+                        column::tooShort});
     return table;
 }
 
@@ -119,7 +178,7 @@ Table compute(const Query& query)
 
 extern const Analysis cstatesAnalysis{.name = "cstates",
                                       .title = "C-states",
-                                      .panel = "CPU power",
+                                      .panel = &powerPanel,
                                       .help = "each CPU's time in each idle state",
                                       .appliesTo = isKernelTrace,
                                       .hasData = hasIdleEvents,

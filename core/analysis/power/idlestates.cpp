@@ -17,14 +17,15 @@ const OptionSpec idleStatesOption{.name = "idle-states",
 
 std::vector<IdleState> parseIdleStates(std::string_view text)
 {
+    constexpr int decimalsOfMicrosecond = 3;
     std::vector<IdleState> states;
     if (text.empty())
         return states;
     for (const std::string_view item : split(text, ',')) {
         IdleState& state = states.emplace_back(IdleState{std::string(trimmed(before(item, ":")))});
         if (const auto residency = after(item, ":")) {
-            state.targetResidency = parseScaled(trimmed(*residency), 3);
-            if (state.targetResidency.value_or(-1) < 0)
+            state.targetResidency = parseScaled(trimmed(*residency), decimalsOfMicrosecond);
+            if (!state.targetResidency || *state.targetResidency < 0)
                 throw UsageError(fmt::format("--idle-states: '{}' is not NAME or NAME:MICROSECONDS", excerpt(item)));
         }
     }
@@ -33,7 +34,9 @@ std::vector<IdleState> parseIdleStates(std::string_view text)
 
 IdleState idleStateAt(const std::vector<IdleState>& described, std::int64_t state)
 {
-    return state >= 0 && state < std::ssize(described) ? described[std::size_t(state)] : IdleState{};
+    if (state < 0 || state >= std::ssize(described))
+        return {};
+    return described[std::size_t(state)];
 }
 
 std::string stateTitle(const Options& options, std::int64_t state)

@@ -13,9 +13,9 @@ struct IdleState {
     std::optional<Nanos> targetResidency;
 };
 
-/// "POLL,C1:2,C6:600", by state number, with microseconds. Throws UsageError.
+/// Reads a list like "POLL,C1:2,C6:600", which starts at state 0 and is in microseconds. Throws UsageError.
 std::vector<IdleState> parseIdleStates(std::string_view text);
-/// With no name and no target, if the list does not reach that state.
+/// A state that the list does not reach has no name and no target.
 IdleState idleStateAt(const std::vector<IdleState>& described, std::int64_t state);
 /// "state 2", or "state 2 (C6)" if the user has named it.
 std::string stateTitle(const Options& options, std::int64_t state);

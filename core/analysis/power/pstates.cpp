@@ -11,66 +11,110 @@ using namespace kernel;
 
 namespace {
 
-const std::vector<TableColumn> columns{{"cpu", Unit::Id, Role::Key},
-                                       {"khz", Unit::Count, Role::Key},
-                                       {"time_us", Unit::Duration, Role::Sum},
-                                       {"pct", Unit::Percent, Role::Sum},
-                                       {"active_us", Unit::Duration, Role::Sum},
-                                       {"cstate_unknown_us", Unit::Duration, Role::Sum}};
+namespace column {
+const TableColumn cpu{"cpu", Unit::Id, Role::Key};
+const TableColumn frequency{"khz", Unit::Kilohertz, Role::Key};
+const TableColumn percent{"pct", Unit::Percent, Role::Sum};
+} // namespace column
+
+const TableColumns columns{column::cpu,
+                           column::frequency,
+                           {"time_us", Unit::Duration, Role::Sum},
+                           column::percent,
+                           {"active_us", Unit::Duration, Role::Sum},
+                           {"cstate_unknown_us", Unit::Duration, Role::Sum}};
+
+/// One CPU's time at one frequency.
+struct Residency {
+    CpuId cpu = 0;
+
+    /// Unset for the time at which the frequency is unknown.
+    std::optional<std::uint32_t> kilohertz;
+    Nanos time = 0;
+
+    /// These two are parts of that time.
+    Nanos idle = 0;
+    Nanos inUnknownState = 0;
+};
 
 /// Sums up `timeIn(piece)` over the pieces of the range in which the C-state is unknown.
 template <typename TimeIn>
 Nanos timeInUnknownState(const CpuPower& power, TimeRange range, TimeIn timeIn)
 {
-    const auto sumOver = [&](const SpanTrack& track) {
+    const auto sumOver = [&](const Track<Stay>& track) {
         Nanos sum = 0;
-        for (const Span& span : track.touching(range))
-            sum += timeIn({std::max(span.start, range.begin), std::min(span.end, range.end)});
+        for (const Stay& stay : track.touching(range))
+            sum += timeIn({std::max(stay.start, range.begin), std::min(stay.end, range.end)});
         return sum;
     };
-    if (power.unknownState)
-        return sumOver(*power.unknownState);
-
-    Nanos unknown = timeIn(range);
-    for (const auto& [name, track] : power.downtimes())
-        unknown -= sumOver(*track);
-    return unknown;
+    if (power.unknownState.exists())
+        return sumOver(power.unknownState);
+    // With no idle events, only the downtime is known.
+    return timeIn(range) - sumOver(power.offline) - sumOver(power.suspended);
 }
+
+void addResidencies(const Cpu& cpu, TimeRange range, std::vector<Residency>& residencies)
+{
+    const CpuPower& power = cpu.power;
+    const auto lengthOf = [](TimeRange piece) { return piece.length(); };
+    Residency unknown{.cpu = cpu.id,
+                      .time = range.length(),
+                      .idle = power.idleTimeIn(range),
+                      .inUnknownState = timeInUnknownState(power, range, lengthOf)};
+
+    for (const auto& [kilohertz, frequency] : power.frequencies) {
+        const Track<>& spans = frequency.spans;
+        const auto timeAtFrequency = [&](TimeRange piece) { return spans.timeIn(piece); };
+        const Residency known{.cpu = cpu.id,
+                              .kilohertz = kilohertz,
+                              .time = spans.timeIn(range),
+                              .idle = power.idleTimeAt(frequency, range),
+                              .inUnknownState = timeInUnknownState(power, range, timeAtFrequency)};
+        residencies.push_back(known);
+        unknown.time -= known.time;
+        unknown.idle -= known.idle;
+        unknown.inUnknownState -= known.inUnknownState;
+    }
+    residencies.push_back(unknown);
+}
+
+class ResidencyRows : public ItemRows<Residency> {
+public:
+    ResidencyRows(std::vector<Residency> items, Nanos length)
+        : ItemRows(std::move(items))
+        , m_length(length)
+    {
+    }
+
+    Cells cells(std::size_t row) const override
+    {
+        const Residency& residency = item(row);
+        const Cell frequency = residency.kilohertz ? integerCell(residency.kilohertz) : textCell("unknown");
+        const Nanos active = residency.time - residency.idle;
+        return {integerCell(residency.cpu),          frequency, residency.time,
+                percentOf(residency.time, m_length), active,    residency.inUnknownState};
+    }
+
+    BarPart barPart(std::size_t row) const override { return item(row).kilohertz ? BarPart::Step : BarPart::Unknown; }
+
+private:
+    Nanos m_length;
+};
 
 Table compute(const Query& query)
 {
-    const TimeRange range = query.range;
-    std::vector<Cells> rows;
+    std::vector<Residency> residencies;
     for (const auto& [id, cpu] : kernelRecords(query.trace).cpus) {
-        const CpuPower& power = cpu.power;
-        if (!power.frequency)
-            continue;
-        Nanos unknown = range.length();
-        Nanos idleAtUnknown = power.idleTimeIn(range);
-        Nanos doubtAtUnknown = timeInUnknownState(power, range, [](TimeRange piece) { return piece.length(); });
-        const auto add = [&, id = id](Cell kilohertz, Nanos time, Nanos idle, Nanos doubt) {
-            if (time > 0)
-                rows.push_back(
-                    {integerCell(id), std::move(kilohertz), time, percentOf(time, range.length()), time - idle, doubt});
-            unknown -= time;
-            idleAtUnknown -= idle;
-            doubtAtUnknown -= doubt;
-        };
-        for (const auto& [kilohertz, residency] : power.frequencies) {
-            const SpanTrack& spans = *residency.spans;
-            add(integerCell(kilohertz), spans.timeIn(range), power.idleTimeAt(residency, range),
-                timeInUnknownState(power, range, [&](TimeRange piece) { return spans.timeIn(piece); }));
-        }
-        add("unknown", unknown, idleAtUnknown, doubtAtUnknown);
+        if (cpu.power.frequency)
+            addResidencies(cpu, query.range, residencies);
     }
-    Table table{.columns = columns, .chart = ChartHint{0, 1, 3}};
-    if (std::ranges::any_of(rows, [](const Cells& cells) { return cells.back() != integerCell(0); }))
+    std::erase_if(residencies, [](const Residency& residency) { return residency.time <= 0; });
+
+    Table table{.columns = columns};
+    if (std::ranges::any_of(residencies, [](const Residency& residency) { return residency.inUnknownState != 0; }))
         table.note = "Time in an unknown C-state counts as active.";
-    table.setRows(std::move(rows));
-    table.readable = [](const Cells& cells, std::size_t column) {
-        const auto* kilohertz = column == 1 ? std::get_if<std::int64_t>(&cells[1]) : nullptr;
-        return kilohertz ? std::optional(formatValue(double(*kilohertz), "kHz")) : std::nullopt;
-    };
+    table.rows = std::make_shared<ResidencyRows>(std::move(residencies), query.range.length());
+    table.layout.chart = {table.indexOf(column::cpu), table.indexOf(column::frequency), table.indexOf(column::percent)};
     return table;
 }
 
@@ -84,7 +128,7 @@ bool hasData(const Trace& trace)
 
 extern const Analysis pstatesAnalysis{.name = "pstates",
                                       .title = "P-states",
-                                      .panel = "CPU power",
+                                      .panel = &powerPanel,
                                       .help = "each CPU's time at each frequency",
                                       .appliesTo = isKernelTrace,
                                       .hasData = hasData,

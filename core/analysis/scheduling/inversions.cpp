@@ -11,21 +11,51 @@ using namespace kernel;
 
 namespace {
 
-const std::vector<TableColumn> columns{{"time_s", Unit::Timestamp},
-                                       {"comm", Unit::Text, Role::Key},
-                                       {"pid", Unit::Id},
-                                       {"prio", Unit::Id},
-                                       {"cpu", Unit::Id},
-                                       {"wait_us", Unit::Duration, Role::Greatest},
-                                       {"behind_us", Unit::Duration, Role::Greatest},
-                                       {"holder", Unit::Text, Role::Key},
-                                       {"holder_pid", Unit::Id},
-                                       {"holder_prio", Unit::Id}};
+const TableColumns columns{{"time_s", Unit::Timestamp},
+                           {"comm", Unit::Text, Role::Key},
+                           pidColumn,
+                           {"prio", Unit::Id},
+                           {"cpu", Unit::Id},
+                           {"wait_us", Unit::Duration, Role::Greatest},
+                           {"behind_us", Unit::Duration, Role::Greatest},
+                           {"holder", Unit::Text, Role::Key},
+                           {"holder_pid", Unit::Id},
+                           {"holder_prio", Unit::Id}};
 
 struct InvertedWait {
     const Thread* thread;
-    const Span* wait;
+    Wait wait;
     Inversion inversion;
+};
+
+class InversionRows : public ItemRows<InvertedWait> {
+public:
+    InversionRows(std::vector<InvertedWait> items, const NameTable& names)
+        : ItemRows(std::move(items))
+        , m_names(names)
+    {
+    }
+
+    Cells cells(std::size_t row) const override
+    {
+        const auto& [thread, wait, inversion] = item(row);
+        const Thread& holder = *inversion.holder;
+        return {wait.start,
+                textCell(m_names[thread->name]),
+                integerCell(thread->pid),
+                integerCell(inversion.waiterPriority),
+                integerCell(inversion.cpu),
+                wait.duration(),
+                inversion.time,
+                textCell(m_names[holder.name]),
+                integerCell(holder.pid),
+                integerCell(inversion.holderPriority)};
+    }
+
+    Link link(std::size_t row) const override { return {item(row).thread->row, item(row).wait.range()}; }
+
+private:
+    const NameTable& m_names;
 };
 
 Table compute(const Query& query)
@@ -35,29 +65,15 @@ Table compute(const Query& query)
     std::vector<InvertedWait> inversions;
     for (const Thread& thread : records.threads) {
         query.progress.throwIfCancelled();
-        for (const Span& wait : thread.waits.beginningIn(query.range)) {
+        for (const Wait& wait : thread.waits.beginningIn(query.range)) {
             if (const auto inversion = inversionIn(records, thread, wait))
-                inversions.push_back({&thread, &wait, *inversion});
+                inversions.push_back({&thread, wait, *inversion});
         }
     }
     std::ranges::stable_sort(inversions, std::greater(), [](const InvertedWait& item) { return item.inversion.time; });
 
-    Table table{.columns = columns};
-    const auto& items = table.setItems(std::move(inversions), [&](const InvertedWait& item) {
-        const Thread& holder = *item.inversion.holder;
-        return Cells{item.wait->start,
-                     textCell(trace.names[item.thread->name]),
-                     integerCell(item.thread->pid),
-                     integerCell(item.inversion.waiterPriority),
-                     integerCell(item.inversion.cpu),
-                     item.wait->duration(),
-                     item.inversion.time,
-                     textCell(trace.names[holder.name]),
-                     integerCell(holder.pid),
-                     integerCell(item.inversion.holderPriority)};
-    });
-    table.link = [&items](std::size_t row) { return Link{items[row].thread->row, items[row].wait->range()}; };
-    if (items.empty() && records.hasSwitches)
+    Table table{.columns = columns, .rows = std::make_shared<InversionRows>(std::move(inversions), trace.names)};
+    if (table.rowCount() == 0 && records.hasSwitches)
         table.note = "No real-time thread waited while a less urgent one had its CPU.";
     return table;
 }
@@ -66,13 +82,14 @@ Table compute(const Query& query)
 
 extern const Analysis inversionsAnalysis{.name = "inversions",
                                          .title = "Priority inversions",
-                                         .panel = "Wakeups",
+                                         .panel = &wakeupsPanel,
                                          .help = "each wait of a real-time thread behind a less urgent one",
                                          .appliesTo = isKernelTrace,
                                          .hasData = hasWakeups,
                                          .compute = compute,
                                          .columns = columns,
                                          .hint = wakeupHint,
-                                         .isList = true};
+                                         .isList = true,
+                                         .doubtedBy = Loss::Of::Waits};
 
 } // namespace tickscope

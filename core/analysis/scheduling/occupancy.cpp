@@ -3,6 +3,7 @@
 #include "analysis/scheduling/priorities.h"
 
 #include <algorithm>
+#include <array>
 #include <cstdint>
 #include <functional>
 #include <span>
@@ -13,21 +14,52 @@ using namespace kernel;
 
 namespace {
 
-TimeRange clipped(const Span& span, TimeRange range)
+TimeRange clipped(TimeRange piece, TimeRange range)
 {
-    return {std::max(span.start, range.begin), std::min(span.end, range.end)};
+    return {std::max(piece.begin, range.begin), std::min(piece.end, range.end)};
+}
+
+/// The kind of share for a waker that is neither a known thread nor a traced interrupt.
+ShareKind kindOfAnonymous(Waker::Type waker)
+{
+    switch (waker) {
+    case Waker::Type::SomeIrq:
+        return ShareKind::Irq;
+    case Waker::Type::SomeSoftirq:
+        return ShareKind::Softirq;
+    case Waker::Type::Idle:
+        return ShareKind::Idle;
+    default:
+        return ShareKind::Unknown;
+    }
 }
 
 } // namespace
 
+std::string_view kindName(ShareKind kind)
+{
+    constexpr std::array<std::string_view, 5> names{"idle", "irq", "softirq", "thread", "unknown"};
+    return names[std::size_t(kind)];
+}
+
+Share anonymousShare(ShareKind kind, Nanos time, const Location& location)
+{
+    return {.kind = kind, .name = kindName(kind), .time = time, .location = location};
+}
+
 Share Shares::shareOf(const Thread& thread, Nanos time, TimeRange piece) const
 {
-    return {"thread", m_trace.names[thread.name], thread.pid, std::nullopt, time, {piece, thread.row}};
+    return {.kind = ShareKind::Thread,
+            .name = m_trace.names[thread.name],
+            .pid = thread.pid,
+            .time = time,
+            .location = {piece, thread.row}};
 }
 
 Share Shares::shareOf(const Activity& activity, Nanos time, TimeRange piece) const
 {
-    return {kindName(activity.kind), m_trace.names[activity.name], 0, std::nullopt, time, {piece, activity.row}};
+    const ShareKind kind = activity.kind == Kind::Softirq ? ShareKind::Softirq : ShareKind::Irq;
+    return {.kind = kind, .name = m_trace.names[activity.name], .time = time, .location = {piece, activity.row}};
 }
 
 void Shares::add(Share share)
@@ -38,51 +70,53 @@ void Shares::add(Share share)
     if (isNew)
         return;
     Share& known = entry->second;
-    share.time = known.time = saturatingSum(known.time, share.time);
+    const Nanos total = saturatingSum(known.time, share.time);
     if (share.priorities && known.priorities) {
-        Priorities& added = *share.priorities;
-        Priorities& earlier = *known.priorities;
-        added.least = earlier.least = std::min(added.least, earlier.least);
-        added.greatest = earlier.greatest = std::max(added.greatest, earlier.greatest);
+        known.priorities->widenTo(*share.priorities);
+        share.priorities->widenTo(*known.priorities);
     }
+
+    // The longest piece gives the sum its location and its main priority.
     if (share.location.range.length() > known.location.range.length())
         known = share;
+    known.time = total;
 }
 
 void Shares::addInterrupts(const Cpu& cpu, TimeRange range)
 {
-    for (const Span& span : cpu.interrupts.touching(range))
-        add(shareOf(m_records.activities[span.value], range.overlap(span.range()), span.range()));
+    for (const ActivitySpan& span : cpu.interrupts.touching(range))
+        add(shareOf(m_records.activities[span.activity], range.overlap(span.range()), span.range()));
 }
 
 void Shares::addOccupancy(const Cpu& cpu, TimeRange range)
 {
-    const auto ownTime = [&](const Span& span) {
-        return range.overlap(span.range()) - cpu.interrupts.timeIn(clipped(span, range));
+    const auto ownTime = [&](TimeRange piece) {
+        return range.overlap(piece) - cpu.interrupts.timeIn(clipped(piece, range));
     };
     addInterrupts(cpu, range);
     Nanos idle = range.length() - cpu.interrupts.timeIn(range);
-    for (const Span& run : cpu.runs.touching(range)) {
-        Share share = shareOf(m_records.threads[run.value], ownTime(run), run.range());
+    for (const Run& run : cpu.runs.touching(range)) {
+        Share share = shareOf(m_records.threads[run.thread], ownTime(run.range()), run.range());
         share.priorities = prioritiesOfRun(m_records, run, range);
         idle -= share.time;
         add(share);
     }
 
     for (const Span& span : cpu.unknownRuns.touching(range)) {
-        idle -= ownTime(span);
-        add({"unknown", "unknown", 0, std::nullopt, ownTime(span), {clipped(span, range), cpu.runRow}});
+        const Nanos time = ownTime(span.range());
+        idle -= time;
+        add(anonymousShare(ShareKind::Unknown, time, {clipped(span.range(), range), cpu.runRow}));
     }
 
-    add({"idle", "idle", 0, std::nullopt, idle, {range, cpu.idleRow ? cpu.idleRow : cpu.runRow}});
+    add(anonymousShare(ShareKind::Idle, idle, {range, cpu.idleRow ? cpu.idleRow : cpu.runRow}));
 }
 
-void Shares::addWait(const Thread& thread, const Span& wait, TimeRange range)
+void Shares::addWait(const Thread& thread, const Wait& wait, TimeRange range)
 {
     for (const Queueing& queue : thread.queuesOf(wait)) {
         if (range.overlap(queue.range) == 0)
             continue;
-        const TimeRange piece = clipped({queue.range.begin, queue.range.end}, range);
+        const TimeRange piece = clipped(queue.range, range);
         const auto cpu = queue.cpu ? m_records.cpus.find(*queue.cpu) : m_records.cpus.end();
         if (cpu == m_records.cpus.end())
             addUnknown(piece);
@@ -94,19 +128,17 @@ void Shares::addWait(const Thread& thread, const Span& wait, TimeRange range)
 void Shares::addWaker(const Wakeup& wakeup, TimeRange piece)
 {
     const TimeRange moment{wakeup.time, wakeup.time};
-    // The wakers that have no row are named after their kind.
-    const std::string_view kind = m_records.wakerName(wakeup, m_trace.names);
-    Share share{kind, kind, 0, std::nullopt, piece.length(), {moment, m_records.wakerRow(wakeup)}};
     if (wakeup.wakerType == Waker::Type::Thread)
-        share = shareOf(m_records.threads[wakeup.wakerId], piece.length(), moment);
+        add(shareOf(m_records.threads[wakeup.wakerId], piece.length(), moment));
     else if (wakeup.wakerType == Waker::Type::Interrupt)
-        share = shareOf(m_records.activities[wakeup.wakerId], piece.length(), moment);
-    add(share);
+        add(shareOf(m_records.activities[wakeup.wakerId], piece.length(), moment));
+    else
+        add(anonymousShare(kindOfAnonymous(wakeup.wakerType), piece.length(), {moment, m_records.wakerRow(wakeup)}));
 }
 
 void Shares::addUnknown(TimeRange piece)
 {
-    add({"unknown", "unknown", 0, std::nullopt, piece.length(), {piece}});
+    add(anonymousShare(ShareKind::Unknown, piece.length(), {piece}));
 }
 
 std::vector<Share> Shares::sorted() const

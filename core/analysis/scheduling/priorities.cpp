@@ -11,20 +11,40 @@ using namespace kernel;
 
 namespace {
 
-/// Calls `visit(piece, priority)` for each piece of `range`, within a run or a wait that covers `whole`.
-/// `steady` is the priority if nothing changed it in that run or wait.
-template <typename Visitor>
-void forEachPriority(const Thread& thread, TimeRange whole, int steady, TimeRange range, Visitor visit)
+/// A run or a wait of a thread, in the course of which its priority may change.
+struct RunOrWait {
+    const Thread& thread;
+    TimeRange range;
+
+    /// The priority that holds throughout, if no change falls within the range.
+    int steadyPriority;
+};
+
+std::size_t firstStepFrom(const Thread& thread, Nanos time)
 {
-    const Column<PriorityStep>& steps = thread.prioritySteps;
-    const auto firstFrom = [&](Nanos time) {
-        return steps.partitionPoint([time](const PriorityStep& step) { return step.time < time; });
-    };
-    TimeRange rest{std::max(whole.begin, range.begin), std::min(whole.end, range.end)};
-    std::size_t next = firstFrom(rest.begin);
-    int priority = next > firstFrom(whole.begin) ? steps[next - 1].to
-                 : next < firstFrom(whole.end)   ? steps[next].from
-                                                 : steady;
+    return thread.prioritySteps.partitionPoint([time](const PriorityStep& step) { return step.time < time; });
+}
+
+/// The priority just before the step with the index `next`. Only steps within the run or wait are relied on.
+int priorityBefore(const RunOrWait& whole, std::size_t next)
+{
+    const Thread& thread = whole.thread;
+    if (next > firstStepFrom(thread, whole.range.begin))
+        return thread.prioritySteps[next - 1].to;
+    if (next < firstStepFrom(thread, whole.range.end))
+        return thread.prioritySteps[next].from;
+    return whole.steadyPriority;
+}
+
+/// Cuts the part of `whole` that is in `range` at each change of priority, and calls `visit(piece, priority)`.
+template <typename Visitor>
+void forEachPriority(const RunOrWait& whole, TimeRange range, Visitor visit)
+{
+    const Column<PriorityStep>& steps = whole.thread.prioritySteps;
+    TimeRange rest{std::max(whole.range.begin, range.begin), std::min(whole.range.end, range.end)};
+    std::size_t next = firstStepFrom(whole.thread, rest.begin);
+    int priority = priorityBefore(whole, next);
+
     for (; next < steps.size() && steps[next].time < rest.end; ++next) {
         visit(TimeRange{rest.begin, steps[next].time}, priority);
         rest.begin = steps[next].time;
@@ -34,9 +54,9 @@ void forEachPriority(const Thread& thread, TimeRange whole, int steady, TimeRang
 }
 
 template <typename Visitor>
-void forEachPriority(const Records& records, const Span& run, TimeRange range, Visitor visit)
+void forEachPriority(const Records& records, const Run& run, TimeRange range, Visitor visit)
 {
-    forEachPriority(records.threads[run.value], run.range(), RunDetail::of(run).priority, range, visit);
+    forEachPriority({records.threads[run.thread], run.range(), run.priority}, range, visit);
 }
 
 /// Sums up, by thread, who held a CPU against a waiting thread.
@@ -49,12 +69,17 @@ public:
 
     void addLessUrgent(const Cpu& cpu, TimeRange range, int waiterPriority)
     {
-        for (const Span& run : cpu.runs.touching(range)) {
+        for (const Run& run : cpu.runs.touching(range)) {
             forEachPriority(m_records, run, range, [&](TimeRange piece, int priority) {
-                if (m_records.isMoreUrgent(waiterPriority, priority))
-                    add({piece.length() - cpu.interrupts.timeIn(piece), &m_records.threads[run.value], priority,
-                         waiterPriority, cpu.id},
-                        run.value);
+                if (!m_records.isMoreUrgent(waiterPriority, priority))
+                    return;
+
+                const Inversion inversion{.time = piece.length() - cpu.interrupts.timeIn(piece),
+                                          .holder = &m_records.threads[run.thread],
+                                          .holderPriority = priority,
+                                          .waiterPriority = waiterPriority,
+                                          .cpu = cpu.id};
+                add(inversion, run.thread);
             });
         }
     }
@@ -63,9 +88,10 @@ public:
     {
         if (m_total == 0)
             return std::nullopt;
-        Inversion inversion = std::ranges::max_element(m_holders, {}, [](const auto& entry) {
-                                  return entry.second.time;
-                              })->second.longest;
+
+        const auto timeHeld = [](const auto& entry) { return entry.second.time; };
+        const Holder& mainHolder = std::ranges::max_element(m_holders, {}, timeHeld)->second;
+        Inversion inversion = mainHolder.longest;
         inversion.time = m_total;
         return inversion;
     }
@@ -92,21 +118,20 @@ private:
 
 } // namespace
 
-std::optional<int> priorityDuring(const Records& records, const Thread& thread, const Span& wait)
+std::optional<int> priorityDuring(const Records& records, const Thread& thread, const Wait& wait)
 {
-    if (wait.value != none)
-        return records.wakeups[wait.value].priority;
-    for (const Span& run : thread.runs.touching({wait.start, wait.start})) {
-        if (run.end == wait.start)
-            return RunDetail::of(run).priority;
-    }
+    if (wait.wakeup)
+        return records.wakeups[*wait.wakeup].priority;
+    if (const auto preempted = thread.runs.endingAt(wait.start))
+        return preempted->priority;
     return std::nullopt;
 }
 
-std::optional<Priorities> prioritiesOfRun(const Records& records, const Span& run, TimeRange range)
+std::optional<Priorities> prioritiesOfRun(const Records& records, const Run& run, TimeRange range)
 {
-    if (RunDetail::of(run).priority == unknownPriority)
+    if (run.priority == unknownPriority)
         return std::nullopt;
+    // Of two pieces with the same length, the greater priority is taken.
     std::pair<Nanos, int> longest{-1, 0};
     int least = std::numeric_limits<int>::max();
     int greatest = std::numeric_limits<int>::min();
@@ -117,20 +142,28 @@ std::optional<Priorities> prioritiesOfRun(const Records& records, const Span& ru
             greatest = std::max(greatest, priority);
         }
     });
-    return Priorities{longest.second, std::min(least, longest.second), std::max(greatest, longest.second)};
+
+    // If every piece is empty, this is the only priority that is known.
+    const int forLongest = longest.second;
+    return Priorities{
+        .longest = forLongest, .least = std::min(least, forLongest), .greatest = std::max(greatest, forLongest)};
 }
 
-std::optional<Inversion> inversionIn(const Records& records, const Thread& thread, const Span& wait)
+std::optional<Inversion> inversionIn(const Records& records, const Thread& thread, const Wait& wait)
 {
     const int first = priorityDuring(records, thread, wait).value_or(unknownPriority);
-    if (!records.isRealTime(first) && thread.prioritySteps.empty())
+    const bool mayBeRealTime = records.isRealTime(first) || !thread.prioritySteps.empty();
+    if (!mayBeRealTime)
         return std::nullopt;
 
     Holders holders(records);
     for (const Queueing& queue : thread.queuesOf(wait)) {
         const auto cpu = queue.cpu ? records.cpus.find(*queue.cpu) : records.cpus.end();
-        forEachPriority(thread, wait.range(), first, queue.range, [&](TimeRange piece, int priority) {
-            if (cpu != records.cpus.end() && records.isRealTime(priority))
+        if (cpu == records.cpus.end())
+            continue;
+
+        forEachPriority({thread, wait.range(), first}, queue.range, [&](TimeRange piece, int priority) {
+            if (records.isRealTime(priority))
                 holders.addLessUrgent(cpu->second, piece, priority);
         });
     }

@@ -2,14 +2,16 @@
 
 #include "model/kernel/records.h"
 
+#include <algorithm>
 #include <optional>
 
 namespace tickscope {
 
 /// The priority that the thread had as it began to wait, if the trace says.
-std::optional<int> priorityDuring(const kernel::Records& records, const kernel::Thread& thread, const Span& wait);
+std::optional<int> priorityDuring(const kernel::Records& records, const kernel::Thread& thread,
+                                  const kernel::Wait& wait);
 
-/// A thread's, over a stretch of time.
+/// The priorities that a thread had over a stretch of time.
 struct Priorities {
     /// The one that it had for longest.
     int longest = 0;
@@ -19,12 +21,21 @@ struct Priorities {
     /// Unset for a priority that the trace does not give.
     static std::optional<Priorities> only(int priority)
     {
-        return priority == kernel::unknownPriority ? std::nullopt
-                                                   : std::optional(Priorities{priority, priority, priority});
+        if (priority == kernel::unknownPriority)
+            return std::nullopt;
+        return Priorities{priority, priority, priority};
+    }
+
+    /// Makes `least` and `greatest` take in the other's.
+    void widenTo(const Priorities& other)
+    {
+        least = std::min(least, other.least);
+        greatest = std::max(greatest, other.greatest);
     }
 };
 
-std::optional<Priorities> prioritiesOfRun(const kernel::Records& records, const Span& run, TimeRange range);
+/// Covers the part of the run that is in the range. Unset if the trace gives no priority.
+std::optional<Priorities> prioritiesOfRun(const kernel::Records& records, const kernel::Run& run, TimeRange range);
 
 /// The part of a wait in which the thread was real-time, and a less urgent one had the CPU that it waited for.
 struct Inversion {
@@ -36,6 +47,7 @@ struct Inversion {
     kernel::CpuId cpu = 0;
 };
 
-std::optional<Inversion> inversionIn(const kernel::Records& records, const kernel::Thread& thread, const Span& wait);
+std::optional<Inversion> inversionIn(const kernel::Records& records, const kernel::Thread& thread,
+                                     const kernel::Wait& wait);
 
 } // namespace tickscope

@@ -1,3 +1,5 @@
+#include "analysis/scheduling/processes.h"
+
 #include "analysis/kernel/common.h"
 
 #include <algorithm>
@@ -19,19 +21,30 @@ const OptionSpec groupThreadsOption{
     .help = "Sum up the threads of one process (where tgids are recorded), or those with one name",
     .choices = "process|name"};
 
+ThreadGrouping threadGroupingOf(const Options& options)
+{
+    const std::string_view choice = options.text(groupThreadsOption);
+    if (choice.empty())
+        return ThreadGrouping::None;
+    return choice == "process" ? ThreadGrouping::Process : ThreadGrouping::Name;
+}
+
 namespace {
 
-const std::vector<TableColumn> columns{{"kind", Unit::Text, Role::Key},
-                                       {"comm", Unit::Text, Role::Key},
-                                       {"pid", Unit::Id},
-                                       {"stime_us", Unit::Duration, Role::Sum},
-                                       {"stime_pct", Unit::Percent, Role::Sum},
-                                       {"interrupted_us", Unit::Duration, Role::Sum},
-                                       {"waiting_us", Unit::Duration, Role::Sum},
-                                       {"count", Unit::Count, Role::Sum},
-                                       {"tgid", Unit::Id}};
+constexpr TablePanel panel{.id = "Processes", .title = "Processes"};
 
-const std::vector<TableColumn> optionalColumns{{"threads", Unit::Count, Role::Sum}};
+const TableColumns columns{
+    {"kind", Unit::Text, Role::Key},
+    {"comm", Unit::Text, Role::Key},
+    pidColumn,
+    {"stime_us", Unit::Duration, Role::Sum},
+    {"stime_pct", Unit::Percent, Role::Sum},
+    {.name = "interrupted_us", .unit = Unit::Duration, .role = Role::Sum, .doubtedBy = Loss::Of::Interrupts},
+    {.name = "waiting_us", .unit = Unit::Duration, .role = Role::Sum, .doubtedBy = Loss::Of::Waits},
+    {"count", Unit::Count, Role::Sum},
+    {"tgid", Unit::Id}};
+
+const TableColumns optionalColumns{{"threads", Unit::Count, Role::Sum}};
 
 struct Usage {
     Kind kind;
@@ -44,6 +57,8 @@ struct Usage {
     std::size_t count = 0;
     std::optional<RowId> row;
     std::size_t threads = 1;
+
+    bool isEmpty() const { return own == 0 && interrupted == 0 && waiting == 0 && count == 0; }
 };
 
 Usage usageOf(const Thread& thread, const Query& query)
@@ -52,15 +67,15 @@ Usage usageOf(const Thread& thread, const Query& query)
     const Nanos interrupted = thread.interrupted.timeIn(range);
     const std::size_t first = thread.switchIns.partitionPoint([&](Nanos time) { return time < range.begin; });
     const std::size_t last = thread.switchIns.gallop(first, [&](Nanos time) { return time <= range.end; });
-    return {Kind::Thread,
-            query.trace.names[thread.name],
-            thread.pid,
-            thread.tgid,
-            thread.runs.timeIn(range) - interrupted,
-            interrupted,
-            thread.waits.timeIn(range),
-            last - first,
-            thread.row};
+    return {.kind = Kind::Thread,
+            .name = query.trace.names[thread.name],
+            .pid = thread.pid,
+            .tgid = thread.tgid,
+            .own = thread.runs.timeIn(range) - interrupted,
+            .interrupted = interrupted,
+            .waiting = thread.waits.timeIn(range),
+            .count = last - first,
+            .row = thread.row};
 }
 
 Usage usageOf(const Activity& activity, const Query& query)
@@ -73,35 +88,92 @@ Usage usageOf(const Activity& activity, const Query& query)
             .row = activity.row};
 }
 
+/// A group of several threads has no row, and a tgid only if they all have the same.
+void addToGroup(Usage& group, const Usage& usage)
+{
+    group.own = saturatingSum(group.own, usage.own);
+    group.interrupted = saturatingSum(group.interrupted, usage.interrupted);
+    group.waiting = saturatingSum(group.waiting, usage.waiting);
+    group.count += usage.count;
+    ++group.threads;
+    group.row.reset();
+    if (group.tgid != usage.tgid)
+        group.tgid = 0;
+}
+
 /// A group has its process's pid and its main thread's name, or no pid if it is grouped by name.
-void groupThreads(std::vector<Usage>& usages, bool byProcess, const Query& query)
+std::vector<Usage> groupThreads(const std::vector<Usage>& usages, ThreadGrouping grouping, const Query& query)
 {
     std::unordered_map<Pid, std::string_view> processNames;
     for (const Thread& thread : kernelRecords(query.trace).threads)
         processNames[thread.pid] = query.trace.names[thread.name];
 
+    const bool byProcess = grouping == ThreadGrouping::Process;
     std::map<std::pair<Pid, std::string_view>, Usage> groups;
-    for (Usage usage : std::exchange(usages, {})) {
+    for (Usage usage : usages) {
         if (byProcess && usage.tgid != 0) {
             usage.pid = usage.tgid;
             usage.name = processNames.try_emplace(usage.tgid, usage.name).first->second;
         }
-        const auto [entry, isNew] = groups.try_emplace({byProcess ? usage.pid : 0, usage.name}, usage);
-        if (isNew)
-            continue;
-        Usage& group = entry->second;
-        group.own = saturatingSum(group.own, usage.own);
-        group.interrupted = saturatingSum(group.interrupted, usage.interrupted);
-        group.waiting = saturatingSum(group.waiting, usage.waiting);
-        group.count += usage.count;
-        ++group.threads;
-        group.row.reset();
-        group.pid = entry->first.first;
-        group.tgid = group.tgid == usage.tgid ? group.tgid : 0;
+
+        const Pid groupPid = byProcess ? usage.pid : 0;
+        const auto [entry, isNew] = groups.try_emplace({groupPid, usage.name}, usage);
+        if (!isNew) {
+            addToGroup(entry->second, usage);
+            entry->second.pid = groupPid;
+        }
     }
+
+    std::vector<Usage> grouped;
     for (const auto& [key, group] : groups)
-        usages.push_back(group);
+        grouped.push_back(group);
+    return grouped;
 }
+
+class UsageRows : public ItemRows<Usage> {
+public:
+    UsageRows(std::vector<Usage> items, const Query& query, bool isGrouped)
+        : ItemRows(std::move(items))
+        , m_length(query.trace.hasStamps ? query.range.length() : 0)
+        , m_showsInterrupts(hasInterrupts(query.trace))
+        , m_showsWaits(kernelRecords(query.trace).showsWaits)
+        , m_isGrouped(isGrouped)
+    {
+    }
+
+    Cells cells(std::size_t row) const override
+    {
+        const Usage& usage = item(row);
+        Cells cells{textCell(kindName(usage.kind)),
+                    textCell(usage.name),
+                    integerCell(usage.pid),
+                    usage.own,
+                    percentOf(usage.own, m_length),
+                    m_showsInterrupts ? Cell(usage.interrupted) : Cell(),
+                    m_showsWaits ? Cell(usage.waiting) : Cell(),
+                    integerCell(usage.count),
+                    usage.tgid != 0 ? integerCell(usage.tgid) : Cell()};
+        if (m_isGrouped)
+            cells.push_back(usage.kind == Kind::Thread ? integerCell(usage.threads) : Cell());
+        return cells;
+    }
+
+    Link link(std::size_t row) const override { return {.row = item(row).row}; }
+    bool hasTotal() const override { return true; }
+
+    /// The other kinds lie over a thread, so they would count its time twice.
+    bool countsInTotal(std::size_t row) const override
+    {
+        const Kind kind = item(row).kind;
+        return kind == Kind::Thread || kind == Kind::Irq || kind == Kind::Softirq;
+    }
+
+private:
+    Nanos m_length;
+    bool m_showsInterrupts;
+    bool m_showsWaits;
+    bool m_isGrouped;
+};
 
 Table compute(const Query& query)
 {
@@ -109,48 +181,26 @@ Table compute(const Query& query)
     std::vector<Usage> usages;
     const auto add = [&](const auto& record) {
         const Usage usage = usageOf(record, query);
-        if (usage.own != 0 || usage.interrupted != 0 || usage.waiting != 0 || usage.count != 0)
+        if (!usage.isEmpty())
             usages.push_back(usage);
     };
     std::ranges::for_each(records.threads, add);
-    const std::string_view grouping = query.options.text(groupThreadsOption);
-    const bool isGrouped = !grouping.empty();
+    const ThreadGrouping grouping = threadGroupingOf(query.options);
+    const bool isGrouped = grouping != ThreadGrouping::None;
     if (isGrouped)
-        groupThreads(usages, grouping == "process", query);
+        usages = groupThreads(usages, grouping, query);
     std::ranges::for_each(records.activities, add);
+
+    // The most time comes first, and the rest of the key is in rising order.
     std::ranges::stable_sort(usages, [](const Usage& a, const Usage& b) {
         return std::tie(b.own, a.kind, a.name, a.pid) < std::tie(a.own, b.kind, b.name, b.pid);
     });
 
-    Table table{.columns = columns};
-    if (isGrouped)
-        table.columns = joined(columns, optionalColumns);
-    const Nanos length = query.trace.hasStamps ? query.range.length() : 0;
-    const bool showsInterrupts = hasInterrupts(query.trace);
-    const bool showsWaits = records.showsWaits;
-    const auto& items = table.setItems(std::move(usages), [=](const Usage& usage) {
-        Cells cells{textCell(kindName(usage.kind)),
-                    textCell(usage.name),
-                    integerCell(usage.pid),
-                    usage.own,
-                    percentOf(usage.own, length),
-                    showsInterrupts ? Cell(usage.interrupted) : Cell(),
-                    showsWaits ? Cell(usage.waiting) : Cell(),
-                    integerCell(usage.count),
-                    usage.tgid != 0 ? integerCell(usage.tgid) : Cell()};
-        if (isGrouped)
-            cells.push_back(usage.kind == Kind::Thread ? integerCell(usage.threads) : Cell());
-        return cells;
-    });
-    table.link = [&items](std::size_t row) { return Link{.row = items[row].row}; };
-    // The other kinds lie over a thread, so they would count its time twice.
-    table.countsInTotal = [](const Cells& cells) {
-        const auto& kind = std::get<std::string>(cells[0]);
-        return kind == "thread" || kind == "irq" || kind == "softirq";
-    };
+    Table table{.columns = isGrouped ? joined(columns, optionalColumns) : columns,
+                .rows = std::make_shared<UsageRows>(std::move(usages), query, isGrouped)};
     if (!records.hasSwitches)
         table.note = "Threads' time is unknown: record sched:sched_switch.";
-    else if (grouping == "process" && std::ranges::none_of(records.threads, &Thread::tgid))
+    else if (grouping == ThreadGrouping::Process && std::ranges::none_of(records.threads, &Thread::tgid))
         table.note = "The trace has no tgids to group by: record its text with the option record-tgid.";
     return table;
 }
@@ -159,16 +209,15 @@ Table compute(const Query& query)
 bool hasData(const Trace& trace)
 {
     const Records& records = kernelRecords(trace);
-    return records.hasSwitches || std::ranges::any_of(records.activities, [&](const Activity& activity) {
-               return !activity.lanes.empty() || !trace.hasCalls();
-           });
+    const auto isWorthListing = [&](const Activity& activity) { return !activity.lanes.empty() || !trace.hasCalls(); };
+    return records.hasSwitches || std::ranges::any_of(records.activities, isWorthListing);
 }
 
 } // namespace
 
 extern const Analysis processesAnalysis{.name = "processes",
                                         .title = "Processes",
-                                        .panel = "Processes",
+                                        .panel = &panel,
                                         .help = "who had the CPUs: threads, interrupts and every other row",
                                         .appliesTo = isKernelTrace,
                                         .hasData = hasData,

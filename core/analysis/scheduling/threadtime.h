@@ -7,16 +7,20 @@
 
 namespace tickscope {
 
-/// A share of a thread's time, in a state: "running", "interrupted" (by it), "waiting" (behind it), "blocked" or
-/// "asleep" (until it woke the thread), "exited" or "unknown".
+/// What a thread was doing. Its shares are listed in this order.
+enum class ThreadState : std::uint8_t { Running, Interrupted, Waiting, Blocked, Asleep, Exited, Unknown };
+
+std::string_view stateName(ThreadState state);
+
+/// A part of a thread's time. The share is of what interrupted it, what it waited behind, or what woke it.
 struct StateShare {
-    std::string_view state;
+    ThreadState state;
     Share share;
 };
 
-/// They add up to the range's length.
+/// Where the thread's time went. The shares add up to the range's length.
 std::vector<StateShare> threadTime(const Trace& trace, const kernel::Thread& thread, TimeRange range,
                                    const Progress& progress);
-Table tableOfThreadTime(const Trace& trace, std::vector<StateShare> shares, TimeRange range);
+Table tableOfThreadTime(const Trace& trace, const std::vector<StateShare>& shares, TimeRange range);
 
 } // namespace tickscope

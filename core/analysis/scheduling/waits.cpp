@@ -2,11 +2,13 @@
 
 #include "analysis/kernel/common.h"
 #include "analysis/kernel/thresholds.h"
+#include "base/errors.h"
 #include "base/limits.h"
 
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 
 namespace tickscope {
 
@@ -22,83 +24,158 @@ const OptionSpec atOption{.name = "at",
 
 namespace {
 
-const std::vector<TableColumn> chainColumns{{"time_s", Unit::Timestamp}, {"waker"},
-                                            {"waker_pid", Unit::Id},     {"comm"},
-                                            {"pid", Unit::Id},           {"latency_us", Unit::Duration, Role::Sum}};
+const TableColumns chainColumns{{"time_s", Unit::Timestamp},
+                                {"waker"},
+                                {"waker_pid", Unit::Id},
+                                {"comm"},
+                                pidColumn,
+                                {"latency_us", Unit::Duration, Role::Sum}};
 
-const std::vector<TableColumn> stageColumns{{"stage", Unit::Text, Role::Key},
-                                            {"start_s", Unit::Timestamp},
-                                            {"time_us", Unit::Duration, Role::Sum},
-                                            {"pct", Unit::Percent, Role::Sum}};
+const TableColumns stageColumns{{"stage", Unit::Text, Role::Key},
+                                {"start_s", Unit::Timestamp},
+                                {"time_us", Unit::Duration, Role::Sum},
+                                {"pct", Unit::Percent, Role::Sum}};
 
-const std::vector<TableColumn> shareColumns{
-    {"kind", Unit::Text, Role::Key},        {"comm", Unit::Text, Role::Key},   {"pid", Unit::Id},
+const TableColumns shareColumns{
+    {"kind", Unit::Text, Role::Key},        {"comm", Unit::Text, Role::Key},   pidColumn,
     {"time_us", Unit::Duration, Role::Sum}, {"pct", Unit::Percent, Role::Sum}, {"prio", Unit::Id}};
 
 struct ChosenWait {
     const Thread* thread = nullptr;
-    const Span* wait = nullptr;
+    std::optional<Wait> wait;
 };
 
 /// The wait that contains the time, or else the one whose timer was overdue then.
-const Span* waitAt(const Records& records, const Thread& thread, Nanos time)
+std::optional<Wait> waitAt(const Records& records, const Thread& thread, Nanos time)
 {
-    if (const Span* wait = thread.waits.at(time))
+    if (const auto wait = thread.waits.at(time))
         return wait;
     const auto later = thread.waits.beginningIn({time, limits::nanos});
-    return !later.empty() && delayOf(records, later.front()).contains(time) ? &later.front() : nullptr;
+    if (later.empty() || !delayOf(records, later.front()).contains(time))
+        return std::nullopt;
+    return later.front();
 }
 
+/// Of the threads that have had the pid, takes the wait with the longest delay.
 ChosenWait chooseWait(const Query& query)
 {
     const Records& records = kernelRecords(query.trace);
     const auto time = chosenTime(query);
     ChosenWait chosen;
     for (const Thread* thread : chosenThreads(query)) {
-        const Span* wait = time ? waitAt(records, *thread, *time) : worstWait(records, *thread, query.range);
-        if (wait && (!chosen.wait || delayOf(records, *wait).length() > delayOf(records, *chosen.wait).length()))
+        const auto wait = time ? waitAt(records, *thread, *time) : worstWait(records, *thread, query.range);
+        if (!wait)
+            continue;
+        if (!chosen.wait || delayOf(records, *wait).length() > delayOf(records, *chosen.wait).length())
             chosen = {thread, wait};
     }
 
-    if (!chosen.wait)
-        throw UsageError(fmt::format(
-            "pid {} is not waiting for a CPU {}; without --at, its worst wait is taken", query.options.text(pidOption),
-            time ? "at " + formatTime(*time + query.offset, query.trace.unit) : "anywhere in the range"));
+    if (!chosen.wait) {
+        const std::string when =
+            time ? "at " + formatTime(*time + query.offset, query.trace.unit) : "anywhere in the range";
+        throw UsageError(fmt::format("pid {} is not waiting for a CPU {}; without --at, its worst wait is taken",
+                                     query.options.text(pidOption), when));
+    }
     return chosen;
 }
 
 /// The last wakeup of a thread that is running at that time, if it has only been preempted since.
 const Wakeup* wakeupBefore(const Records& records, const Thread& thread, Nanos time)
 {
-    const Span* running = thread.runs.at(time);
-    if (!running)
+    const auto running = thread.runs.touching({time, time});
+    if (running.empty())
         return nullptr;
-    for (auto run = std::size_t(running - thread.runs.all().begin());; --run) {
-        const Nanos start = (*thread.runs)[run].start;
-        const auto waits = thread.waits.touching({start, start});
-        const auto wait = std::ranges::find(waits, start, &Span::end);
-        if (wait == waits.end())
+
+    for (auto run = running.end().previous();; --run) {
+        const auto wait = thread.waits.endingAt((*run).start);
+        if (!wait)
             return nullptr;
-        if (wait->value != none)
-            return &records.wakeups[wait->value];
-        if (run == 0 || (*thread.runs)[run - 1].end != wait->start)
+        if (wait->wakeup)
+            return records.wakeupOf(*wait);
+
+        const bool followsRun = !run.atStart() && (*run.previous()).end == wait->start;
+        if (!followsRun)
             return nullptr;
     }
 }
 
-Analysis waitAnalysis(std::string_view name, std::string_view title, std::string_view help,
-                      Table (*compute)(const Query&), const std::vector<TableColumn>& columns)
+class StageRows : public ItemRows<Stage> {
+public:
+    StageRows(std::vector<Stage> items, const Thread& thread, Nanos total)
+        : ItemRows(std::move(items))
+        , m_thread(thread)
+        , m_total(total)
+    {
+    }
+
+    Cells cells(std::size_t row) const override
+    {
+        const auto [kind, range] = item(row);
+        return {textCell(stageName(kind)), range.begin, range.length(), percentOf(range.length(), m_total)};
+    }
+
+    Link link(std::size_t row) const override { return {m_thread.row, item(row).range}; }
+
+private:
+    const Thread& m_thread;
+    Nanos m_total;
+};
+
+class ChainRows : public ItemRows<const Wakeup*> {
+public:
+    ChainRows(std::vector<const Wakeup*> items, const Trace& trace)
+        : ItemRows(std::move(items))
+        , m_trace(trace)
+    {
+    }
+
+    Cells cells(std::size_t row) const override
+    {
+        const Records& records = kernelRecords(m_trace);
+        const Wakeup& wakeup = *item(row);
+        const Thread& thread = records.threads[wakeup.thread];
+        const Cell latency = wakeup.outcome == Wakeup::Outcome::Ran ? Cell(wakeup.end - wakeup.time) : Cell();
+        return {wakeup.time,
+                textCell(records.wakerName(wakeup, m_trace.names)),
+                integerCell(records.wakerPid(wakeup)),
+                textCell(m_trace.names[thread.name]),
+                integerCell(thread.pid),
+                latency};
+    }
+
+private:
+    const Trace& m_trace;
+};
+
+/// Fills in what all tables about one wait have in common.
+Analysis ofOneWait(Analysis analysis)
 {
-    return {.name = name,
-            .title = title,
-            .help = help,
-            .appliesTo = isKernelTrace,
-            .hasData = [](const Trace& trace) { return kernelRecords(trace).hasSwitches; },
-            .compute = compute,
-            .columns = columns,
-            .options = {&pidOption, &atOption},
-            .hint = wakeupHint,
-            .isList = true};
+    analysis.appliesTo = isKernelTrace;
+    analysis.hasData = hasSwitches;
+    analysis.options = {&pidOption, &atOption};
+    analysis.hint = wakeupHint;
+    analysis.isList = true;
+    return analysis;
+}
+
+/// Whether the trace has only one of the two wake events, between which a wakeup is delivered.
+bool lacksDeliveryTime(const Wakeup& wakeup)
+{
+    return wakeup.deliveryNanos == none && wakeup.kind != WakeKind::WakeupNew;
+}
+
+/// Says why a wake chain ends where it does, if more events would take it further.
+std::string noteOnChain(const std::vector<const Wakeup*>& chain)
+{
+    if (chain.empty() || chain.back()->wakerType == Waker::Type::Thread)
+        return "The trace does not go further back: it begins, or events were lost.";
+
+    const Waker::Type firstWaker = chain.back()->wakerType;
+    if (firstWaker == Waker::Type::SomeIrq || firstWaker == Waker::Type::SomeSoftirq)
+        return "The first waker is an interrupt that was not traced. Record the irq and ipi events to name it.";
+    if (firstWaker == Waker::Type::Idle)
+        return "The first waker is unknown: it ran on an idle CPU. Record the irq and ipi events to name it.";
+    return {};
 }
 
 Table computeExplain(const Query& query)
@@ -145,40 +222,51 @@ std::vector<const Thread*> chosenThreads(const Query& query)
     return threads;
 }
 
-TimeRange delayOf(const Records& records, const Span& wait)
+TimeRange delayOf(const Records& records, const Wait& wait)
 {
-    return wait.value == none ? wait.range() : sufferedDelay(records.wakeups[wait.value]).value_or(wait.range());
+    if (!wait.wakeup)
+        return wait.range();
+    return sufferedDelay(records.wakeups[*wait.wakeup]).value_or(wait.range());
 }
 
-const Span* worstWait(const Records& records, const Thread& thread, TimeRange range)
+std::optional<Wait> worstWait(const Records& records, const Thread& thread, TimeRange range)
 {
-    const auto rankOf = [&](const Span& wait) {
-        const bool isWakeup = wait.value != none && sufferedDelay(records.wakeups[wait.value]);
+    const auto rankOf = [&](const Wait& wait) {
+        const bool isWakeup = wait.wakeup && sufferedDelay(records.wakeups[*wait.wakeup]);
         return std::pair(isWakeup, delayOf(records, wait).length());
     };
     const auto waits = thread.waits.beginningIn(range);
-    return waits.empty() ? nullptr : &*std::ranges::max_element(waits, {}, rankOf);
+    if (waits.empty())
+        return std::nullopt;
+    return std::ranges::max(waits, {}, rankOf);
 }
 
-std::vector<Share> sharesOfWait(const Trace& trace, const Thread& thread, const Span& wait)
+std::vector<Share> sharesOfWait(const Trace& trace, const Thread& thread, const Wait& wait)
 {
     Shares shares(trace);
     shares.addWait(thread, wait, wait.range());
     return shares.sorted();
 }
 
-Table tableOfShares(const Trace& trace, std::vector<Share> shares, TimeRange range)
+Table tableOfShares(const Trace& trace, const std::vector<Share>& shares, TimeRange range)
 {
+    std::vector<Cells> rows;
+    for (const Share& share : shares) {
+        const Cell priority = share.priorities ? integerCell(share.priorities->longest) : Cell();
+        rows.push_back({textCell(kindName(share.kind)), textCell(share.name), integerCell(share.pid), share.time,
+                        percentOf(share.time, range.length()), priority});
+    }
+
     Table table{.name = "explain", .columns = shareColumns, .timeUnit = trace.unit, .range = range};
-    table.setItems(std::move(shares), [range](const Share& share) {
-        return Cells{textCell(share.kind),
-                     textCell(share.name),
-                     integerCell(share.pid),
-                     share.time,
-                     percentOf(share.time, range.length()),
-                     share.priorities ? integerCell(share.priorities->longest) : Cell()};
-    });
+    table.setRows(std::move(rows));
     return table;
+}
+
+std::string_view stageName(Stage::Kind kind)
+{
+    constexpr std::array<std::string_view, 5> names{"timer late", "delivery", "run queue", "delivery and run queue",
+                                                    "preempted"};
+    return names[std::size_t(kind)];
 }
 
 TimeRange overdueRange(const Wakeup& wakeup)
@@ -187,22 +275,24 @@ TimeRange overdueRange(const Wakeup& wakeup)
     return {fired - std::min(wakeup.timerLateness, limits::nanos), fired};
 }
 
-std::vector<Stage> stagesOfWait(const Records& records, const Span& wait)
+std::vector<Stage> stagesOfWait(const Records& records, const Wait& wait)
 {
-    if (wait.value == none)
-        return {{"preempted", wait.range()}};
-    const Wakeup& wakeup = records.wakeups[wait.value];
+    if (!wait.wakeup)
+        return {{Stage::Kind::Preempted, wait.range()}};
+    const Wakeup& wakeup = records.wakeups[*wait.wakeup];
     std::vector<Stage> stages;
     if (wakeup.timerLateness >= 0)
-        stages.push_back({"timer late", overdueRange(wakeup)});
+        stages.push_back({Stage::Kind::TimerLate, overdueRange(wakeup)});
     if (wakeup.deliveryNanos == none) {
-        stages.push_back({wakeup.kind == WakeKind::Waking ? "delivery and run queue" : "run queue", wait.range()});
+        // sched_waking comes before the delivery, and the other wake events after it.
+        const auto kind = wakeup.kind == WakeKind::Waking ? Stage::Kind::DeliveryAndRunQueue : Stage::Kind::RunQueue;
+        stages.push_back({kind, wait.range()});
         return stages;
     }
 
     const Nanos delivered = std::min(wait.end, wait.start + wakeup.deliveryNanos);
-    stages.push_back({"delivery", {wait.start, delivered}});
-    stages.push_back({"run queue", {delivered, wait.end}});
+    stages.push_back({Stage::Kind::Delivery, {wait.start, delivered}});
+    stages.push_back({Stage::Kind::RunQueue, {delivered, wait.end}});
     return stages;
 }
 
@@ -214,40 +304,39 @@ Nanos totalOf(const std::vector<Stage>& stages)
     return total;
 }
 
-Table tableOfStages(const Trace& trace, const Thread& thread, const Span& wait)
+Table tableOfStages(const Trace& trace, const Thread& thread, const Wait& wait)
 {
     std::vector<Stage> stages = stagesOfWait(kernelRecords(trace), wait);
     const TimeRange all{stages.front().range.begin, wait.end};
     Table table{.name = "wait-stages", .columns = stageColumns, .timeUnit = trace.unit, .range = all};
-    if (wait.value != none && stages.back().range.begin == wait.start
-        && kernelRecords(trace).wakeups[wait.value].deliveryNanos == none
-        && kernelRecords(trace).wakeups[wait.value].kind != WakeKind::WakeupNew)
+
+    const Wakeup* wakeup = kernelRecords(trace).wakeupOf(wait);
+    if (wakeup && lacksDeliveryTime(*wakeup))
         table.note = "Record both sched:sched_waking and sched:sched_wakeup to tell delivery from the run queue.";
     const Nanos total = totalOf(stages);
-    if (total < all.length())
-        table.note += fmt::format("{}Not counted: {} from the timer's firing to the wakeup.",
-                                  table.note.empty() ? "" : " ", formatDuration(all.length() - total, trace.unit));
-    const auto& items = table.setItems(std::move(stages), [total](const Stage& stage) {
-        return Cells{textCell(stage.name), stage.range.begin, stage.range.length(),
-                     percentOf(stage.range.length(), total)};
-    });
-    table.link = [&items, row = thread.row](std::size_t index) { return Link{row, items[index].range}; };
+    if (total < all.length()) {
+        const std::string uncounted = formatDuration(all.length() - total, trace.unit);
+        if (!table.note.empty())
+            table.note += ' ';
+        table.note += fmt::format("Not counted: {} from the timer's firing to the wakeup.", uncounted);
+    }
+
+    table.rows = std::make_shared<StageRows>(std::move(stages), thread, total);
     return table;
 }
 
-std::vector<const Wakeup*> wakeChain(const Records& records, const Thread& thread, const Span& wait,
+std::vector<const Wakeup*> wakeChain(const Records& records, const Thread& thread, const Wait& wait,
                                      const Progress& progress)
 {
     std::vector<const Wakeup*> chain;
-    const Wakeup* wakeup =
-        wait.value != none ? &records.wakeups[wait.value] : wakeupBefore(records, thread, wait.start);
+    const Wakeup* wakeup = wait.wakeup ? &records.wakeups[*wait.wakeup] : wakeupBefore(records, thread, wait.start);
     // Each step is an earlier record, so equal stamps cannot make a loop.
     while (wakeup && (chain.empty() || wakeup < chain.back())) {
         progress.throwIfCancelled();
         chain.push_back(wakeup);
-        wakeup = wakeup->wakerType == Waker::Type::Thread
-                   ? wakeupBefore(records, records.threads[wakeup->wakerId], wakeup->time)
-                   : nullptr;
+        if (wakeup->wakerType != Waker::Type::Thread)
+            break;
+        wakeup = wakeupBefore(records, records.threads[wakeup->wakerId], wakeup->time);
     }
 
     return chain;
@@ -255,34 +344,29 @@ std::vector<const Wakeup*> wakeChain(const Records& records, const Thread& threa
 
 Table tableOfChain(const Trace& trace, std::vector<const Wakeup*> chain)
 {
-    const Records& records = kernelRecords(trace);
-    Table table{.name = "wake-chain", .columns = chainColumns, .timeUnit = trace.unit};
-    if (chain.empty() || chain.back()->wakerType == Waker::Type::Thread)
-        table.note = "The trace does not go further back: it begins, or events were lost.";
-    else if (chain.back()->wakerType == Waker::Type::SomeIrq || chain.back()->wakerType == Waker::Type::SomeSoftirq)
-        table.note = "The first waker is an interrupt that was not traced. Record the irq and ipi events to name it.";
-    else if (chain.back()->wakerType == Waker::Type::Idle)
-        table.note = "The first waker is unknown: it ran on an idle CPU. Record the irq and ipi events to name it.";
-    table.setItems(std::move(chain), [&](const Wakeup* wakeup) {
-        const Thread& thread = records.threads[wakeup->thread];
-        return Cells{wakeup->time,
-                     textCell(records.wakerName(*wakeup, trace.names)),
-                     integerCell(records.wakerPid(*wakeup)),
-                     textCell(trace.names[thread.name]),
-                     integerCell(thread.pid),
-                     wakeup->outcome == Wakeup::Outcome::Ran ? Cell(wakeup->end - wakeup->time) : Cell()};
-    });
+    Table table{.name = "wake-chain", .columns = chainColumns, .timeUnit = trace.unit, .note = noteOnChain(chain)};
+    table.rows = std::make_shared<ChainRows>(std::move(chain), trace);
     return table;
 }
 
-extern const Analysis explainAnalysis =
-    waitAnalysis("explain", "Who had the CPU", "with --pid and --at: who had the CPU during that wait", computeExplain,
-                 shareColumns);
+extern const Analysis explainAnalysis = ofOneWait({.name = "explain",
+                                                   .title = "Who had the CPU",
+                                                   .help = "with --pid and --at: who had the CPU during that wait",
+                                                   .compute = computeExplain,
+                                                   .columns = shareColumns});
+
 extern const Analysis waitStagesAnalysis =
-    waitAnalysis("wait-stages", "Stages", "with --pid and --at: timer lateness, delivery and run queue", computeStages,
-                 stageColumns);
+    ofOneWait({.name = "wait-stages",
+               .title = "Stages",
+               .help = "with --pid and --at: timer lateness, delivery and run queue",
+               .compute = computeStages,
+               .columns = stageColumns});
+
 extern const Analysis wakeChainAnalysis =
-    waitAnalysis("wake-chain", "Wake chain", "with --pid and --at: who woke it, who woke that one, and so on",
-                 computeChain, chainColumns);
+    ofOneWait({.name = "wake-chain",
+               .title = "Wake chain",
+               .help = "with --pid and --at: who woke it, who woke that one, and so on",
+               .compute = computeChain,
+               .columns = chainColumns});
 
 } // namespace tickscope

@@ -15,19 +15,22 @@ using namespace kernel;
 
 namespace {
 
-const std::vector<TableColumn> columns{{"comm", Unit::Text, Role::Key},
-                                       {"pid", Unit::Id},
-                                       {"prio", Unit::Id},
-                                       {"count", Unit::Count, Role::Sum},
-                                       {"mean_us", Unit::Duration, Role::Mean},
-                                       {"p99_us", Unit::Duration, Role::Unmergeable},
-                                       {"max_us", Unit::Duration, Role::Greatest},
-                                       {"worst_s", Unit::Timestamp}};
+const TableColumn longestColumn{"max_us", Unit::Duration, Role::Greatest};
+const TableColumns columns{{"comm", Unit::Text, Role::Key},
+                           pidColumn,
+                           {"prio", Unit::Id},
+                           {.name = "count", .unit = Unit::Count, .role = Role::Sum, .weighsMeans = true},
+                           {"mean_us", Unit::Duration, Role::Mean},
+                           {"p99_us", Unit::Duration, Role::Unmergeable},
+                           longestColumn,
+                           {"worst_s", Unit::Timestamp}};
 
 struct ThreadLatency {
     ThreadId thread = none;
     Summary delays;
     Cell p99;
+
+    /// The longest delay, with the time of its wakeup and the priority that the thread had then.
     TimeRange worst;
     Nanos worstWakeup = 0;
     int priority = 0;
@@ -44,8 +47,12 @@ std::vector<ThreadLatency> findLatencies(const Query& query)
         if (!delay)
             continue;
         ThreadLatency& latency = threads[wakeup.thread];
-        if (delay->length() > latency.delays.greatest)
-            latency = {wakeup.thread, latency.delays, {}, *delay, wakeup.time, wakeup.priority};
+        if (delay->length() > latency.delays.greatest) {
+            latency.thread = wakeup.thread;
+            latency.worst = *delay;
+            latency.worstWakeup = wakeup.time;
+            latency.priority = wakeup.priority;
+        }
         latency.delays.add(delay->length());
         delays[wakeup.thread].push_back(delay->length());
     }
@@ -58,38 +65,64 @@ std::vector<ThreadLatency> findLatencies(const Query& query)
     return threads;
 }
 
-Table compute(const Query& query)
-{
-    const Trace& trace = query.trace;
-    const Records& records = kernelRecords(trace);
-    Table table{.columns = columns, .weight = 3};
-    const auto& items = table.setItems(findLatencies(query), [&](const ThreadLatency& latency) {
-        const Thread& thread = records.threads[latency.thread];
-        return Cells{textCell(trace.names[thread.name]),
-                     integerCell(thread.pid),
-                     priorityCell(latency.priority),
-                     latency.delays.count,
-                     latency.delays.mean(),
-                     latency.p99,
-                     latency.delays.maximum(),
-                     latency.worstWakeup};
-    });
-    table.link = [&](std::size_t row) { return Link{records.threads[items[row].thread].row, items[row].worst}; };
-    table.distribution = [&, range = query.range](std::size_t row, const Progress&) {
-        const Thread& thread = records.threads[items[row].thread];
-        Distribution delays{fmt::format("Timer lateness plus wait of {}:{}", trace.names[thread.name], thread.pid),
-                            trace.unit};
-        for (const Span& wait : thread.waits.beginningIn(range)) {
-            if (const auto delay = wait.value == none ? std::nullopt : sufferedDelay(records.wakeups[wait.value]))
+class LatencyRows : public ItemRows<ThreadLatency> {
+public:
+    LatencyRows(std::vector<ThreadLatency> items, const Trace& trace, TimeRange range)
+        : ItemRows(std::move(items))
+        , m_trace(trace)
+        , m_range(range)
+    {
+    }
+
+    Cells cells(std::size_t row) const override
+    {
+        const ThreadLatency& latency = item(row);
+        const Thread& thread = threadOf(row);
+        return {textCell(m_trace.names[thread.name]),
+                integerCell(thread.pid),
+                priorityCell(latency.priority),
+                latency.delays.count,
+                latency.delays.mean(),
+                latency.p99,
+                latency.delays.maximum(),
+                latency.worstWakeup};
+    }
+
+    Link link(std::size_t row) const override { return {threadOf(row).row, item(row).worst}; }
+    bool hasDistributions() const override { return true; }
+
+    Distribution distribution(std::size_t row, const Progress&) const override
+    {
+        const Records& records = kernelRecords(m_trace);
+        const Thread& thread = threadOf(row);
+        Distribution delays{fmt::format("Timer lateness plus wait of {}:{}", m_trace.names[thread.name], thread.pid),
+                            m_trace.unit};
+        for (const Wait& wait : thread.waits.beginningIn(m_range)) {
+            const Wakeup* wakeup = records.wakeupOf(wait);
+            if (!wakeup)
+                continue;
+            if (const auto delay = sufferedDelay(*wakeup))
                 delays.samples.push_back({delay->length(), {*delay, thread.row}});
         }
         sortByTime(delays);
-
         return delays;
-    };
+    }
 
-    if (!items.empty()
-        && std::ranges::none_of(records.wakeups, [](const Wakeup& wakeup) { return wakeup.timerLateness >= 0; }))
+private:
+    const Thread& threadOf(std::size_t row) const { return kernelRecords(m_trace).threads[item(row).thread]; }
+
+    const Trace& m_trace;
+    TimeRange m_range;
+};
+
+Table compute(const Query& query)
+{
+    Table table{.columns = columns,
+                .rows = std::make_shared<LatencyRows>(findLatencies(query), query.trace, query.range)};
+    table.layout.worstCase = table.indexOf(longestColumn);
+
+    const auto hasLateness = [](const Wakeup& wakeup) { return wakeup.timerLateness >= 0; };
+    if (table.rowCount() > 0 && std::ranges::none_of(kernelRecords(query.trace).wakeups, hasLateness))
         table.note =
             "Timer lateness is unknown: record timer:hrtimer_start and timer:hrtimer_expire_entry to include it.";
     return table;
@@ -99,7 +132,7 @@ Table compute(const Query& query)
 
 extern const Analysis wakeupLatencyAnalysis{.name = "wakeup-latency",
                                             .title = "Latency by thread",
-                                            .panel = "Wakeups",
+                                            .panel = &wakeupsPanel,
                                             .help = "each thread's timer lateness plus wait",
                                             .appliesTo = isKernelTrace,
                                             .hasData = hasWakeups,

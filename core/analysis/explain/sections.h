@@ -1,0 +1,17 @@
+#pragma once
+
+#include "analysis/explain/explanation.h"
+#include "analysis/scheduling/occupancy.h"
+
+#include <vector>
+
+namespace tickscope {
+
+/// A share, with the label and the colour of whoever it belongs to.
+Explanation::Part partOf(const Share& share);
+std::vector<Explanation::Part> partsOf(const std::vector<Share>& shares);
+
+/// Gives a section its figures to export. The table's note becomes the section's hint, unless it has one.
+void attachTable(Explanation::Section& section, Table table, const Trace& trace);
+
+} // namespace tickscope

@@ -1,0 +1,248 @@
+#include "analysis/explain/waitsections.h"
+
+#include "analysis/explain/sections.h"
+#include "analysis/kernel/common.h"
+#include "analysis/power/idlestates.h"
+#include "analysis/scheduling/priorities.h"
+#include "analysis/scheduling/waits.h"
+#include "base/text.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <span>
+
+namespace tickscope {
+
+using namespace kernel;
+
+namespace {
+
+using Section = Explanation::Section;
+
+SpanStyle styleOf(Stage::Kind stage)
+{
+    if (stage == Stage::Kind::TimerLate)
+        return SpanStyle::Blocked;
+    return stage == Stage::Kind::Delivery ? SpanStyle::Softirq : SpanStyle::Waiting;
+}
+
+/// `shares` are sorted, with the largest first.
+bool isLargestShare(ShareKind kind, const std::vector<Share>& shares)
+{
+    return !shares.empty() && shares.front().kind == kind;
+}
+
+/// Makes the sections that explain one wait of one thread.
+class WaitExplainer {
+public:
+    WaitExplainer(const Query& query, const Thread& thread, const Wait& wait)
+        : m_options(query.options)
+        , m_trace(query.trace)
+        , m_records(kernelRecords(query.trace))
+        , m_thread(thread)
+        , m_wait(wait)
+        , m_stages(stagesOfWait(m_records, wait))
+    {
+    }
+
+    bool hasSeveralStages() const { return m_stages.size() > 1; }
+
+    Section stagesSection() const
+    {
+        const std::string sentence = fmt::format("Late by {} in all", durationText(totalOf(m_stages)));
+        Section section{.title = "Stages", .sentence = sentence, .isWhole = true};
+        for (const Stage& stage : m_stages) {
+            section.parts.push_back({.label = std::string(stageName(stage.kind)),
+                                     .time = stage.range.length(),
+                                     .location = Location{stage.range, m_thread.row},
+                                     .style = styleOf(stage.kind)});
+        }
+        attachTable(section, tableOfStages(m_trace, m_thread, m_wait), m_trace);
+        return section;
+    }
+
+    Section timerLatenessSection(const Wakeup& wakeup) const
+    {
+        // The timer may have been due before the trace began.
+        TimeRange late = overdueRange(wakeup);
+        late.begin = std::min(late.end, std::max(late.begin, m_trace.range.begin));
+
+        const Cpu& cpu = m_records.cpus.at(wakeup.wakerCpu);
+        Shares occupancy(m_trace);
+        occupancy.addOccupancy(cpu, late);
+        const std::vector<Share> shares = occupancy.sorted();
+
+        const std::string lateness = durationText(wakeup.timerLateness);
+        return {.title = "While its timer was overdue",
+                .sentence = fmt::format("The timer fired {} late on cpu{}, which had", lateness, cpu.id),
+                .parts = partsOf(shares),
+                .isWhole = true,
+                .hint = hintOnLateTimer(cpu, late, shares)};
+    }
+
+    Section occupancySection() const
+    {
+        const std::vector<Share> shares = sharesOfWait(m_trace, m_thread, m_wait);
+        Section section{
+            .title = "Who had the CPU", .sentence = describeWait(), .parts = partsOf(shares), .isWhole = true};
+        if (m_wait.cpu) {
+            section.hint = hintOnInversion();
+            if (isLargestShare(ShareKind::Idle, shares))
+                section.hint += hintOnIdleCpu();
+        }
+
+        // With no section of stages, the advice on how to get them goes here.
+        if (section.hint.empty() && !hasSeveralStages())
+            section.hint = tableOfStages(m_trace, m_thread, m_wait).note;
+
+        attachTable(section, tableOfShares(m_trace, shares, m_wait.range()), m_trace);
+        return section;
+    }
+
+private:
+    std::string durationText(Nanos duration) const { return formatDuration(duration, m_trace.unit); }
+
+    /// The start of a sentence that the list of parts completes.
+    std::string describeWait() const
+    {
+        const std::string waited = durationText(m_wait.duration());
+        if (!m_wait.cpu)
+            return fmt::format("Waited {} until the trace's end, for a CPU that is", waited);
+
+        std::vector<std::string> cpus;
+        for (const Queueing& queue : m_thread.queuesOf(m_wait))
+            cpus.push_back(fmt::format("cpu{}", queue.cpu.value_or(0)));
+        return fmt::format("Waited {} for {}", waited, fmt::join(cpus, ", then "));
+    }
+
+    /// Says in which C-states an idle CPU slept through the range.
+    std::string describeSleep(const Cpu& cpu, TimeRange range) const
+    {
+        if (cpu.power.states.empty())
+            return "Record power:cpu_idle to see whether it was asleep.";
+
+        std::vector<std::string> stays;
+        for (const auto& [state, track] : cpu.power.states) {
+            if (state == activeState)
+                continue;
+            const Nanos spent = track.timeIn(range);
+            if (spent > 0)
+                stays.push_back(fmt::format("{} in C-{}", durationText(spent), stateTitle(m_options, state)));
+        }
+
+        if (stays.empty())
+            return "It was in no C-state, so the time went to the idle loop and the switch.";
+        return fmt::format("cpu{} spent {}.", cpu.id, fmt::join(stays, " and "));
+    }
+
+    /// Whether the CPU spent most of the range in a state that takes time to leave. State 0 is polling on x86, and a
+    /// plain wait for an interrupt elsewhere.
+    bool sleptDeeply(const Cpu& cpu, TimeRange range) const
+    {
+        const auto described = parseIdleStates(m_options.text(idleStatesOption));
+        Nanos deep = 0;
+        for (const auto& [state, track] : cpu.power.states) {
+            const bool isNamedPolling = contains(lowerCase(idleStateAt(described, state).name), "poll");
+            if (state > 0 && !isNamedPolling)
+                deep += track.timeIn(range);
+        }
+        return 2 * deep > range.length();
+    }
+
+    std::string hintOnLateTimer(const Cpu& cpu, TimeRange late, const std::vector<Share>& shares) const
+    {
+        if (isLargestShare(ShareKind::Thread, shares))
+            return "The timer interrupt did not get through: the thread had interrupts off, or the timer has "
+                   "slack, or firmware or a hypervisor had the CPU.";
+        if (!isLargestShare(ShareKind::Idle, shares))
+            return {};
+
+        const std::string_view exitLatency = sleptDeeply(cpu, late) ? "that state's exit latency, " : "";
+        return fmt::format("{} The timer interrupt came late: look at {}the timer's slack, firmware or a hypervisor.",
+                           describeSleep(cpu, late), exitLatency);
+    }
+
+    std::string hintOnInversion() const
+    {
+        const auto inversion = inversionIn(m_records, m_thread, m_wait);
+        if (!inversion)
+            return {};
+        return fmt::format("It is real-time (priority {}), and a less urgent thread had the CPU for {}. ",
+                           inversion->waiterPriority, durationText(inversion->time));
+    }
+
+    /// Says why the thread may have waited although its CPU was mostly idle. The wait must have a CPU.
+    std::string hintOnIdleCpu() const
+    {
+        const auto queues = m_thread.queuesOf(m_wait);
+        const auto delivery = std::ranges::find(m_stages, Stage::Kind::Delivery, &Stage::kind);
+        const bool isMostlyDelivery = delivery != m_stages.end() && delivery->range.length() * 2 > m_wait.duration();
+        const bool mayHaveMigratedUnseen = !m_wait.wakeup && queues.size() == 1;
+
+        std::string cause;
+        if (isMostlyDelivery)
+            cause = fmt::format("The wakeup took {} to reach the idle CPU. ", durationText(delivery->range.length()));
+        else if (mayHaveMigratedUnseen)
+            cause = "It was preempted, and may have queued on another CPU: sched:sched_migrate_task would tell. ";
+        return cause + describeSleep(m_records.cpus.at(m_wait.cpu.value()), queues.back().range);
+    }
+
+    const Options& m_options;
+    const Trace& m_trace;
+    const Records& m_records;
+    const Thread& m_thread;
+    Wait m_wait;
+    std::vector<Stage> m_stages;
+};
+
+} // namespace
+
+void addWaitSections(Explanation& explanation, const Query& query, const Thread& thread, const Wait& wait)
+{
+    const WaitExplainer explainer(query, thread, wait);
+    if (explainer.hasSeveralStages())
+        explanation.sections.push_back(explainer.stagesSection());
+
+    const Wakeup* wakeup = kernelRecords(query.trace).wakeupOf(wait);
+    if (wakeup && wakeup->timerLateness > 0)
+        explanation.sections.push_back(explainer.timerLatenessSection(*wakeup));
+
+    explanation.sections.push_back(explainer.occupancySection());
+    addWakeChain(explanation, query, thread, wait);
+}
+
+void addWakeChain(Explanation& explanation, const Query& query, const Thread& thread, const Wait& wait)
+{
+    constexpr std::size_t mostShown = 200;
+    const Trace& trace = query.trace;
+    const Records& records = kernelRecords(trace);
+    std::vector<const Wakeup*> chain = wakeChain(records, thread, wait, query.progress);
+    if (chain.empty())
+        return;
+
+    Section section{.title = "Wake chain"};
+    for (const Wakeup* wakeup : std::span(chain).first(std::min(chain.size(), mostShown))) {
+        const Thread& woken = records.threads[wakeup->thread];
+        const Location location{{wakeup->time, wakeup->end}, woken.row};
+        const std::string label = fmt::format("wait of {}:{}, woken by {}", trace.names[woken.name], woken.pid,
+                                              records.wakerName(*wakeup, trace.names));
+        section.parts.push_back({label, location.range.length(), location, SpanStyle::Waiting});
+        explanation.chain.push_back(location);
+
+        const auto wakerRow = records.wakerRow(*wakeup);
+        if (wakerRow && woken.row)
+            explanation.arrows.push_back({wakeup->time, wakeup->end, *wakerRow, *woken.row});
+    }
+
+    // A chain that is shown in full ends at whoever started it.
+    const Wakeup& earliest = *chain.back();
+    if (chain.size() <= mostShown && earliest.wakerId != none)
+        explanation.chain.push_back({{earliest.time, earliest.time}, records.wakerRow(earliest)});
+
+    attachTable(section, tableOfChain(trace, std::move(chain)), trace);
+    explanation.sections.push_back(std::move(section));
+}
+
+} // namespace tickscope
