@@ -16,13 +16,20 @@ namespace tickscope {
 
 namespace {
 
+std::string readSearchedBytes(Input& input)
+{
+    std::string text(Input::searchedBytes, '\0');
+    text.resize(input.readFully(text.data(), text.size()));
+    return text;
+}
+
 /// A terminal log can hold a long session before the trace begins.
 const Format* detectFurtherIn(Input& input)
 {
     if (input.head().size() < Input::headBytes || input.head().find('\0') != std::string_view::npos)
         return nullptr;
-    std::string text(Input::searchedBytes, '\0');
-    text.resize(input.readFully(text.data(), text.size()));
+
+    const std::string text = readSearchedBytes(input);
     input.restart();
     return detectFormat(text);
 }
@@ -51,10 +58,15 @@ const Format& chooseFormat(const LoadRequest& request, Input& input)
 std::string findFile(const std::string& path)
 {
     std::error_code error;
-    if (path == "-" || (std::filesystem::exists(path, error) && !std::filesystem::is_directory(path, error)))
+    if (path == "-")
         return path;
+    if (std::filesystem::exists(path, error) && !std::filesystem::is_directory(path, error))
+        return path;
+
     for (const Format* format : formats()) {
-        if (const auto found = format->findByName ? format->findByName(path) : std::nullopt)
+        if (!format->findByName)
+            continue;
+        if (const auto found = format->findByName(path))
             return *found;
     }
     return path;
@@ -107,7 +119,7 @@ const Format& readAs(const Format& format, Input& input, const ReadRequest& requ
     }
 }
 
-/// For a trace with no event and no row. Returns if the file really is an empty trace.
+/// Throws the reason why a trace has no event and no row, unless the file really is an empty trace.
 void refuseEmpty(const LoadRequest& request, const Input& input, const Format& format, const ProblemLog& log)
 {
     const Format* detected = detectFormat(input.head());
@@ -116,7 +128,8 @@ void refuseEmpty(const LoadRequest& request, const Input& input, const Format& f
                                     format.title, detected->name));
 
     const std::vector<Problem>& problems = log.all();
-    if (request.mayBeEmpty || (problems.empty() && !input.head().empty()))
+    const bool isSoundButEmpty = problems.empty() && !input.head().empty();
+    if (request.mayBeEmpty || isSoundButEmpty)
         return;
 
     std::string message = fmt::format("has no event that can be read as {}: expected {}", format.title, format.expects);
@@ -178,8 +191,7 @@ const OptionSpec* companionOptionFor(const std::string& path)
         if (detectFormat(input.head()))
             return nullptr;
         // What a companion is known by can come late, as in the kernel log of a whole boot.
-        std::string text(Input::searchedBytes, '\0');
-        text.resize(input.readFully(text.data(), text.size()));
+        const std::string text = readSearchedBytes(input);
         if (const Format* format = formatWithCompanion(text))
             return format->companionOption;
     } catch (const std::runtime_error&) {

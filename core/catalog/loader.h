@@ -10,9 +10,9 @@ namespace tickscope {
 struct LoadRequest {
     /// "-" is standard input.
     std::string path;
-    /// Empty to detect it from the content.
+    /// The format's name, or empty to detect it from the content.
     std::string format;
-    /// For a file that is not recognised; empty to refuse it.
+    /// The format of a file that is not recognised, or empty to refuse such a file.
     std::string assumedFormat;
     /// Whether anything will ask for the events' text.
     bool keepsSource = false;

@@ -9,26 +9,41 @@ namespace tickscope {
 
 namespace {
 
+/// The size of the protobuf field at the start, with its tag and with its length, which is a varint.
+std::size_t packetSize(std::string_view bytes)
+{
+    constexpr std::size_t longestHeader = 5;
+    std::size_t length = 0;
+    std::size_t at = 1;
+    for (bool more = true; more && at < std::min(bytes.size(), longestHeader); ++at) {
+        const auto byte = static_cast<unsigned char>(bytes[at]);
+        length |= std::size_t(byte & 0x7f) << (7 * (at - 1));
+        more = byte >= 0x80;
+    }
+
+    return at + length;
+}
+
 /// A Perfetto trace is a run of protobuf fields number 1, each with its length.
 bool isPerfettoProtobuf(std::string_view head)
 {
-    if (head.find_first_of(std::string_view("\0\1\2\3\4\5\6\7\10", 9)) == npos)
+    // The tag of such a field is the byte of a line end, so a text could pass for one.
+    constexpr char packetTag = '\n';
+    const bool isBinary = head.find_first_of(std::string_view("\0\1\2\3\4\5\6\7\10", 9)) != npos;
+    if (!isBinary)
         return false;
+
+    constexpr std::size_t enoughPackets = 4;
     std::size_t packets = 0;
-    while (packets < 4 && head.starts_with('\n')) {
-        std::size_t length = 0;
-        std::size_t at = 1;
-        for (bool more = true; more && at < std::min<std::size_t>(head.size(), 5); ++at) {
-            const auto byte = static_cast<unsigned char>(head[at]);
-            length |= std::size_t(byte & 0x7f) << (7 * (at - 1));
-            more = byte >= 0x80;
-        }
-        head.remove_prefix(std::min(head.size(), at + length));
+    while (packets < enoughPackets && head.starts_with(packetTag)) {
+        head.remove_prefix(std::min(head.size(), packetSize(head)));
         ++packets;
     }
-    return packets == 4 || (packets > 0 && head.empty());
+
+    return packets == enoughPackets || (packets > 0 && head.empty());
 }
 
+/// A stream and its metadata each have a magic number, in either byte order. Metadata can also be plain text.
 bool isCtf(std::string_view head)
 {
     return head.starts_with("\xc1\x1f\xfc\xc1") || head.starts_with("\xc1\xfc\x1f\xc1")
@@ -42,7 +57,10 @@ std::string explainUnreadable(const Input& input)
     const std::string_view head = input.head();
     if (!input.faults().empty())
         return input.faults().front().message + ", and holds no trace";
-    if (trimmed(head.starts_with("\xef\xbb\xbf") ? head.substr(3) : head).empty())
+
+    Scanner content(head);
+    content.skip("\xef\xbb\xbf"); // a byte-order mark
+    if (trimmed(content.rest()).empty())
         return "is empty";
     if (head.starts_with("PERFILE2") || head.starts_with("2ELIFREP"))
         return fmt::format("is a perf.data file. Convert it: perf script --ns --show-lost-events -i {} > trace.txt",

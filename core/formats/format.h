@@ -17,7 +17,7 @@ struct ReadRequest {
     Options options;
     /// False where only a format's own summary is needed, so that its events may be left unread.
     bool needsEvents = true;
-    /// 0 for as many as help. Like the chunk size, it never changes the result.
+    /// How many threads may read, or 0 for as many as help. Like the chunk size, it never changes the result.
     unsigned threads = 0;
     std::size_t chunkBytes = 256 << 10;
     /// Whether events that repeat are looked up, and the commonest read with no rule. This never changes the result
@@ -28,29 +28,29 @@ struct ReadRequest {
 };
 
 struct Format {
-    /// For --input-format.
+    /// What --input-format calls it.
     std::string_view name;
     std::string_view title;
     /// Completes "expected ...", for a file in which it finds nothing.
     std::string_view expects;
-    /// Given the first Input::headBytes.
+    /// Whether a file that begins with these bytes, the first Input::headBytes of it, is of this format.
     bool (*recognises)(std::string_view head);
     /// Fills the trace. Throws FileError, which the loader prefixes with the file's name, and OtherFormat.
     void (*read)(Input& input, const ReadRequest& request, TraceBuilder& trace);
-    /// Load options. Changing one reloads the trace.
+    /// The options that its reader takes. Changing one reloads the trace.
     std::vector<const OptionSpec*> options;
     /// A file that is no trace but belongs to one is recognised by this, and becomes that option's value.
     bool (*recognisesCompanion)(std::string_view head) = nullptr;
     const OptionSpec* companionOption = nullptr;
-    /// For a name that is no file's: the file that it stands for, if any.
+    /// Given a path at which there is no file, returns the file that it stands for, if any.
     std::optional<std::string> (*findByName)(const std::string& path) = nullptr;
     /// Whether a file of this format with that name is one of several that make up a trace.
     bool (*namesPart)(const std::string& path) = nullptr;
     /// Whether its events are in order of time, so that a cut file is whole as far as it goes.
     bool isInOrderOfTime = true;
 
-    /// For a kind of JSON: keys of the outermost object that no other format has. They can come after more events than
-    /// detection looks through, so the reader that meets one hands the file over.
+    /// A format that is JSON lists the keys of its outermost object that no other has. They can come after more events
+    /// than detection looks through, so the reader that meets one hands the file over.
     std::vector<std::string_view> ownJsonKeys;
 };
 

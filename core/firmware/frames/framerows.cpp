@@ -48,8 +48,11 @@ void FrameRows::addFrames(const Recording& recording)
     const NameId name = m_trace.names().intern("frame");
     std::vector<FrameSpan> frames;
     for (const Row& row : m_trace.draft().rows) {
-        for (std::size_t number = 0; row.calls && number < row.calls->size(); ++number) {
-            if (const Call call = row.calls->call(number); call.name == name && call.complete)
+        if (!row.calls)
+            continue;
+        for (std::size_t number = 0; number < row.calls->size(); ++number) {
+            const Call call = row.calls->call(number);
+            if (call.name == name && call.complete)
                 frames.push_back({{call.start, call.end}});
         }
     }
@@ -60,10 +63,14 @@ void FrameRows::addFrames(const Recording& recording)
     auto part = recording.parts.begin();
     std::int64_t within = 0;
     for (FrameSpan& frame : frames) {
-        for (; part + 1 != recording.parts.end() && nanosOf((part + 1)->startSeconds) - rounding <= frame.start; ++part)
+        while (part + 1 != recording.parts.end() && nanosOf((part + 1)->startSeconds) - rounding <= frame.start) {
+            ++part;
             within = 0;
+        }
+
         if (part->firstFrame)
-            frame.number = std::uint32_t(*part->firstFrame + within++);
+            frame.number = std::uint32_t(*part->firstFrame + within);
+        ++within;
         m_frames.append(frame);
         m_times.append(frame.start, double(frame.duration()));
     }
@@ -72,16 +79,18 @@ void FrameRows::addFrames(const Recording& recording)
 void FrameRows::addGaps(const Recording& recording)
 {
     SpanTrack& gaps = m_trace.addSpans();
-    const Part* previous = nullptr;
+    std::int64_t previousNumber = 0;
+    Nanos previousEnd = 0;
     for (const Part& part : recording.parts) {
-        const TimeRange between{previous ? nanosOf(previous->startSeconds + previous->seconds) : 0,
-                                nanosOf(part.startSeconds)};
-        if (part.number > (previous ? previous->number : 0) + 1 && between.length() > 0) {
+        const TimeRange between{previousEnd, nanosOf(part.startSeconds)};
+        const bool followsMissingPart = part.number > previousNumber + 1;
+        if (followsMissingPart && between.length() > 0) {
             gaps.append({between.begin, between.end});
             m_trace.extendRange(between);
         }
 
-        previous = &part;
+        previousNumber = part.number;
+        previousEnd = nanosOf(part.startSeconds + part.seconds);
     }
 
     const Legend* legend = m_trace.addPlainLegend(SpanStyle::Gap, "missing part");

@@ -24,12 +24,15 @@ namespace tickscope {
 namespace frames {
 namespace {
 
+constexpr std::string_view jsonSuffix = ".json";
+constexpr std::string_view partInfix = ".part";
+
 struct PartFile {
-    /// These differ for a copy out of an archive.
+    /// What messages call it. For a part out of an archive, the path is that of a temporary copy.
     std::string name;
     std::string path;
 };
-/// By number.
+/// A recording's files, by the number of their part.
 using Parts = std::map<std::int64_t, PartFile>;
 
 /// "dir/NAME.part3.json", "dir/NAME.json" and "dir/NAME" all name one recording.
@@ -38,14 +41,16 @@ struct RecordingName {
         : folder(path.substr(0, path.rfind('/') + 1))
         , name(path.substr(folder.size()))
     {
-        if (!name.ends_with(".json"))
+        if (!name.ends_with(jsonSuffix))
             return;
-        name.resize(name.size() - 5);
-        if (const std::size_t part = name.rfind(".part");
-            part != npos && numberIn(std::string_view(name).substr(part + 5))) {
-            number = numberIn(std::string_view(name).substr(part + 5));
-            name.resize(part);
-        }
+        name.resize(name.size() - jsonSuffix.size());
+
+        const std::size_t infix = name.rfind(partInfix);
+        if (infix == npos)
+            return;
+        number = numberIn(std::string_view(name).substr(infix + partInfix.size()));
+        if (number)
+            name.resize(infix);
     }
 
     static std::optional<std::int64_t> numberIn(std::string_view digits)
@@ -56,16 +61,13 @@ struct RecordingName {
     Parts findParts() const
     {
         Parts parts;
-        const std::string prefix = name + ".part";
         std::error_code error;
-        for (std::filesystem::directory_iterator entry(folder.empty() ? "." : folder, error), end; entry != end;
-             entry.increment(error)) {
-            const std::string file = entry->path().filename();
-            if (!file.starts_with(prefix) || !file.ends_with(".json") || file.size() <= prefix.size() + 5)
-                continue;
-            if (const auto found =
-                    numberIn(std::string_view(file).substr(prefix.size(), file.size() - prefix.size() - 5)))
-                parts[*found] = {folder + file, folder + file};
+        std::filesystem::directory_iterator entry(folder.empty() ? "." : folder, error);
+        for (; entry != std::filesystem::directory_iterator(); entry.increment(error)) {
+            const std::string path = folder + entry->path().filename().string();
+            const RecordingName other(path);
+            if (other.number && other.name == name)
+                parts[*other.number] = {path, path};
         }
 
         return parts;
@@ -73,7 +75,7 @@ struct RecordingName {
 
     std::string folder;
     std::string name;
-    /// Set for a part.
+    /// The part's number, if the path names a part.
     std::optional<std::int64_t> number;
 };
 
@@ -88,39 +90,11 @@ public:
 
     void read(Input& input, const std::string& name)
     {
-        json::JsonStream stream(input, m_trace.problems());
-        std::string halo;
-        std::string summary;
-        for (bool isWhole = stream.skip('{'); !stream.skip('}');) {
-            const bool hasSummaries = !halo.empty() && !summary.empty();
-            const auto key = isWhole ? stream.takeKey() : std::nullopt;
-            if (key == "traceEvents" && hasSummaries && !m_needsEvents)
-                break;
-            if (key == "traceEvents" && stream.peek() == '[') {
-                isWhole = collector.readList(stream, m_files);
-                continue;
-            }
+        const Summaries summaries = readMembers(input, name);
+        if (!summaries.areComplete())
+            throw FileError(fmt::format("lacks the key '{}'", summaries.halo.empty() ? "halo" : "cpu_summary"));
 
-            const auto value = key ? stream.takeValue() : std::nullopt;
-            if (!value && !hasSummaries)
-                throw FileError(
-                    fmt::format("line {}: the JSON text is cut or damaged before its summaries end", stream.line()));
-            if (!value) {
-                m_trace.problems().noteLoss({problem::damagedFile, Loss::Anywhere(), stream.line()},
-                                            fmt::format("{} is cut or damaged; its whole events were kept",
-                                                        std::filesystem::path(name).filename().string()));
-                break;
-            }
-
-            if (key == "halo" || key == "halo_parts")
-                halo = *value;
-            else if (key == "cpu_summary" || key == "cpu_summary_parts")
-                summary = *value;
-        }
-
-        if (halo.empty() || summary.empty())
-            throw FileError(fmt::format("lacks the key '{}'", halo.empty() ? "halo" : "cpu_summary"));
-        std::ranges::move(parseParts(halo, summary), std::back_inserter(parts));
+        std::ranges::move(parseParts(summaries.halo, summaries.cpu), std::back_inserter(parts));
         if (input.keepsContent())
             source->addFile(input.content());
         ++m_files;
@@ -131,25 +105,89 @@ public:
     std::unique_ptr<json::JsonSource> source = std::make_unique<json::JsonSource>();
 
 private:
+    /// The JSON text of the two members that a file must have.
+    struct Summaries {
+        std::string halo;
+        std::string cpu;
+
+        bool areComplete() const { return !halo.empty() && !cpu.empty(); }
+    };
+
+    /// Reads the outermost object. Its events go to the collector, unless nothing needs them.
+    Summaries readMembers(Input& input, const std::string& name)
+    {
+        json::JsonStream stream(input, m_trace.problems());
+        Summaries summaries;
+        bool isWhole = stream.skip('{');
+        while (!stream.skip('}')) {
+            const auto key = isWhole ? stream.takeKey() : std::nullopt;
+            if (key == "traceEvents" && summaries.areComplete() && !m_needsEvents)
+                break;
+            if (key == "traceEvents" && stream.peek() == '[') {
+                isWhole = collector.readList(stream, m_files);
+                continue;
+            }
+
+            const auto value = key ? stream.takeValue() : std::nullopt;
+            if (!value) {
+                noteDamage(summaries, name, stream.line());
+                break;
+            }
+
+            if (key == "halo" || key == "halo_parts")
+                summaries.halo = *value;
+            else if (key == "cpu_summary" || key == "cpu_summary_parts")
+                summaries.cpu = *value;
+        }
+
+        return summaries;
+    }
+
+    /// Damage is fatal only before the summaries have been read.
+    void noteDamage(const Summaries& summaries, const std::string& name, std::uint64_t line)
+    {
+        if (!summaries.areComplete())
+            throw FileError(fmt::format("line {}: the JSON text is cut or damaged before its summaries end", line));
+
+        const std::string file = std::filesystem::path(name).filename();
+        m_trace.problems().noteLoss({problem::damagedFile, Loss::Anywhere(), line},
+                                    fmt::format("{} is cut or damaged; its whole events were kept", file));
+    }
+
     TraceBuilder& m_trace;
     bool m_needsEvents;
     std::size_t m_files = 0;
 };
 
+bool hasMember(Input& input, std::string_view wanted)
+{
+    ProblemLog ignored;
+    json::JsonStream stream(input, ignored);
+    if (!stream.skip('{'))
+        return false;
+
+    while (const auto key = stream.takeKey()) {
+        if (*key == wanted)
+            return true;
+        if (!stream.takeValue())
+            break;
+    }
+
+    return false;
+}
+
+/// Whether the file holds all of a recording's parts itself.
 bool isJoined(Input& input, const RecordingName& named)
 {
     if (contains(input.head(), "\"halo_parts\""))
         return true;
     if (named.number)
         return false;
+
     // The key can come after all the events.
-    ProblemLog ignored;
-    json::JsonStream stream(input, ignored);
-    std::optional<std::string> key;
-    for (bool isWhole = stream.skip('{'); isWhole && (key = stream.takeKey()) && key != "halo_parts";)
-        isWhole = stream.takeValue().has_value();
+    const bool hasParts = hasMember(input, "halo_parts");
     input.restart();
-    return key == "halo_parts";
+    return hasParts;
 }
 
 /// The parts that an archive holds, if any. The recording takes their name.
@@ -161,13 +199,40 @@ Parts findAttachedParts(const Input& input, RecordingName& named)
             continue;
         const RecordingName own(attachment.name);
         const bool isOfSame = parts.empty() || own.name == named.name;
-        if (!isOfSame
-            || !parts.try_emplace(own.number.value_or(0), PartFile{attachment.name, attachment.path()}).second)
+        const std::int64_t number = own.number.value_or(0);
+        if (!isOfSame || parts.contains(number))
             throw FileError(fmt::format("holds several recordings; unpack it and open one, such as {}",
                                         printable(attachment.name)));
+
+        parts[number] = {attachment.name, attachment.path()};
         named.name = own.name;
     }
     return parts;
+}
+
+/// The parts that lie beside the input, or none if the input is the whole recording.
+Parts findSiblingParts(Input& input, const RecordingName& named)
+{
+    if (!input.path().ends_with(jsonSuffix))
+        return {};
+    Parts files = named.findParts();
+    if (!files.empty() && isJoined(input, named))
+        return {};
+    return files;
+}
+
+void readPartFile(const PartFile& file, Input& opened, PartReader& reader, ProblemLog& problems)
+{
+    try {
+        Input part(file.path, {opened.keepsContent()}, opened.progress());
+        reader.read(part, file.name);
+        noteWrapperFaults(part.faults(), false, problems);
+    } catch (const FileError& error) {
+        // The loader names the file that was opened.
+        if (file.path == opened.path())
+            throw;
+        throw FileError(fmt::format("its part {}: {}", file.name, error.what()));
+    }
 }
 
 void noteProblems(const Recording& recording, ProblemLog& problems)
@@ -183,10 +248,8 @@ void read(Input& input, const ReadRequest& request, TraceBuilder& trace)
 {
     RecordingName named(input.path());
     Parts files = findAttachedParts(input, named);
-    if (files.empty() && input.path().ends_with(".json")) {
-        files = named.findParts();
-        if (!files.empty() && isJoined(input, named))
-            files.clear();
+    if (files.empty()) {
+        files = findSiblingParts(input, named);
         for (const auto& [number, file] : files)
             trace.draft().otherFiles.push_back(file.path);
     }
@@ -195,21 +258,16 @@ void read(Input& input, const ReadRequest& request, TraceBuilder& trace)
     std::set<std::int64_t> numbers;
     for (const auto& [number, file] : files) {
         numbers.insert(number);
-        try {
-            Input part(file.path, {input.keepsContent()}, input.progress());
-            reader.read(part, file.name);
-            noteWrapperFaults(part.faults(), false, trace.problems());
-        } catch (const FileError& error) {
-            throw FileError(file.path == input.path() ? error.what()
-                                                      : fmt::format("its part {}: {}", file.name, error.what()));
-        }
+        readPartFile(file, input, reader, trace.problems());
     }
+
     if (files.empty()) {
         reader.read(input, input.path());
         std::ranges::transform(reader.parts, std::inserter(numbers, numbers.end()), &Part::number);
     }
 
-    Recording& recording = trace.addRecords<Recording>() = Recording(named.name, std::move(reader.parts), numbers);
+    Recording& recording = trace.addRecords<Recording>();
+    recording = Recording(named.name, std::move(reader.parts), numbers);
     recording.folder = named.folder;
     noteProblems(recording, trace.problems());
     trace.addFact("parts", std::to_string(recording.parts.size()));
@@ -227,15 +285,17 @@ bool recognises(std::string_view head)
     if (!contains(head, "halo"))
         return false;
     const std::string plain = withoutEscapes(head);
-    const auto keys = json::keysOf(std::string_view(plain).substr(json::findStart(plain).value_or(plain.size())));
+    const std::size_t start = json::findStart(plain).value_or(plain.size());
+    const auto keys = json::keysOf(std::string_view(plain).substr(start));
     return keys.contains("halo_parts") || (keys.contains("halo") && keys.contains("cpu_summary"));
 }
 
 std::optional<std::string> findByName(const std::string& path)
 {
     const RecordingName named(path);
-    if (const auto parts = named.findParts();
-        !parts.empty() && (path == named.folder + named.name || path == named.folder + named.name + ".json"))
+    const Parts parts = named.findParts();
+    const bool namesWholeRecording = !named.number;
+    if (!parts.empty() && namesWholeRecording)
         return parts.begin()->second.path;
     std::error_code error;
     return std::filesystem::is_regular_file(path + ".json", error) ? std::optional(path + ".json") : std::nullopt;

@@ -102,20 +102,22 @@ Value parse(simdjson::dom::parser& parser, std::string_view text, const std::str
 
 Part readHeader(const Value& header)
 {
-    Part part{header["part"].integer(),
-              header["last_part"].flag(),
-              header["role"].text(),
-              header["own_machine"].integer(),
-              header["build"].text(),
-              header["platform"].text(),
-              header["map"].text(),
-              header["players"].integer(),
-              header[header.has("players_most") ? "players_most" : "players"].integer(),
-              header["start_utc"].text(),
-              header["start_s"].real(),
-              header["duration_s"].real(),
-              header["stop_reason"].text(),
-              header.has("writer_wait_ms") ? header["writer_wait_ms"].real() : 0};
+    Part part{.number = header["part"].integer(),
+              .isLast = header["last_part"].flag(),
+              .role = header["role"].text(),
+              .ownMachine = header["own_machine"].integer(),
+              .build = header["build"].text(),
+              .platform = header["platform"].text(),
+              .map = header["map"].text(),
+              .players = header["players"].integer(),
+              .mostPlayers = header[header.has("players_most") ? "players_most" : "players"].integer(),
+              .startUtc = header["start_utc"].text(),
+              .startSeconds = header["start_s"].real(),
+              .seconds = header["duration_s"].real(),
+              .stopReason = header["stop_reason"].text()};
+    if (header.has("writer_wait_ms"))
+        part.writerWaitMs = header["writer_wait_ms"].real();
+
     for (std::size_t counter = 0; counter < problemCounters.size(); ++counter) {
         const std::string_view key = problemCounters[counter].kind.name();
         part.problems[counter] = header.has(key) ? header[key].integer() : 0;
@@ -125,44 +127,66 @@ Part readHeader(const Value& header)
     return part;
 }
 
+std::vector<Scope> readScopes(const Value& table)
+{
+    const auto columns = table.columns<4>({"name", "count", "total_ms", "max_ms"});
+    const auto [name, count, total, max] = columns;
+    std::vector<Scope> scopes;
+    for (const Value& row : table["rows"].list()) {
+        const auto cells = row.list(std::ranges::max(columns) + 1);
+        scopes.push_back({cells[name].text(), cells[count].integer(), cells[total].real(), cells[max].real()});
+    }
+
+    return scopes;
+}
+
+std::vector<WorstFrame> readWorstFrames(const Value& table)
+{
+    const auto columns = table.columns<5>({"frame", "at_s", "frame_ms", "ticks", "longest"});
+    const auto [number, start, duration, ticks, longest] = columns;
+    std::vector<WorstFrame> frames;
+    for (const Value& row : table["rows"].list()) {
+        const auto cells = row.list(std::ranges::max(columns) + 1);
+        WorstFrame frame{cells[number].integer(), cells[start].real(), cells[duration].real(), cells[ticks].integer()};
+        for (const Value& entry : cells[longest].list()) {
+            const auto pair = entry.list(2);
+            const double milliseconds = pair[1].real();
+            frame.longest.emplace_back(pair[0].text(), milliseconds);
+        }
+
+        frames.push_back(std::move(frame));
+    }
+
+    return frames;
+}
+
 void readSummary(const Value& summary, Part& part)
 {
     part.frames = summary["frames"].integer();
     part.ticks = summary["ticks"].integer();
-    const auto scope = summary.columns<4>({"name", "count", "total_ms", "max_ms"});
-    for (const Value& row : summary["rows"].list()) {
-        const auto cells = row.list(std::ranges::max(scope) + 1);
-        part.scopes.push_back(
-            {cells[scope[0]].text(), cells[scope[1]].integer(), cells[scope[2]].real(), cells[scope[3]].real()});
-    }
-
-    const Value table = summary["worst_frames"];
-    const auto worst = table.columns<5>({"frame", "at_s", "frame_ms", "ticks", "longest"});
-    for (const Value& row : table["rows"].list()) {
-        const auto cells = row.list(std::ranges::max(worst) + 1);
-        WorstFrame& frame = part.worstFrames.emplace_back(WorstFrame{
-            cells[worst[0]].integer(), cells[worst[1]].real(), cells[worst[2]].real(), cells[worst[3]].integer()});
-        for (const Value& entry : cells[worst[4]].list()) {
-            const auto pair = entry.list(2);
-            frame.longest.emplace_back(pair[0].text(), pair[1].real());
-        }
-    }
+    part.scopes = readScopes(summary);
+    part.worstFrames = readWorstFrames(summary["worst_frames"]);
 }
 
 } // namespace
 
 std::vector<Part> parseParts(std::string_view halo, std::string_view summary)
 {
-    std::array<simdjson::dom::parser, 2> parsers;
+    // A value points into its parser, so each text needs its own.
+    simdjson::dom::parser haloParser;
+    simdjson::dom::parser summaryParser;
     const auto listOf = [](const Value& value) { return value.isList() ? value.list() : std::vector{value}; };
-    const std::vector<Value> headers = listOf(parse(parsers[0], halo, "halo"));
-    const std::vector<Value> summaries = listOf(parse(parsers[1], summary, "cpu_summary"));
+    const std::vector<Value> headers = listOf(parse(haloParser, halo, "halo"));
+    const std::vector<Value> summaries = listOf(parse(summaryParser, summary, "cpu_summary"));
     if (headers.empty() || headers.size() != summaries.size())
         throw FileError(fmt::format("has {} headers and {} summaries; each part needs one of both", headers.size(),
                                     summaries.size()));
     std::vector<Part> parts;
-    for (std::size_t index = 0; index < headers.size(); ++index)
-        readSummary(summaries[index], parts.emplace_back(readHeader(headers[index]["header"])));
+    for (std::size_t index = 0; index < headers.size(); ++index) {
+        parts.push_back(readHeader(headers[index]["header"]));
+        readSummary(summaries[index], parts.back());
+    }
+
     return parts;
 }
 

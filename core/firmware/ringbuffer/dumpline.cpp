@@ -4,13 +4,32 @@
 
 namespace tickscope::ringbuffer {
 
+namespace {
+
+/// Takes what follows a '<', up to the call site's address. The symbol can have a '>' of its own, as a template's does.
+std::optional<std::string_view> takeSymbol(Scanner& scanner)
+{
+    const std::string_view rest = scanner.rest();
+    for (std::size_t end = rest.find('>'); end != npos; end = rest.find('>', end + 1)) {
+        scanner = Scanner(rest.substr(end + 1));
+        if (scanner.skipBlanks() && scanner.rest().starts_with("0x"))
+            return rest.substr(0, end);
+    }
+
+    return std::nullopt;
+}
+
+} // namespace
+
 std::optional<Header> parseHeader(std::string_view line)
 {
     constexpr std::string_view afterName = "': Dumping ";
     Scanner scanner(after(line, "Dump iteration ").value_or(""));
     const auto iteration = scanner.integer<std::uint32_t>();
-    const std::size_t nameEnd = iteration && scanner.skip(" for function '") ? scanner.rest().rfind(afterName) : npos;
-    if (!iteration || nameEnd == npos)
+    if (!iteration || !scanner.skip(" for function '"))
+        return std::nullopt;
+    const std::size_t nameEnd = scanner.rest().rfind(afterName);
+    if (nameEnd == npos)
         return std::nullopt;
     Scanner counts(scanner.rest().substr(nameEnd));
     const auto lines = counts.field<std::uint32_t>(afterName);
@@ -25,22 +44,20 @@ std::optional<EventLine> parseEventLine(std::string_view line)
     Scanner scanner(line);
     scanner.skipBlanks();
     const auto cycles = scanner.integer<std::uint32_t>();
-    const std::string_view type = cycles && scanner.skipBlanks() ? scanner.word() : "";
-    if (!cycles || type.size() != 1 || !scanner.skipBlanks() || !scanner.rest().starts_with("0x"))
+    if (!cycles || !scanner.skipBlanks())
+        return std::nullopt;
+    const std::string_view type = scanner.word();
+    if (type.size() != 1 || !scanner.skipBlanks() || !scanner.rest().starts_with("0x"))
         return std::nullopt;
     EventLine event{*cycles, type[0], scanner.word()};
     scanner.skipBlanks();
     if (scanner.skip('<')) {
-        const std::string_view rest = scanner.rest();
-        for (std::size_t end = rest.find('>');; end = rest.find('>', end + 1)) {
-            if (end == npos)
-                return std::nullopt;
-            scanner = Scanner(rest.substr(end + 1));
-            event.function = rest.substr(0, end);
-            if (scanner.skipBlanks() && scanner.rest().starts_with("0x"))
-                break;
-        }
+        const auto symbol = takeSymbol(scanner);
+        if (!symbol)
+            return std::nullopt;
+        event.function = *symbol;
     }
+
     if (!scanner.rest().starts_with("0x"))
         return std::nullopt;
     event.callSite = scanner.word();
@@ -51,8 +68,9 @@ std::optional<EventLine> parseEventLine(std::string_view line)
 
 std::string_view functionName(std::string_view symbol)
 {
-    if (const std::size_t plus = symbol.find_last_not_of("0123456789");
-        plus != npos && symbol[plus] == '+' && plus + 1 < symbol.size())
+    const std::size_t plus = symbol.find_last_not_of("0123456789");
+    const bool hasOffset = plus != npos && symbol[plus] == '+' && plus + 1 < symbol.size();
+    if (hasOffset)
         symbol = symbol.substr(0, plus);
     const std::size_t close = symbol.rfind(')');
     // In "(anonymous namespace)::f" and "f()::g", more of the name follows.
@@ -60,8 +78,11 @@ std::string_view functionName(std::string_view symbol)
         return symbol;
     std::size_t depth = 0;
     for (std::size_t at = close; at > 0; --at) {
-        depth += symbol[at] == ')' ? 1U : 0U;
-        if (symbol[at] == '(' && --depth == 0)
+        if (symbol[at] == ')')
+            ++depth;
+        else if (symbol[at] == '(')
+            --depth;
+        if (depth == 0)
             return symbol.substr(0, at);
     }
 

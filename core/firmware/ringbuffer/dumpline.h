@@ -11,20 +11,23 @@ namespace tickscope::ringbuffer {
 struct Header {
     std::int64_t iteration = 0;
     std::string function;
+    /// How many events the dump has.
     std::int64_t lines = 0;
+    /// How many events the target has recorded since it started.
     std::int64_t total = 0;
 };
 
 /// "448718142 E    0x4200a95c <tx_conf_cb(int)>    0x4200c7cd <dwt_isr()+173>"
 struct EventLine {
     std::uint64_t cycles = 0;
+    /// 'E' for an entry, and 'X' for an exit.
     char type = 0;
     /// Each is the symbol, or else the address.
     std::string_view function;
     std::string_view callSite;
 };
 
-/// It may follow a torn line with no line end between.
+/// A header may follow a torn line with no line end between.
 std::optional<Header> parseHeader(std::string_view line);
 std::optional<EventLine> parseEventLine(std::string_view line);
 /// A symbol without its offset and its parameters.

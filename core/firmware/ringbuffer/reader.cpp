@@ -107,10 +107,12 @@ public:
 
 private:
     struct Dump {
+        /// The line of its header.
         std::uint64_t line;
         /// The sequence number from which events are new.
         std::int64_t firstNew;
         std::uint32_t firstCall;
+        /// How many of its events have been read.
         std::int64_t seen = 0;
         std::optional<std::int64_t> firstCycles;
         std::int64_t lastCycles = 0;
@@ -155,8 +157,10 @@ private:
     /// Only the dump's first event can tell whether the target has started again.
     void checkContinuity(Dump& dump, std::uint64_t firstCount)
     {
-        if (dump.firstNew > 0
-            && (m_header.total < dump.firstNew || (m_header.total == m_header.lines && firstCount != m_firstCount))) {
+        const bool totalHasDropped = m_header.total < dump.firstNew;
+        // Until the ring wraps, every dump begins with the same event.
+        const bool firstEventHasChanged = m_header.total == m_header.lines && firstCount != m_firstCount;
+        if (dump.firstNew > 0 && (totalHasDropped || firstEventHasChanged)) {
             dump.firstNew = 0;
             noticeAhead(reboot, dump.line, "the target rebooted, so the time since the last dump is unknown");
         }
@@ -173,7 +177,9 @@ private:
     {
         if (dump.seen == 0)
             checkContinuity(dump, event.cycles);
-        if (m_header.total - m_header.lines + dump.seen++ < dump.firstNew) {
+        const std::int64_t sequenceNumber = m_header.total - m_header.lines + dump.seen;
+        ++dump.seen;
+        if (sequenceNumber < dump.firstNew) {
             ++m_trace.lines().structure;
             return;
         }
@@ -190,8 +196,9 @@ private:
         dump.firstCycles = dump.firstCycles.value_or(dump.lastCycles);
         const Nanos now = ticksToNanos(dump.lastCycles, m_hertz);
         m_now = now;
-        if (std::exchange(dump.followsLoss, false))
+        if (dump.followsLoss)
             m_trace.problems().addLoss({overwrittenEvents, TimeRange{previous, now + 1}, dump.line});
+        dump.followsLoss = false;
         placeNotices();
         m_trace.events().append(now, line.offset);
         const NameId name = m_names.intern(functionName(event.function));
@@ -231,20 +238,28 @@ private:
 
     void loseExit(const OpenCall& call) { noteLostExit(m_trace, call, call.line); }
 
+    void noteShortDump(const Dump& dump, bool isLast)
+    {
+        notice(shortDump, dump.line,
+               fmt::format("dump {} has {} of its {} events", m_records.dumps, dump.seen, m_header.lines));
+
+        // A line that is missing makes the later ones seem old, so the whole dump is in doubt.
+        const Nanos start = ticksToNanos(dump.firstCycles.value_or(0), m_hertz);
+        const Nanos doubtFrom = dump.firstCycles ? start - 1 : m_now.value_or(-limits::nanos);
+        const Nanos doubtUntil = isLast ? limits::nanos : m_now.value_or(0) + 1;
+        m_trace.problems().addLoss({shortDump, TimeRange{doubtFrom, doubtUntil}, dump.line});
+    }
+
     void endDump(bool isLast)
     {
         const auto dump = std::exchange(m_dump, std::nullopt);
-        if (dump && dump->seen < m_header.lines) {
-            notice(shortDump, dump->line,
-                   fmt::format("dump {} has {} of its {} events", m_records.dumps, dump->seen, m_header.lines));
-            // A line that is missing makes the later ones seem old, so the whole dump is in doubt.
-            const Nanos start = ticksToNanos(dump->firstCycles.value_or(0), m_hertz);
-            const Nanos doubtFrom = dump->firstCycles ? start - 1 : m_now.value_or(-limits::nanos);
-            const Nanos doubtUntil = isLast ? limits::nanos : m_now.value_or(0) + 1;
-            m_trace.problems().addLoss({shortDump, TimeRange{doubtFrom, doubtUntil}, dump->line});
-        }
-        if (!dump || !dump->firstCycles)
+        if (!dump)
             return;
+        if (dump->seen < m_header.lines)
+            noteShortDump(*dump, isLast);
+        if (!dump->firstCycles)
+            return;
+
         const TimeRange range{ticksToNanos(*dump->firstCycles, m_hertz), ticksToNanos(dump->lastCycles, m_hertz)};
         while (m_calls->hasOpenCalls()) {
             const OpenCall call = m_calls->cutOff(range.end);
@@ -255,6 +270,7 @@ private:
             m_calls->track().addBatch({dump->firstCall, end, range, span, std::uint32_t(m_records.dumps)});
     }
 
+    /// Notes a problem at the time of the last event, or of the next if there has been none.
     void notice(ProblemKind kind, std::uint64_t line, std::string message)
     {
         noticeAhead(kind, line, std::move(message));
@@ -262,7 +278,7 @@ private:
             placeNotices();
     }
 
-    /// It gets the time of the next event.
+    /// Notes a problem that gets the time of the next event.
     void noticeAhead(ProblemKind kind, std::uint64_t line, std::string message)
     {
         m_pending.push_back({kind, 1, line, std::move(message)});
@@ -320,11 +336,11 @@ void read(Input& input, const ReadRequest& request, TraceBuilder& trace)
 } // namespace
 
 extern const Format ringBufferFormat{
-    "ring-buffer",
-    "ring-buffer dump",
-    "a line like \"Dump iteration 1 for function 'f': Dumping 8 events (total events recorded = 8)\"",
-    [](std::string_view head) { return countLines(head, parseHeader) > 0; },
-    read,
-    {&clockHzOption}};
+    .name = "ring-buffer",
+    .title = "ring-buffer dump",
+    .expects = "a line like \"Dump iteration 1 for function 'f': Dumping 8 events (total events recorded = 8)\"",
+    .recognises = [](std::string_view head) { return countLines(head, parseHeader) > 0; },
+    .read = read,
+    .options = {&clockHzOption}};
 
 } // namespace tickscope

@@ -22,8 +22,10 @@ public:
         if (created) {
             create(*created);
         } else if (m_awaitingId && contains(line, "ipc tx      :") && contains(line, "MOD_INIT_INSTANCE")) {
+            // The message's first word has the instance and the module's id in its low three bytes.
+            constexpr std::uint32_t componentBits = 0xffffff;
             if (const auto word = integerAfter<std::uint32_t>(line, "ipc tx      : 0x", 16))
-                names[{m_awaitingId->first, *word & 0xffffff}] = m_awaitingId->second;
+                names[{m_awaitingId->pipeline, *word & componentBits}] = m_awaitingId->name;
             m_awaitingId.reset();
         }
     }
@@ -42,20 +44,30 @@ private:
         if (!pipe || !instance)
             return;
         if (name.starts_with("pipeline")) {
-            m_latest = m_instances[*pipe] = *instance;
+            m_instances[*pipe] = *instance;
+            m_latest = *instance;
             return;
         }
 
         const auto pipeline = m_instances.contains(*pipe) ? m_instances[*pipe] : m_latest;
-        if (const auto id = integerAfter<std::uint32_t>(rest, " ID "); pipeline && id)
+        if (!pipeline)
+            return;
+        if (const auto id = integerAfter<std::uint32_t>(rest, " ID "))
             names[{*pipeline, *instance << 16 | *id}] = name;
-        else if (pipeline)
-            m_awaitingId = {*pipeline, std::string(name)};
+        else
+            m_awaitingId = Widget{*pipeline, std::string(name)};
     }
 
+    struct Widget {
+        std::uint32_t pipeline;
+        std::string name;
+    };
+
+    /// The firmware's instance of each of the topology's pipelines, and of the one that was created last.
     std::map<std::uint32_t, std::uint32_t> m_instances;
     std::optional<std::uint32_t> m_latest;
-    std::optional<std::pair<std::uint32_t, std::string>> m_awaitingId;
+    /// Older kernels print no id for a widget, so it is taken from the IPC message that follows.
+    std::optional<Widget> m_awaitingId;
 };
 
 } // namespace

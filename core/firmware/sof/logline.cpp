@@ -19,25 +19,59 @@ std::optional<LogLevel> parseLevel(std::string_view tag)
 /// "    4.612041" or "00:00:05.636,077".
 std::optional<Nanos> parseStamp(std::string_view text)
 {
+    constexpr std::uint32_t mostSeconds = 2'000'000'000;
+    constexpr std::uint32_t mostHours = 500'000;
     Scanner scanner(text);
     scanner.skipBlanks();
     const auto first = scanner.integer<std::uint32_t>();
     if (!first)
         return std::nullopt;
     if (scanner.skip('.')) {
+        // The usual six decimals need no general parser.
         const auto micros = scanner.rest().size() == 6 ? parseInteger<std::uint32_t>(scanner.rest()) : std::nullopt;
-        return micros && *first < 2'000'000'000 ? std::optional(*first * nanosPerSecond + Nanos(*micros) * 1000)
-                                                : parseScaled(trimmed(text), 9);
+        if (micros && *first < mostSeconds)
+            return *first * nanosPerSecond + Nanos(*micros) * 1000;
+        return parseScaled(trimmed(text), 9);
     }
 
     const auto minutes = scanner.field<std::uint8_t>(":");
     const auto seconds = scanner.field<std::uint8_t>(":");
     const auto millis = scanner.field<std::uint16_t>(".");
     const auto micros = scanner.field<std::uint16_t>(",");
-    if (!minutes || !seconds || !millis || !micros || !scanner.atEnd() || *first > 500'000)
+    const bool isWhole = minutes && seconds && millis && micros && scanner.atEnd();
+    if (!isWhole || *first > mostHours)
         return std::nullopt;
-    return ((Nanos(*first) * 60 + *minutes) * 60 + *seconds) * nanosPerSecond + Nanos(*millis) * 1'000'000
-         + Nanos(*micros) * 1000;
+
+    const Nanos wholeSeconds = (Nanos(*first) * 60 + *minutes) * 60 + *seconds;
+    return wholeSeconds * nanosPerSecond + Nanos(*millis) * 1'000'000 + Nanos(*micros) * 1000;
+}
+
+/// The record whose level, as in "] <inf> ", begins at `at`.
+std::optional<LogRecord> parseRecordAt(std::string_view line, std::size_t at)
+{
+    constexpr std::size_t longestStamp = 32;
+    constexpr std::size_t tagLength = 3;
+    constexpr std::string_view stampEnd = "] ";
+
+    const auto level = parseLevel(line.substr(at + 1, tagLength));
+    const std::size_t tagEnd = at + 1 + tagLength;
+    if (!level || !line.substr(tagEnd).starts_with('>'))
+        return std::nullopt;
+
+    const std::size_t from = at - std::min(at, longestStamp);
+    const std::string_view lead = line.substr(from, at - from);
+    const std::size_t open = lead.rfind('[');
+    if (open == npos || !lead.ends_with(stampEnd))
+        return std::nullopt;
+    const auto time = parseStamp(lead.substr(open + 1, lead.size() - stampEnd.size() - open - 1));
+    if (!time)
+        return std::nullopt;
+
+    const std::size_t textStart = std::min(line.size(), tagEnd + std::string_view("> ").size());
+    return LogRecord{.printedTime = *time,
+                     .level = *level,
+                     .text = line.substr(textStart),
+                     .followsTornText = !trimmed(line.substr(0, from + open)).empty()};
 }
 
 } // namespace
@@ -56,18 +90,14 @@ std::string_view LogRecord::module() const
 
 std::optional<LogRecord> parseLogRecord(std::string_view line)
 {
-    constexpr std::size_t longestStamp = 32;
     std::optional<LogRecord> last;
     for (std::size_t at = line.find('<'); at != npos; at = line.find('<', at + 1)) {
-        const auto level = parseLevel(line.substr(at + 1, 3));
-        if (at < 3 || line.substr(at - 2, 2) != "] " || !level || !line.substr(at + 4).starts_with('>'))
+        auto record = parseRecordAt(line, at);
+        if (!record)
             continue;
-        const std::size_t from = at - std::min(at, longestStamp);
-        const std::size_t open = line.substr(from, at - from).rfind('[');
-        if (const auto time =
-                open == npos ? std::nullopt : parseStamp(line.substr(from + open + 1, at - from - open - 3)))
-            last = {*time, *level, line.substr(std::min(line.size(), at + 6)),
-                    last || !trimmed(line.substr(0, from + open)).empty()};
+        if (last)
+            record->followsTornText = true;
+        last = record;
     }
 
     return last;

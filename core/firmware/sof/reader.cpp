@@ -77,6 +77,21 @@ bool beginsPerfMessage(std::string_view text)
     return contains(text, " perf comp_copy samples") && !contains(text, " period 0 ");
 }
 
+/// What the record shows to have been lost, or nothing if all is well.
+std::optional<std::string_view> describeLoss(const LogRecord& record, const std::optional<PerfMessage>& perf,
+                                             bool isLineEnded)
+{
+    if (record.followsTornText)
+        return "text before the line's last record was dropped";
+    if (perf && perf->isTorn)
+        return "a perf record is torn within its last number, and does not count";
+    if (!perf && isLineEnded && beginsPerfMessage(record.text))
+        return "a perf record lacks some of its figures, and does not count";
+    if (contains(record.text, "messages dropped ---"))
+        return "the firmware dropped messages here";
+    return std::nullopt;
+}
+
 class LogReader {
 public:
     LogReader(TraceBuilder& trace, const std::map<ComponentId, std::string>& widgets, bool skipsStale)
@@ -105,21 +120,14 @@ public:
         const Nanos time = correct(record->printedTime, line.number);
         m_trace.events().append(time, line.offset);
         const auto perf = parsePerfMessage(record->text);
-        const Loss tornHere{tornRecord, Loss::moment(time), line.number};
-        if (record->followsTornText)
-            m_trace.problems().noteLoss(tornHere, "text before the line's last record was dropped", time);
-        else if (perf && perf->isTorn)
-            m_trace.problems().noteLoss(tornHere, "a perf record is torn within its last number, and does not count",
-                                        time);
-        else if (!perf && line.isEnded && beginsPerfMessage(record->text))
-            m_trace.problems().noteLoss(tornHere, "a perf record lacks some of its figures, and does not count", time);
-        else if (contains(record->text, "messages dropped ---"))
-            m_trace.problems().noteLoss(tornHere, "the firmware dropped messages here", time);
+        if (const auto loss = describeLoss(*record, perf, line.isEnded))
+            m_trace.problems().noteLoss({tornRecord, Loss::moment(time), line.number}, *loss, time);
         if (!line.isEnded)
             m_trace.problems().noteLoss({problem::cutLine, Loss::AfterLastEvent(), line.number},
                                         "the last line has no line end, and may have been cut", time);
 
-        if (perf && !perf->isTorn && (line.isEnded || !seemsCut(*perf))) {
+        const bool isWholePerfRecord = perf && !perf->isTorn && (line.isEnded || !seemsCut(*perf));
+        if (isWholePerfRecord) {
             PerfRecord timed = perf->record;
             timed.time = time;
             m_components[perf->component].append(timed);
@@ -127,7 +135,8 @@ public:
         } else {
             addMessage(record->module(), record->level, time, record->text);
         }
-        TraceBuilder::checkRowCount(3 * m_components.size() + m_modules.size());
+        constexpr std::size_t mostRowsPerComponent = 3;
+        TraceBuilder::checkRowCount(mostRowsPerComponent * m_components.size() + m_modules.size());
     }
 
     void finish()
@@ -136,8 +145,10 @@ public:
         std::optional<std::uint32_t> pipeline;
         RowId group = 0;
         for (auto& [id, perf] : m_components) {
-            if (std::exchange(pipeline, id.first) != id.first)
+            if (pipeline != id.first)
                 group = m_trace.addGroup(fmt::format("Pipeline {}", id.first));
+            pipeline = id.first;
+
             Component component{fmt::format("{}-0x{:06x}", id.first, id.second),
                                 m_widgets.contains(id) ? m_widgets.at(id) : "", std::move(perf)};
             addCounter(component, "average", &PerfRecord::averageMcps, group);
@@ -163,33 +174,44 @@ private:
             m_trace.problems().addLoss({problem::skippedLine, extentOfDamage(line), line.number});
     }
 
-    /// For a last line with no end: whether its peak has lost digits.
+    /// Whether the peak has lost digits, on a last line that has no end.
     bool seemsCut(const PerfMessage& perf) const
     {
         return !perf.goesOnAfterPeak && (m_goesOnAfterPeak || perf.record.peakCycles < perf.record.averageCycles);
     }
 
+    /// Makes time run on where the printed time falls back, because the timer wrapped or the firmware reloaded.
     Nanos correct(Nanos printed, std::uint64_t line)
     {
-        // A 32-bit timer at 38.4 MHz.
-        constexpr Nanos timerPeriod = 111'848'106'667;
-        constexpr Nanos latestBeforeWrap = 111'850'000'000;
         const Nanos previous = std::exchange(m_previous, printed);
         const bool hasBooted = std::exchange(m_hasBooted, false);
-        if (previous - printed > (hasBooted ? 0 : nanosPerSecond)) {
-            const bool hasWrapped =
-                !hasBooted && previous - printed > 50 * nanosPerSecond && previous <= latestBeforeWrap;
-            m_shift = std::min(limits::nanos, m_shift + (hasWrapped ? timerPeriod : previous - printed));
-            const Nanos time = std::min(limits::nanos, printed + m_shift);
-            const std::string_view message =
-                hasWrapped
-                    ? "the timer wrapped; later times were corrected"
-                    : "the firmware reloaded, and how long that took is unknown; -s drops what an earlier test left";
-            m_trace.problems().note(hasWrapped ? timerWrap : firmwareReload, line, message, time);
-            addMessage("wraps and reloads", LogLevel::Warning, time, message);
-        }
+        const Nanos drop = previous - printed;
+        const Nanos toleratedDrop = hasBooted ? 0 : nanosPerSecond;
+        if (drop <= toleratedDrop)
+            return shifted(printed);
 
-        return std::min(limits::nanos, printed + m_shift);
+        // The timer has 32 bits, and runs at 38.4 MHz.
+        constexpr Nanos timerPeriod = 111'848'106'667;
+        constexpr Nanos latestBeforeWrap = 111'850'000'000;
+        constexpr Nanos leastDropOfWrap = 50 * nanosPerSecond;
+        const bool hasWrapped = !hasBooted && drop > leastDropOfWrap && previous <= latestBeforeWrap;
+        m_shift = std::min(limits::nanos, m_shift + (hasWrapped ? timerPeriod : drop));
+
+        const Nanos time = shifted(printed);
+        if (hasWrapped)
+            noteJump(timerWrap, line, time, "the timer wrapped; later times were corrected");
+        else
+            noteJump(firmwareReload, line, time,
+                     "the firmware reloaded, and how long that took is unknown; -s drops what an earlier test left");
+        return time;
+    }
+
+    Nanos shifted(Nanos printed) const { return std::min(limits::nanos, printed + m_shift); }
+
+    void noteJump(ProblemKind kind, std::uint64_t line, Nanos time, std::string_view message)
+    {
+        m_trace.problems().note(kind, line, message, time);
+        addMessage("wraps and reloads", LogLevel::Warning, time, message);
     }
 
     void addMessage(std::string_view module, LogLevel level, Nanos time, std::string_view text)
@@ -249,9 +271,11 @@ private:
     bool m_isSkipping;
     /// Whether a boot banner has come since the last record.
     bool m_hasBooted = false;
-    /// Of the last perf record.
+    /// Whether the last perf record had more after its peak, as all of one firmware's have or none.
     bool m_goesOnAfterPeak = false;
+    /// The time that the last record printed.
     Nanos m_previous = 0;
+    /// What is added to printed times, for the wraps and reloads so far.
     Nanos m_shift = 0;
     std::map<ComponentId, Column<PerfRecord>> m_components;
     std::map<std::string, ModuleTracks, std::less<>> m_modules;
@@ -268,10 +292,11 @@ bool recognises(std::string_view head)
         return false;
     };
 
-    return countLines(head, parseLogRecord) > 0 && countLines(head, [&](std::string_view line) {
-                                                       return hasId(line, "comp:") || hasId(line, "pipe:")
-                                                           || contains(line, "ll_schedule:");
-                                                   }) > 0;
+    // Any Zephyr log has such records, so SOF must show itself too.
+    const auto isOfSof = [&](std::string_view line) {
+        return hasId(line, "comp:") || hasId(line, "pipe:") || contains(line, "ll_schedule:");
+    };
+    return countLines(head, parseLogRecord) > 0 && countLines(head, isOfSof) > 0;
 }
 
 void splitLine(EventText& event)
@@ -298,13 +323,13 @@ void read(Input& input, const ReadRequest& request, TraceBuilder& trace)
 
 } // namespace sof
 
-extern const Format sofFormat{"sof",
-                              "SOF mtrace",
-                              "records like \"[    4.612041] <inf> component: ...\"",
-                              sof::recognises,
-                              sof::read,
-                              {&sof::kernelLogOption, &sof::skipOption},
-                              sof::isKernelLog,
-                              &sof::kernelLogOption};
+extern const Format sofFormat{.name = "sof",
+                              .title = "SOF mtrace",
+                              .expects = "records like \"[    4.612041] <inf> component: ...\"",
+                              .recognises = sof::recognises,
+                              .read = sof::read,
+                              .options = {&sof::kernelLogOption, &sof::skipOption},
+                              .recognisesCompanion = sof::isKernelLog,
+                              .companionOption = &sof::kernelLogOption};
 
 } // namespace tickscope

@@ -67,8 +67,12 @@ std::optional<EventLine> parseLine(std::string_view line)
     scanner.skip('-');
     const bool hasThread = !scanner.takeWhile(isDigit).empty();
     const std::string_view thread = line.substr(0, line.size() - scanner.rest().size());
-    if (hasThread ? !scanner.skip('\t') : !thread.empty())
+    const bool isLoneMinus = !hasThread && !thread.empty();
+    if (isLoneMinus)
         return std::nullopt;
+    if (hasThread && !scanner.skip('\t'))
+        return std::nullopt;
+
     const std::string_view name =
         scanner.takeWhile([](char c) { return (c >= 'A' && c <= 'Z') || c == '_' || isDigit(c); });
     const auto ticks = scanner.field<std::uint64_t>("\t");
@@ -163,7 +167,8 @@ public:
     }
 
 private:
-    struct Open {
+    /// The start or the end of a pair.
+    struct Stamp {
         NameId name;
         Nanos time;
         /// Its ticks less the flushes until then, plus what has been deducted since. Arithmetic wraps.
@@ -172,16 +177,16 @@ private:
 
     struct Thread {
         std::string name;
-        std::array<std::optional<Open>, categories.size()> open;
+        std::array<std::optional<Stamp>, categories.size()> open;
         std::array<Track<PairSpan>, categories.size()> spans;
         SpanTrack* missed = nullptr;
     };
 
     /// What is known of an event's name.
-    struct Word {
+    struct EventType {
         Meaning meaning;
         MissedEvent* missed = nullptr;
-        /// For an end: the transitions to it, by their start.
+        /// If it is an end, the indexes of the transitions to it, by the name of their start.
         std::unordered_map<NameId, std::uint32_t> transitions;
     };
 
@@ -198,7 +203,8 @@ private:
             m_threads.push_back({std::string(name)});
         }
 
-        return m_threads[m_thread = entry->second];
+        m_thread = entry->second;
+        return m_threads[m_thread];
     }
 
     void takeEvent(const EventLine& event, Place place)
@@ -208,36 +214,41 @@ private:
         const Nanos time = ticksToNanos(std::int64_t(event.ticks - *m_firstTicks), m_hertz);
         m_trace.events().append(time, place);
         const NameId name = m_names.intern(event.name);
-        while (m_words.size() <= name)
-            m_words.push_back({meaningOf(m_names[NameId(m_words.size())])});
-        const auto [category, isStart] = m_words[name].meaning;
+        while (m_eventTypes.size() <= name)
+            m_eventTypes.push_back({meaningOf(m_names[NameId(m_eventTypes.size())])});
+        const auto [category, isStart] = m_eventTypes[name].meaning;
         Thread& thread = threadOf(event.thread);
         if (!category) {
             miss(thread, name, MissReason::Unknown, time);
             return;
         }
 
-        const std::uint64_t netTicks = event.ticks - m_flushed;
-        const auto open =
-            std::exchange(thread.open[*category], isStart ? std::optional(Open{name, time, netTicks}) : std::nullopt);
-        if (open && isStart)
-            miss(thread, open->name, MissReason::NoEnd, open->time);
-        else if (open)
-            close(thread, *category, *open, {name, time, netTicks});
-        else if (!isStart)
+        const Stamp stamp{name, time, event.ticks - m_flushed};
+        const auto open = std::exchange(thread.open[*category], std::nullopt);
+        if (isStart) {
+            if (open)
+                miss(thread, open->name, MissReason::NoEnd, open->time);
+            thread.open[*category] = stamp;
+        } else if (open) {
+            close(thread, *category, *open, stamp);
+        } else {
             miss(thread, name, MissReason::NoStart, time);
+        }
     }
 
-    void close(Thread& thread, std::size_t category, const Open& start, const Open& end)
+    void close(Thread& thread, std::size_t category, const Stamp& start, const Stamp& end)
     {
         const std::uint64_t delta = end.netTicks - start.netTicks;
+
+        // The time spent flushing the log counts for no pair, and that spent compiling not for the call around it.
         if (category == FlushCategory)
             m_flushed += delta;
-        if (auto& call = thread.open[CallCategory]; call && category == EvalCompileCategory)
+        auto& call = thread.open[CallCategory];
+        if (call && category == EvalCompileCategory)
             call->netTicks += delta;
 
         const auto [entry, isNew] =
-            m_words[end.name].transitions.try_emplace(start.name, std::uint32_t(m_records.transitions.size()));
+            m_eventTypes[end.name].transitions.try_emplace(start.name, std::uint32_t(m_records.transitions.size()));
         if (isNew)
             m_records.transitions.push_back(
                 {category, std::string(m_names[start.name]), std::string(m_names[end.name])});
@@ -250,7 +261,7 @@ private:
 
     void miss(Thread& thread, NameId name, MissReason reason, Nanos time)
     {
-        MissedEvent*& missed = m_words[name].missed;
+        MissedEvent*& missed = m_eventTypes[name].missed;
         if (!missed)
             missed = &m_records.missed.try_emplace(std::string(m_names[name]), MissedEvent{reason}).first->second;
         missed->times.push_back(time);
@@ -263,12 +274,14 @@ private:
     std::int64_t m_hertz;
     NameCache m_names;
     Records& m_records;
-    std::vector<Word> m_words;
+    std::vector<EventType> m_eventTypes;
     std::vector<Thread> m_threads;
     std::unordered_map<std::string, std::uint32_t> m_threadIds;
+    /// The index of the last event's thread.
     std::uint32_t m_thread = 0;
     std::optional<std::uint64_t> m_firstTicks;
     std::optional<std::uint64_t> m_lastTicks;
+    /// The ticks that all flushes so far have taken.
     std::uint64_t m_flushed = 0;
 };
 
@@ -278,7 +291,8 @@ bool recognises(std::string_view head)
         const auto event = parseLine(line);
         return event && meaningOf(event->name).category;
     });
-    return known >= 2 || (known == 1 && !contains(trimmed(head), "\n"));
+    const bool isOnlyLine = known == 1 && !contains(trimmed(head), "\n");
+    return known >= 2 || isOnlyLine;
 }
 
 void splitLine(EventText& event)
@@ -301,7 +315,11 @@ void read(Input& input, const ReadRequest& request, TraceBuilder& trace)
 
 } // namespace tsc
 
-extern const Format tscFormat{"tsc",           "TSC event log", "lines of a thread, an event and ticks, parted by tabs",
-                              tsc::recognises, tsc::read,       {&clockHzOption}};
+extern const Format tscFormat{.name = "tsc",
+                              .title = "TSC event log",
+                              .expects = "lines of a thread, an event and ticks, parted by tabs",
+                              .recognises = tsc::recognises,
+                              .read = tsc::read,
+                              .options = {&clockHzOption}};
 
 } // namespace tickscope

@@ -21,26 +21,32 @@ namespace ftrace {
 
 namespace {
 
-/// By the majority, so that one damaged stamp does not decide.
+/// Whether most of the events pass the test. Going by the majority, one damaged line does not decide.
+template <typename Test>
+bool holdsForMostEvents(std::string_view head, Test passes)
+{
+    std::size_t events = 0;
+    std::size_t passing = 0;
+    forEachLine(head, 0, 0, [&](const Line& line) {
+        const auto prefix = parsePrefix(line.text);
+        if (!prefix)
+            return;
+        ++events;
+        if (passes(*prefix))
+            ++passing;
+    });
+    return 2 * passing > events;
+}
+
 bool countsTicks(std::string_view head)
 {
-    std::ptrdiff_t balance = 0;
-    forEachLine(head, 0, 0, [&](const Line& line) {
-        if (const auto prefix = parsePrefix(line.text))
-            balance += prefix->isTicks ? 1 : -1;
-    });
-    return balance > 0;
+    return holdsForMostEvents(head, [](const Prefix& prefix) { return prefix.isTicks; });
 }
 
 /// Whether the text is of `perf script` without its CPU column.
 bool lacksCpus(std::string_view head)
 {
-    std::ptrdiff_t balance = 0;
-    forEachLine(head, 0, 0, [&](const Line& line) {
-        if (const auto prefix = parsePrefix(line.text))
-            balance += prefix->cpu ? -1 : 1;
-    });
-    return balance > 0;
+    return holdsForMostEvents(head, [](const Prefix& prefix) { return !prefix.cpu; });
 }
 
 /// What to add to the text's stamps, by its marker "trace_event_clock_sync: parent_ts=7.000000".
@@ -56,14 +62,16 @@ Nanos offsetToParentClock(std::string_view text)
     return prefix && parentTime ? *parentTime - prefix->stamp : 0;
 }
 
+bool isFtraceLine(std::string_view line)
+{
+    const bool namesTracer = line.starts_with("# tracer: ") && !contains(line, "function_graph");
+    const bool countsCpus = line.starts_with("cpus=") && isStructure(line);
+    return namesTracer || countsCpus || parsePrefix(line);
+}
+
 bool recognises(std::string_view head)
 {
-    return countLines(head,
-                      [](std::string_view line) {
-                          return (line.starts_with("# tracer: ") && !contains(line, "function_graph"))
-                              || (line.starts_with("cpus=") && isStructure(line)) || parsePrefix(line);
-                      })
-         > 0;
+    return countLines(head, isFtraceLine) > 0;
 }
 
 /// The text of a marker can go on over several lines, and those are no damaged events.
@@ -76,7 +84,8 @@ void excuseMarkerLines(EventBatch& batch, bool& followsText)
     };
     const auto& events = batch.events;
     batch.problems.dropLosses([&](const Loss& loss) {
-        if (const auto* line = std::get_if<Loss::AtLine>(&loss.extent); !line || !line->mayBeTitle)
+        const auto* line = std::get_if<Loss::AtLine>(&loss.extent);
+        if (!line || !line->mayBeTitle)
             return false;
         const auto next = std::ranges::upper_bound(events, loss.line, {}, &kernel::Event::line);
         return next == events.begin() ? followsText : isText(*std::prev(next));
@@ -122,7 +131,7 @@ unsigned threadsFor(const Input& input, const ReadRequest& request)
     return isShort ? 1 : usableCores();
 }
 
-/// From the header's "# tracer: nop".
+/// Takes the tracer's name from the header's "# tracer: nop".
 void noteTracer(std::string_view head, TraceBuilder& trace)
 {
     const std::string_view line = before(after(head, "# tracer:").value_or(""), "\n");

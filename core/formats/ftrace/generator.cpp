@@ -18,10 +18,14 @@ namespace tickscope::ftrace {
 
 namespace {
 
+constexpr int normalPriority = 120;
+constexpr int realTimePriority = 49;
+constexpr std::uint64_t microsPerSecond = 1'000'000;
+
 struct Task {
     std::string name;
     int pid = 0;
-    int priority = 120;
+    int priority = normalPriority;
 };
 
 /// Plans one episode of a CPU at a time: a sleep, the interrupt that ends it, and the threads that then run.
@@ -32,14 +36,18 @@ public:
         , m_cpus(settings.cpus)
     {
         constexpr std::array names{"worker", "render", "audio", "net-rx", "kworker/u8", "logger"};
+        constexpr std::size_t firstPid = 1000;
+        constexpr std::size_t audioRole = 2;
         for (std::size_t index = 0; index < settings.threads; ++index) {
-            m_tasks.push_back({fmt::format("{}{}", names[index % names.size()], index / names.size() % 10'000),
-                               int(1000 + index), index % names.size() == 2 ? 49 : 120});
+            const std::size_t role = index % names.size();
+            const std::size_t instance = index / names.size() % 10'000;
+            const int priority = role == audioRole ? realTimePriority : normalPriority;
+            m_tasks.push_back({fmt::format("{}{}", names[role], instance), int(firstPid + index), priority});
             m_asleep.push_back(index);
         }
 
         for (std::size_t cpu = 0; cpu < m_cpus.size(); ++cpu) {
-            m_cpus[cpu].time = 100'000'000;
+            m_cpus[cpu].time = 100 * microsPerSecond;
             plan(cpu);
         }
     }
@@ -49,10 +57,13 @@ public:
         const auto [time, id] = m_due.top();
         m_due.pop();
         Cpu& cpu = m_cpus[id];
-        const Step& step = cpu.steps[cpu.next++];
-        fmt::format_to(std::back_inserter(text), FMT_COMPILE("{:>16}-{:<7} [{:03}] d..2. {:5}.{:06}: {}\n"),
-                       step.task ? std::string_view(step.task->name) : "<idle>", step.task ? step.task->pid : 0, id,
-                       time / 1'000'000, time % 1'000'000, step.body);
+        const Step& step = cpu.steps[cpu.next];
+        ++cpu.next;
+
+        const std::string_view name = step.task ? std::string_view(step.task->name) : "<idle>";
+        const int pid = step.task ? step.task->pid : 0;
+        fmt::format_to(std::back_inserter(text), FMT_COMPILE("{:>16}-{:<7} [{:03}] d..2. {:5}.{:06}: {}\n"), name, pid,
+                       id, time / microsPerSecond, time % microsPerSecond, step.body);
         if (cpu.next < cpu.steps.size()) {
             m_due.emplace(cpu.steps[cpu.next].time, id);
             return;
@@ -75,15 +86,17 @@ private:
         std::size_t next = 0;
         std::uint64_t time = 0;
         const Task* running = nullptr;
-        /// No other CPU may wake these during the episode.
+        /// The tasks that this episode has woken. No other CPU may wake them until it ends.
         std::vector<std::size_t> borrowed;
     };
 
+    // The order of the draws decides the output, so no call may have two arguments that draw.
     std::uint64_t upTo(std::uint64_t most) { return 1 + m_random() % most; }
     bool onceIn(std::uint64_t times) { return m_random() % times == 0; }
     static void add(Cpu& cpu, std::uint64_t delay, std::string body)
     {
-        cpu.steps.push_back({cpu.time += delay, cpu.running, std::move(body)});
+        cpu.time += delay;
+        cpu.steps.push_back({cpu.time, cpu.running, std::move(body)});
     }
 
     const Task* wake(std::size_t id)
@@ -91,10 +104,13 @@ private:
         if (m_asleep.empty())
             return nullptr;
         // A few threads do most of the work.
-        const std::size_t place =
-            m_asleep.size() - upTo(onceIn(4) ? m_asleep.size() : std::min<std::size_t>(m_asleep.size(), 8));
+        constexpr std::size_t busyThreads = 8;
+        const std::size_t candidates = onceIn(4) ? m_asleep.size() : std::min(m_asleep.size(), busyThreads);
+        const std::size_t place = m_asleep.size() - upTo(candidates);
+
         Cpu& cpu = m_cpus[id];
-        const Task& task = m_tasks[cpu.borrowed.emplace_back(m_asleep[place])];
+        const Task& task = m_tasks[m_asleep[place]];
+        cpu.borrowed.push_back(m_asleep[place]);
         m_asleep[place] = m_asleep.back();
         m_asleep.pop_back();
         for (const char* event : {"sched_waking", "sched_wakeup"})
@@ -106,13 +122,16 @@ private:
 
     const Task* interrupt(std::size_t id, bool wakes)
     {
+        constexpr std::size_t firstIrq = 24;
         constexpr std::array devices{"nvme0q1", "eth0", "i915", "xhci_hcd"};
         Cpu& cpu = m_cpus[id];
         const std::size_t device = m_random() % devices.size();
-        add(cpu, upTo(wakes ? 4 : 200), fmt::format("irq_handler_entry: irq={} name={}", 24 + device, devices[device]));
+        const std::size_t irq = firstIrq + device;
+
+        add(cpu, upTo(wakes ? 4 : 200), fmt::format("irq_handler_entry: irq={} name={}", irq, devices[device]));
         const Task* woken = wakes ? wake(id) : nullptr;
-        add(cpu, onceIn(1000) ? 1000 + upTo(2000) : upTo(20),
-            fmt::format("irq_handler_exit: irq={} ret=handled", 24 + device));
+        const std::uint64_t handlerTime = onceIn(1000) ? 1000 + upTo(2000) : upTo(20);
+        add(cpu, handlerTime, fmt::format("irq_handler_exit: irq={} ret=handled", irq));
         if (onceIn(3)) {
             add(cpu, 1, "softirq_entry: vec=3 [action=NET_RX]");
             add(cpu, upTo(60), "softirq_exit: vec=3 [action=NET_RX]");
@@ -121,20 +140,25 @@ private:
         return woken;
     }
 
+    char leavingState(const Cpu& cpu)
+    {
+        if (!cpu.running)
+            return 'R';
+        return onceIn(10) ? 'D' : 'S';
+    }
+
     void switchTo(std::size_t id, const Task* next)
     {
         Cpu& cpu = m_cpus[id];
         const Task idle{fmt::format("swapper/{}", id)};
         const Task& from = cpu.running ? *cpu.running : idle;
         const Task& to = next ? *next : idle;
-        add(cpu, upTo(cpu.running ? 80 : 8),
+        const char state = leavingState(cpu);
+        const std::uint64_t delay = upTo(cpu.running ? 80 : 8);
+        add(cpu, delay,
             fmt::format("sched_switch: prev_comm={} prev_pid={} prev_prio={} prev_state={} ==> next_comm={} "
                         "next_pid={} next_prio={}",
-                        from.name, from.pid, from.priority,
-                        !cpu.running ? 'R'
-                        : onceIn(10) ? 'D'
-                                     : 'S',
-                        to.name, to.pid, to.priority));
+                        from.name, from.pid, from.priority, state, to.name, to.pid, to.priority));
         cpu.running = next;
     }
 
@@ -159,10 +183,16 @@ private:
         cpu = {.time = cpu.time};
         const std::uint64_t state = m_random() % 3;
         add(cpu, upTo(6), fmt::format("cpu_idle: state={} cpu_id={}", state, id));
-        add(cpu, upTo(60U << (3 * state)), fmt::format("cpu_idle: state=4294967295 cpu_id={}", id));
-        if (onceIn(40))
-            add(cpu, 1, fmt::format("cpu_frequency: state={} cpu_id={}", 400'000 + 400'000 * upTo(6), id));
-        for (const Task* next = interrupt(id, true); next;) {
+        // Each deeper state is slept in for eight times as long.
+        const std::uint64_t longestSleep = 60U << (3 * state);
+        add(cpu, upTo(longestSleep), fmt::format("cpu_idle: state=4294967295 cpu_id={}", id));
+        if (onceIn(40)) {
+            const std::uint64_t kilohertz = 400'000 + 400'000 * upTo(6);
+            add(cpu, 1, fmt::format("cpu_frequency: state={} cpu_id={}", kilohertz, id));
+        }
+
+        const Task* next = interrupt(id, true);
+        while (next) {
             switchTo(id, next);
             if (onceIn(4))
                 work(id, next->pid);
@@ -174,6 +204,7 @@ private:
         m_due.emplace(cpu.steps.front().time, id);
     }
 
+    /// The time of a CPU's next step, and the CPU.
     using Due = std::pair<std::uint64_t, std::size_t>;
 
     std::mt19937_64 m_random;

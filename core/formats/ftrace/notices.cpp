@@ -13,6 +13,7 @@ namespace tickscope::ftrace {
 
 namespace {
 
+/// Whether the line is the word and a number, and no more: "cpu3".
 bool isNumbered(std::string_view line, std::string_view word)
 {
     Scanner scanner(line);
@@ -48,7 +49,8 @@ bool resemblesEvent(std::string_view line)
     constexpr std::size_t fewestDecimals = 6;
     for (auto rest = after(line, "."); rest; rest = after(*rest, ".")) {
         Scanner scanner(*rest);
-        if (scanner.takeWhile(isDigit).size() >= fewestDecimals && (scanner.skip(':') || scanner.skip(" |")))
+        const std::size_t decimals = scanner.takeWhile(isDigit).size();
+        if (decimals >= fewestDecimals && (scanner.skip(':') || scanner.skip(" |")))
             return true;
     }
     Scanner graph(trimmed(line));
@@ -60,8 +62,12 @@ bool resemblesEvent(std::string_view line)
 bool isPrompt(std::string_view line)
 {
     const std::size_t sign = line.find_first_of("$#>%");
-    if (sign == npos || (sign + 1 < line.size() && line[sign + 1] != ' '))
+    if (sign == npos)
         return false;
+    const bool endsWord = sign + 1 == line.size() || line[sign + 1] == ' ';
+    if (!endsWord)
+        return false;
+
     // An event's "==> " has fields before it, and the '>' of "<idle>" has its '<'.
     const std::string_view before = line.substr(0, sign);
     const bool isSignOfEvent = before.find_first_of("=<") != npos || contains(before, ": ");
@@ -70,28 +76,53 @@ bool isPrompt(std::string_view line)
     return printable(line) == line;
 }
 
+/// The kernel's, trace-cmd's and perf's notices of lost events each name the CPU in their own way.
+std::optional<std::uint32_t> cpuOfLossNotice(std::string_view line)
+{
+    if (line.ends_with("EVENTS]") || line.ends_with("EVENTS DROPPED]"))
+        return integerAfter<std::uint32_t>(line, "CPU:");
+    if (line.starts_with("#####") && contains(line, "buffer started"))
+        return integerAfter<std::uint32_t>(line, "CPU ");
+
+    const std::size_t record = line.find(": PERF_RECORD_LOST ");
+    if (record == npos)
+        return std::nullopt;
+    const std::size_t bracket = line.rfind('[', record);
+    if (bracket == npos)
+        return std::nullopt;
+    return integerAfter<std::uint32_t>(line.substr(bracket), "[");
+}
+
+/// What trace-cmd, atrace and idlestat print before the events.
+bool isPreamble(std::string_view line)
+{
+    const bool isEmptyCpu = line.starts_with("CPU ") && line.ends_with(" is empty");
+    const bool isOfTraceCmd = line.starts_with("version = ") || isNumbered(line, "cpus=") || isEmptyCpu;
+    const bool isOfAtrace = line == "TRACE:" || line.starts_with("capturing trace...");
+    const bool isOfIdlestat = isCluster(line) || isNumbered(line, "core") || isNumbered(line, "cpu");
+    return isOfTraceCmd || isOfAtrace || isOfIdlestat;
+}
+
 } // namespace
 
 std::optional<kernel::CpuId> parseLostEvents(std::string_view line)
 {
-    line = trimmed(line);
-    std::optional<std::uint32_t> cpu;
-    if (line.ends_with("EVENTS]") || line.ends_with("EVENTS DROPPED]"))
-        cpu = integerAfter<std::uint32_t>(line, "CPU:");
-    else if (line.starts_with("#####") && contains(line, "buffer started"))
-        cpu = integerAfter<std::uint32_t>(line, "CPU ");
-    else if (const std::size_t record = line.find(": PERF_RECORD_LOST ");
-             record != npos && line.rfind('[', record) != npos)
-        cpu = integerAfter<std::uint32_t>(line.substr(line.rfind('[', record)), "[");
-    return cpu && *cpu < limits::cpus ? std::optional(kernel::CpuId(*cpu)) : std::nullopt;
+    const auto cpu = cpuOfLossNotice(trimmed(line));
+    if (!cpu || *cpu >= limits::cpus)
+        return std::nullopt;
+    return kernel::CpuId(*cpu);
 }
 
 bool isStackFrame(std::string_view line)
 {
     Scanner scanner(line);
     const bool isIndented = scanner.skipBlanks();
-    return scanner.skip("=> ")
-        || (isIndented && scanner.integer<std::uint64_t>(16) && scanner.skipBlanks() && line.ends_with(')'));
+    if (scanner.skip("=> "))
+        return true;
+
+    // perf indents an address, a function and its file in parentheses.
+    const bool beginsWithAddress = isIndented && scanner.integer<std::uint64_t>(16) && scanner.skipBlanks();
+    return beginsWithAddress && line.ends_with(')');
 }
 
 std::string_view functionOfFrame(std::string_view line)
@@ -108,10 +139,7 @@ bool isStructure(std::string_view line)
     if (isStackFrame(line))
         return true;
     line = trimmed(line);
-    return line.empty() || isPerfRecord(line) || line.starts_with('#') || line.starts_with("version = ")
-        || isNumbered(line, "cpus=") || line == "TRACE:" || line.starts_with("capturing trace...") || isCluster(line)
-        || isNumbered(line, "core") || isNumbered(line, "cpu")
-        || (line.starts_with("CPU ") && line.ends_with(" is empty"));
+    return line.empty() || isPerfRecord(line) || line.starts_with('#') || isPreamble(line);
 }
 
 void takeOtherLine(const Line& line, EventBatch& batch)
@@ -148,10 +176,13 @@ std::vector<std::vector<kernel::CpuId>> parseClusters(std::string_view head)
     std::vector<std::vector<kernel::CpuId>> clusters;
     forEachLine(head, 0, 0, [&](const Line& line) {
         const std::string_view text = trimmed(line.text);
-        if (isCluster(text))
+        if (isCluster(text)) {
             clusters.emplace_back();
-        else if (const auto cpu = Scanner(text).field<kernel::CpuId>("cpu");
-                 cpu && isNumbered(text, "cpu") && !clusters.empty())
+            return;
+        }
+
+        const auto cpu = Scanner(text).field<kernel::CpuId>("cpu");
+        if (cpu && isNumbered(text, "cpu") && !clusters.empty())
             clusters.back().push_back(*cpu);
     });
     std::erase_if(clusters, [](const auto& cpus) { return cpus.empty(); });

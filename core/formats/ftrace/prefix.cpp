@@ -8,7 +8,8 @@ namespace tickscope::ftrace {
 
 namespace {
 
-bool skipTgid(Scanner& scanner, Prefix& prefix)
+/// "(   1234)", or "(-------)" where the kernel does not know it. Returns false if the column is there but damaged.
+bool takeTgid(Scanner& scanner, Prefix& prefix)
 {
     if (!scanner.skip('('))
         return true;
@@ -37,7 +38,12 @@ bool takeStamp(Scanner& scanner, Prefix& prefix)
     if (point != npos)
         digits[point] = '.';
     prefix.isTicks = !isMicroseconds && point == npos;
-    const auto stamp = parseScaled(digits, isMicroseconds ? 3 : prefix.isTicks ? 0 : 9);
+    int decimals = 9;
+    if (isMicroseconds)
+        decimals = 3;
+    else if (prefix.isTicks)
+        decimals = 0;
+    const auto stamp = parseScaled(digits, decimals);
     if (!stamp)
         return false;
     prefix.stamp = *stamp;
@@ -67,41 +73,65 @@ bool takeFlagsAndRest(Scanner scanner, std::string_view line, Prefix& prefix)
 
     // trace-cmd leaves no blank between its five flags and a stamp of twelve digits or more.
     constexpr std::size_t flagsBeforeLongStamp = 5;
+    constexpr std::size_t longStampDigits = 12;
+    constexpr std::size_t fewestFlags = 3;
+    constexpr std::size_t mostFlags = 10;
+
     const std::string_view rest = scanner.rest();
     std::string_view flags = scanner.takeWhile([](char c) { return isWordCharacter(c) || c == '.'; });
-    if (scanner.peek() == ':' && flags.size() >= flagsBeforeLongStamp + 12)
+    if (scanner.peek() == ':' && flags.size() >= flagsBeforeLongStamp + longStampDigits)
         flags = flags.substr(0, flagsBeforeLongStamp);
-    if (flags.size() < 3 || flags.size() > 10)
+    if (flags.size() < fewestFlags || flags.size() > mostFlags)
         return false;
     prefix.flags = flags;
     prefix.level = levelOfFlags(flags);
     return takeStampAndBody(Scanner(rest.substr(flags.size())), line, prefix);
 }
 
+/// "[002]" and then perhaps the flags, or in the latency format "2d..2.".
+bool takeCpuAndRest(Scanner scanner, std::string_view line, Prefix& prefix)
+{
+    const bool isBracketed = scanner.skip('[');
+    prefix.cpu = scanner.integer<std::uint32_t>();
+    if (!prefix.cpu)
+        return false;
+    if (!isBracketed)
+        return takeFlagsAndRest(scanner, line, prefix);
+
+    if (!scanner.skip(']'))
+        return false;
+    if (takeStampAndBody(scanner, line, prefix))
+        return true;
+    scanner.skipBlanks();
+    return takeFlagsAndRest(scanner, line, prefix);
+}
+
+/// The task's name, from all that comes before the dash of its pid.
+std::string_view taskNameIn(std::string_view column)
+{
+    Scanner scanner(column);
+    scanner.skipBlanks();
+    const std::string_view text = scanner.rest();
+
+    // A name has at most 15 bytes, so a longer text begins with the name of a trace-cmd instance.
+    constexpr std::size_t widestName = 16;
+    const auto afterInstance = text.size() > widestName ? after(text, ": ") : std::nullopt;
+    return afterInstance ? trimmed(*afterInstance) : text;
+}
+
+/// Reads the line as the kernel's or trace-cmd's, supposing that this dash is the one between the task and its pid.
 std::optional<Prefix> parseFromDash(std::string_view line, std::size_t dash)
 {
     Prefix prefix;
     Scanner scanner(line.substr(dash + 1));
     const auto pid = isDigit(scanner.peek()) ? scanner.integer<kernel::Pid>() : std::nullopt;
-    if (!pid || !scanner.skipBlanks() || !skipTgid(scanner, prefix))
+    if (!pid || !scanner.skipBlanks() || !takeTgid(scanner, prefix))
         return std::nullopt;
     prefix.pid = *pid;
-    const bool isBracketed = scanner.skip('[');
-    prefix.cpu = scanner.integer<std::uint32_t>();
-    if (!prefix.cpu || (isBracketed && !scanner.skip(']')))
+    if (!takeCpuAndRest(scanner, line, prefix))
         return std::nullopt;
-    if (!isBracketed || !takeStampAndBody(scanner, line, prefix)) {
-        if (isBracketed)
-            scanner.skipBlanks();
-        if (!takeFlagsAndRest(scanner, line, prefix))
-            return std::nullopt;
-    }
-    Scanner task(line.substr(0, dash));
-    task.skipBlanks();
-    // A name has at most 15 bytes, so a longer text begins with the name of a trace-cmd instance.
-    if (task.rest().size() > 16 && contains(task.rest(), ": "))
-        task = Scanner(trimmed(after(task.rest(), ": ").value_or("")));
-    prefix.task = task.rest();
+
+    prefix.task = taskNameIn(line.substr(0, dash));
     return prefix;
 }
 
@@ -114,10 +144,13 @@ std::string_view perfBody(std::string_view body)
     // What follows a single colon in "cycles:ppp:" is a modifier, not an event.
     Scanner event = scanner;
     const auto isOfSubsystem = [](char c) { return isWordCharacter(c) || c == '-'; };
-    if (!event.takeWhile(isOfSubsystem).empty() && event.skip(':')
-        && Scanner(event).takeWhile(isWordCharacter).find_first_not_of("ukhpPGHSDIWe") != npos)
-        return event.rest();
-    return scanner.rest();
+    if (event.takeWhile(isOfSubsystem).empty() || !event.skip(':'))
+        return scanner.rest();
+
+    constexpr std::string_view modifierLetters = "ukhpPGHSDIWe";
+    const std::string_view word = Scanner(event).takeWhile(isWordCharacter);
+    const bool isModifier = word.find_first_not_of(modifierLetters) == npos;
+    return isModifier ? scanner.rest() : event.rest();
 }
 
 /// "pid" or "pid/tid".
@@ -138,14 +171,18 @@ bool takePerfPid(Scanner& scanner, Prefix& prefix)
 std::optional<Prefix> parsePerf(std::string_view line)
 {
     for (std::size_t at = 0; at < line.size(); ++at) {
-        if ((at > 0 && !isBlank(line[at - 1])) || isBlank(line[at]))
+        const bool followsBlank = at == 0 || isBlank(line[at - 1]);
+        if (!followsBlank || isBlank(line[at]))
             continue;
+
         Prefix prefix{.pid = kernel::runningTask, .isPerf = true};
         Scanner scanner(line.substr(at));
         if (scanner.peek() != '[' && !takePerfPid(scanner, prefix))
             continue;
         prefix.cpu = scanner.field<std::uint32_t>("[");
-        if ((prefix.cpu && !scanner.skip(']')) || !takeStampAndBody(scanner, line, prefix) || prefix.isTicks)
+        if (prefix.cpu && !scanner.skip(']'))
+            continue;
+        if (!takeStampAndBody(scanner, line, prefix) || prefix.isTicks)
             continue;
 
         prefix.task = trimmed(line.substr(0, at));
@@ -161,7 +198,10 @@ std::optional<Prefix> parsePerf(std::string_view line)
 /// A dash that follows a blank or a slash is the sign of perf's pid -1, unless a name ends in a blank.
 bool mayBeSign(std::string_view line, std::size_t dash)
 {
-    return dash > 0 && (isBlank(line[dash - 1]) || line[dash - 1] == '/') && line.substr(dash).starts_with("-1 ");
+    if (dash == 0)
+        return false;
+    const bool beginsNumber = isBlank(line[dash - 1]) || line[dash - 1] == '/';
+    return beginsNumber && line.substr(dash).starts_with("-1 ");
 }
 
 } // namespace
@@ -175,7 +215,9 @@ std::optional<Prefix> parsePrefix(std::string_view line)
     constexpr std::size_t nameColumns = 17;
     constexpr std::size_t lastDashColumn = 128;
     const auto parseAt = [line](std::size_t dash) -> std::optional<Prefix> {
-        if (line[dash] != '-' || (mayBeSign(line, dash) && parsePerf(line)))
+        if (line[dash] != '-')
+            return std::nullopt;
+        if (mayBeSign(line, dash) && parsePerf(line))
             return std::nullopt;
         return parseFromDash(line, dash);
     };
@@ -195,7 +237,9 @@ std::optional<Prefix> parsePrefix(std::string_view line)
 
 bool isTaskName(std::string_view task)
 {
-    return !(task.starts_with('<') && task.ends_with('>') && task.find_first_not_of("<>.0123456789") == npos);
+    const bool isBracketed = task.starts_with('<') && task.ends_with('>');
+    const bool isPlaceholder = isBracketed && task.find_first_not_of("<>.0123456789") == npos;
+    return !isPlaceholder;
 }
 
 } // namespace tickscope::ftrace

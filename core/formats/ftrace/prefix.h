@@ -17,18 +17,18 @@ struct Prefix {
     /// kernel::runningTask where perf does not say.
     kernel::Pid pid = 0;
     kernel::Pid tgid = 0;
-    /// Unset only by perf script.
+    /// Only perf script can leave the CPU out.
     std::optional<std::uint32_t> cpu;
     /// Nanoseconds, or ticks.
     std::int64_t stamp = 0;
     bool isTicks = false;
     bool isPerf = false;
     kernel::Level level = kernel::Level::Task;
-    /// As they are printed; empty if the line has none.
+    /// The flags as they are printed; empty if the line has none.
     std::string_view flags;
     /// Where the ':' after the stamp is.
     std::size_t colon = 0;
-    /// For perf, without the period and the event's subsystem.
+    /// What follows the stamp. From perf's, the period and the event's subsystem have been dropped.
     std::string_view body;
 };
 

@@ -12,7 +12,6 @@
 #include <bit>
 #include <cstdint>
 #include <span>
-#include <utility>
 
 namespace tickscope::ftrace {
 
@@ -28,12 +27,35 @@ namespace {
     auto bytes = loadUnaligned<std::uint64_t>(end - 8);
     if constexpr (std::endian::native == std::endian::big)
         bytes = __builtin_bswap64(bytes);
+
+    // Each byte becomes its digit's value. Adding 6 carries into the high half of any byte that is over 9.
     const std::uint64_t digits = (bytes ^ zeros) & ~std::uint64_t{0} << (8 * (8 - count));
     if (((digits | (digits + 0x0606060606060606)) & 0xf0f0f0f0f0f0f0f0) != 0)
         return -1;
+
+    // Neighbours are joined into numbers of two digits, then of four, then of eight.
     const std::uint64_t pairs = (digits * 10 + (digits >> 8)) & 0x00ff00ff00ff00ff;
     const std::uint64_t fours = (pairs * 100 + (pairs >> 16)) & 0x0000ffff0000ffff;
     return std::int32_t(fours * 10000 + (fours >> 32));
+}
+
+constexpr std::size_t microDecimals = 6;
+constexpr std::size_t nanoDecimals = 9;
+
+/// How many decimals the stamp that ends at `colon` has, or 0 if the fast path cannot read it.
+std::size_t decimalsOfStamp(std::string_view text, std::size_t colon)
+{
+    if (text[colon - microDecimals - 1] == '.')
+        return microDecimals;
+    if (text[colon - nanoDecimals - 1] == '.')
+        return nanoDecimals;
+    return 0;
+}
+
+void skipEvent(const Line& line, std::string_view text, std::string_view reason, ProblemLog& problems)
+{
+    problems.noteLoss({problem::skippedLine, extentOfDamage(line), line.number},
+                      fmt::format("{}: {}", reason, excerpt(text)));
 }
 
 /// NuttX logs a wake event under the woken task, which is not on the CPU. Its wake events alone have no priority.
@@ -46,12 +68,11 @@ void correctLogger(Event& event)
 
 Context contextFrom(const Prefix& prefix, NameCache& names)
 {
-    return {prefix.pid,
-            prefix.tgid,
-            isTaskName(prefix.task) ? names.intern(prefix.task) : emptyName,
-            CpuId(prefix.cpu.value_or(0)),
-            false,
-            prefix.level};
+    return {.pid = prefix.pid,
+            .tgid = prefix.tgid,
+            .task = isTaskName(prefix.task) ? names.intern(prefix.task) : emptyName,
+            .cpu = CpuId(prefix.cpu.value_or(0)),
+            .level = prefix.level};
 }
 
 } // namespace
@@ -71,31 +92,41 @@ void Tokenizer::tokenize(const TextChunk& chunk, EventBatch& batch)
         if (!takeUsualLine(line, batch)) [[unlikely]]
             takeAnyLine(line, batch);
         // A line that was cleaned is gone once the next is read.
-        if (m_pendingCount == m_pending.size()
-            || line.text.data() != chunk.text().data() + (line.offset - chunk.offset))
+        const bool wasCleaned = line.text.data() != chunk.text().data() + (line.offset - chunk.offset);
+        if (wasCleaned || m_pendingCount == m_pending.size())
             resolvePending(batch);
     });
     resolvePending(batch);
 }
 
-/// A line whose stamp ends in the same column as the last one's: what is before and after it is looked up.
+/// The fast path, for a line whose stamp ends in the same column as the last one's. Only the stamp is parsed, and what
+/// is before and after it is looked up. Returns false, having added nothing, for any other line.
 bool Tokenizer::takeUsualLine(const Line& line, EventBatch& batch)
 {
     const std::string_view text = line.text;
-    if (m_decimals == 0 || text.size() < m_colon + 3 || text[m_colon] != ':' || text[m_colon + 1] != ' '
-        || !line.isEnded || text.back() == '\\' || text.back() == ';')
+    if (m_decimals == 0 || text.size() < m_colon + 3)
         return false;
+    if (text[m_colon] != ':' || text[m_colon + 1] != ' ')
+        return false;
+    const bool mayHaveScriptLineEnd = text.back() == '\\' || text.back() == ';';
+    if (!line.isEnded || mayHaveScriptLineEnd)
+        return false;
+
     const std::size_t point = m_colon - m_decimals - 1;
-    const auto micros = digitsBefore(text.data() + point + 7, 6);
-    const auto nanos = m_decimals == 9 ? digitsBefore(text.data() + m_colon, 3) : 0;
+    const auto micros = digitsBefore(text.data() + point + 1 + microDecimals, microDecimals);
+    const auto nanos =
+        m_decimals == nanoDecimals ? digitsBefore(text.data() + m_colon, nanoDecimals - microDecimals) : 0;
     if (text[point] != '.' || micros < 0 || nanos < 0)
         return false;
 
     constexpr std::size_t mostDigits = 9;
     std::size_t start = point;
     Nanos seconds = 0;
-    for (Nanos scale = 1; isDigit(text[start - 1]) && point - start < mostDigits; scale *= 10)
-        seconds += (text[--start] - '0') * scale;
+    for (Nanos scale = 1; isDigit(text[start - 1]) && point - start < mostDigits; scale *= 10) {
+        --start;
+        seconds += (text[start] - '0') * scale;
+    }
+
     const Nanos time = seconds * nanosPerSecond + Nanos(micros) * 1000 + nanos;
     if (start == point || text[start - 1] != ' ' || time == 0)
         return false;
@@ -110,7 +141,8 @@ bool Tokenizer::takeUsualLine(const Line& line, EventBatch& batch)
     event.place = line.offset;
     event.line = std::uint32_t(line.number);
     event.context = *context;
-    m_pending[m_pendingCount++] = {batch.events.size() - 1, m_payloads.prefetch(body.rest()), body.rest()};
+    m_pending[m_pendingCount] = {batch.events.size() - 1, m_payloads.prefetch(body.rest()), body.rest()};
+    ++m_pendingCount;
     return true;
 }
 
@@ -124,12 +156,14 @@ std::optional<Context> Tokenizer::contextOf(std::string_view line, std::size_t c
 
 void Tokenizer::resolvePending(EventBatch& batch)
 {
-    for (const Pending& pending : std::span(m_pending).first(std::exchange(m_pendingCount, 0))) {
+    for (const Pending& pending : std::span(m_pending).first(m_pendingCount)) {
         Event& event = batch.events[pending.event];
         event.payload =
             m_payloads.get(pending.slot, pending.body, [&] { return m_bodies.interpret(pending.body, m_names); });
         correctLogger(event);
     }
+
+    m_pendingCount = 0;
 }
 
 void Tokenizer::takeAnyLine(const Line& line, EventBatch& batch)
@@ -144,15 +178,16 @@ void Tokenizer::takeAnyLine(const Line& line, EventBatch& batch)
         ++batch.lines.structure;
         return;
     }
-    if (prefix->cpu >= limits::cpus || prefix->isTicks != m_clock.isTicks) {
-        const bool isCpu = prefix->cpu >= limits::cpus;
-        batch.problems.noteLoss({problem::skippedLine, extentOfDamage(line), line.number},
-                                fmt::format("{}: {}",
-                                            isCpu ? fmt::format("its CPU is past the limit of {}", limits::cpus)
-                                                  : "its stamp is of another clock",
-                                            excerpt(text)));
+    if (prefix->cpu >= limits::cpus) {
+        skipEvent(line, text, fmt::format("its CPU is past the limit of {}", limits::cpus), batch.problems);
         return;
     }
+
+    if (prefix->isTicks != m_clock.isTicks) {
+        skipEvent(line, text, "its stamp is of another clock", batch.problems);
+        return;
+    }
+
     if (!line.isEnded)
         noteCutLine(line.number, batch.problems);
 
@@ -170,7 +205,7 @@ void Tokenizer::takeAnyLine(const Line& line, EventBatch& batch)
     constexpr std::size_t firstUsualColumn = 28;
     if (m_usesFastPath && prefix->colon >= firstUsualColumn && !prefix->isPerf && !prefix->isTicks) {
         m_colon = prefix->colon;
-        m_decimals = text[m_colon - 7] == '.' ? 6 : text[m_colon - 10] == '.' ? 9 : 0;
+        m_decimals = decimalsOfStamp(text, m_colon);
     }
 }
 

@@ -5,6 +5,7 @@
 #include "formats/ftrace/notices.h"
 #include "formats/ftrace/prefix.h"
 #include "formats/functiongraph/graphline.h"
+#include "formats/functiongraph/reconstructedclock.h"
 #include "formats/kernelloader.h"
 #include "formats/linesource.h"
 #include "io/lines.h"
@@ -36,6 +37,7 @@ bool isCall(const GraphLine& line)
     return call == "}" || call.ends_with(");") || call.ends_with(" {");
 }
 
+/// Which columns a trace has, as its first lines show.
 struct Layout {
     std::size_t calls = 0;
     bool hasTimes = false;
@@ -49,10 +51,16 @@ Layout layoutOf(std::string_view head)
     Layout layout;
     forEachLine(head, 0, 0, [&](const Line& text) {
         const GraphLine line = parseGraphLine(text.text);
-        if (!(isCall(line) || line.comment()) || !(line.cpu || line.duration || line.task))
+        const bool hasBody = isCall(line) || line.comment();
+        const bool hasColumn = line.cpu || line.duration || line.task;
+        if (!hasBody || !hasColumn)
             return;
-        layout = {layout.calls + 1, layout.hasTimes || line.time, layout.hasTasks || line.task,
-                  layout.hasDurations || line.duration, layout.hasCpus || line.cpu};
+
+        ++layout.calls;
+        layout.hasTimes |= line.time.has_value();
+        layout.hasTasks |= line.task.has_value();
+        layout.hasDurations |= line.duration.has_value();
+        layout.hasCpus |= line.cpu.has_value();
     });
     return layout;
 }
@@ -60,53 +68,9 @@ Layout layoutOf(std::string_view head)
 bool recognises(std::string_view head)
 {
     const std::size_t calls = layoutOf(head).calls;
-    return (calls >= 2 || contains(head, "# tracer: function_graph")) && calls >= countLines(head, parsePrefix);
+    const bool looksLikeGraph = calls >= 2 || contains(head, "# tracer: function_graph");
+    return looksLikeGraph && calls >= countLines(head, parsePrefix);
 }
-
-/// Lays calls end to end, for a trace with no time column.
-class ReconstructedClock {
-public:
-    Nanos timeOf(const Event& event)
-    {
-        // What a call with no duration gets, so that it can be seen.
-        constexpr Nanos nominal = 1000;
-        Thread& thread =
-            m_threads[event.context.pid != 0 ? event.context.pid : -std::int64_t(limits::cpus) - 1 - event.context.cpu];
-        const auto* call = std::get_if<GraphCall>(&event.payload);
-        if (thread.open.empty())
-            thread.now = m_latest;
-        const Nanos began = thread.now;
-        if (!call)
-            return began;
-        while (!thread.open.empty()
-               && thread.open.back().first >= call->depth + (call->step == GraphCall::Step::Exit ? 1 : 0))
-            thread.open.pop_back();
-        Nanos start = began;
-        if (call->step == GraphCall::Step::Entry) {
-            thread.open.emplace_back(call->depth, began);
-            return began;
-        }
-
-        if (!thread.open.empty() && thread.open.back().first == call->depth) {
-            start = thread.open.back().second;
-            thread.open.pop_back();
-        }
-
-        thread.now = std::clamp(start + (call->duration >= 0 ? call->duration : nominal), thread.now, limits::nanos);
-        m_latest = std::max(m_latest, thread.now);
-        return call->step == GraphCall::Step::Leaf ? began : thread.now;
-    }
-
-private:
-    struct Thread {
-        Nanos now = 0;
-        /// Depth and start.
-        std::vector<std::pair<std::int32_t, Nanos>> open;
-    };
-
-    std::unordered_map<std::int64_t, Thread> m_threads;
-    Nanos m_latest = 0;
-};
 
 class GraphReader {
 public:
@@ -132,29 +96,23 @@ public:
     void take(const Line& text)
     {
         const GraphLine line = parseGraphLine(text.text);
-        const std::uint32_t cpu = cpuOf(line);
-        const bool hasColumns =
-            cpu < limits::cpus && line.time.has_value() == m_layout.hasTimes && !text.text.starts_with('#');
         if (const auto change = line.taskChange()) {
-            m_current[cpu] = contextOf(change->second);
+            m_current[cpuOf(line)] = contextOf(change->second);
             noteMixedCpus(line, text.number);
             ++m_trace.lines().structure;
-        } else if (line.isDecoration()) {
-            ++m_trace.lines().structure;
-        } else if (const auto payload = hasColumns ? payloadOf(line) : std::nullopt) {
-            if (!text.isEnded)
-                noteCutLine(text.number, m_trace.problems());
-            Context context = line.task ? contextOf(*line.task) : currentOn(cpu);
-            context.level = line.level;
-            add({line.time.value_or(0), text.offset, std::uint32_t(text.number), context, *payload}, CpuId(cpu));
-        } else {
-            EventBatch other;
-            takeOtherLine(text, other);
-            m_trace.lines().structure += other.lines.structure;
-            m_trace.problems().merge(other.problems, 0);
-            for (const Event& loss : other.events)
-                m_cpusInGap.insert(loss.context.cpu);
+            return;
         }
+
+        if (line.isDecoration()) {
+            ++m_trace.lines().structure;
+            return;
+        }
+
+        const auto payload = fitsLayout(line, text) ? payloadOf(line) : std::nullopt;
+        if (payload)
+            takeEvent(line, text, *payload);
+        else
+            takeNonEvent(text);
     }
 
     void finish()
@@ -171,10 +129,41 @@ private:
     /// A change of task names its CPU even where the calls do not.
     std::uint32_t cpuOf(const GraphLine& line) const { return m_layout.hasCpus ? line.cpu.value_or(0) : 0; }
 
+    bool fitsLayout(const GraphLine& line, const Line& text) const
+    {
+        if (text.text.starts_with('#'))
+            return false;
+        return cpuOf(line) < limits::cpus && line.time.has_value() == m_layout.hasTimes;
+    }
+
+    void takeEvent(const GraphLine& line, const Line& text, const Payload& payload)
+    {
+        if (!text.isEnded)
+            noteCutLine(text.number, m_trace.problems());
+
+        const std::uint32_t cpu = cpuOf(line);
+        Context context = line.task ? contextOf(*line.task) : currentOn(cpu);
+        context.level = line.level;
+        context.cpu = CpuId(cpu);
+        context.followsGap = m_cpusInGap.erase(context.cpu) > 0;
+        add({line.time.value_or(0), text.offset, std::uint32_t(text.number), context, payload});
+    }
+
+    void takeNonEvent(const Line& text)
+    {
+        EventBatch other;
+        takeOtherLine(text, other);
+        m_trace.lines().structure += other.lines.structure;
+        m_trace.problems().merge(other.problems, 0);
+        for (const Event& loss : other.events)
+            m_cpusInGap.insert(loss.context.cpu);
+    }
+
     void noteMixedCpus(const GraphLine& change, std::uint64_t number)
     {
         const auto last = std::exchange(m_lastChangeCpu, change.cpu);
-        if (!m_layout.hasCpus && !m_layout.hasTasks && last && last != change.cpu)
+        const bool isAnotherCpu = last && last != change.cpu;
+        if (isAnotherCpu && !m_layout.hasCpus && !m_layout.hasTasks)
             m_trace.problems().note(problem::noCpuColumn, number,
                                     "several CPUs' calls cannot be told apart; record with the option funcgraph-cpu");
     }
@@ -199,8 +188,8 @@ private:
         const std::string_view name = splitBody(comment).name;
         const Payload payload = m_bodies.interpret(comment, m_names);
         const auto* tick = std::get_if<Tick>(&payload);
-        const bool isMarker =
-            name.empty() && (std::holds_alternative<Malformed>(payload) || (tick && tick->kind == Kind::Function));
+        const bool isLoneWord = tick && tick->kind == Kind::Function;
+        const bool isMarker = name.empty() && (isLoneWord || std::holds_alternative<Malformed>(payload));
         if (m_layout.hasTimes)
             return isMarker ? tracepoint::interpretMarker(comment, m_names) : payload;
 
@@ -217,19 +206,27 @@ private:
         return m_bodies.interpretGraphCall(line.body, line.duration.value_or(GraphDuration{}).nanos, m_names);
     }
 
-    void add(Event event, CpuId cpu)
+    void add(Event event)
     {
-        constexpr std::size_t batchSize = 4096;
-        event.context.cpu = cpu;
-        event.context.followsGap = m_cpusInGap.erase(cpu) > 0;
         if (!m_layout.hasTimes)
-            event.time = m_clock.timeOf(event);
-        if (const auto* call = std::get_if<GraphCall>(&event.payload);
-            call && call->step == GraphCall::Step::Leaf && !m_layout.hasTimes)
-            m_trace.extendRange({event.time, std::min(limits::nanos, event.time + std::max<Nanos>(0, call->duration))});
+            reconstructTime(event);
         m_batch.events.push_back(event);
-        if (m_layout.hasTimes && m_batch.events.size() == batchSize) {
+
+        // Reconstructed times are not in order, so those events wait for finish() to sort them.
+        constexpr std::size_t batchSize = 4096;
+        if (m_layout.hasTimes && m_batch.events.size() == batchSize)
             m_loader.add(m_batch);
+    }
+
+    void reconstructTime(Event& event)
+    {
+        event.time = m_clock.timeOf(event);
+
+        // No event marks the end of a leaf call, and the trace must still reach it.
+        const auto* call = std::get_if<GraphCall>(&event.payload);
+        if (call && call->step == GraphCall::Step::Leaf) {
+            const Nanos end = event.time + std::max<Nanos>(0, call->duration);
+            m_trace.extendRange({event.time, std::min(limits::nanos, end)});
         }
     }
 
@@ -239,6 +236,7 @@ private:
     BodyReader m_bodies;
     KernelLoader& m_loader;
     ReconstructedClock m_clock;
+    /// The task that runs on each CPU, for a trace with no task column.
     std::unordered_map<std::uint32_t, Context> m_current;
     std::optional<std::uint32_t> m_lastChangeCpu;
     std::set<CpuId> m_cpusInGap;
@@ -248,13 +246,21 @@ private:
 void splitLine(EventText& event)
 {
     const GraphLine line = parseGraphLine(event.source);
-    const Body body = splitBody(line.comment().value_or(""));
+
     event.cpu = line.cpu;
     event.task = line.task ? fmt::format("{}:{}", line.task->name, line.task->pid) : "";
     if (line.task && !isTaskName(line.task->name))
         event.unnamedPid = line.task->pid;
-    event.name = line.comment() ? body.name : trimmed(line.body).starts_with('}') ? "return" : "call";
-    event.text = line.comment() ? body.text : line.body;
+
+    if (const auto comment = line.comment()) {
+        const Body body = splitBody(*comment);
+        event.name = body.name;
+        event.text = body.text;
+    } else {
+        event.name = trimmed(line.body).starts_with('}') ? "return" : "call";
+        event.text = line.body;
+    }
+
     if (line.duration && line.duration->nanos)
         event.text += "   " + formatDuration(*line.duration->nanos);
 }
@@ -300,7 +306,10 @@ void read(Input& input, const ReadRequest&, TraceBuilder& trace)
 
 } // namespace
 
-extern const Format functionGraphFormat{"function_graph", "function_graph text",
-                                        "lines like \" 0)   1.312 us    |  kfree();\"", recognises, read};
+extern const Format functionGraphFormat{.name = "function_graph",
+                                        .title = "function_graph text",
+                                        .expects = "lines like \" 0)   1.312 us    |  kfree();\"",
+                                        .recognises = recognises,
+                                        .read = read};
 
 } // namespace tickscope

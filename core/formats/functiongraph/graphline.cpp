@@ -3,8 +3,6 @@
 #include "base/text.h"
 #include "formats/ftrace/flags.h"
 
-#include <algorithm>
-
 namespace tickscope::ftrace {
 
 namespace {
@@ -13,41 +11,73 @@ std::optional<GraphLine::Task> parseTask(std::string_view text)
 {
     text = trimmed(text);
     const std::size_t dash = text.rfind('-');
-    const auto pid = dash == npos ? std::nullopt : parseInteger<kernel::Pid>(text.substr(dash + 1));
-    return pid ? std::optional(GraphLine::Task{text.substr(0, dash), *pid}) : std::nullopt;
+    if (dash == npos)
+        return std::nullopt;
+    const auto pid = parseInteger<kernel::Pid>(text.substr(dash + 1));
+    if (!pid)
+        return std::nullopt;
+    return GraphLine::Task{text.substr(0, dash), *pid};
 }
 
-/// A task's name can hold a bar itself. Gives `bar` back unless that is so.
+/// Returns the bar that ends the column. That is `bar`, unless it is a part of a task's name.
 std::size_t endOfTask(std::string_view text, std::size_t bar)
 {
-    if (bar == 0 || isBlank(text[bar - 1]) || contains(text.substr(0, bar), "/*") || parseTask(text.substr(0, bar)))
+    const std::string_view column = text.substr(0, bar);
+    const bool followsBlank = column.empty() || isBlank(column.back());
+    if (followsBlank || contains(column, "/*") || parseTask(column))
         return bar;
-    for (std::size_t later = bar; (later = text.find('|', later + 1)) != npos;) {
+
+    for (std::size_t later = text.find('|', bar + 1); later != npos; later = text.find('|', later + 1)) {
         if (parseTask(text.substr(0, later)))
             return later;
     }
     return bar;
 }
 
-bool isFlags(std::string_view column)
-{
-    column = trimmed(column);
-    return column.size() >= 4 && column.size() <= 8
-        && std::ranges::all_of(column, [](char c) { return c == '.' || isWordCharacter(c); });
-}
+constexpr auto isFlagCharacter = [](char c) { return c == '.' || isWordCharacter(c); };
 
 /// Kernels before 5.0 print no bar between the flags and the duration: "d...+ 12.500 us".
 bool takeFlagsAndDuration(std::string_view column, GraphLine& line)
 {
+    constexpr std::size_t fewestFlags = 4;
+    constexpr std::size_t mostFlags = 8;
     Scanner scanner(trimmed(column));
-    const std::string_view flags = scanner.takeWhile([](char c) { return c == '.' || isWordCharacter(c); });
-    if (!isFlags(flags))
+    const std::string_view flags = scanner.takeWhile(isFlagCharacter);
+    if (flags.size() < fewestFlags || flags.size() > mostFlags)
         return false;
     line.level = levelOfFlags(flags);
     if (scanner.atEnd())
         return true;
     line.duration = parseGraphDuration(scanner.rest());
     return line.duration.has_value();
+}
+
+/// " 0)".
+std::optional<std::uint32_t> takeCpu(Scanner& scanner)
+{
+    Scanner ahead = scanner;
+    ahead.skipBlanks();
+    const auto cpu = ahead.integer<std::uint32_t>();
+    if (!cpu || !ahead.skip(')'))
+        return std::nullopt;
+    scanner = ahead;
+    return cpu;
+}
+
+/// Takes a duration, a task or flags. Returns false for any other text, which is then a part of the body.
+bool takeColumn(std::string_view column, GraphLine& line)
+{
+    line.duration = parseGraphDuration(column);
+    if (line.duration)
+        return true;
+
+    if (!line.task) {
+        line.task = parseTask(column);
+        if (line.task)
+            return true;
+    }
+
+    return takeFlagsAndDuration(column, line);
 }
 
 void takeTimes(Scanner& scanner, GraphLine& line)
@@ -64,12 +94,15 @@ void takeTimes(Scanner& scanner, GraphLine& line)
     ahead = scanner;
     ahead.skipBlanks();
     const std::string_view micros = ahead.takeWhile(isDigit);
-    if (Scanner cpu = ahead;
-        !micros.empty() && cpu.skip(" us |") && cpu.skipBlanks() && cpu.integer<std::uint32_t>() && cpu.skip(')')) {
-        line.time = line.time ? line.time : parseScaled(micros, 3);
-        ahead.skip(" us |");
-        scanner = ahead;
-    }
+    if (micros.empty() || !ahead.skip(" us |"))
+        return;
+    Scanner cpuColumn = ahead;
+    if (!cpuColumn.skipBlanks() || !takeCpu(cpuColumn))
+        return;
+
+    if (!line.time)
+        line.time = parseScaled(micros, 3);
+    scanner = ahead;
 }
 
 } // namespace
@@ -80,22 +113,18 @@ GraphLine parseGraphLine(std::string_view text)
     GraphLine line;
     Scanner scanner(text);
     takeTimes(scanner, line);
-    Scanner ahead = scanner;
-    ahead.skipBlanks();
-    if (const auto cpu = ahead.integer<std::uint32_t>(); cpu && ahead.skip(')')) {
-        line.cpu = cpu;
-        scanner = ahead;
-    }
-
+    line.cpu = takeCpu(scanner);
     line.body = scanner.rest();
-    for (std::size_t bar = 0; !line.duration && (bar = line.body.substr(0, widestColumn).find('|')) != npos;) {
+
+    // The duration is the last column.
+    while (!line.duration) {
+        const std::string_view start = line.body.substr(0, widestColumn);
+        std::size_t bar = start.find('|');
+        if (bar == npos)
+            break;
         if (!line.task)
-            bar = endOfTask(line.body.substr(0, widestColumn), bar);
-        const std::string_view column = line.body.substr(0, bar);
-        line.duration = parseGraphDuration(column);
-        if (const auto task = line.duration || line.task ? std::nullopt : parseTask(column))
-            line.task = task;
-        else if (!line.duration && !takeFlagsAndDuration(column, line))
+            bar = endOfTask(start, bar);
+        if (!takeColumn(start.substr(0, bar), line))
             break;
         line.body.remove_prefix(bar + 1);
     }
@@ -114,10 +143,17 @@ std::optional<std::string_view> GraphLine::comment() const
 
 std::optional<std::pair<GraphLine::Task, GraphLine::Task>> GraphLine::taskChange() const
 {
-    const auto next = duration || task ? std::nullopt : after(body, " => ");
-    const auto from = next ? parseTask(before(body, " => ")) : std::nullopt;
-    const auto to = next ? parseTask(*next) : std::nullopt;
-    return from && to ? std::optional(std::pair(*from, *to)) : std::nullopt;
+    if (duration || task)
+        return std::nullopt;
+    const auto next = after(body, " => ");
+    if (!next)
+        return std::nullopt;
+
+    const auto from = parseTask(before(body, " => "));
+    const auto to = parseTask(*next);
+    if (!from || !to)
+        return std::nullopt;
+    return std::pair(*from, *to);
 }
 
 bool GraphLine::isDecoration() const

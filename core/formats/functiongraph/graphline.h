@@ -24,14 +24,14 @@ struct GraphLine {
     kernel::Level level = kernel::Level::Task;
     /// Unset if the line has no such column.
     std::optional<GraphDuration> duration;
-    /// With its indentation.
+    /// What follows the columns, with the indentation that gives its depth.
     std::string_view body;
 
     /// The text of "/* ... */", which is an ordinary event.
     std::optional<std::string_view> comment() const;
-    /// " 1)  ping-1922  =>  ksoftir-21".
+    /// The task that leaves and the one that comes, from " 1)  ping-1922  =>  ksoftir-21".
     std::optional<std::pair<Task, Task>> taskChange() const;
-    /// A rule of dashes, or an arrow that marks an interrupt.
+    /// Whether the line is a rule of dashes, or an arrow that marks an interrupt.
     bool isDecoration() const;
 };
 

@@ -62,52 +62,75 @@ void addKernelText(TraceBuilder& trace, std::string_view text, std::string_view 
     };
 }
 
-void read(Input& input, const ReadRequest& request, TraceBuilder& trace)
-{
-    JsonStream stream(input, trace.problems());
-    Collector collector(trace);
+/// What the outermost object holds beside its list of events.
+struct Members {
+    /// Whether it has events of either kind: Chrome's, or the kernel's.
+    bool hasEvents = false;
     std::string kernelText;
     std::string processDump;
-    const bool isObject = !beginsWithEvent(input.head()) && stream.skip('{');
-    bool hasList = !isObject;
-    if (!isObject)
-        collector.readList(stream, 0);
-    while (isObject && !stream.skip('}')) {
+};
+
+/// Reads the outermost object, whose brace has been taken. Its list of events goes to the collector.
+Members readMembers(JsonStream& stream, Collector& collector, const ReadRequest& request, ProblemLog& problems)
+{
+    Members members;
+    while (!stream.skip('}')) {
         const auto key = stream.takeKey();
         if (key)
             handOverIfClaimed(*key, request);
-        hasList = hasList || key == "traceEvents" || key == "systemTraceEvents";
-        if (key == "traceEvents" && stream.peek() == '[' && collector.readList(stream, 0))
-            continue;
-        const auto value = key && stream.peek() != 0 ? stream.takeValue() : std::nullopt;
+        if (key == "traceEvents" || key == "systemTraceEvents")
+            members.hasEvents = true;
+
+        if (key == "traceEvents" && stream.peek() == '[') {
+            const bool isListWhole = collector.readList(stream, 0);
+            if (isListWhole)
+                continue;
+        }
+
+        const bool hasValue = key && stream.peek() != 0;
+        const auto value = hasValue ? stream.takeValue() : std::nullopt;
         if (!value) {
-            trace.problems().noteLoss({problem::damagedFile, Loss::Anywhere(), stream.line()},
-                                      "the JSON text is cut or damaged here; the events before it were kept");
+            problems.noteLoss({problem::damagedFile, Loss::Anywhere(), stream.line()},
+                              "the JSON text is cut or damaged here; the events before it were kept");
             break;
         }
 
         // Fuchsia has an object of its own there.
         if (key == "systemTraceEvents" && value->starts_with('{'))
-            trace.problems().note(problem::skippedLine, stream.line(),
-                                  "systemTraceEvents is no ftrace text, and is not read");
+            problems.note(problem::skippedLine, stream.line(), "systemTraceEvents is no ftrace text, and is not read");
         else if (key == "systemTraceEvents")
-            kernelText = textOf(*value);
+            members.kernelText = textOf(*value);
         else if (key == "androidProcessDump")
-            processDump = textOf(*value);
+            members.processDump = textOf(*value);
     }
-    if (!hasList && trace.problems().all().empty())
+
+    return members;
+}
+
+void read(Input& input, const ReadRequest& request, TraceBuilder& trace)
+{
+    JsonStream stream(input, trace.problems());
+    Collector collector(trace);
+    Members members;
+    const bool isObject = !beginsWithEvent(input.head()) && stream.skip('{');
+    if (isObject)
+        members = readMembers(stream, collector, request, trace.problems());
+    else
+        collector.readList(stream, 0);
+
+    if (isObject && !members.hasEvents && trace.problems().all().empty())
         throw FileError("is JSON, but has no \"traceEvents\"");
 
     if (trace.problems().count(problem::damagedFile) == 0)
         stream.noteRest(trace.problems());
     collector.addRows();
-    if (!kernelText.empty())
-        addKernelText(trace, kernelText, processDump);
+    if (!members.kernelText.empty())
+        addKernelText(trace, members.kernelText, members.processDump);
     if (input.keepsContent()) {
         auto source = std::make_unique<JsonSource>();
         source->addFile(input.content());
-        if (!kernelText.empty())
-            source->addText(kernelText);
+        if (!members.kernelText.empty())
+            source->addText(members.kernelText);
         trace.draft().source = std::move(source);
     }
 }

@@ -25,6 +25,12 @@ std::optional<Nanos> microsecondsOf(std::string_view value)
     return parseScaled(unquoted(value), 3);
 }
 
+/// Chrome leaves out the duration of what was still running, and others give it -1.
+bool hasDuration(const TraceEvent& event)
+{
+    return !event.duration.empty() && !unquoted(event.duration).starts_with('-');
+}
+
 /// The sum of ts and dur, rounded once. Rounded apart, a child that ends with its parent could outlast it.
 Nanos endOf(const TraceEvent& event, Nanos start, Nanos duration)
 {
@@ -54,11 +60,15 @@ FlowFinder finderOf(std::vector<Flow> flows)
             std::ranges::lower_bound(flows, saturatingSum(range.begin, -range.length()), {}, &Flow::from);
         const auto last = std::ranges::upper_bound(flows, range.end, {}, &Flow::from);
         std::vector<Flow> found;
-        std::copy_if(first, first + std::min(last - first, mostSearched), std::back_inserter(found),
-                     [&](const Flow& flow) {
-                         return flow.to >= range.begin && (!row || flow.fromRow == row || flow.toRow == row);
-                     });
-        found.resize(found.size() <= limit ? found.size() : row ? limit : 0);
+        const auto isWanted = [&](const Flow& flow) {
+            const bool touchesRow = !row || flow.fromRow == row || flow.toRow == row;
+            return flow.to >= range.begin && touchesRow;
+        };
+        std::copy_if(first, first + std::min(last - first, mostSearched), std::back_inserter(found), isWanted);
+
+        // With too many to draw, one row keeps its first flows, and the whole view gets none.
+        if (found.size() > limit)
+            found.resize(row ? limit : 0);
         return found;
     };
 }
@@ -69,21 +79,28 @@ bool Collector::readList(JsonStream& stream, std::size_t file)
 {
     stream.skip('[');
     bool isWithinDamage = false;
-    for (TraceEvent event; !stream.skip(']');) {
+    TraceEvent event;
+    while (!stream.skip(']')) {
         if (stream.peek() == 0)
             return false;
         const Place place = JsonSource::placeOf(file, stream.offset());
         std::size_t length = 0;
-        const bool isObject = stream.take([&](std::string_view text) { return length = event.scan(text); }).has_value();
+        const auto scan = [&](std::string_view text) {
+            length = event.scan(text);
+            return length;
+        };
+        const bool isObject = stream.take(scan).has_value();
+
         // After damage, an object without a phase is among the damaged event's own arguments.
-        if (isObject && (!isWithinDamage || !event.phase.empty())) {
+        const bool beginsEvent = !isWithinDamage || !event.phase.empty();
+        if (isObject && beginsEvent) {
             add(event, place, stream);
             isWithinDamage = false;
             continue;
         }
 
         // Events may be in any order, so nothing says when the lost ones were.
-        const bool isNewDamage = !isObject && (!isWithinDamage || !event.phase.empty());
+        const bool isNewDamage = !isObject && beginsEvent;
         isWithinDamage = true;
         if (length == incomplete)
             m_trace.problems().noteLoss({problem::cutLine, Loss::Anywhere(), stream.line()},
@@ -119,7 +136,9 @@ void Collector::findThread(const TraceEvent& event)
     if (!thread) {
         TraceBuilder::checkRowCount(m_threadByKey.size());
         Process*& known = m_processByPid[pid];
-        process = known = known ? known : &m_processes.emplace_back(Process{pid});
+        if (!known)
+            known = &m_processes.emplace_back(Process{pid});
+        process = known;
         thread = &process->threads.emplace_back(Thread{tid});
     }
 
@@ -129,26 +148,22 @@ void Collector::findThread(const TraceEvent& event)
 
 void Collector::add(const TraceEvent& event, Place place, JsonStream& stream)
 {
-    const char phase = event.phase.size() == 3 ? event.phase[1] : '\0';
     findThread(event);
-    if (phase == 'M') {
+    const Phase phase = event.parsePhase();
+    if (phase == Phase::Metadata) {
         m_undrawn.push_back({-limits::nanos, place});
         addMetadata(event);
         return;
     }
 
-    const auto time = microsecondsOf(event.time);
-    // Chrome leaves out the duration of what was still running, and others give it -1.
-    const bool hasEnd = phase == 'X' && !event.duration.empty() && !unquoted(event.duration).starts_with('-');
-    const auto duration = hasEnd ? microsecondsOf(event.duration) : 0;
-    if (phase == 0 || !contains("XBEbeCiIstf", {&phase, 1})) {
-        m_undrawn.push_back({time.value_or(-limits::nanos), place});
-        m_trace.problems().note(
-            otherPhase, stream.line(),
-            fmt::format("events of phase {} are not drawn", event.phase.empty() ? "(none)" : excerpt(event.phase)));
+    if (phase == Phase::Other) {
+        addUndrawn(event, place, stream);
         return;
     }
 
+    const auto time = microsecondsOf(event.time);
+    const bool hasEnd = phase == Phase::Complete && hasDuration(event);
+    const auto duration = hasEnd ? microsecondsOf(event.duration) : 0;
     if (!time || !duration || *time + *duration > limits::nanos) {
         m_trace.problems().noteLoss({problem::malformedEvent, Loss::Anywhere(), stream.line()},
                                     "an event has no usable ts or dur, and was skipped");
@@ -158,41 +173,93 @@ void Collector::add(const TraceEvent& event, Place place, JsonStream& stream)
     const TimeRange range{*time, hasEnd ? endOf(event, *time, *duration) : *time};
     m_range = range.united(m_range.value_or(range));
     m_trace.events().append(*time, place);
-    if (phase == 'C') {
-        addCounter(event, *time);
+    addTimed(event, phase, range, stream);
+}
+
+void Collector::addUndrawn(const TraceEvent& event, Place place, JsonStream& stream)
+{
+    m_undrawn.push_back({microsecondsOf(event.time).value_or(-limits::nanos), place});
+    const std::string phase = event.phase.empty() ? "(none)" : excerpt(event.phase);
+    m_trace.problems().note(otherPhase, stream.line(), fmt::format("events of phase {} are not drawn", phase));
+}
+
+void Collector::addTimed(const TraceEvent& event, Phase phase, TimeRange range, JsonStream& stream)
+{
+    switch (phase) {
+    case Phase::Complete:
+        addComplete(event, range, stream);
+        break;
+    case Phase::Begin:
+    case Phase::End:
+        m_thread->slices.addEdge({range.begin, nameOf(event), phase == Phase::Begin, stream.line()});
+        break;
+    case Phase::Instant:
+        addInstant(range.begin, nameOf(event));
+        break;
+    case Phase::Counter:
+        addCounter(event, range.begin);
+        break;
+    case Phase::AsyncBegin:
+    case Phase::AsyncEnd:
+    case Phase::FlowStart:
+    case Phase::FlowStep:
+    case Phase::FlowEnd:
+        addStep(event, phase, range.begin);
+        break;
+    case Phase::Metadata:
+    case Phase::Other:
+        break;
+    }
+}
+
+void Collector::addComplete(const TraceEvent& event, TimeRange range, JsonStream& stream)
+{
+    NameId name = nameOf(event);
+    if (name == emptyName)
+        name = m_names.intern(unnamedCall);
+    if (hasDuration(event)) {
+        m_thread->slices.addWhole({range.begin, range.end, name});
         return;
     }
 
-    const NameId name = m_names.intern(textOf(event.name, m_scratch));
-    if (phase == 'X') {
-        const NameId shown = name != emptyName ? name : m_names.intern(unnamedCall);
-        m_thread->slices.addWhole({range.begin, hasEnd ? range.end : Slice::unclosed, shown});
-        if (!hasEnd)
-            m_trace.problems().note(problem::incompleteCall, stream.line(),
-                                    fmt::format("{} has no duration, and is in no statistic", m_names[shown]), time);
-    } else if (phase == 'B' || phase == 'E') {
-        m_thread->slices.addEdge({*time, name, phase == 'B', stream.line()});
-    } else if (phase == 'i' || phase == 'I') {
-        if (!m_thread->instants)
-            m_thread->instants = &m_trace.addSpans();
-        m_thread->instants->appendTick(*time, name);
-    } else {
-        const bool isAsync = phase == 'b' || phase == 'e';
-        const std::uint64_t scope = contains(event.id, "local") ? hashText(m_process->pid) : 0;
-        const std::uint64_t key =
-            combineHashes(hashText(event.category), hashText(event.name), hashText(textOf(event.id, m_scratch)), scope);
-        (isAsync ? m_asyncSteps : m_flowSteps)
-            .push_back({*time, key, name, phase, isAsync ? &m_process->threads.front() : m_thread});
-    }
+    m_thread->slices.addWhole({range.begin, Slice::unclosed, name});
+    const std::string message = fmt::format("{} has no duration, and is in no statistic", m_names[name]);
+    m_trace.problems().note(problem::incompleteCall, stream.line(), message, range.begin);
+}
+
+void Collector::addInstant(Nanos time, NameId name)
+{
+    if (!m_thread->instants)
+        m_thread->instants = &m_trace.addSpans();
+    m_thread->instants->appendTick(time, name);
+}
+
+void Collector::addStep(const TraceEvent& event, Phase phase, Nanos time)
+{
+    const NameId name = nameOf(event);
+    // An id such as {"local": "0x1"} means something only within its process.
+    const std::uint64_t scope = contains(event.id, "local") ? hashText(m_process->pid) : 0;
+    const std::uint64_t id = hashText(textOf(event.id, m_scratch));
+    const std::uint64_t key = combineHashes(hashText(event.category), hashText(event.name), id, scope);
+
+    if (phase == Phase::AsyncBegin || phase == Phase::AsyncEnd)
+        m_asyncSteps.push_back({time, key, name, phase, &m_process->threads.front()});
+    else
+        m_flowSteps.push_back({time, key, name, phase, m_thread});
 }
 
 void Collector::addMetadata(const TraceEvent& event)
 {
-    std::string* named = event.name == "\"thread_name\""  ? &m_thread->name
-                       : event.name == "\"process_name\"" ? &m_process->name
-                                                          : nullptr;
+    std::string* named = nullptr;
+    if (event.name == "\"thread_name\"")
+        named = &m_thread->name;
+    else if (event.name == "\"process_name\"")
+        named = &m_process->name;
+    else
+        return;
+
     scanObject(event.arguments, [&](std::string_view key, std::string_view value) {
-        if (named && key == "name")
+        if (key == "name")
             *named = textOf(value);
     });
 }
@@ -208,8 +275,11 @@ void Collector::addCounter(const TraceEvent& event, Nanos time)
         }
 
         std::string name = textOf(event.name);
-        name += event.id.empty() ? "" : '[' + textOf(event.id) + ']';
-        name += key == "value" ? "" : ' ' + std::string(key);
+        if (!event.id.empty())
+            name += '[' + textOf(event.id) + ']';
+        if (key != "value")
+            name += ' ' + std::string(key);
+
         CounterTrack*& track = m_process->counters[name];
         if (!track) {
             TraceBuilder::checkRowCount(m_process->counters.size());
@@ -220,14 +290,14 @@ void Collector::addCounter(const TraceEvent& event, Nanos time)
     });
 }
 
-std::map<const Collector::Thread*, std::map<std::string_view, Column<Span>>> Collector::pairAsyncSpans()
+std::map<const Collector::Thread*, Collector::SpansByName> Collector::pairAsyncSpans()
 {
     std::ranges::stable_sort(m_asyncSteps, {}, &Step::time);
-    std::map<const Thread*, std::map<std::string_view, Column<Span>>> spans;
+    std::map<const Thread*, SpansByName> spans;
     std::map<std::uint64_t, std::vector<const Step*>> open;
     for (const Step& step : m_asyncSteps) {
         auto& begun = open[step.key];
-        if (step.phase == 'b') {
+        if (step.phase == Phase::AsyncBegin) {
             begun.push_back(&step);
         } else if (begun.empty()) {
             m_trace.problems().note(problem::unmatchedEnd, 0, "an async span ends that never began", step.time);
@@ -257,15 +327,17 @@ bool Collector::isInOrderOfEnding() const
 void Collector::addThreadRows(Thread& thread, RowId group, const Legend* instant, bool laterIsParent)
 {
     const std::string title = thread.name.empty() ? "thread " + thread.tid : thread.name;
+    const auto pid = thread.name.empty() ? std::nullopt : parseInteger<std::int64_t>(thread.tid);
+    const Nanos traceEnd = m_range.value_or(TimeRange{}).end;
+
     std::size_t lane = 0;
-    for (const CallTrack* track : thread.slices.nest(m_trace, m_range.value_or(TimeRange{}).end, laterIsParent)) {
-        const RowId row =
-            m_trace.addRow({.kind = rowkind::calls,
-                            .name = lane == 0 ? title : fmt::format("{} (overlapping {})", title, lane),
-                            .pid = thread.name.empty() ? std::nullopt : parseInteger<std::int64_t>(thread.tid),
-                            .parent = group,
-                            .calls = track,
-                            .showsLoad = lane == 0});
+    for (const CallTrack* track : thread.slices.nest(m_trace, traceEnd, laterIsParent)) {
+        const RowId row = m_trace.addRow({.kind = rowkind::calls,
+                                          .name = lane == 0 ? title : fmt::format("{} (overlapping {})", title, lane),
+                                          .pid = pid,
+                                          .parent = group,
+                                          .calls = track,
+                                          .showsLoad = lane == 0});
         thread.row = thread.row.value_or(row);
         ++lane;
     }
@@ -276,6 +348,22 @@ void Collector::addThreadRows(Thread& thread, RowId group, const Legend* instant
                                           .parent = group,
                                           .layers = {{thread.instants, instant}}});
         thread.row = thread.row.value_or(row);
+    }
+}
+
+void Collector::addAsyncRows(std::string_view name, Column<Span> spans, RowId group, const Legend* legend)
+{
+    // Past a few lanes, the rest share a row.
+    constexpr std::size_t mostRows = 4;
+    std::size_t count = 0;
+    for (SpanTrack& lane : packIntoLanes(std::move(spans))) {
+        ++count;
+        if (count <= mostRows) {
+            const std::string title = count == 1 ? std::string(name) : fmt::format("{} (lane {})", name, count);
+            m_trace.addRow({.kind = asyncRow, .name = title, .parent = group});
+        }
+
+        m_trace.draft().rows.back().layers.push_back({&m_trace.addSpans(std::move(lane)), legend});
     }
 }
 
@@ -291,26 +379,18 @@ void Collector::addRows()
     auto asyncSpans = pairAsyncSpans();
     const bool laterIsParent = isInOrderOfEnding();
     for (Process& process : m_processes) {
-        const RowId group = m_trace.addGroup(process.name.empty() ? "Process " + process.pid
-                                                                  : fmt::format("{} ({})", process.name, process.pid));
+        const std::string title =
+            process.name.empty() ? "Process " + process.pid : fmt::format("{} ({})", process.name, process.pid);
+        const RowId group = m_trace.addGroup(title);
         for (Thread& thread : process.threads)
             addThreadRows(thread, group, instant, laterIsParent);
-        for (auto& [name, spans] : asyncSpans[&process.threads.front()]) {
-            // Past a few lanes, the rest share a row.
-            constexpr std::size_t mostRows = 4;
-            std::size_t count = 0;
-            for (SpanTrack& lane : packIntoLanes(std::move(spans))) {
-                if (++count <= mostRows)
-                    m_trace.addRow({.kind = asyncRow,
-                                    .name = count == 1 ? std::string(name) : fmt::format("{} (lane {})", name, count),
-                                    .parent = group});
-                m_trace.draft().rows.back().layers.push_back({&m_trace.addSpans(std::move(lane)), async});
-            }
-        }
-
+        for (auto& [name, spans] : asyncSpans[&process.threads.front()])
+            addAsyncRows(name, std::move(spans), group, async);
         for (const auto& [name, track] : process.counters)
             m_trace.addRow({.kind = rowkind::counter, .name = name, .parent = group, .counter = track});
-        if (group + 1 == m_trace.draft().rows.size())
+
+        const bool isGroupEmpty = group + 1 == m_trace.draft().rows.size();
+        if (isGroupEmpty)
             m_trace.draft().rows.pop_back();
     }
 
@@ -319,13 +399,15 @@ void Collector::addRows()
 
 void Collector::addFlows()
 {
-    std::ranges::stable_sort(m_flowSteps, {},
-                             [](const Step& step) { return std::tuple(step.key, step.time, step.phase != 's'); });
+    std::ranges::stable_sort(m_flowSteps, {}, [](const Step& step) {
+        return std::tuple(step.key, step.time, step.phase != Phase::FlowStart);
+    });
     std::vector<Flow> flows;
     for (std::size_t index = 1; index < m_flowSteps.size(); ++index) {
         const Step& from = m_flowSteps[index - 1];
         const Step& to = m_flowSteps[index];
-        if (from.key == to.key && from.phase != 'f' && to.phase != 's' && from.thread->row && to.thread->row)
+        const bool isSameFlow = from.key == to.key && from.phase != Phase::FlowEnd && to.phase != Phase::FlowStart;
+        if (isSameFlow && from.thread->row && to.thread->row)
             flows.push_back({from.time, to.time, *from.thread->row, *to.thread->row});
     }
 

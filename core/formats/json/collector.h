@@ -43,10 +43,10 @@ private:
     /// An end of an async span, or a step of a flow.
     struct Step {
         Nanos time;
-        /// Of the category, the name and the id.
+        /// A hash of the category, the name and the id. The steps that belong together have the same.
         std::uint64_t key;
         NameId name;
-        char phase;
+        Phase phase;
         const Thread* thread;
     };
 
@@ -57,14 +57,25 @@ private:
         std::map<std::string, CounterTrack*, std::less<>> counters;
     };
 
+    using SpansByName = std::map<std::string_view, Column<Span>>;
+
     void add(const TraceEvent& event, Place place, JsonStream& stream);
+    void addUndrawn(const TraceEvent& event, Place place, JsonStream& stream);
+    void addTimed(const TraceEvent& event, Phase phase, TimeRange range, JsonStream& stream);
+    void addComplete(const TraceEvent& event, TimeRange range, JsonStream& stream);
+    void addInstant(Nanos time, NameId name);
+    void addStep(const TraceEvent& event, Phase phase, Nanos time);
+    NameId nameOf(const TraceEvent& event) { return m_names.intern(textOf(event.name, m_scratch)); }
     void skipUnreadable(JsonStream& stream);
     void addMetadata(const TraceEvent& event);
     void addCounter(const TraceEvent& event, Nanos time);
     void findThread(const TraceEvent& event);
+
     bool isInOrderOfEnding() const;
     void addThreadRows(Thread& thread, RowId group, const Legend* instant, bool laterIsParent);
-    std::map<const Thread*, std::map<std::string_view, Column<Span>>> pairAsyncSpans();
+    void addAsyncRows(std::string_view name, Column<Span> spans, RowId group, const Legend* legend);
+    /// A process's spans are under its first thread.
+    std::map<const Thread*, SpansByName> pairAsyncSpans();
     void addFlows();
 
     TraceBuilder& m_trace;
@@ -73,7 +84,8 @@ private:
     std::deque<Process> m_processes;
     std::unordered_map<std::string, Process*> m_processByPid;
     std::unordered_map<std::string, std::pair<Process*, Thread*>> m_threadByKey;
-    /// Of the last event, as it spelt them.
+
+    /// The pid and the tid as the last event spelt them, and what they stand for. The next event mostly has the same.
     std::string m_lastPid;
     std::string m_lastTid;
     Process* m_process = nullptr;

@@ -28,7 +28,9 @@ void sortEdges(std::vector<SliceEdge>& edges)
     std::vector<std::optional<std::size_t>> parents(edges.size());
     std::vector<std::size_t> open;
     for (std::size_t index = 0; index < edges.size(); ++index) {
-        if (!edges[index].isBegin && !open.empty() && edges[open.back()].time <= edges[index].time) {
+        const bool endsInnermost =
+            !edges[index].isBegin && !open.empty() && edges[open.back()].time <= edges[index].time;
+        if (endsInnermost) {
             partnerTimes[index] = edges[open.back()].time;
             partnerTimes[open.back()] = edges[index].time;
             open.pop_back();

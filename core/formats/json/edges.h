@@ -8,7 +8,7 @@ namespace tickscope::json {
 
 /// One thread's begins and ends, paired.
 struct PairedEdges {
-    /// In the order of their begins. One that has no end has Call::openEnd.
+    /// The slices, in the order of their begins. One that has no end has Call::openEnd.
     CallTrack calls;
 
     /// Whether their depths say how they nest: each end closed the innermost slice, or else all those within its own.

@@ -16,6 +16,12 @@ namespace {
 constexpr std::size_t windowBytes = 256 << 10;
 constexpr std::size_t largestValue = 1 << 30;
 
+/// What may come between values. NUL and Ctrl-Z are what a file may be padded with.
+bool isFiller(char c)
+{
+    return isSpace(c) || c == ',' || c == '\0' || c == '\x1a';
+}
+
 std::size_t stringLength(std::string_view text)
 {
     for (std::size_t at = 1; at < text.size(); ++at) {
@@ -24,7 +30,8 @@ std::size_t stringLength(std::string_view text)
         // A string cannot span lines, so a lost quote spoils one line and not the rest of the file.
         if (text[at] == '\n')
             return invalid;
-        at += text[at] == '\\' ? 1U : 0U;
+        if (text[at] == '\\')
+            ++at;
     }
 
     return incomplete;
@@ -42,10 +49,13 @@ std::size_t nestedLength(std::string_view text)
             at += length - 1;
         } else if (c == '{' || c == '[') {
             // Were there no limit, each damaged event could be followed to the file's end.
-            if (++depth > limits::jsonDepth)
+            ++depth;
+            if (depth > limits::jsonDepth)
                 return invalid;
-        } else if ((c == '}' || c == ']') && --depth == 0) {
-            return at + 1;
+        } else if (c == '}' || c == ']') {
+            --depth;
+            if (depth == 0)
+                return at + 1;
         }
     }
     return incomplete;
@@ -59,10 +69,8 @@ std::size_t valueLength(std::string_view text)
         return stringLength(text);
     if (text.starts_with('{') || text.starts_with('['))
         return nestedLength(text);
-    const std::size_t length =
-        Scanner(text)
-            .takeWhile([](char c) { return isDigit(c) || c == '.' || isLetter(c) || c == '-' || c == '+'; })
-            .size();
+    const auto isOfLiteral = [](char c) { return isDigit(c) || c == '.' || isLetter(c) || c == '-' || c == '+'; };
+    const std::size_t length = Scanner(text).takeWhile(isOfLiteral).size();
     return length == text.size() ? incomplete : length;
 }
 
@@ -77,7 +85,8 @@ std::string_view textOf(std::string_view value, std::string& scratch)
     std::string_view unescaped;
     if (parser.parse(validUtf8(value)).get(unescaped) != simdjson::SUCCESS)
         return content;
-    return scratch = unescaped;
+    scratch = unescaped;
+    return scratch;
 }
 
 std::string textOf(std::string_view value)
@@ -100,10 +109,17 @@ std::set<std::string_view> keysOf(std::string_view text)
 std::optional<std::size_t> findStart(std::string_view head)
 {
     constexpr int mostLinesAbove = 20;
-    std::size_t at = head.starts_with("\xef\xbb\xbf") ? 3 : 0;
-    for (int line = 0; line <= mostLinesAbove && (at = skipSpace(head, at)) < head.size(); ++line) {
+    constexpr std::string_view byteOrderMark = "\xef\xbb\xbf";
+    std::size_t at = head.starts_with(byteOrderMark) ? byteOrderMark.size() : 0;
+    for (int line = 0; line <= mostLinesAbove; ++line) {
+        at = skipSpace(head, at);
+        if (at >= head.size())
+            break;
+
         const std::string_view opening = head.substr(skipSpace(head, at + 1), 1);
-        if ((head[at] == '{' && opening == "\"") || (head[at] == '[' && opening == "{"))
+        const bool beginsObject = head[at] == '{' && opening == "\"";
+        const bool beginsList = head[at] == '[' && opening == "{";
+        if (beginsObject || beginsList)
             return at;
         at = std::min(head.find('\n', at), head.size());
     }
@@ -131,10 +147,13 @@ bool JsonStream::readMore()
 {
     if (m_hasReadAll)
         return false;
+    // The lines that have been passed must be counted before they leave the buffer.
     line();
     m_buffer.erase(0, m_position);
     m_offset += m_position;
-    m_position = m_counted = 0;
+    m_position = 0;
+    m_counted = 0;
+
     const std::size_t kept = m_buffer.size();
     if (kept >= largestValue)
         throw FileError(fmt::format("line {}: a value is larger than the limit of 1 GiB", m_line));
@@ -156,8 +175,9 @@ std::uint64_t JsonStream::line()
 
 char JsonStream::peek()
 {
-    for (; m_position < m_buffer.size() || readMore(); ++m_position) {
-        if (const char c = m_buffer[m_position]; !isSpace(c) && c != ',' && c != '\0' && c != '\x1a')
+    for (; hasByte(); ++m_position) {
+        const char c = m_buffer[m_position];
+        if (!isFiller(c))
             return c;
     }
 
@@ -166,23 +186,32 @@ char JsonStream::peek()
 
 bool JsonStream::skip(char c)
 {
-    const bool isThere = peek() == c;
-    m_position += isThere ? 1 : 0;
-    return isThere;
+    if (peek() != c)
+        return false;
+    ++m_position;
+    return true;
 }
 
 std::optional<std::string> JsonStream::takeKey()
 {
-    const auto quoted = peek() == '"' ? takeValue() : std::nullopt;
-    const auto key = quoted ? std::optional(textOf(*quoted)) : std::nullopt;
-    return key && skip(':') ? key : std::nullopt;
+    if (peek() != '"')
+        return std::nullopt;
+    const auto quoted = takeValue();
+    if (!quoted)
+        return std::nullopt;
+
+    // Looking for the colon may move the buffer that `quoted` points into.
+    std::string key = textOf(*quoted);
+    if (!skip(':'))
+        return std::nullopt;
+    return key;
 }
 
 void JsonStream::skipToNextObject()
 {
     const auto isSeparator = [](char c) { return c == '\n' || c == ','; };
     do {
-        while ((m_position < m_buffer.size() || readMore()) && !isSeparator(m_buffer[m_position]))
+        while (hasByte() && !isSeparator(m_buffer[m_position]))
             ++m_position;
     } while (peek() != 0 && peek() != '{');
 }

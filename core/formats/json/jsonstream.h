@@ -17,7 +17,7 @@ namespace tickscope::json {
 
 /// What the functions below return for a value that goes on past the text.
 constexpr std::size_t incomplete = npos;
-/// And for text that is no value.
+/// What they return for text that is no value.
 constexpr std::size_t invalid = 0;
 
 /// The length of the value at the text's start.
@@ -45,8 +45,11 @@ std::size_t scanObject(std::string_view text, Visitor visit, std::string_view* l
             return keyLength;
         const std::string_view key = text.substr(at + 1, keyLength - 2);
         at = skipSpace(text, at + keyLength);
-        if (at == text.size() || text[at] != ':')
-            return at == text.size() ? incomplete : invalid;
+        if (at == text.size())
+            return incomplete;
+        if (text[at] != ':')
+            return invalid;
+
         at = skipSpace(text, at + 1);
         const std::size_t length = valueLength(text.substr(at));
         if (length == invalid || length == incomplete) {
@@ -83,7 +86,7 @@ public:
     char peek();
     bool skip(char c);
     std::uint64_t offset() const { return m_offset + m_position; }
-    /// Of the next byte, from 1.
+    /// The number of the line that the next byte is on, from 1.
     std::uint64_t line();
 
     /// Takes what `measure(text)` finds the length of, reading on while it says `incomplete`. Valid until the next
@@ -115,11 +118,15 @@ public:
 
 private:
     bool readMore();
+    /// Whether there is a byte at the position. Reads on if the buffer has none.
+    bool hasByte() { return m_position < m_buffer.size() || readMore(); }
 
     Input& m_input;
     std::string m_buffer;
     std::size_t m_position = 0;
+    /// Where in the input the buffer begins.
     std::uint64_t m_offset = 0;
+    /// The position in the buffer up to which lines have been counted.
     std::size_t m_counted = 0;
     std::uint64_t m_line = 1;
     bool m_hasReadAll = false;

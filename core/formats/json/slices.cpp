@@ -36,7 +36,8 @@ std::vector<CallTrack*> Slices::nest(TraceBuilder& trace, Nanos traceEnd, bool l
 {
     if (laterIsParent)
         std::ranges::reverse(m_slices);
-    PairedEdges paired = pairEdges(std::exchange(m_edges, {}), trace);
+    PairedEdges paired = pairEdges(std::move(m_edges), trace);
+    m_edges.clear();
     if (m_slices.empty() && paired.calls.empty())
         return {};
 
@@ -66,10 +67,16 @@ std::vector<CallTrack*> Slices::nestByTime(TraceBuilder& trace, Nanos traceEnd)
     std::vector<CallTrack*> tracks{&trace.addCalls()};
     SliceTracker nested(*tracks.front());
     std::vector<Slice> open;
+    const auto closeInnermost = [&] {
+        close(nested, open.back(), traceEnd);
+        open.pop_back();
+    };
+
     Column<Span> overlapping;
-    for (Slice slice : std::exchange(m_slices, {})) {
-        for (; !open.empty() && open.back().end <= slice.start; open.pop_back())
-            close(nested, open.back(), traceEnd);
+    Column<Slice> slices = std::exchange(m_slices, {});
+    for (Slice slice : slices) {
+        while (!open.empty() && open.back().end <= slice.start)
+            closeInnermost();
 
         const bool outlastsParent = !open.empty() && open.back().end < slice.end;
         const bool isComplete = slice.end != Slice::unclosed && !slice.isCutOff;
@@ -84,11 +91,15 @@ std::vector<CallTrack*> Slices::nestByTime(TraceBuilder& trace, Nanos traceEnd)
         nested.begin({slice.start, slice.name});
         open.push_back(slice);
     }
-    for (; !open.empty(); open.pop_back())
-        close(nested, open.back(), traceEnd);
+    while (!open.empty())
+        closeInnermost();
+
+    // The memory of the slices is given back before the lanes take theirs.
+    slices = {};
 
     for (const SpanTrack& lane : packIntoLanes(std::move(overlapping))) {
-        SliceTracker calls(*tracks.emplace_back(&trace.addCalls()));
+        tracks.push_back(&trace.addCalls());
+        SliceTracker calls(*tracks.back());
         for (const Span& span : lane.all()) {
             calls.begin({span.start, span.value});
             calls.end(span.end);

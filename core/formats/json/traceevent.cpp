@@ -14,9 +14,12 @@ namespace {
 
 std::string_view objectAt(FileWindow& window, std::uint64_t offset)
 {
-    for (std::size_t wanted = 512;; wanted *= 4) {
+    constexpr std::size_t usualEventBytes = 512;
+    for (std::size_t wanted = usualEventBytes;; wanted *= 4) {
         const std::string_view text = window.from(offset, wanted);
-        if (const std::size_t length = valueLength(text); length != incomplete || text.size() < wanted)
+        const std::size_t length = valueLength(text);
+        const bool reachesFileEnd = text.size() < wanted;
+        if (length != incomplete || reachesFileEnd)
             return text.substr(0, length);
     }
 }
@@ -27,19 +30,60 @@ std::size_t TraceEvent::scan(std::string_view text)
 {
     *this = {};
     return scanObject(text, [this](std::string_view key, std::string_view value) {
-        std::string_view* member = key == "ph"                 ? &phase
-                                 : key == "ts"                 ? &time
-                                 : key == "name"               ? &name
-                                 : key == "pid"                ? &pid
-                                 : key == "tid"                ? &tid
-                                 : key == "dur"                ? &duration
-                                 : key == "cat"                ? &category
-                                 : key == "args"               ? &arguments
-                                 : key == "id" || key == "id2" ? &id
-                                                               : nullptr;
-        if (member)
-            *member = value;
+        if (key == "ph")
+            phase = value;
+        else if (key == "ts")
+            time = value;
+        else if (key == "name")
+            name = value;
+        else if (key == "pid")
+            pid = value;
+        else if (key == "tid")
+            tid = value;
+        else if (key == "dur")
+            duration = value;
+        else if (key == "cat")
+            category = value;
+        else if (key == "args")
+            arguments = value;
+        else if (key == "id" || key == "id2")
+            id = value;
     });
+}
+
+Phase TraceEvent::parsePhase() const
+{
+    // A phase is one letter in quotes.
+    if (phase.size() != 3)
+        return Phase::Other;
+
+    switch (phase[1]) {
+    case 'X':
+        return Phase::Complete;
+    case 'B':
+        return Phase::Begin;
+    case 'E':
+        return Phase::End;
+    case 'i':
+    case 'I':
+        return Phase::Instant;
+    case 'C':
+        return Phase::Counter;
+    case 'b':
+        return Phase::AsyncBegin;
+    case 'e':
+        return Phase::AsyncEnd;
+    case 's':
+        return Phase::FlowStart;
+    case 't':
+        return Phase::FlowStep;
+    case 'f':
+        return Phase::FlowEnd;
+    case 'M':
+        return Phase::Metadata;
+    default:
+        return Phase::Other;
+    }
 }
 
 void JsonSource::addText(std::string_view text)
@@ -51,8 +95,8 @@ void JsonSource::addText(std::string_view text)
 
 EventText JsonSource::read(Place place) const
 {
-    const std::size_t file = place >> offsetBits;
-    const std::uint64_t offset = place - placeOf(file, 0);
+    const std::size_t file = fileOf(place);
+    const std::uint64_t offset = offsetOf(place);
     if (file >= m_files.size())
         return m_text->read(offset);
     FileWindow window(m_files[file], 0);
@@ -74,19 +118,22 @@ EventText JsonSource::read(Place place) const
 
 EventFields JsonSource::readFields(Place place) const
 {
-    const std::size_t file = place >> offsetBits;
-    return file < m_files.size() ? EventSource::readFields(place) : m_text->readFields(place - placeOf(file, 0));
+    if (fileOf(place) >= m_files.size())
+        return m_text->readFields(offsetOf(place));
+    return EventSource::readFields(place);
 }
 
 EventSource::Cursor JsonSource::cursor() const
 {
-    return [this, windows = std::map<std::size_t, FileWindow>(),
-            text = m_text ? m_text->cursor() : Cursor()](Place place) mutable {
-        const std::size_t file = place >> offsetBits;
-        const std::uint64_t offset = place - placeOf(file, 0);
-        // Events are often not in time order, so a large window would mostly be read for nothing.
-        return file < m_files.size() ? objectAt(windows.try_emplace(file, m_files[file], 8 << 10).first->second, offset)
-                                     : text(offset);
+    // Events are often not in time order, so a large window would mostly be read for nothing.
+    static constexpr std::size_t windowBytes = 8 << 10;
+    Cursor textCursor = m_text ? m_text->cursor() : Cursor();
+    return [this, windows = std::map<std::size_t, FileWindow>(), text = std::move(textCursor)](Place place) mutable {
+        const std::size_t file = fileOf(place);
+        if (file >= m_files.size())
+            return text(offsetOf(place));
+        FileWindow& window = windows.try_emplace(file, m_files[file], windowBytes).first->second;
+        return objectAt(window, offsetOf(place));
     };
 }
 

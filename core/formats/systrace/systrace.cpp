@@ -47,7 +47,8 @@ private:
         for (std::string_view rest = input.substr(0, end); !rest.empty();) {
             const std::string_view line = before(rest, "\n");
             output += keptPartOf(line);
-            output += line.size() < rest.size() ? "\n" : "";
+            if (line.size() < rest.size())
+                output += '\n';
             rest.remove_prefix(std::min(rest.size(), line.size() + 1));
         }
 
@@ -70,10 +71,14 @@ private:
             m_within = blockBegunBy(text);
 
         std::string_view kept = isEnd ? text.substr(0, text.rfind("</script>")) : line;
-        if (m_within == Within::ProcessDump)
-            m_notes->processDump.append(std::exchange(kept, {})).append("\n");
-        else if (m_within == Within::Json)
+        if (m_within == Within::ProcessDump) {
+            m_notes->processDump.append(kept).append("\n");
+            kept = {};
+        } else if (m_within == Within::Json) {
+            // This text is no event, so it reaches the user as a skipped line.
             kept = beginsBlock ? "a block of JSON, which is not read" : "";
+        }
+
         if (isEnd)
             m_within = Within::Page;
         return kept;
@@ -84,13 +89,16 @@ private:
     std::string m_scratch;
 };
 
+bool beginsHtml(std::string_view line)
+{
+    constexpr std::string_view doctype = "<!doctype html";
+    return line.starts_with("<html") || lowerCase(line.substr(0, doctype.size())) == doctype;
+}
+
 bool recognises(std::string_view head)
 {
-    return countLines(head.substr(0, 4096),
-                      [](std::string_view line) {
-                          return line.starts_with("<html") || lowerCase(line.substr(0, 14)) == "<!doctype html";
-                      })
-         > 0;
+    constexpr std::size_t searchedBytes = 4096;
+    return countLines(head.substr(0, searchedBytes), beginsHtml) > 0;
 }
 
 void read(Input& input, const ReadRequest& request, TraceBuilder& trace)
@@ -108,7 +116,11 @@ void read(Input& input, const ReadRequest& request, TraceBuilder& trace)
 
 } // namespace
 
-extern const Format systraceFormat{"systrace", "systrace HTML", "a block of ftrace text", recognises,
-                                   read,       {&clockHzOption}};
+extern const Format systraceFormat{.name = "systrace",
+                                   .title = "systrace HTML",
+                                   .expects = "a block of ftrace text",
+                                   .recognises = recognises,
+                                   .read = read,
+                                   .options = {&clockHzOption}};
 
 } // namespace tickscope

@@ -2,7 +2,7 @@
 
 #include "base/limits.h"
 #include "base/text.h"
-#include "io/filewindow.h"
+#include "formats/tracedat/datcursor.h"
 
 #include <fmt/format.h>
 
@@ -41,14 +41,16 @@ enum Option : std::uint8_t {
 
 constexpr ProblemKind unknownSymbols{"unknown-symbols"};
 
-constexpr std::size_t largestSection = 256 << 20;
-constexpr std::size_t largestPage = 1 << 20;
-constexpr std::size_t mostStreams = 65'536;
+constexpr std::string_view magic = "\x17\x08\x44tracing";
+/// In version 6, a tag such as "flyrecord" says what comes next.
+constexpr std::size_t tagBytes = 10;
+/// In version 7, the sections that hold options have this id.
+constexpr std::uint64_t optionsSection = 0;
 
-[[noreturn]] void refuse(std::uint64_t offset, std::string_view what)
-{
-    throw FileError(fmt::format("is cut or damaged at offset {}: {}", offset, what));
-}
+constexpr std::size_t smallestPage = 64;
+constexpr std::size_t largestPage = 1 << 20;
+constexpr std::size_t largestEventId = 0xffff;
+constexpr std::size_t mostStreams = 65'536;
 
 [[noreturn]] void refuseLatencyText(const std::string& path)
 {
@@ -56,67 +58,7 @@ constexpr std::size_t mostStreams = 65'536;
         "holds a latency tracer's text, not events. Convert it: trace-cmd report -i {} > trace.txt", shellWord(path)));
 }
 
-/// Reads on from a place in the file, or in a section that was unpacked.
-class Cursor {
-public:
-    Cursor(const DatFile& dat, std::uint64_t offset)
-        : m_dat(dat)
-        , m_window(dat.file, 64 << 10)
-        , m_offset(offset)
-    {
-    }
-
-    Cursor(const DatFile& dat, std::uint64_t origin, std::string bytes)
-        : m_dat(dat)
-        , m_window(dat.file, 0)
-        , m_bytes(std::move(bytes))
-        , m_origin(origin)
-    {
-    }
-
-    std::uint64_t offset() const { return m_bytes ? m_origin : m_offset; }
-
-    /// Of a section that was unpacked, or an option.
-    bool isAtEnd() const { return m_bytes && m_offset == m_bytes->size(); }
-
-    /// Valid until the next call.
-    std::string_view take(std::uint64_t count)
-    {
-        const std::uint64_t size = m_bytes ? m_bytes->size() : m_dat.file->size();
-        if (m_offset > size || count > size - m_offset || count > largestSection)
-            refuse(offset(), fmt::format("{} bytes should follow", count));
-        const std::uint64_t start = std::exchange(m_offset, m_offset + count);
-        const std::string_view bytes =
-            m_bytes ? std::string_view(*m_bytes).substr(start, count) : m_window.from(start, count).substr(0, count);
-        if (bytes.size() < count)
-            refuse(offset(), "the file ends");
-        return bytes;
-    }
-
-    std::uint64_t number(std::size_t size) { return loadNumber(take(size).data(), size, m_dat.isBigEndian); }
-    std::string_view sized(std::size_t sizeOfLength) { return take(number(sizeOfLength)); }
-
-    std::string word()
-    {
-        std::string text;
-        for (char c = take(1)[0]; c != 0; c = take(1)[0]) {
-            if (text.size() == 4096)
-                refuse(offset(), "a name has no end");
-            text += c;
-        }
-
-        return text;
-    }
-
-private:
-    const DatFile& m_dat;
-    FileWindow m_window;
-    std::optional<std::string> m_bytes;
-    std::uint64_t m_offset = 0;
-    std::uint64_t m_origin = 0;
-};
-
-/// As strtoll with base 0 reads what trace-cmd writes.
+/// Reads a decimal or hexadecimal number that trace-cmd wrote, as strtoll with base 0 would.
 Wide parseOffset(std::string_view text)
 {
     Scanner scanner(trimmed(untilNul(text)));
@@ -124,6 +66,13 @@ Wide parseOffset(std::string_view text)
     const int base = scanner.skip("0x") ? 16 : 10;
     const auto value = std::int64_t(scanner.integer<std::uint64_t>(base).value_or(0));
     return isNegative ? -Wide(value) : Wide(value);
+}
+
+/// The hexadecimal number at the start of the line that has the position `at`.
+std::optional<std::uint64_t> addressOnLine(std::string_view text, std::size_t at)
+{
+    const std::size_t lineStart = text.rfind('\n', at) + 1;
+    return Scanner(text.substr(lineStart)).integer<std::uint64_t>(16);
 }
 
 class HeaderReader {
@@ -137,56 +86,64 @@ public:
 
     void read()
     {
-        Cursor cursor(m_dat, 0);
-        if (cursor.take(10) != "\x17\x08\x44tracing")
+        DatCursor cursor(m_dat, 0);
+        if (cursor.take(magic.size()) != magic)
             throw FileError("does not begin as a trace.dat file does");
+
         const std::string version = cursor.word();
         m_dat.version = parseInteger<int>(version).value_or(0);
         if (m_dat.version != 6 && m_dat.version != 7)
             throw FileError(fmt::format("is a trace.dat of version {}, and Tickscope reads 6 and 7. Convert it: "
                                         "trace-cmd convert -i {} -o converted.dat --file-version 7",
                                         excerpt(version), shellWord(m_path)));
+
         m_dat.isBigEndian = cursor.number(1) != 0;
         m_dat.longSize = cursor.number(1) == 4 ? 4 : 8;
         m_dat.pageSize = checkedPageSize(cursor);
-        m_dat.version == 6 ? readVersion6(cursor) : readVersion7(cursor);
+        if (m_dat.version == 6)
+            readVersion6(cursor);
+        else
+            readVersion7(cursor);
+
         for (const std::string& info : m_lastBoots)
             relocate(info);
     }
 
 private:
-    static std::size_t checkedPageSize(Cursor& cursor)
+    static std::size_t checkedPageSize(DatCursor& cursor)
     {
         const std::uint64_t size = cursor.number(4);
-        if (size < 64 || size > largestPage)
+        if (size < smallestPage || size > largestPage)
             refuse(cursor.offset(), fmt::format("a page cannot have {} bytes; the limit is 1 MiB", size));
         return size;
     }
 
-    void readHeaderInfo(Cursor& cursor)
+    void readHeaderInfo(DatCursor& cursor)
     {
         if (cursor.word() != "header_page")
             refuse(cursor.offset(), "header_page should be here");
         const EventFormat page = parseEventFormat(cursor.sized(8));
         if (const Field* commit = page.find("commit"))
             m_dat.longSize = commit->size == 4 ? 4 : 8;
+
+        // "header_event" describes the first word of a record, which is the same in every kernel.
         cursor.word();
         cursor.sized(8);
     }
 
-    void readFormats(Cursor& cursor)
+    void readFormats(DatCursor& cursor)
     {
         for (std::uint64_t count = cursor.number(4); count > 0; --count) {
-            if (m_dat.formats.size() > 0xffff)
+            if (m_dat.formats.size() > largestEventId)
                 refuse(cursor.offset(), "there are more event formats than ids");
             m_dat.formats.push_back(parseEventFormat(cursor.sized(8)));
         }
     }
 
-    void readSystems(Cursor& cursor)
+    void readSystems(DatCursor& cursor)
     {
         for (std::uint64_t count = cursor.number(4); count > 0; --count) {
-            cursor.word();
+            cursor.word(); // the system's name
             readFormats(cursor);
         }
     }
@@ -199,35 +156,55 @@ private:
             m_dat.cpus.push_back(std::move(data));
     }
 
+    /// The chosen clock is the one in brackets: "local [global] counter".
     void takeClock(std::string_view list)
     {
         if (const auto chosen = after(untilNul(list), "["))
             m_dat.clock = before(*chosen, "]");
     }
 
+    /// Reads an option that both versions have.
     void readCommonOption(std::uint64_t id, std::string_view data, std::uint64_t offset)
     {
-        if (id == Date || id == Offset) {
-            m_dat.timeOffset = saturate(m_dat.timeOffset + parseOffset(data) * (id == Date ? 1000 : 1));
-        } else if (id == TraceClock) {
+        constexpr Wide nanosPerMicro = 1000;
+        switch (id) {
+        case Date:
+            m_dat.timeOffset = saturate(m_dat.timeOffset + parseOffset(data) * nanosPerMicro);
+            break;
+        case Offset:
+            m_dat.timeOffset = saturate(m_dat.timeOffset + parseOffset(data));
+            break;
+        case TraceClock:
             takeClock(data);
-        } else if (id == Uname) {
+            break;
+        case Uname:
             m_dat.uname = untilNul(data);
-        } else if (id == TscToNanos) {
-            Cursor option(m_dat, offset, std::string(data));
-            m_dat.tscMultiplier = std::uint32_t(option.number(4));
-            m_dat.tscShift = std::uint32_t(option.number(4)) & 63;
-        } else if (id == GuestTimeShift) {
-            Cursor option(m_dat, offset, std::string(data));
-            readTimeShift(option);
-        } else if (id == CpuStatistics) {
+            break;
+        case TscToNanos:
+            readTscConversion(DatCursor(m_dat, offset, std::string(data)));
+            break;
+        case GuestTimeShift:
+            readTimeShift(DatCursor(m_dat, offset, std::string(data)));
+            break;
+        case CpuStatistics:
             takeStatistics(data);
-        } else if (id == LastBoot) {
+            break;
+        case LastBoot:
             m_lastBoots.emplace_back(untilNul(data));
+            break;
+        default:
+            break;
         }
     }
 
-    void readTimeShift(Cursor& option)
+    void readTscConversion(DatCursor option)
+    {
+        constexpr std::uint32_t shiftMask = 63;
+        m_dat.tscMultiplier = std::uint32_t(option.number(4));
+        m_dat.tscShift = std::uint32_t(option.number(4)) & shiftMask;
+    }
+
+    void readTimeShift(DatCursor option)
     {
         using Correction = TimeShift::Correction;
         constexpr std::uint64_t interpolationFlag = 1;
@@ -249,12 +226,13 @@ private:
             for (Correction& correction : corrections)
                 correction.fractionBits = hasFractions ? option.number(8) : 0;
             std::ranges::stable_sort(corrections, {}, &Correction::time);
-            corrections.erase(std::ranges::unique(corrections, {}, &Correction::time).begin(), corrections.end());
+            const auto repeats = std::ranges::unique(corrections, {}, &Correction::time);
+            corrections.erase(repeats.begin(), repeats.end());
         }
         m_dat.timeShift = std::move(shift);
     }
 
-    /// A copy of tracefs's per_cpu/cpuN/stats, under the line "CPU: N".
+    /// The text is a copy of tracefs's per_cpu/cpuN/stats, under the line "CPU: N".
     void takeStatistics(std::string_view text)
     {
         const auto cpu = integerAfter<std::uint32_t>(text, "CPU: ");
@@ -268,18 +246,21 @@ private:
     {
         const std::string_view symbols = m_dat.symbols;
         const std::size_t at = symbols.find(" _text\n");
-        return at == npos ? std::nullopt
-                          : Scanner(symbols.substr(symbols.rfind('\n', at) + 1)).integer<std::uint64_t>(16);
+        if (at == npos)
+            return std::nullopt;
+        return addressOnLine(symbols, at);
     }
 
+    /// Notes how far the kernel has moved since an earlier boot wrote an instance. The option is
     /// "INSTANCE:" and then tracefs's last_boot_info: "ffffffff81200000\t[kernel]", or in 6.12 "text delta:\t-2097152".
     void relocate(std::string_view option)
     {
         const std::string_view instance = before(option, ":");
         const std::string_view info = after(option, ":").value_or("");
-        std::uint64_t relocation = 0 - std::uint64_t(integerAfter<std::int64_t>(info, "text delta:\t").value_or(0));
+        const std::int64_t textDelta = integerAfter<std::int64_t>(info, "text delta:\t").value_or(0);
+        std::uint64_t relocation = 0 - std::uint64_t(textDelta);
         if (const std::size_t at = info.find("\t[kernel]"); at != npos) {
-            const auto oldStart = Scanner(info.substr(info.rfind('\n', at) + 1)).integer<std::uint64_t>(16);
+            const auto oldStart = addressOnLine(info, at);
             const auto newStart = textStart();
             if (oldStart && newStart) {
                 relocation = *oldStart - *newStart;
@@ -293,21 +274,63 @@ private:
 
         // An instance that was extracted alone is the file's top buffer, which has no name.
         const bool isNamed = std::ranges::count(m_dat.cpus, instance, &CpuData::instance) > 0;
+        const std::string_view nameInFile = isNamed ? instance : "";
         for (CpuData& cpu : m_dat.cpus) {
-            if (cpu.instance == (isNamed ? instance : ""))
+            if (cpu.instance == nameInFile)
                 cpu.relocation = relocation;
         }
     }
 
-    void readCpuTable(Cursor& cursor, const std::string& instance, std::uint64_t cpuCount)
+    void readCpuTable(DatCursor& cursor, const std::string& instance, std::uint64_t cpuCount)
     {
         for (std::uint32_t cpu = 0; cpu < cpuCount; ++cpu) {
-            const std::uint64_t offset = cursor.number(8);
-            addCpu({instance, cpu, offset, cursor.number(8), m_dat.pageSize}, cursor.offset());
+            CpuData data{.instance = instance, .cpu = cpu, .pageSize = m_dat.pageSize};
+            data.offset = cursor.number(8);
+            const std::uint64_t entryOffset = cursor.offset();
+            data.size = cursor.number(8);
+            addCpu(std::move(data), entryOffset);
         }
     }
 
-    void readVersion6(Cursor& cursor)
+    /// What the options of version 6 say of the rest of the file.
+    struct Version6Options {
+        struct Instance {
+            std::uint64_t tableOffset;
+            std::string name;
+        };
+
+        std::vector<Instance> instances;
+        /// Whether a list of clocks follows the table of CPUs.
+        bool hasClock = false;
+    };
+
+    Version6Options readVersion6Options(DatCursor& cursor)
+    {
+        Version6Options options;
+        while (const std::uint64_t id = cursor.number(2)) {
+            const std::string_view data = cursor.sized(4);
+            if (id == TraceClock)
+                options.hasClock = true;
+            if (id == Buffer && data.size() > 8) {
+                const std::uint64_t tableOffset = loadNumber(data.data(), 8, m_dat.isBigEndian);
+                options.instances.push_back({tableOffset, std::string(untilNul(data.substr(8)))});
+            }
+
+            readCommonOption(id, data, cursor.offset());
+        }
+
+        return options;
+    }
+
+    void readInstance(const Version6Options::Instance& instance, std::uint64_t cpuCount)
+    {
+        DatCursor table(m_dat, instance.tableOffset);
+        if (!table.take(tagBytes).starts_with("flyrecord"))
+            refuse(instance.tableOffset, "an instance's table of CPUs should be here");
+        readCpuTable(table, instance.name, cpuCount);
+    }
+
+    void readVersion6(DatCursor& cursor)
     {
         readHeaderInfo(cursor);
         readFormats(cursor);
@@ -317,19 +340,11 @@ private:
         m_dat.taskNames = cursor.sized(8);
         const std::uint64_t cpuCount = cursor.number(4);
 
-        std::vector<std::pair<std::uint64_t, std::string>> instances;
-        bool hasClock = false;
-        std::string tag(cursor.take(10));
+        Version6Options options;
+        std::string tag(cursor.take(tagBytes));
         if (tag.starts_with("options")) {
-            while (const std::uint64_t id = cursor.number(2)) {
-                const std::string_view data = cursor.sized(4);
-                hasClock = hasClock || id == TraceClock;
-                if (id == Buffer && data.size() > 8)
-                    instances.emplace_back(loadNumber(data.data(), 8, m_dat.isBigEndian), untilNul(data.substr(8)));
-                readCommonOption(id, data, cursor.offset());
-            }
-
-            tag = cursor.take(10);
+            options = readVersion6Options(cursor);
+            tag = cursor.take(tagBytes);
         }
 
         if (tag.starts_with("latency"))
@@ -337,16 +352,15 @@ private:
         if (!tag.starts_with("flyrecord"))
             refuse(cursor.offset(), "the table of CPUs should be here");
         readCpuTable(cursor, {}, cpuCount);
-        if (hasClock && m_dat.clock.empty())
-            takeClock(cursor.take(std::min<std::uint64_t>(cursor.number(8), 256)));
-        for (const auto& [offset, name] : instances) {
-            tolerate([&, &offset = offset, &name = name] {
-                Cursor table(m_dat, offset);
-                if (!table.take(10).starts_with("flyrecord"))
-                    refuse(offset, "an instance's table of CPUs should be here");
-                readCpuTable(table, name, cpuCount);
-            });
+
+        if (options.hasClock && m_dat.clock.empty()) {
+            constexpr std::uint64_t longestClockList = 256;
+            const std::uint64_t length = std::min(cursor.number(8), longestClockList);
+            takeClock(cursor.take(length));
         }
+
+        for (const Version6Options::Instance& instance : options.instances)
+            tolerate([&] { readInstance(instance, cpuCount); });
     }
 
     /// Damage is fatal only while there are no events to keep.
@@ -363,60 +377,70 @@ private:
 
     bool isSectionCompressed(std::uint64_t offset) const
     {
-        Cursor header(m_dat, offset);
-        header.number(2);
-        return (header.number(2) & 1) != 0;
+        constexpr std::uint64_t compressedFlag = 1;
+        DatCursor header(m_dat, offset);
+        header.number(2); // the section's id
+        return (header.number(2) & compressedFlag) != 0;
     }
 
-    Cursor openSection(std::uint64_t offset, std::uint64_t id) const
+    DatCursor openSection(std::uint64_t offset, std::uint64_t id) const
     {
-        Cursor header(m_dat, offset);
+        DatCursor header(m_dat, offset);
         if (header.number(2) != id)
             refuse(offset, fmt::format("section {} should be here", id));
-        header.take(14);
+        header.take(2 + 4 + 8); // the section's flags, description and size
         if (!isSectionCompressed(offset))
             return header;
         std::uint64_t block = header.offset();
         return {m_dat, offset, readCompressedBlock(m_dat, block)};
     }
 
-    void readBuffer(Cursor& option)
+    void readBuffer(DatCursor& option)
     {
         const bool isCompressed = isSectionCompressed(option.number(8));
         const std::string instance = option.word();
-        if (const std::string clock = option.word(); instance.empty() || m_dat.clock.empty())
+        const std::string clock = option.word();
+        if (instance.empty() || m_dat.clock.empty())
             m_dat.clock = clock;
         const std::size_t pageSize = checkedPageSize(option);
-        for (std::uint64_t count = option.number(4); count > 0; --count)
-            addCpu(
-                {instance, std::uint32_t(option.number(4)), option.number(8), option.number(8), pageSize, isCompressed},
-                option.offset());
+        for (std::uint64_t count = option.number(4); count > 0; --count) {
+            CpuData data{.instance = instance, .pageSize = pageSize, .isCompressed = isCompressed};
+            data.cpu = std::uint32_t(option.number(4));
+            data.offset = option.number(8);
+            data.size = option.number(8);
+            addCpu(std::move(data), option.offset());
+        }
     }
 
     void readSection(std::uint64_t id, std::uint64_t offset)
     {
-        if (!m_readSections.insert(id).second)
+        const bool isFirstOfItsKind = m_readSections.insert(id).second;
+        if (!isFirstOfItsKind)
             return;
-        Cursor section = openSection(offset, id);
+
+        DatCursor section = openSection(offset, id);
         if (id == HeaderInfo)
             readHeaderInfo(section);
         else if (id == FtraceEvents)
             readFormats(section);
         else if (id == EventFormats)
             readSystems(section);
+        else if (id == Symbols)
+            m_dat.symbols = section.sized(4);
+        else if (id == Printk)
+            m_dat.printkFormats = section.sized(4);
         else
-            (id == Symbols  ? m_dat.symbols
-             : id == Printk ? m_dat.printkFormats
-                            : m_dat.taskNames) = section.sized(id == TaskNames ? 8 : 4);
+            m_dat.taskNames = section.sized(8);
     }
 
     /// Returns where the next section of options is.
     std::uint64_t readOptions(std::uint64_t offset)
     {
-        for (Cursor options = openSection(offset, 0);;) {
+        DatCursor options = openSection(offset, optionsSection);
+        while (true) {
             const std::uint64_t id = options.number(2);
             const std::string data(options.sized(4));
-            Cursor option(m_dat, options.offset(), data);
+            DatCursor option(m_dat, options.offset(), data);
             if (id == Done)
                 return option.number(8);
             if (id == BufferText)
@@ -430,23 +454,34 @@ private:
         }
     }
 
-    void readVersion7(Cursor& cursor)
+    void readCompression(DatCursor& cursor)
+    {
+        const std::string name = cursor.word();
+        cursor.word(); // the library's version
+        if (name == "zstd")
+            m_dat.compression = Compression::Zstd;
+        else if (name == "zlib")
+            m_dat.compression = Compression::Zlib;
+        else if (name != "none")
+            throw FileError(fmt::format("is compressed with '{}', and Tickscope reads zstd and zlib", excerpt(name)));
+    }
+
+    /// Each section of options ends with the offset of the next, or with 0.
+    void readOptionChain(std::uint64_t firstOffset)
     {
         constexpr std::size_t mostOptionSections = 4096;
-        const std::string compression = cursor.word();
-        cursor.word();
-        if (compression == "zstd" || compression == "zlib")
-            m_dat.compression = compression == "zstd" ? Compression::Zstd : Compression::Zlib;
-        else if (compression != "none")
-            throw FileError(
-                fmt::format("is compressed with '{}', and Tickscope reads zstd and zlib", excerpt(compression)));
-        tolerate([&] {
-            std::set<std::uint64_t> seen;
-            for (std::uint64_t offset = cursor.number(8); offset != 0; offset = readOptions(offset)) {
-                if (!seen.insert(offset).second || seen.size() > mostOptionSections)
-                    refuse(offset, "the options lead in a circle");
-            }
-        });
+        std::set<std::uint64_t> seen;
+        for (std::uint64_t offset = firstOffset; offset != 0; offset = readOptions(offset)) {
+            const bool isNew = seen.insert(offset).second;
+            if (!isNew || seen.size() > mostOptionSections)
+                refuse(offset, "the options lead in a circle");
+        }
+    }
+
+    void readVersion7(DatCursor& cursor)
+    {
+        readCompression(cursor);
+        tolerate([&] { readOptionChain(cursor.number(8)); });
         if (m_dat.formats.empty())
             refuse(cursor.offset(), "no option leads to the events' formats");
     }
@@ -465,22 +500,6 @@ DatFile readDatFile(std::shared_ptr<const File> file, const std::string& path, P
     DatFile dat{std::move(file)};
     HeaderReader(dat, path, problems).read();
     return dat;
-}
-
-std::string readCompressedBlock(const DatFile& dat, std::uint64_t& offset)
-{
-    constexpr std::uint64_t bestRatio = 2000;
-    Cursor cursor(dat, offset);
-    const std::uint64_t packedSize = cursor.number(4);
-    const std::uint64_t size = cursor.number(4);
-    const std::string_view packed = cursor.take(packedSize);
-    if (!dat.compression || size > largestSection || size > (packedSize + 1000) * bestRatio)
-        refuse(offset, fmt::format("a block cannot unpack to {} bytes", size));
-    std::string bytes(size, '\0');
-    if (!decompressBlock(*dat.compression, packed, bytes))
-        refuse(offset, "a block cannot be unpacked");
-    offset = cursor.offset();
-    return bytes;
 }
 
 } // namespace tickscope::tracedat

@@ -32,7 +32,7 @@ struct DatFile {
     std::shared_ptr<const File> file;
     int version = 0;
     bool isBigEndian = false;
-    /// The kernel's, which is also the size of a page's length field.
+    /// The size of the kernel's long, which is also the size of a page's length field.
     std::size_t longSize = 8;
     std::size_t pageSize = 0;
     std::optional<Compression> compression;
@@ -45,19 +45,17 @@ struct DatFile {
 
     std::string clock;
     std::string uname;
-    /// By CPU: how many events did not fit into a full buffer that was not to be overwritten. No page shows them.
+    /// How many events of each CPU did not fit into a full buffer that was not to be overwritten. No page shows them.
     std::map<std::uint32_t, std::uint64_t> droppedEvents;
     TimeShift timeShift;
     Nanos timeOffset = 0;
-    /// Turn the TSC into nanoseconds, if the first is not 0.
+
+    /// Unless the multiplier is 0, a count of the TSC is `count * tscMultiplier >> tscShift` nanoseconds.
     std::uint32_t tscMultiplier = 0;
     std::uint32_t tscShift = 0;
 };
 
 /// Throws FileError, with the offset, for damage that leaves no event to read.
 DatFile readDatFile(std::shared_ptr<const File> file, const std::string& path, ProblemLog& problems);
-
-/// Unpacks the compressed block at that offset, which begins with its two sizes, and moves past it. Throws FileError.
-std::string readCompressedBlock(const DatFile& dat, std::uint64_t& offset);
 
 } // namespace tickscope::tracedat

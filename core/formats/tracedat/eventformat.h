@@ -43,7 +43,7 @@ struct PrintkFields {
 struct EventFormat {
     std::string name;
     std::uint32_t id = 0;
-    /// Without the common ones.
+    /// The fields that every event has are not among these.
     std::vector<Field> fields;
     Field pid;
     Field flags;
@@ -72,25 +72,27 @@ EventFormat parseEventFormat(std::string_view text);
 struct Record {
     std::string_view bytes;
     bool isBigEndian = false;
-    /// As CpuData::relocation.
+    /// How much higher the kernel's addresses were in the boot that wrote the record.
     std::uint64_t relocation = 0;
+
+    bool holds(const Field& field) const { return field.offset + std::size_t(field.size) <= bytes.size(); }
 
     std::uint64_t bits(const Field& field) const
     {
-        return field.size <= 8 && field.offset + std::size_t(field.size) <= bytes.size()
-                 ? loadNumber(bytes.data() + field.offset, field.size, isBigEndian)
-                 : 0;
+        if (field.size > 8 || !holds(field))
+            return 0;
+        return loadNumber(bytes.data() + field.offset, field.size, isBigEndian);
     }
     std::int64_t number(const Field& field) const
     {
-        const unsigned unused = field.isSigned && field.size > 0 && field.size < 8 ? 64 - 8 * field.size : 0;
+        const bool needsSignExtension = field.isSigned && field.size > 0 && field.size < 8;
+        const unsigned unused = needsSignExtension ? 64 - 8 * field.size : 0;
         return std::int64_t(bits(field) << unused) >> unused;
     }
 
     std::string_view data(const Field& field) const
     {
-        const bool isPlain = field.storage == Field::Storage::Fixed && field.size > 0
-                          && field.offset + std::size_t(field.size) <= bytes.size();
+        const bool isPlain = field.storage == Field::Storage::Fixed && field.size > 0 && holds(field);
         return isPlain ? std::string_view(bytes.data() + field.offset, field.size) : variableData(field);
     }
     std::string_view variableData(const Field& field) const;

@@ -14,6 +14,9 @@ using namespace kernel;
 
 namespace {
 
+/// The next batch walks each stream's last page again, which must stay a small share of the work.
+constexpr std::size_t fewestPagesPerStream = 4;
+
 /// One CPU's records within a batch.
 class LaneCursor {
 public:
@@ -27,8 +30,11 @@ public:
         open();
         m_hasRecord = m_records.advance();
         // An earlier batch took these, and reported what was wrong if it came to the page's end.
-        for (; m_lane.beginsWithin && m_hasRecord && m_records.stamp() < batch.from; m_followsLoss = false)
+        while (m_lane.beginsWithin && m_hasRecord && m_records.stamp() < batch.from) {
             m_hasRecord = m_records.advance();
+            m_followsLoss = false;
+        }
+
         settle();
     }
 
@@ -46,19 +52,18 @@ public:
         event.context.cpu = m_cpu;
         if (!decoder.decode(m_records.record(), event)) [[unlikely]] {
             events.pop_back();
-            m_problems.noteLoss({problem::unknownRecord, Loss::moment(time)},
-                                fmt::format("a record on cpu{} has type {}, which the file does not describe", m_cpu,
-                                            m_records.record().type()),
-                                time);
+            noteUnknownRecord(time);
             m_followsLoss = true;
         }
 
         m_hasRecord = m_records.advance();
-        if (!m_hasRecord || (m_isOnLastPage && stamp() >= m_until)) [[unlikely]]
+        if (!m_hasRecord || isPastBatch()) [[unlikely]]
             settle();
     }
 
 private:
+    bool isPastBatch() const { return m_isOnLastPage && stamp() >= m_until; }
+
     void open()
     {
         m_records = RecordCursor(m_recording.dat, m_lane.pages[m_page].page);
@@ -70,38 +75,52 @@ private:
     void settle()
     {
         while (!m_hasRecord && m_page + 1 < m_lane.pages.size()) {
-            m_followsLoss = noteDamage() || m_followsLoss;
+            if (m_records.isDamaged()) {
+                noteDamagedPage();
+                m_followsLoss = true;
+            }
+
             ++m_page;
             open();
             m_hasRecord = m_records.advance();
         }
 
         // No later event of this CPU is there to end a gap.
-        if (!m_hasRecord && !m_until && noteDamage()) {
+        if (!m_hasRecord && !m_until && m_records.isDamaged()) {
+            noteDamagedPage();
             const Nanos lastTime = m_recording.clock.timeOf(stamp());
             m_problems.addLoss({problem::damagedFile, TimeRange{lastTime, limits::nanos}});
         }
-        m_hasRecord = m_hasRecord && !(m_isOnLastPage && stamp() >= m_until);
+        if (m_hasRecord && isPastBatch())
+            m_hasRecord = false;
     }
 
-    bool noteDamage()
+    void noteDamagedPage()
     {
-        if (m_records.isDamaged())
-            m_problems.note(problem::damagedFile, 0,
-                            fmt::format("the page of cpu{} at offset {} is cut or damaged, and the rest of it is lost",
-                                        m_cpu, m_lane.pages[m_page].page.address.offset));
-        return m_records.isDamaged();
+        const std::uint64_t offset = m_lane.pages[m_page].page.address.offset;
+        const std::string message =
+            fmt::format("the page of cpu{} at offset {} is cut or damaged, and the rest of it is lost", m_cpu, offset);
+        m_problems.note(problem::damagedFile, 0, message);
+    }
+
+    void noteUnknownRecord(Nanos time)
+    {
+        const std::string message = fmt::format("a record on cpu{} has type {}, which the file does not describe",
+                                                m_cpu, m_records.record().type());
+        m_problems.noteLoss({problem::unknownRecord, Loss::moment(time)}, message, time);
     }
 
     void emitLoss(Nanos time, std::vector<Event>& events)
     {
         m_followsLoss = false;
         events.push_back({.context = {.cpu = m_cpu}, .payload = LostEvents{}});
-        if (m_records.followsLoss())
-            m_problems.note(problem::lostEvents, 0,
-                            fmt::format("{}events were lost on cpu{}",
-                                        m_records.lostCount() ? fmt::format("{} ", *m_records.lostCount()) : "", m_cpu),
-                            time);
+        if (!m_records.followsLoss())
+            return;
+
+        std::string message = fmt::format("events were lost on cpu{}", m_cpu);
+        if (const auto count = m_records.lostCount())
+            message = fmt::format("{} {}", *count, message);
+        m_problems.note(problem::lostEvents, 0, message, time);
     }
 
     const Recording& m_recording;
@@ -120,12 +139,13 @@ private:
 
 PageBatcher::PageBatcher(Recording& recording, std::size_t batchBytes, ProblemLog& problems)
     : m_recording(recording)
-    , m_pagesPerBatch(std::max(batchBytes / recording.dat.pageSize, 4 * recording.dat.cpus.size()))
+    , m_pagesPerBatch(std::max(batchBytes / recording.dat.pageSize, fewestPagesPerStream * recording.dat.cpus.size()))
     , m_lastPages(recording.dat.cpus.size())
 {
     m_streams.reserve(recording.dat.cpus.size());
     for (std::uint32_t stream = 0; stream < recording.dat.cpus.size(); ++stream) {
-        if (const auto stamp = m_streams.emplace_back(recording.dat, stream, problems).nextStamp())
+        const PageStream& pages = m_streams.emplace_back(recording.dat, stream, problems);
+        if (const auto stamp = pages.nextStamp())
             m_queue.emplace(*stamp, stream);
     }
 }
@@ -146,17 +166,21 @@ bool PageBatcher::next(PageBatch& batch)
     for (std::size_t count = 0; count < m_pagesPerBatch && !m_queue.empty(); ++count) {
         const std::size_t stream = m_queue.top().second;
         m_queue.pop();
-        const auto& taken = batch.lanes[stream].pages.emplace_back(
-            PageBatch::NumberedPage{m_streams[stream].next(), m_recording.pages.size()});
+        PageBatch::NumberedPage taken{m_streams[stream].next(), m_recording.pages.size()};
         m_recording.pages.push_back(taken.page.address);
         m_lastPages[stream] = taken;
+        batch.lanes[stream].pages.push_back(std::move(taken));
         if (const auto stamp = m_streams[stream].nextStamp())
             m_queue.emplace(*stamp, stream);
     }
 
     batch.from = m_from;
-    m_from = m_queue.empty() ? m_from : std::max(m_from, m_queue.top().first);
-    batch.until = m_queue.empty() ? std::nullopt : std::optional(m_from);
+    batch.until.reset();
+    if (!m_queue.empty()) {
+        m_from = std::max(m_from, m_queue.top().first);
+        batch.until = m_from;
+    }
+
     return true;
 }
 
@@ -180,12 +204,15 @@ std::vector<CpuId> PageBatcher::cutCpus() const
 void mergeBatch(const Recording& recording, const PageBatch& batch, Decoder& decoder, EventBatch& decoded)
 {
     std::vector<LaneCursor> cursors;
+    // The stamp of the next record of a cursor, and the index of that cursor.
     using Head = std::pair<std::uint64_t, std::size_t>;
     std::vector<Head> heads;
     for (std::size_t stream = 0; stream < batch.lanes.size(); ++stream) {
-        if (!batch.lanes[stream].pages.empty()
-            && cursors.emplace_back(recording, batch, stream, decoded.problems).hasRecord())
-            heads.emplace_back(cursors.back().stamp(), cursors.size() - 1);
+        if (batch.lanes[stream].pages.empty())
+            continue;
+        const LaneCursor& cursor = cursors.emplace_back(recording, batch, stream, decoded.problems);
+        if (cursor.hasRecord())
+            heads.emplace_back(cursor.stamp(), cursors.size() - 1);
     }
 
     // A CPU's events come in bursts, so the one at the front mostly stays there, and is kept out of the heap.

@@ -26,10 +26,11 @@ struct PageBatch {
         bool beginsWithin = false;
     };
 
-    /// By stream.
+    /// One lane for each of DatFile::cpus.
     std::vector<Lane> lanes;
+
+    /// The batch has the stamps from `from` up to `until`, which is unset for the last batch.
     std::uint64_t from = 0;
-    /// Unset for the last.
     std::optional<std::uint64_t> until;
 };
 
@@ -41,10 +42,11 @@ public:
     /// False at the end.
     bool next(PageBatch& batch);
     std::uint64_t bytesRead() const;
-    /// Those whose last pages the file lacks.
+    /// The CPUs whose last pages the file lacks.
     std::vector<kernel::CpuId> cutCpus() const;
 
 private:
+    /// The stamp of a stream's next page, and the stream.
     using Queued = std::pair<std::uint64_t, std::size_t>;
 
     Recording& m_recording;

@@ -14,10 +14,10 @@ namespace tickscope::tracedat {
 
 /// Where a page can be read again.
 struct PageAddress {
-    /// Of the page itself, or of the compressed block that holds it.
+    /// The offset in the file of the page itself, or of the compressed block that holds it.
     std::uint64_t offset = 0;
     std::uint32_t withinBlock = 0;
-    /// Into DatFile::cpus.
+    /// An index into DatFile::cpus.
     std::uint32_t stream = 0;
 };
 
@@ -43,6 +43,7 @@ public:
 
 private:
     void readBlock();
+    void readBlockCount();
     std::shared_ptr<std::string> readPlainBlock();
 
     const DatFile& m_dat;
@@ -71,8 +72,9 @@ public:
         constexpr std::uint32_t largestShortType = 28;
         while (m_next + 4 <= m_end) {
             const std::uint32_t header = word(m_next);
-            const std::uint32_t type = m_isBigEndian ? header >> deltaBits : header & 31;
-            const std::uint32_t delta = m_isBigEndian ? header & ((1U << deltaBits) - 1) : header >> 5;
+            const std::uint32_t type = m_isBigEndian ? header >> deltaBits : header & ((1U << typeBits) - 1);
+            const std::uint32_t delta = m_isBigEndian ? header & ((1U << deltaBits) - 1) : header >> typeBits;
+            // The types from 1 up are the length of the record in words. Type 0 wraps round, and fails the test.
             if (type - 1 < largestShortType) [[likely]] {
                 m_stamp += delta;
                 return takeRecord(m_next + 4, std::size_t(type) * 4);
@@ -86,9 +88,9 @@ public:
     }
 
     Record record() const { return {{m_page + m_recordAt, m_next - m_recordAt}, m_isBigEndian, m_relocation}; }
-    /// For a guest, on its host's clock.
+    /// The record's stamp. A guest's is on its host's clock.
     std::uint64_t stamp() const { return m_timeShift ? m_timeShift->apply(m_cpu, m_stamp) : m_stamp; }
-    /// Of the record within its page.
+    /// Where the record begins within its page.
     std::size_t offset() const { return m_recordAt; }
     bool isDamaged() const { return m_isDamaged; }
     /// Whether events were lost before this page, and how many if the page says.
@@ -96,6 +98,8 @@ public:
     std::optional<std::uint64_t> lostCount() const { return m_lostCount; }
 
 private:
+    /// A record's first word has its type, and the time since the record before it.
+    static constexpr unsigned typeBits = 5;
     static constexpr unsigned deltaBits = 27;
 
     std::uint32_t word(std::size_t at) const { return std::uint32_t(loadNumber(m_page + at, 4, m_isBigEndian)); }

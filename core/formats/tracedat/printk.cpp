@@ -24,8 +24,11 @@ public:
     std::uint64_t takeUnsigned(std::size_t size)
     {
         const std::size_t alignment = std::min<std::size_t>(size, 4);
-        m_next = (m_next + alignment - 1) / alignment * alignment + size;
-        return m_next <= m_bytes.size() ? loadNumber(m_bytes.data() + m_next - size, size, m_isBigEndian) : 0;
+        const std::size_t start = (m_next + alignment - 1) / alignment * alignment;
+        m_next = start + size;
+        if (m_next > m_bytes.size())
+            return 0;
+        return loadNumber(m_bytes.data() + start, size, m_isBigEndian);
     }
 
     std::int64_t takeSigned(std::size_t size)
@@ -59,7 +62,7 @@ std::string takeLayout(Scanner& format, PackedArguments& arguments)
     };
 
     std::string layout = "%";
-    layout += format.takeWhile([](char flag) { return contains("-+ #0", {&flag, 1}); });
+    layout += format.takeWhile([](char flag) { return isOneOf(flag, "-+ #0"); });
     if (const std::int64_t width = takeCount(); width != 0)
         layout += std::to_string(width);
     if (format.skip('.'))
@@ -69,7 +72,7 @@ std::string takeLayout(Scanner& format, PackedArguments& arguments)
 
 std::size_t takeSize(Scanner& format, std::size_t longSize)
 {
-    const std::string_view length = format.takeWhile([](char c) { return contains("hlLzt", {&c, 1}); });
+    const std::string_view length = format.takeWhile([](char c) { return isOneOf(c, "hlLzt"); });
     if (length.empty())
         return 4;
     if (length == "h")
@@ -99,13 +102,20 @@ std::string expandPrintk(const DatFile& dat, std::string_view format, std::strin
     const auto pointerText = [&](std::string_view kind) {
         if (kind.empty() || kind[0] == 'x' || kind[0] == 'K')
             return fmt::format("0x{:x}", arguments.takeUnsigned(dat.longSize));
-        if (contains("sSfF", kind.substr(0, 1)))
+        if (isOneOf(kind[0], "sSfF"))
             return symbolAt(arguments.takeUnsigned(dat.longSize));
-        return kind[0] == 'e' ? errorText(arguments.takeSigned(dat.longSize)) : arguments.takeString();
+        if (kind[0] == 'e')
+            return errorText(arguments.takeSigned(dat.longSize));
+        return arguments.takeString();
     };
 
     std::string text;
-    for (Scanner scanner(format); text += scanner.takeWhile([](char c) { return c != '%'; }), scanner.skip('%');) {
+    Scanner scanner(format);
+    while (true) {
+        text += scanner.takeWhile([](char c) { return c != '%'; });
+        if (!scanner.skip('%'))
+            break;
+
         const std::string layout = takeLayout(scanner, arguments);
         const std::size_t size = takeSize(scanner, dat.longSize);
         const char conversion = scanner.peek();
@@ -119,7 +129,7 @@ std::string expandPrintk(const DatFile& dat, std::string_view format, std::strin
             text += pointerText(scanner.takeWhile([](char c) { return isLetter(c) || isDigit(c); }));
         else if (conversion == 'd' || conversion == 'i')
             text += fmt::sprintf(layout + "lld", arguments.takeSigned(size));
-        else if (conversion != 0 && contains("uoxX", {&conversion, 1}))
+        else if (isOneOf(conversion, "uoxX"))
             text += fmt::sprintf(layout + "ll" + conversion, arguments.takeUnsigned(size));
         else
             text += '%';

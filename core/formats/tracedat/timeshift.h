@@ -16,7 +16,7 @@ struct TimeShift {
         std::uint64_t fractionBits = 0;
     };
 
-    /// By CPU, and then by time. No two of a CPU have the same time.
+    /// Each CPU's corrections, in order of time. No two of a CPU have the same time.
     std::vector<std::vector<Correction>> cpus;
     /// Whether the offset changes evenly between two corrections, or holds until the next.
     bool interpolates = false;
