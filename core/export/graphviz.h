@@ -9,10 +9,10 @@
 
 namespace tickscope {
 
-/// By this, a file is known to be one that we wrote.
+/// Every Graphviz file that we write begins with this line, which tells it from a file of the user's own.
 constexpr std::string_view graphvizFirstLine = "// Unique Scenarios\n";
 
-/// Graphviz source, with the functions as a table if there are any.
+/// Draws each diagram as a cluster. `functionTable`, whose first row is its headings, is drawn too unless it is empty.
 std::string graphvizSource(std::span<const Diagram> diagrams,
                            std::span<const std::vector<std::string>> functionTable = {});
 

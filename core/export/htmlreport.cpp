@@ -2,7 +2,9 @@
 
 #include "export/svgcharts.h"
 #include "export/tableformats.h"
-#include "timeline/overview.h"
+#include "table/bars.h"
+#include "table/compare.h"
+#include "table/keyedrows.h"
 
 #include <fmt/format.h>
 
@@ -16,6 +18,7 @@ namespace tickscope {
 namespace {
 
 constexpr std::size_t mostRows = 60;
+constexpr std::size_t mostBars = 64;
 
 constexpr std::string_view pageStart = R"(<!DOCTYPE html>
 <html lang="en"><head><meta charset="utf-8">
@@ -46,9 +49,10 @@ std::string note(std::string_view text)
 
 std::string rangeText(TimeRange range, TimeUnit unit)
 {
-    return range.length() == 0 ? formatTime(range.begin, unit)
-                               : fmt::format("{} to {} ({})", formatTime(range.begin, unit),
-                                             formatTime(range.end, unit), formatDuration(range.length(), unit));
+    if (range.length() == 0)
+        return formatTime(range.begin, unit);
+    return fmt::format("{} to {} ({})", formatTime(range.begin, unit), formatTime(range.end, unit),
+                       formatDuration(range.length(), unit));
 }
 
 std::string factRow(std::string_view name, std::string_view value)
@@ -56,107 +60,162 @@ std::string factRow(std::string_view name, std::string_view value)
     return fmt::format("<tr><th>{}</th><td>{}</td></tr>\n", markupText(name), markupText(value));
 }
 
-std::string describeSide(const TraceScope& side)
+std::string factsHtml(const TraceScope& scope)
 {
     std::string html;
-    for (const PlacedTrace& placed : side.traces) {
-        html += "<table>\n";
-        for (const Fact& fact : describeTrace(*placed.trace))
-            html += factRow(fact.name, fact.name == "file" ? placed.name() : fact.value);
-        if (placed.offset != 0)
-            html += factRow("offset", formatTime(placed.offset, placed.trace->unit));
-        html += factRow("tables cover", side.range ? rangeText(*side.range, placed.trace->unit) : "the whole trace")
-              + "</table>\n";
-    }
+    for (const PlacedTrace& placed : scope.traces) {
+        const TimeUnit unit = placed.trace->unit;
+        const std::string covered = scope.range ? rangeText(*scope.range, unit) : "the whole trace";
 
+        html += "<table>\n";
+        html += factRow("file", placed.name());
+        for (const Fact& fact : describeTrace(*placed.trace))
+            html += factRow(fact.name, fact.value);
+        if (placed.offset != 0)
+            html += factRow("offset", formatTime(placed.offset, unit));
+        html += factRow("tables cover", covered);
+        html += "</table>\n";
+    }
     return html;
+}
+
+/// The style sheet aligns the class "n" to the right.
+std::string_view classAttribute(const TableColumn& column)
+{
+    return column.unit == Unit::Text ? "" : " class=\"n\"";
+}
+
+std::string headingsHtml(const Table& table)
+{
+    std::string html = "<tr>";
+    for (std::size_t column = 0; column < table.columns.size(); ++column) {
+        const std::string heading = markupText(table.readableHeading(column));
+        html += fmt::format("<th{}>{}</th>", classAttribute(table.columns[column]), heading);
+    }
+    return html + "</tr>\n";
+}
+
+std::string rowHtml(const Table& table, std::size_t row)
+{
+    const Cells cells = table.row(row);
+    std::string html = table.rows->isMarked(row) ? "<tr class=\"marked\">" : "<tr>";
+    for (std::size_t column = 0; column < cells.size(); ++column) {
+        const std::string text = markupText(table.readableText(row, column, cells[column]));
+        html += fmt::format("<td{}>{}</td>", classAttribute(table.columns[column]), text);
+    }
+    return html + "</tr>\n";
 }
 
 std::string tableHtml(const Table& table)
 {
-    if (table.rowCount() == 0)
+    const std::size_t rowCount = table.rowCount();
+    if (rowCount == 0)
         return note(table.note.empty() ? "Nothing in this range." : table.note);
-    const auto style = [&](std::size_t column) {
-        return table.columns[column].unit == Unit::Text ? "" : " class=\"n\"";
-    };
-    std::string html = note(table.note) + note(table.caveat) + "<div class=\"scroll\"><table>\n<tr>";
-    for (std::size_t column = 0; column < table.columns.size(); ++column)
-        html += fmt::format("<th{}>{}</th>", style(column), markupText(table.readableHeading(column)));
-    for (std::size_t row = 0; row < std::min(table.rowCount(), mostRows); ++row) {
-        const Cells cells = table.row(row);
-        html += table.isMarked && table.isMarked(cells) ? "</tr>\n<tr class=\"marked\">" : "</tr>\n<tr>";
-        for (std::size_t column = 0; column < cells.size(); ++column)
-            html += fmt::format("<td{}>{}</td>", style(column), markupText(table.readableText(cells, column)));
-    }
 
-    html += "</tr>\n</table></div>\n";
-    if (table.rowCount() > mostRows)
-        html += note(fmt::format("Cut to the first {} of {} rows. The table's CSV export has them all.", mostRows,
-                                 table.rowCount()));
+    std::string html = note(table.note) + note(table.caveat);
+    html += "<div class=\"scroll\"><table>\n";
+    html += headingsHtml(table);
+    for (std::size_t row = 0; row < std::min(rowCount, mostRows); ++row)
+        html += rowHtml(table, row);
+    html += "</table></div>\n";
+
+    if (rowCount > mostRows)
+        html += note(
+            fmt::format("Cut to the first {} of {} rows. The table's CSV export has them all.", mostRows, rowCount));
     return html;
 }
 
-/// Of the row with the worst case, in a table of latencies.
-std::string latencyChart(const Table& table, const Table* before, const Progress& progress)
+std::size_t rowWithGreatest(const Table& table, std::size_t column)
 {
-    const auto column = table.findColumn("max_us");
-    if (!table.distribution || !column || !table.findColumn("p99_us") || table.rowCount() == 0)
-        return {};
-    std::size_t worst = 0;
-    for (std::size_t row = 1; row < table.rowCount(); ++row)
-        worst = table.row(row)[*column] > table.row(worst)[*column] ? row : worst;
-    if (!before)
-        return histogramSvg(std::array{table.distribution(worst, progress)});
-    const std::string key = keyOf(table, worst);
-    return histogramSvg(std::array{distributionOfKey(*before, key, progress), distributionOfKey(table, key, progress)});
+    std::size_t greatest = 0;
+    for (std::size_t row = 1; row < table.rowCount(); ++row) {
+        if (table.row(row)[column] > table.row(greatest)[column])
+            greatest = row;
+    }
+    return greatest;
 }
 
-std::string section(const Analysis& analysis, const TraceScope& side, const TraceScope* baseline,
-                    const Options& options, const Progress& progress)
+/// Draws a histogram of the row with the worst case. It is empty unless the table is one of latencies.
+std::string latencyChart(const Table& table, const Table* before, const Progress& progress)
 {
-    const Table table = computeTable(analysis, side.traces, side.range, options, progress);
-    const auto before = baseline && isComparable(analysis, *baseline)
-                          ? std::optional(computeTable(analysis, baseline->traces, baseline->range, options, progress))
-                          : std::nullopt;
-    const Table* other = before ? &*before : nullptr;
-    constexpr std::size_t mostBars = 64;
-    return fmt::format("<h2 id=\"{}\">{}</h2>\n", analysis.name, analysis.title)
-         + note(fmt::format("{}: {}", analysis.name, analysis.help)) + barsSvg(makeBars(table, other, mostBars))
-         + latencyChart(table, other, progress) + tableHtml(other ? compareTables(*other, table) : table);
+    const auto column = table.layout.worstCase;
+    if (!column || table.timeUnit != TimeUnit::Nanoseconds || table.rowCount() == 0)
+        return {};
+
+    const std::size_t worst = rowWithGreatest(table, *column);
+    if (!before)
+        return histogramSvg(std::array{table.rows->distribution(worst, progress)});
+
+    const std::string key = keyOf(table, worst);
+    const std::array distributions{distributionOfKey(*before, key, progress), distributionOfKey(table, key, progress)};
+    return histogramSvg(distributions);
+}
+
+std::string sectionHtml(const Analysis& analysis, const ReportContent& content, const Progress& progress)
+{
+    const Table table = computeTable(analysis, content.scope, content.options, progress);
+    std::optional<Table> baselineTable;
+    if (content.baseline && isComparable(analysis, *content.baseline))
+        baselineTable = computeTable(analysis, *content.baseline, content.options, progress);
+    const Table* before = baselineTable ? &*baselineTable : nullptr;
+
+    std::string html = fmt::format("<h2 id=\"{}\">{}</h2>\n", analysis.name, analysis.title);
+    html += note(fmt::format("{}: {}", analysis.name, analysis.help));
+    html += barsSvg(makeBars(table, before, mostBars));
+    html += latencyChart(table, before, progress);
+    html += tableHtml(before ? compareTables(*before, table) : table);
+    return html;
+}
+
+std::string titleOf(const ReportContent& content)
+{
+    std::string title = content.scope.traces.front().name();
+    if (content.baseline)
+        title += ", compared with " + content.baseline->traces.front().name();
+    return title;
+}
+
+std::string navigationHtml(const ReportContent& content)
+{
+    std::string html = "<nav>";
+    for (const Analysis* analysis : content.tables)
+        html += fmt::format("<a href=\"#{}\">{}</a> ", analysis->name, analysis->title);
+    return html + "</nav>\n";
+}
+
+std::string bookmarksHtml(const ReportContent& content)
+{
+    const TimeUnit unit = sharedUnit(content.scope.traces);
+    std::string html = "<h2>Bookmarks</h2>\n<table>\n";
+    for (const ReportContent::Note& bookmark : content.notes)
+        html += factRow(rangeText(bookmark.range, unit), bookmark.text);
+    return html + "</table>\n";
 }
 
 } // namespace
 
-std::string htmlReport(const TraceScope& side, const TraceScope* baseline, std::span<const Analysis* const> tables,
-                       const Options& options, const ReportExtras& extras, const Progress& progress)
+std::string htmlReport(const ReportContent& content, const Progress& progress)
 {
-    // Problems come first, and always: they say how far the rest can be trusted.
-    std::vector<const Analysis*> ordered{findAnalysis("problems")};
-    std::ranges::remove_copy(tables, std::back_inserter(ordered), findAnalysis("problems"));
+    const std::string title = markupText(titleOf(content));
+    std::string html(pageStart);
+    html += fmt::format("<title>{0} - Tickscope report</title></head><body>\n<h1>{0}</h1>\n", title);
+    html += navigationHtml(content);
 
-    const std::string name =
-        markupText(side.traces.front().name() + (baseline ? ", compared with " + baseline->traces.front().name() : ""));
-    std::string html =
-        fmt::format("{}<title>{} - Tickscope report</title></head><body>\n<h1>{}</h1>\n<nav>", pageStart, name, name);
-    for (const Analysis* analysis : ordered)
-        html += fmt::format("<a href=\"#{}\">{}</a> ", analysis->name, analysis->title);
-    html += "</nav>\n" + describeSide(side);
-    for (const auto& [option, value] : options.values())
+    html += factsHtml(content.scope);
+    for (const auto& [option, value] : content.options.values())
         html += note(fmt::format("--{} {}", option, value));
-    if (baseline)
-        html += "<h2>Compared with (before)</h2>\n" + describeSide(*baseline);
-    if (!extras.picture.empty())
-        html += fmt::format("<h2>Timeline</h2>\n<p><img alt=\"The timeline\" src=\"data:image/png;base64,{}\"></p>\n",
-                            extras.picture);
-    if (!extras.notes.empty()) {
-        html += "<h2>Bookmarks</h2>\n<table>\n";
-        for (const ReportExtras::Note& bookmark : extras.notes)
-            html += factRow(rangeText(bookmark.range, sharedUnit(side.traces)), bookmark.text);
-        html += "</table>\n";
-    }
+    if (content.baseline)
+        html += "<h2>Compared with (before)</h2>\n" + factsHtml(*content.baseline);
 
-    for (const Analysis* analysis : ordered)
-        html += section(*analysis, side, baseline, options, progress);
+    if (!content.picture.empty()) {
+        html += "<h2>Timeline</h2>\n";
+        html += fmt::format("<p><img alt=\"The timeline\" src=\"data:image/png;base64,{}\"></p>\n", content.picture);
+    }
+    if (!content.notes.empty())
+        html += bookmarksHtml(content);
+
+    for (const Analysis* analysis : content.tables)
+        html += sectionHtml(*analysis, content, progress);
     return html + "</body></html>\n";
 }
 

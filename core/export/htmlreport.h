@@ -3,6 +3,7 @@
 #include "base/progress.h"
 #include "table/analysis.h"
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -20,7 +21,7 @@ struct ReportContent {
     /// If it is set, summaries are compared with it.
     std::optional<TraceScope> baseline;
 
-    /// In the order of the page. withProblemsFirst() in the catalog gives the usual one.
+    /// The tables in their order on the page. withProblemsFirst() in the catalog gives the usual order.
     std::vector<const Analysis*> tables;
     Options options;
 
@@ -29,7 +30,7 @@ struct ReportContent {
     std::vector<Note> notes;
 };
 
-/// One page with no script and no outside resource.
+/// Makes one page with no script and no outside resource.
 std::string htmlReport(const ReportContent& content, const Progress& progress);
 
 } // namespace tickscope

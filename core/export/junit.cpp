@@ -36,9 +36,13 @@ std::string junitReport(std::string_view suite, std::span<const JunitCase> cases
                                   "<testsuite name=\"{}\" tests=\"{}\" failures=\"{}\" errors=\"{}\" skipped=\"{}\">\n",
                                   markupText(suite), cases.size(), count(Result::Failed), count(Result::Error),
                                   count(Result::Skipped));
-    for (const JunitCase& testCase : cases)
-        xml += fmt::format("  <testcase classname=\"tickscope\" name=\"{}\">{}</testcase>\n", markupText(testCase.name),
-                           elementFor(testCase));
+
+    for (const JunitCase& testCase : cases) {
+        const std::string name = markupText(testCase.name);
+
+        xml +=
+            fmt::format("  <testcase classname=\"tickscope\" name=\"{}\">{}</testcase>\n", name, elementFor(testCase));
+    }
     return xml + fmt::format("  <system-out>{}</system-out>\n</testsuite>\n", markupText(summary));
 }
 

@@ -15,6 +15,7 @@ struct JunitCase {
     std::string message;
 };
 
+/// Makes the XML that CI servers read test results from. `summary` becomes the output of the suite as a whole.
 std::string junitReport(std::string_view suite, std::span<const JunitCase> cases, std::string_view summary);
 
 } // namespace tickscope

@@ -1,15 +1,17 @@
 #pragma once
 
 #include "table/bars.h"
+#include "table/tablerows.h"
 
 #include <span>
 #include <string>
 
 namespace tickscope {
 
-/// Inline SVG for the HTML report; empty if there is nothing to draw.
+/// Draws stacked bars as inline SVG for the HTML report. The text is empty if there is nothing to draw.
 std::string barsSvg(const Bars& bars);
-/// Of one distribution, or of two: before and after.
+
+/// Draws one distribution, or two side by side: before and after. The text is empty if there are no samples.
 std::string histogramSvg(std::span<const Distribution> distributions);
 
 } // namespace tickscope

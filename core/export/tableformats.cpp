@@ -4,8 +4,10 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <array>
 #include <cmath>
+#include <variant>
 
 namespace tickscope {
 
@@ -26,12 +28,111 @@ std::string csvCell(const Table& table, const Cell& cell, std::size_t column, ch
 
 std::string jsonCell(const Table& table, const Cell& cell, std::size_t column)
 {
-    const auto* real = std::get_if<double>(&cell);
-    if (std::holds_alternative<std::monostate>(cell))
+    if (isEmpty(cell))
         return "null";
-    if (std::holds_alternative<std::string>(cell) || (real && !std::isfinite(*real)))
+
+    // JSON has no number for infinity or NaN, so they are written as texts.
+    const auto* real = std::get_if<double>(&cell);
+    const bool isNotFinite = real && !std::isfinite(*real);
+    if (std::holds_alternative<std::string>(cell) || isNotFinite)
         return jsonString(table.exactText(cell, column));
     return table.exactText(cell, column);
+}
+
+void writeJsonObject(const Table& table, Output& output)
+{
+    output.write(fmt::format("{{\"table\": {},", jsonString(table.name)));
+    if (table.range && table.timeUnit == TimeUnit::Nanoseconds) {
+        constexpr int nanosecondDecimals = 9;
+        const std::string from = formatScaled(table.range->begin, nanosecondDecimals);
+        const std::string to = formatScaled(table.range->end, nanosecondDecimals);
+        output.write(fmt::format(R"( "from_s": {}, "to_s": {},)", from, to));
+    }
+    if (!table.caveat.empty())
+        output.write(fmt::format(" \"caveat\": {},", jsonString(table.caveat)));
+
+    output.write(" \"rows\": [");
+    for (std::size_t row = 0; row < table.rowCount(); ++row) {
+        const Cells cells = table.row(row);
+        std::string line = row == 0 ? "\n  {" : ",\n  {";
+        for (std::size_t column = 0; column < cells.size(); ++column) {
+            if (column > 0)
+                line += ", ";
+            line += fmt::format("\"{}\": {}", table.heading(column), jsonCell(table, cells[column], column));
+        }
+        output.write(line + '}');
+    }
+    output.write("\n]}");
+}
+
+/// Empty for a character that needs no escape.
+std::string_view entityFor(char c)
+{
+    switch (c) {
+    case '&':
+        return "&amp;";
+    case '<':
+        return "&lt;";
+    case '>':
+        return "&gt;";
+    case '"':
+        return "&quot;";
+    default:
+        return {};
+    }
+}
+
+/// U+FFFE and U+FFFF are valid UTF-8, but XML does not allow them.
+void replaceNoncharacters(std::string& text)
+{
+    constexpr std::string_view replacementCharacter = "\xef\xbf\xbd";
+    for (const std::string_view forbidden : {"\xef\xbf\xbe", "\xef\xbf\xbf"}) {
+        for (std::size_t at = text.find(forbidden); at != npos; at = text.find(forbidden, at))
+            text.replace(at, forbidden.size(), replacementCharacter);
+    }
+}
+
+std::vector<std::string> headingsOf(const Table& table)
+{
+    std::vector<std::string> headings;
+    for (std::size_t column = 0; column < table.columns.size(); ++column)
+        headings.push_back(table.heading(column));
+    return headings;
+}
+
+std::vector<std::string> printableCells(const Table& table, std::size_t row)
+{
+    const Cells cells = table.row(row);
+    std::vector<std::string> texts;
+    for (std::size_t column = 0; column < table.columns.size(); ++column)
+        texts.push_back(printable(table.exactText(cells[column], column)));
+    return texts;
+}
+
+void widenToFit(std::vector<std::size_t>& widths, const std::vector<std::string>& texts)
+{
+    // One very long name must not push every other row's numbers off the screen.
+    constexpr std::size_t widest = 72;
+    for (std::size_t column = 0; column < texts.size(); ++column) {
+        const std::size_t wanted = std::min(widest, codePointCount(texts[column]));
+        widths[column] = std::max(widths[column], wanted);
+    }
+}
+
+/// Texts are aligned to the left, and numbers to the right.
+void writeAlignedLine(const TableColumns& columns, const std::vector<std::size_t>& widths,
+                      const std::vector<std::string>& texts, Output& output)
+{
+    std::string line;
+    for (std::size_t column = 0; column < texts.size(); ++column) {
+        const std::string& text = texts[column];
+        const std::size_t filled = std::min(widths[column], codePointCount(text));
+        const std::string padding(widths[column] - filled, ' ');
+        line += columns[column].unit == Unit::Text ? text + padding : padding + text;
+        line += "  ";
+    }
+    output.write(trimmedEnd(line));
+    output.write("\n");
 }
 
 } // namespace
@@ -39,8 +140,12 @@ std::string jsonCell(const Table& table, const Cell& cell, std::size_t column)
 std::string csvText(std::string_view text, char separator)
 {
     const bool looksLikeFormula = text.find_first_of("=+-@\t\r") == 0;
+    std::string field = validUtf8(text);
+    if (looksLikeFormula)
+        field.insert(field.begin(), '\'');
+
     const std::array special{separator, '"', '\n', '\r'};
-    return quotedIfHas((looksLikeFormula ? "'" : "") + validUtf8(text), {special.data(), special.size()});
+    return quotedIfHas(field, {special.data(), special.size()});
 }
 
 std::string jsonString(std::string_view text)
@@ -49,7 +154,7 @@ std::string jsonString(std::string_view text)
     for (const char c : validUtf8(text)) {
         if (c == '"' || c == '\\')
             quoted += {'\\', c};
-        else if (static_cast<unsigned char>(c) < 0x20)
+        else if (static_cast<unsigned char>(c) < ' ')
             quoted += fmt::format("\\u{:04x}", int(c));
         else
             quoted += c;
@@ -61,23 +166,20 @@ std::string markupText(std::string_view text)
 {
     std::string escaped;
     for (const char c : printable(text)) {
-        const std::string_view entity = c == '&' ? "&amp;"
-                                      : c == '<' ? "&lt;"
-                                      : c == '>' ? "&gt;"
-                                      : c == '"' ? "&quot;"
-                                                 : "";
-        escaped += entity.empty() ? std::string_view(&c, 1) : entity;
+        const std::string_view entity = entityFor(c);
+        if (entity.empty())
+            escaped += c;
+        else
+            escaped += entity;
     }
-    // Valid UTF-8, but not characters that XML allows.
-    for (const std::string_view forbidden : {"\xef\xbf\xbe", "\xef\xbf\xbf"}) {
-        for (std::size_t at = escaped.find(forbidden); at != npos; at = escaped.find(forbidden, at))
-            escaped[at + 2] = '\xbd';
-    }
+    replaceNoncharacters(escaped);
     return escaped;
 }
 
-void writeCsv(const Table& table, Output& output, RowOrder rows, const Progress& progress, char separator)
+void writeCsv(const Table& table, Output& output, const CsvOptions& options, const Progress& progress)
 {
+    const RowOrder rows = options.rows;
+    const char separator = options.separator;
     std::string line;
     const auto writeLine = [&](const auto& fieldOf) {
         line.clear();
@@ -86,8 +188,10 @@ void writeCsv(const Table& table, Output& output, RowOrder rows, const Progress&
         line.back() = '\n';
         output.write(line);
     };
+
     writeLine([&](std::size_t column) { return table.heading(column); });
-    for (std::size_t i = 0; i < (rows ? rows->size() : table.rowCount()); ++i) {
+    const std::size_t rowCount = rows ? rows->size() : table.rowCount();
+    for (std::size_t i = 0; i < rowCount; ++i) {
         progress.throwIfCancelled();
         const Cells cells = table.row(rows ? (*rows)[i] : i);
         writeLine([&](std::size_t column) { return csvCell(table, cells[column], column, separator); });
@@ -96,67 +200,26 @@ void writeCsv(const Table& table, Output& output, RowOrder rows, const Progress&
 
 void writeText(const Table& table, Output& output)
 {
-    const auto textsOf = [&](std::optional<std::size_t> row) {
-        const Cells cells = row ? table.row(*row) : Cells();
-        std::vector<std::string> texts;
-        for (std::size_t column = 0; column < table.columns.size(); ++column)
-            texts.push_back(row ? printable(table.exactText(cells[column], column)) : table.heading(column));
-        return texts;
-    };
-    const auto forEachLine = [&](const auto& visit) {
-        visit(textsOf(std::nullopt));
-        for (std::size_t row = 0; row < table.rowCount(); ++row)
-            visit(textsOf(row));
-    };
-    // One very long name must not push every other row's numbers off the screen.
-    constexpr std::size_t widest = 72;
+    // Each row is made twice, to be measured and to be written, so that a long list is never held in memory.
+    const std::vector<std::string> headings = headingsOf(table);
     std::vector<std::size_t> widths(table.columns.size());
-    forEachLine([&](const std::vector<std::string>& texts) {
-        for (std::size_t column = 0; column < texts.size(); ++column)
-            widths[column] = std::max(widths[column], std::min(widest, codePointCount(texts[column])));
-    });
-    forEachLine([&](const std::vector<std::string>& texts) {
-        std::string line;
-        for (std::size_t column = 0; column < texts.size(); ++column) {
-            const std::string padding(widths[column] - std::min(widths[column], codePointCount(texts[column])), ' ');
-            line += table.columns[column].unit == Unit::Text ? texts[column] + padding : padding + texts[column];
-            line += "  ";
-        }
-        output.write(trimmedEnd(line));
-        output.write("\n");
-    });
+    widenToFit(widths, headings);
+    for (std::size_t row = 0; row < table.rowCount(); ++row)
+        widenToFit(widths, printableCells(table, row));
+
+    writeAlignedLine(table.columns, widths, headings, output);
+    for (std::size_t row = 0; row < table.rowCount(); ++row)
+        writeAlignedLine(table.columns, widths, printableCells(table, row), output);
 }
-
-namespace {
-
-void writeJsonObject(const Table& table, Output& output)
-{
-    output.write(fmt::format("{{\"table\": {},", jsonString(table.name)));
-    if (table.range && table.timeUnit == TimeUnit::Nanoseconds)
-        output.write(fmt::format(R"( "from_s": {}, "to_s": {},)", formatScaled(table.range->begin, 9),
-                                 formatScaled(table.range->end, 9)));
-    if (!table.caveat.empty())
-        output.write(fmt::format(" \"caveat\": {},", jsonString(table.caveat)));
-    output.write(" \"rows\": [");
-    for (std::size_t row = 0; row < table.rowCount(); ++row) {
-        const Cells cells = table.row(row);
-        std::string line = row == 0 ? "\n  {" : ",\n  {";
-        for (std::size_t column = 0; column < cells.size(); ++column)
-            line += fmt::format("{}\"{}\": {}", column == 0 ? "" : ", ", table.heading(column),
-                                jsonCell(table, cells[column], column));
-        output.write(line + '}');
-    }
-    output.write("\n]}");
-}
-
-} // namespace
 
 void writeJson(std::span<const Table> tables, bool isSingle, Output& output)
 {
-    output.write(isSingle ? "" : "[");
-    for (const Table& table : tables) {
-        output.write(&table == tables.data() ? "" : ",\n");
-        writeJsonObject(table, output);
+    if (!isSingle)
+        output.write("[");
+    for (std::size_t index = 0; index < tables.size(); ++index) {
+        if (index > 0)
+            output.write(",\n");
+        writeJsonObject(tables[index], output);
     }
     output.write(isSingle ? "\n" : "]\n");
 }

@@ -1,33 +1,41 @@
 #pragma once
 
+#include "base/progress.h"
 #include "io/output.h"
 #include "table/table.h"
 
+#include <cstdint>
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace tickscope {
 
-/// Which rows to write, and in what order. Null for all, as they are.
+/// Which rows to write, and in what order. Null means all of them, in the table's own order.
 using RowOrder = const std::vector<std::uint32_t>*;
 
-/// With RFC 4180 quotes where they are needed, and a leading ' where a spreadsheet would run it as a formula.
+/// Adds RFC 4180 quotes where they are needed, and a leading ' where a spreadsheet would run the text as a formula.
 std::string csvText(std::string_view text, char separator = ',');
+
 std::string jsonString(std::string_view text);
-/// Safe in HTML and XML, as text and as an attribute's value.
+
+/// Escapes a text so that it is safe in HTML and XML, as content and as an attribute's value.
 std::string markupText(std::string_view text);
 
 struct CsvOptions {
     RowOrder rows = nullptr;
 
-    /// With a tab, it is what spreadsheets take from the clipboard.
+    /// Spreadsheets expect a tab in what they take from the clipboard.
     char separator = ',';
 };
 
 void writeCsv(const Table& table, Output& output, const CsvOptions& options = {}, const Progress& progress = {});
+
+/// Writes the table in aligned columns, for a terminal.
 void writeText(const Table& table, Output& output);
-/// A list of objects, or with `isSingle` the first alone.
+
+/// Writes a list with an object for each table. With `isSingle` there must be one table, and the list is left out.
 void writeJson(std::span<const Table> tables, bool isSingle, Output& output);
 
 } // namespace tickscope

@@ -7,6 +7,7 @@
 #include <limits>
 #include <span>
 #include <string_view>
+#include <utility>
 #include <variant>
 
 namespace tickscope {
@@ -18,91 +19,122 @@ bool namesId(const Table& table, const Cells& cells, std::string_view word)
 {
     for (std::size_t column = 0; column < cells.size(); ++column) {
         const TableColumn& known = table.columns[column];
-        if (known.unit == Unit::Id && word.starts_with(known.name)
-            && word.substr(known.name.size()) == table.exactText(cells[column], column))
+        if (known.unit != Unit::Id || !word.starts_with(known.name))
+            continue;
+        if (word.substr(known.name.size()) == table.exactText(cells[column], column))
             return true;
     }
     return false;
 }
 
-bool passes(const Table& table, const Cells& cells, std::span<const std::string_view> words)
+bool hasAllWords(const Table& table, std::size_t row, const Cells& cells, std::span<const std::string_view> words)
 {
     std::string text;
     for (std::size_t column = 0; column < cells.size(); ++column)
-        text.append(table.readableText(cells, column)).push_back('\n');
+        text.append(table.readableText(row, column, cells[column])).push_back('\n');
     text = lowerCase(text);
+
     return std::ranges::all_of(
         words, [&](std::string_view word) { return contains(text, word) || namesId(table, cells, word); });
 }
 
-/// Numbers come before texts.
+/// A long double holds every whole number exactly. NaN counts as 0, as it would otherwise have no place in the order.
+long double sortValueOf(const Cell& number)
+{
+    if (const auto* real = std::get_if<double>(&number))
+        return std::isnan(*real) ? 0 : *real;
+    return static_cast<long double>(std::get<std::int64_t>(number));
+}
+
+/// Numbers come before texts. Neither cell may be empty.
 bool isLess(const Cell& a, const Cell& b)
 {
     const auto* textA = std::get_if<std::string>(&a);
     const auto* textB = std::get_if<std::string>(&b);
+    if (textA && textB)
+        return naturalLess(*textA, *textB);
     if (textA || textB)
-        return textA && textB ? naturalLess(*textA, *textB) : textB != nullptr;
-    const auto valueOf = [](const Cell& cell) {
-        const auto* real = std::get_if<double>(&cell);
-        return real ? static_cast<long double>(std::isnan(*real) ? 0 : *real)
-                    : static_cast<long double>(std::get<std::int64_t>(cell));
-    };
+        return textB != nullptr;
+    return sortValueOf(a) < sortValueOf(b);
+}
 
-    return valueOf(a) < valueOf(b);
+struct ShownRow {
+    /// Its cell in the column to sort by. It is empty if the table is not sorted.
+    Cell sortCell;
+    std::uint32_t row;
+};
+
+/// Leaves out the rows that are under a folded row or that the filter rejects.
+std::vector<ShownRow> findShownRows(const Table& table, const Arrangement& arrangement, const Progress& progress)
+{
+    const std::string filter = lowerCase(arrangement.filter);
+    auto words = split(filter, ' ');
+    std::erase(words, "");
+
+    // A tree is in preorder, so a folded row hides the rows that follow it for as long as they are deeper.
+    constexpr std::int64_t notFolded = std::numeric_limits<std::int64_t>::max();
+    std::int64_t foldedDepth = notFolded;
+
+    std::vector<ShownRow> shown;
+    for (std::uint32_t row = 0; row < table.rowCount(); ++row) {
+        progress.throwIfCancelled();
+        Cells cells = table.row(row);
+        if (table.layout.tree) {
+            const std::int64_t depth = std::get<std::int64_t>(cells[table.layout.tree->depth]);
+            if (depth > foldedDepth)
+                continue;
+            foldedDepth = arrangement.folded.contains(row) ? depth : notFolded;
+        }
+        if (!words.empty() && !hasAllWords(table, row, cells, words))
+            continue;
+
+        Cell sortCell = arrangement.sortColumn ? std::move(cells[*arrangement.sortColumn]) : Cell();
+        shown.push_back({std::move(sortCell), row});
+    }
+    return shown;
 }
 
 } // namespace
 
 std::vector<std::uint32_t> arrangeRows(const Table& table, const Arrangement& arrangement, const Progress& progress)
 {
-    const std::string filter = lowerCase(arrangement.filter);
-    auto words = split(filter, ' ');
-    std::erase(words, "");
+    std::vector<ShownRow> shown = findShownRows(table, arrangement, progress);
 
-    std::vector<std::pair<Cell, std::uint32_t>> kept;
-    std::int64_t foldedDepth = std::numeric_limits<std::int64_t>::max();
-    for (std::uint32_t row = 0; row < table.rowCount(); ++row) {
+    const auto hasSortCell = [](const ShownRow& entry) { return !isEmpty(entry.sortCell); };
+    const auto firstEmpty = std::stable_partition(shown.begin(), shown.end(), hasSortCell);
+    std::stable_sort(shown.begin(), firstEmpty, [&](const ShownRow& a, const ShownRow& b) {
         progress.throwIfCancelled();
-        Cells cells = table.row(row);
-        if (table.tree) {
-            const std::int64_t depth = std::get<std::int64_t>(cells[table.tree->depth]);
-            if (depth > foldedDepth)
-                continue;
-            foldedDepth = arrangement.folded.contains(row) ? depth : std::numeric_limits<std::int64_t>::max();
-        }
-
-        if (words.empty() || passes(table, cells, words))
-            kept.emplace_back(arrangement.sortColumn ? std::move(cells[*arrangement.sortColumn]) : Cell(), row);
-    }
-
-    const auto empty =
-        std::stable_partition(kept.begin(), kept.end(), [](const auto& entry) { return entry.first.index() != 0; });
-    std::stable_sort(kept.begin(), empty, [&](const auto& a, const auto& b) {
-        progress.throwIfCancelled();
-        return arrangement.isDescending ? isLess(b.first, a.first) : isLess(a.first, b.first);
+        return arrangement.isDescending ? isLess(b.sortCell, a.sortCell) : isLess(a.sortCell, b.sortCell);
     });
+
     std::vector<std::uint32_t> rows;
-    rows.reserve(kept.size());
-    for (const auto& entry : kept)
-        rows.push_back(entry.second);
+    rows.reserve(shown.size());
+    for (const ShownRow& entry : shown)
+        rows.push_back(entry.row);
     return rows;
 }
 
 Cells totalOf(const Table& table, const std::vector<std::uint32_t>* rows)
 {
-    if (!table.countsInTotal)
+    if (!table.rows->hasTotal())
         return {};
+
     Cells total(table.columns.size());
-    for (std::size_t index = 0; index < (rows ? rows->size() : table.rowCount()); ++index) {
-        const Cells cells = table.row(rows ? (*rows)[index] : index);
-        if (!table.countsInTotal(cells))
+    const std::size_t rowCount = rows ? rows->size() : table.rowCount();
+    for (std::size_t index = 0; index < rowCount; ++index) {
+        const std::size_t row = rows ? (*rows)[index] : index;
+        if (!table.rows->countsInTotal(row))
             continue;
+        const Cells cells = table.row(row);
         for (std::size_t column = 0; column < cells.size(); ++column) {
             if (table.columns[column].role == Role::Sum)
                 total[column] = sumOf(total[column], cells[column]);
         }
     }
-    return total == Cells(total.size()) ? Cells() : total;
+
+    if (std::ranges::all_of(total, isEmpty))
+        return {};
+    return total;
 }
 
 } // namespace tickscope

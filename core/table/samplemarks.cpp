@@ -1,22 +1,26 @@
 #include "table/samplemarks.h"
 
+#include "base/column.h"
+
+#include <algorithm>
+
 namespace tickscope {
 
 SampleMarks::SampleMarks(Distribution samples)
     : distribution(std::move(samples))
 {
     Column<Span> all;
-    std::map<std::pair<RowId, std::uint32_t>, Column<Span>> byLane;
+    std::map<RowAndDepth, Column<Span>> byRowAndDepth;
     for (const Distribution::Sample& sample : distribution.samples) {
         const auto& [range, row, depth] = sample.location;
         all.append({range.begin, range.end});
         if (row)
-            byLane[{*row, depth.value_or(everyDepth)}].append(all.back());
+            byRowAndDepth[{*row, depth.value_or(everyDepth)}].append(all.back());
     }
 
     united = unite(std::move(all));
-    for (auto& [lane, spans] : byLane)
-        m_tracks[lane] = unite(std::move(spans));
+    for (auto& [rowAndDepth, spans] : byRowAndDepth)
+        m_tracks[rowAndDepth] = unite(std::move(spans));
 }
 
 std::array<const SpanTrack*, 2> SampleMarks::tracksAt(RowId row, std::uint32_t depth) const
@@ -36,9 +40,11 @@ std::optional<std::uint32_t> findRowWithSample(const Table& table, const std::ve
     const auto isThere = [&](const Distribution::Sample& sample) {
         return sample.location.row == location.row && sample.location.range.end == location.range.end;
     };
+
     for (const std::uint32_t row : rows) {
         progress.throwIfCancelled();
-        if (table.distribution && std::ranges::any_of(table.distribution(row, progress).samples, isThere))
+        const Distribution distribution = table.rows->distribution(row, progress);
+        if (std::ranges::any_of(distribution.samples, isThere))
             return row;
     }
     return std::nullopt;

@@ -1,18 +1,39 @@
 #include "table/statistics.h"
 
+#include <iterator>
+#include <string>
+
 namespace tickscope {
 
 namespace {
 
 constexpr std::int64_t mostBins = 16;
 
-/// 1, 2, 5, 10, 20...
+/// The bins are logarithmic if the greatest value is at least this many times the least positive one.
+constexpr std::int64_t logarithmicRatio = 100;
+
+/// The least number of the series 1, 2, 5, 10, 20... that is greater than the value.
 Wide nextRound(Wide value)
 {
+    if (value < 1)
+        return 1;
+
     Wide decade = 1;
     while (decade * 10 <= value)
         decade *= 10;
-    return value < 1 ? 1 : value < 2 * decade ? 2 * decade : value < 5 * decade ? 5 * decade : 10 * decade;
+
+    if (value < 2 * decade)
+        return 2 * decade;
+    if (value < 5 * decade)
+        return 5 * decade;
+    return 10 * decade;
+}
+
+/// Rounds towards minus infinity, where division would round a negative value up.
+Wide roundDown(Wide value, Wide step)
+{
+    const Wide remainder = (value % step + step) % step;
+    return value - remainder;
 }
 
 std::vector<Wide> linearEdges(const Summary& values)
@@ -20,7 +41,8 @@ std::vector<Wide> linearEdges(const Summary& values)
     Wide step = 1;
     while ((Wide(values.greatest) - values.least) / step >= mostBins)
         step = nextRound(step);
-    std::vector<Wide> edges{values.least - ((values.least % step) + step) % step};
+
+    std::vector<Wide> edges{roundDown(values.least, step)};
     while (edges.back() <= values.greatest)
         edges.push_back(edges.back() + step);
     return edges;
@@ -31,6 +53,8 @@ std::vector<Wide> logarithmicEdges(const Summary& values, std::int64_t leastPosi
     Wide first = 1;
     while (nextRound(first) <= leastPositive)
         first = nextRound(first);
+
+    // Zero and negative values have no logarithm, so they share a bin before the others.
     std::vector<Wide> edges{first};
     if (values.least < first)
         edges.insert(edges.begin(), values.least);
@@ -45,9 +69,11 @@ Cell percentile99(std::vector<std::int64_t>& values)
 {
     if (values.empty())
         return {};
-    const auto rank = values.begin() + (std::ssize(values) * 99 + 99) / 100 - 1;
-    std::nth_element(values.begin(), rank, values.end());
-    return *rank;
+
+    const std::ptrdiff_t rank = (std::ssize(values) * 99 + 99) / 100;
+    const auto percentile = values.begin() + rank - 1;
+    std::nth_element(values.begin(), percentile, values.end());
+    return *percentile;
 }
 
 Histogram makeHistogram(std::span<const Distribution* const> distributions)
@@ -57,32 +83,39 @@ Histogram makeHistogram(std::span<const Distribution* const> distributions)
     for (const Distribution* distribution : distributions) {
         for (const auto& sample : distribution->samples) {
             values.add(sample.value);
-            leastPositive = sample.value > 0 ? std::min(leastPositive, sample.value) : leastPositive;
+            if (sample.value > 0)
+                leastPositive = std::min(leastPositive, sample.value);
         }
     }
-    Histogram histogram;
     if (values.count == 0)
-        return histogram;
-    histogram.isLogarithmic = values.greatest / 100 >= leastPositive;
+        return {};
+
+    Histogram histogram;
+    histogram.isLogarithmic = values.greatest / logarithmicRatio >= leastPositive;
     const auto edges = histogram.isLogarithmic ? logarithmicEdges(values, leastPositive) : linearEdges(values);
+    const std::vector<std::size_t> zeroCounts(distributions.size());
     for (std::size_t i = 0; i + 1 < edges.size(); ++i)
-        histogram.bins.push_back(
-            {saturate(edges[i]), saturate(edges[i + 1]), std::vector<std::size_t>(distributions.size())});
+        histogram.bins.push_back({saturate(edges[i]), saturate(edges[i + 1]), zeroCounts});
+
     for (std::size_t series = 0; series < distributions.size(); ++series) {
-        for (const auto& sample : distributions[series]->samples)
-            ++histogram.bins[std::size_t(std::ranges::upper_bound(edges, Wide(sample.value)) - edges.begin()) - 1]
-                  .counts[series];
+        for (const auto& sample : distributions[series]->samples) {
+            const auto highEdge = std::ranges::upper_bound(edges, Wide(sample.value));
+            const std::size_t bin = std::size_t(highEdge - edges.begin()) - 1;
+            ++histogram.bins[bin].counts[series];
+        }
     }
     return histogram;
 }
 
 Distribution samplesIn(const Distribution& distribution, const Histogram::Bin& bin)
 {
-    Distribution part{.title = distribution.title + ", " + formatDuration(bin.low, distribution.unit) + " to "
-                             + formatDuration(bin.high, distribution.unit),
+    const std::string low = formatDuration(bin.low, distribution.unit);
+    const std::string high = formatDuration(bin.high, distribution.unit);
+    Distribution part{.title = distribution.title + ", " + low + " to " + high,
                       .unit = distribution.unit,
                       .trace = distribution.trace,
                       .isOfCalls = distribution.isOfCalls};
+
     std::ranges::copy_if(distribution.samples, std::back_inserter(part.samples),
                          [&](const auto& sample) { return bin.low <= sample.value && sample.value < bin.high; });
     return part;

@@ -2,6 +2,12 @@
 
 #include "table/table.h"
 
+#include <algorithm>
+#include <cstdint>
+#include <limits>
+#include <span>
+#include <vector>
+
 namespace tickscope {
 
 /// Count, total and extremes of whole numbers.
@@ -25,27 +31,29 @@ struct Summary {
     Cell mean() const { return count > 0 ? integerCell(roundedRatio(total, count)) : Cell(); }
 };
 
-/// The value of rank ceil(0.99 n). Reorders the values.
+/// Returns the value of rank ceil(0.99 n), and leaves the values in another order.
 Cell percentile99(std::vector<std::int64_t>& values);
 
 struct Histogram {
     struct Bin {
-        /// Values from `low` up to, but not including, `high`.
+        /// It holds the values from `low` up to, but not including, `high`.
         std::int64_t low = 0;
         std::int64_t high = 0;
-        /// One count for each distribution.
+
+        /// There is one count for each distribution.
         std::vector<std::size_t> counts;
     };
 
     std::vector<Bin> bins;
-    /// Chosen where a few values are far larger than most, which would otherwise all share one bin.
+
+    /// The bins are logarithmic where a few values are far larger than most, which would otherwise all share one bin.
     bool isLogarithmic = false;
 };
 
-/// Bins with round edges, shared by the distributions.
+/// Makes bins with round edges, which all the distributions share.
 Histogram makeHistogram(std::span<const Distribution* const> distributions);
 
-/// The samples in a bin.
+/// Returns the samples that fall in the bin, under a title that names its edges.
 Distribution samplesIn(const Distribution& distribution, const Histogram::Bin& bin);
 
 void sortByTime(Distribution& distribution);

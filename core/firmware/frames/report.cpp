@@ -8,6 +8,7 @@
 #include <algorithm>
 #include <limits>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 namespace tickscope {
@@ -16,89 +17,151 @@ using namespace frames;
 
 namespace {
 
-/// Its first row is the headings.
+using Texts = std::vector<std::string>;
+
+/// One of the script's tables, as the texts of its cells.
 struct Grid {
-    std::vector<std::vector<std::string>> rows;
-    /// The one column of text, and the most of it that is printed.
-    std::size_t textColumn;
-    std::size_t longestText;
+    Texts headings;
+    std::vector<Texts> rows;
+
+    /// The one column that is not of numbers. It is aligned to the left, and cut to `longestText` characters.
+    std::size_t textColumn = 0;
+    std::size_t longestText = 0;
+
+    void addTextColumn(std::string heading, std::size_t longest)
+    {
+        textColumn = headings.size();
+        longestText = longest;
+        headings.push_back(std::move(heading));
+    }
+
+    void addNumberColumns(const Texts& more) { headings.insert(headings.end(), more.begin(), more.end()); }
 };
+
+std::string withDecimals(double value, int decimals)
+{
+    return fmt::format("{:.{}f}", value, decimals);
+}
 
 Grid scopesOf(const Recording& recording)
 {
-    Grid grid{{{"scope", "count", "total_ms", "mean_ms", "max_ms", "per_frame", "per_tick_ms"}}, 0, 40};
-    for (const Scope& scope : recording.scopes)
-        grid.rows.push_back(
-            {scope.name, std::to_string(scope.count), fmt::format("{:.1f}", scope.totalMs),
-             fmt::format("{:.3f}", scope.count == 0 ? 0 : scope.totalMs / double(scope.count)),
-             fmt::format("{:.3f}", scope.maxMs), fmt::format("{:.2f}", recording.perFrame(scope)),
-             recording.isPerTick(scope) ? fmt::format("{:.3f}", scope.totalMs / double(recording.ticks)) : "-"});
+    constexpr std::size_t longestName = 40;
+    Grid grid;
+    grid.addTextColumn("scope", longestName);
+    grid.addNumberColumns({"count", "total_ms", "mean_ms", "max_ms", "per_frame", "per_tick_ms"});
+
+    for (const Scope& scope : recording.scopes) {
+        const double meanMs = scope.count == 0 ? 0 : scope.totalMs / double(scope.count);
+        std::string perTick = "-";
+        if (recording.isPerTick(scope))
+            perTick = withDecimals(scope.totalMs / double(recording.ticks), 3);
+
+        grid.rows.push_back({scope.name, std::to_string(scope.count), withDecimals(scope.totalMs, 1),
+                             withDecimals(meanMs, 3), withDecimals(scope.maxMs, 3),
+                             withDecimals(recording.perFrame(scope), 2), perTick});
+    }
     return grid;
+}
+
+std::string longestScopesOf(const WorstFrame& frame)
+{
+    Texts scopes;
+    for (const auto& [name, milliseconds] : frame.longest)
+        scopes.push_back(fmt::format("{} {:.1f}", name, milliseconds));
+    return fmt::format("{}", fmt::join(scopes, ", "));
 }
 
 Grid worstFramesOf(const Recording& recording)
 {
-    Grid grid{{{"frame", "at_s", "frame_ms", "ticks", "longest scopes (ms)"}}, 4, 72};
-    for (const WorstFrame& frame : recording.worstFrames) {
-        std::vector<std::string> longest;
-        for (const auto& [name, milliseconds] : frame.longest)
-            longest.push_back(fmt::format("{} {:.1f}", name, milliseconds));
-        grid.rows.push_back({std::to_string(frame.frame), fmt::format("{:.2f}", frame.atSeconds),
-                             fmt::format("{:.2f}", frame.frameMs), std::to_string(frame.ticks),
-                             fmt::format("{}", fmt::join(longest, ", "))});
-    }
+    constexpr std::size_t longestList = 72;
+    Grid grid;
+    grid.addNumberColumns({"frame", "at_s", "frame_ms", "ticks"});
+    grid.addTextColumn("longest scopes (ms)", longestList);
 
+    for (const WorstFrame& frame : recording.worstFrames)
+        grid.rows.push_back({std::to_string(frame.frame), withDecimals(frame.atSeconds, 2),
+                             withDecimals(frame.frameMs, 2), std::to_string(frame.ticks), longestScopesOf(frame)});
     return grid;
+}
+
+/// A text that is too long is cut, and ends in a tilde.
+std::string shortened(std::string text, std::size_t longest)
+{
+    if (codePointCount(text) <= longest)
+        return text;
+    return std::string(firstCodePoints(text, longest - 1)) + '~';
+}
+
+std::vector<std::size_t> columnWidths(const Grid& grid)
+{
+    std::vector<std::size_t> widths;
+    for (std::size_t column = 0; column < grid.headings.size(); ++column) {
+        std::size_t width = codePointCount(grid.headings[column]);
+        for (const Texts& row : grid.rows)
+            width = std::max(width, codePointCount(row[column]));
+        widths.push_back(width);
+    }
+    return widths;
+}
+
+std::string alignedLine(const Texts& cells, const std::vector<std::size_t>& widths, std::size_t textColumn)
+{
+    std::string line;
+    for (std::size_t column = 0; column < cells.size(); ++column) {
+        const std::string& cell = cells[column];
+        const std::string padding(widths[column] - codePointCount(cell), ' ');
+        line += column == textColumn ? cell + padding : padding + cell;
+        line += "  ";
+    }
+    return std::string(trimmedEnd(line)) + '\n';
 }
 
 std::string aligned(Grid grid, std::size_t mostRows)
 {
-    grid.rows.resize(std::min(grid.rows.size() - 1, mostRows) + 1);
-    if (grid.rows.size() == 1)
+    grid.rows.resize(std::min(grid.rows.size(), mostRows));
+    if (grid.rows.empty())
         return "(none)\n";
-    std::vector<std::size_t> widths(grid.rows.front().size());
-    for (auto& row : grid.rows) {
-        std::string& text = row[grid.textColumn] = printable(row[grid.textColumn]);
-        if (codePointCount(text) > grid.longestText)
-            text = std::string(firstCodePoints(text, grid.longestText - 1)) + '~';
-        std::ranges::transform(row, widths, widths.begin(), [](const std::string& cell, std::size_t width) {
-            return std::max(width, codePointCount(cell));
-        });
-    }
 
-    std::string text;
-    for (const auto& row : grid.rows) {
-        std::string line;
-        for (std::size_t column = 0; column < row.size(); ++column) {
-            const std::string padding(widths[column] - codePointCount(row[column]), ' ');
-            line += (column == grid.textColumn ? row[column] + padding : padding + row[column]) + "  ";
-        }
+    for (Texts& row : grid.rows)
+        row[grid.textColumn] = shortened(printable(row[grid.textColumn]), grid.longestText);
 
-        text.append(trimmedEnd(line)).push_back('\n');
-    }
-
+    const std::vector<std::size_t> widths = columnWidths(grid);
+    std::string text = alignedLine(grid.headings, widths, grid.textColumn);
+    for (const Texts& row : grid.rows)
+        text += alignedLine(row, widths, grid.textColumn);
     return text;
 }
 
+/// Each character that is not ASCII becomes one question mark, however many bytes it has in UTF-8.
 std::string ascii(std::string_view text)
 {
+    constexpr unsigned char firstNonAscii = 0x80;
+    constexpr unsigned char firstLeadByte = 0xc0;
+
     std::string plain;
     for (const char c : validUtf8(text)) {
-        if (const auto byte = static_cast<unsigned char>(c); byte < 0x80 || byte >= 0xc0)
-            plain += byte < 0x80 ? c : '?';
+        const auto byte = static_cast<unsigned char>(c);
+        if (byte < firstNonAscii)
+            plain += c;
+        else if (byte >= firstLeadByte)
+            plain += '?';
     }
-
     return plain;
+}
+
+/// Python's csv module ends its lines with CR LF.
+std::string csvLine(const Texts& fields)
+{
+    return fmt::format("{}\r\n", fmt::join(fields, ","));
 }
 
 std::string csvOf(Grid grid)
 {
-    std::string text;
-    for (auto& row : grid.rows) {
+    std::string text = csvLine(grid.headings);
+    for (Texts& row : grid.rows) {
         row[grid.textColumn] = csvText(row[grid.textColumn]);
-        text += fmt::format("{}\r\n", fmt::join(row, ","));
+        text += csvLine(row);
     }
-
     return ascii(text);
 }
 
@@ -118,33 +181,75 @@ ticks        game ticks that frame ran
 longest scopes (ms)  the frame's three scopes, at any depth, with the most time of their own (children not counted), name and that time
 )";
 
+bool hasWindow(const FrameReport& report)
+{
+    return report.from || report.to;
+}
+
+std::string recordingLine(const Recording& recording)
+{
+    std::string parts = fmt::format("part {}", recording.firstPart);
+    if (recording.parts.size() != 1)
+        parts = fmt::format("parts {}-{}", recording.firstPart, recording.lastPart);
+    const std::string_view state = recording.isComplete ? "complete" : "incomplete";
+    return fmt::format("recording: {}, {} ({})", recording.name, parts, state);
+}
+
+std::string buildLine(const Recording& recording)
+{
+    const Part& first = recording.parts.front();
+    const std::string ownMachine = first.ownMachine < 0 ? "-" : std::to_string(first.ownMachine);
+    return fmt::format("build: {}, platform: {}, role: {}, own_machine: {}", first.build, first.platform, first.role,
+                       ownMachine);
+}
+
+std::string mapLine(const Recording& recording)
+{
+    const Part& first = recording.parts.front();
+    return fmt::format("map: {}, players: {} at start, {} most", first.map, first.players, recording.mostPlayers);
+}
+
+std::string recordedLine(const Recording& recording)
+{
+    const Part& first = recording.parts.front();
+    const Part& last = recording.parts.back();
+    const std::string stopReason = last.stopReason.empty() ? "-" : last.stopReason;
+    return fmt::format("recorded: {} UTC, {:.1f} s, {} ticks, {} frames, stopped: {}", first.startUtc,
+                       recording.seconds, recording.ticks, recording.frames, stopReason);
+}
+
+std::string windowLine(const FrameReport& report)
+{
+    const double from = report.from.value_or(0);
+    const double to = report.to.value_or(std::numeric_limits<double>::infinity());
+    const double selected = report.recording.secondsWithin(from, to);
+    const std::string toText = report.to ? fmt::format("{:g}", to) : "end";
+    return fmt::format("window: {:.1f} s selected (seconds {:g} to {}); the cpu tables, ticks and frames cover the "
+                       "whole recording",
+                       selected, from, toText);
+}
+
+std::string problemsLine(const Recording& recording)
+{
+    if (recording.problems.empty())
+        return "problems: none";
+
+    std::vector<std::string_view> messages;
+    for (const RecordingProblem& problem : recording.problems)
+        messages.push_back(problem.message);
+    return fmt::format("problems: {}", fmt::join(messages, "; "));
+}
+
 std::string headerOf(const FrameReport& report)
 {
     const Recording& recording = report.recording;
-    const Part& first = recording.parts.front();
-    const std::string& reason = recording.parts.back().stopReason;
-    std::vector<std::string> lines{
-        "halo profile summary, format 1",
-        fmt::format("recording: {}, {} ({})", recording.name,
-                    recording.parts.size() == 1 ? fmt::format("part {}", recording.firstPart)
-                                                : fmt::format("parts {}-{}", recording.firstPart, recording.lastPart),
-                    recording.isComplete ? "complete" : "incomplete"),
-        fmt::format("build: {}, platform: {}, role: {}, own_machine: {}", first.build, first.platform, first.role,
-                    first.ownMachine < 0 ? "-" : std::to_string(first.ownMachine)),
-        fmt::format("map: {}, players: {} at start, {} most", first.map, first.players, recording.mostPlayers),
-        fmt::format("recorded: {} UTC, {:.1f} s, {} ticks, {} frames, stopped: {}", first.startUtc, recording.seconds,
-                    recording.ticks, recording.frames, reason.empty() ? "-" : reason)};
-    if (report.from || report.to)
-        lines.push_back(
-            fmt::format("window: {:.1f} s selected (seconds {:g} to {}); the cpu tables, ticks and frames cover the "
-                        "whole recording",
-                        recording.secondsWithin(report.from.value_or(0),
-                                                report.to.value_or(std::numeric_limits<double>::infinity())),
-                        report.from.value_or(0), report.to ? fmt::format("{:g}", *report.to) : "end"));
-    std::vector<std::string_view> problems;
-    std::ranges::transform(recording.problems, std::back_inserter(problems), &RecordingProblem::message);
-    lines.push_back(problems.empty() ? "problems: none" : fmt::format("problems: {}", fmt::join(problems, "; ")));
+    Texts lines{"halo profile summary, format 1", recordingLine(recording), buildLine(recording), mapLine(recording),
+                recordedLine(recording)};
+    if (hasWindow(report))
+        lines.push_back(windowLine(report));
+    lines.push_back(problemsLine(recording));
     lines.emplace_back("units: ms = milliseconds");
+
     std::string text;
     for (const std::string& line : lines)
         text += "# " + printable(line) + '\n';
@@ -155,16 +260,24 @@ std::string headerOf(const FrameReport& report)
 
 std::string FrameReport::text(std::size_t top) const
 {
-    const std::string_view whole = from || to ? ", whole recording" : "";
-    const std::size_t scopes = recording.scopes.size();
-    std::string text = fmt::format("{}\n## columns\n{}{}\n## cpu scopes (top {} by total_ms{})\n{}", headerOf(*this),
-                                   scopes == 0 ? "" : scopeGlossary, recording.worstFrames.empty() ? "" : frameGlossary,
-                                   top, whole, aligned(scopesOf(recording), top));
-    if (top > 0 && top < scopes)
-        text += fmt::format("... {} more rows (net_report.py --top N)\n", scopes - top);
-    return text
-         + fmt::format("\n## worst frames (10{})\n{}", whole,
-                       aligned(worstFramesOf(recording), recording.worstFrames.size()));
+    const std::string_view coverage = hasWindow(*this) ? ", whole recording" : "";
+    const std::size_t scopeCount = recording.scopes.size();
+    std::string text = headerOf(*this);
+
+    text += "\n## columns\n";
+    if (scopeCount > 0)
+        text += scopeGlossary;
+    if (!recording.worstFrames.empty())
+        text += frameGlossary;
+
+    text += fmt::format("\n## cpu scopes (top {} by total_ms{})\n", top, coverage);
+    text += aligned(scopesOf(recording), top);
+    if (top > 0 && top < scopeCount)
+        text += fmt::format("... {} more rows (net_report.py --top N)\n", scopeCount - top);
+
+    text += fmt::format("\n## worst frames (10{})\n", coverage);
+    text += aligned(worstFramesOf(recording), recording.worstFrames.size());
+    return text;
 }
 
 std::string FrameReport::summaryFile() const

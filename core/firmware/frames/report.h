@@ -10,11 +10,14 @@ namespace tickscope {
 /// The outputs of net_report.py.
 struct FrameReport {
     const frames::Recording& recording;
-    /// In seconds.
+
+    /// The window that the user chose, in seconds. The header mentions it, but the figures cover the whole recording.
     std::optional<double> from;
     std::optional<double> to;
 
+    /// Lists the `top` scopes with the most time, and the worst frames.
     std::string text(std::size_t top) const;
+
     /// These three are ASCII, as the script's files are.
     std::string summaryFile() const;
     std::string scopesCsv() const;

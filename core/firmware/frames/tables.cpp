@@ -9,8 +9,11 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdint>
+#include <memory>
 #include <string>
 #include <string_view>
+#include <utility>
+#include <vector>
 
 namespace tickscope {
 
@@ -18,45 +21,58 @@ using namespace frames;
 
 namespace {
 
-const std::vector<TableColumn> problemColumns{
+constexpr TablePanel panel{.id = "Frames", .title = "Frames"};
+
+const OptionSpec frameThresholdOption{
+    .name = "frame-threshold",
+    .type = OptionType::Microseconds,
+    .label = "Frame threshold",
+    .help = "Highlight a recording's frames that last longer than this many microseconds",
+    .defaultValue = "16667",
+};
+
+const TableColumns problemColumns{
     {"problem", Unit::Text, Role::Key}, {"value", Unit::Real, Role::Greatest}, {"message"}};
 
-const std::vector<TableColumn> recordingColumns{{"recording"},
-                                                {"first_part", Unit::Id},
-                                                {"last_part", Unit::Id},
-                                                {"parts", Unit::Count, Role::Sum},
-                                                {"state"},
-                                                {"build"},
-                                                {"platform"},
-                                                {"role"},
-                                                {"own_machine", Unit::Id},
-                                                {"map"},
-                                                {"players", Unit::Count, Role::Greatest},
-                                                {"players_most", Unit::Count, Role::Greatest},
-                                                {"start_utc"},
-                                                {"duration_us", Unit::Duration, Role::Sum},
-                                                {"ticks", Unit::Count, Role::Sum},
-                                                {"frames", Unit::Count, Role::Sum},
-                                                {"stop_reason"}};
+const TableColumns recordingColumns{{"recording"},
+                                    {"first_part", Unit::Id},
+                                    {"last_part", Unit::Id},
+                                    {"parts", Unit::Count, Role::Sum},
+                                    {"state"},
+                                    {"build"},
+                                    {"platform"},
+                                    {"role"},
+                                    {"own_machine", Unit::Id},
+                                    {"map"},
+                                    {"players", Unit::Count, Role::Greatest},
+                                    {"players_most", Unit::Count, Role::Greatest},
+                                    {"start_utc"},
+                                    {"duration_us", Unit::Duration, Role::Sum},
+                                    {"ticks", Unit::Count, Role::Sum},
+                                    {"frames", Unit::Count, Role::Sum},
+                                    {"stop_reason"}};
 
-const std::vector<TableColumn> worstFrameColumns{{"frame", Unit::Id, Role::Key},
-                                                 {"at_s", Unit::Timestamp},
-                                                 {"frame_us", Unit::Duration, Role::Greatest},
-                                                 {"ticks", Unit::Count},
-                                                 {"scope1"},
-                                                 {"scope1_us", Unit::Duration},
-                                                 {"scope2"},
-                                                 {"scope2_us", Unit::Duration},
-                                                 {"scope3"},
-                                                 {"scope3_us", Unit::Duration}};
+const TableColumns worstFrameColumns{{"frame", Unit::Id, Role::Key},
+                                     {"at_s", Unit::Timestamp},
+                                     {"frame_us", Unit::Duration, Role::Greatest},
+                                     {"ticks", Unit::Count},
+                                     {"scope1"},
+                                     {"scope1_us", Unit::Duration},
+                                     {"scope2"},
+                                     {"scope2_us", Unit::Duration},
+                                     {"scope3"},
+                                     {"scope3_us", Unit::Duration}};
 
-const std::vector<TableColumn> scopeColumns{{"scope", Unit::Text, Role::Key},
-                                            {"count", Unit::Count, Role::Sum},
-                                            {"total_us", Unit::Duration, Role::Sum},
-                                            {"mean_us", Unit::Duration, Role::Mean},
-                                            {"max_us", Unit::Duration, Role::Greatest},
-                                            {"per_frame", Unit::Real, Role::Unmergeable},
-                                            {"per_tick_us", Unit::Duration, Role::Unmergeable}};
+const TableColumns scopeColumns{{"scope", Unit::Text, Role::Key},
+                                {.name = "count", .unit = Unit::Count, .role = Role::Sum, .weighsMeans = true},
+                                {"total_us", Unit::Duration, Role::Sum},
+                                {"mean_us", Unit::Duration, Role::Mean},
+                                {"max_us", Unit::Duration, Role::Greatest},
+                                {"per_frame", Unit::Real, Role::Unmergeable},
+                                {"per_tick_us", Unit::Duration, Role::Unmergeable}};
+
+constexpr double microsPerMilli = 1e3;
+constexpr double microsPerSecond = 1e6;
 
 const Recording& recordingOf(const Query& query)
 {
@@ -65,7 +81,7 @@ const Recording& recordingOf(const Query& query)
 
 Cell microsOf(double milliseconds)
 {
-    return milliseconds * 1000;
+    return milliseconds * microsPerMilli;
 }
 
 Cell textOrEmpty(const std::string& text)
@@ -76,99 +92,172 @@ Cell textOrEmpty(const std::string& text)
 Table computeScopes(const Query& query)
 {
     const Recording& recording = recordingOf(query);
-    Table table{.columns = scopeColumns,
-                .rowCount = recording.scopes.size(),
-                .length = std::llround(std::clamp(recording.seconds * 1e9, 0.0, double(limits::nanos))),
-                .weight = 1};
-    table.row = [&recording](std::size_t row) {
-        const Scope& scope = recording.scopes[row];
-        const double total = std::nearbyint(scope.totalMs * 1000);
-        return Cells{scope.name,
-                     scope.count,
-                     total,
-                     scope.count == 0 ? 0 : total / double(scope.count),
-                     microsOf(scope.maxMs),
-                     recording.perFrame(scope),
-                     recording.isPerTick(scope) ? Cell(total / double(recording.ticks)) : Cell()};
-    };
+    std::vector<Cells> rows;
+    for (const Scope& scope : recording.scopes) {
+        const double total = std::nearbyint(scope.totalMs * microsPerMilli);
+        const double mean = scope.count == 0 ? 0 : total / double(scope.count);
+        const Cell perTick = recording.isPerTick(scope) ? Cell(total / double(recording.ticks)) : Cell();
+        rows.push_back(
+            {scope.name, scope.count, total, mean, microsOf(scope.maxMs), recording.perFrame(scope), perTick});
+    }
 
+    const double length = std::clamp(recording.seconds * double(nanosPerSecond), 0.0, double(limits::nanos));
+    Table table{.columns = scopeColumns, .length = std::llround(length)};
+    table.setRows(std::move(rows));
     return table;
 }
 
-Table computeWorstFrames(const Query& query)
-{
-    const auto& frames = recordingOf(query).worstFrames;
-    Table table{.columns = worstFrameColumns, .rowCount = frames.size()};
-    table.row = [&frames, width = table.columns.size()](std::size_t row) {
-        const WorstFrame& frame = frames[row];
+class WorstFrameRows : public ItemRows<WorstFrame> {
+public:
+    using ItemRows::ItemRows;
+
+    Cells cells(std::size_t row) const override
+    {
+        const WorstFrame& frame = item(row);
         Cells cells{frame.frame, frame.atSeconds, microsOf(frame.frameMs), frame.ticks};
         for (const auto& [name, milliseconds] : frame.longest)
             cells.insert(cells.end(), {name, microsOf(milliseconds)});
-        cells.resize(width);
+
+        // A frame with fewer than three scopes leaves the last columns empty.
+        cells.resize(worstFrameColumns.size());
         return cells;
-    };
+    }
 
-    table.link = [&frames](std::size_t row) {
-        const auto& location = frames[row].location;
+    Link link(std::size_t row) const override
+    {
+        const auto& location = item(row).location;
         return location ? Link{location->row, location->range} : Link{};
-    };
+    }
+};
 
-    return table;
+Table computeWorstFrames(const Query& query)
+{
+    return {.columns = worstFrameColumns, .rows = std::make_shared<WorstFrameRows>(recordingOf(query).worstFrames)};
 }
+
+/// The one row stands for whichever recording it is, so two of any names can be compared.
+class RecordingRows : public PlainRows {
+public:
+    using PlainRows::PlainRows;
+
+    bool hasIdentities() const override { return true; }
+    std::string identity(std::size_t) const override { return "recording"; }
+};
 
 Table computeRecording(const Query& query)
 {
     const Recording& recording = recordingOf(query);
     const Part& first = recording.parts.front();
-    Table table{.columns = recordingColumns};
-    table.setRows({{recording.name, recording.firstPart, recording.lastPart, integerCell(recording.parts.size()),
-                    recording.isComplete ? "complete" : "incomplete", first.build, first.platform, first.role,
-                    first.ownMachine < 0 ? Cell() : Cell(first.ownMachine), first.map, first.players,
-                    recording.mostPlayers, first.startUtc, recording.seconds * 1e6, recording.ticks, recording.frames,
-                    textOrEmpty(recording.parts.back().stopReason)}});
-    table.identity = [](std::size_t) { return "recording"; };
-    return table;
+    const Cell ownMachine = first.ownMachine < 0 ? Cell() : Cell(first.ownMachine);
+    const std::string state = recording.isComplete ? "complete" : "incomplete";
+
+    const Cells cells{recording.name,
+                      recording.firstPart,
+                      recording.lastPart,
+                      integerCell(recording.parts.size()),
+                      state,
+                      first.build,
+                      first.platform,
+                      first.role,
+                      ownMachine,
+                      first.map,
+                      first.players,
+                      recording.mostPlayers,
+                      first.startUtc,
+                      recording.seconds * microsPerSecond,
+                      recording.ticks,
+                      recording.frames,
+                      textOrEmpty(recording.parts.back().stopReason)};
+    return {.columns = recordingColumns, .rows = std::make_shared<RecordingRows>(std::vector<Cells>{cells})};
+}
+
+Cell numberCell(std::string_view text)
+{
+    if (const auto count = parseInteger<std::int64_t>(text))
+        return *count;
+    if (const auto real = parseReal(text))
+        return *real;
+    return {};
 }
 
 Table computeProblems(const Query& query)
 {
+    std::vector<Cells> rows;
+    for (const RecordingProblem& found : recordingOf(query).problems)
+        rows.push_back({textCell(found.kind.name()), numberCell(found.value), found.message});
+
     Table table{.columns = problemColumns};
-    table.setItems(recordingOf(query).problems, [](const RecordingProblem& found) {
-        const auto count = parseInteger<std::int64_t>(found.value);
-        const auto real = parseReal(found.value);
-        return Cells{found.problem, count ? Cell(*count) : real ? Cell(*real) : Cell(), found.message};
-    });
+    table.setRows(std::move(rows));
     return table;
 }
 
-Analysis summaryAnalysis(std::string_view name, std::string_view title, std::string_view help,
-                         Table (*compute)(const Query&), const std::vector<TableColumn>& columns, bool isList = false,
-                         std::vector<const OptionSpec*> options = {})
+bool isRecording(const Trace& trace)
 {
-    return {.name = name,
-            .title = title,
-            .panel = "Frames",
-            .help = help,
-            .appliesTo = [](const Trace& trace) { return trace.records<Recording>() != nullptr; },
-            .compute = compute,
-            .columns = columns,
-            .options = std::move(options),
-            .isList = isList,
-            .needsEvents = false,
-            .followsRange = false};
+    return trace.records<Recording>() != nullptr;
+}
+
+/// Fills in what all tables of the recording's own summaries have in common.
+Analysis ofSummaries(Analysis analysis)
+{
+    analysis.panel = &panel;
+    analysis.appliesTo = isRecording;
+    analysis.needsEvents = false;
+    analysis.followsRange = false;
+    return analysis;
+}
+
+std::vector<const OptionSpec*> thresholdOptions(const Trace& trace)
+{
+    if (!isRecording(trace))
+        return {};
+    return {&frameThresholdOption};
+}
+
+std::vector<SlowItem> findSlowFrames(const Query& query)
+{
+    if (!isRecording(query.trace))
+        return {};
+
+    const auto threshold = query.options.duration(frameThresholdOption);
+    std::vector<SlowItem> slow;
+    for (const Location& frame : recordingOf(query).frameLocations) {
+        if (frame.range.length() > threshold)
+            slow.push_back({frame});
+    }
+    return slow;
 }
 
 } // namespace
 
-extern const Analysis scopesAnalysis = summaryAnalysis(
-    "scopes", "Scopes", "each CPU scope, from the recording's own summary", computeScopes, scopeColumns);
-extern const Analysis worstFramesAnalysis =
-    summaryAnalysis("worst-frames", "Worst frames", "the ten longest frames", computeWorstFrames, worstFrameColumns,
-                    true, {&frameThresholdOption});
-extern const Analysis recordingAnalysis = summaryAnalysis(
-    "recording", "Recording", "what was recorded, and how much of it is there", computeRecording, recordingColumns);
+extern const Analysis scopesAnalysis = ofSummaries({.name = "scopes",
+                                                    .title = "Scopes",
+                                                    .help = "each CPU scope, from the recording's own summary",
+                                                    .compute = computeScopes,
+                                                    .columns = scopeColumns});
+
+extern const Analysis worstFramesAnalysis = ofSummaries({.name = "worst-frames",
+                                                         .title = "Worst frames",
+                                                         .help = "the ten longest frames",
+                                                         .compute = computeWorstFrames,
+                                                         .columns = worstFrameColumns,
+                                                         .options = {&frameThresholdOption},
+                                                         .isList = true});
+
+extern const Analysis recordingAnalysis = ofSummaries({.name = "recording",
+                                                       .title = "Recording",
+                                                       .help = "what was recorded, and how much of it is there",
+                                                       .compute = computeRecording,
+                                                       .columns = recordingColumns});
+
 extern const Analysis recordingProblemsAnalysis =
-    summaryAnalysis("recording-problems", "Recording problems", "missing parts, and what the recorder could not keep",
-                    computeProblems, problemColumns, true);
+    ofSummaries({.name = "recording-problems",
+                 .title = "Recording problems",
+                 .help = "missing parts, and what the recorder could not keep",
+                 .compute = computeProblems,
+                 .columns = problemColumns,
+                 .isList = true,
+                 .doubtedBy = std::nullopt});
+
+extern const HighlightRule slowFramesRule{thresholdOptions, findSlowFrames};
 
 } // namespace tickscope

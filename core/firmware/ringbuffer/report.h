@@ -7,8 +7,10 @@
 
 namespace tickscope {
 
-/// The report of bufferanalysis.py, for a ring-buffer trace.
+/// Writes the report of bufferanalysis.py, for a ring-buffer trace.
 void writeScenarioReport(const Query& query, Output& output);
+
+/// Makes the Graphviz source that the script draws: every scenario, and a table of the functions.
 std::string scenarioGraph(const Query& query);
 
 } // namespace tickscope

@@ -2,11 +2,11 @@
 
 #include "base/text.h"
 #include "export/tableformats.h"
+#include "firmware/sof/columns.h"
 
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
 #include <string_view>
 #include <utility>
 
@@ -14,11 +14,13 @@ namespace tickscope {
 
 namespace {
 
+/// pandas prints a missing value as NaN, even in a column of texts.
 std::string orNan(const std::string& cell)
 {
     return cell.empty() ? "NaN" : printable(cell);
 }
 
+/// Includes the space that parts a column from the one before.
 std::string rightAligned(const std::string& text, std::size_t width)
 {
     return std::string(width + 1 - codePointCount(text), ' ') + text;
@@ -27,80 +29,111 @@ std::string rightAligned(const std::string& text, std::size_t width)
 } // namespace
 
 SofReport::SofReport(const Table& table, bool hasNames)
-    : m_rows(table.rowCount())
+    : m_rowCount(table.rowCount())
 {
-    constexpr std::array<std::pair<std::string_view, std::size_t>, 10> sources{{{"COMP_ID", 0},
-                                                                                {"COMP_NAME", 1},
-                                                                                {"CPU_AVG(MIN)", 5},
-                                                                                {"CPU_AVG(AVG)", 6},
-                                                                                {"CPU_AVG(MAX)", 7},
-                                                                                {"CPU_PEAK(MIN)", 8},
-                                                                                {"CPU_PEAK(AVG)", 9},
-                                                                                {"CPU_PEAK(MAX)", 10},
-                                                                                {"PEAK(MAX)/AVG(AVG)", 11},
-                                                                                {"MODULE_CPC", 12}}};
-    for (const auto& [heading, source] : sources) {
-        if (source == 1 && !hasNames)
-            continue;
-        ReportColumn& column = m_columns.emplace_back(ReportColumn{std::string(heading), source <= 1});
-        for (std::size_t row = 0; row < m_rows; ++row)
-            column.cells.push_back(table.exactText(table.row(row)[source], source));
-    }
+    const auto add = [&](std::string heading, const TableColumn& source) {
+        const std::size_t index = table.indexOf(source);
+        ReportColumn& column = m_columns.emplace_back(ReportColumn{std::move(heading), source.unit == Unit::Text});
+        for (std::size_t row = 0; row < m_rowCount; ++row)
+            column.cells.push_back(table.exactText(table.row(row)[index], index));
+    };
+
+    add("COMP_ID", sof::column::id);
+    if (hasNames)
+        add("COMP_NAME", sof::column::name);
+    add("CPU_AVG(MIN)", sof::column::leastAverage);
+    add("CPU_AVG(AVG)", sof::column::meanAverage);
+    add("CPU_AVG(MAX)", sof::column::greatestAverage);
+    add("CPU_PEAK(MIN)", sof::column::leastPeak);
+    add("CPU_PEAK(AVG)", sof::column::meanPeak);
+    add("CPU_PEAK(MAX)", sof::column::greatestPeak);
+    add("PEAK(MAX)/AVG(AVG)", sof::column::peakRatio);
+    add("MODULE_CPC", sof::column::cyclesPerChunk);
 }
 
-std::string SofReport::block(std::size_t first, std::size_t last, const std::vector<std::size_t>& widths) const
+/// pandas puts a space before each cell of a column of texts, and before the heading of a column of numbers.
+std::size_t SofReport::ReportColumn::printedWidth() const
 {
-    const bool isLast = last == m_columns.size();
-    std::string text(numberWidth(), ' ');
-    for (std::size_t column = first; column < last; ++column)
+    const std::size_t headingIndent = isText ? 0 : 1;
+    const std::size_t cellIndent = isText ? 1 : 0;
+
+    std::size_t width = headingIndent + heading.size();
+    for (const std::string& cell : cells)
+        width = std::max(width, cellIndent + codePointCount(orNan(cell)));
+    return width;
+}
+
+std::string SofReport::block(std::size_t begin, std::size_t end, const std::vector<std::size_t>& widths) const
+{
+    // If another block follows, the headings end in a backslash, and the rows have a space under it.
+    const bool isContinued = end < m_columns.size();
+    const std::string_view headingsEnd = isContinued ? "  \\\n" : "  \n";
+    const std::string_view rowEnd = isContinued ? "   \n" : "  \n";
+
+    std::string text(rowNumberWidth(), ' ');
+    for (std::size_t column = begin; column < end; ++column)
         text += rightAligned(m_columns[column].heading, widths[column]);
-    text += isLast ? "  \n" : "  \\\n";
-    for (std::size_t row = 0; row < m_rows; ++row) {
-        text += fmt::format("{:<{}}", row, numberWidth());
-        for (std::size_t column = first; column < last; ++column)
+    text += headingsEnd;
+
+    for (std::size_t row = 0; row < m_rowCount; ++row) {
+        text += fmt::format("{:<{}}", row, rowNumberWidth());
+        for (std::size_t column = begin; column < end; ++column)
             text += rightAligned(orNan(m_columns[column].cells[row]), widths[column]);
-        text += isLast ? "  \n" : "   \n";
+        text += rowEnd;
     }
 
-    return isLast ? text : text + '\n';
+    if (isContinued)
+        text += '\n';
+    return text;
 }
 
 std::string SofReport::text() const
 {
-    constexpr std::size_t lineWidth = 79;
     std::vector<std::string_view> headings;
     std::vector<std::size_t> widths;
     for (const ReportColumn& column : m_columns) {
         headings.push_back(column.heading);
-        widths.push_back(column.heading.size() + (column.isText ? 0 : 1));
-        for (const std::string& cell : column.cells)
-            widths.back() = std::max(widths.back(), codePointCount(orNan(cell)) + (column.isText ? 1 : 0));
+        widths.push_back(column.printedWidth());
     }
-
-    if (m_rows == 0)
+    if (m_rowCount == 0)
         return fmt::format("Empty DataFrame\nColumns: [{}]\nIndex: []\n", fmt::join(headings, ", "));
+
+    // The row numbers and the space after them begin every block.
+    constexpr std::size_t lineWidth = 80;
+    const std::size_t roomForColumns = lineWidth - rowNumberWidth() - 1;
+
     std::string text;
-    std::size_t first = 0;
-    std::size_t sum = 0;
+    std::size_t blockBegin = 0;
+    std::size_t blockWidth = 0;
     for (std::size_t column = 0; column < widths.size(); ++column) {
-        sum += widths[column] + 1;
-        if (column > 0 && sum + (column + 1 == widths.size() ? 1 : 2) > lineWidth - numberWidth()) {
-            text += block(std::exchange(first, column), column, widths);
-            sum = widths[column] + 1;
+        // Every column but the last must leave room for the backslash that would continue the block.
+        const bool isLast = column + 1 == widths.size();
+        const std::size_t margin = isLast ? 1 : 2;
+        const std::size_t widthWithSpace = widths[column] + 1;
+        const bool fits = blockWidth + widthWithSpace + margin <= roomForColumns;
+        if (column > 0 && !fits) {
+            text += block(blockBegin, column, widths);
+            blockBegin = column;
+            blockWidth = 0;
         }
+        blockWidth += widthWithSpace;
     }
-    return text + block(first, widths.size(), widths);
+    return text + block(blockBegin, widths.size(), widths);
 }
 
 std::string SofReport::csv() const
 {
-    std::string text;
-    for (std::size_t line = 0; line <= m_rows; ++line) {
-        for (const ReportColumn& column : m_columns)
-            text += (line == 0 ? column.heading : csvText(column.cells[line - 1]))
-                  + (&column == &m_columns.back() ? '\n' : ',');
-    }
+    std::vector<std::string> fields;
+    for (const ReportColumn& column : m_columns)
+        fields.push_back(column.heading);
+    std::string text = fmt::format("{}\n", fmt::join(fields, ","));
 
+    for (std::size_t row = 0; row < m_rowCount; ++row) {
+        fields.clear();
+        for (const ReportColumn& column : m_columns)
+            fields.push_back(csvText(column.cells[row]));
+        text += fmt::format("{}\n", fmt::join(fields, ","));
+    }
     return text;
 }
 
@@ -110,7 +143,8 @@ std::string SofReport::html() const
     for (const ReportColumn& column : m_columns)
         text += fmt::format("      <th>{}</th>\n", column.heading);
     text += "    </tr>\n  </thead>\n  <tbody>\n";
-    for (std::size_t row = 0; row < m_rows; ++row) {
+
+    for (std::size_t row = 0; row < m_rowCount; ++row) {
         text += "    <tr>\n";
         for (const ReportColumn& column : m_columns)
             text += fmt::format("      <td>{}</td>\n", markupText(orNan(column.cells[row])));

@@ -12,7 +12,7 @@ class SofReport {
 public:
     SofReport(const Table& table, bool hasNames);
 
-    /// As pandas prints it, folded at 80 characters.
+    /// Prints the table as pandas does: columns that do not fit in 80 characters go on in another block below.
     std::string text() const;
     std::string csv() const;
     std::string html() const;
@@ -21,15 +21,19 @@ private:
     struct ReportColumn {
         std::string heading;
         bool isText;
-        /// An unknown name is empty.
+
+        /// The cell of a name that is not known is empty.
         std::vector<std::string> cells;
+
+        std::size_t printedWidth() const;
     };
 
-    std::string block(std::size_t first, std::size_t last, const std::vector<std::size_t>& widths) const;
-    std::size_t numberWidth() const { return std::to_string(m_rows - 1).size(); }
+    /// Prints the columns from `begin` up to, but not including, `end`.
+    std::string block(std::size_t begin, std::size_t end, const std::vector<std::size_t>& widths) const;
+    std::size_t rowNumberWidth() const { return std::to_string(m_rowCount - 1).size(); }
 
     std::vector<ReportColumn> m_columns;
-    std::size_t m_rows;
+    std::size_t m_rowCount;
 };
 
 } // namespace tickscope

@@ -1,54 +1,68 @@
+#include "firmware/sof/columns.h"
 #include "firmware/sof/records.h"
 #include "table/analysis.h"
 
 #include <algorithm>
 #include <cstdint>
 #include <limits>
+#include <memory>
+#include <string>
+#include <utility>
 #include <vector>
 
 namespace tickscope {
 
 namespace {
 
-const std::vector<TableColumn> columns{{"comp_id", Unit::Text, Role::Key},
-                                       {"comp_name"},
-                                       {"records", Unit::Count, Role::Sum},
-                                       {"first_s", Unit::Timestamp},
-                                       {"last_s", Unit::Timestamp},
-                                       {"cpu_avg_min_mcps", Unit::Real, Role::Least},
-                                       {"cpu_avg_mean_mcps", Unit::Real, Role::Mean},
-                                       {"cpu_avg_max_mcps", Unit::Real, Role::Greatest},
-                                       {"cpu_peak_min_mcps", Unit::Real, Role::Least},
-                                       {"cpu_peak_mean_mcps", Unit::Real, Role::Mean},
-                                       {"cpu_peak_max_mcps", Unit::Real, Role::Greatest},
-                                       {"peak_to_avg_ratio", Unit::Real, Role::Unmergeable},
-                                       {"module_cpc_cycles", Unit::Count, Role::Unmergeable}};
+namespace column = sof::column;
 
+constexpr TablePanel panel{.id = "Components", .title = "Components"};
+
+const TableColumns columns{column::id,
+                           column::name,
+                           {.name = "records", .unit = Unit::Count, .role = Role::Sum, .weighsMeans = true},
+                           {"first_s", Unit::Timestamp},
+                           {"last_s", Unit::Timestamp},
+                           column::leastAverage,
+                           column::meanAverage,
+                           column::greatestAverage,
+                           column::leastPeak,
+                           column::meanPeak,
+                           column::greatestPeak,
+                           column::peakRatio,
+                           column::cyclesPerChunk};
+
+/// The extremes and the sum of some loads in MCPS.
 struct Figures {
     double least = std::numeric_limits<double>::infinity();
     double greatest = 0;
-    /// With Kahan's correction, so that a long trace's mean is as exact as a short one's.
+
+    /// The sum has Kahan's correction, so that a long trace's mean is as exact as a short one's.
     double sum = 0;
-    double lost = 0;
+    double roundingError = 0;
 
     void add(double value)
     {
         least = std::min(least, value);
         greatest = std::max(greatest, value);
-        const double corrected = value - lost;
+
+        const double corrected = value - roundingError;
         const double total = sum + corrected;
-        lost = (total - sum) - corrected;
+        roundingError = (total - sum) - corrected;
         sum = total;
     }
 };
 
+/// What one component's records within a range add up to.
 struct Load {
     const sof::Component* component;
     std::int64_t count = 0;
     Nanos first = 0;
     Nanos last = 0;
-    /// The record with the highest peak.
+
+    /// The time of the record with the highest peak.
     Nanos peakTime = 0;
+
     Figures average;
     Figures peak;
     Wide cycles = 0;
@@ -60,10 +74,15 @@ Load loadOf(const sof::Component& component, TimeRange range)
     for (const sof::PerfRecord& record : component.records) {
         if (!range.contains(record.time))
             continue;
-        if (load.count++ == 0)
-            load.first = load.peakTime = record.time;
+
+        if (load.count == 0) {
+            load.first = record.time;
+            load.peakTime = record.time;
+        }
         if (record.peakMcps() > load.peak.greatest)
             load.peakTime = record.time;
+
+        ++load.count;
         load.last = record.time;
         load.average.add(record.averageMcps());
         load.peak.add(record.peakMcps());
@@ -75,50 +94,70 @@ Load loadOf(const sof::Component& component, TimeRange range)
 
 Cells cellsOf(const Load& load)
 {
-    const double mean = load.average.sum / double(load.count);
-    return {load.component->key,
-            load.component->name,
-            load.count,
-            load.first,
-            load.last,
-            load.average.least,
-            mean,
-            load.average.greatest,
-            load.peak.least,
-            load.peak.sum / double(load.count),
-            load.peak.greatest,
-            mean == 0 ? std::numeric_limits<double>::infinity() : load.peak.greatest / mean,
-            saturate(3 * load.cycles / (2 * Wide(load.count)))};
+    const double meanAverage = load.average.sum / double(load.count);
+    const double meanPeak = load.peak.sum / double(load.count);
+    const double peakRatio =
+        meanAverage == 0 ? std::numeric_limits<double>::infinity() : load.peak.greatest / meanAverage;
+
+    // The cycles per chunk to configure for a module are 1.5 times its mean, rounded down.
+    const std::int64_t cyclesPerChunk = saturate(3 * load.cycles / (2 * Wide(load.count)));
+
+    return {
+        load.component->key, load.component->name,  load.count,      load.first, load.last,          load.average.least,
+        meanAverage,         load.average.greatest, load.peak.least, meanPeak,   load.peak.greatest, peakRatio,
+        cyclesPerChunk};
 }
+
+class LoadRows : public ItemRows<Load> {
+public:
+    LoadRows(std::vector<Load> items, const Trace& trace, bool hasNames)
+        : ItemRows(std::move(items))
+        , m_trace(trace)
+        , m_hasNames(hasNames)
+    {
+    }
+
+    Cells cells(std::size_t row) const override { return cellsOf(item(row)); }
+
+    Link link(std::size_t row) const override
+    {
+        // A record's step ends at its stamp.
+        const RowId peaks = item(row).component->peakRow;
+        const Nanos end = item(row).peakTime;
+        const auto step = m_trace.rows[peaks].counter->at(end - 1);
+        const Nanos begin = step ? step->start : end;
+        return {peaks, TimeRange{begin, end}};
+    }
+
+    /// Ids are handed out anew for each run, so the names are what two runs have in common.
+    bool hasIdentities() const override { return m_hasNames; }
+
+    std::string identity(std::size_t row) const override
+    {
+        const sof::Component& component = *item(row).component;
+        return component.name.empty() ? component.key : component.name;
+    }
+
+private:
+    const Trace& m_trace;
+    bool m_hasNames;
+};
 
 Table compute(const Query& query)
 {
     const auto& components = query.trace.records<sof::Records>()->components;
     std::vector<Load> loads;
     for (const sof::Component& component : components) {
-        if (const Load load = loadOf(component, query.range); load.count > 0)
+        const Load load = loadOf(component, query.range);
+        if (load.count > 0)
             loads.push_back(load);
     }
 
-    Table table{.columns = columns, .weight = 2};
-    const auto& items = table.setItems(std::move(loads), cellsOf);
-    table.leadingColumns = {0, 1, 6, 10, 11, 12};
-    table.link = [&items, &trace = query.trace](std::size_t row) {
-        // The row of peaks follows that of averages, and a record's step ends at its stamp.
-        const RowId peaks = items[row].component->row + 1;
-        const Nanos end = items[row].peakTime;
-        const CounterTrack::Point* step = trace.rows[peaks].counter->at(end - 1);
-        return Link{peaks, TimeRange{step ? step->time : end, end}};
-    };
-
-    // Ids are handed out anew for each run, so the names are what two runs have in common.
     const bool hasNames = std::ranges::any_of(components, [](const sof::Component& one) { return !one.name.empty(); });
-    if (hasNames) {
-        table.identity = [&items](std::size_t row) {
-            const sof::Component& component = *items[row].component;
-            return component.name.empty() ? component.key : component.name;
-        };
-    }
+    Table table{.columns = columns, .rows = std::make_shared<LoadRows>(std::move(loads), query.trace, hasNames)};
+    table.leadWith({column::id, column::name, column::meanAverage, column::greatestPeak, column::peakRatio,
+                    column::cyclesPerChunk});
+
     if (components.empty())
         table.note = "There are no perf records: build the firmware with CONFIG_PERFORMANCE_COUNTERS.";
     else if (!hasNames)
@@ -132,7 +171,7 @@ Table compute(const Query& query)
 extern const Analysis sofAnalysis{
     .name = "sof",
     .title = "Components",
-    .panel = "Components",
+    .panel = &panel,
     .help = "each audio component's average and peak MCPS",
     .appliesTo = [](const Trace& trace) { return trace.records<sof::Records>() != nullptr; },
     .compute = compute,

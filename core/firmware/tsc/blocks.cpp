@@ -1,142 +1,124 @@
 #include "firmware/tsc/blocks.h"
 
 #include "base/parallel.h"
-#include "table/statistics.h"
 
 #include <algorithm>
 #include <cmath>
+#include <iterator>
 #include <numeric>
 #include <span>
 #include <tuple>
+#include <utility>
 
-namespace tickscope {
+namespace tickscope::tsc {
 
-namespace tsc {
 namespace {
 
-const std::vector<TableColumn> missedColumns{
-    {"event", Unit::Text, Role::Key}, {"reason"}, {"count", Unit::Count, Role::Sum}};
+using Deltas = std::vector<std::int64_t>;
 
-const std::vector<TableColumn> statisticsColumns{{"category", Unit::Text, Role::Key},
-                                                 {"start_event", Unit::Text, Role::Key},
-                                                 {"end_event", Unit::Text, Role::Key},
-                                                 {"count", Unit::Count, Role::Sum},
-                                                 {"median_ticks", Unit::Real, Role::Unmergeable},
-                                                 {"interdecile_mean_ticks", Unit::Real, Role::Unmergeable},
-                                                 {"min_ticks", Unit::Count, Role::Least},
-                                                 {"max_ticks", Unit::Count, Role::Greatest},
-                                                 {"interdecile_stddev_ticks", Unit::Real, Role::Unmergeable}};
+double sampleDeviation(std::span<const std::int64_t> values, double mean)
+{
+    if (values.size() < 2)
+        return 0;
 
-void summarise(Block& block, const std::vector<std::int64_t>& sorted)
+    double squares = 0;
+    for (const std::int64_t value : values)
+        squares += (double(value) - mean) * (double(value) - mean);
+    return std::sqrt(squares / double(values.size() - 1));
+}
+
+void summarise(Block& block, const Deltas& sorted)
 {
     block.count = sorted.size();
     if (sorted.empty())
         return;
+
     block.middle = {sorted[(sorted.size() - 1) / 2], sorted[sorted.size() / 2]};
     block.least = sorted.front();
     block.greatest = sorted.back();
-    const auto core = std::span(sorted).subspan(sorted.size() / 10, sorted.size() - sorted.size() / 10 * 2);
-    block.mean = double(std::accumulate(core.begin(), core.end(), Wide(0))) / double(core.size());
-    double squares = 0;
-    for (const std::int64_t value : core)
-        squares += (double(value) - block.mean) * (double(value) - block.mean);
-    block.deviation = core.size() > 1 ? std::sqrt(squares / double(core.size() - 1)) : 0;
+
+    const std::size_t tenth = sorted.size() / 10;
+    const auto interDecile = std::span(sorted).subspan(tenth, sorted.size() - 2 * tenth);
+    const Wide total = std::accumulate(interDecile.begin(), interDecile.end(), Wide(0));
+    block.mean = double(total) / double(interDecile.size());
+    block.deviation = sampleDeviation(interDecile, block.mean);
+}
+
+/// Of pairs with equal deltas, the first stays the slowest.
+void keepIfSlowest(Block& block, const TimedPair& pair)
+{
+    if (!block.slowest || pair.delta > block.slowest->delta)
+        block.slowest = &pair;
+}
+
+/// Returns the sorted deltas of the transition's pairs that begin in the range, and notes the slowest in the block.
+Deltas collectDeltas(const Transition& transition, TimeRange range, Block& block)
+{
+    Deltas deltas;
+    for (const TimedPair& pair : transition.pairs) {
+        if (!range.contains(pair.range.begin))
+            continue;
+        deltas.push_back(pair.delta);
+        keepIfSlowest(block, pair);
+    }
+
+    std::ranges::sort(deltas);
+    return deltas;
+}
+
+/// Returns the category's transitions in the order of their events' names.
+std::vector<const Transition*> transitionsOf(std::size_t category, const Records& records)
+{
+    std::vector<const Transition*> transitions;
+    for (const Transition& transition : records.transitions) {
+        if (transition.category == category)
+            transitions.push_back(&transition);
+    }
+
+    const auto namesOf = [](const Transition* transition) { return std::tie(transition->start, transition->end); };
+    std::ranges::sort(transitions, {}, namesOf);
+    return transitions;
 }
 
 std::vector<Block> blocksOf(std::size_t category, const Query& query)
 {
-    Block all{category, true, std::string(categories[category].start) + '*',
-              std::string(categories[category].end) + '*'};
-    for (const Transition& transition : query.trace.records<Records>()->transitions) {
-        if (transition.category == category)
-            all.transitions.push_back(&transition);
-    }
+    Block aggregate{.category = category,
+                    .isAggregate = true,
+                    .start = std::string(categories[category].start) + '*',
+                    .end = std::string(categories[category].end) + '*',
+                    .transitions = transitionsOf(category, *query.trace.records<Records>())};
 
-    std::ranges::sort(all.transitions, {},
-                      [](const Transition* transition) { return std::tie(transition->start, transition->end); });
-
+    // Merging a few sorted lists is faster than sorting them all again, but each merge passes over all the deltas so
+    // far.
     constexpr std::size_t mostMerged = 16;
+    const bool mergesEach = aggregate.transitions.size() <= mostMerged;
+
     std::vector<Block> blocks;
-    std::vector<std::int64_t> everyDelta;
-    for (const Transition* transition : all.transitions) {
+    Deltas allDeltas;
+    for (const Transition* transition : aggregate.transitions) {
         query.progress.throwIfCancelled();
-        std::vector<std::int64_t> deltas;
-        Block block{category, false, transition->start, transition->end, {transition}};
-        for (const TimedPair& pair : transition->pairs) {
-            if (!query.range.contains(pair.range.begin))
-                continue;
-            deltas.push_back(pair.delta);
-            for (const TimedPair** slowest : {&block.slowest, &all.slowest})
-                *slowest = !*slowest || pair.delta > (*slowest)->delta ? &pair : *slowest;
-        }
+        Block block{
+            .category = category, .start = transition->start, .end = transition->end, .transitions = {transition}};
+        const Deltas deltas = collectDeltas(*transition, query.range, block);
+        if (deltas.empty())
+            continue;
 
-        std::ranges::sort(deltas);
-        if (categories[category].listsPairs && !deltas.empty())
-            summarise(blocks.emplace_back(std::move(block)), deltas);
-        const auto added = everyDelta.insert(everyDelta.end(), deltas.begin(), deltas.end());
-        if (all.transitions.size() <= mostMerged)
-            std::inplace_merge(everyDelta.begin(), added, everyDelta.end());
+        keepIfSlowest(aggregate, *block.slowest);
+        const auto added = allDeltas.insert(allDeltas.end(), deltas.begin(), deltas.end());
+        if (mergesEach)
+            std::inplace_merge(allDeltas.begin(), added, allDeltas.end());
+
+        if (categories[category].listsPairs) {
+            summarise(block, deltas);
+            blocks.push_back(std::move(block));
+        }
     }
 
-    if (all.transitions.size() > mostMerged)
-        std::ranges::sort(everyDelta);
-    summarise(blocks.emplace_back(std::move(all)), everyDelta);
+    if (!mergesEach)
+        std::ranges::sort(allDeltas);
+    summarise(aggregate, allDeltas);
+    blocks.push_back(std::move(aggregate));
     return blocks;
-}
-
-Distribution deltasOf(const Block& block, const Records& records, TimeRange range)
-{
-    Distribution deltas{block.start + " to " + block.end, TimeUnit::Ticks};
-    for (const Transition* transition : block.transitions) {
-        for (const TimedPair& pair : transition->pairs) {
-            if (range.contains(pair.range.begin))
-                deltas.samples.push_back({pair.delta, {pair.range, records.rows[pair.thread][block.category]}});
-        }
-    }
-    sortByTime(deltas);
-    return deltas;
-}
-
-Table computeStatistics(const Query& query)
-{
-    const Records& records = *query.trace.records<Records>();
-    Table table{.columns = statisticsColumns};
-    const auto& blocks = table.setItems(findBlocks(query), [](const Block& block) {
-        Cells cells{textCell(categories[block.category].name), block.start, block.end, integerCell(block.count)};
-        if (block.count > 0)
-            cells.insert(cells.end(), {block.median(), block.mean, block.least, block.greatest, block.deviation});
-        cells.resize(9);
-        return cells;
-    });
-    table.distribution = [&, range = query.range](std::size_t row, const Progress&) {
-        return deltasOf(blocks[row], records, range);
-    };
-    table.link = [&](std::size_t row) {
-        const Block& block = blocks[row];
-        return block.slowest ? Link{records.rows[block.slowest->thread][block.category], block.slowest->range} : Link{};
-    };
-
-    return table;
-}
-
-Table computeMissed(const Query& query)
-{
-    std::vector<Cells> rows;
-    for (const auto& [name, missed] : query.trace.records<Records>()->missed) {
-        if (const auto count =
-                std::ranges::count_if(missed.times, [&](Nanos time) { return query.range.contains(time); });
-            count > 0)
-            rows.push_back({name, textCell(missed.reason), integerCell(count)});
-    }
-
-    Table table{.columns = missedColumns};
-    table.setRows(std::move(rows));
-    return table;
-}
-
-bool isTscLog(const Trace& trace)
-{
-    return trace.records<Records>() != nullptr;
 }
 
 } // namespace
@@ -146,27 +128,11 @@ std::vector<Block> findBlocks(const Query& query)
     std::array<std::vector<Block>, categories.size()> byCategory;
     forEachInParallel(categories.size(), query.trace.events.size(),
                       [&](std::size_t category) { byCategory[category] = blocksOf(category, query); });
+
     std::vector<Block> blocks;
-    for (auto& some : byCategory)
-        std::ranges::move(some, std::back_inserter(blocks));
+    for (auto& ofCategory : byCategory)
+        std::ranges::move(ofCategory, std::back_inserter(blocks));
     return blocks;
 }
 
-} // namespace tsc
-
-extern const Analysis tscAnalysis{.name = "tsc",
-                                  .title = "Transitions",
-                                  .panel = "Transitions",
-                                  .help = "the ticks between each pair of events",
-                                  .appliesTo = tsc::isTscLog,
-                                  .compute = tsc::computeStatistics,
-                                  .columns = tsc::statisticsColumns};
-extern const Analysis tscMissedAnalysis{.name = "tsc-missed",
-                                        .title = "Missed events",
-                                        .panel = "Transitions",
-                                        .help = "the events that are in no pair",
-                                        .appliesTo = tsc::isTscLog,
-                                        .compute = tsc::computeMissed,
-                                        .columns = tsc::missedColumns};
-
-} // namespace tickscope
+} // namespace tickscope::tsc

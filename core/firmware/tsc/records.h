@@ -14,15 +14,19 @@
 
 namespace tickscope::tsc {
 
+/// A kind of work that the log times, from one of its start events to one of its end events.
 struct Category {
     std::string_view name;
-    /// What its events' names begin with.
+
+    /// The names of its start and end events begin with these.
     std::string_view start;
     std::string_view end;
+
     /// Whether the report has a block for each pair of events, beside the aggregate.
     bool listsPairs;
 };
 
+/// The indexes in `categories` of those that are treated specially.
 enum CategoryId : std::uint8_t { CallCategory = 0, EvalCompileCategory = 5, FlushCategory = 6 };
 
 constexpr std::array<Category, 7> categories{{{"call", "CALL_START_", "CALL_ENTER_", true},
@@ -33,15 +37,18 @@ constexpr std::array<Category, 7> categories{{{"call", "CALL_START_", "CALL_ENTE
                                               {"eval_compile", "EVAL_COMPILE_START", "EVAL_COMPILE_END", false},
                                               {"flush", "FLUSH_START", "FLUSH_END", false}}};
 
+/// A start event with the end event that followed it.
 struct TimedPair {
     TimeRange range;
-    /// In ticks, less the deductions.
+
+    /// The ticks between the two, less the log's flushes and, for a call, any compilation in the eval loop.
     std::int64_t delta;
-    /// Into Records::rows.
+
+    /// The index of its thread in Records::rows.
     std::uint32_t thread;
 };
 
-/// The pairs between one pair of events.
+/// All the pairs that have the same names for their start and end events.
 struct Transition {
     std::size_t category;
     std::string start;
@@ -59,8 +66,11 @@ struct MissedEvent {
 
 struct Records {
     std::deque<Transition> transitions;
+
+    /// The events that are in no pair, by their names.
     std::map<std::string, MissedEvent> missed;
-    /// By thread, and then by category.
+
+    /// rows[thread][category] is the row of the timeline that shows those pairs, if there are any.
     std::vector<std::array<std::optional<RowId>, categories.size()>> rows;
 };
 

@@ -1,13 +1,15 @@
 #include "table/budget/budget.h"
 
+#include "base/errors.h"
 #include "table/budget/budgetrows.h"
 #include "table/budget/losses.h"
-#include "timeline/picking.h"
 
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <functional>
 #include <iterator>
+#include <span>
 
 namespace tickscope {
 
@@ -15,57 +17,69 @@ namespace {
 
 using Outcome = Verdict::Outcome;
 
-/// "a has 3, b has 2 and 7 more".
+/// Names the first few rows, as in "a has 3; b has 2; and 7 more".
 std::string listOf(const std::vector<Measurement>& rows)
 {
     constexpr std::size_t mostNamed = 5;
+    const std::size_t namedCount = std::min(rows.size(), mostNamed);
+
     std::vector<std::string> items;
-    for (const Measurement& row : std::span(rows).first(std::min(rows.size(), mostNamed)))
+    for (const Measurement& row : std::span(rows).first(namedCount))
         items.push_back(row.text.empty() ? row.name : row.name + ' ' + row.text);
-    const std::string list = fmt::format("{}", fmt::join(items, "; "));
-    return rows.size() > mostNamed ? fmt::format("{}; and {} more", list, rows.size() - mostNamed) : list;
+    if (rows.size() > namedCount)
+        items.push_back(fmt::format("and {} more", rows.size() - namedCount));
+    return fmt::format("{}", fmt::join(items, "; "));
 }
 
-/// The options that choose the range, as offsets where they must also fit a baseline on another clock.
-std::string optionsFor(TimeRange range, const TraceScope& side, bool asOffsets)
+/// Writes a time as --from and --to take it.
+std::string timeArgument(Nanos time, TimeUnit unit)
 {
-    const bool isTicks = sharedUnit(side.traces) == TimeUnit::Ticks;
-    const auto text = [&](Nanos time) {
-        const Nanos number = asOffsets ? time - wholeRange(side.traces).begin : time;
-        const std::string digits = isTicks ? std::to_string(number) : formatScaled(number, 9);
-        return asOffsets ? fmt::format("+{}{}", digits, isTicks ? "" : "s") : digits;
+    constexpr int nanosecondDecimals = 9;
+    return unit == TimeUnit::Ticks ? std::to_string(time) : formatScaled(time, nanosecondDecimals);
+}
+
+/// Writes a time since the start of the trace as --from and --to take it.
+std::string offsetArgument(Nanos offset, TimeUnit unit)
+{
+    const std::string_view suffix = unit == TimeUnit::Ticks ? "" : "s";
+    return fmt::format("+{}{}", timeArgument(offset, unit), suffix);
+}
+
+bool canBeUsedAs(const TableColumn& column, ColumnUse use)
+{
+    if (use == ColumnUse::Key)
+        return !column.isMetric();
+    return column.unit != Unit::Text && column.unit != Unit::Id;
+}
+
+/// The declaration of the column that the rule is about. Reading the budget has made sure that there is one.
+const TableColumn& columnOf(const BudgetRule& rule)
+{
+    const auto isNamed = [&](const TableColumn& column) {
+        return column.name == rule.column.text || column.heading(TimeUnit::Ticks) == rule.column.text;
     };
-    return fmt::format("--from {} --to {}", text(range.begin), text(range.end));
+    return *std::ranges::find_if(rule.analysis->columns, isNamed);
 }
 
-/// What a rule's figure is made of, where some losses bear on that alone.
-Loss::Of subjectOf(const BudgetRule& rule)
-{
-    const std::string& table = rule.table.text;
-    const std::string& column = rule.column.text;
-    if (column == "waiting_us" || column == "waiting_ticks")
-        return Loss::Of::Waits;
-    if (table == "thread-time" || table == "inversions")
-        return Loss::Of::Waits;
-    if (column == "interrupted_us" || column == "interrupted_ticks")
-        return Loss::Of::Interrupts;
-    if (table == "irqs" || table == "irq-latency")
-        return Loss::Of::Interrupts;
-    if (table == "scenarios" || table == "calltree" || table == "functions" || table == "occurrences")
-        return Loss::Of::Calls;
-    return Loss::Of::Anything;
-}
+/// What all the rules of a budget are checked on.
+struct CheckInputs {
+    const TraceScope& scope;
+
+    /// Null if there is nothing to compare with.
+    const TraceScope* baseline;
+    const Options& options;
+};
 
 class RuleCheck {
 public:
-    RuleCheck(const Budget& budget, const BudgetRule& rule, const TraceScope& side, const TraceScope* baseline,
-              const Options& options)
+    RuleCheck(const Budget& budget, const BudgetRule& rule, const CheckInputs& inputs)
         : m_budget(budget)
         , m_rule(rule)
-        , m_analysis(*findAnalysis(rule.table.text))
-        , m_side(side)
-        , m_baseline(baseline)
-        , m_options(options)
+        , m_analysis(*rule.analysis)
+        , m_column(columnOf(rule))
+        , m_scope(inputs.scope)
+        , m_baseline(inputs.baseline)
+        , m_options(inputs.options)
     {
     }
 
@@ -74,84 +88,102 @@ public:
         if (m_rule.maxIncreasePercent && !m_baseline)
             throw UsageError(fmt::format("{}:{}: max_increase_pct needs a trace to compare with (--baseline)",
                                          m_budget.path, m_rule.table.line));
-        const auto rows = rowsOf(m_side);
+
+        const auto rows = rowsOf(m_scope);
         if (!rows)
-            return judge({});
+            return verdictOnNoRows();
 
-        std::optional<Verdict> verdict;
-        if (m_rule.max || m_rule.min)
-            verdict = judge(measureLimits(*rows));
-        if (m_rule.maxIncreasePercent && (!verdict || verdict->passes())) {
-            const Verdict increase = judge(rows->measureIncreases(rowsOf(*m_baseline)));
-            // Rows that are all absent have not risen, and have been held against min.
-            if (!verdict || increase.rowCount > 0)
-                verdict = increase;
-        }
+        Verdict result = judgeEveryLimit(*rows);
+        addDoubt(result);
 
-        Verdict result = verdict.value_or(Verdict{});
-        castDoubt(result);
-        if (!rows->caveat().empty() && !m_rule.column.text.ends_with("_cycles"))
+        const bool restsOnClockRate = !rows->caveat().empty() && !m_column.countsCycles;
+        if (restsOnClockRate)
             result.finding += " (the clock rate is assumed)";
         return result;
     }
 
 private:
-    /// Unset if the table is not one of this kind of trace.
-    std::optional<BudgetRows> rowsOf(const TraceScope& side) const
+    /// Unset if none of the traces is of a kind that has the rule's table.
+    std::optional<BudgetRows> rowsOf(const TraceScope& scope) const
     {
-        if (tracesWithTable(side).empty())
+        if (tracesWithTable(scope).empty())
             return std::nullopt;
-        return BudgetRows(m_budget, m_rule, computeTable(m_analysis, side.traces, side.range, m_options, {}));
+        return BudgetRows(m_budget, m_rule, computeTable(m_analysis, scope, m_options, {}));
     }
 
-    std::vector<PlacedTrace> tracesWithTable(const TraceScope& side) const
+    std::vector<PlacedTrace> tracesWithTable(const TraceScope& scope) const
     {
         std::vector<PlacedTrace> traces;
-        std::ranges::copy_if(side.traces, std::back_inserter(traces),
+        std::ranges::copy_if(scope.traces, std::back_inserter(traces),
                              [this](const PlacedTrace& placed) { return m_analysis.appliesTo(*placed.trace); });
         return traces;
+    }
+
+    /// Checks max and min first, and max_increase_pct only if those pass.
+    Verdict judgeEveryLimit(const BudgetRows& rows) const
+    {
+        std::optional<Verdict> limits;
+        if (m_rule.max || m_rule.min)
+            limits = judge(measureLimits(rows));
+        if (!m_rule.maxIncreasePercent)
+            return limits.value_or(Verdict{});
+        if (limits && !limits->passes())
+            return *limits;
+
+        Verdict increase = judge(rows.measureIncreases(rowsOf(*m_baseline)));
+        // Rows that are all absent have not risen, and have been held against min.
+        if (limits && increase.rowCount == 0)
+            return *limits;
+        return increase;
     }
 
     std::vector<Measurement> measureLimits(const BudgetRows& rows) const
     {
         std::vector<Measurement> measurements = rows.measureLimits();
-        if (m_rule.min && !m_analysis.isList) {
-            const auto whole = m_side.range ? rowsOf({m_side.traces}) : std::nullopt;
-            std::ranges::move(rows.measureAbsent(whole ? *whole : rows), std::back_inserter(measurements));
-        }
+        if (!m_rule.min || m_analysis.isList)
+            return measurements;
+
+        // A row that the range lacks counts as 0, which may be under min. The whole trace shows which rows there are.
+        const auto wholeTrace = m_scope.range ? rowsOf({m_scope.traces}) : std::nullopt;
+        std::vector<Measurement> absent = rows.measureAbsent(wholeTrace ? *wholeTrace : rows);
+        std::ranges::move(absent, std::back_inserter(measurements));
         return measurements;
+    }
+
+    Verdict verdictOnNoRows() const
+    {
+        if (m_rule.isOptional)
+            return {m_rule.title(), Outcome::Skipped, "no row matches, and the rule is optional"};
+        return {m_rule.title(), Outcome::NotProved, "no row matches; were its events recorded?"};
     }
 
     Verdict judge(std::vector<Measurement> rows) const
     {
-        Verdict verdict{.rule = m_rule.title(), .rowCount = rows.size()};
-        if (rows.empty()) {
-            verdict.outcome = m_rule.isOptional ? Outcome::Skipped : Outcome::NotProved;
-            verdict.finding = m_rule.isOptional ? "no row matches, and the rule is optional"
-                                                : "no row matches; were its events recorded?";
-            return verdict;
-        }
+        if (rows.empty())
+            return verdictOnNoRows();
 
-        // The worst first, and those with no figure last.
+        // The worst rows come first, and those with no figure last.
         std::ranges::stable_sort(rows, std::greater(), &Measurement::excess);
-        const auto firstWithin = std::ranges::find_if(rows, [](const Measurement& row) { return !(row.excess > 0); });
+        const auto firstWithin = std::ranges::find_if_not(rows, [](const Measurement& row) { return row.excess > 0; });
         const auto firstUnknown = std::ranges::find_if(rows, [](const Measurement& row) { return !row.excess; });
         const std::vector<Measurement> failing(rows.begin(), firstWithin);
         const std::vector<Measurement> unknown(firstUnknown, rows.end());
         const std::string ofAll = fmt::format("of {} row{}", rows.size(), rows.size() == 1 ? "" : "s");
 
+        Verdict verdict{.rule = m_rule.title(), .rowCount = rows.size()};
         if (!failing.empty()) {
             verdict.outcome = Outcome::Fails;
             verdict.finding = fmt::format("{} {} {}: {}", failing.size(), ofAll, sideOfLimit(failing), listOf(failing));
+            verdict.offender = offenderAt(rows.front().link);
         } else if (!unknown.empty()) {
+            verdict.outcome = Outcome::NotProved;
             verdict.finding = fmt::format("{} {} have no {}, as {}: {}", unknown.size(), ofAll, m_rule.column.text,
                                           whyUnknown(), listOf(unknown));
-            return verdict;
         } else {
             verdict.outcome = Outcome::Holds;
             verdict.finding = "worst: " + listOf({rows.front()});
+            verdict.offender = offenderAt(rows.front().link);
         }
-        verdict.offender = offenderAt(rows.front().link);
         return verdict;
     }
 
@@ -165,25 +197,30 @@ private:
 
     std::string_view whyUnknown() const
     {
-        if (m_rule.column.text == "over_threshold")
-            return "they have no threshold (give --softirq-threshold, or leave them out with where)";
+        if (!m_column.whyEmpty.empty())
+            return m_column.whyEmpty;
         return "it was not recorded (record its events, or leave them out with where)";
     }
 
     Verdict::Offender offenderAt(const Link& link) const
     {
-        const PlacedTrace& placed = m_side.traces[link.trace];
-        return {link.row ? rowPath(placed.trace->rows[*link.row]) : "",
-                link.range ? std::optional(link.range->shifted(placed.offset)) : std::nullopt};
+        const PlacedTrace& placed = m_scope.traces[link.trace];
+        Verdict::Offender offender;
+        if (link.row)
+            offender.row = placed.trace->rows[*link.row].path();
+        if (link.range)
+            offender.range = link.range->shifted(placed.offset);
+        return offender;
     }
 
     /// The events that a trace lacks may be the very ones that break the rule.
-    void castDoubt(Verdict& verdict) const
+    void addDoubt(Verdict& verdict) const
     {
         // A rule on the problems themselves says how much loss is allowed.
-        if (m_analysis.name.ends_with("problems"))
+        if (!m_analysis.doubtedBy)
             return;
-        std::string doubt = doubtAbout(m_side);
+
+        std::string doubt = doubtAbout(m_scope);
         if (doubt.empty() && m_rule.maxIncreasePercent)
             doubt = doubtAbout(*m_baseline);
         if (doubt.empty())
@@ -195,42 +232,60 @@ private:
             verdict.finding += "; also, " + doubt;
     }
 
-    std::string doubtAbout(const TraceScope& side) const
+    /// Says which events are missing, and how to leave that time out. It is empty if none are.
+    std::string doubtAbout(const TraceScope& scope) const
     {
-        const auto doubt =
-            findDoubt(tracesWithTable(side), m_analysis.followsRange ? side.range : std::nullopt, subjectOf(m_rule));
+        const auto range = m_analysis.followsRange ? scope.range : std::nullopt;
+        const Loss::Of relevantLosses = m_column.doubtedBy.value_or(*m_analysis.doubtedBy);
+        const auto doubt = findDoubt(tracesWithTable(scope), range, relevantLosses);
         if (!doubt)
             return {};
         if (!doubt->wholePart || !m_analysis.followsRange)
             return doubt->cause;
-        return fmt::format("{}; it is whole with {}", doubt->cause,
-                           optionsFor(*doubt->wholePart, side, m_baseline != nullptr));
+        return fmt::format("{}; it is whole with {}", doubt->cause, optionsToChoose(*doubt->wholePart, scope));
+    }
+
+    std::string optionsToChoose(TimeRange range, const TraceScope& scope) const
+    {
+        const TimeUnit unit = sharedUnit(scope.traces);
+        if (!m_baseline)
+            return fmt::format("--from {} --to {}", timeArgument(range.begin, unit), timeArgument(range.end, unit));
+
+        // The options must also fit the baseline, which is on another clock, so they are offsets from the start.
+        const Nanos start = wholeRange(scope.traces).begin;
+        const std::string from = offsetArgument(range.begin - start, unit);
+        const std::string to = offsetArgument(range.end - start, unit);
+        return fmt::format("--from {} --to {}", from, to);
     }
 
     const Budget& m_budget;
     const BudgetRule& m_rule;
     const Analysis& m_analysis;
-    const TraceScope& m_side;
+    const TableColumn& m_column;
+    const TraceScope& m_scope;
     const TraceScope* m_baseline;
     const Options& m_options;
 };
 
 } // namespace
 
-std::size_t findBudgetColumn(const Table& table, const BudgetRule::Word& name, bool isFigure,
+std::size_t findBudgetColumn(const Table& table, const BudgetRule::Word& name, ColumnUse use,
                              const std::string& budgetPath)
 {
     std::vector<std::string> valid;
     for (std::size_t column = 0; column < table.columns.size(); ++column) {
-        const TableColumn& known = table.columns[column];
-        const bool isNumeric = known.unit != Unit::Text && known.unit != Unit::Id;
-        if (isFigure ? !isNumeric : known.isMetric())
+        if (!canBeUsedAs(table.columns[column], use))
             continue;
-        if (valid.emplace_back(table.heading(column)) == name.text)
+        std::string heading = table.heading(column);
+        if (heading == name.text)
             return column;
+        valid.push_back(std::move(heading));
     }
+
+    const std::string_view kind = use == ColumnUse::Figure ? "numeric" : "key";
+    const std::string suggestion = suggestNearest(name.text, valid);
     throw UsageError(fmt::format("{}:{}: the table '{}' has no {} column '{}'{}", budgetPath, name.line, table.name,
-                                 isFigure ? "numeric" : "key", name.text, suggestNearest(name.text, valid)));
+                                 kind, name.text, suggestion));
 }
 
 std::string BudgetRule::title() const
@@ -238,6 +293,10 @@ std::string BudgetRule::title() const
     std::vector<std::string> filters;
     for (const auto& [key, glob] : where)
         filters.push_back(key.text + '=' + glob);
+    std::string subject = table.text;
+    if (!filters.empty())
+        subject += fmt::format("[{}]", fmt::join(filters, ", "));
+
     std::vector<std::string> limits;
     if (min)
         limits.push_back(">= " + plainNumber(*min));
@@ -245,17 +304,18 @@ std::string BudgetRule::title() const
         limits.push_back("<= " + plainNumber(*max));
     if (maxIncreasePercent)
         limits.push_back(fmt::format("rises by <= {}%", plainNumber(*maxIncreasePercent)));
-    return fmt::format("{}{} {} {}", table.text, filters.empty() ? "" : fmt::format("[{}]", fmt::join(filters, ", ")),
-                       column.text, fmt::join(limits, " and "));
+
+    return fmt::format("{} {} {}", subject, column.text, fmt::join(limits, " and "));
 }
 
 std::vector<Verdict> checkBudget(const Budget& budget, const TraceScope& traces, const TraceScope* baseline,
                                  const Options& options)
 {
+    const CheckInputs inputs{traces, baseline, options};
     std::vector<Verdict> verdicts;
     verdicts.reserve(budget.rules.size());
     for (const BudgetRule& rule : budget.rules)
-        verdicts.push_back(RuleCheck(budget, rule, traces, baseline, options).verdict());
+        verdicts.push_back(RuleCheck(budget, rule, inputs).verdict());
     return verdicts;
 }
 

@@ -1,10 +1,12 @@
 #pragma once
 
-#include "table/compare.h"
+#include "table/analysis.h"
 
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 namespace tickscope {
@@ -17,17 +19,21 @@ struct BudgetRule {
     };
 
     Word table;
-    /// The table of that name.
+
+    /// The analysis that `table` names.
     const Analysis* analysis = nullptr;
+
     Word column;
-    /// Columns, each with a glob.
+
+    /// The rule is about the rows in which each of these columns matches its glob.
     std::vector<std::pair<Word, std::string>> where;
+
     std::optional<double> max;
     std::optional<double> min;
     std::optional<double> maxIncreasePercent;
     bool isOptional = false;
 
-    /// "irqs[name=irq28:*] max_us <= 1000".
+    /// States the rule in one line, such as "irqs[name=irq28:*] max_us <= 1000".
     std::string title() const;
 };
 
@@ -38,11 +44,15 @@ struct Budget {
 
 /// `path` is only for messages. Throws UsageError, with the line and the nearest valid name.
 Budget parseBudget(std::string_view text, const std::string& path, Analyses known);
-/// "; did you mean 'x'?"
+
+/// Returns the end of a message, such as "; did you mean 'x'?". It is empty if no name is valid.
 std::string suggestNearest(std::string_view name, const std::vector<std::string>& valid);
 
-/// The column of that name, as a rule's figure or else as a key for `where`. Throws UsageError if the table has none.
-std::size_t findBudgetColumn(const Table& table, const BudgetRule::Word& name, bool isFigure,
+/// A rule sets limits on a numeric column, its figure, and chooses its rows by key columns in `where`.
+enum class ColumnUse : std::uint8_t { Figure, Key };
+
+/// Throws UsageError if the table has no column of that name that can be used in that way.
+std::size_t findBudgetColumn(const Table& table, const BudgetRule::Word& name, ColumnUse use,
                              const std::string& budgetPath);
 
 struct Verdict {
@@ -51,18 +61,21 @@ struct Verdict {
 
     /// Where on the timeline the worst row is.
     struct Offender {
-        /// As Row::path() gives it; empty if it has no row.
+        /// The Row::path() of its row on the timeline. It is empty if it has none.
         std::string row;
-        /// On the shared axis; unset if the whole row is meant.
+
+        /// Its time on the shared axis. It is unset if the whole row is meant.
         std::optional<TimeRange> range;
     };
 
     std::string rule;
     Outcome outcome = Outcome::NotProved;
-    /// About the worst rows, or why there is none.
+
+    /// Describes the worst rows, or says why there are none.
     std::string finding;
     Offender offender;
-    /// How many rows it was held against.
+
+    /// How many rows the rule was checked on.
     std::size_t rowCount = 0;
 
     bool passes() const { return outcome == Outcome::Holds || outcome == Outcome::Skipped; }

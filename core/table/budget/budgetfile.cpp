@@ -1,5 +1,5 @@
+#include "base/errors.h"
 #include "base/text.h"
-#include "io/input.h"
 #include "table/budget/budget.h"
 
 #include <fmt/format.h>
@@ -20,42 +20,55 @@ namespace tickscope {
 namespace {
 
 constexpr std::int64_t budgetVersion = 1;
-constexpr std::size_t largestFile = 1 << 20;
 
+/// The Levenshtein distance: how many characters must be inserted, deleted or replaced to turn one text into the other.
 std::size_t editDistance(std::string_view a, std::string_view b)
 {
+    // costs[j] is the distance between the part of `a` read so far and the first j characters of `b`.
     std::vector<std::size_t> costs(b.size() + 1);
     std::iota(costs.begin(), costs.end(), 0);
-    for (const char c : a) {
-        std::size_t diagonal = costs[0]++;
-        for (std::size_t j = 1; j <= b.size(); ++j)
-            diagonal =
-                std::exchange(costs[j], std::min({costs[j] + 1, costs[j - 1] + 1, diagonal + (c == b[j - 1] ? 0 : 1)}));
-    }
 
+    for (const char c : a) {
+        std::size_t diagonal = costs[0];
+        ++costs[0];
+        for (std::size_t j = 1; j <= b.size(); ++j) {
+            const std::size_t deletion = costs[j] + 1;
+            const std::size_t insertion = costs[j - 1] + 1;
+            const std::size_t replacement = c == b[j - 1] ? diagonal : diagonal + 1;
+            diagonal = costs[j];
+            costs[j] = std::min({deletion, insertion, replacement});
+        }
+    }
     return costs.back();
 }
 
 class BudgetReader {
 public:
-    explicit BudgetReader(std::string path)
+    BudgetReader(std::string path, Analyses known)
         : m_path(std::move(path))
+        , m_known(known)
     {
     }
 
-    Budget read() const
+    Budget read(std::string_view text) const
     {
-        const toml::table file = parse();
+        const toml::table file = parse(text);
+
+        // A later version may have keys that this one lacks, so it is refused before the keys are checked.
         const auto version = file["version"].value_exact<std::int64_t>();
-        if (version > budgetVersion)
-            refuse(*file.get("version"), fmt::format("version {} needs a newer Tickscope; this one reads version {}",
-                                                     *version, budgetVersion));
+        if (version > budgetVersion) {
+            const std::string message =
+                fmt::format("version {} needs a newer Tickscope; this one reads version {}", *version, budgetVersion);
+            refuse(*file.get("version"), message);
+        }
         checkKeys(file, {"version", "budget"});
         if (version != budgetVersion)
             refuse(file, "the file must begin with: version = 1");
+
         const toml::array* rules = file["budget"].as_array();
         if (!rules || !rules->is_array_of_tables())
             refuse(file, "there is no rule; each begins with [[budget]]");
+
         Budget budget{m_path};
         for (const toml::node& rule : *rules)
             budget.rules.push_back(readRule(*rule.as_table()));
@@ -65,23 +78,16 @@ public:
 private:
     [[noreturn]] void refuse(const toml::node& node, std::string_view message) const
     {
-        throw UsageError(fmt::format("{}:{}: {}", m_path, std::max(1U, node.source().begin.line), message));
+        const auto line = std::max(1U, node.source().begin.line);
+        throw UsageError(fmt::format("{}:{}: {}", m_path, line, message));
     }
 
-    toml::table parse() const
+    toml::table parse(std::string_view text) const
     {
         try {
-            Progress progress;
-            Input input(m_path, {}, progress);
-            std::string text(largestFile + 1, '\0');
-            text.resize(input.readFully(text.data(), text.size()));
-            if (text.size() > largestFile)
-                throw FileError("is larger than the limit of 1 MiB for a budget file");
             return toml::parse(text);
         } catch (const toml::parse_error& error) {
             throw UsageError(fmt::format("{}:{}: {}", m_path, error.source().begin.line, error.description()));
-        } catch (const FileError& error) {
-            throw UsageError(fmt::format("{}: {}", m_path, error.what()));
         }
     }
 
@@ -93,7 +99,7 @@ private:
         }
     }
 
-    BudgetRule::Word word(const toml::table& rule, std::string_view key) const
+    BudgetRule::Word readWord(const toml::table& rule, std::string_view key) const
     {
         const auto* text = rule[key].as_string();
         if (!text)
@@ -101,83 +107,106 @@ private:
         return {text->get(), text->source().begin.line};
     }
 
-    std::optional<double> limit(const toml::table& rule, std::string_view key) const
+    std::optional<double> readLimit(const toml::table& rule, std::string_view key) const
     {
         const toml::node* node = rule.get(key);
-        const auto value = node && node->is_number() ? node->value<double>() : std::nullopt;
-        if (node && !(value && std::isfinite(*value)))
+        if (!node)
+            return std::nullopt;
+
+        const auto value = node->is_number() ? node->value<double>() : std::nullopt;
+        if (!value || !std::isfinite(*value))
             refuse(*node, fmt::format("{} takes a number, in the column's unit", key));
         return value;
     }
 
-    /// Against every column that the table can have, so that a misspelling shows whatever the trace.
+    /// Checks the names against every column that the table can have, so that a misspelling shows with any trace.
     void checkColumns(const BudgetRule& rule) const
     {
-        Table table{.name = rule.table.text, .columns = findAnalysis(rule.table.text)->columns};
-        const Table inTicks{.columns = table.columns, .timeUnit = TimeUnit::Ticks};
-        for (std::size_t column = 0; column < inTicks.columns.size(); ++column)
-            table.columns.push_back(
-                {inTicks.heading(column), inTicks.columns[column].unit, inTicks.columns[column].role});
-        table.columns.push_back({"source", Unit::Text, Role::Key});
+        Table table{.name = rule.table.text, .columns = rule.analysis->columns};
+        for (const TableColumn& column : rule.analysis->columns)
+            table.columns.push_back({column.heading(TimeUnit::Ticks), column.unit, column.role});
+        table.columns.push_back(sourceColumn);
 
-        findBudgetColumn(table, rule.column, true, m_path);
+        findBudgetColumn(table, rule.column, ColumnUse::Figure, m_path);
         for (const auto& [column, glob] : rule.where)
-            findBudgetColumn(table, column, false, m_path);
+            findBudgetColumn(table, column, ColumnUse::Key, m_path);
+    }
+
+    const Analysis& findTable(const std::string& name, const toml::node& node) const
+    {
+        std::vector<std::string> names;
+        for (const Analysis* analysis : m_known) {
+            if (analysis->name == name)
+                return *analysis;
+            names.emplace_back(analysis->name);
+        }
+        refuse(node, fmt::format("there is no table '{}'{}", name, suggestNearest(name, names)));
+    }
+
+    std::string readGlob(std::string_view column, const toml::node& glob) const
+    {
+        if (const auto* text = glob.as_string())
+            return text->get();
+        if (const auto* number = glob.as_integer())
+            return std::to_string(number->get());
+        refuse(glob, fmt::format("where.{} takes a text or a whole number", column));
+    }
+
+    void readWhere(const toml::node& where, BudgetRule& rule) const
+    {
+        if (!where.is_table())
+            refuse(where, "where takes columns with globs: { name = \"irq28:*\" }");
+
+        for (const auto& [column, glob] : *where.as_table()) {
+            const BudgetRule::Word name{std::string(column.str()), glob.source().begin.line};
+            rule.where.emplace_back(name, readGlob(name.text, glob));
+        }
     }
 
     BudgetRule readRule(const toml::table& entry) const
     {
         checkKeys(entry, {"table", "where", "column", "max", "min", "max_increase_pct", "optional"});
-        BudgetRule rule{word(entry, "table"),
-                        word(entry, "column"),
-                        {},
-                        limit(entry, "max"),
-                        limit(entry, "min"),
-                        limit(entry, "max_increase_pct"),
-                        entry["optional"].value_or(false)};
-        if (!findAnalysis(rule.table.text)) {
-            std::vector<std::string> names;
-            for (const Analysis* analysis : analyses())
-                names.emplace_back(analysis->name);
-            refuse(*entry.get("table"),
-                   fmt::format("there is no table '{}'{}", rule.table.text, suggestNearest(rule.table.text, names)));
-        }
+        BudgetRule rule{.table = readWord(entry, "table"),
+                        .column = readWord(entry, "column"),
+                        .max = readLimit(entry, "max"),
+                        .min = readLimit(entry, "min"),
+                        .maxIncreasePercent = readLimit(entry, "max_increase_pct"),
+                        .isOptional = entry["optional"].value_or(false)};
+        rule.analysis = &findTable(rule.table.text, *entry.get("table"));
 
         if (!rule.max && !rule.min && !rule.maxIncreasePercent)
             refuse(entry, "the rule needs max, min or max_increase_pct");
         if (const toml::node* optional = entry.get("optional"); optional && !optional->is_boolean())
             refuse(*optional, "optional takes true or false");
-        if (const toml::node* where = entry.get("where")) {
-            if (!where->is_table())
-                refuse(*where, "where takes columns with globs: { name = \"irq28:*\" }");
-            for (const auto& [column, glob] : *where->as_table()) {
-                if (!glob.is_string() && !glob.is_integer())
-                    refuse(glob, fmt::format("where.{} takes a text or a whole number", column.str()));
-                rule.where.push_back(
-                    {{std::string(column.str()), glob.source().begin.line},
-                     glob.is_string() ? glob.as_string()->get() : std::to_string(glob.as_integer()->get())});
-            }
-        }
+
+        if (const toml::node* where = entry.get("where"))
+            readWhere(*where, rule);
         checkColumns(rule);
         return rule;
     }
 
     std::string m_path;
+    Analyses m_known;
 };
 
 } // namespace
 
-Budget readBudget(const std::string& path)
+Budget parseBudget(std::string_view text, const std::string& path, Analyses known)
 {
-    return BudgetReader(path).read();
+    return BudgetReader(path, known).read(text);
 }
 
 std::string suggestNearest(std::string_view name, const std::vector<std::string>& valid)
 {
-    const auto nearest = std::ranges::min_element(valid, {}, [&](const std::string& other) {
+    if (valid.empty())
+        return {};
+
+    // A name that begins with what was typed comes first, as it is easy to leave off a unit such as _us.
+    const auto distanceTo = [&](const std::string& other) {
         return std::pair(!other.starts_with(name), editDistance(name, other));
-    });
-    return nearest == valid.end() ? "" : fmt::format("; did you mean '{}'?", *nearest);
+    };
+    const auto nearest = std::ranges::min_element(valid, {}, distanceTo);
+    return fmt::format("; did you mean '{}'?", *nearest);
 }
 
 } // namespace tickscope

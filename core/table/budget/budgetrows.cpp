@@ -1,6 +1,7 @@
 #include "table/budget/budgetrows.h"
 
 #include "base/text.h"
+#include "table/compare.h"
 
 #include <fmt/format.h>
 
@@ -12,25 +13,36 @@
 #include <unordered_map>
 
 #include <fnmatch.h>
+#include <string_view>
+#include <utility>
 
 namespace tickscope {
 
 namespace {
 
-/// `from` is unset for a row that is new.
-Measurement measureIncrease(double value, std::optional<double> from, double limit, std::string_view unit)
-{
-    // Or a rise of exactly the limit could fail by its last binary digit.
-    constexpr double roundingError = 1e-9;
-    const std::string has = fmt::format("has {}{}", plainNumber(value), unit);
-    if (from.value_or(0) == 0) {
-        const double percent = value > 0 ? std::numeric_limits<double>::infinity() : 0;
-        return {.text = has + (from ? ", and had 0" : ", and is new"), .excess = percent - limit - roundingError};
+/// A row's figure beside the one that it had in the baseline.
+struct Change {
+    /// Unset for a row that the baseline lacks.
+    std::optional<double> before;
+    double after;
+
+    double percent() const
+    {
+        if (before.value_or(0) == 0)
+            return after > 0 ? std::numeric_limits<double>::infinity() : 0;
+        return 100 * (after - *before) / std::abs(*before);
     }
-    const double percent = 100 * (value - *from) / std::abs(*from);
-    return {.text = fmt::format("{}, and had {} ({:+.1f}%)", has, plainNumber(*from), percent),
-            .excess = percent - limit - roundingError};
-}
+
+    std::string describe(std::string_view unit) const
+    {
+        const std::string has = fmt::format("has {}{}", plainNumber(after), unit);
+        if (!before)
+            return has + ", and is new";
+        if (*before == 0)
+            return has + ", and had 0";
+        return fmt::format("{}, and had {} ({:+.1f}%)", has, plainNumber(*before), percent());
+    }
+};
 
 } // namespace
 
@@ -38,40 +50,48 @@ std::string plainNumber(double value)
 {
     std::string text = fmt::format("{:.3f}", value);
     text.erase(text.find_last_not_of('0') + 1);
-    return text.ends_with('.') ? text.substr(0, text.size() - 1) : text;
+    if (text.ends_with('.'))
+        text.pop_back();
+    return text;
 }
 
 BudgetRows::BudgetRows(const Budget& budget, const BudgetRule& rule, Table table)
     : m_rule(rule)
     , m_table(std::move(table))
-    , m_column(findBudgetColumn(m_table, rule.column, true, budget.path))
+    , m_column(findBudgetColumn(m_table, rule.column, ColumnUse::Figure, budget.path))
 {
     for (const auto& [column, glob] : rule.where)
-        m_filters.emplace_back(findBudgetColumn(m_table, column, false, budget.path), glob);
+        m_filters.push_back({findBudgetColumn(m_table, column, ColumnUse::Key, budget.path), glob});
 }
 
 bool BudgetRows::matches(const Cells& cells) const
 {
-    return std::ranges::all_of(m_filters, [&](const auto& filter) {
-        const std::string text = m_table.exactText(cells[filter.first], filter.first);
-        return text == filter.second || fnmatch(filter.second.c_str(), text.c_str(), FNM_NOESCAPE) == 0;
+    return std::ranges::all_of(m_filters, [&](const Filter& filter) {
+        const std::string text = m_table.exactText(cells[filter.column], filter.column);
+        return text == filter.glob || fnmatch(filter.glob.c_str(), text.c_str(), FNM_NOESCAPE) == 0;
     });
 }
 
 /// The key leaves the pid out, but threads often share a name.
 std::string BudgetRows::nameOf(std::size_t row) const
 {
-    const auto column = m_table.findColumn("pid");
+    const auto column = m_table.find(pidColumn);
     const Cell pid = column ? m_table.row(row)[*column] : Cell();
     const auto* number = std::get_if<std::int64_t>(&pid);
-    return keyOf(m_table, row) + (number && *number != 0 ? fmt::format(" (pid {})", *number) : "");
+
+    std::string name = keyOf(m_table, row);
+    if (number && *number != 0)
+        name += fmt::format(" (pid {})", *number);
+    return name;
 }
 
-/// As it is printed, so that a limit copied from a report holds.
+/// The figure is rounded as it is printed, so that a limit copied from a report holds.
 std::optional<double> BudgetRows::valueIn(const Cells& cells) const
 {
     const auto value = m_table.number(cells[m_column], m_column);
-    return value && std::isfinite(*value) ? parseReal(m_table.exactText(cells[m_column], m_column)) : value;
+    if (!value || !std::isfinite(*value))
+        return value;
+    return parseReal(m_table.exactText(cells[m_column], m_column));
 }
 
 /// Where the rows' figures cannot be merged, the greatest stands for them.
@@ -79,6 +99,7 @@ std::optional<double> BudgetRows::valueOf(const KeyedRow& merged) const
 {
     if (const auto value = valueIn(merged.cells))
         return value;
+
     std::optional<double> greatest;
     for (const std::size_t row : merged.rows)
         greatest = std::max(greatest, valueIn(m_table.row(row)));
@@ -89,39 +110,50 @@ Measurement BudgetRows::measure(std::string name, std::optional<double> value, c
 {
     if (!value)
         return {.name = std::move(name), .link = link};
-    constexpr double never = std::numeric_limits<double>::lowest();
-    const double over = m_rule.max ? *value - *m_rule.max : never;
-    const double under = m_rule.min ? *m_rule.min - *value : never;
-    return {std::move(name), "has " + plainNumber(*value), std::max(over, under), under > 0, link};
+
+    constexpr double noLimit = std::numeric_limits<double>::lowest();
+    const double over = m_rule.max ? *value - *m_rule.max : noLimit;
+    const double under = m_rule.min ? *m_rule.min - *value : noLimit;
+    return {.name = std::move(name),
+            .text = "has " + plainNumber(*value),
+            .excess = std::max(over, under),
+            .isUnderMinimum = under > 0,
+            .link = link};
 }
 
 std::vector<Measurement> BudgetRows::measureLimits() const
 {
     std::vector<Measurement> measurements;
     for (std::size_t row = 0; row < m_table.rowCount(); ++row) {
-        if (const Cells cells = m_table.row(row); matches(cells))
+        const Cells cells = m_table.row(row);
+        if (matches(cells))
             measurements.push_back(measure(nameOf(row), valueIn(cells), linkOf(row)));
     }
     return measurements;
 }
 
-/// Of a table like that of C-states: a row for each CPU with each state that any CPU has.
+/// Makes a row for each category of the table's chart with each of its series. In the table of C-states, that is each
+/// CPU with each state that any CPU has. A table with no chart has no such rows.
 std::vector<Cells> BudgetRows::everyCombination() const
 {
-    if (!m_table.chart)
+    if (!m_table.layout.chart)
         return {};
+    const ChartLayout& chart = *m_table.layout.chart;
+
     std::set<Cell> categories;
-    std::map<Cell, Cells> bySeries;
+    std::map<Cell, Cells> rowOfSeries;
     for (std::size_t row = 0; row < m_table.rowCount(); ++row) {
         const Cells cells = m_table.row(row);
-        categories.insert(cells[m_table.chart->category]);
-        bySeries.try_emplace(cells[m_table.chart->series], cells);
+        categories.insert(cells[chart.category]);
+        rowOfSeries.try_emplace(cells[chart.series], cells);
     }
 
     std::vector<Cells> combinations;
     for (const Cell& category : categories) {
-        for (const auto& [series, cells] : bySeries)
-            combinations.emplace_back(cells)[m_table.chart->category] = category;
+        for (const auto& [series, cells] : rowOfSeries) {
+            Cells& combination = combinations.emplace_back(cells);
+            combination[chart.category] = category;
+        }
     }
     return combinations;
 }
@@ -135,56 +167,85 @@ std::vector<Measurement> BudgetRows::measureAbsent(const BudgetRows& whole) cons
     std::vector<Measurement> measurements;
     const auto addAbsent = [&](const BudgetRows& rows) {
         for (std::size_t row = 0; row < rows.m_table.rowCount(); ++row) {
-            if (!rows.matches(rows.m_table.row(row)) || !seen.insert(rows.nameOf(row)).second)
+            if (!rows.matches(rows.m_table.row(row)))
                 continue;
+            const std::string name = rows.nameOf(row);
+            const bool isAbsent = seen.insert(name).second;
+            if (!isAbsent)
+                continue;
+
+            // The link leaves its time out, as that is outside the range that was checked.
             const Link link = rows.linkOf(row);
-            measurements.push_back(measure(rows.nameOf(row), 0, {.row = link.row, .trace = link.trace}));
+            measurements.push_back(measure(name, 0, {.row = link.row, .trace = link.trace}));
         }
     };
     addAbsent(whole);
 
     BudgetRows combined = whole;
     combined.m_table.setRows(whole.everyCombination());
-    combined.m_table.link = {};
     addAbsent(combined);
     return measurements;
 }
 
-std::vector<Measurement> BudgetRows::measureIncreases(std::optional<BudgetRows> baseline) const
-{
-    BudgetRows own = *this;
-    std::unordered_map<std::string, std::optional<double>> earlier;
-    double ownSeconds = 1;
-    double earlierSeconds = 1;
-    std::string_view unit;
-    if (baseline) {
-        // A scenario's number and a component's id are not the same in another run, so they must not narrow the search.
-        const bool goesByIdentity = m_table.identity || baseline->m_table.identity;
-        matchAlike(baseline->m_table, own.m_table);
-        const auto accepts = [&](const Cells& cells) { return goesByIdentity || baseline->matches(cells); };
-        for (const KeyedRow& row : mergeByKey(baseline->m_table, accepts))
-            earlier[row.key] = baseline->valueOf(row);
+/// What the rows are compared with. It is empty where the baseline lacks the table.
+struct BudgetRows::BaselineFigures {
+    /// The figure of each row, by its key. It is unset if it was not recorded.
+    std::unordered_map<std::string, std::optional<double>> values;
 
-        if (needsRate(baseline->m_table, m_table, m_table.columns[m_column])) {
-            ownSeconds = secondsOf(m_table).value_or(1);
-            earlierSeconds = secondsOf(baseline->m_table).value_or(1);
-            unit = m_table.timeUnit == TimeUnit::Ticks ? " per 10^9 ticks" : " per second";
-        }
+    /// Sums over different lengths of time are compared as rates. Otherwise both divisors are 1 and there is no unit.
+    double secondsBefore = 1;
+    double secondsAfter = 1;
+    std::string_view rateUnit;
+};
+
+BudgetRows::BaselineFigures BudgetRows::figuresOf(const BudgetRows& baseline, KeyRule keyRule) const
+{
+    // A scenario's number and a component's id are not the same in another run, so they must not narrow the search.
+    const bool goesByIdentity = m_table.rows->hasIdentities() || baseline.m_table.rows->hasIdentities();
+    const auto accepts = [&](const Cells& cells) { return goesByIdentity || baseline.matches(cells); };
+
+    BaselineFigures figures;
+    for (const KeyedRow& row : mergeByKey(baseline.m_table, keyRule, accepts))
+        figures.values[row.key] = baseline.valueOf(row);
+
+    if (needsRate(baseline.m_table, m_table, m_table.columns[m_column])) {
+        figures.secondsBefore = secondsOf(baseline.m_table).value_or(1);
+        figures.secondsAfter = secondsOf(m_table).value_or(1);
+        figures.rateUnit = m_table.timeUnit == TimeUnit::Ticks ? " per 10^9 ticks" : " per second";
     }
+    return figures;
+}
+
+Measurement BudgetRows::measureIncrease(const KeyedRow& row, const BaselineFigures& baseline) const
+{
+    const Link link = linkOf(row.rows.front());
+    const auto value = valueOf(row);
+    if (!value)
+        return {.name = row.key, .link = link};
+
+    Change change{.after = *value / baseline.secondsAfter};
+    if (const auto found = baseline.values.find(row.key); found != baseline.values.end()) {
+        const std::optional<double> earlier = found->second;
+        if (!earlier)
+            return {.name = "the baseline's " + row.key, .link = link};
+        change.before = *earlier / baseline.secondsBefore;
+    }
+
+    // Without this allowance, a rise of exactly the limit could fail by its last binary digit.
+    constexpr double roundingError = 1e-9;
+    const double excess = change.percent() - m_rule.maxIncreasePercent.value_or(0) - roundingError;
+    return {.name = row.key, .text = change.describe(baseline.rateUnit), .excess = excess, .link = link};
+}
+
+std::vector<Measurement> BudgetRows::measureIncreases(const std::optional<BudgetRows>& baseline) const
+{
+    const KeyRule keyRule = baseline ? commonKeyRule(baseline->m_table, m_table) : keyRuleOf(m_table);
+    const BaselineFigures figures = baseline ? figuresOf(*baseline, keyRule) : BaselineFigures();
+    const auto accepts = [this](const Cells& cells) { return matches(cells); };
 
     std::vector<Measurement> measurements;
-    for (const KeyedRow& row : mergeByKey(own.m_table, [this](const Cells& cells) { return matches(cells); })) {
-        const auto value = valueOf(row);
-        const auto before = earlier.find(row.key);
-        const bool isNew = before == earlier.end();
-        Measurement& measurement = measurements.emplace_back();
-        if (value && (isNew || before->second)) {
-            const auto from = isNew ? std::nullopt : std::optional(*before->second / earlierSeconds);
-            measurement = measureIncrease(*value / ownSeconds, from, m_rule.maxIncreasePercent.value_or(0), unit);
-        }
-        measurement.name = value && !measurement.excess ? "the baseline's " + row.key : row.key;
-        measurement.link = linkOf(row.rows.front());
-    }
+    for (const KeyedRow& row : mergeByKey(m_table, keyRule, accepts))
+        measurements.push_back(measureIncrease(row, figures));
     return measurements;
 }
 

@@ -14,17 +14,17 @@ namespace {
 
 constexpr TimeRange always{-limits::nanos, limits::nanos};
 
-/// A loss, placed in time. Its range leaves out its ends.
-struct Hole {
+/// The time in which a loss's events are missing, on the shared axis. The range leaves out its ends.
+struct Gap {
     TimeRange range;
     const Loss* loss;
     const PlacedTrace* placed;
 };
 
-/// The times of the events above and below each damaged line.
-class Neighbours {
+/// A damaged line has no time of its own, so it is placed between the events above and below it in the file.
+class DamagedLines {
 public:
-    explicit Neighbours(const Trace& trace)
+    explicit DamagedLines(const Trace& trace)
     {
         for (const Loss& loss : trace.problems.losses()) {
             if (const auto* line = std::get_if<Loss::AtLine>(&loss.extent))
@@ -32,34 +32,23 @@ public:
         }
         if (m_places.empty())
             return;
+
         std::ranges::sort(m_places);
-
-        // The lines part the file into stretches. Each gets its events' range, and an empty one that of its neighbour.
-        m_above.resize(m_places.size() + 1);
-        m_below.resize(m_places.size() + 1);
-        trace.events.forEach(0, trace.events.size(), [this](const EventIndex::Entry& event) {
-            const std::size_t stretch = stretchAt(event.place);
-            m_above[stretch] = event.time;
-            m_below[stretch] = m_below[stretch].value_or(event.time);
-        });
-        for (std::size_t stretch = 1; stretch < m_above.size(); ++stretch)
-            m_above[stretch] = m_above[stretch] ? m_above[stretch] : m_above[stretch - 1];
-        for (std::size_t stretch = m_below.size() - 1; stretch-- > 0;)
-            m_below[stretch] = m_below[stretch] ? m_below[stretch] : m_below[stretch + 1];
-
-        m_eventsTornAtStart = std::ranges::count_if(trace.problems.losses(), [this](const Loss& loss) {
-            const auto* line = std::get_if<Loss::AtLine>(&loss.extent);
-            return line && !line->mayBeTitle && !m_above[stretchAt(line->place)];
-        });
+        findTimesOfSections(trace);
+        fillEmptySections();
+        m_eventsTornAtStart = std::ranges::count_if(trace.problems.losses(),
+                                                    [this](const Loss& loss) { return isEventTornAtStart(loss); });
     }
 
-    /// Unset for a line that stands for no event of the trace's time.
-    std::optional<TimeRange> around(const Loss::AtLine& line) const
+    /// Unset for a line that stands for no event within the trace's time.
+    std::optional<TimeRange> rangeAround(const Loss::AtLine& line) const
     {
-        const auto above = m_above[stretchAt(line.place)];
-        const auto below = m_below[stretchAt(line.place) + 1];
+        const std::size_t sectionAbove = sectionAt(line.place);
+        const auto above = m_lastTimes[sectionAbove];
+        const auto below = m_firstTimes[sectionAbove + 1];
         if (above && below)
             return TimeRange{std::min(*above, *below), std::max(*above, *below)};
+
         // A capture that joins a running log begins with one torn line.
         const bool isLoneTornStart = !above && m_eventsTornAtStart == 1;
         if (line.mayBeTitle || isLoneTornStart)
@@ -68,15 +57,52 @@ public:
     }
 
 private:
-    std::size_t stretchAt(Place place) const
+    /// The damaged lines divide the file into sections. Each line counts as the end of the section above it.
+    std::size_t sectionAt(Place place) const
     {
         return std::size_t(std::ranges::lower_bound(m_places, place) - m_places.begin());
     }
 
+    void findTimesOfSections(const Trace& trace)
+    {
+        m_firstTimes.resize(m_places.size() + 1);
+        m_lastTimes.resize(m_places.size() + 1);
+        trace.events.forEach(0, trace.events.size(), [this](const EventIndex::Entry& event) {
+            const std::size_t section = sectionAt(event.place);
+            if (!m_firstTimes[section])
+                m_firstTimes[section] = event.time;
+            m_lastTimes[section] = event.time;
+        });
+    }
+
+    /// A section with no events takes the last time above it and the first time below it.
+    void fillEmptySections()
+    {
+        for (std::size_t section = 1; section < m_lastTimes.size(); ++section) {
+            if (!m_lastTimes[section])
+                m_lastTimes[section] = m_lastTimes[section - 1];
+        }
+        for (std::size_t section = m_firstTimes.size() - 1; section > 0; --section) {
+            if (!m_firstTimes[section - 1])
+                m_firstTimes[section - 1] = m_firstTimes[section];
+        }
+    }
+
+    /// Whether the loss is a damaged line that was surely an event, and that has no whole event above it.
+    bool isEventTornAtStart(const Loss& loss) const
+    {
+        const auto* line = std::get_if<Loss::AtLine>(&loss.extent);
+        if (!line || line->mayBeTitle)
+            return false;
+        return !m_lastTimes[sectionAt(line->place)];
+    }
+
     std::vector<Place> m_places;
     std::ptrdiff_t m_eventsTornAtStart = 0;
-    std::vector<std::optional<Nanos>> m_above;
-    std::vector<std::optional<Nanos>> m_below;
+
+    /// The times of each section's first and last event.
+    std::vector<std::optional<Nanos>> m_firstTimes;
+    std::vector<std::optional<Nanos>> m_lastTimes;
 };
 
 /// The last event may be the one that was cut, so the trace is whole only up to the one before.
@@ -86,15 +112,21 @@ Nanos lastWholeTime(const Trace& trace)
     return count >= 2 ? trace.events[count - 2].time : always.begin;
 }
 
-std::optional<TimeRange> rangeOf(const Loss& loss, const Trace& trace, const Neighbours& neighbours)
+std::optional<TimeRange> extentInTime(const Loss& loss, const Trace& trace, const DamagedLines& damagedLines)
 {
-    std::optional<TimeRange> range = always;
     if (const auto* line = std::get_if<Loss::AtLine>(&loss.extent))
-        range = neighbours.around(*line);
-    else if (const auto* own = std::get_if<TimeRange>(&loss.extent))
-        range = *own;
-    else if (std::holds_alternative<Loss::AfterLastEvent>(loss.extent))
-        range = {lastWholeTime(trace), always.end};
+        return damagedLines.rangeAround(*line);
+    if (const auto* range = std::get_if<TimeRange>(&loss.extent))
+        return *range;
+    if (std::holds_alternative<Loss::AfterLastEvent>(loss.extent))
+        return TimeRange{lastWholeTime(trace), always.end};
+    return always;
+}
+
+/// The time that a loss puts in doubt, on the trace's own clock. It is unset for a loss that does no harm.
+std::optional<TimeRange> rangeOf(const Loss& loss, const Trace& trace, const DamagedLines& damagedLines)
+{
+    std::optional<TimeRange> range = extentInTime(loss, trace, damagedLines);
     if (!range)
         return std::nullopt;
     if (!trace.hasStamps)
@@ -103,72 +135,100 @@ std::optional<TimeRange> rangeOf(const Loss& loss, const Trace& trace, const Nei
     // A loss at one moment, or just outside the trace, must still cut into a range that reaches that far.
     if (range->length() <= 0)
         range = Loss::moment(range->begin);
-    return TimeRange{std::min(range->begin, trace.range.end - 1), std::max(range->end, trace.range.begin + 1)};
+    const Nanos begin = std::min(range->begin, trace.range.end - 1);
+    const Nanos end = std::max(range->end, trace.range.begin + 1);
+    return TimeRange{begin, end};
 }
 
-std::vector<Hole> findHoles(std::span<const PlacedTrace> traces, TimeRange checked, Loss::Of what)
+/// Returns the gaps that cut into the checked range, in order of their starts.
+std::vector<Gap> findGaps(std::span<const PlacedTrace> traces, TimeRange checked, Loss::Of what)
 {
-    std::vector<Hole> holes;
+    std::vector<Gap> gaps;
     for (const PlacedTrace& placed : traces) {
-        const Neighbours neighbours(*placed.trace);
+        const DamagedLines damagedLines(*placed.trace);
         for (const Loss& loss : placed.trace->problems.losses()) {
             if (loss.what != Loss::Of::Anything && loss.what != what)
                 continue;
-            const auto own = rangeOf(loss, *placed.trace, neighbours);
-            const TimeRange range = own.value_or(TimeRange{}).shifted(placed.offset);
-            if (own && range.begin < checked.end && checked.begin < range.end)
-                holes.push_back({range, &loss, &placed});
+            const auto own = rangeOf(loss, *placed.trace, damagedLines);
+            if (!own)
+                continue;
+
+            const TimeRange range = own->shifted(placed.offset);
+            if (range.begin < checked.end && checked.begin < range.end)
+                gaps.push_back({range, &loss, &placed});
         }
     }
-    std::ranges::stable_sort(holes, {}, [](const Hole& hole) { return hole.range.begin; });
-    return holes;
+
+    std::ranges::stable_sort(gaps, {}, [](const Gap& gap) { return gap.range.begin; });
+    return gaps;
 }
 
-std::optional<TimeRange> longestWholePart(const std::vector<Hole>& holes, TimeRange checked)
+std::optional<TimeRange> longestWholePart(const std::vector<Gap>& gaps, TimeRange checked)
 {
     TimeRange longest;
-    const auto consider = [&](TimeRange part) { longest = part.length() > longest.length() ? part : longest; };
+    const auto consider = [&](TimeRange part) {
+        if (part.length() > longest.length())
+            longest = part;
+    };
+
     Nanos wholeFrom = checked.begin;
-    for (const Hole& hole : holes) {
-        consider({wholeFrom, std::max(wholeFrom, hole.range.begin)});
-        wholeFrom = std::clamp(hole.range.end, wholeFrom, checked.end);
+    for (const Gap& gap : gaps) {
+        consider({wholeFrom, std::max(wholeFrom, gap.range.begin)});
+        wholeFrom = std::clamp(gap.range.end, wholeFrom, checked.end);
     }
     consider({wholeFrom, checked.end});
-    return longest.length() > 0 ? std::optional(longest) : std::nullopt;
+
+    if (longest.length() == 0)
+        return std::nullopt;
+    return longest;
 }
 
-std::string describePlace(const Hole& hole)
+/// Says when the gap is, with a space in front. It is empty for a gap that covers the whole trace.
+std::string describeTime(const Gap& gap)
 {
-    const TimeRange trace = hole.placed->range();
-    const TimeUnit unit = hole.placed->trace->unit;
-    const bool isFromStart = hole.range.begin < trace.begin;
-    const bool isToEnd = hole.range.end > trace.end;
+    const TimeRange trace = gap.placed->range();
+    const TimeUnit unit = gap.placed->trace->unit;
+    const bool isFromStart = gap.range.begin < trace.begin;
+    const bool isToEnd = gap.range.end > trace.end;
+
     if (isFromStart && isToEnd)
         return "";
     if (isFromStart)
-        return " before " + formatTime(hole.range.end, unit);
+        return " before " + formatTime(gap.range.end, unit);
     if (isToEnd)
-        return " after " + formatTime(hole.range.begin, unit);
-    return fmt::format(" from {} to {}", formatTime(hole.range.begin, unit), formatTime(hole.range.end, unit));
+        return " after " + formatTime(gap.range.begin, unit);
+    return fmt::format(" from {} to {}", formatTime(gap.range.begin, unit), formatTime(gap.range.end, unit));
 }
 
-std::string describeCause(const Hole& hole)
+/// Finds the problem that tells the user about the loss. It is null if there is none.
+const Problem* findCause(const Loss& loss, const ProblemLog& problems)
 {
-    const Loss& loss = *hole.loss;
-    const ProblemLog& problems = hole.placed->trace->problems;
     // In a binary file, damage leaves the same gap as events that the kernel lost.
-    const Problem* cause = nullptr;
-    for (const std::string_view kind : {loss.kind, problem::damagedFile, problem::unknownRecord})
-        cause = cause ? cause : problems.find(kind);
+    for (const ProblemKind kind : {loss.kind, problem::damagedFile, problem::unknownRecord}) {
+        if (const Problem* cause = problems.find(kind))
+            return cause;
+    }
+    return nullptr;
+}
 
-    std::string why(loss.kind);
-    if (cause && loss.line != 0 && loss.line != cause->firstLine)
-        why = fmt::format("{} at line {}", cause->kind, loss.line);
-    else if (cause && loss.line != 0)
-        why = fmt::format("{} at line {}: {}", cause->kind, loss.line, cause->message);
-    else if (cause)
-        why = fmt::format("{}: {}", cause->kind, cause->message);
-    return fmt::format("{} lacks events{} ({})", hole.placed->name(), describePlace(hole), why);
+std::string describeCause(const Loss& loss, const ProblemLog& problems)
+{
+    const Problem* cause = findCause(loss, problems);
+    if (!cause)
+        return std::string(loss.kind.name());
+    if (loss.line == 0)
+        return fmt::format("{}: {}", cause->kind.name(), cause->message);
+
+    // A problem keeps only the message of its first occurrence, which would mislead about any other line.
+    if (loss.line != cause->firstLine)
+        return fmt::format("{} at line {}", cause->kind.name(), loss.line);
+    return fmt::format("{} at line {}: {}", cause->kind.name(), loss.line, cause->message);
+}
+
+std::string describeGap(const Gap& gap)
+{
+    const std::string cause = describeCause(*gap.loss, gap.placed->trace->problems);
+    return fmt::format("{} lacks events{} ({})", gap.placed->name(), describeTime(gap), cause);
 }
 
 } // namespace
@@ -176,13 +236,15 @@ std::string describeCause(const Hole& hole)
 std::optional<Doubt> findDoubt(std::span<const PlacedTrace> traces, std::optional<TimeRange> range, Loss::Of what)
 {
     const TimeRange all = wholeRange(traces);
-    const TimeRange checked{std::max(all.begin, range.value_or(all).begin), std::min(all.end, range.value_or(all).end)};
+    const TimeRange asked = range.value_or(all);
+    const TimeRange checked{std::max(all.begin, asked.begin), std::min(all.end, asked.end)};
     if (checked.length() < 0)
         return std::nullopt;
-    const std::vector<Hole> holes = findHoles(traces, checked, what);
-    if (holes.empty())
+
+    const std::vector<Gap> gaps = findGaps(traces, checked, what);
+    if (gaps.empty())
         return std::nullopt;
-    return Doubt{describeCause(holes.front()), longestWholePart(holes, checked)};
+    return Doubt{describeGap(gaps.front()), longestWholePart(gaps, checked)};
 }
 
 } // namespace tickscope

@@ -1,6 +1,7 @@
 #pragma once
 
-#include "table/analysis.h"
+#include "model/problems.h"
+#include "table/tracescope.h"
 
 #include <optional>
 #include <span>
@@ -10,8 +11,9 @@ namespace tickscope {
 
 /// What keeps a range of some traces from proving anything.
 struct Doubt {
-    /// "trace.txt lacks events from ... (lost-events: ...)", about the first loss in the range.
+    /// Describes the first loss in the range, as in "trace.txt lacks events from ... (lost-events: ...)".
     std::string cause;
+
     /// The longest part of the range that lacks nothing, on the shared axis.
     std::optional<TimeRange> wholePart;
 };

@@ -1,0 +1,146 @@
+#include "firmware/tsc/blocks.h"
+#include "firmware/tsc/records.h"
+#include "table/analysis.h"
+#include "table/statistics.h"
+
+#include <algorithm>
+#include <memory>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+namespace tickscope {
+
+namespace tsc {
+namespace {
+
+constexpr TablePanel panel{.id = "Transitions", .title = "Transitions"};
+
+const TableColumns missedColumns{{"event", Unit::Text, Role::Key}, {"reason"}, {"count", Unit::Count, Role::Sum}};
+
+const TableColumns statisticsColumns{{"category", Unit::Text, Role::Key},
+                                     {"start_event", Unit::Text, Role::Key},
+                                     {"end_event", Unit::Text, Role::Key},
+                                     {"count", Unit::Count, Role::Sum},
+                                     {"median_ticks", Unit::Real, Role::Unmergeable},
+                                     {"interdecile_mean_ticks", Unit::Real, Role::Unmergeable},
+                                     {"min_ticks", Unit::Count, Role::Least},
+                                     {"max_ticks", Unit::Count, Role::Greatest},
+                                     {"interdecile_stddev_ticks", Unit::Real, Role::Unmergeable}};
+
+Distribution deltasOf(const Block& block, const Records& records, TimeRange range)
+{
+    Distribution deltas{block.start + " to " + block.end, TimeUnit::Ticks};
+    for (const Transition* transition : block.transitions) {
+        for (const TimedPair& pair : transition->pairs) {
+            if (!range.contains(pair.range.begin))
+                continue;
+            const auto row = records.rows[pair.thread][block.category];
+            deltas.samples.push_back({pair.delta, {pair.range, row}});
+        }
+    }
+    sortByTime(deltas);
+    return deltas;
+}
+
+class BlockRows : public ItemRows<Block> {
+public:
+    BlockRows(std::vector<Block> items, const Records& records, TimeRange range)
+        : ItemRows(std::move(items))
+        , m_records(records)
+        , m_range(range)
+    {
+    }
+
+    Cells cells(std::size_t row) const override
+    {
+        const Block& block = item(row);
+        Cells cells{textCell(categories[block.category].name), block.start, block.end, integerCell(block.count)};
+        if (block.count > 0)
+            cells.insert(cells.end(), {block.median(), block.mean, block.least, block.greatest, block.deviation});
+
+        // A block with no pairs leaves the columns of its statistics empty.
+        cells.resize(statisticsColumns.size());
+        return cells;
+    }
+
+    Link link(std::size_t row) const override
+    {
+        const Block& block = item(row);
+        if (!block.slowest)
+            return {};
+        return {m_records.rows[block.slowest->thread][block.category], block.slowest->range};
+    }
+
+    bool hasDistributions() const override { return true; }
+
+    Distribution distribution(std::size_t row, const Progress&) const override
+    {
+        return deltasOf(item(row), m_records, m_range);
+    }
+
+private:
+    const Records& m_records;
+    TimeRange m_range;
+};
+
+Table computeStatistics(const Query& query)
+{
+    const Records& records = *query.trace.records<Records>();
+    return {.columns = statisticsColumns, .rows = std::make_shared<BlockRows>(findBlocks(query), records, query.range)};
+}
+
+std::string_view reasonName(MissReason reason)
+{
+    switch (reason) {
+    case MissReason::NoStart:
+        return "no_start";
+    case MissReason::NoEnd:
+        return "no_end";
+    case MissReason::Unknown:
+        break;
+    }
+    return "unknown";
+}
+
+Table computeMissed(const Query& query)
+{
+    const auto isInRange = [&](Nanos time) { return query.range.contains(time); };
+    std::vector<Cells> rows;
+    for (const auto& [name, missed] : query.trace.records<Records>()->missed) {
+        const auto count = std::ranges::count_if(missed.times, isInRange);
+        if (count > 0)
+            rows.push_back({name, textCell(reasonName(missed.reason)), integerCell(count)});
+    }
+
+    Table table{.columns = missedColumns};
+    table.setRows(std::move(rows));
+    return table;
+}
+
+bool isTscLog(const Trace& trace)
+{
+    return trace.records<Records>() != nullptr;
+}
+
+} // namespace
+
+} // namespace tsc
+
+extern const Analysis tscAnalysis{.name = "tsc",
+                                  .title = "Transitions",
+                                  .panel = &tsc::panel,
+                                  .help = "the ticks between each pair of events",
+                                  .appliesTo = tsc::isTscLog,
+                                  .compute = tsc::computeStatistics,
+                                  .columns = tsc::statisticsColumns};
+
+extern const Analysis tscMissedAnalysis{.name = "tsc-missed",
+                                        .title = "Missed events",
+                                        .panel = &tsc::panel,
+                                        .help = "the events that are in no pair",
+                                        .appliesTo = tsc::isTscLog,
+                                        .compute = tsc::computeMissed,
+                                        .columns = tsc::missedColumns};
+
+} // namespace tickscope
