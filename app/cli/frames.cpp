@@ -40,10 +40,8 @@ std::optional<double> secondsOf(const std::string& text)
 /// These are the only problems that the script warns of on standard error.
 void warnOfMissingParts(const frames::Recording& recording)
 {
-    constexpr ProblemKind missingPart{"missing_part"};
-    constexpr ProblemKind noLastPart{"no_last_part"};
     for (const frames::RecordingProblem& problem : recording.problems) {
-        if (problem.kind == missingPart || problem.kind == noLastPart)
+        if (problem.kind == frames::missingPart || problem.kind == frames::noLastPart)
             fmt::print(stderr, "warning: {}\n", printable(problem.message));
     }
 }

@@ -94,7 +94,7 @@ int run(ReportArguments& arguments)
         tables.push_back(computeTable(*analysis, scope, arguments.options, {}));
     writeTables(tables, arguments);
 
-    const bool listsProblems = named == findAnalysis("problems");
+    const bool listsProblems = named == &problemsAnalysis;
     if (named && !listsProblems && !tables.front().note.empty())
         printMessage(tables.front().note);
     if (exceedsTraces(scope))

@@ -10,8 +10,6 @@
 
 namespace tickscope {
 
-extern const Analysis problemsAnalysis;
-
 Analyses analyses()
 {
     // clang-format off

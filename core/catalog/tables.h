@@ -9,6 +9,9 @@
 
 namespace tickscope {
 
+/// What was skipped, lost or repaired. Both programs treat it apart from the other tables.
+extern const Analysis problemsAnalysis;
+
 /// Every table, in the order in which they are listed and shown.
 Analyses analyses();
 

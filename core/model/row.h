@@ -46,6 +46,9 @@ struct Description {
     std::optional<Nanos> eventTime;
     /// False for unknown time, which no event begins.
     bool hasEvent = true;
+
+    /// Whether the facts say how long it took. That can be more exact than its range, or unknown.
+    bool statesDuration = false;
 };
 
 /// How the spans of a track are shown and described.

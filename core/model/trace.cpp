@@ -42,6 +42,7 @@ Description Trace::describeCall(const Row& row, std::size_t index) const
         description.facts.push_back({"Duration", "not recorded"});
     else
         description.facts.push_back({"Duration", describeCallTime(call.duration)});
+    description.statesDuration = true;
     description.facts.push_back({"Depth", std::to_string(call.depth)});
     if (const NameId site = row.calls->callSite(index); site != emptyName)
         description.facts.push_back({"Called from", std::string(names[site])});

@@ -125,6 +125,7 @@ Description describeDump(const Trace& trace, const CallTrack& calls, const CallB
     if (batch.duration)
         duration = trace.describeCallTime(*batch.duration);
     description.facts.push_back({"Duration", duration});
+    description.statesDuration = true;
 
     constexpr std::size_t mostListed = 8;
     std::size_t listed = 0;

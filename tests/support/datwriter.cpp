@@ -1,5 +1,6 @@
 #include "support/datwriter.h"
 
+#include "base/text.h"
 #include "base/time.h"
 
 #include <fmt/format.h>
@@ -16,19 +17,9 @@ namespace tickscope {
 
 namespace {
 
-constexpr Nanos timeOffset = 5'000'000'000;
-
-using Value = std::variant<std::uint64_t, std::string>;
-
-struct FieldSpec {
-    std::string_view declaration;
-    /// 1 stands for a long, and 0 for the rest of the record.
-    std::size_t size;
-};
-
-const std::vector<std::pair<std::string_view, std::vector<FieldSpec>>>& eventTypes()
+const std::vector<DatEventType>& eventTypes()
 {
-    static const std::vector<std::pair<std::string_view, std::vector<FieldSpec>>> types{
+    static const std::vector<DatEventType> types{
         {"sched_switch",
          {{"char prev_comm[16]", 16},
           {"pid_t prev_pid", 4},
@@ -63,19 +54,9 @@ const std::vector<std::pair<std::string_view, std::vector<FieldSpec>>>& eventTyp
     return types;
 }
 
-struct SampleEvent {
-    std::size_t cpu;
-    Nanos time;
-    int pid;
-    std::size_t type;
-    std::vector<Value> values;
-    std::string text;
-    bool followsLoss = false;
-};
-
-std::vector<SampleEvent> sampleEvents()
+std::vector<DatEvent> sampleEvents()
 {
-    std::vector<SampleEvent> events;
+    std::vector<DatEvent> events;
     Nanos time = 1'000'000'000;
     for (std::uint64_t round = 0; round < 24; ++round) {
         const std::uint64_t cpu = round % 2;
@@ -83,7 +64,7 @@ std::vector<SampleEvent> sampleEvents()
         const std::string name = fmt::format("task {}", pid);
         const std::string idle = fmt::format("swapper/{}", cpu);
         const std::string marker = fmt::format("B|{}|{}", pid, std::string(round % 5 == 0 ? 130 : 4, 'x'));
-        const auto add = [&](Nanos delay, std::uint64_t by, std::size_t type, std::vector<Value> values,
+        const auto add = [&](Nanos delay, std::uint64_t by, std::size_t type, std::vector<DatValue> values,
                              std::string text) {
             events.push_back({cpu, time += delay, int(by), type, std::move(values), std::move(text)});
         };
@@ -111,15 +92,15 @@ std::vector<SampleEvent> sampleEvents()
     return events;
 }
 
-std::vector<SampleEvent> tracerEvents()
+std::vector<DatEvent> tracerEvents()
 {
     constexpr std::uint64_t probe = 0xc0002000;
     constexpr std::uint64_t wakeup = 0xc0003000;
     constexpr std::uint64_t timer = 0xd000;
-    std::vector<SampleEvent> events;
-    const auto add = [&](Nanos micros, int pid, std::string_view name, std::vector<Value> values) {
+    std::vector<DatEvent> events;
+    const auto add = [&](Nanos micros, int pid, std::string_view name, std::vector<DatValue> values) {
         std::size_t type = eventTypes().size() - 1;
-        while (eventTypes()[type].first != name)
+        while (eventTypes()[type].name != name)
             --type;
         events.push_back({0, 1'000'000'000 + 1000 * micros, pid, type, std::move(values)});
     };
@@ -141,8 +122,9 @@ std::vector<SampleEvent> tracerEvents()
 
 class DatWriter {
 public:
-    DatWriter(const DatLayout& layout, std::vector<SampleEvent> events)
+    DatWriter(const DatLayout& layout, std::vector<DatEventType> types, std::vector<DatEvent> events)
         : m_layout(layout)
+        , m_types(std::move(types))
         , m_events(std::move(events))
     {
     }
@@ -169,7 +151,7 @@ private:
     std::string option(std::uint64_t id, const std::string& data) const { return number(id, 2) + sized(data, 4); }
     std::string commonOptions() const
     {
-        return option(7, word(std::to_string(timeOffset))) + option(900, "who knows") + timeShiftOption();
+        return option(7, word(std::to_string(datTimeOffset))) + option(900, "who knows") + timeShiftOption();
     }
 
     /// The host's id and the flags; then for each CPU one correction, of a time, an offset and a scaling.
@@ -178,7 +160,7 @@ private:
         const std::string cpu = number(1, 4) + number(0, 8) + number(m_layout.guestShift, 8) + number(1, 8);
         return m_layout.guestShift == 0 ? "" : option(12, number(77, 8) + number(0, 4) + number(2, 4) + cpu + cpu);
     }
-    std::size_t sizeOf(const FieldSpec& field) const { return field.size == 1 ? m_layout.longSize : field.size; }
+    std::size_t sizeOf(const DatField& field) const { return field.size == 1 ? m_layout.longSize : field.size; }
     void alignToPage(std::string& file) const
     {
         file.resize((file.size() / m_layout.pageSize + 1) * m_layout.pageSize);
@@ -186,16 +168,17 @@ private:
 
     std::string formatOf(std::size_t type) const
     {
-        std::string text = fmt::format(
-            "name: {}\nID: {}\nformat:\n\tfield:unsigned short "
-            "common_type;\toffset:0;\tsize:2;\tsigned:0;\n\tfield:int common_pid;\toffset:4;\tsize:4;\tsigned:1;\n\n",
-            eventTypes()[type].first, type + 10);
+        std::string text = fmt::format("name: {}\nID: {}\nformat:\n\tfield:unsigned short "
+                                       "common_type;\toffset:0;\tsize:2;\tsigned:0;\n"
+                                       "\tfield:unsigned char common_flags;\toffset:2;\tsize:1;\tsigned:0;\n"
+                                       "\tfield:int common_pid;\toffset:4;\tsize:4;\tsigned:1;\n\n",
+                                       m_types[type].name, type + 10);
         std::size_t offset = 8;
-        for (const FieldSpec& field : eventTypes()[type].second)
+        for (const DatField& field : m_types[type].fields)
             text += fmt::format("\tfield:{};\toffset:{};\tsize:{};\tsigned:{};\n", field.declaration,
                                 std::exchange(offset, offset + sizeOf(field)), sizeOf(field),
-                                field.declaration.starts_with('u') ? 0 : 1);
-        return text + "\nprint fmt: \"\"\n";
+                                field.declaration.starts_with('u') || contains(field.declaration, "*") ? 0 : 1);
+        return fmt::format("{}\nprint fmt: \"\"{}\n", text, m_types[type].printFormat);
     }
 
     /// In the order of version 6, and of version 7's ids from 16 on.
@@ -205,23 +188,27 @@ private:
             "\tfield: u64 timestamp;\toffset:0;\tsize:8;\tsigned:0;\n\tfield: local_t "
             "commit;\toffset:8;\tsize:{0};\tsigned:1;\n\tfield: char data;\toffset:{1};\tsize:{2};\tsigned:1;\n",
             m_layout.longSize, 8 + m_layout.longSize, m_layout.pageSize - 8 - m_layout.longSize);
-        std::string formats = number(1, 4) + word("all") + number(eventTypes().size(), 4);
-        for (std::size_t type = 0; type < eventTypes().size(); ++type)
+        std::string formats = number(1, 4) + word("all") + number(m_types.size(), 4);
+        for (std::size_t type = 0; type < m_types.size(); ++type)
             formats += sized(formatOf(type), 8);
-        return {
-            word("header_page") + sized(page, 8) + word("header_event") + sized("", 8),
-            number(0, 4),
-            formats,
-            sized("c0001000 t tracing_mark_write\nc0002000 t probe_device\nc0003000 t hrtimer_wakeup\n", 4),
-            sized("0xc0009000 : \"round %d\\n\"\n0xc0009100 : \"%d%% %s %llx %pS\"\n0xc0009200 : \"ready\\n\"\n", 4),
-            sized("100 task 100\n", 8)};
+        return {word("header_page") + sized(page, 8) + word("header_event") + sized("", 8),
+                number(0, 4),
+                formats,
+                sized("c0001000 t tracing_mark_write\nc0002000 t probe_device\nc0003000 t hrtimer_wakeup\n"
+                      "c0004000 t takedown_cpu\n",
+                      4),
+                sized("0xc0009000 : \"round %d\\n\"\n0xc0009100 : \"%d%% %s %llx %pS\"\n0xc0009200 : \"ready\\n\"\n"
+                      "0xc0009300 : \"Rescheduling interrupts\"\n0xc0009400 : \"dpm_suspend\"\n",
+                      4),
+                sized("100 task 100\n", 8)};
     }
 
-    std::string recordOf(const SampleEvent& event) const
+    std::string recordOf(const DatEvent& event) const
     {
-        std::string bytes = number(event.type + 10, 2) + number(0, 2) + number(std::uint64_t(event.pid), 4);
+        std::string bytes =
+            number(event.type + 10, 2) + number(event.flags, 1) + number(0, 1) + number(std::uint64_t(event.pid), 4);
         for (std::size_t index = 0; index < event.values.size(); ++index) {
-            const FieldSpec& field = eventTypes()[event.type].second[index];
+            const DatField& field = m_types[event.type].fields[index];
             const auto* text = std::get_if<std::string>(&event.values[index]);
             if (!text)
                 bytes += number(std::get<std::uint64_t>(event.values[index]), sizeOf(field));
@@ -240,7 +227,7 @@ private:
         return number(m_layout.isBigEndian ? type << 27 | (delta & 0x7ffffff) : delta << 5 | type, 4);
     }
 
-    std::string entryOf(const SampleEvent& event, Nanos previous) const
+    std::string entryOf(const DatEvent& event, Nanos previous) const
     {
         auto delta = std::uint64_t(event.time - previous);
         std::string bytes;
@@ -272,7 +259,7 @@ private:
             alignToPage(pages);
         };
 
-        for (const SampleEvent& event : m_events) {
+        for (const DatEvent& event : m_events) {
             if (event.cpu != cpu)
                 continue;
             if (event.followsLoss || page.size() + entryOf(event, previous).size() + 16 >= m_layout.pageSize)
@@ -347,28 +334,34 @@ private:
     }
 
     DatLayout m_layout;
-    std::vector<SampleEvent> m_events;
+    std::vector<DatEventType> m_types;
+    std::vector<DatEvent> m_events;
 };
 
 } // namespace
 
+std::string writeDat(const DatLayout& layout, std::vector<DatEventType> types, std::vector<DatEvent> events)
+{
+    return DatWriter(layout, std::move(types), std::move(events)).write();
+}
+
 std::string sampleDat(const DatLayout& layout)
 {
-    return DatWriter(layout, sampleEvents()).write();
+    return writeDat(layout, eventTypes(), sampleEvents());
 }
 
 std::string tracersDat(const DatLayout& layout)
 {
-    return DatWriter(layout, tracerEvents()).write();
+    return writeDat(layout, eventTypes(), tracerEvents());
 }
 
 std::string sampleDatAsText()
 {
     std::string text;
-    for (const SampleEvent& event : sampleEvents())
+    for (const DatEvent& event : sampleEvents())
         text += fmt::format("{}           <...>-{} [00{}] {}: {}\n",
                             event.followsLoss ? fmt::format("CPU:{} [LOST EVENTS]\n", event.cpu) : "", event.pid,
-                            event.cpu, formatScaled(event.time + timeOffset, 9), event.text);
+                            event.cpu, formatScaled(event.time + datTimeOffset, 9), event.text);
     return text;
 }
 

@@ -1,11 +1,13 @@
 #include "support/exercise.h"
 
+#include "analysis/calls/diagram.h"
 #include "analysis/calls/trees.h"
 #include "analysis/events/search.h"
 #include "analysis/explain/explanation.h"
 #include "analysis/overlays/derivedrows.h"
 #include "analysis/overlays/highlights.h"
-#include "export/diagram.h"
+#include "catalog/tables.h"
+#include "export/graphviz.h"
 #include "export/tableformats.h"
 #include "io/file.h"
 #include "table/compare.h"
@@ -31,18 +33,16 @@ constexpr std::size_t mostOfEach = 6;
 void exerciseTables(const PlacedTrace& placed, std::optional<TimeRange> range, const Options& options, Output& output)
 {
     for (const Analysis* analysis : offeredAnalyses({&placed, 1})) {
-        const Table table = computeTable(*analysis, {&placed, 1}, range, options, {});
+        const Table table = computeTable(*analysis, {{placed}, range}, options, {});
         writeCsv(table, output);
         if (!analysis->isList && range)
             writeCsv(compareTables(table, table), output);
-        for (std::size_t row = 0; row < std::min(table.rowCount, mostOfEach); ++row) {
+        for (std::size_t row = 0; row < std::min(table.rowCount(), mostOfEach); ++row) {
             const Cells cells = table.row(row);
             for (std::size_t column = 0; column < cells.size(); ++column)
-                output.write(table.readableText(cells, column));
-            if (table.link)
-                table.link(row);
-            if (const Distribution samples = table.distribution ? table.distribution(row, {}) : Distribution{};
-                !samples.samples.empty())
+                output.write(table.readableText(row, column, cells[column]));
+            table.rows->link(row);
+            if (const Distribution samples = table.rows->distribution(row, {}); !samples.samples.empty())
                 makeHistogram(std::array{&samples});
         }
     }
@@ -60,13 +60,15 @@ void exerciseRow(const Query& query, const Row& row, RowId id, Output& output)
     explainRow(query, id);
     Nanos time = query.range.begin - 1;
     for (std::size_t count = 0; count < mostOfEach; ++count) {
-        const auto item = pickBeside(row, id, 0, time, true);
+        const auto item = pickBeside({row, id}, time, true);
         if (!item)
             return;
         time = item->range.begin;
         const Description description = describeLocation(query.trace, row, *item);
         output.write(description.title);
-        findSourceEvent(query.trace, time, description);
+        const auto event = findSourceEvent(query.trace, time, description);
+        if (event)
+            output.write(query.trace.source->readFields(query.trace.events[*event].place).type);
         for (const Explanation::Section& section : explainItem(query, *item).sections) {
             if (section.table)
                 writeCsv(*section.table, output);
@@ -99,7 +101,7 @@ std::size_t exercise(const TracePointer& trace)
 
     const Progress progress;
     const Query query{*trace, trace->range, plain, progress};
-    findHighlights(query);
+    findHighlights(query, highlightRules());
     deriveRows(query);
     loadProfile(*trace, {trace->range, 50});
     search({&placed, 1}, "switch", false, progress);

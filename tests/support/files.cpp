@@ -79,11 +79,11 @@ QString rowsOf(const Table& table, const QString& columns)
 {
     std::vector<std::size_t> chosen;
     for (const QString& name : columns.split(',', Qt::SkipEmptyParts))
-        chosen.push_back(table.findColumn(name.toStdString()).value_or(npos));
+        chosen.push_back(table.findHeading(name.toStdString()).value_or(npos));
     for (std::size_t column = 0; columns.isEmpty() && column < table.columns.size(); ++column)
         chosen.push_back(column);
     QStringList lines;
-    for (std::size_t row = 0; row < table.rowCount; ++row) {
+    for (std::size_t row = 0; row < table.rowCount(); ++row) {
         const Cells cells = table.row(row);
         QStringList line;
         for (const std::size_t column : chosen)
@@ -97,8 +97,7 @@ QString rowsOf(const Table& table, const QString& columns)
 QString rowsOf(const TracePointer& trace, const std::string& table, const QString& columns, const OptionTexts& options,
                std::optional<TimeRange> range)
 {
-    return rowsOf(computeTable(*findAnalysis(table), std::array{PlacedTrace{trace}}, range, optionsOf(options), {}),
-                  columns);
+    return rowsOf(computeTable(*findAnalysis(table), {{PlacedTrace{trace}}, range}, optionsOf(options), {}), columns);
 }
 
 QString allTablesOf(const TracePointer& trace)

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "catalog/tables.h"
 #include "support/exercise.h"
 #include "support/suite.h"
 #include "table/analysis.h"

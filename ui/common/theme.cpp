@@ -133,7 +133,7 @@ Theme::Theme(const QPalette& palette)
 {
 }
 
-QColor Theme::ink(SpanStyle style, float depth) const
+QColor Theme::colourOf(SpanStyle style, float depth) const
 {
     const auto pick = [this](QRgb light, QRgb dark) { return QColor(isDark ? dark : light); };
     switch (style) {

@@ -20,7 +20,7 @@ public:
     explicit Theme(const QPalette& palette);
 
     /// The colour of a style of span. `depth`, from 0 to 1, picks a shade of SpanStyle::Idle or SpanStyle::Named.
-    QColor ink(SpanStyle style, float depth = 0) const;
+    QColor colourOf(SpanStyle style, float depth = 0) const;
     /// A name has the same colour everywhere.
     QColor named(std::string_view name) const;
     /// The background, with a little of a colour.

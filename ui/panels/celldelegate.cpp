@@ -30,7 +30,7 @@ void drawPercentBar(QPainter& painter, const QRect& cell, double percent, const 
     const int room = cell.width() - 2 * gap;
     const double width = std::max(1.0, room * std::min(1.0, percent / 100));
     const QRectF bar(cell.left() + gap, cell.top() + gap, width, cell.height() - 2 * gap);
-    painter.fillRect(bar, theme.tinted(theme.ink(SpanStyle::Running), 0.45));
+    painter.fillRect(bar, theme.tinted(theme.colourOf(SpanStyle::Running), 0.45));
 }
 
 /// Draws it to the left of the label's text.

@@ -222,7 +222,7 @@ void BarsChart::rebuild()
         auto* set = new QBarSet(escaped(stack.name));
         // Qt Charts puts the first category at the bottom.
         std::for_each(stack.values.rbegin(), stack.values.rend(), [set](double value) { set->append(value); });
-        set->setColor(theme.ink(stack.style, stack.depth));
+        set->setColor(theme.colourOf(stack.style, stack.depth));
         set->setBorderColor(theme.background);
         series->append(set);
     }

@@ -35,7 +35,7 @@ constexpr std::size_t longestSource = 20'000;
 
 QColor colourOf(const Theme& theme, const Explanation::Part& part)
 {
-    return part.style == SpanStyle::Named ? theme.named(part.colourName) : theme.ink(part.style, part.depth);
+    return part.style == SpanStyle::Named ? theme.named(part.colourName) : theme.colourOf(part.style, part.depth);
 }
 
 std::string withCaveat(const std::string& time, const Trace& trace)
@@ -51,12 +51,8 @@ std::vector<Fact> timeFacts(const Trace& trace, TimeRange range, const Descripti
     if (range.length() <= 0)
         return {{"Time", withCaveat(begin, trace)}};
 
-    // A call's own duration can be more exact than its range, or unknown.
-    const bool statesDuration = std::ranges::any_of(
-        description.facts, [](const Fact& fact) { return fact.name == "Duration" || fact.name == "Incomplete"; });
-
     std::vector<Fact> facts;
-    if (!statesDuration)
+    if (!description.statesDuration)
         facts.push_back({"Duration", withCaveat(formatDuration(range.length(), trace.unit), trace)});
     facts.push_back({"Time", withCaveat(begin + " to " + formatTime(range.end, trace.unit), trace)});
     return facts;

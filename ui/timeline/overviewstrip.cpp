@@ -137,7 +137,7 @@ void OverviewStrip::drawMarks(QPainter& painter, const Theme& theme) const
         mark(sampleMarks->united, workspace.traces()[sampleMarks->distribution.trace].offset, markHeight + 1,
              theme.accent);
     if (const auto& result = m_session.selection.searchResult())
-        mark(result->marks, 0, 2 * markHeight + 2, theme.ink(SpanStyle::Boosted));
+        mark(result->marks, 0, 2 * markHeight + 2, theme.colourOf(SpanStyle::Boosted));
     for (const Bookmark& bookmark : workspace.bookmarks())
         painter.fillRect(boxOf(bookmark.range).adjusted(0, height() - markHeight, 0, 0), theme.mark);
 }

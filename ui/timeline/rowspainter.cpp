@@ -68,7 +68,7 @@ std::optional<QColor> tintOfKind(const Theme& theme, const Row& row)
     if (row.layers.empty() || row.kind == rowkind::cpu || row.kind == rowkind::cluster)
         return std::nullopt;
     const SpanStyle style = row.kind == rowkind::thread ? SpanStyle::Running : row.layers.front().legend->style;
-    return style == SpanStyle::Named ? theme.named(row.kind.name()) : theme.ink(style);
+    return style == SpanStyle::Named ? theme.named(row.kind.name()) : theme.colourOf(style);
 }
 
 } // namespace

@@ -111,7 +111,7 @@ void TrackPainter::paintLayers(const Lane& lane)
 void TrackPainter::addLayer(const Lane& lane, const Layer& layer, bool sharesColumns)
 {
     const Legend& legend = *layer.legend;
-    const QRgb colour = m_theme.ink(legend.style, legend.depth).rgb();
+    const QRgb colour = m_theme.colourOf(legend.style, legend.depth).rgb();
     const Strip::Shape shape = Strip::shapeOf(legend.style);
 
     // A warning or an error is a tick that is drawn wider, so as to be noticed.
@@ -343,7 +343,7 @@ void TrackPainter::addValueLabel(const Lane& lane, const Curve& curve, const Cou
 void TrackPainter::paintCurve(const Lane& lane, const Curve& curve)
 {
     // The strip is only used to find each column's colour, which is red under a highlight.
-    m_strip.clear(lane.scale.width(), m_theme.ink(SpanStyle::Named, 0.8F).rgb());
+    m_strip.clear(lane.scale.width(), m_theme.colourOf(SpanStyle::Named, 0.8F).rgb());
     addHighlights(lane);
 
     constexpr unsigned highlightedFill = 190;

@@ -106,7 +106,7 @@ MainWindow::MainWindow()
     connect(toolBar, &MainToolBar::editingEnded, m_timeline, qOverload<>(&QWidget::setFocus));
     connect(m_search, &SearchBar::ended, m_timeline, qOverload<>(&QWidget::setFocus));
     connect(m_status, &StatusLine::problemsWanted, this,
-            [this] { m_docks.raise(toDisplayText(findAnalysis("problems")->panel->id)); });
+            [this] { m_docks.raise(toDisplayText(problemsAnalysis.panel->id)); });
     connectWelcome(*commands);
     connectSession();
 

@@ -130,7 +130,7 @@ void stepThroughHighlights(Session& session, bool isForward)
     announce(session, "Highlight", place, items.size());
 }
 
-void stepThroughSpotlight(Session& session, bool isForward)
+void stepThroughSampleMarks(Session& session, bool isForward)
 {
     const auto sampleMarks = session.selection.sampleMarks();
     if (!sampleMarks || sampleMarks->distribution.samples.empty()) {

@@ -8,7 +8,7 @@ namespace tickscope {
 
 /// Steps from what is selected, or else from what is in view, and says in the status bar where that is.
 void stepThroughHighlights(Session& session, bool isForward);
-void stepThroughSpotlight(Session& session, bool isForward);
+void stepThroughSampleMarks(Session& session, bool isForward);
 void stepThroughSearchHits(Session& session, bool isForward);
 void stepAlongRow(Session& session, bool isForward);
 /// Steps along the wake chain. Back is towards the waker.

@@ -13,8 +13,6 @@ namespace tickscope::frames {
 
 namespace {
 
-constexpr ProblemKind missingPart{"missing_part"};
-constexpr ProblemKind noLastPart{"no_last_part"};
 constexpr ProblemKind writerWait{"writer_wait_us"};
 
 std::vector<Scope> mergeScopes(const std::vector<Part>& parts)
@@ -23,8 +21,9 @@ std::vector<Scope> mergeScopes(const std::vector<Part>& parts)
     for (const Part& part : parts) {
         for (const Scope& scope : part.scopes) {
             Scope& sum = byName.try_emplace(scope.name, Scope{scope.name, 0, 0, scope.maxMs}).first->second;
-            sum = {scope.name, saturatingSum(sum.count, scope.count), sum.totalMs + scope.totalMs,
-                   std::max(sum.maxMs, scope.maxMs)};
+            sum.count = saturatingSum(sum.count, scope.count);
+            sum.totalMs += scope.totalMs;
+            sum.maxMs = std::max(sum.maxMs, scope.maxMs);
         }
     }
     std::vector<Scope> scopes;
@@ -35,7 +34,7 @@ std::vector<Scope> mergeScopes(const std::vector<Part>& parts)
     return scopes;
 }
 
-void findProblems(Recording& recording, const std::set<std::int64_t>& fileNumbers)
+void findMissingParts(Recording& recording, const std::set<std::int64_t>& fileNumbers)
 {
     constexpr std::int64_t mostParts = 100'000;
     if (*fileNumbers.rbegin() > mostParts)
@@ -50,6 +49,12 @@ void findProblems(Recording& recording, const std::set<std::int64_t>& fileNumber
     if (std::ranges::none_of(recording.parts, &Part::isLast))
         problems.push_back({noLastPart, "", recording.name + " has no last part: the recording is incomplete", true});
     recording.isComplete = problems.empty();
+}
+
+/// Sums up the faults that the recorder counted in each part.
+void findRecorderProblems(Recording& recording)
+{
+    auto& problems = recording.problems;
     for (std::size_t counter = 0; counter < problemCounters.size(); ++counter) {
         std::int64_t sum = 0;
         for (const Part& part : recording.parts)
@@ -87,7 +92,8 @@ Recording::Recording(std::string recordingName, std::vector<Part> presentParts,
 
     std::ranges::stable_sort(worstFrames, std::greater(), &WorstFrame::frameMs);
     worstFrames.resize(std::min(worstFrames.size(), mostWorstFrames));
-    findProblems(*this, fileNumbers);
+    findMissingParts(*this, fileNumbers);
+    findRecorderProblems(*this);
 }
 
 double Recording::secondsWithin(double from, double to) const

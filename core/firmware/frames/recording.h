@@ -31,6 +31,9 @@ struct WorstFrame {
     std::optional<Location> location;
 };
 
+constexpr ProblemKind missingPart{"missing_part"};
+constexpr ProblemKind noLastPart{"no_last_part"};
+
 /// A count of faults that the recorder keeps in each header. Its kind's name is its key there.
 struct ProblemCounter {
     ProblemKind kind;

@@ -39,6 +39,18 @@ enum class Kind : std::uint8_t { Thread, Irq, Softirq, Work, Spi, Timer, Power, 
 
 std::string_view kindName(Kind kind);
 
+/// What an interrupt or a timer is for, where an explanation treats it apart from the rest.
+enum class Purpose : std::uint8_t {
+    Other,
+    /// An interrupt that another CPU sent, as x86 has a vector for each.
+    Ipi,
+    /// On arm64, every IPI has one handler, and an event within it gives the reason.
+    IpiHandler,
+    IpiReason,
+    /// The timer that ends a thread's sleep.
+    SleepTimer
+};
+
 /// Which of the scheduler's three wake events it is.
 enum class WakeKind : std::uint8_t { Waking, Wakeup, WakeupNew };
 

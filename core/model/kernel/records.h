@@ -91,6 +91,7 @@ struct Activity {
     };
 
     Kind kind = Kind::Event;
+    Purpose purpose = Purpose::Other;
     NameId name = emptyName;
     std::deque<Lane> lanes;
     /// Events with no length, and entries with no exit.

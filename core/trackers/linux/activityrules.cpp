@@ -102,7 +102,8 @@ Meaning beginExpiry(const Input& event)
                      .row = event.names.intern("timer:", callback),
                      .edge = Edge::Begin,
                      .kind = kind,
-                     .endsSleep = now && endsSleep(callback)};
+                     .purpose = endsSleep(callback) ? Purpose::SleepTimer : Purpose::Other,
+                     .hasReading = now.has_value()};
 }
 
 template <TimerKind kind>

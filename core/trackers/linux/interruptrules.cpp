@@ -27,6 +27,15 @@ const FieldName cpumask{"cpumask"};
 const FieldName targetCpus{"target_cpus"};
 } // namespace field
 
+/// By the name that the kernel gives a handler or a vector.
+Purpose purposeOf(std::string_view name)
+{
+    if (name == "IPI")
+        return Purpose::IpiHandler;
+    const bool isIpi = name.starts_with("reschedule") || name.starts_with("call_function");
+    return isIpi ? Purpose::Ipi : Purpose::Other;
+}
+
 Meaning enterHandler(const Input& event)
 {
     const auto irq = event.fields.number<std::int32_t>(field::irq);
@@ -36,7 +45,8 @@ Meaning enterHandler(const Input& event)
     // Older NuttX gives only the number.
     const auto name = event.fields.text(field::name);
     const std::string row = name ? fmt::format("irq{}:{}", *irq, trimmedEnd(*name)) : fmt::format("irq{}", *irq);
-    return IrqEdge{IrqSource::Handler, Edge::Begin, std::uint32_t(*irq), event.names.intern(row)};
+    const Purpose purpose = purposeOf(trimmedEnd(name.value_or("")));
+    return IrqEdge{IrqSource::Handler, Edge::Begin, std::uint32_t(*irq), event.names.intern(row), purpose};
 }
 
 Meaning leaveHandler(const Input& event)
@@ -77,7 +87,7 @@ Meaning ipi(const Input& event)
 
     // An IPI has no number, so its exit finds its entry by the name of its row.
     const NameId row = event.names.intern("ipi:", *reason);
-    return IrqEdge{IrqSource::Ipi, edge, row, row};
+    return IrqEdge{IrqSource::Ipi, edge, row, row, Purpose::IpiReason};
 }
 
 /// Any other event with such a name is a tick, as it has more fields than the vector.
@@ -89,7 +99,8 @@ Meaning vectorEdge(const Input& event)
 
     const Edge edge = event.type.ends_with("_entry") ? Edge::Begin : Edge::End;
     const std::string_view name = event.type.substr(0, event.type.rfind('_'));
-    return IrqEdge{IrqSource::Vector, edge, *vector, event.names.intern(fmt::format("vector{}:", *vector), name)};
+    const NameId row = event.names.intern(fmt::format("vector{}:", *vector), name);
+    return IrqEdge{IrqSource::Vector, edge, *vector, row, purposeOf(name)};
 }
 
 /// "00000000" and "0000000c", the highest CPUs first.

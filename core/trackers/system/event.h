@@ -100,6 +100,7 @@ struct IrqEdge {
     Edge edge;
     std::uint32_t number;
     NameId row;
+    Purpose purpose = Purpose::Other;
 };
 
 struct IpiSend {
@@ -181,7 +182,10 @@ struct TimerEdge {
     NameId row;
     Edge edge;
     TimerKind kind;
-    bool endsSleep;
+    Purpose purpose = Purpose::Other;
+
+    /// False where the event does not give `now`.
+    bool hasReading = false;
 };
 
 enum class SampleUnit : std::uint8_t { None, Hertz, NanosOnCpu };

@@ -33,7 +33,7 @@ void InterruptTracker::enter(const Event& event, const IrqEdge& edge)
         unwind(cpu, 0);
 
     const Kind kind = edge.source == IrqSource::Softirq ? Kind::Softirq : Kind::Irq;
-    const ActivityId activity = m_builder.activityOf(kind, edge.row);
+    const ActivityId activity = m_builder.activityOf(kind, edge.row, edge.purpose);
     open(cpu, edge.source, edge.number, {.start = event.time, .activity = activity, .line = event.line});
 }
 

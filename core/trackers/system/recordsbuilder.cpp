@@ -87,11 +87,12 @@ void RecordsBuilder::noteTask(const Context& context)
         thread(id).tgid = context.tgid;
 }
 
-ActivityId RecordsBuilder::addActivity(Kind kind, NameId name)
+ActivityId RecordsBuilder::addActivity(Kind kind, NameId name, Purpose purpose)
 {
     TraceBuilder::checkRowCount(m_records.activities.size());
     const auto id = ActivityId(m_records.activities.size());
-    m_records.activities.push_back({.kind = kind, .name = name, .ticks = m_trace.addTrack<ActivitySpan>()});
+    m_records.activities.push_back(
+        {.kind = kind, .purpose = purpose, .name = name, .ticks = m_trace.addTrack<ActivitySpan>()});
     m_activityByName[name].id = id;
     return id;
 }

@@ -67,10 +67,10 @@ public:
     /// Takes what the columns before the event say of the task that logged it.
     void noteTask(const Context& context);
 
-    ActivityId activityOf(Kind kind, NameId name)
+    ActivityId activityOf(Kind kind, NameId name, Purpose purpose = Purpose::Other)
     {
         const ActivityId known = m_activityByName[name].id;
-        return known != none ? known : addActivity(kind, name);
+        return known != none ? known : addActivity(kind, name, purpose);
     }
     Activity& activity(ActivityId id) { return m_records.activities[id]; }
     void addTick(ActivityId id, Nanos time, CpuId cpu) { activity(id).ticks.append({{time, time}, id, cpu}); }
@@ -91,7 +91,7 @@ private:
     Cpu& addCpu(CpuId id);
     ThreadId findThread(Pid pid);
     void rename(ThreadId id, NameId name);
-    ActivityId addActivity(Kind kind, NameId name);
+    ActivityId addActivity(Kind kind, NameId name, Purpose purpose);
 
     TraceBuilder& m_trace;
     Records& m_records;

@@ -13,12 +13,13 @@ void TimerTracker::arm(const Event& event, const SleepTimer& timer)
 void TimerTracker::expire(const Event& event, const TimerEdge& timer)
 {
     const CpuId cpu = event.context.cpu;
-    // An exit does not say which timer it is of, so it ends the newest of its kind.
-    m_activities.add(event, {Kind::Timer, Pairing::NestedPerThread, timer.edge, timer.row, std::uint64_t(timer.kind)});
     if (timer.edge == Edge::Begin) {
-        const ActivityId activity = m_builder.activityOf(Kind::Timer, timer.row);
+        const ActivityId activity = m_builder.activityOf(Kind::Timer, timer.row, timer.purpose);
         m_builder.cpu(cpu).timers.append({{event.time, event.time}, activity, cpu});
     }
+
+    // An exit does not say which timer it is of, so it ends the newest of its kind.
+    m_activities.add(event, {Kind::Timer, Pairing::NestedPerThread, timer.edge, timer.row, std::uint64_t(timer.kind)});
     if (timer.kind != TimerKind::HighResolution)
         return;
 
@@ -38,9 +39,10 @@ void TimerTracker::beginHighResolution(CpuState& cpu, Nanos time, const TimerEdg
         cpu.lastNowLoggedAt = time;
     }
 
+    const bool endsSleep = timer.purpose == Purpose::SleepTimer && timer.hasReading;
     // A timer that ends no sleep is of no generation, so that no wakeup is put down to it.
     cpu.beneath = cpu.current;
-    cpu.current = {.edge = timer, .generation = timer.endsSleep ? m_generation : 0, .foundAt = cpu.lastNowLoggedAt};
+    cpu.current = {.edge = timer, .generation = endsSleep ? m_generation : 0, .foundAt = cpu.lastNowLoggedAt};
 }
 
 std::optional<TimerTracker::Lateness> TimerTracker::takeLateness(CpuId cpu, ThreadId thread)

@@ -225,7 +225,9 @@ private slots:
         const auto waitOf = [](int pid) { return Script().wake(0, 0, 0, pid).change(5, 0, 0, 'R', pid).load(); };
         const std::vector<PlacedTrace> traces{{waitOf(7)}, {waitOf(8)}};
         const auto explain = [&](const char* pid) {
-            return rowsOf(computeTable(*findAnalysis("explain"), traces, {}, optionsOf({{"pid", pid}}), {}), "time_us");
+            return rowsOf(computeTable(*findAnalysis("explain"), {{traces.begin(), traces.end()}, {}},
+                                       optionsOf({{"pid", pid}}), {}),
+                          "time_us");
         };
         QCOMPARE(explain("8"), "5.000");
         VERIFY_HAS(failureOf([&] { explain("9"); }), "no thread with pid 9");
@@ -241,8 +243,10 @@ private slots:
             .change(2, 0, 7, 'S', 0);
         const auto trace = expireSleep(script, 500, 1'300'000, 7).change(512, 0, 0, 'R', 7).load();
         QCOMPARE(rowsOf(trace, "wakeup-latency", "comm,count,max_us"), "t7,1,310.000");
-        QCOMPARE(findHighlights({*trace, trace->range, {}, {}}).all.size(), 0U);
-        QCOMPARE(findHighlights({*trace, trace->range, optionsOf({{"wakeup-threshold", "300"}}), {}}).all.size(), 1U);
+        QCOMPARE(findHighlights({*trace, trace->range, {}, {}}, highlightRules()).all.size(), 0U);
+        QCOMPARE(findHighlights({*trace, trace->range, optionsOf({{"wakeup-threshold", "300"}}), {}}, highlightRules())
+                     .all.size(),
+                 1U);
     }
 
     void theChainLeadsBackToAnInterrupt()
@@ -281,7 +285,7 @@ private slots:
              {sample(), loadBytes(contentOf(sourcePath("tests/data/small-lost-events.txt"))),
               loadBytes(specimens().at("trace.dat"))}) {
             for (const Thread& thread : kernelRecords(*trace).threads) {
-                for (const Span& wait : thread.waits.all()) {
+                for (const kernel::Wait& wait : thread.waits.all()) {
                     Nanos sum = 0;
                     for (const Share& share : sharesOfWait(*trace, thread, wait))
                         sum += share.time;
@@ -294,7 +298,7 @@ private slots:
                     Nanos waiting = 0;
                     for (const auto& [state, share] : threadTime(*trace, thread, range, {})) {
                         sum += share.time;
-                        waiting += state == "waiting" ? share.time : 0;
+                        waiting += state == ThreadState::Waiting ? share.time : 0;
                     }
 
                     QCOMPARE(sum, range.length());

@@ -1,5 +1,6 @@
+#include "analysis/calls/diagram.h"
 #include "analysis/calls/trees.h"
-#include "export/diagram.h"
+#include "export/graphviz.h"
 #include "support/script.h"
 
 #include <QObject>
@@ -97,8 +98,9 @@ private slots:
         const auto scenarioSet = miningOf(Script().calls(0, 7, "a(b) a(b) a(b) a(retry(x y z) b)").load());
         QVERIFY(scenarioSet->scenarios[1].isRare && !scenarioSet->scenarios[0].isRare);
         VERIFY_HAS(explainOccurrence(scenarioSet, 3).note.c_str(), "retry accounts for 7.000 µs");
-        QCOMPARE(rowsOf(compareScenarios(scenarioSet, 1, scenarioSet, 0, false), "function,change").section('\n', 1, 1),
-                 "retry,only in 2");
+        QCOMPARE(
+            rowsOf(compareScenarios({scenarioSet, 1}, {scenarioSet, 0}, false), "function,change").section('\n', 1, 1),
+            "retry,only in 2");
     }
 
     void aVeryDeepTreeNeedsNoStack()
@@ -107,7 +109,7 @@ private slots:
         for (int depth = 0; depth < 100'000; ++depth)
             calls += "f(";
         const auto scenarioSet = miningOf(Script().calls(0, 7, calls + std::string(100'000, ')')).load());
-        QCOMPARE(explainOccurrence(scenarioSet, 0).rowCount, 100'000U);
+        QCOMPARE(explainOccurrence(scenarioSet, 0).rowCount(), 100'000U);
         const Diagram diagram = makeDiagram(*scenarioSet, 0, 300);
         QCOMPARE(diagram.boxes.size() + diagram.folded, 100'000U);
         VERIFY_HAS(diagram.boxes.back().lines.back().c_str(), "calls folded");

@@ -182,8 +182,8 @@ QString countersOf(const TracePointer& trace)
         if (!row.counter)
             continue;
         lines << QString::fromStdString(row.title()) + ':';
-        for (const CounterTrack::Point& point : row.counter->points())
-            lines.back() += ' ' + QString::number(point.value);
+        for (std::size_t number = 0; number < row.counter->size(); ++number)
+            lines.back() += ' ' + QString::number(row.counter->point(number).value);
     }
     return lines.join('\n');
 }
@@ -325,7 +325,7 @@ private slots:
         const auto trace = loadBytes(" 0)   2.000 us    |  g();\n 0)   4.000 us    |  g();\n");
         QCOMPARE(rowsOf(trace, "occurrences", "start_s,duration_us"), ",2.000\n,4.000");
         for (const Analysis* analysis : offeredAnalyses(std::array{PlacedTrace{trace}})) {
-            const Table table = computeTable(*analysis, std::array{PlacedTrace{trace}}, {}, {}, {});
+            const Table table = computeTable(*analysis, {{PlacedTrace{trace}}, {}}, {}, {});
             for (std::size_t column = 0; column < table.columns.size(); ++column) {
                 const QString heading = QString::fromStdString(table.heading(column));
                 if (heading.endsWith("_hz") || heading.endsWith("_s") || heading == "stime_pct")

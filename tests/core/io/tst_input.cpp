@@ -83,6 +83,25 @@ private slots:
         }
     }
 
+    void wideTextThatCannotBeReadNamesTheCause()
+    {
+        const std::string marked = wide(specimens().at("ftrace"), QStringConverter::Utf16LE);
+        VERIFY_HAS(failureOf([&] { loadBytes(marked.substr(2)); }), "UTF-16 with no byte-order mark");
+
+        std::string loneSurrogate = marked;
+        loneSurrogate.replace(1000, 2, "\x01\xdc");
+        VERIFY_HAS(failureOf([&] { loadBytes(loneSurrogate); }), "the bytes at offset 1000 are no UTF-16");
+    }
+
+    void wideTextThatIsCutWithinACharacterKeepsItsLines()
+    {
+        const std::string& clean = specimens().at("ftrace");
+        const std::string marked = wide(clean, QStringConverter::Utf32BE);
+        const auto cut = loadBytes(marked.substr(0, marked.size() - 2));
+        QCOMPARE(allTablesOf(cut), allTablesOf(loadBytes(clean)));
+        QCOMPARE(cut->problems.count(problem::cutLine), 1U);
+    }
+
     void everyWrapperComesOff()
     {
         for (const char* format : {"ftrace", "trace.dat", "frames"}) {

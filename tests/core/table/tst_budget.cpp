@@ -281,7 +281,8 @@ private slots:
         for (const auto& [format, bytes] : specimens()) {
             const std::array traces{PlacedTrace{loadBytes(bytes)}};
             for (const Analysis* analysis : offeredAnalyses(traces)) {
-                for (const TableColumn& column : computeTable(*analysis, traces, {}, {}, {}).columns)
+                for (const TableColumn& column :
+                     computeTable(*analysis, {{traces.begin(), traces.end()}, {}}, {}, {}).columns)
                     QVERIFY2(std::ranges::count(analysis->columns, column.name, &TableColumn::name) > 0,
                              fmt::format("{} of {} for {}", column.name, analysis->name, format).c_str());
             }

@@ -24,11 +24,11 @@ namespace {
 QStringList changesBetween(const TraceScope& before, const TraceScope& after)
 {
     QStringList keys;
-    for (const Analysis* analysis : comparableAnalyses(before, after)) {
-        const Table table = compareTables(computeTable(*analysis, before.traces, before.range, {}, {}),
-                                          computeTable(*analysis, after.traces, after.range, {}, {}));
-        for (std::size_t row = 0; row < table.rowCount; ++row) {
-            if (const Cells cells = table.row(row); isChange(cells))
+    for (const Analysis* analysis : comparableAnalyses(analyses(), before, after)) {
+        const Table table =
+            compareTables(computeTable(*analysis, before, {}, {}), computeTable(*analysis, after, {}, {}));
+        for (std::size_t row = 0; row < table.rowCount(); ++row) {
+            if (const Cells cells = table.row(row); isChange(table, row))
                 keys << QString::fromStdString(table.name + ':' + std::get<std::string>(cells[0]));
         }
     }
@@ -40,7 +40,7 @@ QStringList changesBetween(const TraceScope& before, const TraceScope& after)
 Table compared(const char* name, const Script& before, const Script& after)
 {
     const auto tableOf = [&](const Script& script) {
-        return computeTable(*findAnalysis(name), std::array{PlacedTrace{script.load()}}, {}, {}, {});
+        return computeTable(*findAnalysis(name), {{PlacedTrace{script.load()}}, {}}, {}, {});
     };
     return compareTables(tableOf(before), tableOf(after));
 }
@@ -127,8 +127,12 @@ private slots:
                                     .event(9, 0, 0, "irq_handler_exit: irq=1 ret=handled")
                                     .idle(10, 0, 1)
                                     .load()}}};
-        const QString html =
-            htmlReport(side, &side, offeredAnalyses(side.traces), {}, {"", {{{}, "<img src=x>"}}}, {}).c_str();
+        const QString html = htmlReport({.scope = side,
+                                         .baseline = side,
+                                         .tables = withProblemsFirst(offeredAnalyses(side.traces)),
+                                         .notes = {{{}, "<img src=x>"}}},
+                                        {})
+                                 .c_str();
         QVERIFY(!html.contains("<script") && !html.contains("<img") && !html.contains("http:"));
         VERIFY_HAS(html, "irq1:&lt;script&gt;");
         QCOMPARE(html.count("<svg"), 2);
@@ -138,7 +142,7 @@ private slots:
     {
         const std::vector<PlacedTrace> traces{{Script().irq(0, 2000, 0).load()},
                                               {Script().irq(0, 3000, 1).load(), 2'000'000}};
-        const Table table = computeTable(*findAnalysis("irq-latency"), traces, {}, {}, {});
+        const Table table = computeTable(*findAnalysis("irq-latency"), {{traces.begin(), traces.end()}, {}}, {}, {});
         QCOMPARE(rowsOf(table, "time_s,cpu"), "1.000000000,0\n1.002000000,1");
         QCOMPARE(table.columns.back().name, "source");
 

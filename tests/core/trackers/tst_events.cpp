@@ -34,7 +34,7 @@ QString lastValuesOf(const TracePointer& trace)
     QStringList values;
     for (const Row& row : trace->rows) {
         if (row.counter)
-            values << QString::fromStdString(row.name) + '=' + QString::number(row.counter->points().back().value);
+            values << QString::fromStdString(row.name) + '=' + QString::number(row.counter->lastPoint().value);
     }
     return values.join(", ");
 }

@@ -32,7 +32,7 @@ TracePointer generated(std::uint64_t seed, ReadRequest read = {})
 
 std::int64_t numberAt(const Table& table, std::size_t row, const char* column)
 {
-    return std::get<std::int64_t>(table.row(row).at(table.findColumn(column).value_or(-1)));
+    return std::get<std::int64_t>(table.row(row).at(table.findHeading(column).value_or(-1)));
 }
 
 RowId rowNamed(const Trace& trace, std::string_view name)
@@ -43,7 +43,7 @@ RowId rowNamed(const Trace& trace, std::string_view name)
 /// What a tooltip says, that many microseconds into the trace.
 std::string titleAt(const Trace& trace, const Row& row, Nanos micros)
 {
-    const auto item = pickAt(row, 0, 0, trace.range.begin + 1000 * micros, 0);
+    const auto item = pickAt({row}, trace.range.begin + 1000 * micros, 0);
     return item ? describeLocation(trace, row, *item).title : "";
 }
 
@@ -170,7 +170,9 @@ private slots:
     {
         const auto trace = Script().irq(0, 1000, 0).irq(2000, 3001, 1).load();
         QCOMPARE(rowsOf(trace, "irq-latency"), "1.002000000,irq9:dev,1,1001.000");
-        QCOMPARE(findHighlights({*trace, trace->range, optionsOf({{"irq-threshold", "999.5"}}), {}}).all.size(), 2U);
+        QCOMPARE(findHighlights({*trace, trace->range, optionsOf({{"irq-threshold", "999.5"}}), {}}, highlightRules())
+                     .all.size(),
+                 2U);
     }
 
     void stateZeroIsIdleAndTheStartIsUnknown()
@@ -215,7 +217,7 @@ private slots:
         const Row& row = trace->rows.at(rowNamed(*trace, "cpu0 frequency"));
         QCOMPARE(titleAt(*trace, row, 9), "unknown");
         QCOMPARE(titleAt(*trace, row, 10), "cpu0 frequency");
-        const TimeRange unknown = row.layers.at(0).track->spans()[0].range();
+        const TimeRange unknown = row.layers.at(0).track->all().front().range();
         QVERIFY(!findSourceEvent(*trace, unknown.begin, describeLocation(*trace, row, {unknown})));
     }
 
@@ -238,7 +240,7 @@ private slots:
               "timer,timer:blink,4.000", "marker,marker:fetch,15.000", "function,kernel function:kfree,0.000",
               "event,event:made_up_event,0.000"})
             VERIFY_HAS(rows, row);
-        QCOMPARE(std::ranges::count(trace->rows, "counter", &Row::kind), 2);
+        QCOMPARE(std::ranges::count(trace->rows, rowkind::counter, &Row::kind), 2);
         QCOMPARE(trace->problems.total(), 0U);
     }
 
@@ -282,7 +284,7 @@ private slots:
         for (int time = 0; time < 20; ++time)
             script.idle(time, 0, time % 2);
         const auto trace = script.idle(2'000'000'000, 0, 1).load();
-        QCOMPARE(trace->problems.count("wild-timestamp"), 1U);
+        QCOMPARE(trace->problems.count(ProblemKind("wild-timestamp")), 1U);
         QCOMPARE(trace->busyRange.length(), 19'000);
     }
 
@@ -301,18 +303,20 @@ private slots:
                         scanned[owner] += 1000;
                 }
 
-                const Table processes = computeTable(*findAnalysis("processes"), traces, range, {}, {});
+                const Table processes =
+                    computeTable(*findAnalysis("processes"), {{traces.begin(), traces.end()}, range}, {}, {});
                 std::map<std::int64_t, Nanos> summed{{0, scanned[0]}};
-                for (std::size_t row = 0; row < processes.rowCount; ++row) {
+                for (std::size_t row = 0; row < processes.rowCount(); ++row) {
                     if (const Nanos own = numberAt(processes, row, "stime_us"); own > 0)
                         summed[numberAt(processes, row, "pid") == 0 ? -1 : numberAt(processes, row, "pid")] = own;
                 }
 
                 QCOMPARE(summed, scanned);
 
-                const Table states = computeTable(*findAnalysis("cstates"), traces, range, {}, {});
+                const Table states =
+                    computeTable(*findAnalysis("cstates"), {{traces.begin(), traces.end()}, range}, {}, {});
                 std::array<Nanos, RandomSchedule::cpus> totals{};
-                for (std::size_t row = 0; row < states.rowCount; ++row)
+                for (std::size_t row = 0; row < states.rowCount(); ++row)
                     totals.at(std::size_t(numberAt(states, row, "cpu"))) += numberAt(states, row, "time_us");
                 QCOMPARE(totals, (std::array{range.length(), range.length(), range.length()}));
             }
@@ -325,8 +329,8 @@ private slots:
             const auto trace = generated(seed);
             QCOMPARE(trace->events.size(), 6000U);
             // Only what is still open at the end.
-            QCOMPARE(trace->problems.total(),
-                     trace->problems.count("unmatched-irq-entry") + trace->problems.count("incomplete-call"));
+            QCOMPARE(trace->problems.total(), trace->problems.count(ProblemKind("unmatched-irq-entry"))
+                                                  + trace->problems.count(ProblemKind("incomplete-call")));
             QVERIFY(trace->problems.total() < 12);
         }
     }
@@ -348,7 +352,7 @@ private slots:
         const auto swapped =
             loadBytes(text.text.substr(middle) + text.text.substr(0, middle), {.read = {.chunkBytes = 4096}});
         QCOMPARE(allTablesOf(swapped), allTablesOf(loadBytes(text.text)));
-        QCOMPARE(swapped->problems.count("out-of-order"), 1U);
+        QCOMPARE(swapped->problems.count(ProblemKind("out-of-order")), 1U);
     }
 };
 

@@ -115,7 +115,7 @@ private slots:
         user.window.docks().raise("Events");
         User::settle();
         auto* events = user.window.findChild<EventsPanel*>();
-        QCOMPARE(events->cellsAt(1).join('|'), "1.001000 s|0|t1:1|irq_handler_entry|irq=9 name=dev");
+        QTRY_COMPARE(events->cellsAt(1).join('|'), "1.001000 s|0|t1:1|irq_handler_entry|irq=9 name=dev");
         user.click(user.pointAt("irq9:dev", Script::time(2000)));
         events->setFocus();
         user.press("Down");

@@ -25,13 +25,13 @@ const ActionSpec previousHighlightAction{
 const ActionSpec nextOccurrenceAction{
     .label = "Next lit &occurrence",
     .keys = {"]"},
-    .run = [](const WindowParts& parts) { stepThroughSpotlight(parts.session, true); },
+    .run = [](const WindowParts& parts) { stepThroughSampleMarks(parts.session, true); },
 };
 
 const ActionSpec previousOccurrenceAction{
     .label = "Previous lit occurrence",
     .keys = {"["},
-    .run = [](const WindowParts& parts) { stepThroughSpotlight(parts.session, false); },
+    .run = [](const WindowParts& parts) { stepThroughSampleMarks(parts.session, false); },
 };
 
 const ActionSpec nextOnRowAction{

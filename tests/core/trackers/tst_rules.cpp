@@ -1,0 +1,162 @@
+#include "base/text.h"
+#include "support/exercise.h"
+#include "support/files.h"
+#include "support/suite.h"
+#include "support/tracepoints.h"
+#include "trackers/linux/rules.h"
+
+#include <QObject>
+#include <QStringList>
+#include <QTest>
+
+#include <fmt/format.h>
+#include <map>
+#include <set>
+#include <string>
+
+namespace tickscope {
+
+namespace {
+
+EventFields fieldsOf(const Trace& trace, std::size_t index)
+{
+    return trace.source->readFields(trace.events[index].place);
+}
+
+/// A record's number and the word that the kernel prints for it are the same value, and so are two spellings of a
+/// number or an address.
+bool isSameValue(const Fields& text, std::size_t inText, const Fields& record, std::size_t inRecord)
+{
+    if (trimmedEnd(text.textAt(inText)) == trimmedEnd(record.textAt(inRecord)))
+        return true;
+    if (!record.numberAt(inRecord))
+        return false;
+    const bool isPointer = record.textAt(inRecord).starts_with("0x");
+    if (isPointer)
+        return text.addressAt(inText) == record.addressAt(inRecord);
+    return text.numberAt(inText) == record.numberAt(inRecord);
+}
+
+/// Of the fields that both have.
+std::string differences(const EventFields& text, const EventFields& record)
+{
+    // The words for these numbers are in no format file that Tickscope reads.
+    const std::set<std::string> printedAsWords{"irq_handler_exit.ret", "timerlat.context"};
+
+    std::string found;
+    for (std::size_t index = 0; index < text.fields.size(); ++index) {
+        const FieldName name(text.fields.nameAt(index));
+        const std::string path = fmt::format("{}.{}", text.type, name.text());
+        const auto inRecord = record.fields.find(name);
+        if (inRecord && !printedAsWords.contains(path) && !isSameValue(text.fields, index, record.fields, *inRecord))
+            found +=
+                fmt::format("{}: '{}' and '{}' ", path, text.fields.textAt(index), record.fields.textAt(*inRecord));
+    }
+    return found;
+}
+
+/// "type.field" for each field that `other` has and `event` has not.
+QStringList lacking(const EventFields& event, const EventFields& other)
+{
+    QStringList names;
+    for (std::size_t index = 0; index < other.fields.size(); ++index) {
+        const FieldName name(other.fields.nameAt(index));
+        if (!event.fields.has(name))
+            names << QString::fromStdString(fmt::format("{}.{}", other.type, name.text()));
+    }
+    return names;
+}
+
+/// All that is made of a trace: its tables, the kinds of its problems, and its rows with their counters' values.
+QString readingOf(const TracePointer& trace)
+{
+    QString reading = allTablesOf(trace) + rowsOf(trace, "problems", "kind,count");
+    for (const Row& row : trace->rows) {
+        reading += '\n' + QString::fromStdString(row.path());
+        for (std::size_t number = 0; row.counter && number < row.counter->size(); ++number)
+            reading += '=' + QString::number(row.counter->point(number).value);
+    }
+    return reading;
+}
+
+} // namespace
+
+class TestRules : public QObject {
+    Q_OBJECT
+
+private slots:
+    void theSampleHasEveryRule()
+    {
+        const auto trace = loadBytes(everyTracepointAsDat({}), {.keepsSource = true});
+        std::set<std::string> types;
+        for (std::size_t index = 0; index < trace->events.size(); ++index)
+            types.insert(fieldsOf(*trace, index).type);
+
+        using namespace tracepoint;
+        for (const auto rules :
+             {schedulerRules(), interruptRules(), powerRules(), activityRules(), callRules(), latencyTracerRules()}) {
+            for (const Rule& rule : rules)
+                QVERIFY2(types.contains(std::string(rule.type)), std::string(rule.type).c_str());
+        }
+        QCOMPARE(trace->problems.count(problem::malformedEvent), 0U);
+    }
+
+    void textAndDatGiveTheSameFields()
+    {
+        const auto text = loadBytes(everyTracepointAsText(), {.keepsSource = true});
+        const auto dat = loadBytes(everyTracepointAsDat({}), {.keepsSource = true});
+        QCOMPARE(dat->events.size(), text->events.size());
+
+        QStringList onlyInText;
+        QStringList onlyInRecord;
+        for (std::size_t index = 0; index < text->events.size(); ++index) {
+            const EventFields printed = fieldsOf(*text, index);
+            const EventFields recorded = fieldsOf(*dat, index);
+            QCOMPARE(printed.type, recorded.type);
+            QCOMPARE(printed.flags, recorded.flags);
+            QCOMPARE(printed.stack, recorded.stack);
+            QCOMPARE(differences(printed, recorded), "");
+            onlyInText << lacking(recorded, printed);
+            onlyInRecord << lacking(printed, recorded);
+        }
+
+        // These are what the kernel works out as it prints, and what it does not print.
+        onlyInText.removeDuplicates();
+        onlyInRecord.removeDuplicates();
+        QCOMPARE(onlyInText.join(' '), "softirq_entry.action softirq_exit.action funcgraph_exit.duration");
+        QCOMPARE(onlyInRecord.join(' '),
+                 "bprint.fmt funcgraph_exit.calltime funcgraph_exit.rettime kernel_stack.caller user_stack.caller");
+    }
+
+    void textAndDatGiveTheSameTablesAndRows()
+    {
+        const QString expected = readingOf(loadBytes(everyTracepointAsText()));
+        VERIFY_HAS(expected, "wakelock:radio");
+        VERIFY_HAS(expected, "cpu0 timerlat thread=1500");
+        for (const DatLayout layout : {DatLayout{}, DatLayout{.version = 7, .isBigEndian = true, .longSize = 4}})
+            QCOMPARE(readingOf(loadBytes(everyTracepointAsDat(layout))), expected);
+    }
+
+    void aDatsFastPathAgreesWithTheRules()
+    {
+        std::vector<std::string> files{specimens().at("trace.dat"), everyTracepointAsDat({}), sampleDat({7, true, 4}),
+                                       contentOf(sourcePath("tests/data/instances.v7-zstd.dat")),
+                                       contentOf(sourcePath("tests/data/field/preempted-512.dat"))};
+
+        // Each byte of the first records in turn gets a value that no kernel would write there.
+        constexpr DatLayout layout{.pageSize = 512};
+        const std::string clean = sampleDat(layout);
+        const std::size_t firstRecords = clean.find("acpi") / layout.pageSize * layout.pageSize;
+        for (std::size_t at = firstRecords + 16; at < firstRecords + 200; ++at)
+            files.emplace_back(clean)[at] = '\x9c';
+
+        for (const std::string& file : files)
+            QCOMPARE(readingOf(loadBytes(file)), readingOf(loadBytes(file, {.read = {.usesFastPath = false}})));
+    }
+};
+
+const Suite<TestRules> rulesSuite("rules");
+
+} // namespace tickscope
+
+#include "tst_rules.moc"
