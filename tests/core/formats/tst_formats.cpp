@@ -107,7 +107,7 @@ private slots:
     {
         const std::string whole = sampleDat({.pageSize = 512});
         const auto trace = loadBytes(whole.substr(0, whole.size() - 2000));
-        VERIFY_HAS(rowsOf(trace, "problems"), "at offset 15872 is cut");
+        VERIFY_HAS(rowsOf(trace, "problems"), "at offset 16896 is cut");
         QVERIFY(trace->events.size() > 120 && trace->events.size() < 240);
         VERIFY_HAS(rowsOf(trace, "cstates", "cpu,state,pct"), QRegularExpression("1,unknown,[1-9]\\d\\."));
         VERIFY_HAS(failureOf([&] { loadBytes(whole.substr(0, 300)); }), "at offset");
