@@ -3,6 +3,7 @@
 #include "io/stream.h"
 #include "io/wrapperfault.h"
 
+#include <optional>
 #include <exception>
 #include <vector>
 

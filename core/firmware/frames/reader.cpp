@@ -287,7 +287,9 @@ bool recognises(std::string_view head)
     const std::string plain = withoutEscapes(head);
     const std::size_t start = json::findStart(plain).value_or(plain.size());
     const auto keys = json::keysOf(std::string_view(plain).substr(start));
-    return keys.contains("halo_parts") || (keys.contains("halo") && keys.contains("cpu_summary"));
+    // Damage ends the list of keys, so the summary is looked for by its name alone.
+    const bool isWholeRecording = keys.contains("halo") && contains(plain, "\"cpu_summary\"");
+    return isWholeRecording || keys.contains("halo_parts");
 }
 
 std::optional<std::string> findByName(const std::string& path)

@@ -63,6 +63,11 @@ std::string withPlainNumbers(std::string_view text)
 
 } // namespace
 
+bool hasMeaning(std::string_view printedName)
+{
+    return findReading(printedName).dialect || tracepoint::isListed(printedName);
+}
+
 const TextEvent& BodyReader::read(std::string_view body)
 {
     const Body named = splitBody(body);

@@ -31,4 +31,7 @@ private:
     TextEvent m_event;
 };
 
+/// Whether events that are printed with that name are more than ticks.
+bool hasMeaning(std::string_view printedName);
+
 } // namespace tickscope::ftrace

@@ -192,7 +192,7 @@ void Tokenizer::takeAnyLine(const Line& line, EventBatch& batch)
         noteCutLine(line.number, batch.problems);
 
     // Without its CPU, an event says nothing about scheduling.
-    if (!prefix->cpu && tracepoint::isListed(splitBody(prefix->body).name))
+    if (!prefix->cpu && hasMeaning(splitBody(prefix->body).name))
         batch.problems.note(problem::noCpuColumn, line.number, cpuColumnAdvice);
     const Payload payload = prefix->cpu
                               ? m_payloads.get(prefix->body, [&] { return m_bodies.interpret(prefix->body, m_names); })

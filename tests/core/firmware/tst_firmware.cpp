@@ -85,6 +85,12 @@ private slots:
             "chrome-json");
     }
 
+    void aRecordingWithADamagedHeaderIsStillOne()
+    {
+        const auto load = [] { loadBytes(R"({"halo": {"header": {"part: 1}}, "cpu_summary": {}})"); };
+        VERIFY_HAS(failureOf(load), "before its summaries end");
+    }
+
     void aTornColourTakesNoRecord()
     {
         const auto trace = loadBytes(perf("1.000000", 1) + "[ 1.5\x1b[" + perf("2.000000", 1) + "[ 2.5\x1b"

@@ -113,6 +113,13 @@ private slots:
         VERIFY_HAS(failureOf([&] { loadBytes(whole.substr(0, 300)); }), "at offset");
     }
 
+    void aMarkerWithNoCpuIsAProblem()
+    {
+        const auto trace = loadBytes("app 7 1.000000: tracing_mark_write: B|7|draw\n"
+                                     "app 7 1.000010: tracing_mark_write: E|7\n");
+        QCOMPARE(rowsOf(trace, "problems", "kind,count"), "no-cpu-column,2");
+    }
+
     void aGraphExitWithANameIsAWholeCall()
     {
         const auto trace = loadBytes("  1.000010 |  0)  a-1  |   1.500 us    |    inner();\n  1.000020 |  0)  a-1  | + "
