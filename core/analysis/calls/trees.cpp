@@ -254,7 +254,9 @@ Table explainOccurrence(const ScenarioSetPointer& scenarioSet, std::size_t occur
 
     const Alignment trees = alignTrees(averagesOf(*scenarioSet, model), timesOf(*scenarioSet, occurrence));
     const Nanos excess = excessOver(*scenarioSet, occurrence, modelScenario);
-    const auto culprit = excess > 0 ? findCulprit(trees) : std::nullopt;
+    std::optional<Culprit> culprit;
+    if (excess > 0)
+        culprit = findCulprit(trees);
 
     std::vector<Remark> remarks;
     for (std::size_t index = 0; index < trees.pairs.size(); ++index) {

@@ -134,13 +134,13 @@ public:
         const Records& records = kernelRecords(m_trace);
         const Wakeup& wakeup = *item(row);
         const Thread& thread = records.threads[wakeup.thread];
-        const Cell latency = wakeup.outcome == Wakeup::Outcome::Ran ? Cell(wakeup.end - wakeup.time) : Cell();
+        const bool hasRun = wakeup.outcome == Wakeup::Outcome::Ran;
         return {wakeup.time,
                 textCell(records.wakerName(wakeup, m_trace.names)),
                 integerCell(records.wakerPid(wakeup)),
                 textCell(m_trace.names[thread.name]),
                 integerCell(thread.pid),
-                latency};
+                hasRun ? Cell(wakeup.end - wakeup.time) : Cell()};
     }
 
 private:

@@ -96,9 +96,9 @@ Table computeScopes(const Query& query)
     for (const Scope& scope : recording.scopes) {
         const double total = std::nearbyint(scope.totalMs * microsPerMilli);
         const double mean = scope.count == 0 ? 0 : total / double(scope.count);
-        const Cell perTick = recording.isPerTick(scope) ? Cell(total / double(recording.ticks)) : Cell();
-        rows.push_back(
-            {scope.name, scope.count, total, mean, microsOf(scope.maxMs), recording.perFrame(scope), perTick});
+        Cells cells{scope.name, scope.count, total, mean, microsOf(scope.maxMs), recording.perFrame(scope)};
+        cells.push_back(recording.isPerTick(scope) ? Cell(total / double(recording.ticks)) : Cell());
+        rows.push_back(std::move(cells));
     }
 
     const double length = std::clamp(recording.seconds * double(nanosPerSecond), 0.0, double(limits::nanos));
@@ -148,7 +148,6 @@ Table computeRecording(const Query& query)
 {
     const Recording& recording = recordingOf(query);
     const Part& first = recording.parts.front();
-    const Cell ownMachine = first.ownMachine < 0 ? Cell() : Cell(first.ownMachine);
     const std::string state = recording.isComplete ? "complete" : "incomplete";
 
     const Cells cells{recording.name,
@@ -159,7 +158,7 @@ Table computeRecording(const Query& query)
                       first.build,
                       first.platform,
                       first.role,
-                      ownMachine,
+                      first.ownMachine < 0 ? Cell() : Cell(first.ownMachine),
                       first.map,
                       first.players,
                       recording.mostPlayers,

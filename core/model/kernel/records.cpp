@@ -6,9 +6,29 @@ namespace tickscope::kernel {
 
 std::string_view kindName(Kind kind)
 {
-    constexpr std::array<std::string_view, 10> names{"thread", "irq",   "softirq", "work",     "spi",
-                                                     "timer",  "power", "marker",  "function", "event"};
-    return names[std::size_t(kind)];
+    switch (kind) {
+    case Kind::Thread:
+        return "thread";
+    case Kind::Irq:
+        return "irq";
+    case Kind::Softirq:
+        return "softirq";
+    case Kind::Work:
+        return "work";
+    case Kind::Spi:
+        return "spi";
+    case Kind::Timer:
+        return "timer";
+    case Kind::Power:
+        return "power";
+    case Kind::Marker:
+        return "marker";
+    case Kind::Function:
+        return "function";
+    case Kind::Event:
+        return "event";
+    }
+    return {};
 }
 
 std::vector<Queueing> Thread::queuesOf(const Wait& wait) const

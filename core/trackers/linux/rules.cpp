@@ -12,10 +12,8 @@ using RulesByType = std::unordered_map<std::string_view, const Rule*, TextHash>;
 
 RulesByType collectRules()
 {
-    const auto subsystems = {schedulerRules(), interruptRules(), powerRules(),
-                             activityRules(),  callRules(),      latencyTracerRules()};
     RulesByType rules;
-    for (const std::span<const Rule> subsystem : subsystems) {
+    for (const std::span<const Rule> subsystem : rulesBySubsystem()) {
         for (const Rule& rule : subsystem)
             rules[rule.type] = &rule;
     }
@@ -30,6 +28,11 @@ const Rule* findListedRule(std::string_view type)
 }
 
 } // namespace
+
+std::vector<std::span<const Rule>> rulesBySubsystem()
+{
+    return {schedulerRules(), interruptRules(), powerRules(), activityRules(), callRules(), latencyTracerRules()};
+}
 
 bool isListed(std::string_view type)
 {

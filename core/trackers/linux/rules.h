@@ -6,6 +6,7 @@
 #include <optional>
 #include <span>
 #include <string_view>
+#include <vector>
 
 /// What Linux's tracepoints mean. Each has one rule, which holds for every format that can carry it.
 namespace tickscope::tracepoint {
@@ -46,6 +47,8 @@ std::span<const Rule> powerRules();
 std::span<const Rule> activityRules();
 std::span<const Rule> callRules();
 std::span<const Rule> latencyTracerRules();
+
+std::vector<std::span<const Rule>> rulesBySubsystem();
 
 /// For x86's "NAME_entry" and "NAME_exit" with a vector, whose names are too many to list.
 const Rule& vectorRule();

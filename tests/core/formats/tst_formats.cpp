@@ -41,11 +41,13 @@ class TestFormats : public QObject {
 private slots:
     void noFormatClaimsAnothersFile()
     {
+        // These two are special kinds of a format that is tried after them.
+        std::map<std::string, std::string_view> generalForms{{"frames", "chrome-json"}, {"systrace", "ftrace"}};
+
         QCOMPARE(specimens().size(), formats().size());
         for (const auto& [name, bytes] : specimens()) {
             QCOMPARE(loadBytes(bytes)->format, name);
-            // These two are special kinds of the format that is tried after them.
-            const std::string_view general = name == "frames" ? "chrome-json" : name == "systrace" ? "ftrace" : "";
+            const std::string_view general = generalForms[name];
             for (const Format* format : formats())
                 QVERIFY2((format->name != general && format->recognises(bytes)) == (format->name == name),
                          fmt::format("{}, on {}", format->name, name).c_str());

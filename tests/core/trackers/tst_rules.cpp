@@ -93,8 +93,7 @@ private slots:
             types.insert(fieldsOf(*trace, index).type);
 
         using namespace tracepoint;
-        for (const auto rules :
-             {schedulerRules(), interruptRules(), powerRules(), activityRules(), callRules(), latencyTracerRules()}) {
+        for (const auto rules : rulesBySubsystem()) {
             for (const Rule& rule : rules)
                 QVERIFY2(types.contains(std::string(rule.type)), std::string(rule.type).c_str());
         }
