@@ -96,9 +96,8 @@ Table computeScopes(const Query& query)
     for (const Scope& scope : recording.scopes) {
         const double total = std::nearbyint(scope.totalMs * microsPerMilli);
         const double mean = scope.count == 0 ? 0 : total / double(scope.count);
-        Cells cells{scope.name, scope.count, total, mean, microsOf(scope.maxMs), recording.perFrame(scope)};
-        cells.push_back(recording.isPerTick(scope) ? Cell(total / double(recording.ticks)) : Cell());
-        rows.push_back(std::move(cells));
+        rows.push_back({scope.name, scope.count, total, mean, microsOf(scope.maxMs), recording.perFrame(scope),
+                        recording.isPerTick(scope) ? Cell(total / double(recording.ticks)) : Cell()});
     }
 
     const double length = std::clamp(recording.seconds * double(nanosPerSecond), 0.0, double(limits::nanos));

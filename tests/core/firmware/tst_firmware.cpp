@@ -87,8 +87,8 @@ private slots:
 
     void aRecordingWithADamagedHeaderIsStillOne()
     {
-        const auto load = [] { loadBytes(R"({"halo": {"header": {"part: 1}}, "cpu_summary": {}})"); };
-        VERIFY_HAS(failureOf(load), "before its summaries end");
+        const auto load = [] { loadBytes(R"({"halo": {"header": {"part" 1}}, "cpu_summary": {}})"); };
+        VERIFY_HAS(failureOf(load), "halo is not valid JSON");
     }
 
     void aTornColourTakesNoRecord()
