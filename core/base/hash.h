@@ -9,7 +9,8 @@
 
 namespace tickscope {
 
-inline std::uint64_t hashText(std::string_view text)
+/// Most texts are a few bytes long, for which a call into the library would cost as much as the hash.
+[[gnu::flatten]] inline std::uint64_t hashText(std::string_view text)
 {
     return XXH3_64bits(text.data(), text.size());
 }

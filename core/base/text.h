@@ -1,7 +1,9 @@
 #pragma once
 
+#include <algorithm>
 #include <charconv>
 #include <cstdint>
+#include <cstring>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -26,9 +28,19 @@ inline bool contains(std::string_view text, std::string_view part)
     return text.find(part) != npos;
 }
 
+/// For a few characters, where string_view would call memchr.
 inline bool isOneOf(char c, std::string_view characters)
 {
-    return characters.find(c) != npos;
+    return std::find(characters.begin(), characters.end(), c) != characters.end();
+}
+
+/// The text before the first of those characters, or all of it.
+inline std::string_view beforeAnyOf(std::string_view text, std::string_view characters)
+{
+    std::size_t length = 0;
+    while (length < text.size() && !isOneOf(text[length], characters))
+        ++length;
+    return text.substr(0, length);
 }
 
 inline std::string_view trimmedEnd(std::string_view text)
@@ -72,9 +84,12 @@ public:
 
     bool skip(char c) { return skip(std::string_view(&c, 1)); }
 
-    bool skip(std::string_view literal)
+    /// Inlined where the literal is known, this memcmp becomes a few instructions. starts_with() stays a call.
+    [[gnu::always_inline]] bool skip(std::string_view literal)
     {
-        if (!m_rest.starts_with(literal))
+        if (literal.empty())
+            return true;
+        if (m_rest.size() < literal.size() || std::memcmp(m_rest.data(), literal.data(), literal.size()) != 0)
             return false;
         m_rest.remove_prefix(literal.size());
         return true;
@@ -125,7 +140,7 @@ public:
 
     /// A literal and then a number, as in " pid=7".
     template <typename T>
-    std::optional<T> field(std::string_view literal, int base = 10)
+    [[gnu::always_inline]] std::optional<T> field(std::string_view literal, int base = 10)
     {
         Scanner ahead = *this;
         const auto value = ahead.skip(literal) ? ahead.number<T>(base) : std::nullopt;

@@ -41,6 +41,15 @@ std::optional<Key> findKey(std::string_view text, std::size_t from)
     return std::nullopt;
 }
 
+/// An event's names are much alike, as "prev_comm", "prev_prio" and "next_prio" are. Their ends tell them apart with
+/// no call of memcmp.
+bool isSameName(std::string_view a, std::string_view b)
+{
+    if (a.size() != b.size())
+        return false;
+    return a.empty() || (a.front() == b.front() && a.back() == b.back() && a == b);
+}
+
 } // namespace
 
 FieldName::FieldName(std::string_view text)
@@ -62,7 +71,9 @@ FieldList FieldList::copyOf(const Fields& fields)
 
 void FieldList::addNumber(std::string_view name, std::int64_t number)
 {
-    m_entries.push_back({.name = name, .number = number});
+    Entry& entry = m_entries.emplace_back();
+    entry.name = name;
+    entry.number = number;
 }
 
 void FieldList::addPairs(std::string_view text)
@@ -89,12 +100,13 @@ void FieldList::clear()
     m_kept.clear();
 }
 
-std::optional<std::size_t> FieldList::find(const FieldName& name) const
+std::size_t FieldList::indexOf(const FieldName& name) const
 {
-    const auto entry = std::ranges::find(m_entries, name.text(), &Entry::name);
-    if (entry == m_entries.end())
-        return std::nullopt;
-    return std::size_t(entry - m_entries.begin());
+    for (std::size_t index = 0; index < m_entries.size(); ++index) {
+        if (isSameName(m_entries[index].name, name.text()))
+            return index;
+    }
+    return absent;
 }
 
 std::string_view FieldList::textAt(std::size_t index) const
@@ -103,7 +115,7 @@ std::string_view FieldList::textAt(std::size_t index) const
     return entry.text ? *entry.text : keep(std::to_string(std::int64_t(*entry.number)));
 }
 
-std::optional<Wide> FieldList::numberAt(std::size_t index) const
+[[gnu::flatten]] std::optional<Wide> FieldList::numberAt(std::size_t index) const
 {
     const Entry& entry = m_entries[index];
     if (entry.number)

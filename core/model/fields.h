@@ -35,7 +35,6 @@ public:
     virtual ~Fields() = default;
 
     virtual std::size_t size() const = 0;
-    virtual std::optional<std::size_t> find(const FieldName& name) const = 0;
     virtual std::string_view nameAt(std::size_t index) const = 0;
 
     /// The value in words: a task state's letter, a function's name, or else a number's digits.
@@ -46,6 +45,12 @@ public:
 
     /// The value as a pointer, which the kernel prints in hex with no "0x". Unset if it hides the pointer.
     virtual std::optional<std::uint64_t> addressAt(std::size_t index) const = 0;
+
+    std::optional<std::size_t> find(const FieldName& name) const
+    {
+        const std::size_t index = indexOf(name);
+        return index == absent ? std::nullopt : std::optional(index);
+    }
 
     bool has(const FieldName& name) const { return find(name).has_value(); }
 
@@ -71,6 +76,12 @@ public:
             return std::nullopt;
         return T(*value);
     }
+
+protected:
+    static constexpr std::size_t absent = std::numeric_limits<std::size_t>::max();
+
+    /// Returns `absent` and no optional, which GCC would pass through memory for every field of every event.
+    virtual std::size_t indexOf(const FieldName& name) const = 0;
 };
 
 /// Fields as a list of names and texts. It points into what it is given, unless that has been through keep().
@@ -83,7 +94,12 @@ public:
     /// A list that owns its texts, and so outlives the line or the record.
     static FieldList copyOf(const Fields& fields);
 
-    void add(std::string_view name, std::string_view text) { m_entries.push_back({name, text}); }
+    void add(std::string_view name, std::string_view text)
+    {
+        Entry& entry = m_entries.emplace_back();
+        entry.name = name;
+        entry.text = text;
+    }
     void addNumber(std::string_view name, std::int64_t number);
 
     /// Adds each "name=value" or "[name=value]" of the text. A value runs up to the next name.
@@ -97,7 +113,6 @@ public:
     void clear();
 
     std::size_t size() const override { return m_entries.size(); }
-    std::optional<std::size_t> find(const FieldName& name) const override;
     std::string_view nameAt(std::size_t index) const override { return m_entries[index].name; }
     std::string_view textAt(std::size_t index) const override;
     std::optional<Wide> numberAt(std::size_t index) const override;
@@ -111,6 +126,8 @@ private:
         /// Set where the number is known apart from the text.
         std::optional<Wide> number;
     };
+
+    std::size_t indexOf(const FieldName& name) const override;
 
     std::vector<Entry> m_entries;
     mutable std::forward_list<std::string> m_kept;

@@ -27,7 +27,6 @@ public:
     /// Starts to bring the text's slot into the processor's cache, for a get() that comes a little later.
     std::size_t prefetch(std::string_view text) const
     {
-
         const std::size_t slot = slotOf(text, 0);
         for (std::size_t at = 0; at < sizeof(Entry); at += cacheLine)
             __builtin_prefetch(reinterpret_cast<const char*>(&m_entries[slot]) + at);
@@ -58,6 +57,7 @@ private:
     static constexpr std::size_t cacheLine = 64;
 
     static std::size_t slotOf(std::string_view text, std::uint32_t tag) { return (hashText(text) + tag) % slots; }
+
     /// For the sizes of a record's small fields, a call of memcmp would cost more than the comparison.
     static bool areEqual(const char* a, const char* b, std::size_t size)
     {

@@ -3,6 +3,7 @@
 #include "formats/format.h"
 #include "formats/ftrace/bodyreader.h"
 #include "formats/ftrace/notices.h"
+#include "formats/ftrace/parsecache.h"
 #include "formats/ftrace/prefix.h"
 #include "formats/functiongraph/graphline.h"
 #include "formats/functiongraph/reconstructedclock.h"
@@ -203,7 +204,21 @@ private:
     {
         if (const auto comment = line.comment())
             return payloadOfComment(*comment);
-        return m_bodies.interpretGraphCall(line.body, line.duration.value_or(GraphDuration{}).nanos, m_names);
+        return payloadOfCall(line.body, line.duration.value_or(GraphDuration{}).nanos);
+    }
+
+    /// The same calls come again and again with other durations, so each is remembered as one that took no time.
+    std::optional<Payload> payloadOfCall(std::string_view text, std::optional<Nanos> duration)
+    {
+        const auto interpret = [&] {
+            return m_bodies.interpretGraphCall(text, duration ? std::optional<Nanos>(0) : std::nullopt, m_names);
+        };
+        std::optional<Payload> payload = m_calls.get(text, interpret, duration.has_value());
+
+        auto* call = payload ? std::get_if<GraphCall>(&*payload) : nullptr;
+        if (call && duration && call->duration != GraphCall::noDuration)
+            call->duration = *duration;
+        return payload;
     }
 
     void add(Event event)
@@ -234,6 +249,7 @@ private:
     Layout m_layout;
     NameCache m_names;
     BodyReader m_bodies;
+    ParseCache<std::optional<Payload>, 80, 4096> m_calls;
     KernelLoader& m_loader;
     ReconstructedClock m_clock;
     /// The task that runs on each CPU, for a trace with no task column.

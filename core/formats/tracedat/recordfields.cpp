@@ -11,15 +11,15 @@ void RecordFields::setRecord(const Record& record)
     m_texts.clear();
 }
 
-std::optional<std::size_t> RecordFields::find(const FieldName& name) const
+std::size_t RecordFields::indexOf(const FieldName& name) const
 {
-    if (name.id() >= m_lookups.size())
-        m_lookups.resize(name.id() + 1);
+    if (name.id() >= m_indexByNameId.size())
+        m_indexByNameId.resize(name.id() + 1);
 
-    Lookup& lookup = m_lookups[name.id()];
-    if (!lookup.isDone)
-        lookup = {true, m_format.indexOf(name.text())};
-    return lookup.index;
+    std::optional<std::size_t>& index = m_indexByNameId[name.id()];
+    if (!index)
+        index = m_format.indexOf(name.text()).value_or(absent);
+    return *index;
 }
 
 std::string_view RecordFields::textAt(std::size_t index) const

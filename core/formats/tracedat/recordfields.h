@@ -25,18 +25,13 @@ public:
     void setRecord(const Record& record);
 
     std::size_t size() const override { return m_format.fields.size(); }
-    std::optional<std::size_t> find(const FieldName& name) const override;
     std::string_view nameAt(std::size_t index) const override { return m_format.fields[index].name; }
     std::string_view textAt(std::size_t index) const override;
     std::optional<Wide> numberAt(std::size_t index) const override;
     std::optional<std::uint64_t> addressAt(std::size_t index) const override;
 
 private:
-    struct Lookup {
-        bool isDone = false;
-        std::optional<std::size_t> index;
-    };
-
+    std::size_t indexOf(const FieldName& name) const override;
     std::string_view keep(std::string text) const { return m_texts.emplace_front(std::move(text)); }
     std::string_view functionIn(const Field& field) const;
 
@@ -44,8 +39,8 @@ private:
     const EventFormat& m_format;
     Record m_record;
 
-    /// Indexed by FieldName::id().
-    mutable std::vector<Lookup> m_lookups;
+    /// Unset until that name is first asked for.
+    mutable std::vector<std::optional<std::size_t>> m_indexByNameId;
     mutable std::unordered_map<std::uint64_t, std::string> m_functionByAddress;
     mutable std::forward_list<std::string> m_texts;
 };

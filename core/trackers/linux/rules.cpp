@@ -1,6 +1,7 @@
 #include "trackers/linux/rules.h"
 
 #include "base/hash.h"
+#include "base/text.h"
 
 #include <unordered_map>
 
@@ -63,7 +64,7 @@ kernel::Tick eventTick(std::string_view type, NameCache& names)
 
 std::string_view bareSymbol(std::string_view symbol)
 {
-    return symbol.substr(0, symbol.find_first_of("+/ ("));
+    return beforeAnyOf(symbol, "+/ (");
 }
 
 } // namespace tickscope::tracepoint

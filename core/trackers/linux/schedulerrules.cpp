@@ -63,7 +63,8 @@ std::optional<std::int16_t> priorityIfAnyIn(const Input& event, const FieldName&
     return event.fields.has(name) ? std::nullopt : std::optional(unknownPriority);
 }
 
-Meaning switchTask(const Input& event)
+/// Switches and wakeups are most of a trace, so their helpers are flattened into them.
+[[gnu::flatten]] Meaning switchTask(const Input& event)
 {
     const auto prevPid = pidIn(event, field::prevPid);
     const auto nextPid = pidIn(event, field::nextPid);
@@ -82,7 +83,7 @@ Meaning switchTask(const Input& event)
 }
 
 template <WakeKind kind>
-Meaning wake(const Input& event)
+[[gnu::flatten]] Meaning wake(const Input& event)
 {
     const auto pid = pidIn(event, field::pid);
     const auto priority = priorityIfAnyIn(event, field::prio);

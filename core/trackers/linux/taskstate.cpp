@@ -37,8 +37,10 @@ char stateLetter(std::string_view state)
 {
     if (state.empty())
         return kernel::unknownTaskState;
-    if (const auto number = Scanner(state).number<std::uint64_t>())
-        return letterOfNumber(*number);
+    if (isDigit(state.front())) {
+        if (const auto number = Scanner(state).number<std::uint64_t>())
+            return letterOfNumber(*number);
+    }
     if (state.starts_with('R'))
         return state == "R" || state == "R+" ? 'R' : kernel::unknownTaskState;
     // Before 4.14 an idle kernel thread printed as "D|N": uninterruptible, but not counted as load.

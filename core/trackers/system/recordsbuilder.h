@@ -13,12 +13,15 @@ public:
     State& operator[](std::size_t index)
     {
         if (index >= m_states.size()) [[unlikely]]
-            m_states.resize(index + 1);
+            growTo(index);
         return m_states[index];
     }
     std::size_t size() const { return m_states.size(); }
 
 private:
+    /// Kept apart, so that the look-up is small enough to be inlined.
+    [[gnu::noinline]] void growTo(std::size_t index) { m_states.resize(index + 1); }
+
     std::vector<State> m_states;
 };
 

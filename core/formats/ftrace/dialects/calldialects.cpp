@@ -75,10 +75,10 @@ constexpr std::array dialects{
     Dialect{"funcgraph_exit", readGraphEvent},
 };
 
-/// Where a function's name ends: at its arguments, its offset or its module.
-std::size_t endOfName(std::string_view call)
+/// A function's name ends at its arguments, its offset or its module.
+std::string_view functionIn(std::string_view call)
 {
-    return call.find_first_of(" (+");
+    return beforeAnyOf(call, " (+");
 }
 
 /// What follows a closing brace. Its comment can hold a return value as well as the name, or instead of it.
@@ -87,16 +87,14 @@ std::string_view nameOfExit(std::string_view afterBrace)
     const std::string_view comment = after(afterBrace, "/* ").value_or("");
     if (comment.starts_with('=') || comment.starts_with("ret="))
         return {};
-    return comment.substr(0, endOfName(comment));
+    return functionIn(comment);
 }
 
-/// Whether it begins with a name that its brackets, its offset or its module follow at once.
-bool beginsLikeCall(std::string_view call)
+/// Whether the function's brackets, its offset or its module follow at once.
+bool isRestOfCall(std::string_view afterFunction)
 {
-    const std::size_t end = endOfName(call);
-    if (end == 0 || !contains(call, "("))
-        return false;
-    return call[end] != ' ' || call[end + 1] == '[';
+    const bool followsAtOnce = !afterFunction.starts_with(' ') || afterFunction.starts_with(" [");
+    return followsAtOnce && contains(afterFunction, "(");
 }
 
 } // namespace
@@ -131,12 +129,15 @@ bool readGraphCall(std::string_view text, std::optional<Nanos> duration, TextEve
     } else {
         // The kernel puts a return value in a comment, and trace-cmd after the call.
         const std::string_view call = trimmedEnd(before(before(scanner.rest(), " /*"), " (ret="));
+        const std::string_view function = functionIn(call);
+        if (function.empty() || !isRestOfCall(call.substr(function.size())))
+            return false;
         const bool isLeaf = call.ends_with(");");
-        if (!beginsLikeCall(call) || (!isLeaf && !call.ends_with('{')))
+        if (!isLeaf && !call.ends_with('{'))
             return false;
 
         event.type = "funcgraph_entry";
-        event.fields.add("func", call.substr(0, endOfName(call)));
+        event.fields.add("func", function);
         if (isLeaf)
             event.fields.addNumber("leaf", 1);
     }

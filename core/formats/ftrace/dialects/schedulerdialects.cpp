@@ -9,6 +9,8 @@ namespace tickscope::ftrace {
 
 // Task names can hold anything, "prev_pid=7" and " ==> " included. So fields are found from the right, or by a
 // pattern longer than the 15 bytes that a name can have.
+//
+// Switches and wakeups are most of a trace. Their helpers are flattened into them, which makes each key a constant.
 
 namespace {
 
@@ -187,7 +189,7 @@ void readShortSwitch(std::string_view text, FieldList& fields)
     }
 }
 
-void readSwitch(std::string_view text, TextEvent& event)
+[[gnu::flatten]] void readSwitch(std::string_view text, TextEvent& event)
 {
     if (!readLongSwitch(text, event.fields))
         readShortSwitch(text, event.fields);
@@ -203,7 +205,7 @@ std::optional<Task> findLongWoken(std::string_view text)
 }
 
 /// The long form, trace-cmd's "a:1 [120] success=1 CPU:000", or the oldest, "task a:1 [120] success=1 [000]".
-void readWake(std::string_view text, TextEvent& event)
+[[gnu::flatten]] void readWake(std::string_view text, TextEvent& event)
 {
     if (const auto task = findLongWoken(text)) {
         addTask(event.fields, wokenFields, *task);
