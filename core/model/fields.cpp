@@ -115,6 +115,7 @@ std::string_view FieldList::textAt(std::size_t index) const
     return entry.text ? *entry.text : keep(std::to_string(std::int64_t(*entry.number)));
 }
 
+/// Flattened, so that the base of the digits is a constant.
 [[gnu::flatten]] std::optional<Wide> FieldList::numberAt(std::size_t index) const
 {
     const Entry& entry = m_entries[index];

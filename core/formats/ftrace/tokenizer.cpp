@@ -101,7 +101,8 @@ void Tokenizer::tokenize(const TextChunk& chunk, EventBatch& batch)
 
 /// The fast path, for a line whose stamp ends in the same column as the last one's. Only the stamp is parsed, and what
 /// is before and after it is looked up. Returns false, having added nothing, for any other line.
-bool Tokenizer::takeUsualLine(const Line& line, EventBatch& batch)
+/// It is flattened, as the two hashes of each line are otherwise calls.
+[[gnu::flatten]] bool Tokenizer::takeUsualLine(const Line& line, EventBatch& batch)
 {
     const std::string_view text = line.text;
     if (m_decimals == 0 || text.size() < m_colon + 3)

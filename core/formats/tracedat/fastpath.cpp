@@ -92,7 +92,8 @@ FastPath::Layout FastPath::layoutOf(const EventFormat& format)
     return {};
 }
 
-bool FastPath::read(const Layout& layout, const Record& record, Payload& payload)
+/// Flattened, as calls would be a large part of the few instructions that a record takes.
+[[gnu::flatten]] bool FastPath::read(const Layout& layout, const Record& record, Payload& payload)
 {
     if (const auto* idle = std::get_if<IdleLayout>(&layout))
         return readIdle(*idle, record, payload.emplace<IdleChange>());

@@ -2,7 +2,7 @@
 
 namespace tickscope::kernel {
 
-inline void PowerBuilder::add(const Event& event)
+[[gnu::always_inline]] inline void PowerBuilder::add(const Event& event)
 {
     const CpuId cpu = event.context.cpu;
     if (event.context.followsGap) [[unlikely]]
