@@ -31,7 +31,7 @@ std::uint32_t CallTrack::add(Nanos start, NameId name, std::size_t depth)
     return size() - 1;
 }
 
-void CallTrack::complete(std::uint32_t number, Nanos end, std::optional<std::int64_t> duration)
+void CallTrack::complete(std::uint32_t number, Nanos end, const std::optional<std::int64_t>& duration)
 {
     cutOff(number, end);
     Call& call = m_calls[number];

@@ -54,7 +54,7 @@ public:
     std::uint32_t add(Nanos start, NameId name, std::size_t depth);
 
     /// Its duration is from its start to that end, unless one is given.
-    void complete(std::uint32_t number, Nanos end, std::optional<std::int64_t> duration = std::nullopt);
+    void complete(std::uint32_t number, Nanos end, const std::optional<std::int64_t>& duration = std::nullopt);
 
     /// Gives a call an end to be drawn with, and leaves it incomplete.
     void cutOff(std::uint32_t number, Nanos end);

@@ -147,9 +147,12 @@ void Shaper::shape(const Forest& forest)
     m_visits.clear();
     m_moves.clear();
     m_open.assign(1, {});
+
+    const bool isEmpty = forest.firstCall == forest.endCall;
+    const std::uint32_t rootDepth = isEmpty ? 0 : calls.call(forest.firstCall).depth;
     for (std::uint32_t index = forest.firstCall; index < forest.endCall;) {
         const Call call = calls.call(index);
-        const std::uint32_t depth = call.depth - calls.call(forest.firstCall).depth;
+        const std::uint32_t depth = call.depth - rootDepth;
         const FunctionTable::Entry& entry = m_functions[call.name];
         const bool isDropped = entry.isHidden || depth >= m_rules.levels;
         closeTo(depth);

@@ -26,42 +26,48 @@ bool SliceTracker::isOpen(NameId name) const
     return count != m_deepCounts.end() && count->second > 0;
 }
 
-void SliceTracker::begin(OpenCall call)
+SliceTracker::Entry& SliceTracker::addEntry(Nanos start, NameId name)
 {
-    if (depth() >= limits::callDepth)
+    const std::size_t level = depth();
+    if (level >= limits::callDepth)
         throw FileError(fmt::format("calls nest deeper than the limit of {}", limits::callDepth));
 
-    call.number = m_track->add(call.start, call.name, depth());
-    const bool isCounted = depth() >= searchedDepth;
-    if (isCounted)
-        ++m_deepCounts[call.name];
-    m_open.push_back({call, isCounted});
+    Entry& entry = m_open.emplace_back();
+    entry.call.start = start;
+    entry.call.name = name;
+    entry.call.number = m_track->add(start, name, level);
+    entry.isCounted = level >= searchedDepth;
+    if (entry.isCounted)
+        ++m_deepCounts[name];
+    return entry;
 }
 
-void SliceTracker::end(Nanos time, std::optional<std::int64_t> duration)
+void SliceTracker::end(Nanos time, const std::optional<std::int64_t>& duration)
 {
-    m_track->complete(remove(depth() - 1).number, time, duration);
+    m_track->complete(innermost().number, time, duration);
+    remove(depth() - 1);
 }
 
 void SliceTracker::endAt(std::size_t depth, Nanos time)
 {
-    m_track->complete(remove(depth).number, time);
+    m_track->complete(at(depth).number, time);
+    remove(depth);
 }
 
 OpenCall SliceTracker::cutOff(Nanos time)
 {
-    const OpenCall call = remove(depth() - 1);
+    const OpenCall call = innermost();
     m_track->cutOff(call.number, time);
+    remove(depth() - 1);
     return call;
 }
 
-OpenCall SliceTracker::remove(std::size_t depth)
+void SliceTracker::remove(std::size_t depth)
 {
-    const Entry entry = m_open[depth];
+    const Entry& entry = m_open[depth];
     if (entry.isCounted)
         --m_deepCounts[entry.call.name];
     m_open.erase(m_open.begin() + std::ptrdiff_t(depth));
-    return entry.call;
 }
 
 void noteMissingExit(TraceBuilder& trace, const OpenCall& call, std::uint64_t line)

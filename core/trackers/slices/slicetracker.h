@@ -43,10 +43,15 @@ public:
     bool isOpen(NameId name) const;
 
     /// Opens a child of the innermost call. Throws FileError past limits::callDepth.
-    void begin(OpenCall call);
+    void begin(const OpenCall& call)
+    {
+        Entry& entry = addEntry(call.start, call.name);
+        entry.call.line = call.line;
+        entry.call.ticks = call.ticks;
+    }
 
     /// Ends the innermost call. Its duration is from its start to that time, unless one is given.
-    void end(Nanos time, std::optional<std::int64_t> duration = std::nullopt);
+    void end(Nanos time, const std::optional<std::int64_t>& duration = std::nullopt);
 
     /// Ends a call and leaves those within it open, for a source whose simultaneous edges come in any order.
     void endAt(std::size_t depth, Nanos time);
@@ -69,7 +74,9 @@ private:
         bool isCounted = false;
     };
 
-    OpenCall remove(std::size_t depth);
+    /// A call is filled in where it stays, which is much faster than to copy what has just been written in parts.
+    Entry& addEntry(Nanos start, NameId name);
+    void remove(std::size_t depth);
 
     CallTrack* m_track;
     std::vector<Entry> m_open;
