@@ -3,8 +3,8 @@
 #include "io/stream.h"
 #include "io/wrapperfault.h"
 
-#include <optional>
 #include <exception>
+#include <optional>
 #include <vector>
 
 struct archive;
