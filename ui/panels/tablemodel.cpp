@@ -65,7 +65,8 @@ std::size_t TableModel::Content::size() const
 std::optional<int> TableModel::Content::shownRow(std::uint32_t tableRow) const
 {
     const std::uint32_t place = places ? (*places)[tableRow] : tableRow;
-    if (place == notShown || place >= mostRows)
+    static_assert(notShown >= mostRows, "one comparison also finds the rows that the filter leaves out");
+    if (place >= mostRows)
         return std::nullopt;
     return int(place);
 }
