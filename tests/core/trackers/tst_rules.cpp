@@ -1,3 +1,4 @@
+#include "analysis/kernel/common.h"
 #include "base/text.h"
 #include "support/exercise.h"
 #include "support/files.h"
@@ -67,10 +68,21 @@ QStringList lacking(const EventFields& event, const EventFields& other)
     return names;
 }
 
-/// All that is made of a trace: its tables, the kinds of its problems, and its rows with their counters' values.
+/// Few tables show the priority and the last state of a single run.
+QString runsOf(const Trace& trace)
+{
+    std::string runs;
+    for (const auto& [id, cpu] : kernelRecords(trace).cpus) {
+        for (const kernel::Run& run : cpu.runs.all())
+            runs += fmt::format("\ncpu{} at {}: {} {:d}", id, run.start, run.priority, run.endState);
+    }
+    return QString::fromStdString(runs);
+}
+
+/// All that is made of a trace: its tables, the kinds of its problems, its runs, and its rows with their counters.
 QString readingOf(const TracePointer& trace)
 {
-    QString reading = allTablesOf(trace) + rowsOf(trace, "problems", "kind,count");
+    QString reading = allTablesOf(trace) + rowsOf(trace, "problems", "kind,count") + runsOf(*trace);
     for (const Row& row : trace->rows) {
         reading += '\n' + QString::fromStdString(row.path());
         for (std::size_t number = 0; row.counter && number < row.counter->size(); ++number)
