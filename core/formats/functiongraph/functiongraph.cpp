@@ -75,9 +75,10 @@ bool recognises(std::string_view head)
 
 class GraphReader {
 public:
-    GraphReader(TraceBuilder& trace, Layout layout, KernelLoader& loader)
+    GraphReader(TraceBuilder& trace, Layout layout, KernelLoader& loader, bool usesFastPath)
         : m_trace(trace)
         , m_layout(layout)
+        , m_usesFastPath(usesFastPath)
         , m_names(trace.names())
         , m_loader(loader)
     {
@@ -210,6 +211,9 @@ private:
     /// The same calls come again and again with other durations, so each is remembered as one that took no time.
     std::optional<Payload> payloadOfCall(std::string_view text, std::optional<Nanos> duration)
     {
+        if (!m_usesFastPath)
+            return m_bodies.interpretGraphCall(text, duration, m_names);
+
         const auto interpret = [&] {
             return m_bodies.interpretGraphCall(text, duration ? std::optional<Nanos>(0) : std::nullopt, m_names);
         };
@@ -247,6 +251,7 @@ private:
 
     TraceBuilder& m_trace;
     Layout m_layout;
+    bool m_usesFastPath;
     NameCache m_names;
     BodyReader m_bodies;
     ParseCache<std::optional<Payload>, 80, 4096> m_calls;
@@ -295,7 +300,7 @@ EventFields readFields(std::string_view source)
     return {.type = std::string(call.type), .fields = FieldList::copyOf(call.fields)};
 }
 
-void readEvents(Input& input, TraceBuilder& trace, KernelLoader& loader)
+void readEvents(Input& input, const ReadRequest& request, TraceBuilder& trace, KernelLoader& loader)
 {
     const Layout layout = layoutOf(input.head());
     trace.addFact("tracer", "function_graph");
@@ -303,16 +308,16 @@ void readEvents(Input& input, TraceBuilder& trace, KernelLoader& loader)
     if (!layout.hasDurations)
         trace.draft().callTicksPerSecond.reset();
 
-    GraphReader reader(trace, layout, loader);
+    GraphReader reader(trace, layout, loader, request.usesFastPath);
     if (!layout.hasTasks)
         reader.findFirstTasks(input);
     trace.lines().total = forEachLine(input, [&](const Line& line) { reader.take(line); });
     reader.finish();
 }
 
-void read(Input& input, const ReadRequest&, TraceBuilder& trace)
+void read(Input& input, const ReadRequest& request, TraceBuilder& trace)
 {
-    const auto readAll = [&](KernelLoader& loader) { readEvents(input, trace, loader); };
+    const auto readAll = [&](KernelLoader& loader) { readEvents(input, request, trace, loader); };
     loadKernelTrace(trace, readAll, [&] { input.restart(); });
     if (input.keepsContent()) {
         const LineSyntax syntax{.split = splitLine, .readFields = readFields};

@@ -164,6 +164,13 @@ private slots:
         for (const std::string& file : files)
             QCOMPARE(readingOf(loadBytes(file)), readingOf(loadBytes(file, {.read = {.usesFastPath = false}})));
     }
+
+    void aFunctionGraphsFastPathAgreesWithTheRules()
+    {
+        for (const std::string& file :
+             {specimens().at("function_graph"), contentOf(sourcePath("resources/samples/function-graph.txt.xz"))})
+            QCOMPARE(readingOf(loadBytes(file)), readingOf(loadBytes(file, {.read = {.usesFastPath = false}})));
+    }
 };
 
 const Suite<TestRules> rulesSuite("rules");
