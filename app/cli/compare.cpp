@@ -1,10 +1,10 @@
 #include "table/compare.h"
 #include "base/errors.h"
+#include "catalog/report.h"
 #include "catalog/tables.h"
 #include "cli/commands.h"
 #include "cli/loading.h"
 #include "cli/printing.h"
-#include "export/htmlreport.h"
 #include "export/tableformats.h"
 #include "firmware/sof/records.h"
 #include "io/output.h"
@@ -159,6 +159,17 @@ void writeTables(std::span<const Table> tables, const CompareArguments& argument
     }
 }
 
+void writeLargestChanges(const Sides& sides, const Options& options, Output& output)
+{
+    const std::vector<LargeChange> changes = findLargestChanges(analyses(), sides.before, sides.after, options, {});
+    output.write("== the largest changes ==\n");
+    for (const LargeChange& change : changes)
+        output.write(fmt::format("{} ({})\n", change.sentence, change.table->name));
+    if (changes.empty())
+        output.write(fmt::format("{}\n", noLargeChange));
+    output.write("\n");
+}
+
 void printFirstNote(std::span<const Table> tables)
 {
     const auto noted = std::ranges::find_if(tables, [](const Table& table) { return !table.note.empty(); });
@@ -183,14 +194,16 @@ int run(CompareArguments& arguments)
         // A page shows the later side's table alone if the earlier side lacks it.
         if (named)
             checkApplies(*named, sides.after.traces);
-        const ReportContent content{.scope = sides.after,
-                                    .baseline = sides.before,
-                                    .tables = withProblemsFirst(chosen),
-                                    .options = arguments.options};
-        output.write(htmlReport(content, {}));
+        ReportContent content{
+            .scope = sides.after, .baseline = sides.before, .tables = chosen, .options = arguments.options};
+        if (!named)
+            content.tables.push_back(&findingsAnalysis);
+        output.write(reportPage(content, {}));
     } else {
         for (const Analysis* analysis : chosen)
             tables.push_back(compareSides(*analysis, sides, arguments.options));
+        if (format == OutputFormat::Text && !named)
+            writeLargestChanges(sides, arguments.options, output);
         writeTables(tables, arguments, output);
     }
     output.commit();

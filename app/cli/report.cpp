@@ -1,8 +1,8 @@
+#include "catalog/report.h"
 #include "catalog/tables.h"
 #include "cli/commands.h"
 #include "cli/loading.h"
 #include "cli/printing.h"
-#include "export/htmlreport.h"
 #include "export/tableformats.h"
 #include "io/output.h"
 
@@ -23,15 +23,32 @@ struct ReportArguments : TraceArguments {
     OutputArguments output;
 };
 
-/// Without --table: the main table for CSV, which holds one, and else every table that is not a long list.
+/// Without --table: the main table for CSV, which holds one, and else the findings and every table but the long lists.
 std::vector<const Analysis*> defaultAnalyses(std::span<const PlacedTrace> traces, OutputFormat format)
 {
+    if (format == OutputFormat::Csv)
+        return {&mainAnalysis(traces)};
+
     auto chosen = offeredAnalyses(traces);
     if (format != OutputFormat::Html)
-        std::erase_if(chosen, [](const Analysis* analysis) { return analysis->isList; });
-    if (format == OutputFormat::Csv)
-        chosen.resize(1);
+        std::erase_if(chosen,
+                      [](const Analysis* analysis) { return analysis->isList && analysis != &findingsAnalysis; });
     return chosen;
+}
+
+/// For the top of a report, where the sentences say all that the other columns would.
+void writeFindings(const Table& findings, Output& output)
+{
+    const std::size_t textColumn = findings.indexOf(findingTextColumn);
+    const auto source = findings.find(sourceColumn);
+    for (std::size_t row = 0; row < findings.rowCount(); ++row) {
+        const Cells cells = findings.row(row);
+        const std::string trace = source ? findings.readableText(row, *source, cells[*source]) + ": " : "";
+        output.write(
+            fmt::format("{:>2}. {}{}\n", row + 1, trace, findings.readableText(row, textColumn, cells[textColumn])));
+    }
+    if (!findings.note.empty())
+        output.write(findings.note + '\n');
 }
 
 void writeTextTables(std::span<const Table> tables, const ReportArguments& arguments, Output& output)
@@ -41,7 +58,10 @@ void writeTextTables(std::span<const Table> tables, const ReportArguments& argum
             output.write("\n");
         if (arguments.table.empty())
             output.write(fmt::format("== {}: {} ==\n", table.name, analysisNamed(table.name).help));
-        writeText(table, output);
+        if (arguments.table.empty() && table.name == findingsAnalysis.name)
+            writeFindings(table, output);
+        else
+            writeText(table, output);
 
         // On a terminal, the caveat comes with the problems.
         if (!table.caveat.empty() && arguments.output.path != "-")
@@ -83,8 +103,8 @@ int run(ReportArguments& arguments)
     const OutputFormat format = arguments.output.format();
     const auto chosen = named ? std::vector{named} : defaultAnalyses(scope.traces, format);
     if (format == OutputFormat::Html) {
-        const ReportContent content{.scope = scope, .tables = withProblemsFirst(chosen), .options = arguments.options};
-        writeFile(arguments.output.path, htmlReport(content, {}));
+        const ReportContent content{.scope = scope, .tables = chosen, .options = arguments.options};
+        writeFile(arguments.output.path, reportPage(content, {}));
         printProblems(scope.traces);
         return Done;
     }

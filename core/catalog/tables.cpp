@@ -10,11 +10,31 @@
 
 namespace tickscope {
 
+namespace {
+
+Table computeFindings(const TraceScope& scope, const Options& options, const Progress& progress)
+{
+    return tableOfFindings(findFindings(scope, findingRules(), options, progress), scope);
+}
+
+} // namespace
+
+const Analysis findingsAnalysis{.name = "findings",
+                                .title = "Findings",
+                                .panel = &summaryPanel,
+                                .help = "what deserves a look, the worst first",
+                                .appliesTo = [](const Trace&) { return true; },
+                                .computeForAll = computeFindings,
+                                .columns = findingColumns(),
+                                .isList = true};
+
 Analyses analyses()
 {
     // clang-format off
     static const std::array all{
+        &findingsAnalysis,
         LISTED(Analysis, processesAnalysis),
+        LISTED(Analysis, cpusAnalysis),
         LISTED(Analysis, cstatesAnalysis),
         LISTED(Analysis, pstatesAnalysis),
         LISTED(Analysis, idleWakeupsAnalysis),
@@ -55,6 +75,24 @@ HighlightRules highlightRules()
     return all;
 }
 
+FindingRules findingRules()
+{
+    // clang-format off
+    static const std::array all{
+        LISTED(FindingRule, lostDataRule),
+        LISTED(FindingRule, lateWakeupRule),
+        LISTED(FindingRule, inversionRule),
+        LISTED(FindingRule, slowIrqRule),
+        LISTED(FindingRule, neverSleepsRule),
+        LISTED(FindingRule, slowFrameRule),
+        LISTED(FindingRule, peakLoadRule),
+        LISTED(FindingRule, slowCallRule),
+        LISTED(FindingRule, slowTransitionRule),
+    };
+    // clang-format on
+    return all;
+}
+
 const Analysis* findAnalysis(std::string_view name)
 {
     const auto found = std::ranges::find(analyses(), name, &Analysis::name);
@@ -83,11 +121,11 @@ void checkApplies(const Analysis& analysis, std::span<const PlacedTrace> traces)
         fmt::format("this kind of trace has no table '{}'; it has {}", analysis.name, fmt::join(names, ", ")));
 }
 
-std::vector<const Analysis*> withProblemsFirst(Analyses tables)
+const Analysis& mainAnalysis(std::span<const PlacedTrace> traces)
 {
-    std::vector<const Analysis*> ordered{&problemsAnalysis};
-    std::ranges::remove_copy(tables, std::back_inserter(ordered), &problemsAnalysis);
-    return ordered;
+    // Every trace has the table of problems, which is a summary.
+    const std::vector<const Analysis*> offered = offeredAnalyses(traces);
+    return **std::ranges::find(offered, false, &Analysis::isList);
 }
 
 std::vector<const OptionSpec*> queryOptions()

@@ -1,5 +1,7 @@
 #include "export/htmlreport.h"
 
+#include "base/text.h"
+#include "export/storypicture.h"
 #include "export/svgcharts.h"
 #include "export/tableformats.h"
 #include "table/bars.h"
@@ -30,21 +32,49 @@ h2 { margin: 1.8em 0 0; border-bottom: 1px solid #ccd2da }
 nav a { margin-right: 1em; white-space: nowrap }
 table { border-collapse: collapse; margin: .5em 0; font-variant-numeric: tabular-nums }
 th, td { padding: 2px 10px; text-align: left; vertical-align: top }
-td { overflow-wrap: anywhere; min-width: 4em }
+td { white-space: nowrap }
+td.long { white-space: normal; overflow-wrap: anywhere; min-width: 26em }
 th { background: #eef1f5 }
 tr:nth-child(odd) td { background: #f8f9fb }
-.n { text-align: right; white-space: nowrap }
+.n { text-align: right }
+th.group { text-align: center; border-left: 2px solid #fff }
 .marked td { font-weight: 600 }
 .note { color: #566070; margin: .4em 0 }
 .scroll { overflow-x: auto }
+h3 { margin: 1.6em 0 0; font-size: 1.05em }
+.sections { display: flex; flex-wrap: wrap; gap: .4em 2.5em }
+.sections > div { flex: 1 1 22em }
+.sections p { margin: .3em 0 }
+.sections td { padding: 0 8px 0 0; background: none !important }
+.sections td.long { min-width: 0 }
 img, svg { max-width: 100%; height: auto }
-svg text { font: 11px system-ui, sans-serif; fill: #1d232b }
+.chart text { font: 11px system-ui, sans-serif; fill: #1d232b }
 </style>
 )";
 
+/// Escapes a sentence, and ties each number to the word after it, so that no line ends between a figure and its unit.
+std::string sentenceHtml(std::string_view text)
+{
+    std::string html;
+    for (const char c : markupText(text)) {
+        const bool followsDigit = !html.empty() && isDigit(html.back());
+        html += c == ' ' && followsDigit ? "\u00a0" : std::string(1, c);
+    }
+    return html;
+}
+
 std::string note(std::string_view text)
 {
-    return text.empty() ? "" : fmt::format("<p class=\"note\">{}</p>\n", markupText(text));
+    return text.empty() ? "" : fmt::format("<p class=\"note\">{}</p>\n", sentenceHtml(text));
+}
+
+/// Only a long text may be wrapped, and so never a number or an id.
+std::string cellHtml(std::string_view text, bool isNumber = false)
+{
+    constexpr std::size_t longestUnwrapped = 60;
+    if (text.size() > longestUnwrapped && !isNumber)
+        return fmt::format("<td class=\"long\">{}</td>", sentenceHtml(text));
+    return fmt::format("<td{}>{}</td>", isNumber ? " class=\"n\"" : "", markupText(text));
 }
 
 std::string rangeText(TimeRange range, TimeUnit unit)
@@ -57,7 +87,7 @@ std::string rangeText(TimeRange range, TimeUnit unit)
 
 std::string factRow(std::string_view name, std::string_view value)
 {
-    return fmt::format("<tr><th>{}</th><td>{}</td></tr>\n", markupText(name), markupText(value));
+    return fmt::format("<tr><th>{}</th>{}</tr>\n", markupText(name), cellHtml(value));
 }
 
 std::string factsHtml(const TraceScope& scope)
@@ -79,49 +109,80 @@ std::string factsHtml(const TraceScope& scope)
     return html;
 }
 
-/// The style sheet aligns the class "n" to the right.
-std::string_view classAttribute(const TableColumn& column)
+/// The line above the headings, for a table whose columns come in groups.
+std::string groupsHtml(const TableColumns& columns)
 {
-    return column.unit == Unit::Text ? "" : " class=\"n\"";
+    const auto groupOf = [](const TableColumn& column) { return column.words.group; };
+    if (std::ranges::count(columns, "", groupOf) == std::ssize(columns))
+        return {};
+
+    std::string html = "<tr>";
+    for (auto first = columns.begin(); first != columns.end();) {
+        const auto end =
+            std::find_if(first, columns.end(), [&](const auto& other) { return groupOf(other) != groupOf(*first); });
+        html += fmt::format("<th class=\"group\" colspan=\"{}\">{}</th>", end - first, markupText(groupOf(*first)));
+        first = end;
+    }
+    return html + "</tr>\n";
 }
 
 std::string headingsHtml(const Table& table)
 {
-    std::string html = "<tr>";
-    for (std::size_t column = 0; column < table.columns.size(); ++column) {
-        const std::string heading = markupText(table.readableHeading(column));
-        html += fmt::format("<th{}>{}</th>", classAttribute(table.columns[column]), heading);
+    std::string html = groupsHtml(table.columns) + "<tr>";
+    for (const TableColumn& column : table.columns) {
+        html += fmt::format("<th{} title=\"{}\">{}</th>", column.unit == Unit::Text ? "" : " class=\"n\"",
+                            markupText(column.words.definition), markupText(column.words.title));
     }
     return html + "</tr>\n";
 }
 
-std::string rowHtml(const Table& table, std::size_t row)
+std::string rowHtml(const Table& table, std::size_t row, const Cells& cells)
 {
-    const Cells cells = table.row(row);
     std::string html = table.rows->isMarked(row) ? "<tr class=\"marked\">" : "<tr>";
-    for (std::size_t column = 0; column < cells.size(); ++column) {
-        const std::string text = markupText(table.readableText(row, column, cells[column]));
-        html += fmt::format("<td{}>{}</td>", classAttribute(table.columns[column]), text);
-    }
+    for (std::size_t column = 0; column < cells.size(); ++column)
+        html += cellHtml(table.readableText(row, column, cells[column]), table.columns[column].unit != Unit::Text);
     return html + "</tr>\n";
+}
+
+/// Whether the row has times, and all of them are 0. A row of ticks is one: all that it has is a count.
+bool isRowOfZeros(const Table& table, const Cells& cells)
+{
+    bool hasTime = false;
+    for (std::size_t column = 0; column < cells.size(); ++column) {
+        const auto value = table.number(cells[column], column);
+        if (table.columns[column].unit != Unit::Duration || !value)
+            continue;
+        if (*value != 0)
+            return false;
+        hasTime = true;
+    }
+    return hasTime;
 }
 
 std::string tableHtml(const Table& table)
 {
-    const std::size_t rowCount = table.rowCount();
-    if (rowCount == 0)
-        return note(table.note.empty() ? "Nothing in this range." : table.note);
+    if (table.rowCount() == 0)
+        return note(whyEmpty(table));
+
+    std::string rows;
+    std::size_t shownCount = 0;
+    std::size_t row = 0;
+    for (; row < table.rowCount() && shownCount < mostRows; ++row) {
+        const Cells cells = table.row(row);
+        if (isRowOfZeros(table, cells))
+            continue;
+        rows += rowHtml(table, row, cells);
+        ++shownCount;
+    }
 
     std::string html = note(table.note) + note(table.caveat);
-    html += "<div class=\"scroll\"><table>\n";
-    html += headingsHtml(table);
-    for (std::size_t row = 0; row < std::min(rowCount, mostRows); ++row)
-        html += rowHtml(table, row);
-    html += "</table></div>\n";
-
-    if (rowCount > mostRows)
-        html += note(
-            fmt::format("Cut to the first {} of {} rows. The table's CSV export has them all.", mostRows, rowCount));
+    if (shownCount > 0)
+        html += fmt::format("<div class=\"scroll\"><table>\n{}{}</table></div>\n", headingsHtml(table), rows);
+    if (shownCount < table.rowCount()) {
+        const std::string_view which = row < table.rowCount() ? "the first" : "all that have any time";
+        html += note(fmt::format("These are {} of {} rows: {}. The table's CSV export has them all.", shownCount,
+                                 table.rowCount(), which));
+    }
     return html;
 }
 
@@ -163,8 +224,65 @@ std::string sectionHtml(const Analysis& analysis, const ReportContent& content, 
     html += note(fmt::format("{}: {}", analysis.name, analysis.help));
     html += barsSvg(makeBars(table, before, mostBars));
     html += latencyChart(table, before, progress);
-    html += tableHtml(before ? compareTables(*before, table) : table);
+    html += tableHtml(before ? compareSideBySide(*before, table) : table);
     return html;
+}
+
+std::string sectionHtml(const Explanation::Section& section, TimeUnit unit)
+{
+    std::string html =
+        fmt::format("<div><p><b>{}.</b> {}</p><table>\n", markupText(section.title), sentenceHtml(section.sentence));
+    const ListedParts listed = listParts(section, unit);
+    for (const std::size_t index : listed.indexes) {
+        const Explanation::Part& part = section.parts[index];
+        html += fmt::format("<tr>{}{}</tr>\n", cellHtml(formatDuration(part.time, unit), true), cellHtml(part.label));
+    }
+    return html + "</table>\n" + note(listed.rest) + note(section.hint) + "</div>\n";
+}
+
+std::string storyHtml(const Finding& finding, const Story& story, const Colouring& colouring)
+{
+    std::string html = note(finding.location ? whereAndWhen(story) : story.placed.name());
+    html += storySvg(story, colouring, Caption::LeftOut);
+    html += "<div class=\"sections\">\n";
+    for (const Explanation::Section& section : story.explanation.sections)
+        html += sectionHtml(section, story.placed.trace->unit);
+    return html + "</div>\n";
+}
+
+/// Lists them all first, so that the reader need not scroll through the pictures to learn what there is.
+std::string findingsHtml(const ReportContent& content)
+{
+    std::vector<const Trace*> traces;
+    for (const PlacedTrace& placed : content.scope.traces)
+        traces.push_back(placed.trace.get());
+    const Colouring colouring(traces);
+
+    std::string list;
+    std::string stories;
+    for (std::size_t rank = 1; rank <= content.findings->all.size(); ++rank) {
+        const Finding& finding = content.findings->all[rank - 1];
+        const std::string sentence = sentenceHtml(finding.text);
+        list += fmt::format("<li><a href=\"#finding{}\">{}</a>: {}</li>\n", rank, finding.rule->title, sentence);
+        stories += fmt::format("<h3 id=\"finding{0}\">{0}. {1}</h3>\n", rank, sentence);
+        stories += storyHtml(finding, content.stories[rank - 1], colouring);
+    }
+
+    std::string html = "<h2 id=\"findings\">Findings</h2>\n";
+    if (content.findings->all.size() > 1)
+        html += "<ol>\n" + list + "</ol>\n";
+    return html + note(content.findings->note) + stories;
+}
+
+std::string changesHtml(const ReportContent& content, const Progress& progress)
+{
+    std::string list;
+    for (const LargeChange& change :
+         findLargestChanges(content.tables, *content.baseline, content.scope, content.options, progress)) {
+        list += fmt::format("<li><a href=\"#{}\">{}</a>: {}</li>\n", change.table->name, change.table->title,
+                            sentenceHtml(change.sentence));
+    }
+    return "<h2>The largest changes</h2>\n" + (list.empty() ? note(noLargeChange) : "<ul>\n" + list + "</ul>\n");
 }
 
 std::string titleOf(const ReportContent& content)
@@ -177,7 +295,7 @@ std::string titleOf(const ReportContent& content)
 
 std::string navigationHtml(const ReportContent& content)
 {
-    std::string html = "<nav>";
+    std::string html = content.findings ? "<nav><a href=\"#findings\">Findings</a> " : "<nav>";
     for (const Analysis* analysis : content.tables)
         html += fmt::format("<a href=\"#{}\">{}</a> ", analysis->name, analysis->title);
     return html + "</nav>\n";
@@ -201,7 +319,12 @@ std::string htmlReport(const ReportContent& content, const Progress& progress)
     html += fmt::format("<title>{0} - Tickscope report</title></head><body>\n<h1>{0}</h1>\n", title);
     html += navigationHtml(content);
 
-    html += factsHtml(content.scope);
+    if (content.baseline)
+        html += changesHtml(content, progress);
+    if (content.findings)
+        html += findingsHtml(content);
+
+    html += "<h2>What was recorded</h2>\n" + factsHtml(content.scope);
     for (const auto& [option, value] : content.options.values())
         html += note(fmt::format("--{} {}", option, value));
     if (content.baseline)

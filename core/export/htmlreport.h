@@ -2,6 +2,8 @@
 
 #include "base/progress.h"
 #include "table/analysis.h"
+#include "table/explanation.h"
+#include "table/findings.h"
 
 #include <optional>
 #include <string>
@@ -21,13 +23,17 @@ struct ReportContent {
     /// If it is set, summaries are compared with it.
     std::optional<TraceScope> baseline;
 
-    /// The tables in their order on the page. withProblemsFirst() in the catalog gives the usual order.
+    /// The tables in their order on the page.
     std::vector<const Analysis*> tables;
     Options options;
 
     /// The window adds these two: the timeline as a PNG file in base64, and its bookmarks.
     std::string picture;
     std::vector<Note> notes;
+
+    /// What the page opens with, and a story for each. reportPage() in the catalog adds these two.
+    std::optional<Findings> findings;
+    std::vector<Story> stories;
 };
 
 /// Makes one page with no script and no outside resource.

@@ -39,8 +39,9 @@ std::string box(const Rectangle& area, std::string_view colour, std::string_view
 
 std::string picture(double height, const std::string& content)
 {
-    return fmt::format("<svg role=\"img\" width=\"{0}\" height=\"{1:.0f}\" viewBox=\"0 0 {0} {1:.0f}\">\n{2}</svg>\n",
-                       pictureWidth, height, content);
+    return fmt::format(
+        "<svg class=\"chart\" role=\"img\" width=\"{0}\" height=\"{1:.0f}\" viewBox=\"0 0 {0} {1:.0f}\">\n{2}</svg>\n",
+        pictureWidth, height, content);
 }
 
 std::string colourOf(const Bars::Series& series)

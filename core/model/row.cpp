@@ -11,4 +11,11 @@ bool Row::hasAnythingIn(TimeRange range) const
     return std::ranges::any_of(layers, [&](const Layer& layer) { return !layer.track->touching(range).empty(); });
 }
 
+ValueRange Row::axis() const
+{
+    ValueRange values = sharedAxis.value_or(counter->extremes());
+    values.include({0, 0});
+    return values;
+}
+
 } // namespace tickscope

@@ -16,6 +16,8 @@ enum class SpanStyle : std::uint8_t {
     Named,
     Running,
     Waiting,
+    TimerLate,
+    Delivery,
     Blocked,
     Interrupted,
     Boosted,
@@ -56,7 +58,8 @@ struct Legend {
     SpanStyle style = SpanStyle::Named;
     /// How deep a state of SpanStyle::Idle is, from 0 for the shallowest to 1 for the deepest.
     float depth = 0;
-    /// Gives the name whose colour a span of that value takes, if the style is SpanStyle::Named.
+    /// Gives the name whose colour a span of that value takes, if the style is SpanStyle::Named. If it is unset, the
+    /// values take the palette's colours in turn.
     std::function<std::string(std::uint32_t value)> colourName;
     /// Written on a span that has room. May be unset.
     std::function<std::string(const Span&)> label;
@@ -96,6 +99,18 @@ constexpr RowKind scenarios{"scenarios"};
 constexpr RowKind counter{"counter"};
 } // namespace rowkind
 
+/// A CPU as one line. While its own rows are folded away, it shows these of them on top of each other.
+struct CpuSummary {
+    std::optional<RowId> runs;
+    std::optional<RowId> interrupts;
+    std::optional<RowId> states;
+    std::optional<RowId> frequency;
+
+    /// The shares of the whole trace, from 0 to 1, for which it was busy, and for which the trace does not say.
+    double busy = 0;
+    double unknown = 1;
+};
+
 /// One row of the timeline: a group, a counter, nested calls, or layers of spans drawn in order.
 struct Row {
     /// With the name and the pid, what identifies the row after a reload.
@@ -109,7 +124,11 @@ struct Row {
     ValueUnit unit = ValueUnit::None;
     /// Whether each value sums up the time before its event, which is then at the end of its step.
     bool looksBack = false;
+    /// Set where counters share one scale, so that their heights can be compared.
+    std::optional<ValueRange> sharedAxis;
+
     const CallTrack* calls = nullptr;
+    const CpuSummary* cpu = nullptr;
     bool thin = false;
     /// Whether the user's choice of order applies to the rows beneath, or the reader's stands.
     bool sortsChildren = false;
@@ -125,6 +144,9 @@ struct Row {
     /// "thread/ui-main:156", which names it on the command line.
     std::string path() const { return std::string(kind.name()) + '/' + title(); }
     bool hasAnythingIn(TimeRange range) const;
+
+    /// What a counter's row shows from its bottom to its top.
+    ValueRange axis() const;
 };
 
 /// An arrow between two rows, such as from a waker to the thread that it woke.

@@ -132,6 +132,23 @@ Nanos SpanTrack::timeOf(const SpanRange<>& spans) const
     return timeBefore(spans.end().index()) - timeBefore(spans.begin().index());
 }
 
+Nanos timeInBoth(const SpanTrack& first, const SpanTrack& second, TimeRange range)
+{
+    const SpanRange<> firsts = first.touching(range);
+    const SpanRange<> seconds = second.touching(range);
+    Nanos time = 0;
+    for (auto a = firsts.begin(), b = seconds.begin(); a != firsts.end() && b != seconds.end();) {
+        const Span one = *a;
+        const Span other = *b;
+        time += range.overlap({std::max(one.start, other.start), std::min(one.end, other.end)});
+        if (one.end < other.end)
+            ++a;
+        else
+            ++b;
+    }
+    return time;
+}
+
 std::vector<SpanTrack> packIntoLanes(Column<Span> spans)
 {
     sortByStart(spans);

@@ -184,6 +184,9 @@ private:
     std::unique_ptr<const CoverageGrid> m_grid;
 };
 
+/// How much of the range both tracks cover. It takes a step for each of their spans there.
+Nanos timeInBoth(const SpanTrack& first, const SpanTrack& second, TimeRange range);
+
 /// Deals spans that may overlap into as few tracks as hold them. The tracks are not finished.
 std::vector<SpanTrack> packIntoLanes(Column<Span> spans);
 

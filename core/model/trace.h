@@ -31,7 +31,7 @@ public:
     std::string format;
     /// From the first event to the last.
     TimeRange range;
-    /// The part to show first: all of it, unless a wild stamp would squash the rest.
+    /// The part to show first: all of it, unless a wild stamp or long pauses would squash what there is to see.
     TimeRange busyRange;
     TimeUnit unit = TimeUnit::Nanoseconds;
     /// False where the source has no stamps, and its calls were laid end to end. Such times only keep things in order:
@@ -44,6 +44,9 @@ public:
         bool isAssumed = false;
     };
     std::optional<CycleClock> cycleClock;
+    /// Whether it is a series of dumps of one function, whose shapes say more than their times do.
+    bool isOfDumps = false;
+
     /// Why the tables are empty, where advice to record more events would be wrong.
     std::string advice;
     /// The unit of Call::duration; unset where the source has the calls' shapes alone.

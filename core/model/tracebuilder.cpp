@@ -101,6 +101,22 @@ void TraceBuilder::finishTracks()
     });
 }
 
+void TraceBuilder::shareAxis(RowKind kind, ValueUnit unit)
+{
+    finishTracks();
+    const auto sharesIt = [&](const Row& row) { return row.counter && row.kind == kind && row.unit == unit; };
+
+    ValueRange axis;
+    for (const Row& row : m_trace->rows) {
+        if (sharesIt(row))
+            axis.include(row.counter->extremes());
+    }
+    for (Row& row : m_trace->rows) {
+        if (sharesIt(row))
+            row.sharedAxis = axis;
+    }
+}
+
 void TraceBuilder::startOver()
 {
     m_trace = std::make_unique<Trace>();

@@ -75,6 +75,9 @@ public:
     /// A second call does nothing.
     void finishTracks();
 
+    /// Gives the counters of that kind and unit one scale. It finishes the tracks.
+    void shareAxis(RowKind kind, ValueUnit unit);
+
     /// Drops everything, for a reader that must begin again.
     void startOver();
 

@@ -27,6 +27,9 @@ struct TablePanel {
     /// Settings know the panel by this, so it must not change.
     std::string_view id;
     std::string_view title;
+
+    /// Whether such a trace opens with this panel in front, in the place of Summary. Null for never.
+    bool (*leadsFor)(const Trace&) = nullptr;
 };
 
 /// A function of (trace, range, options) that returns a table.
@@ -46,6 +49,9 @@ struct Analysis {
 
     /// May throw UsageError and Cancelled.
     Table (*compute)(const Query&) = nullptr;
+
+    /// Stands in for `compute` where the rows of all the traces are ranked together.
+    Table (*computeForAll)(const TraceScope&, const Options&, const Progress&) = nullptr;
 
     /// Every column that it can have, with any trace and any options, so that a budget can be checked without either.
     TableColumns columns;

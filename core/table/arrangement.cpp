@@ -2,9 +2,12 @@
 
 #include "base/text.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <map>
 #include <span>
 #include <string_view>
 #include <utility>
@@ -94,6 +97,21 @@ std::vector<ShownRow> findShownRows(const Table& table, const Arrangement& arran
     return shown;
 }
 
+Total totalOf(const Table& table, const TotalGroup& group, const Cells& sums)
+{
+    Total total{group.name, sums};
+    for (std::size_t column = 0; column < sums.size(); ++column) {
+        const auto percent = table.number(sums[column], column);
+        if (table.columns[column].unit != Unit::Percent || !percent)
+            continue;
+
+        const std::string cpus = group.cpus == 1 ? "the CPU" : fmt::format("{} CPUs", group.cpus);
+        total.label += fmt::format(": {:.1f} % of {}", *percent / double(group.cpus), cpus);
+        total.cells[column] = {};
+    }
+    return total;
+}
+
 } // namespace
 
 std::vector<std::uint32_t> arrangeRows(const Table& table, const Arrangement& arrangement, const Progress& progress)
@@ -114,27 +132,31 @@ std::vector<std::uint32_t> arrangeRows(const Table& table, const Arrangement& ar
     return rows;
 }
 
-Cells totalOf(const Table& table, const std::vector<std::uint32_t>* rows)
+std::vector<Total> totalsOf(const Table& table, const std::vector<std::uint32_t>* rows)
 {
-    if (!table.rows->hasTotal())
+    if (!table.rows->hasTotals())
         return {};
 
-    Cells total(table.columns.size());
+    std::map<TotalGroup, Cells, std::greater<>> sums;
     const std::size_t rowCount = rows ? rows->size() : table.rowCount();
     for (std::size_t index = 0; index < rowCount; ++index) {
         const std::size_t row = rows ? (*rows)[index] : index;
-        if (!table.rows->countsInTotal(row))
+        const auto group = table.rows->totalGroup(row);
+        if (!group)
             continue;
+
         const Cells cells = table.row(row);
+        Cells& sum = sums.try_emplace(*group, cells.size()).first->second;
         for (std::size_t column = 0; column < cells.size(); ++column) {
             if (table.columns[column].role == Role::Sum)
-                total[column] = sumOf(total[column], cells[column]);
+                sum[column] = sumOf(sum[column], cells[column]);
         }
     }
 
-    if (std::ranges::all_of(total, isEmpty))
-        return {};
-    return total;
+    std::vector<Total> totals;
+    for (const auto& [group, sum] : sums)
+        totals.push_back(totalOf(table, group, sum));
+    return totals;
 }
 
 } // namespace tickscope

@@ -28,7 +28,16 @@ struct Arrangement {
 /// The rows to show, in order. Empty cells come last, whichever way the sort goes.
 std::vector<std::uint32_t> arrangeRows(const Table& table, const Arrangement& arrangement, const Progress& progress);
 
-/// The sums of the rows that count in a total; `rows` is null for all. Empty for a table that has no total.
-Cells totalOf(const Table& table, const std::vector<std::uint32_t>* rows);
+/// One line under a table.
+struct Total {
+    /// "Threads: 21.8 % of 4 CPUs".
+    std::string label;
+
+    /// The sums of the columns that have one. The label has the percentage.
+    Cells cells;
+};
+
+/// A total for each group of the rows; `rows` is null for all. Empty for a table that has no totals.
+std::vector<Total> totalsOf(const Table& table, const std::vector<std::uint32_t>* rows);
 
 } // namespace tickscope

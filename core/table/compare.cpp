@@ -1,281 +1,182 @@
 #include "table/compare.h"
 
-#include "base/errors.h"
 #include "base/text.h"
+#include "table/matching.h"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
-#include <map>
-#include <tuple>
+#include <numeric>
 
 namespace tickscope {
 
 namespace {
 
-const TableColumns columns{comparison::key,       {"metric"},
-                           comparison::before,    comparison::after,
-                           {"delta", Unit::Real}, {"delta_pct", Unit::Real}};
+using Metric = Matching::Metric;
+using Match = Matching::Match;
+using Change = Matching::Change;
+using MatchingPointer = std::shared_ptr<const Matching>;
 
-/// The same columns, in their order.
-enum ColumnIndex : std::uint8_t { KeyColumn, MetricColumn, BeforeColumn, AfterColumn, DeltaColumn, PercentColumn };
+const TableColumns figureColumns{comparison::key,
+                                 {"metric", {"Figure", "The column that is compared"}},
+                                 comparison::before,
+                                 comparison::after,
+                                 {"delta", {"Change", "After, less before"}, Unit::Real},
+                                 {"delta_pct", {"Change (%)", "The change, as a share of before"}, Unit::Real}};
 
-/// A column that both sides have, or its rate.
-struct Metric {
-    /// If the sides' lengths differ, shares and rates come first, and sums, which grow with the length, last.
-    enum class Rank : std::uint8_t { First, Middle, Last };
-
-    std::string name;
-    std::string readableName;
-    CellFormat format;
-    std::size_t beforeColumn = 0;
-    std::size_t afterColumn = 0;
-    bool isPerSecond = false;
-    Rank rank = Rank::First;
-
-    /// The largest value on either side, which makes changes of different metrics comparable.
-    double scale = 0;
-};
-
-/// The rows with one key, on either side or on both.
-struct Match {
-    std::string key;
-    std::string readableKey;
-    std::optional<KeyedRow> before;
-    std::optional<KeyedRow> after;
-
-    bool isOnBothSides() const { return before && after; }
-};
-
-/// One row of a comparison. The first two are indexes.
-struct Change {
-    std::size_t match = 0;
-    std::size_t metric = 0;
-    std::optional<double> before;
-    std::optional<double> after;
-};
-
-Nanos lengthOf(const Table& table)
+std::string presenceOf(const Match& match)
 {
-    return table.range ? table.range->length() : table.length.value_or(0);
+    return match.after ? "new" : "gone";
 }
 
-bool differInLength(const Table& before, const Table& after)
-{
-    constexpr double tolerance = 0.01;
-    const auto from = secondsOf(before);
-    const auto to = secondsOf(after);
-    return from && to && std::abs(*from - *to) > tolerance * std::max(*from, *to);
-}
-
-Metric::Rank rankOf(const Table& before, const Table& after, const TableColumn& column)
-{
-    if (needsRate(before, after, column))
-        return Metric::Rank::Last;
-    if (differInLength(before, after) && column.role != Role::Sum)
-        return Metric::Rank::Middle;
-    return Metric::Rank::First;
-}
-
-Metric rateOf(Metric sum)
-{
-    sum.name += "_per_s";
-    sum.readableName += " per second";
-    sum.isPerSecond = true;
-    sum.rank = Metric::Rank::First;
-    if (sum.format.unit == Unit::Count)
-        sum.format.unit = Unit::Real;
-    return sum;
-}
-
-std::vector<Metric> findMetrics(const Table& before, const Table& after)
-{
-    std::vector<Metric> metrics;
-    for (std::size_t index = 0; index < after.columns.size(); ++index) {
-        const TableColumn& column = after.columns[index];
-        const auto beforeIndex = before.findHeading(after.heading(index));
-        if (!column.isMetric() || !beforeIndex)
-            continue;
-
-        metrics.push_back({.name = after.heading(index),
-                           .readableName = after.readableHeading(index),
-                           .format = after.formatOf(index),
-                           .beforeColumn = *beforeIndex,
-                           .afterColumn = index,
-                           .rank = rankOf(before, after, column)});
-        if (needsRate(before, after, column) && after.timeUnit == TimeUnit::Nanoseconds)
-            metrics.push_back(rateOf(metrics.back()));
-    }
-    return metrics;
-}
-
-/// "cpu 3, state 0" for the key "3/0".
-std::string readableKey(const Table& table, const KeyedRow& row, KeyRule rule)
-{
-    std::vector<std::string> parts;
-    for (std::size_t column = 0; column < row.cells.size(); ++column) {
-        if (rule != KeyRule::KeyColumns || !isKeyColumn(table.columns[column]))
-            continue;
-
-        const Cell& cell = row.cells[column];
-        const std::string text = table.formatOf(column).readableText(cell);
-        const bool isBareNumber = std::holds_alternative<std::int64_t>(cell) && text == table.exactText(cell, column);
-        if (isBareNumber)
-            parts.push_back(table.readableHeading(column) + ' ' + text);
-        else if (!text.empty())
-            parts.push_back(text);
-    }
-    return parts.empty() ? printable(row.key) : fmt::format("{}", fmt::join(parts, ", "));
-}
-
-/// In the order of their keys.
-std::vector<Match> matchRows(const Table& before, const Table& after)
-{
-    const KeyRule rule = commonKeyRule(before, after);
-    std::map<std::string, Match> byKey;
-    for (const KeyedRow& row : mergeByKey(before, rule))
-        byKey[row.key].before = row;
-    for (const KeyedRow& row : mergeByKey(after, rule))
-        byKey[row.key].after = row;
-
-    std::vector<Match> matches;
-    for (auto& [key, match] : byKey) {
-        match.key = key;
-        match.readableKey =
-            match.after ? readableKey(after, *match.after, rule) : readableKey(before, *match.before, rule);
-        matches.push_back(std::move(match));
-    }
-    return matches;
-}
-
-/// As it is printed, so that the printed delta is the difference of the printed values.
-std::optional<double> valueOf(const Table& table, const KeyedRow& row, std::size_t column, bool isPerSecond)
-{
-    const auto value = table.number(row.cells[column], column);
-    if (!value || !std::isfinite(*value))
-        return std::nullopt;
-    return parseReal(fmt::format("{:.3f}", isPerSecond ? *value / secondsOf(table).value_or(1) : *value));
-}
-
-/// The arrow and the sign before a change.
-std::string directionOf(double change)
-{
-    if (change > 0)
-        return "▲ +";
-    return change < 0 ? "▼ " : "";
-}
-
-class ComparisonRows : public TableRows {
+/// A row for each figure of each thing, as files have it.
+class FigureRows : public TableRows {
 public:
-    ComparisonRows(const Table& before, const Table& after, std::vector<Metric> metrics)
-        : m_after(after)
-        , m_metrics(std::move(metrics))
-        , m_matches(matchRows(before, after))
+    explicit FigureRows(MatchingPointer matching)
+        : m_matching(std::move(matching))
     {
-        for (std::size_t match = 0; match < m_matches.size(); ++match) {
-            for (std::size_t metric = 0; metric < m_metrics.size(); ++metric)
-                addChange(before, {match, metric});
-        }
-        std::ranges::stable_sort(m_changes, {}, [this](const Change& change) { return sortKeyOf(change); });
     }
 
-    std::size_t size() const override { return m_changes.size(); }
+    std::size_t size() const override { return m_matching->changes.size(); }
 
     Cells cells(std::size_t row) const override
     {
-        const Change& change = m_changes[row];
-        const Match& match = m_matches[change.match];
-        const Metric& metric = m_metrics[change.metric];
-        Cells cells{match.key, metric.name, figureCell(metric, change.before), figureCell(metric, change.after),
-                    {},        {}};
-        if (!match.isOnBothSides()) {
-            cells[PercentColumn] = textCell(match.after ? "new" : "gone");
-        } else if (change.before && change.after) {
-            const double delta = *change.after - *change.before;
-            cells[DeltaColumn] = figureCell(metric, delta);
-            if (delta == 0)
-                cells[PercentColumn] = 0.0;
-            else if (*change.before != 0)
-                cells[PercentColumn] = 100 * delta / std::abs(*change.before);
+        const Change& change = m_matching->changes[row];
+        const Match& match = m_matching->matches[change.match];
+        const Metric& metric = m_matching->metrics[change.metric];
+
+        Cell percent;
+        if (!match.isOnBothSides())
+            percent = presenceOf(match);
+        else if (change.percent())
+            percent = *change.percent();
+        return {match.key,
+                metric.name,
+                metric.cellOf(change.before),
+                metric.cellOf(change.after),
+                metric.cellOf(change.delta()),
+                percent};
+    }
+
+private:
+    MatchingPointer m_matching;
+};
+
+/// "▲ +1.2 ms (+12 %)". A share changes by points, as a percentage of a percentage would mislead.
+std::string changeText(const Metric& metric, const Change& change)
+{
+    const double delta = change.delta().value_or(0);
+    if (delta == 0)
+        return change.delta() ? "=" : "";
+
+    const std::string_view direction = delta > 0 ? "▲ +" : "▼ ";
+    if (metric.format.unit == Unit::Percent)
+        return fmt::format("{}{:.2f} points", direction, delta);
+
+    const auto percent = change.percent();
+    const int decimals = std::abs(percent.value_or(0)) < 10 ? 1 : 0;
+    const std::string share = percent ? fmt::format(" ({:+.{}f} %)", *percent, decimals) : "";
+    return fmt::format("{}{}{}", direction, metric.format.readableText(metric.cellOf(delta)), share);
+}
+
+/// A row for each thing: its key, and then three columns for each metric.
+class SideBySideRows : public TableRows {
+public:
+    static constexpr std::size_t columnsPerMetric = 3;
+
+    /// `order` has the indexes of the metrics, from left to right.
+    SideBySideRows(MatchingPointer matching, std::vector<std::size_t> order)
+        : m_matching(std::move(matching))
+        , m_order(std::move(order))
+        , m_changes(m_matching->matches.size() * m_order.size())
+    {
+        for (const Change& change : m_matching->changes)
+            m_changes[change.match * m_order.size() + change.metric] = &change;
+
+        m_matches.resize(m_matching->matches.size());
+        std::iota(m_matches.begin(), m_matches.end(), 0);
+        std::ranges::stable_sort(m_matches, std::greater(), [this](std::size_t match) { return weightOf(match); });
+    }
+
+    std::size_t size() const override { return m_matches.size(); }
+
+    Cells cells(std::size_t row) const override
+    {
+        Cells cells{matchOf(row).key};
+        for (const std::size_t index : m_order) {
+            const Metric& metric = m_matching->metrics[index];
+            const Change change = changeOf(m_matches[row], index);
+            const Cell delta = matchOf(row).isOnBothSides() ? metric.cellOf(change.delta()) : presenceOf(matchOf(row));
+            cells.insert(cells.end(), {metric.cellOf(change.before), metric.cellOf(change.after), delta});
         }
         return cells;
     }
 
-    Link link(std::size_t row) const override
-    {
-        const Match& match = matchOf(row);
-        return match.after ? m_after.rows->link(match.after->rows.front()) : Link{};
-    }
-
+    Link link(std::size_t row) const override { return m_matching->linkOf(matchOf(row)); }
     bool isMarked(std::size_t row) const override { return !matchOf(row).isOnBothSides(); }
 
-    /// The unit of a figure depends on its row's metric.
     std::optional<std::string> readableText(std::size_t row, std::size_t column) const override
     {
-        const Metric& metric = m_metrics[m_changes[row].metric];
-        if (column == KeyColumn)
+        if (column == 0)
             return matchOf(row).readableKey;
-        if (column == MetricColumn)
-            return metric.readableName;
-
-        const Cell cell = cells(row)[column];
-        const auto value = CellFormat{Unit::Real}.number(cell);
-        if (!value)
+        if (column % columnsPerMetric != 0 || !matchOf(row).isOnBothSides())
             return std::nullopt;
-        if (column == BeforeColumn || column == AfterColumn)
-            return metric.format.readableText(cell);
-        if (column == PercentColumn)
-            return directionOf(*value) + fmt::format("{:.1f} %", *value);
-        if (metric.format.unit == Unit::Percent)
-            return directionOf(*value) + fmt::format("{:.2f} points", *value);
-        return directionOf(*value) + metric.format.readableText(cell);
+
+        const std::size_t metric = m_order[column / columnsPerMetric - 1];
+        return changeText(m_matching->metrics[metric], changeOf(m_matches[row], metric));
     }
 
 private:
-    static Cell figureCell(const Metric& metric, std::optional<double> value)
+    const Match& matchOf(std::size_t row) const { return m_matching->matches[m_matches[row]]; }
+
+    Change changeOf(std::size_t match, std::size_t metric) const
     {
-        if (!value)
-            return {};
-        const bool isWhole = metric.format.unit == Unit::Count && std::abs(*value) < 9e18;
-        return isWhole ? integerCell(std::llround(*value)) : Cell(*value);
+        const Change* change = m_changes[match * m_order.size() + metric];
+        return change ? *change : Change{match, metric};
     }
 
-    const Match& matchOf(std::size_t row) const { return m_matches[m_changes[row].match]; }
-
-    /// Fills in its values, and leaves it out if it has none.
-    void addChange(const Table& before, Change change)
+    /// The rows go by the figure that is in sight first, and where that is alike, by the largest of the others.
+    std::pair<double, double> weightOf(std::size_t match) const
     {
-        const Match& match = m_matches[change.match];
-        Metric& metric = m_metrics[change.metric];
-        if (match.before)
-            change.before = valueOf(before, *match.before, metric.beforeColumn, metric.isPerSecond);
-        if (match.after)
-            change.after = valueOf(m_after, *match.after, metric.afterColumn, metric.isPerSecond);
-        if (!change.before && !change.after)
-            return;
-
-        metric.scale =
-            std::max({metric.scale, std::abs(change.before.value_or(0)), std::abs(change.after.value_or(0))});
-        m_changes.push_back(change);
+        double largest = 0;
+        for (const std::size_t metric : m_order)
+            largest = std::max(largest, m_matching->sizeOf(changeOf(match, metric)));
+        return {m_matching->sizeOf(changeOf(match, m_order.front())), largest};
     }
 
-    /// What did not change comes last. The rest go by their metric's rank, and then the largest first.
-    std::tuple<bool, Metric::Rank, double> sortKeyOf(const Change& change) const
-    {
-        const Metric& metric = m_metrics[change.metric];
-        const bool isKnown = !m_matches[change.match].isOnBothSides() || (change.before && change.after);
-        const double size = std::abs(change.after.value_or(0) - change.before.value_or(0));
-        if (!isKnown || size == 0)
-            return {true, metric.rank, 0};
-        return {false, metric.rank, -size / metric.scale};
-    }
+    MatchingPointer m_matching;
+    std::vector<std::size_t> m_order;
 
-    Table m_after;
-    std::vector<Metric> m_metrics;
-    std::vector<Match> m_matches;
-    std::vector<Change> m_changes;
+    /// For each match and each metric. Null where neither side has the figure.
+    std::vector<const Change*> m_changes;
+
+    /// The index of each row's match.
+    std::vector<std::size_t> m_matches;
 };
+
+/// The headlines come first, and sums that only reflect the sides' lengths last.
+std::vector<std::size_t> orderMetrics(const Matching& matching)
+{
+    std::vector<std::size_t> order(matching.metrics.size());
+    std::iota(order.begin(), order.end(), 0);
+    std::ranges::stable_sort(order, {}, [&](std::size_t index) {
+        const Metric& metric = matching.metrics[index];
+        return std::pair(metric.rank == Metric::Rank::Last, !metric.isHeadline);
+    });
+    return order;
+}
+
+TableColumns sideBySideColumns(const Metric& metric)
+{
+    const auto column = [&](std::string_view side, std::string title) {
+        return TableColumn{fmt::format("{}_{}", side, metric.name),
+                           {std::move(title), metric.words.definition, metric.words.title},
+                           metric.format.unit,
+                           Role::Unmergeable};
+    };
+    return {column("before", "before"), column("after", "after"), column("delta", "change")};
+}
 
 std::string noteOnLengths(const Table& before, const Table& after)
 {
@@ -287,23 +188,131 @@ std::string noteOnLengths(const Table& before, const Table& after)
                        formatDuration(lengthOf(before), unit), formatDuration(lengthOf(after), unit), order);
 }
 
-} // namespace
-
-Table compareTables(const Table& before, const Table& after)
+Table tableOfFigures(const MatchingPointer& matching)
 {
-    if (before.timeUnit != after.timeUnit)
-        throw UsageError("one side's clock counts ticks and the other's seconds: set the clock rate (--clock-hz)");
-    std::vector<Metric> metrics = findMetrics(before, after);
-    if (metrics.empty())
-        throw UsageError(fmt::format("the table '{}' has no figures to compare", after.name));
-
+    const Table& before = matching->before;
+    const Table& after = matching->after;
     return {.name = after.name,
-            .columns = columns,
-            .rows = std::make_shared<ComparisonRows>(before, after, std::move(metrics)),
+            .columns = figureColumns,
+            .rows = std::make_shared<FigureRows>(matching),
             .timeUnit = after.timeUnit,
             .range = after.range,
             .note = noteOnLengths(before, after),
             .caveat = after.caveat.empty() ? before.caveat : after.caveat};
+}
+
+/// "Own time" as "own time", and "CPU share" as it is.
+std::string inSentence(std::string title)
+{
+    const bool isAcronym = title.size() > 1 && title[1] != lowerLetter(title[1]);
+    if (!title.empty() && !isAcronym)
+        title[0] = lowerLetter(title[0]);
+    return title;
+}
+
+std::string sentenceOf(const Matching& matching, const Change& change)
+{
+    const Match& match = matching.matches[change.match];
+    const Metric& metric = matching.metrics[change.metric];
+    const std::string thing = excerpt(match.readableKey);
+    const std::string figure = inSentence(metric.words.title);
+    const std::string before = metric.format.readableText(metric.cellOf(change.before));
+    const std::string after = metric.format.readableText(metric.cellOf(change.after));
+
+    if (!match.before)
+        return fmt::format("{} is new: its {} is {}.", thing, figure, after);
+    if (!match.after)
+        return fmt::format("{} is gone: its {} was {}.", thing, figure, before);
+
+    const bool hasPercent = metric.format.unit != Unit::Percent && change.percent();
+    const std::string percent = hasPercent ? fmt::format(" ({:+.0f} %)", *change.percent()) : "";
+    const std::string_view verb = change.delta() > 0 ? "rose" : "fell";
+    return fmt::format("{}: {} {} from {} to {}{}.", thing, figure, verb, before, after, percent);
+}
+
+/// A change is large beside both its own earlier value and the table's largest, or it is noise.
+bool isLarge(const Matching& matching, const Change& change)
+{
+    constexpr double leastSize = 0.05;
+    constexpr double leastPercent = 10;
+    const Metric& metric = matching.metrics[change.metric];
+    if (!metric.isHeadline || metric.rank == Metric::Rank::Last || matching.sizeOf(change) < leastSize)
+        return false;
+    return std::abs(change.percent().value_or(leastPercent)) >= leastPercent;
+}
+
+/// The largest first, and one for each thing.
+std::vector<LargeChange> findLargeChanges(const Analysis& analysis, const Matching& matching, std::size_t most)
+{
+    std::vector<Change> large;
+    std::ranges::copy_if(matching.changes, std::back_inserter(large),
+                         [&](const Change& change) { return isLarge(matching, change); });
+    std::ranges::stable_sort(large, std::greater(), [&](const Change& change) { return matching.sizeOf(change); });
+
+    std::vector<LargeChange> found;
+    std::vector<std::size_t> matches;
+    for (const Change& change : large) {
+        if (found.size() == most || std::ranges::count(matches, change.match) > 0)
+            continue;
+        matches.push_back(change.match);
+        found.push_back({&analysis, sentenceOf(matching, change), matching.linkOf(matching.matches[change.match])});
+    }
+    return found;
+}
+
+} // namespace
+
+Table compareTables(const Table& before, const Table& after)
+{
+    return tableOfFigures(std::make_shared<const Matching>(before, after));
+}
+
+Table compareSideBySide(const Table& before, const Table& after)
+{
+    const auto matching = std::make_shared<const Matching>(before, after);
+    const std::vector<std::size_t> order = orderMetrics(*matching);
+
+    Table table = tableOfFigures(matching);
+    table.exported = std::make_shared<const Table>(table);
+    table.columns = {comparison::key};
+    for (const std::size_t metric : order)
+        table.columns = joined(std::move(table.columns), sideBySideColumns(matching->metrics[metric]));
+    table.rows = std::make_shared<SideBySideRows>(matching, order);
+
+    if (table.rowCount() == 0) {
+        table.note = after.note;
+        table.wider = after.wider;
+    }
+    return table;
+}
+
+std::vector<LargeChange> findLargestChanges(Analyses tables, const TraceScope& before, const TraceScope& after,
+                                            const Options& options, const Progress& progress)
+{
+    constexpr std::size_t mostInAll = 6;
+    constexpr std::size_t mostOfOneTable = 3;
+
+    std::vector<std::vector<LargeChange>> byTable;
+    for (const Analysis* analysis : comparableAnalyses(tables, before, after)) {
+        // What one side did not record has not changed, as far as anyone knows.
+        const bool isOnBothSides = analysis->isOfferedForAny(before.traces) && analysis->isOfferedForAny(after.traces);
+        if (!isOnBothSides || std::ranges::none_of(analysis->columns, &TableColumn::isHeadline))
+            continue;
+
+        const Matching matching(computeTable(*analysis, before, options, progress),
+                                computeTable(*analysis, after, options, progress));
+        byTable.push_back(findLargeChanges(*analysis, matching, mostOfOneTable));
+    }
+
+    // Figures of different tables have no common measure, so the tables take turns.
+    std::vector<LargeChange> largest;
+    for (std::size_t place = 0; place < mostOfOneTable; ++place) {
+        for (const std::vector<LargeChange>& changes : byTable) {
+            if (place < changes.size() && largest.size() < mostInAll)
+                largest.push_back(changes[place]);
+        }
+    }
+    return largest;
 }
 
 bool isChange(const Table& compared, std::size_t row)

@@ -10,16 +10,35 @@ namespace tickscope {
 
 /// The columns of a comparison that others read.
 namespace comparison {
-inline const TableColumn key{"key"};
-inline const TableColumn before{"before", Unit::Real};
-inline const TableColumn after{"after", Unit::Real};
+inline const TableColumn key{"key", {"Name", "What the rows of the two sides are matched by"}};
+inline const TableColumn before{"before", {"Before", "The figure in the baseline"}, Unit::Real};
+inline const TableColumn after{"after", {"After", "The figure in the later trace or range"}, Unit::Real};
 } // namespace comparison
 
 /// Columns key, metric, before, after, delta and delta_pct, with the largest changes first. For a row on one side
-/// only, delta_pct says "new" or "gone". Links lead to `after`. Throws UsageError if the two cannot be compared.
+/// only, delta_pct says "new" or "gone". Throws UsageError if the two cannot be compared.
 Table compareTables(const Table& before, const Table& after);
 
-/// Whether a row of such a table differs between the sides.
+/// The same for people: a row for each thing, with before, after and the change of each figure side by side. Its
+/// first column is the key, its links lead to `after`, and it exports as compareTables() does.
+Table compareSideBySide(const Table& before, const Table& after);
+
+struct LargeChange {
+    const Analysis* table = nullptr;
+
+    /// "hackbench: CPU share rose from 0.50 % to 30.12 %."
+    std::string sentence;
+    Link link;
+};
+
+/// The few changes to tell first, of the headline figures of those of the tables that both sides have.
+std::vector<LargeChange> findLargestChanges(Analyses tables, const TraceScope& before, const TraceScope& after,
+                                            const Options& options, const Progress& progress);
+
+/// Stands in their place if there are none.
+constexpr std::string_view noLargeChange = "None of the main figures changed much.";
+
+/// Whether a row of compareTables() differs between the sides.
 bool isChange(const Table& compared, std::size_t row);
 
 /// Whether the column is a sum and the sides differ in length, so that only its rate can be compared.

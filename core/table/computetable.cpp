@@ -37,6 +37,8 @@ Table computeForOne(const Analysis& analysis, const Query& query)
         table.range = query.range;
     if (table.range)
         table.range = table.range->shifted(query.offset);
+    if (table.wider)
+        table.wider->range = table.wider->range.shifted(query.offset);
     // The range between two times that were only reconstructed has no length to take a rate of.
     if (!trace.hasStamps)
         table.range.reset();
@@ -56,12 +58,6 @@ std::vector<std::size_t> chooseTraces(const Analysis& analysis, std::span<const 
             return {index};
     }
     return chosen;
-}
-
-std::string sourceName(const PlacedTrace& placed, std::span<const PlacedTrace> traces)
-{
-    const bool sharesName = std::ranges::count(traces, placed.name(), &PlacedTrace::name) > 1;
-    return sharesName ? placed.trace->path : placed.name();
 }
 
 Table join(std::vector<TablePart> parts, bool namesSource)
@@ -98,6 +94,9 @@ bool Analysis::isOfferedForAny(std::span<const PlacedTrace> traces) const
 
 Table computeTable(const Analysis& analysis, const TraceScope& scope, const Options& options, const Progress& progress)
 {
+    if (analysis.computeForAll)
+        return analysis.computeForAll(scope, options, progress);
+
     std::vector<TablePart> parts;
     std::exception_ptr refusal;
     for (const std::size_t index : chooseTraces(analysis, scope.traces)) {

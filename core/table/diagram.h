@@ -26,7 +26,12 @@ struct Diagram {
 
     std::size_t scenario = 0;
     std::string title;
+    /// As the script words them, for its graph.
     std::string figures;
+
+    /// For the window's picture: what it is a scenario of, and its figures in words.
+    std::string root;
+    std::string summary;
     /// That its times rest on an assumed clock rate. Mostly empty.
     std::string caveat;
     std::vector<Box> boxes;

@@ -83,15 +83,28 @@ bool JoinedRows::isMarked(std::size_t row) const
     return place.rows.isMarked(place.row);
 }
 
-bool JoinedRows::hasTotal() const
+bool JoinedRows::hasTotals() const
 {
-    return m_parts.front().table.rows->hasTotal();
+    return m_parts.front().table.rows->hasTotals();
 }
 
-bool JoinedRows::countsInTotal(std::size_t row) const
+std::optional<TotalGroup> JoinedRows::totalGroup(std::size_t row) const
 {
     const Place place = locate(row);
-    return place.rows.countsInTotal(place.row);
+    auto group = place.rows.totalGroup(place.row);
+
+    // Each trace has CPUs of its own.
+    if (group && m_namesSource)
+        group->name += " of " + place.part.source;
+    return group;
+}
+
+std::optional<std::string> JoinedRows::readableText(std::size_t row, std::size_t column) const
+{
+    const Place place = locate(row);
+    if (column >= place.part.table.columns.size())
+        return std::nullopt;
+    return place.rows.readableText(place.row, column);
 }
 
 BarPart JoinedRows::barPart(std::size_t row) const

@@ -33,9 +33,10 @@ public:
     bool hasIdentities() const override;
     std::string identity(std::size_t row) const override;
     bool isMarked(std::size_t row) const override;
-    bool hasTotal() const override;
-    bool countsInTotal(std::size_t row) const override;
+    bool hasTotals() const override;
+    std::optional<TotalGroup> totalGroup(std::size_t row) const override;
     BarPart barPart(std::size_t row) const override;
+    std::optional<std::string> readableText(std::size_t row, std::size_t column) const override;
 
 private:
     struct Place {

@@ -76,6 +76,24 @@ Cell percentile99(std::vector<std::int64_t>& values)
     return *percentile;
 }
 
+std::optional<Norm> normOf(std::vector<std::int64_t>& values)
+{
+    constexpr std::size_t fewestValues = 5;
+    constexpr int outlierFactor = 3;
+    if (values.size() < fewestValues)
+        return std::nullopt;
+
+    const auto valueOfRank = [&](std::size_t rank) {
+        const auto place = values.begin() + std::ptrdiff_t(rank - 1);
+        std::ranges::nth_element(values, place);
+        return *place;
+    };
+
+    // The rank is rounded down, so that it is never the greatest value's own.
+    const std::int64_t ninthDecile = valueOfRank(values.size() * 9 / 10);
+    return Norm{valueOfRank((values.size() + 1) / 2), saturate(Wide(ninthDecile) * outlierFactor)};
+}
+
 Histogram makeHistogram(std::span<const Distribution* const> distributions)
 {
     Summary values;

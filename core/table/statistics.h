@@ -34,6 +34,17 @@ struct Summary {
 /// Returns the value of rank ceil(0.99 n), and leaves the values in another order.
 Cell percentile99(std::vector<std::int64_t>& values);
 
+/// What durations of one kind usually come to.
+struct Norm {
+    std::int64_t median = 0;
+
+    /// A duration from which on it is an outlier: three times what nine in ten stay within.
+    std::int64_t outlierFrom = 0;
+};
+
+/// Unset for so few values that none can be called usual. Leaves the values in another order.
+std::optional<Norm> normOf(std::vector<std::int64_t>& values);
+
 struct Histogram {
     struct Bin {
         /// It holds the values from `low` up to, but not including, `high`.

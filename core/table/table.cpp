@@ -4,16 +4,6 @@
 
 namespace tickscope {
 
-namespace {
-
-/// "stime_us" as "stime".
-std::string withoutUnit(const std::string& name)
-{
-    return name.substr(0, name.rfind('_'));
-}
-
-} // namespace
-
 std::optional<std::size_t> Table::find(const TableColumn& column) const
 {
     const auto found = std::ranges::find(columns, column.name, &TableColumn::name);
@@ -40,29 +30,20 @@ void Table::leadWith(const TableColumns& leading)
     }
 }
 
-std::string Table::readableHeading(std::size_t column) const
-{
-    constexpr std::string_view percentSuffix = "pct";
-    std::string text = columns[column].name;
-    if (columns[column].isTime()) {
-        // "scope1_us" must not read the same as the "scope1" beside it.
-        text = withoutUnit(text);
-        if (findHeading(text))
-            text += " time";
-    } else if (text.ends_with(percentSuffix)) {
-        text.replace(text.size() - percentSuffix.size(), percentSuffix.size(), "%");
-    } else if (columns[column].unit == Unit::Kilohertz) {
-        text = "frequency";
-    }
-    std::ranges::replace(text, '_', ' ');
-    return text;
-}
-
 std::string Table::readableText(std::size_t row, std::size_t column, const Cell& cell) const
 {
     if (auto text = rows->readableText(row, column))
         return std::move(*text);
+    if (columns[column].isNoneAtZero && cell == integerCell(0))
+        return {};
     return formatOf(column).readableText(cell);
+}
+
+std::string whyEmpty(const Table& table)
+{
+    if (!table.note.empty())
+        return table.note;
+    return table.range ? "No such thing begins in this range." : "The trace has none.";
 }
 
 } // namespace tickscope

@@ -41,6 +41,17 @@ struct TableLayout {
 
     /// In a table of latencies, the column by which a report chooses the row to draw a histogram of.
     std::optional<std::size_t> worstCase;
+
+    /// The column that says alone what a row is, where the other keys would only clutter a sentence.
+    std::optional<std::size_t> nameColumn;
+};
+
+/// For a table that is empty because its range lies inside something: the range of that thing, which would fill it.
+struct WiderRange {
+    TimeRange range;
+
+    /// Completes "Select ...": "the whole call".
+    std::string what;
 };
 
 /// The result of an analysis. Any thread may read it.
@@ -59,9 +70,14 @@ struct Table {
     /// A remark for the reader, such as which events would fill it.
     std::string note;
 
+    std::optional<WiderRange> wider;
+
     /// What must be said wherever its figures are shown: that they rest on an assumed clock rate.
     std::string caveat;
     TableLayout layout;
+
+    /// Set where the table is only a way to show another to people: that one, which is what files get.
+    std::shared_ptr<const Table> exported;
 
     /// Keeps alive the trace that its rows point into.
     TracePointer trace;
@@ -84,9 +100,6 @@ struct Table {
 
     std::string heading(std::size_t column) const { return columns[column].heading(timeUnit); }
 
-    /// For people, whose cells carry their own unit: "stime", "stime %".
-    std::string readableHeading(std::size_t column) const;
-
     CellFormat formatOf(std::size_t column) const { return {columns[column].unit, timeUnit}; }
     std::string exactText(const Cell& cell, std::size_t column) const { return formatOf(column).exactText(cell); }
     std::optional<double> number(const Cell& cell, std::size_t column) const { return formatOf(column).number(cell); }
@@ -94,6 +107,9 @@ struct Table {
     /// For people. `cell` is the one at that row and column, which the caller has at hand.
     std::string readableText(std::size_t row, std::size_t column, const Cell& cell) const;
 };
+
+/// Stands in the place of the rows of a table that has none.
+std::string whyEmpty(const Table& table);
 
 using TablePointer = std::shared_ptr<const Table>;
 

@@ -48,6 +48,16 @@ struct Distribution {
 /// What a row's part of a stacked bar is, in the order in which the parts are stacked.
 enum class BarPart : std::uint8_t { Active, Step, Other, Unknown };
 
+/// The rows that one line of totals sums up.
+struct TotalGroup {
+    std::string name;
+
+    /// The CPUs that they share. The total's percentage is of all these, and not of one as a row's is.
+    std::size_t cpus = 1;
+
+    auto operator<=>(const TotalGroup&) const = default;
+};
+
 /// A table's rows. Each is made when it is asked for, so a long list costs no more than its index. Any thread may ask.
 /// A table's file overrides what its rows have to offer.
 class TableRows {
@@ -71,9 +81,9 @@ public:
     /// Whether a row deserves the reader's eye, like a rare scenario.
     virtual bool isMarked(std::size_t) const { return false; }
 
-    /// Asks for a total on screen, of the rows that count in it.
-    virtual bool hasTotal() const { return false; }
-    virtual bool countsInTotal(std::size_t) const { return false; }
+    /// Asks for totals on screen. A row with no group counts in none.
+    virtual bool hasTotals() const { return false; }
+    virtual std::optional<TotalGroup> totalGroup(std::size_t) const { return std::nullopt; }
 
     /// For a table with a ChartLayout.
     virtual BarPart barPart(std::size_t) const { return BarPart::Step; }

@@ -17,6 +17,12 @@ std::string PlacedTrace::name() const
     return trace->path == "-" ? "standard input" : trace->path.substr(trace->path.rfind('/') + 1);
 }
 
+std::string sourceName(const PlacedTrace& placed, std::span<const PlacedTrace> traces)
+{
+    const bool sharesName = std::ranges::count(traces, placed.name(), &PlacedTrace::name) > 1;
+    return sharesName ? placed.trace->path : placed.name();
+}
+
 TimeRange wholeRange(std::span<const PlacedTrace> traces)
 {
     TimeRange range = traces.empty() ? TimeRange{} : traces.front().range();

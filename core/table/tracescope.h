@@ -31,6 +31,9 @@ struct TraceScope {
     std::optional<TimeRange> range;
 };
 
+/// What tells the trace from the others: its name, or its path if another has that name too.
+std::string sourceName(const PlacedTrace& placed, std::span<const PlacedTrace> traces);
+
 TimeRange wholeRange(std::span<const PlacedTrace> traces);
 
 /// Of the shared axis: ticks only if no trace's clock has a unit.

@@ -115,8 +115,7 @@ private:
     void computeMainTable() const
     {
         const TraceScope scope{m_session.workspace.traces(), m_session.selection.range()};
-        const Analysis& main = *offeredAnalyses(scope.traces).front();
-        totalOf(computeTable(main, scope, {}, {}), nullptr);
+        totalsOf(computeTable(mainAnalysis(scope.traces), scope, {}, {}), nullptr);
     }
 
     void frame(QEvent& event)

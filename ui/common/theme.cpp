@@ -1,7 +1,5 @@
 #include "common/theme.h"
 
-#include "base/hash.h"
-
 #include <QApplication>
 #include <QByteArray>
 #include <QFile>
@@ -19,7 +17,6 @@
 #include <QToolTip>
 #include <QWidget>
 
-#include <cmath>
 #include <cstdint>
 
 namespace tickscope {
@@ -28,8 +25,7 @@ namespace {
 
 QColor mix(const QColor& from, const QColor& to, double amount)
 {
-    const auto channel = [&](int a, int b) { return a + int(std::lround((b - a) * amount)); };
-    return {channel(from.red(), to.red()), channel(from.green(), to.green()), channel(from.blue(), to.blue())};
+    return mixed(from.rgb(), to.rgb(), amount);
 }
 
 QPalette paletteFor(bool isDark)
@@ -127,57 +123,17 @@ Theme::Theme(const QPalette& palette)
     , text(palette.color(QPalette::Active, QPalette::Text))
     , faintText(mix(background, text, 0.64))
     , line(mix(background, text, 0.11))
-    , accent(isDark ? 0x62a5ff : 0x1f6fe0)
-    , highlight(isDark ? 0xff4545 : 0xe01616)
-    , mark(isDark ? 0xf2c12e : 0xb87a00)
+    , accent(colours().accent())
+    , highlight(colours().highlight())
+    , mark(colours().mark())
+    , lesserHighlight(mix(background, highlight, 0.55))
+    , baseline(isDark ? 0xc9a6ff : 0x7343c2)
 {
 }
 
 QColor Theme::colourOf(SpanStyle style, float depth) const
 {
-    const auto pick = [this](QRgb light, QRgb dark) { return QColor(isDark ? dark : light); };
-    switch (style) {
-    case SpanStyle::Named:
-        return mix(pick(0xc3e8d0, 0x24503a), pick(0x14683c, 0x7fe0a8), depth);
-    case SpanStyle::Running:
-        return pick(0x2f9657, 0x47b873);
-    case SpanStyle::Waiting:
-        return pick(0x6fa3ee, 0x5b8fdc);
-    case SpanStyle::Blocked:
-    case SpanStyle::Warning:
-        return pick(0xe07b00, 0xf0962e);
-    case SpanStyle::Interrupted:
-        return pick(0x4b2182, 0xd3b5ff);
-    case SpanStyle::Boosted:
-        return pick(0xd61fa3, 0xff6fd6);
-    case SpanStyle::Irq:
-        return pick(0x7343c2, 0xa782ea);
-    case SpanStyle::Softirq:
-        return pick(0x0e8f9c, 0x35bcc9);
-    case SpanStyle::Active:
-        return pick(0xf3d9a4, 0x9a7a3a);
-    case SpanStyle::Idle:
-        return mix(pick(0xc5dbf5, 0x86aee0), pick(0x1c3f7c, 0x1e3a70), depth);
-    case SpanStyle::Unknown:
-        return mix(background, text, 0.16);
-    case SpanStyle::Gap:
-        return tinted(mark, 0.3);
-    case SpanStyle::Error:
-        return highlight;
-    default:
-        return mix(background, text, 0.8);
-    }
-}
-
-QColor Theme::named(std::string_view name) const
-{
-    // Red is left to the highlights.
-    const std::uint64_t hash = hashText(name);
-    constexpr int firstHue = 24;
-    constexpr int hueCount = 300;
-    const int hue = firstHue + int(hash % hueCount);
-    const int shade = int(hash >> 32 & 3);
-    return isDark ? QColor::fromHsl(hue, 115, 92 + 11 * shade) : QColor::fromHsl(hue, 140, 142 + 13 * shade);
+    return colours().colourOf(style, depth);
 }
 
 QColor Theme::tinted(const QColor& colour, double amount) const
@@ -187,10 +143,7 @@ QColor Theme::tinted(const QColor& colour, double amount) const
 
 QColor Theme::textOn(const QColor& colour)
 {
-    // The weights are those of BT.601 luma, in thousandths.
-    const int luma = 299 * colour.red() + 587 * colour.green() + 114 * colour.blue();
-    const bool isLight = luma > 135'000;
-    return isLight ? QColor(0x14181d) : QColor(Qt::white);
+    return inkOn(colour.rgb());
 }
 
 QIcon themedIcon(const QString& name)

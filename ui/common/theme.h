@@ -1,6 +1,7 @@
 #pragma once
 
 #include "model/row.h"
+#include "timeline/palette.h"
 
 #include <QColor>
 #include <QIcon>
@@ -21,8 +22,7 @@ public:
 
     /// The colour of a style of span. `depth`, from 0 to 1, picks a shade of SpanStyle::Idle or SpanStyle::Named.
     QColor colourOf(SpanStyle style, float depth = 0) const;
-    /// A name has the same colour everywhere.
-    QColor named(std::string_view name) const;
+
     /// The background, with a little of a colour.
     QColor tinted(const QColor& colour, double amount) const;
     static QColor textOn(const QColor& colour);
@@ -35,6 +35,13 @@ public:
     QColor accent;
     QColor highlight;
     QColor mark;
+
+    /// Of the highlights that are not among the worst.
+    QColor lesserHighlight;
+    QColor baseline;
+
+private:
+    Palette colours() const { return {isDark, background.rgb(), text.rgb()}; }
 };
 
 /// One of resources/icons, in the colour of the palette's text.

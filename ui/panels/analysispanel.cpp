@@ -75,7 +75,7 @@ AnalysisPanel::AnalysisPanel(Session& session, const Analysis& analysis, QWidget
     for (const OptionSpec* option : analysis.options)
         m_view->addControl(makeLabelledEditor(session, *option));
     if (inspector)
-        m_view->setSideWidget(inspector, inspectorWidth);
+        m_view->setSideWidget(inspector, inspectorWidth, TableView::Side::RightOrBelow);
 
     const auto recompute = [this] {
         m_job.cancel();
@@ -129,7 +129,7 @@ void AnalysisPanel::refresh()
         result.shown = result.own;
         if (baseline && isComparable(analysis, *baseline)) {
             result.before = tableOf(*baseline);
-            result.shown = std::make_shared<const Table>(compareTables(*result.before, *result.own));
+            result.shown = std::make_shared<const Table>(compareSideBySide(*result.before, *result.own));
         }
 
         return result;
@@ -190,7 +190,7 @@ void AnalysisPanel::updateHistogram()
         return;
 
     const bool isUpToDate = m_result.own && m_view->table() == m_result.shown;
-    const auto row = m_view->currentRow();
+    const auto row = m_view->currentRow() ? m_view->currentRow() : m_view->firstRow();
     if (!isUpToDate || !row) {
         m_histogram->setSource({});
         return;
@@ -305,7 +305,11 @@ void AnalysisPanel::findRowOf(const Item& item)
 void AnalysisPanel::showFoundRow(std::optional<std::uint32_t> row)
 {
     const auto before = m_view->currentRow();
-    m_view->setCurrentRow(row);
+    // The inspector shows the first scenario while none is chosen.
+    if (!row && m_hasInspector && !m_result.before && !session().selection.call())
+        m_view->selectStandIn();
+    else
+        m_view->setCurrentRow(row);
     if (m_view->currentRow() != before || m_isHistogramStale)
         updateHistogram();
 }
@@ -367,7 +371,7 @@ void AnalysisPanel::activate(std::uint32_t row)
     const QScopedValueRollback choosing(m_isChoosing, true);
     const Link link = m_view->table()->rows->link(row);
     if (link.range)
-        session().goTo(itemAt(link, *link.range));
+        session().show(itemAt(link, *link.range));
 }
 
 } // namespace tickscope

@@ -208,7 +208,7 @@ void BarsChart::setBars(Bars bars)
 void BarsChart::rebuild()
 {
     if (m_bars.categories.empty()) {
-        showRemark("Nothing in this range.");
+        showRemark("There is no chart, as the table has no rows.");
         return;
     }
 

@@ -4,12 +4,17 @@
 #include "common/strings.h"
 #include "common/theme.h"
 #include "export/tableformats.h"
+#include "workspace/clipboard.h"
 
+#include <QClipboard>
 #include <QColor>
 #include <QFrame>
+#include <QGuiApplication>
+#include <QLabel>
 #include <QString>
 #include <QStringList>
 #include <QTextBrowser>
+#include <QToolButton>
 #include <QVBoxLayout>
 
 #include <fmt/format.h>
@@ -18,7 +23,6 @@
 #include <cmath>
 #include <cstdint>
 #include <functional>
-#include <numeric>
 #include <string_view>
 #include <vector>
 
@@ -26,17 +30,27 @@ namespace tickscope {
 
 namespace {
 
-constexpr std::size_t mostParts = 12;
-
 /// A trace can hold texts of any length, and laying them out would stall the window. These are in bytes.
 constexpr std::size_t longestTitle = 1000;
 constexpr std::size_t longestValue = 4000;
 constexpr std::size_t longestSource = 20'000;
 
-QColor colourOf(const Theme& theme, const Explanation::Part& part)
-{
-    return part.style == SpanStyle::Named ? theme.named(part.colourName) : theme.colourOf(part.style, part.depth);
-}
+/// The colours of the parts, which are those that they have on the timeline.
+struct Look : Theme {
+    Look(const QPalette& palette, const Colouring& ofNames)
+        : Theme(palette)
+        , colouring(ofNames)
+    {
+    }
+
+    QColor of(const Explanation::Part& part) const
+    {
+        return part.style == SpanStyle::Named ? QColor(colouring.of(part.colourName))
+                                              : colourOf(part.style, part.depth);
+    }
+
+    const Colouring& colouring;
+};
 
 std::string withCaveat(const std::string& time, const Trace& trace)
 {
@@ -67,7 +81,7 @@ QString factsHtml(const Theme& theme, const std::vector<Fact>& facts, bool follo
     return html + "</table>";
 }
 
-QString barHtml(const Theme& theme, const Explanation::Section& section)
+QString barHtml(const Look& theme, const Explanation::Section& section)
 {
     double total = 0;
     for (const Explanation::Part& part : section.parts)
@@ -79,7 +93,7 @@ QString barHtml(const Theme& theme, const Explanation::Section& section)
             continue;
         cells += QString("<td width='%1%' bgcolor='%2' style='font-size:6px'>&nbsp;</td>")
                      .arg(std::max(1L, std::lround(percent)))
-                     .arg(colourOf(theme, part).name());
+                     .arg(theme.of(part).name());
     }
 
     if (cells.isEmpty())
@@ -87,55 +101,41 @@ QString barHtml(const Theme& theme, const Explanation::Section& section)
     return "<table width='100%' cellspacing=0 cellpadding=0 style='margin:2px 0'><tr>" + cells + "</tr></table>";
 }
 
-/// The indexes of the parts to list, in their own order. Of a whole, the smallest are left out; of a chain, the last.
-std::vector<std::size_t> listedParts(const Explanation::Section& section)
+/// The listed parts, and a sum of the rest. Those of a whole run on, and the others have a line each.
+/// A part's link is "part:SECTION/PART".
+QString partsHtml(const Look& theme, const Explanation::Section& section, std::size_t index, TimeUnit unit)
 {
-    std::vector<std::size_t> indexes(section.parts.size());
-    std::iota(indexes.begin(), indexes.end(), 0);
-    if (section.isWhole)
-        std::ranges::stable_sort(indexes, std::greater(), [&](std::size_t part) { return section.parts[part].time; });
-    indexes.resize(std::min(mostParts, indexes.size()));
-    std::ranges::sort(indexes);
-    return indexes;
-}
-
-/// One line for each listed part, and one that sums up the rest. A part's link is "part:SECTION/PART".
-QString partsHtml(const Theme& theme, const Explanation::Section& section, std::size_t index, TimeUnit unit)
-{
-    Nanos rest = 0;
-    for (const Explanation::Part& part : section.parts)
-        rest = saturatingSum(rest, part.time);
-
+    const ListedParts listed = listParts(section, unit);
     QStringList lines;
-    for (const std::size_t place : listedParts(section)) {
+    for (const std::size_t place : listed.indexes) {
         const Explanation::Part& part = section.parts[place];
-        rest -= part.time;
 
-        const QString swatch = "<span style='color:" + colourOf(theme, part).name() + "'>■</span>";
+        const QString swatch = "<span style='color:" + theme.of(part).name() + "'>■</span>";
         const QString time = toDisplayText(formatDuration(part.time, unit)).replace(' ', "&nbsp;");
+        // A short label stays on one line with its figure.
+        constexpr std::size_t longestUnbroken = 40;
         QString label = escaped(part.label);
+        if (part.label.size() <= longestUnbroken)
+            label.replace(' ', "&nbsp;");
         if (part.location)
             label = QString("<a href='part:%1/%2'>").arg(index).arg(place) + label + "</a>";
-        lines << swatch + "&nbsp;" + time + ' ' + label;
+        lines << swatch + "&nbsp;" + time + "&nbsp;" + label;
     }
 
-    if (section.parts.size() > mostParts) {
-        const QString restTime = section.isWhole ? toDisplayText(formatDuration(rest, unit)) + " in " : "";
-        lines << "and " + restTime + countText(section.parts.size() - mostParts) + " more";
-    }
-    return "<p style='margin:0'>" + lines.join("<br>") + "</p>";
+    if (!listed.rest.empty())
+        lines << escaped(listed.rest);
+    return "<p style='margin:0'>" + lines.join(section.isWhole ? " &nbsp; " : "<br>") + "</p>";
 }
 
 /// The link that exports the section's table is "table:SECTION".
-QString sectionHtml(const Theme& theme, const Explanation::Section& section, std::size_t index, TimeUnit unit)
+QString sectionHtml(const Look& theme, const Explanation::Section& section, std::size_t index, TimeUnit unit)
 {
-    QString html = "<p style='margin:8px 0 0 0'><b>" + escaped(section.title) + "</b>";
+    QString html = "<p style='margin:6px 0 0 0'><b>" + escaped(section.title) + "</b>";
+    if (!section.sentence.empty())
+        html += " &nbsp;" + escaped(section.sentence) + ':';
     if (section.table)
         html += QString(" &nbsp;<a href='table:%1'><small>CSV</small></a>").arg(index);
     html += "</p>";
-
-    if (!section.sentence.empty())
-        html += "<p style='margin:0'>" + escaped(section.sentence) + ":</p>";
     if (section.isWhole)
         html += barHtml(theme, section);
     html += partsHtml(theme, section, index, unit);
@@ -157,17 +157,12 @@ QString sourceHtml(std::string_view source)
 DetailsPanel::DetailsPanel(Session& session, QWidget* parent)
     : QWidget(parent)
     , m_session(session)
+    , m_title(new QLabel)
+    , m_copyPicture(new QToolButton)
     , m_text(new QTextBrowser)
     , m_job([this](const QString& message) { m_text->setPlainText(message); })
 {
-    m_text->setAccessibleName("Details");
-    m_text->setOpenLinks(false);
-    m_text->setFrameShape(QFrame::NoFrame);
-    m_text->document()->setDefaultStyleSheet("a { text-decoration: none }");
-    auto* layout = new QVBoxLayout(this);
-    layout->setContentsMargins({});
-    layout->addWidget(m_text);
-    setFocusProxy(m_text);
+    createWidgets();
 
     m_refreshTimer.setSingleShot(true);
     connect(&m_refreshTimer, &QTimer::timeout, this, &DetailsPanel::refresh);
@@ -178,7 +173,14 @@ DetailsPanel::DetailsPanel(Session& session, QWidget* parent)
     connect(&session.workspace, &Workspace::offsetsChanged, this, &DetailsPanel::scheduleRefresh);
     connect(&session.explainer, &ItemExplainer::finished, this, &DetailsPanel::describeItem);
     connect(selection, &SelectionModel::itemChanged, this, &DetailsPanel::scheduleRefresh);
-    connect(selection, &SelectionModel::rowsChanged, this, &DetailsPanel::scheduleRefresh);
+    connect(selection, &SelectionModel::rowsChanged, this, [this, selection] {
+        if (!selection->item())
+            scheduleRefresh();
+    });
+    connect(&session.workspace, &Workspace::highlightsChanged, this, [this, selection] {
+        if (!selection->item() && selection->rows().empty())
+            scheduleRefresh();
+    });
     connect(selection, &SelectionModel::eventChanged, this, [this, selection] {
         if (!selection->item())
             scheduleRefresh();
@@ -188,6 +190,56 @@ DetailsPanel::DetailsPanel(Session& session, QWidget* parent)
             scheduleRefresh();
     });
     scheduleRefresh();
+}
+
+void DetailsPanel::createWidgets()
+{
+    m_text->setAccessibleName("Details");
+    m_text->setOpenLinks(false);
+    m_text->setFrameShape(QFrame::NoFrame);
+    m_text->document()->setDefaultStyleSheet("a { text-decoration: none }");
+    setFocusProxy(m_text);
+
+    QFont bold;
+    bold.setBold(true);
+    m_title->setObjectName("details-title");
+    m_title->setFont(bold);
+    m_title->setTextFormat(Qt::PlainText);
+    m_title->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
+
+    auto* copyText = new QToolButton;
+    copyText->setText("Copy");
+    copyText->setToolTip("Copy this as text, for a bug report (Y)");
+    connect(copyText, &QToolButton::clicked, this, &DetailsPanel::copy);
+    m_copyPicture->setText("Copy picture");
+    m_copyPicture->setToolTip(
+        "Copy the rows that are involved, with a legend and the explanation's sentence (Shift+Y)");
+    connect(m_copyPicture, &QToolButton::clicked, this, [this] { copyPicture(m_session); });
+
+    auto* bar = new QHBoxLayout;
+    bar->setContentsMargins(4, 1, 2, 2);
+    bar->setSpacing(3);
+    bar->addWidget(m_title, 1);
+    bar->addWidget(copyText);
+    bar->addWidget(m_copyPicture);
+
+    auto* layout = new QVBoxLayout(this);
+    layout->setContentsMargins({});
+    layout->setSpacing(0);
+    layout->addLayout(bar);
+    layout->addWidget(m_text);
+}
+
+void DetailsPanel::copy()
+{
+    if (m_session.selection.item()) {
+        copyExplanation(m_session);
+        return;
+    }
+
+    const QString text = m_title->text() + '\n' + m_text->toPlainText();
+    QGuiApplication::clipboard()->setText(text);
+    emit m_session.messages.status("Copied the details");
 }
 
 void DetailsPanel::changeEvent(QEvent* event)
@@ -236,7 +288,8 @@ void DetailsPanel::describeItem()
         facts.push_back({"Row", workspace.row(*row).title()});
     facts.insert(facts.end(), explained->arguments.begin(), explained->arguments.end());
 
-    present({item.trace, {own.title, std::move(facts)}, explained->explanation, explained->source});
+    const std::string headline = m_session.story().value_or(Story{}).headline;
+    present({item.trace, {own.title, std::move(facts)}, explained->explanation, explained->source, headline});
 }
 
 void DetailsPanel::describeEvent(const EventReference& event)
@@ -295,6 +348,10 @@ void DetailsPanel::describeTraces()
             facts.push_back({"shifted by", formatTime(placed.offset, placed.trace->unit)});
     }
 
+    if (const auto& findings = m_session.workspace.findings())
+        facts.push_back(
+            {"findings", findings->all.empty() ? "none" : fmt::format("{}, in Summary", findings->all.size())});
+
     const std::string hint =
         "Drag on the timeline to select a range, or click anything to have it explained here. ? lists the keys.";
     content.explanation.sections.push_back({.hint = hint});
@@ -309,17 +366,22 @@ void DetailsPanel::present(Content content)
 
 void DetailsPanel::render()
 {
-    const Theme theme(palette());
+    const Look theme(palette(), m_session.workspace.colouring());
     const TimeUnit unit = m_session.workspace.traces()[m_content.trace].trace->unit;
-    QString html =
-        "<p style='margin:0 0 2px 0'><b>" + escaped(m_content.description.title.substr(0, longestTitle)) + "</b></p>";
+    m_title->setText(toDisplayText(m_content.description.title.substr(0, longestTitle)));
+    m_title->setToolTip(plainTip(m_title->text()));
+    m_copyPicture->setEnabled(m_session.selection.item() && m_session.selection.item()->row());
+
+    QString html;
+    if (!m_content.headline.empty())
+        html = "<p style='margin:0'>" + escaped(m_content.headline.substr(0, longestValue)) + "</p>";
     // An answer to "where did the time go" comes before the facts, as the panel is low.
     const auto& sections = m_content.explanation.sections;
     const auto answers =
         std::size_t(std::ranges::find(sections, false, &Explanation::Section::isWhole) - sections.begin());
     for (std::size_t index = 0; index < answers; ++index)
         html += sectionHtml(theme, sections[index], index, unit);
-    html += factsHtml(theme, m_content.description.facts, answers > 0);
+    html += factsHtml(theme, m_content.description.facts, !html.isEmpty());
     for (std::size_t index = answers; index < sections.size(); ++index)
         html += sectionHtml(theme, sections[index], index, unit);
 

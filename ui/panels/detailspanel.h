@@ -11,7 +11,9 @@
 #include <optional>
 #include <string>
 
+class QLabel;
 class QTextBrowser;
+class QToolButton;
 
 namespace tickscope {
 
@@ -32,8 +34,13 @@ private:
         Explanation explanation;
 
         std::string source;
+
+        /// The answer in a sentence or two, which goes before all else. May be empty.
+        std::string headline;
     };
 
+    void createWidgets();
+    void copy();
     void scheduleRefresh();
     void refresh();
     void describeItem();
@@ -46,6 +53,8 @@ private:
     void exportTable(const TablePointer& table);
 
     Session& m_session;
+    QLabel* m_title;
+    QToolButton* m_copyPicture;
     QTextBrowser* m_text;
     Content m_content;
     QTimer m_refreshTimer;

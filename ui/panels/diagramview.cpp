@@ -6,13 +6,11 @@
 #include "common/theme.h"
 #include "export/graphviz.h"
 
+#include <QBuffer>
 #include <QColor>
-#include <QGraphicsItem>
-#include <QGraphicsRectItem>
-#include <QGraphicsSimpleTextItem>
 #include <QPaintDevice>
 #include <QPainter>
-#include <QPainterPath>
+#include <QPdfWriter>
 #include <QPen>
 #include <QPointF>
 #include <QPolygonF>
@@ -25,7 +23,6 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <numeric>
 #include <string>
 #include <utility>
 
@@ -33,32 +30,49 @@ namespace tickscope {
 
 namespace {
 
-constexpr double padding = 6;
-constexpr double columnGap = 44;
-constexpr double rowGap = 26;
-constexpr QRgb inkColour = 0x1d232b;
-constexpr QRgb orderColour = 0x1746c9;
-
-constexpr double margin = 10;
-constexpr double arrowLength = 7;
-constexpr double arrowHalfWidth = 3;
-constexpr double edgeWidth = 1.2;
-constexpr double markedFrameWidth = 3.5;
-
 /// The factor of one notch of the wheel, or one key.
 constexpr double zoomStep = 1.2;
 
-/// The key under which a box's item keeps its node.
-constexpr int nodeKey = 0;
-
-void addArrow(QGraphicsScene& scene, const QPainterPath& path, QPointF direction, const QPen& pen)
+/// What is exported is for paper, whatever the window's theme.
+Theme paperTheme()
 {
-    const QPointF tip = path.currentPosition();
-    const QPointF across(-direction.y(), direction.x());
-    const QPointF base = tip - arrowLength * direction;
-    const QPolygonF head({tip, base + arrowHalfWidth * across, base - arrowHalfWidth * across});
-    scene.addPath(path, pen);
-    scene.addPolygon(head, Qt::NoPen, pen.color());
+    QPalette palette;
+    palette.setColor(QPalette::Base, Palette().background);
+    palette.setColor(QPalette::Text, Palette().text);
+    return Theme(palette);
+}
+
+/// A page for each scenario, of the size that its diagram needs.
+QByteArray pdfOfAll(const ScenarioSet& scenarioSet, const Colouring& colouring, const QFont& font, const Theme& theme,
+                    const Progress& progress)
+{
+    constexpr std::size_t mostPages = 2000;
+    constexpr int dotsPerInch = 96;
+    if (scenarioSet.scenarios.size() > mostPages) {
+        throw UsageError(
+            "There are more than " + groupDigits(mostPages)
+            + " scenarios, which is the limit of one PDF: select a range, or set Root, Depth or Fold repeats");
+    }
+
+    QBuffer file;
+    file.open(QIODevice::WriteOnly);
+    QPdfWriter pdf(&file);
+    pdf.setResolution(dotsPerInch);
+    pdf.setPageMargins({});
+
+    QPainter painter;
+    for (const std::uint32_t scenario : scenarioSet.inOrder()) {
+        progress.throwIfCancelled();
+        const DiagramSheet sheet(makeDiagram(scenarioSet, scenario, DiagramSheet::mostBoxes), colouring, font);
+        pdf.setPageSize(QPageSize(sheet.size() / dotsPerInch, QPageSize::Inch, {}, QPageSize::ExactMatch));
+        if (painter.isActive())
+            pdf.newPage();
+        else
+            painter.begin(&pdf);
+        sheet.paint(painter, theme);
+    }
+    painter.end();
+    return file.data();
 }
 
 } // namespace
@@ -72,127 +86,51 @@ DiagramView::DiagramView(Session& session, QWidget* parent)
     setFrameShape(NoFrame);
     setDragMode(ScrollHandDrag);
     setTransformationAnchor(AnchorUnderMouse);
-    setRenderHint(QPainter::Antialiasing);
-    // It is a sheet of paper in either theme, as it is exported.
-    setBackgroundBrush(Qt::white);
+    setViewportUpdateMode(FullViewportUpdate);
+    setAlignment(Qt::AlignLeft | Qt::AlignTop);
 }
 
-void DiagramView::setDiagram(ScenarioSetPointer scenarioSet, std::uint32_t scenario, Diagram diagram)
+void DiagramView::setDiagram(ScenarioSetPointer scenarioSet, std::uint32_t scenario, Diagram diagram,
+                             const QString& whyNone)
 {
-    const bool isSame = scenarioSet == m_scenarioSet && scenario == m_scenario;
-    m_scenario = scenario;
-    m_scenarioSet = std::move(scenarioSet);
-    m_diagram = std::move(diagram);
-    if (isSame)
+    m_whyNone = whyNone;
+    viewport()->update();
+    if (scenarioSet == m_scenarioSet && scenario == m_scenario)
         return;
 
-    m_boxes.clear();
-    m_scene.clear();
-    addHeading();
-    for (const Diagram::Box& box : m_diagram.boxes)
-        addBox(box);
-    placeBoxes();
-    addEdges();
-    m_scene.setSceneRect(m_scene.itemsBoundingRect().adjusted(-margin, -margin, margin, margin));
+    m_scenario = scenario;
+    m_scenarioSet = std::move(scenarioSet);
+    m_markedNode.reset();
+    m_sheet.reset();
+    if (m_scenarioSet)
+        m_sheet.emplace(std::move(diagram), m_session.workspace.colouring(), font());
 
+    m_scene.setSceneRect({{}, m_sheet ? m_sheet->size() : QSizeF(1, 1)});
     m_needsFit = true;
     if (isVisible())
         fit();
 }
 
-void DiagramView::addHeading()
-{
-
-    QString title = toDisplayText(m_diagram.title) + '\n' + toDisplayText(m_diagram.figures);
-    if (!m_diagram.caveat.empty())
-        title += '\n' + toDisplayText(m_diagram.caveat);
-    if (m_diagram.folded > 0)
-        title += "\nToo large to read: " + countText(m_diagram.folded)
-               + " calls are folded. The call tree and the DOT export have them all.";
-
-    QGraphicsSimpleTextItem* heading = m_scene.addSimpleText(title, font());
-    heading->setBrush(QColor(inkColour));
-    heading->setPos(0, -heading->boundingRect().height() - margin);
-}
-
-void DiagramView::addBox(const Diagram::Box& box)
-{
-    // The name's hue on the timeline, but always pale, as the page is white in either theme.
-    constexpr int saturation = 160;
-    constexpr int lightness = 195;
-    const ScenarioNode& node = m_scenarioSet->nodesOf(m_scenario)[box.node];
-    const int hue = Theme(palette()).named(m_scenarioSet->nameOf(node)).hslHue();
-    QGraphicsRectItem* frame = m_scene.addRect({}, QPen(inkColour), QColor::fromHsl(hue, saturation, lightness));
-    frame->setData(nodeKey, box.node);
-    m_boxes.push_back(frame);
-
-    QStringList lines;
-    for (const std::string& line : box.lines)
-        lines << toDisplayText(excerpt(line));
-    auto* text = new QGraphicsSimpleTextItem(lines.join('\n'), frame);
-    text->setFont(font());
-    text->setBrush(QColor(inkColour));
-    text->setPos(padding, padding);
-    frame->setRect(text->boundingRect().adjusted(0, 0, 2 * padding, 2 * padding));
-}
-
-void DiagramView::placeBoxes()
-{
-    // The boxes of one depth share a width, and all share a height.
-    std::vector<double> widths;
-    double height = 0;
-    for (std::size_t index = 0; index < m_boxes.size(); ++index) {
-        const std::size_t depth = m_diagram.boxes[index].depth;
-        const QRectF needed = m_boxes[index]->rect();
-        widths.resize(std::max(widths.size(), depth + 1));
-        widths[depth] = std::max(widths[depth], needed.width());
-        height = std::max(height, needed.height());
-    }
-
-    // A first child stands beside its parent, and every other box on a line of its own.
-    double y = 0;
-    for (std::size_t index = 0; index < m_boxes.size(); ++index) {
-        const Diagram::Box& box = m_diagram.boxes[index];
-        if (box.previousSibling)
-            y += height + rowGap;
-        const double x = std::accumulate(widths.begin(), widths.begin() + box.depth, box.depth * columnGap);
-        m_boxes[index]->setRect(0, 0, widths[box.depth], height);
-        m_boxes[index]->setPos(x, y);
-    }
-}
-
-void DiagramView::addEdges()
-{
-    const auto areaOf = [this](std::size_t box) { return m_boxes[box]->mapRectToScene(m_boxes[box]->rect()); };
-    for (std::size_t index = 0; index < m_boxes.size(); ++index) {
-        const Diagram::Box& box = m_diagram.boxes[index];
-        const QRectF own = areaOf(index);
-        if (box.parent) {
-            const QRectF parent = areaOf(*box.parent);
-            QPainterPath call({parent.right(), parent.center().y()});
-            call.lineTo(parent.right() + columnGap / 2, parent.center().y());
-            call.lineTo(parent.right() + columnGap / 2, own.center().y());
-            call.lineTo(own.left(), own.center().y());
-            addArrow(m_scene, call, {1, 0}, QPen(QColor(inkColour), edgeWidth));
-        }
-
-        if (box.previousSibling) {
-            QPainterPath order({own.center().x(), areaOf(*box.previousSibling).bottom()});
-            order.lineTo(own.center().x(), own.top());
-            addArrow(m_scene, order, {0, 1}, QPen(QColor(orderColour), edgeWidth, Qt::DashLine));
-            QGraphicsSimpleTextItem* number = m_scene.addSimpleText(QString::number(box.position), font());
-            number->setBrush(QColor(orderColour));
-            number->setPos(own.center().x() + 6, own.top() - number->boundingRect().height() - 4);
-        }
-    }
-}
-
 void DiagramView::markNode(std::optional<std::uint32_t> node)
 {
-    for (QGraphicsRectItem* box : m_boxes) {
-        const bool isMarked = box->data(nodeKey).toUInt() == node;
-        box->setPen(QPen(QColor(inkColour), isMarked ? markedFrameWidth : 1));
+    m_markedNode = node;
+    viewport()->update();
+}
+
+void DiagramView::drawBackground(QPainter* painter, const QRectF& area)
+{
+    const Theme theme(palette());
+    painter->fillRect(area, theme.background);
+    if (m_sheet) {
+        m_sheet->paint(*painter, theme, m_markedNode);
+        return;
     }
+
+    painter->save();
+    painter->resetTransform();
+    painter->setPen(theme.faintText);
+    painter->drawText(viewport()->rect(), Qt::AlignCenter | Qt::TextWordWrap, m_whyNone);
+    painter->restore();
 }
 
 void DiagramView::fit()
@@ -242,13 +180,8 @@ void DiagramView::keyPressEvent(QKeyEvent* event)
 void DiagramView::mousePressEvent(QMouseEvent* event)
 {
     QGraphicsView::mousePressEvent(event);
-    const QGraphicsItem* item = itemAt(event->position().toPoint());
-    if (!item)
-        return;
-
-    const QVariant node = item->topLevelItem()->data(nodeKey);
-    if (node.isValid())
-        emit nodeChosen(node.toUInt());
+    if (const auto node = m_sheet ? m_sheet->nodeAt(mapToScene(event->position().toPoint())) : std::nullopt)
+        emit nodeChosen(*node);
 }
 
 void DiagramView::exportDiagram()
@@ -257,14 +190,28 @@ void DiagramView::exportDiagram()
         return;
 
     const auto save = [this](const QString& path) {
-        const bool isGraphviz = path.endsWith(".dot") || path.endsWith(".gv");
-        if (isGraphviz && m_scenarioSet)
+        if (!m_scenarioSet)
+            return;
+        if (path.endsWith(".dot") || path.endsWith(".gv"))
             saveGraphviz(path);
         else
             savePicture(path);
     };
-    const QString name = m_session.suggestName(QString("scenario%1").arg(m_diagram.scenario + 1));
+    const QString name = m_session.suggestName(QString("scenario%1").arg(m_scenarioSet->scenarios[m_scenario].number));
     askWhereToSave(this, "Export the diagram", name, {"PDF (*.pdf)", "SVG (*.svg)", "Graphviz (*.dot)"}, save);
+}
+
+void DiagramView::exportAll()
+{
+    if (!m_scenarioSet)
+        return;
+
+    const auto write = [scenarioSet = m_scenarioSet, colouring = m_session.workspace.colouring(), font = font(),
+                        theme = paperTheme()](Output& output, const Progress& progress) {
+        output.write(pdfOfAll(*scenarioSet, colouring, font, theme, progress).toStdString());
+    };
+    askWhereToSave(this, "Export all the diagrams", m_session.suggestName("scenarios"), {"PDF (*.pdf)"},
+                   [this, write](const QString& path) { m_session.save(path, write); });
 }
 
 void DiagramView::saveGraphviz(const QString& path)
@@ -278,13 +225,12 @@ void DiagramView::saveGraphviz(const QString& path)
 
 void DiagramView::savePicture(const QString& path)
 {
-    const QRectF all = m_scene.sceneRect();
-    const auto draw = [&](QPaintDevice& device) {
+    const auto draw = [this](QPaintDevice& device) {
         QPainter painter(&device);
-        painter.setRenderHint(QPainter::Antialiasing);
-        m_scene.render(&painter, QRectF({}, all.size()), all);
+        painter.fillRect(m_scene.sceneRect(), paperTheme().background);
+        m_sheet->paint(painter, paperTheme());
     };
-    m_session.save(path, renderPicture(path, all.size().toSize(), draw));
+    m_session.save(path, renderPicture(path, m_sheet->size().toSize(), draw));
 }
 
 } // namespace tickscope

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "analysis/calls/scenarioset.h"
+#include "panels/diagramsheet.h"
 #include "table/diagram.h"
 #include "workspace/session.h"
 
@@ -17,21 +18,25 @@
 #include <optional>
 #include <vector>
 
-class QGraphicsRectItem;
-
 namespace tickscope {
 
-/// A scenario's call tree as boxes, growing to the right. It zooms with the wheel and pans by dragging.
+/// Shows a scenario's DiagramSheet. It zooms with the wheel and pans by dragging.
 class DiagramView : public QGraphicsView {
     Q_OBJECT
 
 public:
     explicit DiagramView(Session& session, QWidget* parent = nullptr);
 
-    /// With a null `scenarioSet`, there is no diagram.
-    void setDiagram(ScenarioSetPointer scenarioSet, std::uint32_t scenario, Diagram diagram);
+    /// With a null `scenarioSet`, there is no diagram, and `whyNone` stands in its place.
+    void setDiagram(ScenarioSetPointer scenarioSet, std::uint32_t scenario, Diagram diagram, const QString& whyNone);
     void markNode(std::optional<std::uint32_t> node);
     void exportDiagram();
+
+    /// Exports the diagrams of all the scenarios in its set, as the pages of one PDF.
+    void exportAll();
+
+    /// Null if there is no diagram.
+    const DiagramSheet* sheet() const { return m_sheet ? &*m_sheet : nullptr; }
 
 signals:
     void nodeChosen(std::uint32_t node);
@@ -41,12 +46,9 @@ protected:
     void keyPressEvent(QKeyEvent* event) override;
     void mousePressEvent(QMouseEvent* event) override;
     void showEvent(QShowEvent* event) override;
+    void drawBackground(QPainter* painter, const QRectF& area) override;
 
 private:
-    void addHeading();
-    void addBox(const Diagram::Box& box);
-    void placeBoxes();
-    void addEdges();
     void fit();
     void zoom(double factor);
     void saveGraphviz(const QString& path);
@@ -56,8 +58,9 @@ private:
     QGraphicsScene m_scene;
     ScenarioSetPointer m_scenarioSet;
     std::uint32_t m_scenario = 0;
-    Diagram m_diagram;
-    std::vector<QGraphicsRectItem*> m_boxes;
+    std::optional<DiagramSheet> m_sheet;
+    std::optional<std::uint32_t> m_markedNode;
+    QString m_whyNone;
     bool m_needsFit = false;
 };
 

@@ -33,6 +33,9 @@ struct PanelSpec {
 
     /// A further signal on which `hasData` is asked, if there is one.
     void (Workspace::*dataChanged)() = nullptr;
+
+    /// Whether such a trace opens with this panel in front, and not the first. Null for never.
+    bool (*leadsFor)(const Trace&) = nullptr;
 };
 
 } // namespace tickscope

@@ -20,7 +20,8 @@ bool isListed(const std::vector<PanelSpec>& specs, const TablePanel& panel)
 
 std::span<const PanelSpec> panelSpecs()
 {
-    // The panels of tables come first, in the catalog's order. One that is named below takes its place there instead.
+    // Summary comes first, and then the panels of tables in the catalog's order. One that is named below takes its
+    // place there instead.
     static const std::vector<PanelSpec> placed{
         *LISTED(PanelSpec, eventsPanelSpec),
         tablesPanelSpec(*LISTED(Analysis, problemsAnalysis)->panel),
@@ -29,7 +30,7 @@ std::span<const PanelSpec> panelSpecs()
     };
 
     static const std::vector<PanelSpec> all = [] {
-        std::vector<PanelSpec> specs;
+        std::vector<PanelSpec> specs{*LISTED(PanelSpec, summaryPanelSpec)};
         for (const Analysis* analysis : analyses()) {
             const TablePanel* panel = analysis->panel;
             if (panel && !isListed(specs, *panel) && !isListed(placed, *panel))

@@ -5,6 +5,7 @@
 #include "panels/histogrampane.h"
 #include "panels/tableview.h"
 
+#include <QHBoxLayout>
 #include <QPushButton>
 #include <QSpinBox>
 #include <QTabWidget>
@@ -20,8 +21,6 @@
 namespace tickscope {
 
 namespace {
-
-constexpr std::size_t mostBoxes = 300;
 
 /// The rows of the call tree to select and to scroll to.
 struct FoundRows {
@@ -58,6 +57,9 @@ struct ScenarioInspector::Request {
     Options options;
     Subject subject;
 
+    /// False while the user has chosen no scenario, and the first stands in.
+    bool isChosen = false;
+
     /// The number of the scenario to show beside it, or 0.
     std::size_t other = 0;
 
@@ -85,7 +87,11 @@ ScenarioInspector::ScenarioInspector(Session& session)
         present({});
     });
     // Other options make other scenarios of the same numbers.
-    connect(&session.workspace, &Workspace::optionChanged, this, [this] { m_other->setValue(0); });
+    connect(&session.workspace, &Workspace::optionChanged, this, [this] {
+        m_other->setValue(0);
+        recompute();
+    });
+    connect(&session.workspace, &Workspace::tracesChanged, this, &ScenarioInspector::recompute);
     connect(&session.workspace, &Workspace::baselineChanged, this, &ScenarioInspector::recompute);
     connect(&session.workspace, &Workspace::offsetsChanged, this, &ScenarioInspector::recompute);
     connect(&session.selection, &SelectionModel::rangeChanged, this, &ScenarioInspector::recompute);
@@ -111,18 +117,32 @@ void ScenarioInspector::createWidgets()
     m_tree->addControl(m_slowest);
     m_tree->addControl(m_other);
 
-    auto* exportButton = new QToolButton;
-    exportButton->setText("Export &diagram…");
-    connect(exportButton, &QToolButton::clicked, m_diagram, &DiagramView::exportDiagram);
-
     auto* tabs = new QTabWidget;
     tabs->setDocumentMode(true);
     tabs->setTabPosition(QTabWidget::South);
     tabs->addTab(m_tree, "Call tree");
     tabs->addTab(m_diagram, "Diagram");
     tabs->addTab(m_histogram, "Histogram");
-    tabs->setCornerWidget(exportButton, Qt::BottomRightCorner);
+    tabs->setCornerWidget(makeExportButtons(), Qt::BottomRightCorner);
     setContent(tabs);
+}
+
+QWidget* ScenarioInspector::makeExportButtons()
+{
+    auto* buttons = new QWidget;
+    auto* layout = new QHBoxLayout(buttons);
+    layout->setContentsMargins({});
+    layout->setSpacing(2);
+    const auto add = [&](const QString& text, const QString& tip, void (DiagramView::*act)()) {
+        auto* button = new QToolButton;
+        button->setText(text);
+        button->setToolTip(tip);
+        connect(button, &QToolButton::clicked, m_diagram, act);
+        layout->addWidget(button);
+    };
+    add("Export &diagram…", "Export this scenario's diagram", &DiagramView::exportDiagram);
+    add("&All…", "Export the diagrams of all these scenarios, as the pages of one PDF", &DiagramView::exportAll);
+    return buttons;
 }
 
 void ScenarioInspector::recompute()
@@ -153,9 +173,6 @@ ScenarioInspector::Result ScenarioInspector::inspect(const Request& request, con
         return findScenarios({*placed.trace, placed.ownRange(range), request.options, progress});
     };
     const ScenarioSetPointer scenarioSet = scenariosOf(request.placed, request.range);
-    const auto scenario = scenarioSet->find(request.subject.shape);
-    if (!scenario)
-        return {.caption = "That scenario does not occur in the selection."};
 
     ScenarioSetPointer baseline;
     if (request.baseline) {
@@ -165,14 +182,43 @@ ScenarioInspector::Result ScenarioInspector::inspect(const Request& request, con
             baseline = scenariosOf(*withCalls, request.baseline->range);
     }
 
-    const bool isInBaseline = baseline && baseline->find(request.subject.shape);
+    if (!request.isChosen && scenarioSet->scenarios.empty())
+        return {.caption = "There is no call tree, as no complete call begins in the range."};
+
+    Subject subject = request.subject;
+    if (!request.isChosen)
+        subject.shape = scenarioSet->scenarios[scenarioSet->inOrder().front()].shape;
+    const auto scenario = scenarioSet->find(subject.shape);
+    const bool isInBaseline = baseline && baseline->find(subject.shape);
+    if (!scenario && isInBaseline)
+        return inspectGone(baseline, subject);
+    if (!scenario)
+        return {.caption = "That scenario does not occur in the selection."};
+
     return {
         .scenarioSet = scenarioSet,
         .scenario = *scenario,
         .tree = std::make_shared<const Table>(makeTree(request, {scenarioSet, *scenario}, baseline)),
         .caption = QString("Scenario %1").arg(scenarioSet->scenarios[*scenario].number),
-        .diagram = makeDiagram(*scenarioSet, *scenario, mostBoxes),
+        .diagram = makeDiagram(*scenarioSet, *scenario, DiagramSheet::mostBoxes),
         .earlier = isInBaseline ? baseline : nullptr,
+        .subject = subject,
+    };
+}
+
+ScenarioInspector::Result ScenarioInspector::inspectGone(const ScenarioSetPointer& baseline, const Subject& subject)
+{
+    const std::uint32_t scenario = baseline->find(subject.shape).value_or(0);
+    Table tree = scenarioTree(baseline, scenario);
+    tree.note = "It is gone: this is its tree in the baseline.";
+    return {
+        .scenarioSet = baseline,
+        .scenario = scenario,
+        .tree = std::make_shared<const Table>(std::move(tree)),
+        .caption = QString("The baseline's scenario %1").arg(baseline->scenarios[scenario].number),
+        .diagram = makeDiagram(*baseline, scenario, DiagramSheet::mostBoxes),
+        .subject = subject,
+        .isOfBaseline = true,
     };
 }
 
@@ -206,16 +252,20 @@ Table ScenarioInspector::makeTree(const Request& request, const ScenarioReferenc
 void ScenarioInspector::refresh()
 {
     const Workspace& workspace = session().workspace;
-    if (!m_subject) {
-        present({.caption = "Choose a scenario, or click a call on the timeline."});
+    const std::vector<PlacedTrace>& traces = workspace.traces();
+    const auto withCalls = std::ranges::find_if(traces, &Trace::hasCalls, &PlacedTrace::trace);
+    if (withCalls == traces.end()) {
+        present({.caption = "There is no call tree, as the trace has no calls."});
         return;
     }
 
+    const Subject subject = m_subject.value_or(Subject{.trace = std::size_t(withCalls - traces.begin())});
     const Request request{
-        .placed = workspace.traces()[m_subject->trace],
+        .placed = traces[subject.trace],
         .range = session().selection.range(),
         .options = workspace.options(),
-        .subject = *m_subject,
+        .subject = subject,
+        .isChosen = m_subject.has_value(),
         .other = std::size_t(m_other->value()),
         .baseline = workspace.baseline(),
     };
@@ -228,27 +278,31 @@ void ScenarioInspector::present(Result result)
     if (result.scenarioSet != m_result.scenarioSet || result.earlier != m_result.earlier)
         m_charted.reset();
     m_result = std::move(result);
-    m_slowest->setEnabled(m_result.scenarioSet != nullptr);
-    m_other->setEnabled(m_result.scenarioSet != nullptr);
+    const bool isOnTimeline = m_result.scenarioSet && !m_result.isOfBaseline;
+    m_slowest->setEnabled(isOnTimeline);
+    m_other->setEnabled(isOnTimeline);
     if (m_result.scenarioSet) {
         const std::size_t highest = std::ranges::max(m_result.scenarioSet->scenarios, {}, &Scenario::number).number;
         m_other->setMaximum(std::max(int(highest), m_other->value()));
     }
 
-    m_diagram->setDiagram(m_result.scenarioSet, m_result.scenario, m_result.diagram);
+    m_diagram->setDiagram(m_result.scenarioSet, m_result.scenario, m_result.diagram, m_result.caption);
     m_tree->setTable(m_result.tree, m_result.caption);
 }
 
-bool ScenarioInspector::isShown(const CallChoice& call) const
+/// What the user has chosen, or else the first scenario. Unset if the tree that is shown is of something else.
+std::optional<CallChoice> ScenarioInspector::shownCall() const
 {
-    return m_result.scenarioSet && m_result.scenarioSet->find(call.position.shape) == m_result.scenario;
+    const Subject& shown = m_result.subject;
+    const CallChoice call = session().selection.call().value_or(CallChoice{shown.trace, {shown.shape}});
+    return m_result.scenarioSet && call.position.shape == shown.shape ? std::optional(call) : std::nullopt;
 }
 
 void ScenarioInspector::showNode(Cause cause)
 {
     m_rowJob.cancel();
-    const auto& call = session().selection.call();
-    if (!call || !isShown(*call) || !m_tree->table()) {
+    const auto call = shownCall();
+    if (!call || !m_tree->table()) {
         m_charted.reset();
         m_histogram->setSource({});
         return;
@@ -287,7 +341,11 @@ void ScenarioInspector::chartDurationsOf(const CallChoice& call)
     if (m_charted == call.position)
         return;
     m_charted = call.position;
-    m_histogram->setSource(durationsOf(m_result.scenarioSet, call), durationsOf(m_result.earlier, call));
+    if (m_result.isOfBaseline)
+        m_histogram->setSource([](const Progress&) { return Distribution{"It is gone"}; },
+                               durationsOf(m_result.scenarioSet, call));
+    else
+        m_histogram->setSource(durationsOf(m_result.scenarioSet, call), durationsOf(m_result.earlier, call));
 }
 
 void ScenarioInspector::chooseRow(std::uint32_t row)
@@ -301,14 +359,14 @@ void ScenarioInspector::chooseRow(std::uint32_t row)
 void ScenarioInspector::activateRow(std::uint32_t row)
 {
     const Link link = m_tree->table()->rows->link(row);
-    if (link.range && m_subject)
-        session().goTo(Item{m_subject->trace, {*link.range, link.row, link.depth}});
+    if (link.range)
+        session().goTo(Item{m_result.subject.trace, {*link.range, link.row, link.depth}});
 }
 
 void ScenarioInspector::chooseNode(std::uint32_t node)
 {
-    auto call = session().selection.call();
-    if (!call || !isShown(*call))
+    auto call = shownCall();
+    if (!call)
         return;
 
     call->position.node = node;
@@ -317,12 +375,12 @@ void ScenarioInspector::chooseNode(std::uint32_t node)
 
 void ScenarioInspector::goToSlowest()
 {
-    if (!m_result.scenarioSet || !m_subject)
+    if (!m_result.scenarioSet)
         return;
 
     const ScenarioSet& scenarioSet = *m_result.scenarioSet;
     const std::size_t slowest = scenarioSet.scenarios[m_result.scenario].slowestOccurrence;
-    const Item item{m_subject->trace, scenarioSet.locationOf(scenarioSet.occurrences[slowest])};
+    const Item item{m_result.subject.trace, scenarioSet.locationOf(scenarioSet.occurrences[slowest])};
     m_other->setValue(0);
     session().goTo(item);
 }

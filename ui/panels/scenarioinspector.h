@@ -46,21 +46,29 @@ private:
 
         /// The baseline's scenarios, if one of them has the same shape.
         ScenarioSetPointer earlier;
+
+        /// What it is of. That is the first scenario while the user has chosen none.
+        Subject subject;
+
+        /// Whether it is gone, so that its times are those of another trace or range.
+        bool isOfBaseline = false;
     };
 
     /// Why the row of the selected node has to be found again.
     enum class Cause : std::uint8_t { NodeChanged, RowsShown };
 
     static Result inspect(const Request& request, const Progress& progress);
+    static Result inspectGone(const ScenarioSetPointer& baseline, const Subject& subject);
     static Table makeTree(const Request& request, const ScenarioReference& scenario,
                           const ScenarioSetPointer& baseline);
 
     void createWidgets();
+    QWidget* makeExportButtons();
     void recompute();
     void refresh() override;
     void present(Result result);
     void followCall();
-    bool isShown(const CallChoice& call) const;
+    std::optional<CallChoice> shownCall() const;
     void showNode(Cause cause);
     void findRowOf(const CallChoice& call, Cause cause);
     void chartDurationsOf(const CallChoice& call);

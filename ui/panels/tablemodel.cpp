@@ -146,7 +146,8 @@ QVariant TableModel::data(const QModelIndex& index, int role) const
     case Qt::FontRole:
         return table.rows->isMarked(row) ? boldFont() : QVariant();
     case PercentRole:
-        if (table.columns[column].unit != Unit::Percent)
+        // A change can be negative, and so has no bar.
+        if (table.columns[column].unit != Unit::Percent || table.exported)
             return {};
         return table.number(cell, column).value_or(0);
     case DepthRole:
@@ -164,9 +165,15 @@ QVariant TableModel::headerData(int section, Qt::Orientation orientation, int ro
     const auto column = std::size_t(section);
     if (role == Qt::TextAlignmentRole)
         return alignmentOf(m_content.table->columns[column]);
-    if (role == Qt::ToolTipRole)
-        return "Exported as " + toDisplayText(m_content.table->heading(column));
-    return role == Qt::DisplayRole ? toDisplayText(m_content.table->readableHeading(column)) : QVariant();
+    const Table& table = *m_content.table;
+    const ColumnWords& words = table.columns[column].words;
+    if (role == Qt::ToolTipRole) {
+        const QString inFiles = table.exported ? "" : "\nIn files: " + toDisplayText(table.heading(column));
+        return plainTip(toDisplayText(words.definition) + '.' + inFiles);
+    }
+    if (role != Qt::DisplayRole)
+        return {};
+    return toDisplayText(words.group) + (words.group.empty() ? "" : "\n") + toDisplayText(words.title);
 }
 
 } // namespace tickscope

@@ -73,6 +73,7 @@ PanelSpec tablesPanelSpec(const TablePanel& panel)
         .title = panel.title,
         .make = [tables](Session& session) { return makeTabs(session, tables); },
         .hasData = [tables](const Workspace& workspace) { return anyHasData(tables, workspace); },
+        .leadsFor = panel.leadsFor,
     };
 }
 

@@ -22,6 +22,7 @@
 #include <QLineEdit>
 #include <QModelIndex>
 #include <QPalette>
+#include <QPushButton>
 #include <QScopedValueRollback>
 #include <QScrollBar>
 #include <QSizePolicy>
@@ -117,6 +118,7 @@ TableView::TableView(Session& session, QWidget* parent)
     , m_total(new TotalLine(m_view->horizontalHeader(), this))
     , m_footer(new QLabel)
     , m_remark(new QLabel)
+    , m_widen(new QPushButton)
 {
     auto* delegate = new CellDelegate(this);
     m_view->setModel(&m_model);
@@ -138,9 +140,16 @@ TableView::TableView(Session& session, QWidget* parent)
     connect(m_view->horizontalHeader(), &QHeaderView::sectionClicked, this, &TableView::sortBy);
     connect(m_view->horizontalScrollBar(), &QScrollBar::valueChanged, m_total, qOverload<>(&QWidget::update));
     connect(m_view->selectionModel(), &QItemSelectionModel::selectionChanged, this, [this] {
+        m_isStandIn = false;
         if (const auto row = currentRow(); row && !m_isQuiet)
             emit rowChosen(*row);
     });
+    // A row that only stands in for a choice is selected already, and so a click on it changes no selection.
+    connect(m_view, &QTableView::clicked, this, [this] {
+        if (const auto row = currentRow(); row && std::exchange(m_isStandIn, false))
+            emit rowChosen(*row);
+    });
+    connect(m_widen, &QPushButton::clicked, this, [this] { m_session.selection.setRange(table()->wider->range); });
     connect(m_view, &QTableView::activated, this, [this](const QModelIndex& index) {
         emit rowActivated(m_model.content().tableRow(std::size_t(index.row())));
     });
@@ -176,7 +185,12 @@ void TableView::setUpLabels()
     m_remark->setAlignment(Qt::AlignCenter);
     m_remark->setWordWrap(true);
     m_remark->setForegroundRole(QPalette::PlaceholderText);
-    (new QVBoxLayout(m_view->viewport()))->addWidget(m_remark);
+    auto* inPlaceOfRows = new QVBoxLayout(m_view->viewport());
+    inPlaceOfRows->addStretch();
+    inPlaceOfRows->addWidget(m_remark);
+    inPlaceOfRows->addWidget(m_widen, 0, Qt::AlignHCenter);
+    inPlaceOfRows->addStretch();
+    m_widen->hide();
 }
 
 void TableView::layOut()
@@ -234,13 +248,38 @@ void TableView::addControl(QWidget* control)
     m_tools->addWidget(control);
 }
 
-void TableView::setSideWidget(QWidget* widget, int width)
+void TableView::setSideWidget(QWidget* widget, int width, Side side)
 {
     m_splitter->addWidget(widget);
+    m_side = side;
+    m_sideWidth = width;
+    placeSideWidget();
+}
 
-    // Sizes that are larger than any screen are shared out in proportion.
-    constexpr int scale = 1000;
-    m_splitter->setSizes({100 * scale, width * scale});
+void TableView::placeSideWidget()
+{
+    constexpr int linesForBoth = 19;
+    const int line = m_view->verticalHeader()->defaultSectionSize();
+    const bool goesBelow = m_side == Side::RightOrBelow && height() >= linesForBoth * line;
+    m_splitter->setOrientation(goesBelow ? Qt::Vertical : Qt::Horizontal);
+    if (!goesBelow) {
+        // Sizes that are larger than any screen are shared out in proportion.
+        constexpr int scale = 1000;
+        m_splitter->setSizes({100 * scale, m_sideWidth * scale});
+        return;
+    }
+
+    const int frame =
+        m_view->horizontalHeader()->sizeHint().height() + m_view->horizontalScrollBar()->sizeHint().height();
+    const int room = m_splitter->height();
+    const int forRows = std::min(frame + line * std::max(m_model.rowCount(), 3) + 2, room * 2 / 5);
+    m_splitter->setSizes({forRows, room - forRows});
+}
+
+void TableView::resizeEvent(QResizeEvent*)
+{
+    if (m_side == Side::RightOrBelow)
+        placeSideWidget();
 }
 
 void TableView::setTable(TablePointer table, const QString& caption)
@@ -269,7 +308,7 @@ void TableView::enableOutput(bool isEnabled)
 
 void TableView::arrange()
 {
-    const bool needsEveryRow = m_latest && (!m_arrangement.changesNothing() || m_latest->rows->hasTotal());
+    const bool needsEveryRow = m_latest && (!m_arrangement.changesNothing() || m_latest->rows->hasTotals());
     if (!needsEveryRow) {
         m_job.cancel();
         present({m_latest}, {});
@@ -279,15 +318,15 @@ void TableView::arrange()
     markStale();
     const auto work = [table = m_latest, arrangement = m_arrangement](Progress& progress) {
         const auto content = TableModel::Content::arranged(table, arrangement, progress);
-        return std::pair(content, totalOf(*table, content.order.get()));
+        return std::pair(content, totalsOf(*table, content.order.get()));
     };
 
-    m_job.start(work, [this](std::pair<TableModel::Content, Cells> result) {
+    m_job.start(work, [this](std::pair<TableModel::Content, std::vector<Total>> result) {
         present(std::move(result.first), result.second);
     });
 }
 
-void TableView::present(TableModel::Content content, const Cells& total)
+void TableView::present(TableModel::Content content, const std::vector<Total>& totals)
 {
     const QScopedValueRollback quiet(m_isQuiet, true);
     const bool isSameTable = content.table == table();
@@ -301,7 +340,7 @@ void TableView::present(TableModel::Content content, const Cells& total)
     m_model.setContent(std::move(content));
     for (int column = 0; column < m_model.columnCount(); ++column)
         m_view->setColumnWidth(column, widths.value(column, 1));
-    m_total->setTotal(table().get(), total);
+    m_total->setTotals(table().get(), totals);
     orderColumns();
     fitColumns();
     showSortIndicator();
@@ -315,6 +354,11 @@ void TableView::present(TableModel::Content content, const Cells& total)
     enableOutput(table() != nullptr);
     m_remark->setText(whyNoRows());
     m_remark->setVisible(m_model.rowCount() == 0);
+    const bool canWiden = table() && table()->wider && table()->rowCount() == 0;
+    m_widen->setText(canWiden ? "Select " + toDisplayText(table()->wider->what) : "");
+    m_widen->setVisible(canWiden);
+    if (!keepsColumns && m_side == Side::RightOrBelow)
+        placeSideWidget();
     m_footer->setText(footerText());
     emit rowsShown();
 }
@@ -332,9 +376,7 @@ QString TableView::whyNoRows() const
         return m_caption;
     if (table()->rowCount() > 0)
         return "No row passes the filter.";
-    if (table()->note.empty())
-        return "Nothing in this range.";
-    return toDisplayText(table()->note);
+    return toDisplayText(whyEmpty(*table()));
 }
 
 QString TableView::footerText() const
@@ -377,7 +419,7 @@ int TableView::widthToFit(int column) const
     const QFontMetrics plain = m_view->fontMetrics();
     const QFontMetrics bold = boldMetrics(m_view->font());
 
-    int width = plain.horizontalAdvance(m_model.headerData(column, Qt::Horizontal).toString());
+    int width = plain.size(0, m_model.headerData(column, Qt::Horizontal).toString()).width();
     if (m_arrangement.sortColumn == std::size_t(column))
         width += sortArrowWidth;
 
@@ -401,14 +443,14 @@ int TableView::widthToFit(int column) const
         width = std::max(width, bold.horizontalAdvance("000.00 %"));
     if (unit == Unit::Duration)
         width = std::max(width, plain.horizontalAdvance("000.0 ms"));
-    return std::max(width, bold.horizontalAdvance(m_total->textOf(column)));
+    return std::max(width, m_total->widthOf(column));
 }
 
 void TableView::fitColumns()
 {
     // A long name must leave room for some figures beside it, unless it is in the last column.
     const int letter = m_view->fontMetrics().averageCharWidth();
-    const int widest = std::clamp(m_view->width() / 3, 20 * letter, 60 * letter);
+    const int widest = std::clamp(width() / 2, 20 * letter, 90 * letter);
     const int widestLast = 3 * widest;
 
     for (int column = 0; column < m_model.columnCount(); ++column) {
@@ -471,6 +513,17 @@ void TableView::setCurrentRow(std::optional<std::uint32_t> row)
         m_view->selectRow(*shownRow);
 }
 
+std::optional<std::uint32_t> TableView::firstRow() const
+{
+    return m_model.rowCount() > 0 ? std::optional(m_model.content().tableRow(0)) : std::nullopt;
+}
+
+void TableView::selectStandIn()
+{
+    setCurrentRow(table() && table()->rowCount() > 0 ? std::optional(0U) : std::nullopt);
+    m_isStandIn = true;
+}
+
 void TableView::scrollToRow(std::uint32_t row)
 {
     if (const auto shownRow = m_model.content().shownRow(row))
@@ -519,7 +572,10 @@ void TableView::exportCsv()
         return;
 
     const auto write = [content = m_model.content()](Output& output, const Progress& progress) {
-        writeCsv(*content.table, output, {.rows = content.order.get()}, progress);
+        if (content.table->exported)
+            writeCsv(*content.table->exported, output, {}, progress);
+        else
+            writeCsv(*content.table, output, {.rows = content.order.get()}, progress);
     };
     const QString name = m_session.suggestName(toDisplayText(table()->name));
     askWhereToSave(this, "Export the table", name, {"CSV (*.csv)"},

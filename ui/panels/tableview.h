@@ -16,6 +16,7 @@
 
 class QLabel;
 class QLineEdit;
+class QPushButton;
 class QSplitter;
 class QTableView;
 class QToolBar;
@@ -41,8 +42,11 @@ public:
 
     void addControl(QWidget* control);
 
+    /// Where there is height enough, a widget that needs width goes beneath the rows instead.
+    enum class Side : std::uint8_t { Right, RightOrBelow };
+
     /// `width` is in percent of the width of the rows.
-    void setSideWidget(QWidget* widget, int width);
+    void setSideWidget(QWidget* widget, int width, Side side = Side::Right);
 
     /// Here and in the signals, a row is the table's, not the view's.
     std::optional<std::uint32_t> currentRow() const;
@@ -50,6 +54,12 @@ public:
     /// Selects the row if it is shown, and otherwise none. It sends no signal.
     void setCurrentRow(std::optional<std::uint32_t> row);
     void scrollToRow(std::uint32_t row);
+
+    /// Selects the table's first row without a signal, as what is shown while the user has chosen none.
+    void selectStandIn();
+
+    /// The row at the top of the view's order. Unset if none is shown.
+    std::optional<std::uint32_t> firstRow() const;
 
     /// For a Job to search. Its answer holds until the next rowsShown().
     ShownRows shownRows() const { return {m_model.content(), currentRow()}; }
@@ -65,6 +75,7 @@ signals:
 
 protected:
     void keyPressEvent(QKeyEvent* event) override;
+    void resizeEvent(QResizeEvent* event) override;
 
 private:
     void setUpRows();
@@ -72,7 +83,8 @@ private:
     void createTools();
     void layOut();
     void arrange();
-    void present(TableModel::Content content, const Cells& total);
+    void present(TableModel::Content content, const std::vector<Total>& totals);
+    void placeSideWidget();
     void showSortIndicator();
     void enableOutput(bool isEnabled);
     QString whyNoRows() const;
@@ -108,9 +120,14 @@ private:
 
     /// Says why there are no rows, in their place.
     QLabel* m_remark;
+    QPushButton* m_widen;
+
+    Side m_side = Side::Right;
+    int m_sideWidth = 0;
 
     /// Set while the selection is changed by code, which is no choice of the user's.
     bool m_isQuiet = false;
+    bool m_isStandIn = false;
 };
 
 } // namespace tickscope

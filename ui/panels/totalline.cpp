@@ -11,9 +11,6 @@ namespace tickscope {
 
 namespace {
 
-/// The word "total" stands in the first column, which names the rows and has no sum.
-constexpr int labelColumn = 0;
-
 /// These line a sum up with the cells above it.
 constexpr int leftMargin = 3;
 constexpr int rightMargin = 7;
@@ -24,40 +21,58 @@ TotalLine::TotalLine(const QHeaderView* header, QWidget* parent)
     : QWidget(parent)
     , m_header(header)
 {
-    setFixedHeight(fontMetrics().height() + 5);
-    setToolTip(
-        "Of the threads and interrupts shown. The other kinds lie over a thread, whose time is already counted.");
+    setToolTip("Of the rows shown. Rows of other kinds lie over a thread, whose time is already counted.");
+    QFont bold;
+    bold.setBold(true);
+    setFont(bold);
     connect(header, &QHeaderView::sectionResized, this, qOverload<>(&QWidget::update));
     hide();
 }
 
-void TotalLine::setTotal(const Table* table, const Cells& total)
+void TotalLine::setTotals(const Table* table, const std::vector<Total>& totals)
 {
-    m_texts.clear();
-    for (std::size_t column = 0; column < total.size(); ++column) {
-        if (column == labelColumn)
-            m_texts << "total";
-        else
-            m_texts << toDisplayText(table->formatOf(column).readableText(total[column]));
+    m_lines.clear();
+    QStringList spoken;
+    for (const Total& total : totals) {
+        Line& line = m_lines.emplace_back(Line{toDisplayText(total.label)});
+        for (std::size_t column = 0; column < total.cells.size(); ++column)
+            line.sums << toDisplayText(table->formatOf(column).readableText(total.cells[column]));
+        spoken << line.label << line.sums;
     }
 
-    setAccessibleName(m_texts.join(' ').simplified());
-    setVisible(!total.empty());
+    setAccessibleName(spoken.join(' ').simplified());
+    setFixedHeight(int(totals.size()) * lineHeight() + 2);
+    setVisible(!totals.empty());
     update();
+}
+
+int TotalLine::widthOf(int column) const
+{
+    int width = 0;
+    for (const Line& line : m_lines)
+        width = std::max(width, fontMetrics().horizontalAdvance(line.sums.value(column)));
+    return width;
 }
 
 void TotalLine::paintEvent(QPaintEvent*)
 {
     QPainter painter(this);
-    QFont bold = font();
-    bold.setBold(true);
-    painter.setFont(bold);
+    int top = 1;
+    for (const Line& line : m_lines) {
+        // The label has the room of the columns that name the rows, which have no sums.
+        int labelEnd = width();
+        for (int column = 0; column < line.sums.size(); ++column) {
+            const QRect section(m_header->sectionViewportPosition(column), top, m_header->sectionSize(column),
+                                lineHeight());
+            painter.drawText(section.adjusted(0, 0, -rightMargin, 0), Qt::AlignRight | Qt::AlignVCenter,
+                             line.sums[column]);
+            if (!line.sums[column].isEmpty())
+                labelEnd = std::min(labelEnd, section.left());
+        }
 
-    for (int column = 0; column < m_texts.size(); ++column) {
-        const QRect section(m_header->sectionViewportPosition(column), 0, m_header->sectionSize(column), height());
-        const Qt::Alignment side = column == labelColumn ? Qt::AlignLeft : Qt::AlignRight;
-        const int flags = int(side | Qt::AlignVCenter) | Qt::TextDontClip;
-        painter.drawText(section.adjusted(leftMargin, 0, -rightMargin, 0), flags, m_texts[column]);
+        const QRect room(leftMargin, top, labelEnd - leftMargin, lineHeight());
+        painter.drawText(room, Qt::AlignVCenter, fontMetrics().elidedText(line.label, Qt::ElideMiddle, room.width()));
+        top += lineHeight();
     }
 }
 

@@ -78,7 +78,7 @@ private:
 
         constexpr int roomForHead = 8;
         const QRect area = m_scene.areaOf(row);
-        const int middle = placed->top + std::min(placed->line->height, m_scene.unit) / 2;
+        const int middle = placed->ownTop() + std::min(placed->line->ownHeight(), m_scene.unit) / 2;
         const int y = std::clamp(middle, area.top() - 1, area.bottom() + roomForHead);
         return End{QPointF(m_scene.xOf(time), y), area.contains(1, middle)};
     }

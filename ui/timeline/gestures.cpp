@@ -145,9 +145,10 @@ void Gestures::dropName(QPoint position)
     if (!from || !to || !isAmongPinned)
         return;
 
-    const auto place = std::size_t(to->line - m_scene.layout.pinned.lines().data());
+    const auto& pinned = m_session.rows.state().pinned;
+    const auto place = std::ranges::find(pinned, to->line->reference()) - pinned.begin();
     if (const auto row = from->line->reference())
-        m_session.rows.movePinned(*row, place);
+        m_session.rows.movePinned(*row, std::size_t(place));
 }
 
 void Gestures::clickPlot(QPoint position, Drag drag)
@@ -173,13 +174,22 @@ void Gestures::clickName(QPoint position, Qt::KeyboardModifiers modifiers)
     } else if (!line.foldKey.empty() && (isHeading || isOnFoldMark)) {
         m_session.rows.toggle(line.foldKey);
     } else if (row) {
-        std::vector<RowReference> rows =
-            modifiers.testFlag(Qt::ControlModifier) ? m_session.selection.rows() : std::vector<RowReference>();
-        if (std::erase(rows, *row) == 0)
-            rows.push_back(*row);
-        m_session.selection.setItem(std::nullopt);
-        m_session.selection.setRows(std::move(rows));
+        selectRow(*row, modifiers.testFlag(Qt::ControlModifier));
+        if (m_session.workspace.row(*row).cpu && !line.foldKey.empty() && modifiers == Qt::NoModifier)
+            m_session.rows.toggle(line.foldKey);
     }
+}
+
+void Gestures::selectRow(RowReference row, bool isAdded)
+{
+    SelectionModel& selection = m_session.selection;
+    std::vector<RowReference> rows = isAdded ? selection.rows() : std::vector<RowReference>();
+    if (std::erase(rows, row) == 0)
+        rows.push_back(row);
+
+    if (!isAdded && !selection.isItemHeld())
+        selection.setItem(std::nullopt);
+    selection.setRowsBesideItem(std::move(rows));
 }
 
 void Gestures::doubleClick(const QMouseEvent& event)
@@ -190,8 +200,8 @@ void Gestures::doubleClick(const QMouseEvent& event)
         return;
     }
 
-    m_session.selection.setItem(item);
     m_session.selection.setRange(m_session.workspace.rangeOf(*item));
+    m_session.show(*item, {}, Session::Zoom::Keep);
 }
 
 void Gestures::wheel(const QWheelEvent& event)

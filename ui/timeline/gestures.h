@@ -45,6 +45,7 @@ private:
     void dropName(QPoint position);
     void clickPlot(QPoint position, Drag drag);
     void clickName(QPoint position, Qt::KeyboardModifiers modifiers);
+    void selectRow(RowReference row, bool isAdded);
 
     const Scene& m_scene;
     Session& m_session;

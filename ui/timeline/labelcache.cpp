@@ -59,11 +59,11 @@ QString LabelCache::fitted(const Label& label, int width) const
     if (QString text = metrics.elidedText(whole, Qt::ElideMiddle, width);
         text == whole || text.size() >= shortestWithoutMiddle)
         return text;
-    // Two stumps would read as nothing, so keep one end: the number of "state 3", or else the start.
+    // Two stumps would read as nothing, so the start is kept. Where only a number tells spans apart, as in "state 3",
+    // the start says nothing either.
     const QString lastWord = whole.section(' ', -1);
-    const bool isNumber = !lastWord.isEmpty() && std::ranges::all_of(lastWord, [](QChar c) { return c.isDigit(); });
-    if (isNumber && metrics.horizontalAdvance("…" + lastWord) <= width)
-        return "…" + lastWord;
+    if (!lastWord.isEmpty() && std::ranges::all_of(lastWord, [](QChar c) { return c.isDigit(); }))
+        return {};
     const QString start = metrics.elidedText(whole, Qt::ElideRight, width);
     return start.size() < shortestWithoutEnd ? QString() : start;
 }

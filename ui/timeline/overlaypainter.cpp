@@ -41,6 +41,22 @@ public:
         tag("⚑ " + note, std::max<double>(left, m_scene.labelWidth), 0, m_theme.mark);
     }
 
+    /// It is only bracketed, as a veil would read as a second selection.
+    void paintBaseline(TimeRange range)
+    {
+        const double left = m_scene.xOf(range.begin);
+        const double right = m_scene.xOf(range.end);
+        if (right < m_scene.labelWidth || left > m_scene.size.width())
+            return;
+
+        m_painter.fillRect(QRectF(left, 0, right - left, m_tagHeight), m_theme.baseline);
+        m_painter.setPen(QPen(m_theme.baseline, 1, Qt::DashLine));
+        rule(left);
+        rule(right);
+        const QString length = toDisplayText(formatDuration(range.length(), m_scene.session.workspace.unit()));
+        tag("baseline, " + length, middleInView(left, right), 0.5, m_theme.baseline);
+    }
+
     void paintRange(TimeRange range)
     {
         const double left = m_scene.xOf(range.begin);
@@ -54,10 +70,8 @@ public:
         m_painter.setPen(m_theme.accent);
         rule(left);
         rule(right);
-        const double middle =
-            (std::max<double>(left, m_scene.labelWidth) + std::min<double>(right, m_scene.size.width())) / 2;
         const QString length = toDisplayText(formatDuration(range.length(), m_scene.session.workspace.unit()));
-        tag(length, middle, 0.5, m_theme.accent);
+        tag(length, middleInView(left, right), 0.5, m_theme.accent);
     }
 
     void paintItem(const Item& item)
@@ -94,6 +108,11 @@ public:
     }
 
 private:
+    double middleInView(double left, double right) const
+    {
+        return (std::max<double>(left, m_scene.labelWidth) + std::min<double>(right, m_scene.size.width())) / 2;
+    }
+
     void rule(double x) { m_painter.drawLine(QLineF(std::floor(x), 0, std::floor(x), m_scene.size.height())); }
 
     /// `anchor` is the part of its width that lies left of x.
@@ -125,6 +144,8 @@ void paintOverlay(QPainter& painter, const Scene& scene, const Theme& theme, Cur
     Overlay overlay(painter, scene, theme);
     if (const auto& range = selection.range())
         overlay.paintRange(*range);
+    if (const auto baseline = scene.session.workspace.baselineOnTimeline())
+        overlay.paintBaseline(*baseline);
     for (const Bookmark& bookmark : scene.session.workspace.bookmarks())
         overlay.paintBookmark(bookmark);
     if (const auto& item = selection.item())

@@ -33,7 +33,8 @@ OverviewStrip::OverviewStrip(Session& session, QWidget* parent)
     setAttribute(Qt::WA_OpaquePaintEvent);
     for (const auto changed : {&Workspace::tracesChanged, &Workspace::offsetsChanged})
         connect(&session.workspace, changed, this, &OverviewStrip::findLoad);
-    for (const auto changed : {&Workspace::highlightsChanged, &Workspace::bookmarksChanged})
+    for (const auto changed :
+         {&Workspace::highlightsChanged, &Workspace::bookmarksChanged, &Workspace::baselineChanged})
         connect(&session.workspace, changed, this, &OverviewStrip::redrawBackdrop);
     for (const auto changed : {&SelectionModel::sampleMarksChanged, &SelectionModel::searchResultChanged})
         connect(&session.selection, changed, this, &OverviewStrip::redrawBackdrop);
@@ -122,15 +123,18 @@ void OverviewStrip::drawMarks(QPainter& painter, const Theme& theme) const
 {
     const Workspace& workspace = m_session.workspace;
     std::vector<PixelRun> runs;
-    const auto mark = [&](const SpanTrack& track, Nanos offset, int top, const QColor& colour) {
+    const auto mark = [&](const SpanTrack& track, Nanos offset, int top, const QColor& colour, int tall = markHeight) {
         sampleSpans(track, scale().shifted(-offset), runs);
         for (const PixelRun& run : runs)
-            painter.fillRect(m_left + run.left, top, std::max(2, run.right - run.left), markHeight, colour);
+            painter.fillRect(m_left + run.left, top, std::max(2, run.right - run.left), tall, colour);
     };
 
     for (std::size_t trace = 0; trace < workspace.traces().size(); ++trace) {
-        if (const Highlights* highlights = workspace.highlights(trace))
-            mark(highlights->united, workspace.traces()[trace].offset, 0, theme.highlight);
+        const Nanos offset = workspace.traces()[trace].offset;
+        if (const Highlights* highlights = workspace.highlights(trace)) {
+            mark(highlights->united.all, offset, 0, theme.lesserHighlight);
+            mark(highlights->united.worst, offset, 0, theme.highlight, 2 * markHeight);
+        }
     }
 
     if (const auto& sampleMarks = m_session.selection.sampleMarks())
@@ -138,6 +142,8 @@ void OverviewStrip::drawMarks(QPainter& painter, const Theme& theme) const
              theme.accent);
     if (const auto& result = m_session.selection.searchResult())
         mark(result->marks, 0, 2 * markHeight + 2, theme.colourOf(SpanStyle::Boosted));
+    if (const auto baseline = workspace.baselineOnTimeline())
+        painter.fillRect(boxOf(*baseline).adjusted(0, height() - markHeight, 0, 0), theme.baseline);
     for (const Bookmark& bookmark : workspace.bookmarks())
         painter.fillRect(boxOf(bookmark.range).adjusted(0, height() - markHeight, 0, 0), theme.mark);
 }

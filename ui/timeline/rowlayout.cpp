@@ -15,6 +15,14 @@ namespace tickscope {
 namespace {
 
 constexpr std::uint32_t usualLevels = 16;
+
+/// Up to this many CPUs are all shown at first. Of more, only the busiest few are, so that threads stay in sight.
+constexpr std::size_t mostCpusInFull = 8;
+constexpr std::size_t fewCpus = 4;
+
+/// How many rows with a finding are moved to the top, in a trace that has more rows than are taken in at a glance.
+constexpr std::size_t mostRowsOfFindings = 5;
+constexpr std::size_t fewRows = 8;
 /// Keeps every position within an int.
 constexpr int tallestLayout = 1 << 30;
 
@@ -32,6 +40,16 @@ std::string traceKey(std::size_t trace)
 std::string rowKey(std::size_t trace, const Row& row)
 {
     return validUtf8(fmt::format("{}/{}", trace, row.path()));
+}
+
+std::string findingsKey(std::size_t trace)
+{
+    return fmt::format("{}/findings", trace);
+}
+
+std::string moreCpusKey(std::size_t trace)
+{
+    return fmt::format("{}/more-cpus", trace);
 }
 
 /// Which group of threads a row is in, if the user groups them.
@@ -74,11 +92,30 @@ public:
     {
         m_trace = reference.trace;
         RowLine line = lineOf(reference.row, 0);
-        if (const Row& row = rowAt(reference.row); row.calls)
+        const Row& row = rowAt(reference.row);
+        if (row.calls)
             line.title = row.title() + ' ' + std::string(row.kind.name());
+        if (row.cpu)
+            addBands(line, *row.cpu, m_unit * 3 / 2);
         if (m_workspace.traces().size() > 1)
-            line.title += " in " + m_workspace.traces()[m_trace].name();
+            line.title = fmt::format("{} in {}", line.title.empty() ? row.title() : line.title,
+                                     m_workspace.traces()[m_trace].name());
+        if (reference == m_state.staged) {
+            line.roomBelow = m_unit + m_unit / 4;
+            line.height += line.roomBelow;
+        }
         m_lines.append(std::move(line));
+    }
+
+    void addCast()
+    {
+        if (m_state.cast.empty())
+            return;
+        m_lines.append({.trace = m_state.cast.front().trace,
+                        .title = "Who was involved  (Alt+← goes back, Esc closes)",
+                        .height = m_unit});
+        for (const RowReference row : m_state.cast)
+            addPinned(row);
     }
 
     void addTrace(std::size_t trace)
@@ -92,15 +129,16 @@ public:
         const auto addAll = [&](int indent) {
             if (const DerivedRows* derived = m_workspace.derivedRows(trace); derived && !derived->failure.empty())
                 m_lines.append({.trace = trace, .title = "⚠ " + derived->failure, .indent = indent, .height = m_unit});
-            return addRows(m_children.back(), indent, {});
+            return addTopRows(indent);
         };
         if (m_workspace.traces().size() == 1) {
             addAll(0);
             return;
         }
 
-        RowLine heading{.trace = trace, .title = headingOf(placed), .foldKey = traceKey(trace), .height = m_unit + 4};
-        addBranch(std::move(heading), true, [&] { return addAll(1); });
+        RowLine line = heading(headingOf(placed), traceKey(trace), 0);
+        line.height += 4;
+        addBranch(std::move(line), true, [&] { return addAll(1); });
     }
 
 private:
@@ -116,14 +154,40 @@ private:
     {
         const std::vector<Row>& rows = m_workspace.traces()[m_trace].trace->rows;
         m_children.assign(rows.size() + 1, {});
-        for (RowId id = 0; id < rows.size(); ++id)
-            m_children[rows[id].parent.value_or(rows.size())].push_back(id);
+        m_ofFindings = rowsOfFindings();
+        for (RowId id = 0; id < rows.size(); ++id) {
+            if (std::ranges::count(m_ofFindings, id) == 0)
+                m_children[rows[id].parent.value_or(rows.size())].push_back(id);
+        }
+        m_cpuCount = std::size_t(std::ranges::count_if(rows, [](const Row& row) { return row.cpu != nullptr; }));
 
         m_derivedAbove.clear();
         if (const DerivedRows* derived = m_workspace.derivedRows(m_trace)) {
             for (std::size_t index = 0; index < derived->entries.size(); ++index)
                 m_derivedAbove[derived->entries[index].above].push_back(RowId(rows.size() + index));
         }
+    }
+
+    /// The worst first. A thread's calls bring the thread along, and a CPU stays among the CPUs.
+    std::vector<RowId> rowsOfFindings() const
+    {
+        const std::vector<Row>& rows = m_workspace.traces()[m_trace].trace->rows;
+        if (!m_workspace.findings() || rows.size() <= fewRows)
+            return {};
+
+        std::vector<RowId> ids;
+        for (const Finding& finding : m_workspace.findings()->all) {
+            if (finding.trace != m_trace || !finding.location || !finding.location->row)
+                continue;
+
+            RowId id = *finding.location->row;
+            if (rows[id].parent && !rows[*rows[id].parent].isGroup())
+                id = *rows[id].parent;
+            const bool canMove = rows[id].parent && rows[id].kind != rowkind::cpu;
+            if (canMove && ids.size() < mostRowsOfFindings && std::ranges::count(ids, id) == 0)
+                ids.push_back(id);
+        }
+        return ids;
     }
 
     bool matches(const Row& row) const
@@ -157,7 +221,132 @@ private:
 
         line.levels = line.isFolded ? 1 : std::max(1U, line.levels);
         line.height = int(line.levels) * m_unit;
+
+        if (const auto strip = m_derivedAbove.find(id); strip != m_derivedAbove.end()) {
+            line.roomAbove = m_unit * 2 / 5;
+            line.height += line.roomAbove;
+            line.bands.push_back({strip->second.front(), 0, line.roomAbove + 1});
+        }
         return line;
+    }
+
+    /// Threads fill the line, interrupts and the frequency lie over them, and the C-states are a thin band beneath.
+    void addBands(RowLine& line, const CpuSummary& cpu, int height) const
+    {
+        const bool hasUpperPart = cpu.runs || cpu.interrupts || cpu.frequency;
+        const int statesHeight = hasUpperPart ? height / 4 + 1 : height;
+        const int upperHeight = cpu.states ? height - statesHeight + 1 : height;
+        const int interruptsTop = cpu.runs ? upperHeight * 3 / 5 : 0;
+        const auto add = [&](std::optional<RowId> row, int top, int bottom, bool canBeHit = true) {
+            if (row && !m_state.hidden.contains({m_trace, *row}))
+                line.bands.push_back({*row, top, bottom - top, canBeHit});
+        };
+
+        line.height = height;
+        add(cpu.interrupts, interruptsTop, upperHeight);
+        add(cpu.runs, 0, upperHeight);
+        add(cpu.states, std::max(0, height - statesHeight - 1), height);
+        add(cpu.frequency, 0, upperHeight, false);
+    }
+
+    RowLine heading(std::string title, std::string foldKey, int indent) const
+    {
+        const bool isFolded = m_state.toggled.contains(foldKey);
+        return {.trace = m_trace,
+                .title = std::move(title),
+                .foldKey = std::move(foldKey),
+                .isFolded = isFolded,
+                .indent = indent,
+                .height = m_unit};
+    }
+
+    /// The CPUs come first, then the rows with a finding, and then the rest in the trace's order.
+    bool addTopRows(int indent)
+    {
+        std::span<const RowId> rest = m_children.back();
+        bool isAny = false;
+        if (m_cpuCount > 0 && !rest.empty() && holdsCpus(rest.front())) {
+            isAny = addRow(rest.front(), indent, {});
+            rest = rest.subspan(1);
+        }
+
+        const auto addOfFindings = [&] { return addEach(m_ofFindings, indent + 1, {}); };
+        isAny = addBranch(heading("Worth a look", findingsKey(m_trace), indent), false, addOfFindings) || isAny;
+        return addEach(rest, indent, {}) || isAny;
+    }
+
+    bool holdsCpus(RowId group) const
+    {
+        return std::ranges::any_of(m_children[group], [this](RowId id) { return rowAt(id).cpu != nullptr; });
+    }
+
+    /// Whether the user has asked for some rows only, all of which must then be in sight.
+    bool isNarrowed() const { return !m_words.empty() || !m_state.isolated.empty(); }
+
+    bool addManyCpus(const std::vector<RowId>& ids, int indent, Inherited inherited)
+    {
+        std::vector<RowId> busiest = ids;
+        std::erase_if(busiest, [this](RowId id) { return !rowAt(id).cpu; });
+        std::ranges::stable_sort(busiest, std::greater(), [this](RowId id) { return rowAt(id).cpu->busy; });
+        busiest.resize(fewCpus);
+        std::ranges::sort(busiest);
+
+        // This line starts folded.
+        RowLine more = heading({}, moreCpusKey(m_trace), indent);
+        more.isFolded = !more.isFolded;
+        if (more.isFolded) {
+            const bool isAny = addEach(busiest, indent, inherited);
+            more.title = fmt::format("{} more CPUs", groupDigits(std::int64_t(m_cpuCount - fewCpus)));
+            m_lines.append(std::move(more));
+            return isAny || !m_state.hidesEmptyRows;
+        }
+
+        more.title = fmt::format("All {} CPUs", groupDigits(std::int64_t(m_cpuCount)));
+        m_lines.append(std::move(more));
+        return addEach(ids, indent, inherited);
+    }
+
+    bool addCpu(RowLine line, Inherited own)
+    {
+        const RowId id = line.row.value_or(0);
+        const bool isChosen = own.matches && own.isIsolated;
+        line.foldKey = rowKey(m_trace, rowAt(id));
+
+        // If only some of its rows are asked for, they are what is shown.
+        line.isFolded = isChosen && !m_state.toggled.contains(line.foldKey);
+        if (line.isFolded && standsAbove({m_trace, id}))
+            return true;
+
+        const int indent = line.indent;
+        if (!line.isFolded)
+            return addBranch(std::move(line), false, [&] { return addEach(m_children[id], indent + 1, own); });
+
+        const auto hasAnything = [this](RowId child) { return rowAt(child).hasAnythingIn(m_view); };
+        if (m_state.hidesEmptyRows && std::ranges::none_of(m_children[id], hasAnything))
+            return false;
+        addBands(line, *rowAt(id).cpu, heightOfCpu());
+        m_lines.append(std::move(line));
+        return true;
+    }
+
+    /// The more CPUs are shown at first, the lower is each.
+    int heightOfCpu() const
+    {
+        const bool showsMoreThanFew = m_cpuCount > fewCpus && m_cpuCount <= mostCpusInFull;
+        return showsMoreThanFew ? m_unit + 2 : m_unit * 3 / 2;
+    }
+
+    bool standsAbove(RowReference row) const
+    {
+        return m_session.rows.isPinned(row) || std::ranges::count(m_state.cast, row) > 0;
+    }
+
+    bool addEach(std::span<const RowId> ids, int indent, Inherited inherited)
+    {
+        bool isAny = false;
+        for (const RowId id : ids)
+            isAny = addRow(id, indent, inherited) || isAny;
+        return isAny;
     }
 
     /// Adds a line that folds, with what is beneath it, unless nothing of it is wanted. Like the functions below, it
@@ -165,8 +354,7 @@ private:
     bool addBranch(RowLine line, bool isWanted, const std::function<bool()>& addBeneath)
     {
         const std::size_t start = m_lines.lines().size();
-        const bool isFolded = m_state.toggled.contains(line.foldKey);
-        line.isFolded = isFolded;
+        const bool isFolded = line.isFolded;
         m_lines.append(std::move(line));
         isWanted = addBeneath() || isWanted;
         if (!isWanted)
@@ -185,29 +373,38 @@ private:
         const Inherited own{inherited.matches || matches(row),
                             inherited.isIsolated || m_state.isolated.empty() || m_state.isolated.contains(reference)};
 
-        // The strip above a row of calls is part of that row: it folds with it, and is found by its name.
-        if (const auto derived = m_derivedAbove.find(id); derived != m_derivedAbove.end()) {
-            if (!row.calls)
-                addRows(derived->second, indent, inherited);
-            else if (!m_state.toggled.contains(rowKey(m_trace, row)))
-                addRows(derived->second, indent, own);
-        }
-
         const bool isChosen = own.matches && own.isIsolated && !row.isGroup();
         const bool isWanted = isChosen && (!m_state.hidesEmptyRows || row.hasAnythingIn(m_view));
         RowLine line = lineOf(id, indent);
+        if (row.cpu)
+            return addCpu(std::move(line), own);
+
         const bool isDerived = id + 1 >= m_children.size();
         if (isDerived || m_children[id].empty()) {
-            if (isWanted && !m_session.rows.isPinned(reference))
+            if (isWanted && !standsAbove(reference))
                 m_lines.append(std::move(line));
             return isWanted;
         }
 
         line.foldKey = rowKey(m_trace, row);
+        line.isFolded = m_state.toggled.contains(line.foldKey);
         std::vector<RowId>& children = m_children[id];
         if (row.sortsChildren)
             sort(children);
-        return addBranch(std::move(line), isWanted, [&] { return addRows(children, indent + 1, own); });
+        return addBranch(std::move(line), isWanted, [&] {
+            return holdsCpus(id) ? addCpus(children, indent + 1, own) : addRows(children, indent + 1, own);
+        });
+    }
+
+    /// The clusters' rows come before the first CPU's.
+    bool addCpus(const std::vector<RowId>& ids, int indent, Inherited inherited)
+    {
+        const auto clusters = m_derivedAbove.find(ids.front());
+        const bool hasClusters = clusters != m_derivedAbove.end() && !rowAt(ids.front()).calls;
+        const bool isAnyCluster = hasClusters && addEach(clusters->second, indent, inherited);
+
+        const bool areMany = m_cpuCount > mostCpusInFull && !isNarrowed();
+        return (areMany ? addManyCpus(ids, indent, inherited) : addEach(ids, indent, inherited)) || isAnyCluster;
     }
 
     bool addRows(const std::vector<RowId>& ids, int indent, Inherited inherited)
@@ -247,15 +444,9 @@ private:
             title += fmt::format(":{}", named->processId.value_or(0));
         title += fmt::format(", {} threads", threads.size());
 
-        const auto addThreads = [&] {
-            bool isAny = false;
-            for (const RowId id : threads)
-                isAny = addRow(id, indent + 1, inherited) || isAny;
-            return isAny;
-        };
-        RowLine heading{
-            .trace = m_trace, .title = title, .totalTime = total, .foldKey = key, .indent = indent, .height = m_unit};
-        return addBranch(std::move(heading), false, addThreads);
+        RowLine line = heading(title, key, indent);
+        line.totalTime = total;
+        return addBranch(std::move(line), false, [&] { return addEach(threads, indent + 1, inherited); });
     }
 
     void sort(std::vector<RowId>& ids) const
@@ -285,9 +476,17 @@ private:
     /// The children of each row. One more entry, the last, has the rows with no parent.
     std::vector<std::vector<RowId>> m_children;
     std::map<RowId, std::vector<RowId>> m_derivedAbove;
+    std::vector<RowId> m_ofFindings;
+    std::size_t m_cpuCount = 0;
 };
 
 } // namespace
+
+const RowBand* RowLine::bandOf(RowId id) const
+{
+    const auto band = std::ranges::find(bands, id, &RowBand::row);
+    return band == bands.end() ? nullptr : &*band;
+}
 
 void LineList::append(RowLine line)
 {
@@ -296,14 +495,19 @@ void LineList::append(RowLine line)
         return;
     if (const auto reference = line.reference())
         m_places[packed(*reference)] = m_lines.size();
+    for (const RowBand& band : line.bands)
+        m_places.try_emplace(packed({line.trace, band.row}), m_lines.size());
     m_lines.push_back(std::move(line));
 }
 
 void LineList::truncate(std::size_t count)
 {
     while (m_lines.size() > count) {
-        if (const auto reference = m_lines.back().reference())
+        const RowLine& line = m_lines.back();
+        if (const auto reference = line.reference())
             m_places.erase(packed(*reference));
+        for (const RowBand& band : line.bands)
+            m_places.erase(packed({line.trace, band.row}));
         m_lines.pop_back();
     }
 }
@@ -325,8 +529,11 @@ RowLayout layOutRows(const Session& session, int unit)
 {
     RowLayout layout;
     Arranger pinned(session, unit, layout.pinned);
-    for (const RowReference row : session.rows.state().pinned)
-        pinned.addPinned(row);
+    for (const RowReference row : session.rows.state().pinned) {
+        if (std::ranges::count(session.rows.state().cast, row) == 0)
+            pinned.addPinned(row);
+    }
+    pinned.addCast();
     Arranger scrolling(session, unit, layout.scrolling);
     for (std::size_t trace = 0; trace < session.workspace.traces().size(); ++trace)
         scrolling.addTrace(trace);
@@ -338,6 +545,9 @@ void uncover(const Workspace& workspace, RowArrangement::State& state, RowRefere
     if (depth >= usualLevels)
         state.toggled.insert(fullDepthKey({.foldKey = rowKey(row.trace, workspace.row(row))}));
     state.toggled.erase(traceKey(row.trace));
+    state.toggled.erase(findingsKey(row.trace));
+    if (workspace.row(row).kind == rowkind::cpu)
+        state.toggled.insert(moreCpusKey(row.trace));
     if (!state.isolated.empty())
         state.isolated.insert(row);
 
@@ -345,7 +555,9 @@ void uncover(const Workspace& workspace, RowArrangement::State& state, RowRefere
     for (std::optional<RowId> id = row.row; id; id = workspace.row({row.trace, *id}).parent) {
         state.hidden.erase({row.trace, *id});
         const Row& enclosing = workspace.row({row.trace, *id});
-        state.toggled.erase(rowKey(row.trace, enclosing));
+        // A CPU shows its rows whether it is folded or not.
+        if (!enclosing.cpu)
+            state.toggled.erase(rowKey(row.trace, enclosing));
         if (const auto group = threadGroupKey(row.trace, enclosing, grouping))
             state.toggled.erase(*group);
     }

@@ -11,6 +11,18 @@
 
 namespace tickscope {
 
+/// A row that is drawn within another's line: one of a folded CPU's, or the strip along a row of calls.
+struct RowBand {
+    RowId row = 0;
+
+    /// From the line's top.
+    int top = 0;
+    int height = 0;
+
+    /// False for one that would be hit wherever there is nothing else.
+    bool canBeHit = true;
+};
+
 /// One line of the timeline: a row, or the heading of a trace or of a group of threads.
 struct RowLine {
     std::size_t trace = 0;
@@ -26,6 +38,16 @@ struct RowLine {
     int height = 0;
     /// How many levels of a row of calls are shown.
     std::uint32_t levels = 0;
+
+    /// The topmost first.
+    std::vector<RowBand> bands;
+
+    /// The room above and below the row's own tracks: for a strip, and for the names of a wait's stages.
+    int roomAbove = 0;
+    int roomBelow = 0;
+
+    int ownHeight() const { return height - roomAbove - roomBelow; }
+    const RowBand* bandOf(RowId id) const;
 
     std::optional<RowReference> reference() const
     {
@@ -44,6 +66,7 @@ public:
     int height() const { return m_lines.empty() ? 0 : m_lines.back().top + m_lines.back().height; }
     /// The lines with any part in [top, bottom).
     std::span<const RowLine> between(int top, int bottom) const;
+    /// The row's own line, or the one in which it is a band.
     const RowLine* find(RowReference row) const;
 
 private:
@@ -52,6 +75,7 @@ private:
 };
 
 struct RowLayout {
+    /// The pinned rows, and then the cast.
     LineList pinned;
     LineList scrolling;
 };

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "timeline/arrowpainter.h"
+#include "timeline/stagepainter.h"
 
 #include <QColor>
 #include <QImage>
@@ -11,6 +12,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -36,8 +38,8 @@ QColor behindTracks(const Theme& theme, const LineLook& look)
         return theme.tinted(theme.text, 0.13);
     if (look.row->isGroup())
         return theme.tinted(theme.text, 0.08);
-    if (look.hasHighlight)
-        return theme.tinted(theme.highlight, 0.09);
+    if (look.hasHighlight && !look.row->calls)
+        return theme.tinted(theme.highlight, 0.05);
     if (look.isSelected)
         return theme.tinted(theme.accent, 0.09);
     return theme.background;
@@ -61,6 +63,29 @@ LabelCache::Style nameStyleOf(const Row* row)
     return row->thin ? LabelCache::Style::Small : LabelCache::Style::Plain;
 }
 
+/// How far below the line's top its name begins: beside the first level of calls, and in the middle of a folded CPU.
+int nameOffsetOf(const RowLine& line, int unit)
+{
+    const bool isFoldedCpu = line.levels == 0 && !line.bands.empty();
+    return isFoldedCpu ? (line.height - unit) / 2 : line.roomAbove;
+}
+
+/// What stands at the right of a line's name: a CPU's load, or the total time. May be empty.
+std::string figureOf(const Workspace& workspace, const RowLine& line, const Row* row)
+{
+    if (line.totalTime)
+        return formatDuration(*line.totalTime, workspace.traces()[line.trace].trace->unit);
+    if (!row || !row->cpu || row->cpu->unknown >= 1)
+        return {};
+
+    // Time that is unknown may have been busy too.
+    constexpr double muchUnknown = 0.05;
+    const double percent = 100 * row->cpu->busy;
+    if (row->cpu->unknown > muchUnknown)
+        return fmt::format("≥ {:.0f} % busy", std::floor(percent));
+    return fmt::format("{:.{}f} % busy", percent, percent < 10 ? 1 : 0);
+}
+
 /// The colour that tells one kind of row from another. A CPU's rows have many colours, and so have none.
 
 std::optional<QColor> tintOfKind(const Theme& theme, const Row& row)
@@ -68,7 +93,7 @@ std::optional<QColor> tintOfKind(const Theme& theme, const Row& row)
     if (row.layers.empty() || row.kind == rowkind::cpu || row.kind == rowkind::cluster)
         return std::nullopt;
     const SpanStyle style = row.kind == rowkind::thread ? SpanStyle::Running : row.layers.front().legend->style;
-    return style == SpanStyle::Named ? theme.named(row.kind.name()) : theme.colourOf(style);
+    return style == SpanStyle::Named ? theme.faintText : theme.colourOf(style);
 }
 
 } // namespace
@@ -88,6 +113,7 @@ void RowsPainter::paint(QPainter& painter, bool isVector)
                                     : "This trace has no events to draw.");
     }
 
+    paintStages(painter, m_scene, m_theme);
     paintArrows(painter, m_scene, m_theme);
     painter.restore();
 }
@@ -132,10 +158,13 @@ void RowsPainter::paintLine(Canvas& canvas, const PlacedLine& placed)
     const auto reference = placed.line->reference();
     const Row* row = reference ? &session.workspace.row(*reference) : nullptr;
     const Highlights* highlights = session.workspace.highlights(placed.line->trace);
+    const auto isOnLine = [&](RowReference selected) {
+        return selected == reference || (selected.trace == placed.line->trace && placed.line->bandOf(selected.row));
+    };
     const LineLook look{.row = row,
                         .kindTint = row ? tintOfKind(m_theme, *row) : std::nullopt,
                         .hasHighlight = reference && highlights && highlights->byRow.contains(reference->row),
-                        .isSelected = std::ranges::count(session.selection.rows(), reference) > 0};
+                        .isSelected = std::ranges::any_of(session.selection.rows(), isOnLine)};
     const QColor background = behindTracks(m_theme, look);
 
     const int height = placed.line->height;
@@ -158,15 +187,14 @@ void RowsPainter::addName(Canvas& canvas, const PlacedLine& placed, const Row* r
     const int height = std::min(line.height, m_scene.unit);
 
     // The name of a tall call stack stays in view for as long as any of its levels does.
-    const int wantedTop = line.levels > 1 ? std::max(placed.top, canvas.top) : placed.top;
+    const int ownTop = placed.top + nameOffsetOf(line, m_scene.unit);
+    const int wantedTop = line.levels > 1 ? std::max(ownTop, canvas.top) : ownTop;
     const int top = std::min(wantedTop, placed.bottom() - height);
     QRect box(left, top, m_scene.labelWidth - left - 5, height - 1);
 
-    if (line.totalTime) {
-        const std::string time =
-            formatDuration(*line.totalTime, m_scene.session.workspace.traces()[line.trace].trace->unit);
-        canvas.labels.push_back({time, box, m_theme.faintText.rgb(), Style::Small, Qt::AlignRight, false});
-        box.setRight(box.right() - m_labels.widthOf(time, Style::Small) - 4);
+    if (const std::string figure = figureOf(m_scene.session.workspace, line, row); !figure.empty()) {
+        canvas.labels.push_back({figure, box, m_theme.faintText.rgb(), Style::Small, Qt::AlignRight, false});
+        box.setRight(box.right() - m_labels.widthOf(figure, Style::Small) - 4);
     } else if (isHeading) {
         box.setRight(m_scene.size.width());
     }
@@ -185,12 +213,16 @@ void RowsPainter::addName(Canvas& canvas, const PlacedLine& placed, const Row* r
 
 void RowsPainter::addCounterAxis(Canvas& canvas, const PlacedLine& placed, const Row& row)
 {
-    const ValueRange axis = TrackPainter::axisOf(*row.counter);
+    const ValueRange axis = m_scene.baselineCurves.axisOf(row);
     const ValueUnit unitOfLow = axis.low == 0 ? ValueUnit::None : row.unit;
     std::string text = formatValue(axis.low, unitOfLow) + " to " + formatValue(axis.high, row.unit);
 
     const int top = placed.top + m_scene.unit - 3;
     const QRect box(6, top, m_scene.labelWidth - 11, placed.bottom() - top - 1);
+    if (const auto reference = placed.line->reference(); m_scene.baselineCurves.behind(m_scene.session, *reference)) {
+        const QRect key = box.adjusted(indentOf(*placed.line) - box.left(), 0, 0, 0);
+        canvas.labels.push_back({"— baseline", key, m_theme.baseline.rgb(), LabelCache::Style::Small});
+    }
     canvas.labels.push_back(
         {std::move(text), box, m_theme.faintText.rgb(), LabelCache::Style::Small, Qt::AlignRight, false});
 }
@@ -215,7 +247,8 @@ void RowsPainter::paintFoldMark(QPainter& painter, const PlacedLine& placed) con
     painter.setRenderHint(QPainter::Antialiasing);
     painter.setPen(Qt::NoPen);
     painter.setBrush(m_theme.faintText);
-    painter.drawPolygon(mark.translated(indentOf(*placed.line) + 4, placed.top + m_scene.unit / 2.0));
+    painter.drawPolygon(mark.translated(indentOf(*placed.line) + 4,
+                                        placed.top + nameOffsetOf(*placed.line, m_scene.unit) + m_scene.unit / 2.0));
     painter.setRenderHint(QPainter::Antialiasing, false);
 }
 

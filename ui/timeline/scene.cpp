@@ -9,12 +9,12 @@ namespace tickscope {
 namespace {
 
 /// Of the highlights on a row that touch the range, one that is part of the longest.
-std::optional<Location> pickHighlight(const Highlights& highlights, RowId row, TimeRange range)
+std::optional<Location> pickHighlight(const Highlights& highlights, const RowLevel& level, TimeRange range)
 {
-    const auto track = highlights.byRow.find(row);
+    const auto track = highlights.byRow.find(level.id);
     if (track == highlights.byRow.end())
         return std::nullopt;
-    const auto near = track->second.touching(range);
+    const auto near = track->second.all.touching(range);
     if (near.empty())
         return std::nullopt;
 
@@ -22,7 +22,8 @@ std::optional<Location> pickHighlight(const Highlights& highlights, RowId row, T
     const auto beginOf = [](const Location& location) { return location.range.begin; };
     auto candidate = std::ranges::lower_bound(highlights.all, longest.start, {}, beginOf);
     for (; candidate != highlights.all.end() && candidate->range.begin <= longest.end; ++candidate) {
-        if (candidate->row == row && candidate->range.touches(range))
+        const bool isOnLevel = candidate->row == level.id && candidate->depth.value_or(0) == level.depth;
+        if (isOnLevel && candidate->range.touches(range))
             return *candidate;
     }
     return std::nullopt;
@@ -94,15 +95,29 @@ std::optional<Item> Scene::itemAt(QPoint position) const
     constexpr double tolerancePixels = 2.5;
     const auto tolerance = Nanos(scale().nanosPerPixel() * tolerancePixels);
 
-    // A highlight is drawn over everything, so it is hit first.
-    if (const Highlights* highlights = workspace.highlights(reference->trace)) {
-        if (const auto highlight = pickHighlight(*highlights, reference->row, {time - tolerance, time + tolerance}))
-            return Item{reference->trace, *highlight};
+    const auto pick = [&](RowId row, std::uint32_t depth) -> std::optional<Item> {
+        const RowLevel level{workspace.row({reference->trace, row}), row, depth};
+        const Highlights* highlights = workspace.highlights(reference->trace);
+
+        // A highlight is drawn over everything, so it is hit first.
+        auto location =
+            highlights ? pickHighlight(*highlights, level, {time - tolerance, time + tolerance}) : std::nullopt;
+        if (!location)
+            location = pickAt(level, time, tolerance);
+        return location ? std::optional(Item{reference->trace, *location}) : std::nullopt;
+    };
+
+    const int y = position.y() - placed->top;
+    for (const RowBand& band : placed->line->bands) {
+        const bool isWithin = band.canBeHit && y >= band.top && y < band.top + band.height;
+        if (const auto item = isWithin ? pick(band.row, 0) : std::nullopt)
+            return item;
     }
 
-    const auto depth = std::uint32_t((position.y() - placed->top) / unit);
-    const auto location = pickAt({workspace.row(*reference), reference->row, depth}, time, tolerance);
-    return location ? std::optional(Item{reference->trace, *location}) : std::nullopt;
+    const int ownY = position.y() - placed->ownTop();
+    if (ownY < 0 || ownY >= placed->line->ownHeight())
+        return std::nullopt;
+    return pick(reference->row, placed->line->levels > 0 ? std::uint32_t(ownY / unit) : 0);
 }
 
 std::optional<QRectF> Scene::boxOf(const Item& item) const
@@ -113,8 +128,10 @@ std::optional<QRectF> Scene::boxOf(const Item& item) const
     if (!placed || (depth && *depth >= placed->line->levels))
         return std::nullopt;
     const TimeRange range = session.workspace.rangeOf(item);
-    const int top = placed->top + int(depth.value_or(0)) * unit;
-    const int height = depth ? unit : placed->line->height;
+    const RowBand* band = placed->line->bandOf(row->row);
+    const int top = band ? placed->top + band->top : placed->ownTop() + int(depth.value_or(0)) * unit;
+    const int ownHeight = depth ? unit : placed->line->ownHeight();
+    const int height = band ? band->height : ownHeight;
     return QRectF(xOf(range.begin), top, xOf(range.end) - xOf(range.begin), height);
 }
 

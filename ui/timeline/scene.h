@@ -1,5 +1,6 @@
 #pragma once
 
+#include "timeline/baselinecurves.h"
 #include "timeline/pixels.h"
 #include "timeline/rowlayout.h"
 
@@ -20,6 +21,9 @@ struct PlacedLine {
     int top = 0;
 
     int bottom() const { return top + line->height; }
+
+    /// Where the row's own tracks begin.
+    int ownTop() const { return top + line->roomAbove; }
 };
 
 /// The timeline's geometry, in the widget's coordinates: what the painters draw and the mouse hits.
@@ -32,6 +36,7 @@ public:
 
     Session& session;
     RowLayout layout;
+    BaselineCurves baselineCurves;
     QSize size;
     int labelWidth = 0;
     int rulerHeight = 0;

@@ -4,23 +4,6 @@
 
 namespace tickscope {
 
-Strip::Shape Strip::shapeOf(SpanStyle style)
-{
-    switch (style) {
-    case SpanStyle::Waiting:
-    case SpanStyle::Tick:
-        return {1, 3};
-    case SpanStyle::Blocked:
-        return {2, 2};
-    case SpanStyle::Interrupted:
-        return {3, 4};
-    case SpanStyle::Boosted:
-        return {0, 0};
-    default:
-        return {};
-    }
-}
-
 void Strip::clear(int width, QRgb background)
 {
     for (auto& band : m_bands)

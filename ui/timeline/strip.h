@@ -1,6 +1,7 @@
 #pragma once
 
 #include "model/row.h"
+#include "timeline/palette.h"
 #include "timeline/pixels.h"
 
 #include <QImage>
@@ -16,15 +17,8 @@ namespace tickscope {
 /// faster than a rectangle for each pixel column.
 class Strip {
 public:
-    static constexpr std::size_t bandCount = 5;
-
-    /// The bands [first, last] that a kind of span fills, so that shape tells kinds apart as well as colour.
-    struct Shape {
-        std::size_t first = 0;
-        std::size_t last = bandCount - 1;
-    };
-
-    static Shape shapeOf(SpanStyle style);
+    using Shape = SpanShape;
+    static constexpr std::size_t bandCount = Shape::bandCount;
 
     void clear(int width, QRgb background);
     /// A column that is partly covered is paler, but never invisible.

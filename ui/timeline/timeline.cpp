@@ -44,6 +44,7 @@ Timeline::Timeline(Session& session, QWidget* parent)
     m_scrollBar->setCursor(Qt::ArrowCursor);
     connect(m_scrollBar, &QScrollBar::valueChanged, this, [this](int value) {
         m_scene.scroll = value;
+        m_session.rows.scroll = value;
         invalidate(Stale::Rows);
     });
     m_drawTimer.setSingleShot(true);
@@ -87,7 +88,18 @@ void Timeline::watchSession()
             m_layoutTimer.start();
         invalidate(Stale::Rows);
     });
-    connect(workspace, &Workspace::highlightsChanged, this, redrawRows);
+    connect(&m_session.rows, &RowArrangement::scrollRequested, m_scrollBar, &QScrollBar::setValue);
+
+    // The findings come with the highlights, and move rows to the top.
+    connect(workspace, &Workspace::highlightsChanged, this, &Timeline::layOut);
+    connect(workspace, &Workspace::baselineChanged, this, [this] {
+        m_scene.baselineCurves = BaselineCurves(m_session.workspace);
+        invalidate(Stale::Rows);
+    });
+    connect(selection, &SelectionModel::rangeChanged, this, [this] {
+        if (!m_scene.baselineCurves.empty())
+            invalidate(Stale::Rows);
+    });
     connect(workspace, &Workspace::bookmarksChanged, this, redrawOverlay);
     for (const auto changed :
          {&SelectionModel::rowsChanged, &SelectionModel::sampleMarksChanged, &SelectionModel::chainChanged})
@@ -134,6 +146,12 @@ void Timeline::layOut()
     place();
     if (const RowLine* line = anchor ? m_scene.layout.scrolling.find(*anchor) : nullptr)
         m_scrollBar->setValue(line->top + std::min(within, line->height - 1));
+    emit rowsLaidOut();
+}
+
+int Timeline::heightOfContent() const
+{
+    return m_scene.rulerHeight + m_scene.layout.pinned.height() + m_scene.layout.scrolling.height() + m_scene.unit;
 }
 
 void Timeline::place()
@@ -192,7 +210,7 @@ void Timeline::reveal(RowReference row, std::uint32_t depth)
     if (!line)
         return;
     const int page = m_scene.scrollingArea().height();
-    const int top = line->top + int(depth) * m_scene.unit;
+    const int top = line->top + (depth == 0 ? 0 : line->roomAbove + int(depth) * m_scene.unit);
     const int bottom = std::min(line->top + line->height, top + page / 2);
     const int below = bottom - (m_scene.scroll + page);
     // A row just below is brought in by a short scroll, so that the CPUs above it stay in view.
@@ -215,7 +233,8 @@ void Timeline::selectNeighbour(int step)
         return;
 
     const auto& selected = m_session.selection.rows();
-    const auto current = selected.empty() ? rows.end() : std::ranges::find(rows, selected.back());
+    const auto placed = selected.empty() ? std::nullopt : m_scene.find(selected.back());
+    const auto current = placed ? std::ranges::find(rows, placed->line->reference()) : rows.end();
     std::ptrdiff_t place = 0;
     if (current != rows.end())
         place = std::clamp<std::ptrdiff_t>(current - rows.begin() + step, 0, std::ssize(rows) - 1);
@@ -293,7 +312,10 @@ QString Timeline::tipAt(QPoint position) const
     const auto row = placed ? placed->line->reference() : std::nullopt;
     if (!row || position.x() >= m_scene.labelWidth)
         return {};
-    return plainTip(toDisplayText(workspace.row(*row).title()));
+    const Row& named = workspace.row(*row);
+    const QString key = "\nThreads, with interrupts along their lower edge, the frequency as a line, and the C-states "
+                        "beneath. A click on the name gives each a row.";
+    return plainTip(toDisplayText(named.title()) + (named.cpu && placed->line->isFolded ? key : QString()));
 }
 
 /// Returns whether it was an event of the mouse or the touchpad that the timeline acts on.
@@ -370,10 +392,12 @@ void Timeline::contextMenuEvent(QContextMenuEvent* event)
     const auto placed = event->reason() == QContextMenuEvent::Mouse ? m_scene.lineAt(event->pos().y()) : std::nullopt;
     const auto row = placed ? placed->line->reference() : std::nullopt;
     const auto item = placed ? m_scene.itemAt(event->pos()) : std::nullopt;
-    if (item)
+    if (item) {
         m_session.selection.setItem(item);
-    else if (row && std::ranges::count(m_session.selection.rows(), *row) == 0)
-        m_session.selection.setRows({*row});
+    } else if (row && std::ranges::count(m_session.selection.rows(), *row) == 0) {
+        // The menu is for pinning or hiding the row, which must not cost the explanation that is being read.
+        m_session.selection.setRowsBesideItem({*row});
+    }
     const QPoint position = event->globalPos();
     emit menuWanted(position);
 }

@@ -27,6 +27,9 @@ public:
     explicit Timeline(Session& session, QWidget* parent = nullptr);
 
     const Scene& scene() const { return m_scene; }
+    /// The height at which all its rows would be in sight.
+    int heightOfContent() const;
+
     /// Draws at once what is waiting for the next turn of the event loop.
     void flush();
     /// As SVG or PDF by the path's suffix, and else as PNG.
@@ -40,6 +43,7 @@ signals:
     /// Where the rows' pixels begin and end.
     void plotMoved(int left, int right);
     void menuWanted(QPoint globalPosition);
+    void rowsLaidOut();
 
 protected:
     bool event(QEvent* event) override;

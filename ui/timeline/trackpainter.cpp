@@ -1,5 +1,7 @@
 #include "timeline/trackpainter.h"
 
+#include "base/limits.h"
+
 #include <algorithm>
 #include <array>
 #include <cmath>
@@ -49,12 +51,12 @@ void Canvas::fill(const QRect& area, QRgb colour)
         std::fill_n(reinterpret_cast<QRgb*>(image.scanLine(y)) + left, right - left, colour);
 }
 
-template <typename NameOf>
-QRgb TrackPainter::colourOf(const void* owner, std::uint32_t value, NameOf nameOf)
+template <typename FindColour>
+QRgb TrackPainter::colourOf(const void* owner, std::uint32_t value, FindColour findColour)
 {
     constexpr std::uint32_t mostRemembered = 1 << 22;
     if (value >= mostRemembered)
-        return m_theme.named(nameOf(value)).rgb();
+        return QColor(findColour()).rgb();
     if (m_colours.empty() || owner != m_lastOwner) {
         m_lastOwner = owner;
         m_lastColours = &m_colours[owner];
@@ -64,7 +66,7 @@ QRgb TrackPainter::colourOf(const void* owner, std::uint32_t value, NameOf nameO
     if (value >= colours.size())
         colours.resize(value + 1);
     if (colours[value] == 0)
-        colours[value] = m_theme.named(nameOf(value)).rgb();
+        colours[value] = QColor(findColour()).rgb();
     return colours[value];
 }
 
@@ -75,22 +77,80 @@ void TrackPainter::paint(Canvas& canvas, const PlacedLine& placed, RowReference 
     const int width = canvas.image.width() - canvas.column(m_scene.labelWidth);
     if (width <= 0)
         return;
-    Lane lane{canvas,     reference,  workspace.row(reference), PixelScale(view, width),
-              background, placed.top, placed.line->height};
-    if (lane.row.counter) {
+    const Lane lane{canvas,     reference,       workspace.row(reference), PixelScale(view, width),
+                    background, placed.ownTop(), placed.line->ownHeight()};
+    if (lane.row.cpu)
+        paintCpu(lane, *placed.line);
+    else if (lane.row.counter)
         paintCounter(lane);
-    } else if (lane.row.calls) {
-        lane.height = m_scene.unit;
-        const auto levels = std::min<std::size_t>(placed.line->levels, lane.row.calls->lanes().size());
-        const auto firstInView = std::uint32_t(std::max(0, canvas.top - placed.top) / lane.height);
-        for (lane.depth = firstInView; lane.depth < levels; ++lane.depth) {
-            lane.top = placed.top + int(lane.depth) * lane.height;
-            if (canvas.row(lane.top) >= canvas.image.height())
-                break;
-            paintCalls(lane);
-        }
-    } else if (!lane.row.layers.empty()) {
+    else if (lane.row.calls)
+        paintLevels(lane, *placed.line);
+    else if (!lane.row.layers.empty())
         paintLayers(lane);
+}
+
+/// `line` is the lane of the whole line that the band is in.
+TrackPainter::Lane TrackPainter::laneOf(const Lane& line, const RowBand& band) const
+{
+    const RowReference reference{line.reference.trace, band.row};
+    return {line.canvas,         reference,  m_scene.session.workspace.row(reference), line.scale, line.background,
+            line.top + band.top, band.height};
+}
+
+void TrackPainter::paintCpu(const Lane& lane, const RowLine& line)
+{
+    const CpuSummary& cpu = *lane.row.cpu;
+    const auto laneIfShown = [&](std::optional<RowId> row) {
+        const RowBand* band = row ? line.bandOf(*row) : nullptr;
+        return band ? std::optional(laneOf(lane, *band)) : std::nullopt;
+    };
+
+    const auto runs = laneIfShown(cpu.runs);
+    const auto interrupts = laneIfShown(cpu.interrupts);
+    if (runs) {
+        const std::size_t firstLabel = lane.canvas.labels.size();
+        m_strip.clear(lane.scale.width(), lane.background);
+        for (const Layer& layer : runs->row.layers)
+            addLayer(*runs, layer, false);
+
+        // Interrupts look as they do on a thread's row, since the colours of their names would read as more threads.
+        if (interrupts) {
+            constexpr Strip::Shape lowerEdge{4, 4};
+            sampleSpans(*interrupts->row.layers.front().track, lane.scale, m_runs);
+            const QRgb colour = m_theme.colourOf(SpanStyle::Interrupted).rgb();
+            for (const PixelRun& run : m_runs)
+                m_strip.add(run, colour, lowerEdge);
+            addHighlights(*interrupts, shapeOf(SpanStyle::Interrupted), lowerEdge);
+        }
+        finishStrip(*runs, firstLabel);
+    } else if (interrupts) {
+        paintLayers(*interrupts);
+    }
+
+    if (const auto states = laneIfShown(cpu.states))
+        paintLayers(*states);
+
+    constexpr unsigned lineOpacity = 170;
+    if (const auto frequency = laneIfShown(cpu.frequency))
+        paintLine(*frequency, traceOwnCurve(*frequency, false), m_theme.text.rgb(), lineOpacity);
+}
+
+void TrackPainter::paintLevels(Lane lane, const RowLine& line)
+{
+    const int top = lane.top;
+    lane.top = top - line.roomAbove;
+    for (const RowBand& strip : line.bands)
+        paintLayers(laneOf(lane, strip));
+
+    const Canvas& canvas = lane.canvas;
+    lane.height = m_scene.unit;
+    const auto levels = std::min<std::size_t>(line.levels, lane.row.calls->lanes().size());
+    const auto firstInView = std::uint32_t(std::max(0, canvas.top - top) / lane.height);
+    for (lane.depth = firstInView; lane.depth < levels; ++lane.depth) {
+        lane.top = top + int(lane.depth) * lane.height;
+        if (canvas.row(lane.top) >= canvas.image.height())
+            break;
+        paintCalls(lane);
     }
 }
 
@@ -112,7 +172,7 @@ void TrackPainter::addLayer(const Lane& lane, const Layer& layer, bool sharesCol
 {
     const Legend& legend = *layer.legend;
     const QRgb colour = m_theme.colourOf(legend.style, legend.depth).rgb();
-    const Strip::Shape shape = Strip::shapeOf(legend.style);
+    const Strip::Shape shape = shapeOf(legend.style);
 
     // A warning or an error is a tick that is drawn wider, so as to be noticed.
     const bool isAlert = legend.style == SpanStyle::Warning || legend.style == SpanStyle::Error;
@@ -124,10 +184,12 @@ void TrackPainter::addLayer(const Lane& lane, const Layer& layer, bool sharesCol
     if (legend.style == SpanStyle::Unknown)
         hatchColour = m_theme.tinted(m_theme.text, 0.32).rgb();
 
+    const Colouring& colouring = m_scene.session.workspace.colouring();
     sampleSpans(*layer.track, lane.scale, m_runs);
     for (const PixelRun& run : m_runs) {
+        const auto findColour = [&] { return colouring.of(legend, run.value); };
         if (legend.style == SpanStyle::Named)
-            addNamedRun(run, colourOf(&legend, run.value, legend.colourName), lane.background);
+            addNamedRun(run, colourOf(&legend, run.value, findColour), lane.background);
         else if (sharesColumns)
             m_strip.addShare(run, colour);
         else if (isTick)
@@ -161,7 +223,8 @@ void TrackPainter::paintCalls(const Lane& lane)
     for (PixelRun& run : m_runs) {
         // Short calls far apart, as a handler's are, would otherwise hardly show.
         run.coverage = std::max(run.coverage, 0.8F);
-        addNamedRun(run, colourOf(&names, run.value, [&](NameId name) { return names[name]; }), lane.background);
+        const auto findColour = [&] { return m_scene.session.workspace.colouring().of(names[run.value]); };
+        addNamedRun(run, colourOf(&names, run.value, findColour), lane.background);
         if (run.span && hasRoomForLabel(lane, run)) {
             const CallSpan span = CallSpan::from(*run.span);
             std::string label(names[span.name].substr(0, longestName));
@@ -179,13 +242,17 @@ void TrackPainter::paintCalls(const Lane& lane)
             m_strip.hatch(run, m_theme.background.rgb());
     }
 
+    // A call that is red all over would lose its name's colour, so the mark runs along the top of its stack.
+    if (lane.depth == 0)
+        addHighlights(lane, {0, 0});
+
     finishStrip(lane, firstLabel);
 }
 
 bool TrackPainter::hasRoomForLabel(const Lane& lane, const PixelRun& run) const
 {
     const bool isWideEnough = run.right - run.left >= narrowestLabel * lane.canvas.ratio;
-    return isWideEnough && lane.height >= m_scene.unit && lane.canvas.labels.size() < mostLabels;
+    return isWideEnough && lane.height >= m_scene.unit - labelMargin && lane.canvas.labels.size() < mostLabels;
 }
 
 void TrackPainter::addLabel(const Lane& lane, const PixelRun& run, std::string text)
@@ -196,16 +263,32 @@ void TrackPainter::addLabel(const Lane& lane, const PixelRun& run, std::string t
     lane.canvas.labels.push_back({std::move(text), box, 0, LabelCache::Style::Small});
 }
 
-void TrackPainter::addHighlights(const Lane& lane)
+/// The worst highlights, and any that the zoom has made wide, fill `shape`. The others are paler and fill `ofLesser`,
+/// so that thousands of them neither hide the row nor drown the worst.
+void TrackPainter::addHighlights(const Lane& lane, Strip::Shape shape, Strip::Shape ofLesser)
 {
     const Highlights* highlights = m_scene.session.workspace.highlights(lane.reference.trace);
     if (!highlights || !highlights->byRow.contains(lane.reference.row))
         return;
-    sampleSpans(highlights->byRow.at(lane.reference.row), lane.scale, m_runs);
-    const int narrowest = lane.canvas.column(2);
-    for (const PixelRun& run : m_runs)
+
+    const auto fill = [&](const PixelRun& run, int narrowest, QRgb colour, Strip::Shape bands) {
         m_strip.fill(std::min(run.left, lane.scale.width() - narrowest), std::max(run.right, run.left + narrowest),
-                     m_theme.highlight.rgb(), {});
+                     colour, bands);
+    };
+    const Highlights::Tracks& tracks = highlights->byRow.at(lane.reference.row);
+    const QRgb red = m_theme.highlight.rgb();
+    const QRgb paleRed = m_theme.lesserHighlight.rgb();
+    const int wide = lane.canvas.column(8);
+
+    sampleSpans(tracks.all, lane.scale, m_runs);
+    for (const PixelRun& run : m_runs) {
+        const bool isWide = run.span && run.right - run.left >= wide;
+        fill(run, lane.canvas.column(2), isWide ? red : paleRed, isWide ? shape : ofLesser);
+    }
+
+    sampleSpans(tracks.worst, lane.scale, m_runs);
+    for (const PixelRun& run : m_runs)
+        fill(run, lane.canvas.column(3), red, shape);
 }
 
 void TrackPainter::dimUnmarked(const Lane& lane, const SampleMarks& marks)
@@ -247,13 +330,6 @@ void TrackPainter::finishStrip(const Lane& lane, std::size_t firstLabel)
     m_strip.copyTo(canvas.image, left, canvas.row(lane.top + 1), canvas.row(lane.top + lane.height - 1));
 }
 
-ValueRange TrackPainter::axisOf(const CounterTrack& counter)
-{
-    ValueRange axis = counter.extremes();
-    axis.include({0, 0});
-    return axis;
-}
-
 void TrackPainter::paintCounter(const Lane& lane)
 {
     Canvas& canvas = lane.canvas;
@@ -265,7 +341,20 @@ void TrackPainter::paintCounter(const Lane& lane)
         finishStrip(lane, firstLabel);
     }
 
-    paintCurve(lane, traceCurve(lane));
+    paintCurve(lane, traceOwnCurve(lane, true));
+    paintBaselineCurve(lane);
+}
+
+void TrackPainter::paintBaselineCurve(const Lane& lane)
+{
+    const auto baseline = m_scene.baselineCurves.behind(m_scene.session, lane.reference);
+    if (!baseline)
+        return;
+
+    Lane earlier = lane;
+    earlier.scale = lane.scale.shifted(-baseline->shift);
+    constexpr unsigned opacity = 230;
+    paintLine(lane, traceCurve(earlier, *baseline->counter, baseline->range, false), m_theme.baseline.rgb(), opacity);
 }
 
 int TrackPainter::Curve::scanlineOf(double value) const
@@ -278,29 +367,37 @@ int TrackPainter::Curve::scanlineOf(double value) const
     return bottom - int(height * (bottom - top));
 }
 
-/// Works out where the counter's line is in each column, and labels the steps that have room.
-TrackPainter::Curve TrackPainter::traceCurve(const Lane& lane)
+TrackPainter::Curve TrackPainter::traceOwnCurve(const Lane& lane, bool isLabelled)
+{
+    // Nothing is known past the trace's end, and a value does not hold across a gap.
+    const Nanos traceEnd = m_scene.session.workspace.traces()[lane.reference.trace].trace->range.end;
+    return traceCurve(lane, *lane.row.counter, {-limits::nanos, traceEnd}, isLabelled);
+}
+
+/// Works out where a counter's line is in each column, as far as it is `known`.
+TrackPainter::Curve TrackPainter::traceCurve(const Lane& lane, const CounterTrack& counter, TimeRange known,
+                                             bool isLabelled)
 {
     const Canvas& canvas = lane.canvas;
     const int width = lane.scale.width();
     const int thickness = std::max(1, canvas.column(1));
 
-    Curve curve{axisOf(*lane.row.counter), canvas.row(lane.top + 2), canvas.row(lane.top + lane.height - 2)};
+    Curve curve{m_scene.baselineCurves.axisOf(lane.row), canvas.row(lane.top + 2),
+                canvas.row(lane.top + lane.height - 2)};
     const int noLine = curve.bottom + 1;
     curve.high.assign(std::size_t(width), noLine);
     curve.low.assign(std::size_t(width), noLine);
 
-    // Nothing is known past the trace's end, and a value does not hold across a gap.
-    const Nanos traceEnd = m_scene.session.workspace.traces()[lane.reference.trace].trace->range.end;
-    const int end = int(std::clamp(lane.scale.xOf(traceEnd) + 1, 0.0, double(width)));
+    const int begin = int(std::clamp(lane.scale.xOf(known.begin), 0.0, double(width)));
+    const int end = int(std::clamp(lane.scale.xOf(known.end) + 1, 0.0, double(width)));
     std::vector<PixelRun>& gaps = m_runs;
     gaps.clear();
     for (const Layer& layer : lane.row.layers) {
-        if (layer.legend->style == SpanStyle::Gap)
+        if (layer.legend->style == SpanStyle::Gap && &counter == lane.row.counter)
             sampleSpans(*layer.track, lane.scale, gaps);
     }
 
-    sampleCounter(*lane.row.counter, lane.scale, m_steps);
+    sampleCounter(counter, lane.scale, m_steps);
     for (std::size_t index = 0; index < m_steps.size() && m_steps[index].x < end; ++index) {
         const CounterStep& step = m_steps[index];
         const int right = index + 1 < m_steps.size() ? std::min(end, m_steps[index + 1].x) : end;
@@ -311,7 +408,8 @@ TrackPainter::Curve TrackPainter::traceCurve(const Lane& lane)
 
             const auto gap = std::ranges::upper_bound(gaps, step.x, {}, &PixelRun::right);
             const int labelEnd = gap == gaps.end() ? right : std::min(right, gap->left);
-            addValueLabel(lane, curve, step, labelEnd);
+            if (isLabelled)
+                addValueLabel(lane, curve, step, labelEnd);
         }
         if (!step.values.empty()) {
             curve.high[std::size_t(step.x)] = curve.scanlineOf(step.values.high);
@@ -319,6 +417,7 @@ TrackPainter::Curve TrackPainter::traceCurve(const Lane& lane)
         }
     }
 
+    std::fill_n(curve.high.begin(), begin, noLine);
     for (const PixelRun& gap : gaps)
         std::fill(curve.high.begin() + gap.left, curve.high.begin() + gap.right, noLine);
     return curve;
@@ -344,7 +443,7 @@ void TrackPainter::paintCurve(const Lane& lane, const Curve& curve)
 {
     // The strip is only used to find each column's colour, which is red under a highlight.
     m_strip.clear(lane.scale.width(), m_theme.colourOf(SpanStyle::Named, 0.8F).rgb());
-    addHighlights(lane);
+    addHighlights(lane, {}, {});
 
     constexpr unsigned highlightedFill = 190;
     constexpr unsigned plainFill = 56;
@@ -365,6 +464,20 @@ void TrackPainter::paintCurve(const Lane& lane, const Curve& curve)
             const QRgb colour = y < curve.low[x] ? line[x] : fill[x];
             pixels[x] = y < curve.high[x] ? pixels[x] : colour;
         }
+    }
+}
+
+/// Draws the line alone, over whatever is there.
+void TrackPainter::paintLine(const Lane& lane, const Curve& curve, QRgb colour, unsigned opacity)
+{
+    QImage& image = lane.canvas.image;
+    const int left = image.width() - lane.scale.width();
+    const int lastScanline = std::min(curve.bottom, image.height() - 1);
+    auto* pixels = reinterpret_cast<QRgb*>(image.bits()) + left;
+    const auto stride = image.bytesPerLine() / qsizetype(sizeof(QRgb));
+    for (std::size_t x = 0; x < curve.high.size(); ++x, ++pixels) {
+        for (int y = std::max(0, curve.high[x]); y < curve.low[x] && y <= lastScanline; ++y)
+            pixels[y * stride] = blend(pixels[y * stride], colour, opacity);
     }
 }
 

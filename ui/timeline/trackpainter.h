@@ -45,9 +45,6 @@ public:
     /// Call when the rows, their legends or the theme change.
     void forgetColours() { m_colours.clear(); }
 
-    /// What a counter's row shows from its bottom to its top.
-    static ValueRange axisOf(const CounterTrack& counter);
-
 private:
     /// One strip's place, and what is to be drawn there.
     struct Lane {
@@ -74,22 +71,28 @@ private:
         int scanlineOf(double value) const;
     };
 
+    Lane laneOf(const Lane& line, const RowBand& band) const;
+    void paintCpu(const Lane& lane, const RowLine& line);
+    void paintLevels(Lane lane, const RowLine& line);
     void paintLayers(const Lane& lane);
     void paintCalls(const Lane& lane);
     void paintCounter(const Lane& lane);
-    Curve traceCurve(const Lane& lane);
+    Curve traceCurve(const Lane& lane, const CounterTrack& counter, TimeRange known, bool isLabelled);
+    Curve traceOwnCurve(const Lane& lane, bool isLabelled);
+    void paintBaselineCurve(const Lane& lane);
     void addValueLabel(const Lane& lane, const Curve& curve, const CounterStep& step, int right);
     void paintCurve(const Lane& lane, const Curve& curve);
+    static void paintLine(const Lane& lane, const Curve& curve, QRgb colour, unsigned opacity);
     void addLayer(const Lane& lane, const Layer& layer, bool sharesColumns);
     void addNamedRun(const PixelRun& run, QRgb colour, QRgb background);
     void addLabel(const Lane& lane, const PixelRun& run, std::string text);
     bool hasRoomForLabel(const Lane& lane, const PixelRun& run) const;
-    void addHighlights(const Lane& lane);
+    void addHighlights(const Lane& lane, Strip::Shape shape = {}, Strip::Shape ofLesser = {0, 0});
     void dimUnmarked(const Lane& lane, const SampleMarks& marks);
     void finishStrip(const Lane& lane, std::size_t firstLabel);
 
-    template <typename NameOf>
-    QRgb colourOf(const void* owner, std::uint32_t value, NameOf nameOf);
+    template <typename FindColour>
+    QRgb colourOf(const void* owner, std::uint32_t value, FindColour findColour);
 
     const Scene& m_scene;
     const Theme& m_theme;

@@ -6,6 +6,7 @@
 
 #include <QAction>
 #include <QApplication>
+#include <QDataStream>
 #include <QDockWidget>
 #include <QLayoutItem>
 #include <QMainWindow>
@@ -16,6 +17,7 @@
 #include <algorithm>
 #include <iterator>
 #include <memory>
+#include <utility>
 
 namespace tickscope {
 
@@ -24,14 +26,14 @@ namespace {
 constexpr int layoutVersion = 1;
 
 /// The side's share of the window's width, and the docks' share of its height.
-constexpr int sideWidthPercent = 24;
-constexpr int heightPercent = 37;
+constexpr int sideWidthPercent = 40;
+constexpr int heightPercent = 38;
 constexpr int leastSideWidth = 300;
+constexpr int mostSideWidth = 680;
 constexpr int leastHeight = 270;
 
-/// A trace of a few rows leaves the tables more.
-constexpr std::size_t fewRows = 4;
-constexpr int heightPercentWithFewRows = 52;
+/// However few the rows are, the panels take no more than this.
+constexpr int mostHeightPercent = 68;
 
 /// Moves to the nearest visible tab in that direction. False if there is none.
 bool stepThroughTabs(QTabWidget& tabs, int step)
@@ -49,6 +51,20 @@ std::vector<QDockWidget*> withoutHidden(std::vector<QDockWidget*> docks)
 {
     std::erase_if(docks, [](const QDockWidget* dock) { return dock->isHidden(); });
     return docks;
+}
+
+int usualSideWidth(const QMainWindow& window)
+{
+    return std::clamp(window.width() * sideWidthPercent / 100, leastSideWidth, mostSideWidth);
+}
+
+/// Qt has no way to ask a saved layout what it holds, but writes each dock's name into it as any other string.
+bool mentions(const QByteArray& layout, const QDockWidget& dock)
+{
+    QByteArray name;
+    QDataStream stream(&name, QIODevice::WriteOnly);
+    stream << dock.objectName();
+    return layout.contains(name);
 }
 
 /// The one that has the keyboard, or else one that is in sight. Null if there is none.
@@ -83,7 +99,19 @@ Docks::Docks(QMainWindow& window, Session& session)
     setMovable(false);
 
     connect(&session.workspace, &Workspace::tracesChanged, this, &Docks::showThoseWithData);
-    connect(&session.workspace, &Workspace::tracesAboutToChange, this, [this] { m_layout = savedLayout(); });
+    connect(&session.workspace, &Workspace::tracesAboutToChange, this, [this] {
+        if (!m_session.workspace.isEmpty())
+            restoreLayout(savedLayout(), haveSpareHeight());
+    });
+    connect(&session.messages, &Messages::tableWanted, this, [this](const Analysis* analysis) { raise(*analysis); });
+    connect(&session.workspace, &Workspace::baselineChanged, this, [this] {
+        if (m_session.workspace.baseline() && !m_session.workspace.isEmpty())
+            m_docks.front().widget->raise();
+    });
+    connect(&session.explainer, &ItemExplainer::finished, this, [this] {
+        if (!m_session.rows.state().cast.empty())
+            widenSide();
+    });
 }
 
 void Docks::addDock(const PanelSpec& spec)
@@ -140,16 +168,60 @@ void Docks::showThoseWithData()
     if (wereHidden && !workspace.isEmpty())
         isRestored = m_window.restoreState(m_layout, layoutVersion);
 
-    const std::vector<QDockWidget*> tabsBefore = withoutHidden(docksIn(DockArea::Tabs));
+    if (isRestored)
+        adoptNewPanels();
+
     for (const Dock& dock : m_docks)
         dock.widget->setVisible(dock.spec->hasData(workspace));
 
-    // The user's tab stays in front for as long as the tabs are the same.
-    const std::vector<QDockWidget*> tabs = withoutHidden(docksIn(DockArea::Tabs));
-    if (tabs != tabsBefore && !tabs.empty())
-        tabs.front()->raise();
+    // The user's tab stays in front for as long as the files are the same.
+    std::vector<std::string> paths;
+    for (const PlacedTrace& placed : workspace.traces())
+        paths.push_back(placed.trace->path);
+    if (std::exchange(m_paths, paths) != paths || wereHidden)
+        raiseLeadingPanel();
+
     if (wereHidden && !isRestored)
         shareRoom();
+    if (isRestored && m_layoutHasSpareHeight)
+        m_window.resizeDocks({sideDock()}, {usualHeight()}, Qt::Vertical);
+    if (wereHidden)
+        m_spareHeight.reset();
+}
+
+void Docks::raiseLeadingPanel()
+{
+    const auto& traces = m_session.workspace.traces();
+    const auto leads = [&](const Dock& dock) {
+        return dock.spec->leadsFor && traces.size() == 1 && dock.spec->leadsFor(*traces.front().trace);
+    };
+    const auto leading = std::ranges::find_if(m_docks, leads);
+    (leading == m_docks.end() ? m_docks.front() : *leading).widget->raise();
+}
+
+/// A layout that was saved before a panel existed has no place for it. It gets its usual one among the tabs.
+void Docks::adoptNewPanels()
+{
+    const std::vector<QDockWidget*> tabs = docksIn(DockArea::Tabs);
+    const auto isKnown = [this](const QDockWidget* dock) { return mentions(m_layout, *dock); };
+    const auto host =
+        std::ranges::find_if(tabs, [&](const QDockWidget* dock) { return isKnown(dock) && !dock->isFloating(); });
+    if (host == tabs.end() || std::ranges::all_of(tabs, isKnown))
+        return;
+
+    // Only docks that are shown count as tabbed together.
+    for (QDockWidget* dock : tabs)
+        dock->show();
+    const QList<QDockWidget*> besideHost = m_window.tabifiedDockWidgets(*host);
+    std::vector<QDockWidget*> group = tabs;
+    std::erase_if(group,
+                  [&](QDockWidget* dock) { return dock != *host && isKnown(dock) && !besideHost.contains(dock); });
+
+    // A dock that is added goes to the end of the tabs, so adding each in turn puts them in order.
+    if (group.front() != *host)
+        m_window.tabifyDockWidget(*host, group.front());
+    for (std::size_t index = 1; index < group.size(); ++index)
+        m_window.tabifyDockWidget(group[index - 1], group[index]);
 }
 
 void Docks::shareRoom()
@@ -158,15 +230,51 @@ void Docks::shareRoom()
     if (tabs.empty())
         return;
 
-    const int sideWidth = std::max(leastSideWidth, m_window.width() * sideWidthPercent / 100);
+    const int sideWidth = usualSideWidth(m_window);
     m_window.resizeDocks({tabs.front(), sideDock()}, {m_window.width() - sideWidth, sideWidth}, Qt::Horizontal);
+    m_window.resizeDocks({sideDock()}, {usualHeight()}, Qt::Vertical);
+}
 
-    std::size_t rows = 0;
-    for (const PlacedTrace& placed : m_session.workspace.traces())
-        rows += placed.trace->rows.size();
-    const int percent = rows <= fewRows ? heightPercentWithFewRows : heightPercent;
-    const int height = std::max(leastHeight, m_window.height() * percent / 100);
-    m_window.resizeDocks({sideDock()}, {height}, Qt::Vertical);
+/// An explanation needs more room than what a trace is, which may be all that the user made room for.
+void Docks::widenSide()
+{
+    QDockWidget* front = frontDock();
+    const int lacking = usualSideWidth(m_window) - sideDock()->width();
+    const bool areSideBySide =
+        front && !front->isFloating() && !sideDock()->isFloating() && front->y() <= sideDock()->geometry().bottom();
+    if (areSideBySide && lacking > 0)
+        m_window.resizeDocks({front, sideDock()}, {front->width() - lacking, sideDock()->width() + lacking},
+                             Qt::Horizontal);
+}
+
+int Docks::usualHeight() const
+{
+    return std::max(leastHeight, m_window.height() * heightPercent / 100);
+}
+
+bool Docks::haveSpareHeight() const
+{
+    if (m_session.workspace.isEmpty())
+        return m_layoutHasSpareHeight;
+    return m_spareHeight == sideDock()->height();
+}
+
+void Docks::shareHeight(int needed)
+{
+    if (sideDock()->isHidden() || sideDock()->isFloating()
+        || m_window.dockWidgetArea(sideDock()) != Qt::BottomDockWidgetArea)
+        return;
+
+    m_window.layout()->activate();
+    const int height = sideDock()->height();
+    if (!haveSpareHeight())
+        m_ownHeight = height;
+
+    const int spare = m_window.centralWidget()->height() - needed;
+    const int wanted = std::max(m_ownHeight, std::min(height + spare, m_window.height() * mostHeightPercent / 100));
+    m_window.resizeDocks({sideDock()}, {wanted}, Qt::Vertical);
+    m_window.layout()->activate();
+    m_spareHeight = wanted > m_ownHeight ? std::optional(sideDock()->height()) : std::nullopt;
 }
 
 void Docks::resetLayout()
@@ -194,9 +302,10 @@ void Docks::resetLayout()
     showThoseWithData();
 }
 
-void Docks::restoreLayout(const QByteArray& state)
+void Docks::restoreLayout(const QByteArray& state, bool hadSpareHeight)
 {
     m_layout = state;
+    m_layoutHasSpareHeight = hadSpareHeight;
 }
 
 QByteArray Docks::savedLayout() const
@@ -271,6 +380,18 @@ bool Docks::focusNext()
     const QDockWidget* next = isTurnOfFront ? front : sideDock();
     raise(next->objectName());
     return true;
+}
+
+void Docks::raise(const Analysis& analysis)
+{
+    const QString id = toDisplayText(analysis.panel->id);
+    raise(id);
+
+    const QDockWidget* dock = m_window.findChild<QDockWidget*>(id);
+    if (auto* tables = qobject_cast<QTabWidget*>(dock->focusProxy())) {
+        tables->setCurrentWidget(tables->findChild<QWidget*>(toDisplayText(analysis.name)));
+        tables->currentWidget()->setFocus();
+    }
 }
 
 void Docks::raise(const QString& id)

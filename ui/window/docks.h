@@ -27,6 +27,9 @@ public:
     /// Shows the panel with that id, brings it to the front and gives it the keyboard.
     void raise(const QString& id);
 
+    /// The same for the panel with that table, which it also brings to the front there.
+    void raise(const Analysis& analysis);
+
     /// Raises the next table that is shown, or with a step of -1 the one before, in the order of their tabs.
     void raiseNeighbour(int step);
 
@@ -40,8 +43,15 @@ public:
     /// Title bars take room, so they are there only while the user moves docks about.
     void setMovable(bool isMovable);
 
+    /// Gives the panels the height that the central widget has to spare, or takes back what they were given so.
+    /// `needed` is the height at which that widget shows all that it has.
+    void shareHeight(int needed);
+
+    /// Whether their height is due to shareHeight(), and is no choice of the user's to be kept for the next trace.
+    bool haveSpareHeight() const;
+
     void resetLayout();
-    void restoreLayout(const QByteArray& state);
+    void restoreLayout(const QByteArray& state, bool hadSpareHeight);
     QByteArray savedLayout() const;
 
 private:
@@ -64,7 +74,11 @@ private:
     QDockWidget* frontDock() const;
 
     void showThoseWithData();
+    void raiseLeadingPanel();
+    void adoptNewPanels();
     void shareRoom();
+    void widenSide();
+    int usualHeight() const;
 
     QMainWindow& m_window;
     Session& m_session;
@@ -72,6 +86,14 @@ private:
 
     /// The layout as it was when there last were panels to lay out.
     QByteArray m_layout;
+    bool m_layoutHasSpareHeight = false;
+
+    /// The panels' height, if shareHeight() set it, and what it was before.
+    std::optional<int> m_spareHeight;
+    int m_ownHeight = 0;
+
+    /// The traces that the tabs were last arranged for.
+    std::vector<std::string> m_paths;
 };
 
 } // namespace tickscope

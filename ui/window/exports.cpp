@@ -1,9 +1,9 @@
 #include "window/exports.h"
 
+#include "catalog/report.h"
 #include "catalog/tables.h"
 #include "common/filedialogs.h"
 #include "common/strings.h"
-#include "export/htmlreport.h"
 #include "timeline/timeline.h"
 #include "workspace/settings.h"
 #include "workspace/viewfile.h"
@@ -41,7 +41,7 @@ ReportContent captureReport(Timeline& timeline, const Session& session)
     ReportContent content{
         .scope = {workspace.traces(), session.selection.range()},
         .baseline = workspace.baseline(),
-        .tables = withProblemsFirst(offeredAnalyses(workspace.traces())),
+        .tables = offeredAnalyses(workspace.traces()),
         .options = workspace.options(),
         .picture = timeline.picture("timeline.png").toBase64().toStdString(),
     };
@@ -77,7 +77,7 @@ void exportReport(Timeline& timeline, Session& session)
     const auto write = [&](const QString& path) {
         const ReportContent content = captureReport(timeline, session);
         session.save(
-            path, [content](Output& output, const Progress& progress) { output.write(htmlReport(content, progress)); });
+            path, [content](Output& output, const Progress& progress) { output.write(reportPage(content, progress)); });
     };
     askWhereToSave(timeline.window(), "Export a report", session.suggestName("report"), {"HTML (*.html)"}, write);
 }

@@ -24,6 +24,7 @@
 #include <QLineEdit>
 #include <QMimeData>
 #include <QObject>
+#include <QResizeEvent>
 #include <QScreen>
 #include <QSize>
 #include <QStackedWidget>
@@ -105,8 +106,7 @@ MainWindow::MainWindow()
     connect(commands->action(clearSelectionAction), &QAction::triggered, this, &MainWindow::escape);
     connect(toolBar, &MainToolBar::editingEnded, m_timeline, qOverload<>(&QWidget::setFocus));
     connect(m_search, &SearchBar::ended, m_timeline, qOverload<>(&QWidget::setFocus));
-    connect(m_status, &StatusLine::problemsWanted, this,
-            [this] { m_docks.raise(toDisplayText(problemsAnalysis.panel->id)); });
+    connect(m_status, &StatusLine::problemsWanted, this, [this] { m_docks.raise(problemsAnalysis); });
     connectWelcome(*commands);
     connectSession();
 
@@ -147,6 +147,14 @@ void MainWindow::connectSession()
     connect(&m_session.messages, &Messages::notice, m_notice, &NoticeBar::post);
     connect(&m_session, &Session::savingEnded, this, &MainWindow::closeIfSaved);
     connect(&m_session.workspace, &Workspace::tracesChanged, this, &MainWindow::showTraces);
+    // Queued, as the docks and the rows must have their places first.
+    connect(&m_session.workspace, &Workspace::tracesChanged, this, &MainWindow::shareHeight, Qt::QueuedConnection);
+    connect(m_timeline, &Timeline::rowsLaidOut, this, [this] {
+        // The panels give back what they were given, but do not jump up whenever rows are folded or filtered.
+        if (m_docks.haveSpareHeight() && m_timeline->heightOfContent() > m_timeline->height())
+            QMetaObject::invokeMethod(this, &MainWindow::shareHeight, Qt::QueuedConnection);
+    });
+
     connect(&m_opener, &Opener::consentToReplaceWanted, this, &MainWindow::askToDropBookmarks);
     connect(&m_opener, &Opener::modeWanted, this, &MainWindow::askToReplaceOrAdd);
 
@@ -163,7 +171,7 @@ void MainWindow::restoreLayout()
     const Settings settings;
     if (!restoreGeometry(settings.value("geometry").toByteArray()))
         resize(firstSize(*screen()));
-    m_docks.restoreLayout(settings.value("layout").toByteArray());
+    m_docks.restoreLayout(settings.value("layout").toByteArray(), settings.value("layoutHasSpareHeight").toBool());
 }
 
 void MainWindow::showTraces()
@@ -181,6 +189,23 @@ void MainWindow::showTraces()
         m_timeline->setFocus();
 }
 
+void MainWindow::shareHeight()
+{
+    if (m_session.workspace.isEmpty())
+        return;
+
+    layout()->activate();
+    const int aboveRows = m_timeline->mapTo(centralWidget(), QPoint()).y();
+    m_docks.shareHeight(aboveRows + m_timeline->heightOfContent());
+}
+
+void MainWindow::resizeEvent(QResizeEvent* event)
+{
+    QMainWindow::resizeEvent(event);
+    if (m_docks.haveSpareHeight() || event->size().height() > event->oldSize().height())
+        QMetaObject::invokeMethod(this, &MainWindow::shareHeight, Qt::QueuedConnection);
+}
+
 void MainWindow::escape()
 {
     if (m_status->cancelWork())
@@ -192,7 +217,7 @@ void MainWindow::escape()
     else if (isInField)
         m_timeline->setFocus();
     else
-        m_session.selection.clear();
+        m_session.clearSelection();
 }
 
 void MainWindow::noticeLackOfMemory()
@@ -296,6 +321,7 @@ void MainWindow::closeEvent(QCloseEvent* event)
     Settings settings;
     settings.setValue("geometry", saveGeometry());
     settings.setValue("layout", m_docks.savedLayout());
+    settings.setValue("layoutHasSpareHeight", m_docks.haveSpareHeight());
 }
 
 } // namespace tickscope

@@ -42,6 +42,7 @@ protected:
     void dragEnterEvent(QDragEnterEvent* event) override;
     void dropEvent(QDropEvent* event) override;
     void closeEvent(QCloseEvent* event) override;
+    void resizeEvent(QResizeEvent* event) override;
 
 private:
     QWidget* makeTimelinePage();
@@ -50,6 +51,7 @@ private:
     void restoreLayout();
 
     void showTraces();
+    void shareHeight();
     void escape();
     void noticeLackOfMemory();
     void closeIfSaved(bool isWritten);

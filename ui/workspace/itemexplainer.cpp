@@ -42,7 +42,6 @@ ItemExplainer::ItemExplainer(const Workspace& workspace, SelectionModel& selecti
 
     connect(&workspace, &Workspace::offsetsChanged, this, &ItemExplainer::restart);
     connect(&selection, &SelectionModel::itemChanged, this, &ItemExplainer::restart);
-    connect(&selection, &SelectionModel::rowsChanged, this, &ItemExplainer::restart);
 }
 
 void ItemExplainer::restart()
@@ -78,7 +77,8 @@ void ItemExplainer::explainSelectedItem()
 void ItemExplainer::takeResult(ExplainedItem explained)
 {
     const auto event = explained.event;
-    Chain chain{explained.item.trace, explained.explanation.chain, explained.explanation.arrows};
+    Chain chain{explained.item.trace, explained.explanation.chain, explained.explanation.arrows,
+                explained.explanation.stages};
     m_result = std::move(explained);
 
     m_selection.setEvent(event);

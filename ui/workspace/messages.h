@@ -1,6 +1,7 @@
 #pragma once
 
 #include "common/job.h"
+#include "table/analysis.h"
 
 #include <QObject>
 #include <QString>
@@ -31,6 +32,9 @@ signals:
     void notice(const QString& text, const tickscope::Messages::Offer& offer = {});
     /// A line for the status bar.
     void status(const QString& text);
+    /// Asks for that table to be brought to the front.
+    void tableWanted(const tickscope::Analysis* analysis);
+
     /// Long work has begun, for which the window shows progress and Cancel.
     void workBegan(const QString& text, tickscope::Job* job);
 };

@@ -126,7 +126,7 @@ void stepThroughHighlights(Session& session, bool isForward)
     // One irq can begin and end alike on two CPUs, which makes them the same item.
     for (std::size_t skipped = 1; skipped < items.size() && items[place] == item; ++skipped)
         place = nextPlace(items, timeOf, place, step);
-    session.goTo(items[place]);
+    session.show(items[place]);
     announce(session, "Highlight", place, items.size());
 }
 
@@ -251,7 +251,7 @@ void goToWorstWait(Session& session, RowReference row)
     };
     job->start(work, [&session, row](const std::optional<Location>& wait) {
         if (wait)
-            session.goTo(Item{row.trace, *wait});
+            session.show(Item{row.trace, *wait});
         else
             emit session.messages.status("This row has no wait for a CPU in the range");
     });

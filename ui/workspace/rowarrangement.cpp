@@ -24,6 +24,15 @@ void RowArrangement::toggle(const std::string& key)
     emit changed();
 }
 
+void RowArrangement::dismissCast()
+{
+    if (m_state.cast.empty())
+        return;
+    m_state.cast.clear();
+    m_state.staged.reset();
+    emit changed();
+}
+
 void RowArrangement::showAll()
 {
     m_state.hidden.clear();

@@ -29,8 +29,15 @@ public:
         std::set<RowReference> hidden;
         /// If there are any, only these are shown.
         std::set<RowReference> isolated;
-        /// The keys of the lines that are folded, or of the call stacks that are shown at full depth.
+        /// The keys of the lines that are not as they start: those that are folded, the CPUs that are unfolded, and the
+        /// call stacks that are shown at full depth.
         std::set<std::string> toggled;
+
+        /// The rows that are involved in what was last shown, which stand together above the others.
+        std::vector<RowReference> cast;
+
+        /// The one of them that needs room for the names of its stages.
+        std::optional<RowReference> staged;
     };
 
     const State& state() const { return m_state; }
@@ -48,9 +55,14 @@ public:
     void movePinned(RowReference row, std::size_t place);
     void toggle(const std::string& key);
     void showAll();
+    void dismissCast();
+
+    /// How far the timeline is scrolled, in pixels. It says so here, so that a step back can return there.
+    int scroll = 0;
 
 signals:
     void changed();
+    void scrollRequested(int pixels);
 
 private:
     State m_state;

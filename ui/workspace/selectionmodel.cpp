@@ -14,6 +14,7 @@ void SelectionModel::setItem(const std::optional<Item>& item)
     if (item == m_item)
         return;
     m_item = item;
+    m_isItemHeld = false;
     setEvent(std::nullopt);
     if (!placeInChain())
         setChain({});
@@ -24,8 +25,13 @@ void SelectionModel::setItem(const std::optional<Item>& item)
 
 void SelectionModel::setRows(std::vector<RowReference> rows)
 {
-    if (m_item && std::ranges::count(rows, m_item->row()) == 0)
+    if (m_item && !m_isItemHeld && std::ranges::count(rows, m_item->row()) == 0)
         setItem(std::nullopt);
+    setRowsBesideItem(std::move(rows));
+}
+
+void SelectionModel::setRowsBesideItem(std::vector<RowReference> rows)
+{
     change(m_rows, std::move(rows), &SelectionModel::rowsChanged);
 }
 
@@ -62,6 +68,7 @@ void SelectionModel::setHover(std::optional<Nanos> time)
 
 void SelectionModel::clear()
 {
+    setItem(std::nullopt);
     setRows({});
     setEvent(std::nullopt);
     setCall(std::nullopt);

@@ -2,6 +2,7 @@
 
 #include "analysis/events/eventlist.h"
 #include "analysis/events/search.h"
+#include "table/explanation.h"
 #include "table/samplemarks.h"
 #include "workspace/workspace.h"
 
@@ -24,11 +25,12 @@ struct CallChoice {
     bool operator==(const CallChoice&) const = default;
 };
 
-/// The wake chain of the selected item.
+/// The wake chain of the selected item, and the stages of its wait.
 struct Chain {
     std::size_t trace = 0;
     std::vector<Location> steps;
     std::vector<Flow> arrows;
+    std::vector<Explanation::Part> stages;
 };
 
 /// Everything that the user has pointed at. Views talk to this, and never to each other.
@@ -50,8 +52,17 @@ public:
     void setRange(std::optional<TimeRange> range);
     /// Also selects its row.
     void setItem(const std::optional<Item>& item);
-    /// Drops the item, unless it is on one of them.
+
+    /// Drops the item, unless it is on one of them or is held.
     void setRows(std::vector<RowReference> rows);
+
+    /// Keeps the item in any case.
+    void setRowsBesideItem(std::vector<RowReference> rows);
+
+    /// Keeps the item that is selected now, and so its explanation, while the user selects rows to arrange them.
+    void holdItem() { m_isItemHeld = true; }
+    void releaseItem() { m_isItemHeld = false; }
+    bool isItemHeld() const { return m_item && m_isItemHeld; }
     void setEvent(std::optional<EventReference> event);
     void setCall(const std::optional<CallChoice>& call);
     void setSampleMarks(std::shared_ptr<const SampleMarks> sampleMarks);
@@ -91,6 +102,7 @@ private:
 
     std::optional<TimeRange> m_range;
     std::optional<Item> m_item;
+    bool m_isItemHeld = false;
     std::vector<RowReference> m_rows;
     std::optional<EventReference> m_event;
     std::optional<CallChoice> m_call;

@@ -46,6 +46,8 @@ Session::Session()
     })
 {
     connect(&workspace, &Workspace::tracesAboutToChange, this, [this] {
+        m_shown.reset();
+        viewport.forgetHistory();
         selection.clear();
         selection.setSearchResult(nullptr);
         selection.setHover(std::nullopt);
@@ -66,6 +68,7 @@ Session::Session()
             markChosenCall();
     });
     connect(&selection, &SelectionModel::itemChanged, this, &Session::findChosenCall);
+    connect(&explainer, &ItemExplainer::finished, this, &Session::gatherCast);
     connect(&selection, &SelectionModel::callChanged, this, [this] {
         if (!m_keepsSampleMarks)
             markChosenCall();
@@ -85,6 +88,102 @@ void Session::goTo(const EventReference& event)
     selection.setItem(std::nullopt);
     selection.setEvent(event);
     viewport.bringIntoView({event.time, event.time});
+}
+
+void Session::beginStep()
+{
+    viewport.beginStep([this, earlier = rows.state(), scroll = rows.scroll] {
+        // Pins and the order are the user's own doing, which going to an item never touches.
+        rows.edit([&](RowArrangement::State& state) {
+            RowArrangement::State restored = earlier;
+            restored.pinned = state.pinned;
+            restored.order = state.order;
+            restored.hidesEmptyRows = state.hidesEmptyRows;
+            state = std::move(restored);
+        });
+        m_shown.reset();
+        selection.releaseItem();
+        emit rows.scrollRequested(scroll);
+    });
+}
+
+void Session::show(const Item& item, const std::string& sentence, Zoom zoom)
+{
+    m_shown = {item, sentence, zoom};
+    selection.setItem(item);
+    if (zoom == Zoom::ToItem) {
+        beginStep();
+        viewport.bringIntoView(workspace.rangeOf(item));
+    }
+
+    // The item may have been selected, and explained, before.
+    if (explainer.result() || !explainer.failure().isEmpty())
+        emit explainer.finished();
+}
+
+/// Who is involved is known only once the item is explained.
+void Session::gatherCast()
+{
+    if (!m_shown || m_shown->item != selection.item() || !std::exchange(m_shown->awaitsCast, false))
+        return;
+
+    const Item item = m_shown->item;
+    const auto& explained = explainer.result();
+    const bool hasCast = explained && !explained->explanation.cast.empty();
+    if (!hasCast && m_shown->zoom == Zoom::ToItem) {
+        rows.dismissCast();
+        if (const auto row = item.row())
+            emit selection.revealRequested(*row, item.location.depth.value_or(0));
+    }
+    if (!hasCast)
+        return;
+
+    if (m_shown->zoom == Zoom::Keep)
+        beginStep();
+    selection.holdItem();
+    rows.edit([&](RowArrangement::State& state) {
+        state.cast.clear();
+        for (const RowId row : explained->explanation.cast)
+            state.cast.push_back({item.trace, row});
+        state.staged = explained->explanation.stages.empty() ? std::nullopt : item.row();
+    });
+}
+
+void Session::clearSelection()
+{
+    selection.clear();
+    rows.dismissCast();
+}
+
+std::string Session::headlineOf(const ExplainedItem& explained) const
+{
+    const Item& item = explained.item;
+    if (!explained.explanation.headline.empty())
+        return explained.explanation.headline;
+    if (m_shown && m_shown->item == item && !m_shown->sentence.empty())
+        return m_shown->sentence;
+
+    if (const auto& findings = workspace.findings()) {
+        for (const Finding& finding : findings->all) {
+            if (finding.trace == item.trace && finding.location == item.location)
+                return finding.text;
+        }
+    }
+    return {};
+}
+
+std::optional<Story> Session::story() const
+{
+    const auto& explained = explainer.result();
+    if (!explained)
+        return std::nullopt;
+
+    // A strip is drawn with the row of calls that it describes.
+    const Item& item = explained->item;
+    Location location = item.location;
+    if (const auto row = item.row(); row && workspace.row(workspace.subjectOf(*row)).calls)
+        location.row = workspace.subjectOf(*row).row;
+    return Story{workspace.traces()[item.trace], location, headlineOf(*explained), explained->explanation};
 }
 
 void Session::findChosenCall()

@@ -35,6 +35,19 @@ public:
     void goTo(const Item& item);
     void goTo(const EventReference& event);
 
+    /// Keep is for an item that is under the pointer, where nothing moves unless it has a cast.
+    enum class Zoom : std::uint8_t { ToItem, Keep };
+
+    /// As goTo(), and brings the rows that are involved together. One step back undoes it all. `sentence` says what
+    /// is wrong with the item, where the caller knows.
+    void show(const Item& item, const std::string& sentence = {}, Zoom zoom = Zoom::ToItem);
+
+    /// Also dismisses the cast.
+    void clearSelection();
+
+    /// The selected item, once it is explained.
+    std::optional<Story> story() const;
+
     /// Writes a file in the background, whole or not at all, and never over an open trace.
     void save(const QString& path, const std::function<void(Output&, const Progress&)>& write,
               const std::function<void()>& saved = {});
@@ -49,12 +62,24 @@ signals:
     void savingEnded(bool isWritten);
 
 private:
+    struct ShownItem {
+        Item item;
+        std::string sentence;
+        Zoom zoom = Zoom::ToItem;
+        bool awaitsCast = true;
+    };
+
+    /// Remembers the view and the rows, for a step back.
+    void beginStep();
+    void gatherCast();
+    std::string headlineOf(const ExplainedItem& explained) const;
     void findChosenCall();
     void markChosenCall();
 
     /// Set while a change of the chosen call must leave the sample marks as they are.
     bool m_keepsSampleMarks = false;
 
+    std::optional<ShownItem> m_shown;
     Job m_callJob;
     Job m_sampleMarksJob;
     std::vector<QPointer<Job>> m_saves;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 namespace tickscope {
 
@@ -30,13 +31,23 @@ void Viewport::show(TimeRange range)
     emit changed();
 }
 
-void Viewport::remember()
+void Viewport::push(Step step)
 {
     constexpr std::size_t mostSteps = 200;
-    if (m_history.empty() || m_history.back() != m_range)
-        m_history.push_back(m_range);
+    m_history.push_back(std::move(step));
     if (m_history.size() > mostSteps)
         m_history.erase(m_history.begin());
+}
+
+void Viewport::remember()
+{
+    if (m_history.empty() || m_history.back().range != m_range)
+        push({m_range});
+}
+
+void Viewport::beginStep(std::function<void()> undo)
+{
+    push({m_range, std::move(undo)});
 }
 
 void Viewport::setRange(TimeRange range)
@@ -104,11 +115,16 @@ void Viewport::bringIntoView(TimeRange range)
 
 void Viewport::goBack()
 {
-    while (!m_history.empty() && m_history.back() == m_range)
+    while (!m_history.empty() && m_history.back().range == m_range && !m_history.back().undo)
         m_history.pop_back();
     m_sinceGesture.invalidate();
-    if (!m_history.empty())
-        show(m_history.back());
+    if (m_history.empty())
+        return;
+
+    const auto undo = std::exchange(m_history.back().undo, {});
+    show(m_history.back().range);
+    if (undo)
+        undo();
 }
 
 } // namespace tickscope

@@ -5,6 +5,7 @@
 #include <QElapsedTimer>
 #include <QObject>
 
+#include <functional>
 #include <vector>
 
 namespace tickscope {
@@ -31,6 +32,9 @@ public:
     void frame(TimeRange range);
     /// Moves and zooms only as far as is needed to see something of that length.
     void bringIntoView(TimeRange range);
+    /// Begins a step that changes more than the view. goBack() returns to this range, and then calls `undo`.
+    void beginStep(std::function<void()> undo);
+
     void goBack();
     void forgetHistory() { m_history.clear(); }
 
@@ -38,12 +42,20 @@ signals:
     void changed();
 
 private:
+    struct Step {
+        TimeRange range;
+
+        /// May be unset.
+        std::function<void()> undo;
+    };
+
     void show(TimeRange range);
+    void push(Step step);
     void remember();
 
     TimeRange m_bounds{0, 1000};
     TimeRange m_range = m_bounds;
-    std::vector<TimeRange> m_history;
+    std::vector<Step> m_history;
     QElapsedTimer m_sinceGesture;
 };
 

@@ -26,6 +26,11 @@ void Workspace::setTraces(std::vector<PlacedTrace> traces, Options options)
     m_options = std::move(options);
     // The strip shows the whole trace, so a scenario must have one number in every range.
     m_options.set(keepNumbersOption, "true");
+    std::vector<const Trace*> loaded;
+    for (const PlacedTrace& placed : m_traces)
+        loaded.push_back(placed.trace.get());
+    m_colouring = Colouring(loaded);
+
     m_derived.clear();
     m_highlights = {.whyNone = "Looking for highlights…"};
     findHighlights();
@@ -107,6 +112,21 @@ void Workspace::setBaseline(std::optional<TraceScope> baseline, Options loadedWi
     emit baselineChanged();
 }
 
+std::optional<TimeRange> Workspace::baselineOnTimeline() const
+{
+    if (!m_baseline || !m_baseline->range)
+        return std::nullopt;
+
+    // After a reload, or from a view file, the same recording has been loaded twice.
+    for (const PlacedTrace& earlier : m_baseline->traces) {
+        for (const PlacedTrace& open : m_traces) {
+            if (open.trace->path == earlier.trace->path && open.trace->range == earlier.trace->range)
+                return m_baseline->range->shifted(open.offset - earlier.offset);
+        }
+    }
+    return std::nullopt;
+}
+
 void Workspace::setBookmarks(std::vector<Bookmark> bookmarks)
 {
     m_bookmarks = std::move(bookmarks);
@@ -117,10 +137,12 @@ void Workspace::setBookmarks(std::vector<Bookmark> bookmarks)
 void Workspace::findHighlights()
 {
     const auto work = [traces = m_traces, options = m_options](Progress& progress) {
-        AllHighlights all;
+        AllHighlights all{.findings = findFindings({traces}, findingRules(), options, progress)};
         for (const PlacedTrace& placed : traces) {
+            std::vector<Finding> own = all.findings->all;
+            std::erase_if(own, [&](const Finding& finding) { return finding.trace != all.byTrace.size(); });
             const Query wholeTrace{*placed.trace, placed.trace->range, options, progress};
-            all.byTrace.push_back(tickscope::findHighlights(wholeTrace, highlightRules()));
+            all.byTrace.push_back(tickscope::findHighlights(wholeTrace, highlightRules(), own));
             for (const Location& location : all.byTrace.back().all)
                 all.items.push_back({all.byTrace.size() - 1, location});
         }

@@ -4,6 +4,7 @@
 #include "analysis/overlays/highlights.h"
 #include "common/job.h"
 #include "table/compare.h"
+#include "timeline/colouring.h"
 
 #include <QObject>
 #include <QString>
@@ -81,7 +82,15 @@ public:
     /// Empty once the search for highlights has succeeded, even if it found none.
     const QString& whyNoHighlights() const { return m_highlights.whyNone; }
 
+    /// Of the whole traces. Unset until they are found, which is with the highlights.
+    const std::optional<Findings>& findings() const { return m_highlights.findings; }
+
+    const Colouring& colouring() const { return m_colouring; }
+
     const std::optional<TraceScope>& baseline() const { return m_baseline; }
+    /// The baseline's range on the shared axis, if it is a part of a trace that is open.
+    std::optional<TimeRange> baselineOnTimeline() const;
+
     /// The options that the baseline was loaded with.
     const Options& baselineOptions() const { return m_baselineOptions; }
     void setBaseline(std::optional<TraceScope> baseline, Options loadedWith = {});
@@ -108,6 +117,7 @@ private:
         std::vector<Highlights> byTrace;
         std::vector<Item> items;
         QString whyNone;
+        std::optional<Findings> findings;
     };
 
     void findHighlights();
@@ -119,6 +129,7 @@ private:
     Options m_options;
     std::vector<std::shared_ptr<const DerivedRows>> m_derived;
     AllHighlights m_highlights;
+    Colouring m_colouring;
     std::optional<TraceScope> m_baseline;
     Options m_baselineOptions;
     std::vector<Bookmark> m_bookmarks;

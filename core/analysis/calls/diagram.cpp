@@ -1,5 +1,7 @@
 #include "analysis/calls/diagram.h"
 
+#include "base/text.h"
+
 #include <fmt/format.h>
 #include <zlib.h>
 
@@ -78,6 +80,16 @@ Diagram emptyDiagram(const ScenarioSet& scenarioSet, std::size_t index)
                                             scenario.appearances, scenario.nodeCount);
 
     Diagram diagram{scenario.number - 1, fmt::format("Scenario {}", scenario.number), summary};
+    diagram.root = scenarioSet.rootOf(index);
+    diagram.summary = fmt::format("{} of {} occurrences", groupDigits(scenario.appearances),
+                                  groupDigits(std::ssize(scenarioSet.occurrences)));
+    if (trace.callTicksPerSecond && scenario.spans.count > 0) {
+        const Nanos mean = trace.callNanos(scenario.spans.total, scenario.spans.count);
+        const Nanos longest = trace.callNanos(scenario.spans.greatest);
+        diagram.summary += fmt::format(", {} on average and {} at most", formatDuration(mean, trace.unit),
+                                       formatDuration(longest, trace.unit));
+    }
+
     if (trace.cycleClock && trace.cycleClock->isAssumed)
         diagram.caveat = "Times " + trace.timeCaveat();
     return diagram;

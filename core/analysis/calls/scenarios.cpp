@@ -2,6 +2,7 @@
 
 #include "analysis/calls/fingerprint.h"
 #include "analysis/calls/scenarioset.h"
+#include "base/text.h"
 
 #include <fmt/format.h>
 
@@ -23,75 +24,98 @@ void append(Cells& cells, const Cells& more)
     cells.insert(cells.end(), more.begin(), more.end());
 }
 
-constexpr TablePanel panel{.id = "Scenarios", .title = "Scenarios"};
+constexpr TablePanel panel{
+    .id = "Scenarios", .title = "Scenarios", .leadsFor = [](const Trace& trace) { return trace.isOfDumps; }};
 
 namespace column {
-const TableColumn scenario{"scenario", Unit::Id, Role::Key};
-const TableColumn appearances{.name = "appearances", .unit = Unit::Count, .role = Role::Sum, .weighsMeans = true};
-const TableColumn calls{.name = "calls", .unit = Unit::Count, .role = Role::Sum, .weighsMeans = true};
-const TableColumn average{"avg_us", Unit::Duration, Role::Mean};
-const TableColumn shortest{"min_us", Unit::Duration, Role::Least};
-const TableColumn longest{"max_us", Unit::Duration, Role::Greatest};
-const TableColumn spread{"spread_us", Unit::Duration, Role::Unmergeable};
-const TableColumn rare{"rare"};
-const TableColumn shape{"shape", Unit::Text, Role::Key};
-const TableColumn depth{"depth", Unit::Id};
-const TableColumn function{"function", Unit::Text, Role::Key};
+const TableColumn scenario{
+    "scenario", {"Scenario", "The number of the shape of calls, by its first appearance"}, Unit::Id, Role::Key};
+const TableColumn appearances{.name = "appearances",
+                              .words = {"Runs", "How often this shape occurs"},
+                              .unit = Unit::Count,
+                              .role = Role::Sum,
+                              .weighsMeans = true};
+const TableColumn calls{.name = "calls",
+                        .words = {"Calls", "Its complete calls"},
+                        .unit = Unit::Count,
+                        .role = Role::Sum,
+                        .weighsMeans = true};
+const TableColumn average{"avg_us", {"Average", "The mean duration"}, Unit::Duration, Role::Mean};
+const TableColumn shortest{"min_us", {"Shortest", "The shortest duration"}, Unit::Duration, Role::Least};
+const TableColumn longest{"max_us", {"Longest", "The longest duration"}, Unit::Duration, Role::Greatest};
+const TableColumn spread{
+    "spread_us", {"Spread", "The longest duration, less the shortest"}, Unit::Duration, Role::Unmergeable};
+const TableColumn rare{"rare", {"Rare", "Whether another shape with its root is far commoner"}};
+const TableColumn shape{"shape", {"Shape", "Its tree of calls, with callees in brackets"}, Unit::Text, Role::Key};
+const TableColumn depth{"depth", {"Depth", "How many callers are above it"}, Unit::Id};
+const TableColumn function{"function", {"Function", "The name of the call"}, Unit::Text, Role::Key};
 
-TableColumn ofCycles(std::string name, Role role)
+TableColumn ofCycles(std::string name, const std::string& title, Role role)
 {
-    return {.name = std::move(name), .unit = Unit::Count, .role = role, .countsCycles = true};
+    return {.name = std::move(name),
+            .words = {title + " (cycles)", "In the clock's cycles, which hold at any rate"},
+            .unit = Unit::Count,
+            .role = role,
+            .countsCycles = true};
 }
 
-const TableColumn averageCycles = ofCycles("avg_cycles", Role::Mean);
+const TableColumn averageCycles = ofCycles("avg_cycles", "Average", Role::Mean);
 } // namespace column
 
-const TableColumns scenarioColumns{column::scenario,
-                                   column::appearances,
-                                   {"roots", Unit::Count},
-                                   {"nodes", Unit::Count},
-                                   {"first_dump", Unit::Id},
-                                   column::average,
-                                   column::shortest,
-                                   column::longest,
-                                   column::spread,
-                                   {"share_pct", Unit::Percent, Role::Sum},
-                                   column::rare,
-                                   column::shape};
+const TableColumns scenarioColumns{
+    column::scenario,
+    column::appearances,
+    {"roots", {"Roots", "Its outermost calls"}, Unit::Count},
+    {"nodes", {"Nodes", "The calls in its tree"}, Unit::Count},
+    {"first_dump", {"First run", "The number of its first occurrence"}, Unit::Id},
+    column::average,
+    column::shortest,
+    column::longest,
+    column::spread,
+    {"share_pct", {"Share of runs", "Its runs, as a share of all occurrences"}, Unit::Percent, Role::Sum},
+    column::rare,
+    column::shape};
 
-const TableColumns treeColumns{column::scenario,
-                               {"node", Unit::Id, Role::Key},
-                               {"parent", Unit::Id},
-                               column::depth,
-                               column::function,
-                               column::calls,
-                               column::average,
-                               column::shortest,
-                               column::longest,
-                               column::spread,
-                               {"self_us", Unit::Duration, Role::Mean},
-                               {"hidden_us", Unit::Duration, Role::Mean}};
+const TableColumns treeColumns{
+    column::scenario,
+    {"node", {"Node", "Its place in the tree, from 0"}, Unit::Id, Role::Key},
+    {"parent", {"Parent", "Its caller's node"}, Unit::Id},
+    column::depth,
+    column::function,
+    column::calls,
+    column::average,
+    column::shortest,
+    column::longest,
+    column::spread,
+    {"self_us", {"Own time", "The duration, less that of all its callees"}, Unit::Duration, Role::Mean},
+    {"hidden_us", {"Hidden", "The time in calls that Hide or Depth leave out"}, Unit::Duration, Role::Mean}};
 
-const TableColumns functionColumns{column::function,
-                                   column::calls,
-                                   {"total_us", Unit::Duration, Role::Sum},
-                                   column::average,
-                                   column::shortest,
-                                   column::longest,
-                                   column::spread,
-                                   {"self_us", Unit::Duration, Role::Sum},
-                                   {"hidden_us", Unit::Duration, Role::Sum}};
+const TableColumns functionColumns{
+    column::function,
+    column::calls,
+    {.name = "total_us",
+     .words = {"Total time", "The sum of its durations, recursive calls included"},
+     .unit = Unit::Duration,
+     .role = Role::Sum,
+     .isHeadline = true},
+    column::average,
+    column::shortest,
+    column::longest,
+    column::spread,
+    {"self_us", {"Own time", "The duration, less that of all its callees"}, Unit::Duration, Role::Sum},
+    {"hidden_us", {"Hidden", "The time in calls that Hide or Depth leave out"}, Unit::Duration, Role::Sum}};
 
-const TableColumns occurrenceColumns{column::scenario,
-                                     {"start_s", Unit::Timestamp},
-                                     {"duration_us", Unit::Duration, Role::Greatest},
-                                     {"thread", Unit::Text, Role::Key}};
+const TableColumns occurrenceColumns{
+    column::scenario,
+    {"start_s", {"Start", "When the occurrence begins"}, Unit::Timestamp},
+    {"duration_us", {"Duration", "How long the occurrence took"}, Unit::Duration, Role::Greatest},
+    {"thread", {"Thread", "The row that it is on"}, Unit::Text, Role::Key}};
 
 /// These come last, where the trace counts cycles: they hold whatever the clock's real rate is.
-const TableColumns cycleColumns{column::averageCycles, column::ofCycles("min_cycles", Role::Least),
-                                column::ofCycles("max_cycles", Role::Greatest)};
-const TableColumns functionCycleColumns = joined(cycleColumns, {column::ofCycles("total_cycles", Role::Sum)});
-const TableColumns occurrenceCycleColumns{column::ofCycles("duration_cycles", Role::Greatest)};
+const TableColumns cycleColumns{column::averageCycles, column::ofCycles("min_cycles", "Shortest", Role::Least),
+                                column::ofCycles("max_cycles", "Longest", Role::Greatest)};
+const TableColumns functionCycleColumns = joined(cycleColumns, {column::ofCycles("total_cycles", "Total", Role::Sum)});
+const TableColumns occurrenceCycleColumns{column::ofCycles("duration_cycles", "Duration", Role::Greatest)};
 
 TableColumns columnsFor(const Trace& trace, const TableColumns& columns, const TableColumns& ofCycles)
 {
@@ -113,13 +137,55 @@ void leadWithCycles(Table& table)
     table.leadWith(joined({table.columns.begin(), afterAverage}, {column::averageCycles}));
 }
 
-std::string noteFor(const Query& query, bool isEmpty)
+/// The innermost call that the range lies within, with the outermost around it.
+struct EnclosingCalls {
+    Call innermost;
+    TimeRange outermost;
+};
+
+std::optional<EnclosingCalls> findEnclosingCalls(const Query& query)
 {
-    if (isEmpty && !query.options.text(rootOption).empty())
-        return fmt::format("No complete call named '{}' begins in the range.", query.options.text(rootOption));
-    if (!query.trace.callTicksPerSecond)
-        return "The trace has no durations, so only the shapes are known.";
-    return {};
+    for (const Row& row : query.trace.rows) {
+        std::optional<EnclosingCalls> found;
+        for (std::size_t depth = 0; row.calls && depth < row.calls->lanes().size(); ++depth) {
+            const auto span = row.calls->lanes()[depth].at(query.range.middle());
+            if (!span || span->start >= query.range.begin || span->end < query.range.end)
+                break;
+            const Call call = row.calls->call(CallSpan::from(*span).call);
+            found = {call, found ? found->outermost : span->range()};
+        }
+        if (!found)
+            continue;
+
+        // A dump counts as a whole, by its own start.
+        for (const CallBatch& batch : row.calls->batches()) {
+            if (batch.range.contains(query.range.middle()))
+                found->outermost = batch.range;
+        }
+        return found;
+    }
+    return std::nullopt;
+}
+
+/// Says why the table is empty or lacks times, and offers the range that would fill it.
+void addNote(Table& table, const Query& query)
+{
+    const Trace& trace = query.trace;
+    const std::string_view root = query.options.text(rootOption);
+    const auto enclosing = table.rowCount() == 0 ? findEnclosingCalls(query) : std::nullopt;
+
+    if (table.rowCount() == 0 && !root.empty()) {
+        table.note = fmt::format("No complete call named '{}' begins in the range.", root);
+    } else if (enclosing) {
+        const Call& call = enclosing->innermost;
+        const bool isTimed = call.complete && trace.callTicksPerSecond;
+        const std::string length = isTimed ? ", which took " + trace.describeCallTime(call.duration) : "";
+        table.note = fmt::format("The range lies inside {}{}. This table counts only what begins in the range.",
+                                 excerpt(trace.names[call.name]), length);
+        table.wider = {enclosing->outermost, "the whole call"};
+    } else if (!trace.callTicksPerSecond) {
+        table.note = "The trace has no durations, so only the shapes are known.";
+    }
 }
 
 Link linkTo(const ScenarioSet& scenarioSet, std::size_t occurrence, std::optional<std::uint32_t> node = std::nullopt)
@@ -174,10 +240,10 @@ Table computeScenarios(const Query& query)
 {
     const ScenarioSetPointer set = findScenarios(query);
     Table table{.columns = columnsFor(query.trace, scenarioColumns, cycleColumns),
-                .rows = std::make_shared<ScenarioRows>(set->inOrder(), set),
-                .note = noteFor(query, set->scenarios.empty())};
-    table.leadWith({column::scenario, column::appearances, column::average, column::averageCycles, column::shortest,
-                    column::longest, column::spread, column::shape, column::rare});
+                .rows = std::make_shared<ScenarioRows>(set->inOrder(), set)};
+    addNote(table, query);
+    table.leadWith({column::scenario, column::appearances, column::average, column::longest, column::shape,
+                    column::rare, column::averageCycles});
     return table;
 }
 
@@ -277,17 +343,27 @@ Table computeCallTrees(const Query& query)
 {
     const ScenarioSetPointer set = findScenarios(query);
     Table table{.columns = columnsFor(query.trace, treeColumns, cycleColumns),
-                .rows = std::make_shared<TreeRows>(listNodes(*set), set),
-                .note = noteFor(query, set->nodes.empty())};
+                .rows = std::make_shared<TreeRows>(listNodes(*set), set)};
+    addNote(table, query);
     table.layout.tree = {table.indexOf(column::depth), table.indexOf(column::function)};
     leadWithCycles(table);
     return table;
 }
 
+std::vector<FunctionStatistics> findCostliestFunctions(const Query& query)
+{
+    std::vector<FunctionStatistics> functions = findFunctions(query);
+    std::ranges::stable_sort(functions, std::greater(), [](const FunctionStatistics& function) {
+        const Summary& durations = function.statistics.durations;
+        return std::pair(durations.total, durations.count);
+    });
+    return functions;
+}
+
 class FunctionRows : public ItemRows<FunctionStatistics> {
 public:
     explicit FunctionRows(const Query& query)
-        : ItemRows(findFunctions(query))
+        : ItemRows(findCostliestFunctions(query))
         , m_trace(query.trace)
         , m_range(query.range)
         , m_options(query.options)
@@ -330,7 +406,7 @@ Table computeFunctions(const Query& query)
 {
     Table table{.columns = columnsFor(query.trace, functionColumns, functionCycleColumns),
                 .rows = std::make_shared<FunctionRows>(query)};
-    table.note = noteFor(query, table.rowCount() == 0);
+    addNote(table, query);
     leadWithCycles(table);
     return table;
 }
@@ -367,9 +443,10 @@ private:
 Table computeOccurrences(const Query& query)
 {
     const ScenarioSetPointer set = findScenarios(query);
-    return {.columns = columnsFor(query.trace, occurrenceColumns, occurrenceCycleColumns),
-            .rows = std::make_shared<OccurrenceRows>(set),
-            .note = noteFor(query, set->occurrences.empty())};
+    Table table{.columns = columnsFor(query.trace, occurrenceColumns, occurrenceCycleColumns),
+                .rows = std::make_shared<OccurrenceRows>(set)};
+    addNote(table, query);
+    return table;
 }
 
 bool anyRowHasCalls(const Trace& trace)

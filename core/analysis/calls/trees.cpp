@@ -15,14 +15,20 @@ namespace tickscope {
 
 namespace {
 
-const TableColumn functionColumn{"function"};
-const TableColumn depthColumn{"depth", Unit::Id};
+const TableColumn functionColumn{"function", {"Function", "The name of the call"}};
+const TableColumn depthColumn{"depth", {"Depth", "How many callers are above it"}, Unit::Id};
 
 /// One text for each of two aligned trees.
 struct SideTexts {
     std::string before;
     std::string after;
 };
+
+TableColumn timeColumn(std::string name, std::string title)
+{
+    return {
+        std::move(name), {std::move(title), "The call's time there, summed if it is made repeatedly"}, Unit::Duration};
+}
 
 /// What the column `change` says of a pair.
 struct Remark {
@@ -74,8 +80,8 @@ Link linkOf(const TimedTree& tree, std::optional<std::uint32_t> node, std::uint6
     return {.position = position};
 }
 
-/// Links lead into `scenario`, which is the second tree's. There is one remark for each pair.
-Table tableOf(const Alignment& trees, const ScenarioReference& scenario, const SideTexts& headings,
+/// Links lead into `scenario`, which is the second tree's. There is a column for each tree, and a remark for each pair.
+Table tableOf(const Alignment& trees, const ScenarioReference& scenario, const TableColumns& sides,
               const std::vector<Remark>& remarks)
 {
     const std::uint64_t shape = scenario.set->scenarios[scenario.index].shape;
@@ -89,8 +95,10 @@ Table tableOf(const Alignment& trees, const ScenarioReference& scenario, const S
     }
 
     const Trace& trace = *scenario.set->trace;
-    const TableColumns figures{
-        {headings.before, Unit::Duration}, {headings.after, Unit::Duration}, {"delta_us", Unit::Duration}, {"change"}};
+    const TableColumns figures{sides.front(),
+                               sides.back(),
+                               {"delta_us", {"Difference", "The second time, less the first"}, Unit::Duration},
+                               {"change", {"Remark", "How the two differ"}}};
     Table table{.name = "calltree",
                 .columns = joined({functionColumn, depthColumn}, figures),
                 .rows = std::make_shared<AlignedRows>(std::move(rows), scenario.set),
@@ -216,19 +224,30 @@ Nanos excessOver(const ScenarioSet& scenarioSet, std::size_t occurrence, const S
     return span > average ? span - average : 0;
 }
 
+/// One call can have grown by more than the whole did, if the others shrank.
+std::string describeExcess(Nanos excess, std::string_view culprit, Nanos ofCulprit, TimeUnit unit)
+{
+    const auto text = [unit](Nanos time) { return formatDuration(time, unit); };
+    if (ofCulprit <= excess)
+        return fmt::format("Of the {} more, {} accounts for {}.", text(excess), culprit, text(ofCulprit));
+    return fmt::format("That is {} more: {} took {} more, and the rest {} less.", text(excess), culprit,
+                       text(ofCulprit), text(ofCulprit - excess));
+}
+
 } // namespace
 
 Table scenarioTree(const ScenarioSetPointer& scenarioSet, std::uint32_t scenario)
 {
-    const TableColumn calls{"calls", Unit::Count};
-    const TableColumn share{"parent_pct", Unit::Percent};
-    const TableColumn average{"avg_us", Unit::Duration};
-    const TableColumn shortest{"min_us", Unit::Duration};
-    const TableColumn longest{"max_us", Unit::Duration};
-    const TableColumn spread{"spread_us", Unit::Duration};
-    const TableColumn self{"self_us", Unit::Duration};
-    const TableColumn hidden{"hidden_us", Unit::Duration};
-    const TableColumn averageCycles{"avg_cycles", Unit::Count};
+    const TableColumn calls{"calls", {"Calls", "Its complete calls"}, Unit::Count};
+    const TableColumn share{"parent_pct", {"Of caller", "Its time, as a share of its caller's"}, Unit::Percent};
+    const TableColumn average{"avg_us", {"Average", "The mean duration"}, Unit::Duration};
+    const TableColumn shortest{"min_us", {"Shortest", "The shortest duration"}, Unit::Duration};
+    const TableColumn longest{"max_us", {"Longest", "The longest duration"}, Unit::Duration};
+    const TableColumn spread{"spread_us", {"Spread", "The longest duration, less the shortest"}, Unit::Duration};
+    const TableColumn self{"self_us", {"Own time", "The duration, less that of all its callees"}, Unit::Duration};
+    const TableColumn hidden{"hidden_us", {"Hidden", "The time in calls that Hide or Depth leave out"}, Unit::Duration};
+    const TableColumn averageCycles{
+        "avg_cycles", {"Average (cycles)", "The mean duration, at any clock rate"}, Unit::Count};
 
     const Trace& trace = *scenarioSet->trace;
     Table table{
@@ -264,13 +283,12 @@ Table explainOccurrence(const ScenarioSetPointer& scenarioSet, std::size_t occur
         remarks.push_back(remarkOnRun(trees.pairs[index], isCulprit));
     }
 
-    Table table = tableOf(trees, {scenarioSet, own}, {.before = "avg_us", .after = "this_run_us"}, remarks);
+    const TableColumns sides{timeColumn("avg_us", "Average"), timeColumn("this_run_us", "This run")};
+    Table table = tableOf(trees, {scenarioSet, own}, sides, remarks);
     table.note = describeRun(*scenarioSet, occurrence, modelScenario);
     if (culprit) {
-        const TimeUnit unit = scenarioSet->trace->unit;
         const std::string_view name = trees.nameOf(trees.pairs[culprit->pair]);
-        table.note += fmt::format(" Of the {} more, {} accounts for {}.", formatDuration(excess, unit), name,
-                                  formatDuration(culprit->excess, unit));
+        table.note += ' ' + describeExcess(excess, name, culprit->excess, scenarioSet->trace->unit);
     }
     return table;
 }
@@ -279,10 +297,13 @@ Table compareScenarios(const ScenarioReference& first, const ScenarioReference& 
 {
     const std::size_t firstNumber = first.set->scenarios[first.index].number;
     const std::size_t secondNumber = second.set->scenarios[second.index].number;
-    SideTexts headings{"before_us", "after_us"};
+    TableColumns sides{timeColumn("before_us", "Before"), timeColumn("after_us", "After")};
     SideTexts absences{"gone", "new"};
     if (!isFirstOfBaseline) {
-        headings = {fmt::format("scenario{}_us", firstNumber), fmt::format("scenario{}_us", secondNumber)};
+        const auto columnOf = [](std::size_t number) {
+            return timeColumn(fmt::format("scenario{}_us", number), fmt::format("Scenario {}", number));
+        };
+        sides = {columnOf(firstNumber), columnOf(secondNumber)};
         absences = {fmt::format("only in {}", firstNumber), fmt::format("only in {}", secondNumber)};
     }
 
@@ -291,7 +312,7 @@ Table compareScenarios(const ScenarioReference& first, const ScenarioReference& 
     for (const NodePair& pair : trees.pairs)
         remarks.push_back(remarkOnChange(trees, pair, absences));
 
-    Table table = tableOf(trees, second, headings, remarks);
+    Table table = tableOf(trees, second, sides, remarks);
     table.note = isFirstOfBaseline ? fmt::format("Compared with the baseline's scenario {}.", firstNumber)
                                    : "Marked calls are in one of the two only.";
     return table;

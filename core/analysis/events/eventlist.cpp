@@ -132,7 +132,11 @@ private:
 Table EventList::asTable() const
 {
     Table table{.name = "events",
-                .columns = {{"time_s", Unit::Timestamp}, {"cpu", Unit::Id}, {"task"}, {"name"}, {"text"}},
+                .columns = {{"time_s", {"Time", "The event's stamp"}, Unit::Timestamp},
+                            {"cpu", {"CPU", "Where it was logged"}, Unit::Id},
+                            {"task", {"Task", "Who was running"}},
+                            {"name", {"Event", "Its type"}},
+                            {"text", {"Text", "What follows its name"}}},
                 .rows = std::make_shared<Rows>(*this),
                 .timeUnit = m_traces.empty() ? TimeUnit::Nanoseconds : m_traces.front().trace->unit};
     if (m_traces.size() > 1)

@@ -6,8 +6,10 @@ namespace {
 
 constexpr TablePanel panel{.id = "Problems", .title = "Problems"};
 
-const TableColumns columns{
-    {"kind", Unit::Text, Role::Key}, {"count", Unit::Count, Role::Sum}, {"first_line", Unit::Id}, {"message"}};
+const TableColumns columns{{"kind", {"Kind", "What was skipped, lost or repaired"}, Unit::Text, Role::Key},
+                           {"count", {"Count", "How often"}, Unit::Count, Role::Sum},
+                           {"first_line", {"First line", "The line of the file where it first occurs"}, Unit::Id},
+                           {"message", {"Message", "What is wrong with the first"}}};
 
 class ProblemRows : public ItemRows<Problem> {
 public:

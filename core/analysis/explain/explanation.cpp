@@ -1,5 +1,6 @@
 #include "analysis/explain/explanation.h"
 
+#include "analysis/explain/callsection.h"
 #include "analysis/explain/sections.h"
 #include "analysis/explain/waitsections.h"
 #include "analysis/interrupts/irqeffects.h"
@@ -7,6 +8,7 @@
 #include "analysis/power/idlestates.h"
 #include "analysis/scheduling/threadtime.h"
 #include "analysis/scheduling/waits.h"
+#include "base/text.h"
 
 #include <fmt/format.h>
 
@@ -58,8 +60,11 @@ Part partOfState(const StateShare& item)
     }
 
     std::string label(stateName(item.state));
-    if (item.share.kind != ShareKind::Unknown)
+    // The idle task wakes nobody of its own accord, so a wake event in its name says nothing of the waker.
+    if (item.share.kind != ShareKind::Unknown && item.share.kind != ShareKind::Idle)
         label += " until woken by " + other.label;
+    else if (item.share.kind == ShareKind::Idle)
+        label += " until woken by something untraced";
     return part(label, item.state == ThreadState::Blocked ? SpanStyle::Blocked : SpanStyle::Active);
 }
 
@@ -118,6 +123,11 @@ public:
     void explainIrq(const ActivitySpan& irq)
     {
         const IrqEffects effects = effectsOf(m_trace, irq);
+        m_explanation.headline = headlineOf(irq, effects);
+        addToCast(m_explanation, m_records.activities[irq.activity].row);
+        addToCast(m_explanation, m_records.cpus.at(irq.cpu).row);
+        addLargestToCast(m_explanation, effects.interrupted);
+        addLargestToCast(m_explanation, effects.waiting);
         Section beneath{.title = "It interrupted", .parts = partsOf(effects.interrupted)};
         attachTable(beneath, tableOfEffects(m_trace, irq, effects), m_trace);
         add(std::move(beneath));
@@ -176,8 +186,35 @@ public:
              .isWhole = true});
     }
 
+    void explainWholeCpu(const Cpu& cpu, TimeRange range)
+    {
+        if (cpu.runRow || cpu.interruptRow)
+            explainCpu(cpu, range);
+        if (cpu.idleRow)
+            explainIdle(cpu, range);
+    }
+
 private:
     std::string durationText(Nanos duration) const { return formatDuration(duration, m_trace.unit); }
+    std::string headlineOf(const ActivitySpan& irq, const IrqEffects& effects) const
+    {
+        const std::string_view name = m_trace.names[m_records.activities[irq.activity].name];
+        std::string text = fmt::format("{} ran for {}", name, durationText(irq.duration()));
+        if (m_records.namesCpus)
+            text += fmt::format(" on cpu{}", irq.cpu);
+
+        if (!effects.interrupted.empty() && effects.interrupted.front().kind == ShareKind::Idle)
+            text += ", which was idle";
+        else if (!effects.interrupted.empty() && effects.interrupted.front().kind != ShareKind::Unknown)
+            text += ", and interrupted " + titleOf(effects.interrupted.front());
+
+        if (effects.waiting.size() == 1)
+            text += fmt::format(". {} waited for that CPU meanwhile", titleOf(effects.waiting.front()));
+        else if (effects.waiting.size() > 1)
+            text += fmt::format(". {} threads waited for that CPU meanwhile", groupDigits(std::ssize(effects.waiting)));
+        return text + '.';
+    }
+
     void add(Section section) { m_explanation.sections.push_back(std::move(section)); }
 
     const Query& m_query;
@@ -219,9 +256,7 @@ std::optional<ActivitySpan> findInterrupt(const Records& records, const Location
     return std::nullopt;
 }
 
-} // namespace
-
-Explanation explainItem(const Query& query, const Location& item)
+Explanation explainByScheduler(const Query& query, const Location& item)
 {
     if (!isKernelTrace(query.trace) || !item.row)
         return {};
@@ -244,6 +279,8 @@ Explanation explainItem(const Query& query, const Location& item)
     }
 
     for (const auto& [id, cpu] : records.cpus) {
+        if (cpu.row == item.row && item.range.length() > 0)
+            explainer.explainWholeCpu(cpu, item.range);
         if (cpu.runRow != item.row)
             continue;
         if (const auto run = cpu.runs.withRange(item.range))
@@ -251,6 +288,15 @@ Explanation explainItem(const Query& query, const Location& item)
     }
 
     return explainer.take();
+}
+
+} // namespace
+
+Explanation explainItem(const Query& query, const Location& item)
+{
+    Explanation explanation = explainByScheduler(query, item);
+    addCallSection(explanation, query.trace, item);
+    return explanation;
 }
 
 Explanation explainRow(const Query& query, RowId row)
@@ -264,7 +310,9 @@ Explanation explainRow(const Query& query, RowId row)
     if (const Thread* thread = threadOfRow(query.trace, row))
         explainer.explainThread(*thread, range);
     for (const auto& [id, cpu] : kernelRecords(query.trace).cpus) {
-        if (cpu.idleRow == row)
+        if (cpu.row == row)
+            explainer.explainWholeCpu(cpu, range);
+        else if (cpu.idleRow == row)
             explainer.explainIdle(cpu, range);
         else if (cpu.runRow == row || cpu.interruptRow == row)
             explainer.explainCpu(cpu, range);

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <memory>
 #include <utility>
 
@@ -24,10 +25,10 @@ std::string priorityText(const Share& share)
 
 Explanation::Part partOf(const Share& share)
 {
-    const std::string name(share.name);
+    const std::string name = titleOf(share);
     Explanation::Part part{.label = name, .time = share.time, .location = share.location, .colourName = name};
     if (share.kind == ShareKind::Thread)
-        part.label = fmt::format("{}:{}{}", share.name, share.pid, priorityText(share));
+        part.label += priorityText(share);
     else if (share.kind == ShareKind::Idle)
         part.style = SpanStyle::Idle;
     else if (share.kind == ShareKind::Unknown)
@@ -41,6 +42,20 @@ std::vector<Explanation::Part> partsOf(const std::vector<Share>& shares)
     for (const Share& share : shares)
         parts.push_back(partOf(share));
     return parts;
+}
+
+void addToCast(Explanation& explanation, std::optional<RowId> row)
+{
+    if (row && std::ranges::count(explanation.cast, *row) == 0)
+        explanation.cast.push_back(*row);
+}
+
+void addLargestToCast(Explanation& explanation, const std::vector<Share>& shares)
+{
+    const bool hasOwnRow =
+        !shares.empty() && shares.front().kind != ShareKind::Idle && shares.front().kind != ShareKind::Unknown;
+    if (hasOwnRow)
+        addToCast(explanation, shares.front().location.row);
 }
 
 void attachTable(Explanation::Section& section, Table table, const Trace& trace)

@@ -11,6 +11,12 @@ namespace tickscope {
 Explanation::Part partOf(const Share& share);
 std::vector<Explanation::Part> partsOf(const std::vector<Share>& shares);
 
+/// Does nothing if the row is unset, or in the cast already.
+void addToCast(Explanation& explanation, std::optional<RowId> row);
+
+/// Adds the thread or the interrupt with the first of the shares, which are sorted.
+void addLargestToCast(Explanation& explanation, const std::vector<Share>& shares);
+
 /// Gives a section its figures to export. The table's note becomes the section's hint, unless it has one.
 void attachTable(Explanation::Section& section, Table table, const Trace& trace);
 

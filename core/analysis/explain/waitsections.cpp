@@ -24,8 +24,8 @@ using Section = Explanation::Section;
 SpanStyle styleOf(Stage::Kind stage)
 {
     if (stage == Stage::Kind::TimerLate)
-        return SpanStyle::Blocked;
-    return stage == Stage::Kind::Delivery ? SpanStyle::Softirq : SpanStyle::Waiting;
+        return SpanStyle::TimerLate;
+    return stage == Stage::Kind::Delivery ? SpanStyle::Delivery : SpanStyle::Waiting;
 }
 
 /// `shares` are sorted, with the largest first.
@@ -52,27 +52,65 @@ public:
     Section stagesSection() const
     {
         const std::string sentence = fmt::format("Late by {} in all", durationText(totalOf(m_stages)));
-        Section section{.title = "Stages", .sentence = sentence, .isWhole = true};
-        for (const Stage& stage : m_stages) {
-            section.parts.push_back({.label = std::string(stageName(stage.kind)),
-                                     .time = stage.range.length(),
-                                     .location = Location{stage.range, m_thread.row},
-                                     .style = styleOf(stage.kind)});
-        }
+        Section section{.title = "Stages", .sentence = sentence, .parts = stageParts(), .isWhole = true};
         attachTable(section, tableOfStages(m_trace, m_thread, m_wait), m_trace);
         return section;
     }
 
+    std::vector<Explanation::Part> stageParts() const
+    {
+        std::vector<Explanation::Part> parts;
+        for (const Stage& stage : m_stages) {
+            parts.push_back({.label = std::string(stageName(stage.kind)),
+                             .time = stage.range.length(),
+                             .location = Location{stage.range, m_thread.row},
+                             .style = styleOf(stage.kind)});
+        }
+        return parts;
+    }
+
+    std::string headline() const
+    {
+        const std::string name = m_thread.title(m_trace.names);
+        const Nanos delay = delayOf(m_records, m_wait).length();
+        if (delay == 0)
+            return {};
+
+        const std::string cause = describeMainCause(m_trace, m_thread, m_wait);
+        if (!m_wait.wakeup)
+            return fmt::format("{} was preempted for {}, {}.", name, durationText(delay), cause);
+
+        std::string text = fmt::format("{} was {} late, {}.", name, durationText(delay), cause);
+        if (delay > 2 * m_wait.duration())
+            text += describeOverdueCpu(*m_records.wakeupOf(m_wait));
+        return text;
+    }
+
+    /// The waker comes first and the CPUs last, so that the eye goes from the cause to the effect.
+    void addCast(Explanation& explanation) const
+    {
+        const Wakeup* wakeup = m_records.wakeupOf(m_wait);
+        if (wakeup && wakeup->wakerId != none)
+            addToCast(explanation, m_records.wakerRow(*wakeup));
+        addToCast(explanation, m_thread.row);
+
+        for (const Queueing& queue : m_thread.queuesOf(m_wait)) {
+            const auto cpu = queue.cpu ? m_records.cpus.find(*queue.cpu) : m_records.cpus.end();
+            if (cpu != m_records.cpus.end())
+                addToCast(explanation, cpu->second.row);
+        }
+
+        // The waker's CPU stands for a waker that has no row, and shows what held up a timer.
+        if (wakeup && (wakeup->wakerId == none || wakeup->timerLateness > 0))
+            addToCast(explanation, m_records.cpus.at(wakeup->wakerCpu).row);
+        addLargestToCast(explanation, sharesOfWait(m_trace, m_thread, m_wait));
+    }
+
     Section timerLatenessSection(const Wakeup& wakeup) const
     {
-        // The timer may have been due before the trace began.
-        TimeRange late = overdueRange(wakeup);
-        late.begin = std::min(late.end, std::max(late.begin, m_trace.range.begin));
-
+        const TimeRange late = overdueInTrace(wakeup);
         const Cpu& cpu = m_records.cpus.at(wakeup.wakerCpu);
-        Shares occupancy(m_trace);
-        occupancy.addOccupancy(cpu, late);
-        const std::vector<Share> shares = occupancy.sorted();
+        const std::vector<Share> shares = sharesWhileOverdue(wakeup);
 
         const std::string lateness = durationText(wakeup.timerLateness);
         return {.title = "While its timer was overdue",
@@ -103,6 +141,35 @@ public:
 
 private:
     std::string durationText(Nanos duration) const { return formatDuration(duration, m_trace.unit); }
+
+    /// The timer may have been due before the trace began.
+    TimeRange overdueInTrace(const Wakeup& wakeup) const
+    {
+        TimeRange late = overdueRange(wakeup);
+        late.begin = std::min(late.end, std::max(late.begin, m_trace.range.begin));
+        return late;
+    }
+
+    std::vector<Share> sharesWhileOverdue(const Wakeup& wakeup) const
+    {
+        Shares occupancy(m_trace);
+        occupancy.addOccupancy(m_records.cpus.at(wakeup.wakerCpu), overdueInTrace(wakeup));
+        return occupancy.sorted();
+    }
+
+    /// A sentence, with a space in front, on who had the timer's CPU for longest. Empty if that is not known.
+    std::string describeOverdueCpu(const Wakeup& wakeup) const
+    {
+        const std::vector<Share> shares = sharesWhileOverdue(wakeup);
+        if (shares.empty() || isLargestShare(ShareKind::Unknown, shares))
+            return {};
+
+        const std::string time = durationText(shares.front().time);
+        if (isLargestShare(ShareKind::Idle, shares))
+            return fmt::format(" cpu{} was idle for {} of that, so the timer's interrupt itself came late.",
+                               wakeup.wakerCpu, time);
+        return fmt::format(" {} had cpu{} for {} of that.", titleOf(shares.front()), wakeup.wakerCpu, time);
+    }
 
     /// The start of a sentence that the list of parts completes.
     std::string describeWait() const
@@ -202,6 +269,9 @@ private:
 void addWaitSections(Explanation& explanation, const Query& query, const Thread& thread, const Wait& wait)
 {
     const WaitExplainer explainer(query, thread, wait);
+    explanation.headline = explainer.headline();
+    explanation.stages = explainer.stageParts();
+    explainer.addCast(explanation);
     if (explainer.hasSeveralStages())
         explanation.sections.push_back(explainer.stagesSection());
 
@@ -226,8 +296,8 @@ void addWakeChain(Explanation& explanation, const Query& query, const Thread& th
     for (const Wakeup* wakeup : std::span(chain).first(std::min(chain.size(), mostShown))) {
         const Thread& woken = records.threads[wakeup->thread];
         const Location location{{wakeup->time, wakeup->end}, woken.row};
-        const std::string label = fmt::format("wait of {}:{}, woken by {}", trace.names[woken.name], woken.pid,
-                                              records.wakerName(*wakeup, trace.names));
+        const std::string label =
+            fmt::format("wait of {}, woken by {}", woken.title(trace.names), records.wakerTitle(*wakeup, trace.names));
         section.parts.push_back({label, location.range.length(), location, SpanStyle::Waiting});
         explanation.chain.push_back(location);
 

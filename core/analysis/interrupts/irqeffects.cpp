@@ -15,13 +15,13 @@ using namespace kernel;
 
 namespace {
 
-const TableColumns columns{{"relation", Unit::Text, Role::Key},
-                           {"kind", Unit::Text, Role::Key},
-                           {"comm", Unit::Text, Role::Key},
+const TableColumns columns{{"relation", {"Relation", "What it had to do with the interrupt"}, Unit::Text, Role::Key},
+                           {"kind", {"Kind", "A thread, an interrupt, idle or unknown"}, Unit::Text, Role::Key},
+                           {"comm", {"Name", "The thread or the interrupt"}, Unit::Text, Role::Key},
                            pidColumn,
-                           {"time_us", Unit::Duration, Role::Sum},
-                           {"start_s", Unit::Timestamp},
-                           {"cpu", Unit::Id}};
+                           {"time_us", {"Time", "Its part of the interrupt's duration"}, Unit::Duration, Role::Sum},
+                           {"start_s", {"Start", "When it began"}, Unit::Timestamp},
+                           {"cpu", {"CPU", "The interrupt's CPU"}, Unit::Id}};
 
 /// Calls `visit` for each matched irq and softirq that touches the range.
 template <typename Visitor>

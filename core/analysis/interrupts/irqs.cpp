@@ -9,26 +9,40 @@ namespace {
 
 constexpr TablePanel panel{.id = "Interrupts", .title = "Interrupts"};
 
-const TableColumn longestColumn{"max_us", Unit::Duration, Role::Greatest};
+const TableColumn longestColumn{.name = "max_us",
+                                .words = {"Longest run", "The longest time from entry to exit"},
+                                .unit = Unit::Duration,
+                                .role = Role::Greatest,
+                                .isHeadline = true};
 const TableColumn overThresholdColumn{
     .name = "over_threshold",
+    .words = {"Over threshold", "Its runs that took longer than the threshold"},
     .unit = Unit::Count,
     .role = Role::Sum,
     .whyEmpty = "they have no threshold (give --softirq-threshold, or leave them out with where)"};
 
-const TableColumns latencyColumns{{"time_s", Unit::Timestamp},
-                                  {"name", Unit::Text, Role::Key},
-                                  {"cpu", Unit::Id, Role::Key},
-                                  {"duration_us", Unit::Duration, Role::Greatest}};
+const TableColumns latencyColumns{{"time_s", {"Time", "The time of its entry"}, Unit::Timestamp},
+                                  {"name", {"Interrupt", "The handler, vector, IPI or softirq"}, Unit::Text, Role::Key},
+                                  {"cpu", {"CPU", "Where it ran"}, Unit::Id, Role::Key},
+                                  {"duration_us", {"Duration", "From entry to exit"}, Unit::Duration, Role::Greatest}};
 
-const TableColumns irqColumns{{"name", Unit::Text, Role::Key},
-                              {.name = "count", .unit = Unit::Count, .role = Role::Sum, .weighsMeans = true},
-                              {"total_us", Unit::Duration, Role::Sum},
-                              {"min_us", Unit::Duration, Role::Least},
-                              {"mean_us", Unit::Duration, Role::Mean},
-                              {"p99_us", Unit::Duration, Role::Unmergeable},
-                              longestColumn,
-                              overThresholdColumn};
+const TableColumns irqColumns{
+    {"name", {"Interrupt", "The handler, vector, IPI or softirq"}, Unit::Text, Role::Key},
+    {.name = "count",
+     .words = {"Runs", "Its entries that have an exit"},
+     .unit = Unit::Count,
+     .role = Role::Sum,
+     .weighsMeans = true},
+    {.name = "total_us",
+     .words = {"Total time", "The sum of its durations"},
+     .unit = Unit::Duration,
+     .role = Role::Sum,
+     .isHeadline = true},
+    {"min_us", {"Shortest", "The shortest duration"}, Unit::Duration, Role::Least},
+    {"mean_us", {"Mean", "The mean duration"}, Unit::Duration, Role::Mean},
+    {"p99_us", {"99th percentile", "The value that 99 in 100 stay within"}, Unit::Duration, Role::Unmergeable},
+    longestColumn,
+    overThresholdColumn};
 
 constexpr std::string_view hint = "Record irq:irq_handler_entry and _exit, irq:softirq_entry and _exit, and "
                                   "irq_vectors (x86) or ipi (ARM) to fill this table.";

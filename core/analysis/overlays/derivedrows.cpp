@@ -75,10 +75,7 @@ void addStrips(const Query& query, DerivedRows& derived)
     const ScenarioSet& all = *strips->scenarioSet;
     const auto label = [&all](const Span& span) { return titleOf(all.scenarios[OccurrenceSpan::from(span).scenario]); };
     const auto describe = [&all](const Span& span) { return describeOccurrence(all, OccurrenceSpan::from(span)); };
-    const Legend& legend = derived.legends.emplace_back(Legend{
-        .colourName = [&all](std::uint32_t scenario) { return scenarioColourName(all.scenarios[scenario].shape); },
-        .label = label,
-        .describe = describe});
+    const Legend& legend = derived.legends.emplace_back(Legend{.label = label, .describe = describe});
     for (const auto& [id, track] : strips->byRow) {
         const Row& calls = query.trace.rows[id];
         derived.entries.push_back(
@@ -107,7 +104,8 @@ void addClusters(const Query& query, DerivedRows& derived)
     for (const Cluster& cluster : clusters->all) {
         Row row{.kind = rowkind::cluster,
                 .name = "cluster " + cluster.name,
-                .parent = query.trace.rows[firstCpuRow].parent};
+                .parent = query.trace.rows[firstCpuRow].parent,
+                .thin = true};
         for (const auto& [state, track] : cluster.atLeast) {
             const std::int32_t deepest = cluster.atLeast.rbegin()->first;
             const float depth = deepest > 0 ? float(state) / float(deepest) : 1.0F;
@@ -167,11 +165,6 @@ std::shared_ptr<const DerivedRows> deriveRows(const Query& query)
     if (query.trace.hasCalls())
         addStrips(query, *derived);
     return derived;
-}
-
-std::string scenarioColourName(std::uint64_t shape)
-{
-    return fmt::format("{:016x}", shape);
 }
 
 } // namespace tickscope

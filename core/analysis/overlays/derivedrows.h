@@ -15,7 +15,7 @@ namespace tickscope {
 struct DerivedRows {
     struct Entry {
         Row row;
-        /// The trace's row that it is shown above.
+        /// The trace's row that it is shown above. A strip is a band along the top of its row of calls.
         RowId above;
     };
 
@@ -32,8 +32,5 @@ struct DerivedRows {
 
 /// They cover the whole trace, whatever the query's range.
 std::shared_ptr<const DerivedRows> deriveRows(const Query& query);
-
-/// The name whose colour a scenario has, in every range and every trace.
-std::string scenarioColourName(std::uint64_t shape);
 
 } // namespace tickscope

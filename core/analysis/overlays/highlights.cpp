@@ -5,30 +5,87 @@
 
 namespace tickscope {
 
-Highlights findHighlights(const Query& query, HighlightRules rules)
+namespace {
+
+struct RankedItem : SlowItem {
+    bool isWorst = false;
+};
+
+/// The spans of Highlights::Tracks, which may still overlap.
+struct Spans {
+    Column<Span> all;
+    Column<Span> worst;
+
+    void add(const RankedItem& item)
+    {
+        const Span span{item.location.range.begin, item.location.range.end};
+        all.append(span);
+        if (item.isWorst)
+            worst.append(span);
+    }
+
+    Highlights::Tracks toTracks() && { return {unite(std::move(all)), unite(std::move(worst))}; }
+};
+
+void markLongest(std::vector<RankedItem>& items)
 {
-    std::vector<SlowItem> items;
-    for (const HighlightRule* rule : rules)
-        std::ranges::copy(rule->find(query), std::back_inserter(items));
+    constexpr std::size_t mostWorst = 12;
+    const auto longest = std::span(items).first(std::min(items.size(), mostWorst));
+    std::ranges::partial_sort(items, items.begin() + std::ssize(longest), {}, [](const RankedItem& item) {
+        return std::tuple(-item.location.range.length(), item.location.range.begin, item.location.row);
+    });
+    for (RankedItem& item : longest)
+        item.isWorst = true;
+}
+
+void addIncident(std::vector<RankedItem>& items, const Location& incident)
+{
+    // A late wakeup and an inversion can be one wait, and differ only by the timer's lateness at its start.
+    const auto known = std::ranges::find_if(items, [&](const RankedItem& item) {
+        const Location& other = item.location;
+        return other.row == incident.row && other.depth == incident.depth && other.range.end == incident.range.end;
+    });
+    if (known == items.end())
+        items.push_back({{incident}, true});
+    else
+        known->isWorst = true;
+}
+
+} // namespace
+
+Highlights findHighlights(const Query& query, HighlightRules rules, std::span<const Finding> findings)
+{
+    std::vector<RankedItem> items;
+    for (const HighlightRule* rule : rules) {
+        for (const SlowItem& item : rule->find(query))
+            items.push_back({item});
+    }
     query.progress.throwIfCancelled();
-    std::ranges::stable_sort(items, {}, [](const SlowItem& item) { return item.location.range.begin; });
+
+    markLongest(items);
+    for (const Finding& finding : findings) {
+        if (finding.isIncident && finding.location)
+            addIncident(items, *finding.location);
+    }
+    std::ranges::sort(items, {}, [](const RankedItem& item) {
+        return std::tuple(item.location.range.begin, -item.location.range.end, item.location.row, item.alsoOn);
+    });
 
     Highlights highlights;
-    Column<Span> all;
-    std::unordered_map<RowId, Column<Span>> byRow;
-    for (const auto& [location, alsoOn] : items) {
-        const Span span{location.range.begin, location.range.end};
-        highlights.all.push_back(location);
-        all.append(span);
-        for (const std::optional<RowId> row : {location.row, alsoOn}) {
+    Spans united;
+    std::unordered_map<RowId, Spans> byRow;
+    for (const RankedItem& item : items) {
+        highlights.all.push_back(item.location);
+        united.add(item);
+        for (const std::optional<RowId> row : {item.location.row, item.alsoOn}) {
             if (row)
-                byRow[*row].append(span);
+                byRow[*row].add(item);
         }
     }
 
-    highlights.united = unite(std::move(all));
+    highlights.united = std::move(united).toTracks();
     for (auto& [row, spans] : byRow)
-        highlights.byRow[row] = unite(std::move(spans));
+        highlights.byRow[row] = std::move(spans).toTracks();
     return highlights;
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "table/analysis.h"
+#include "table/findings.h"
 
 #include <span>
 #include <unordered_map>
@@ -33,11 +34,18 @@ struct Highlights {
     std::vector<Location> all;
 
     /// Drawn over each row apart from its own spans, so that zooming out never summarises one away.
-    std::unordered_map<RowId, SpanTrack> byRow;
-    SpanTrack united;
+    struct Tracks {
+        SpanTrack all;
+
+        /// The few that must stand out, however many the others are.
+        SpanTrack worst;
+    };
+    std::unordered_map<RowId, Tracks> byRow;
+    Tracks united;
 };
 
-Highlights findHighlights(const Query& query, HighlightRules rules);
+/// The incidents among `findings`, which must be of this trace, are highlights too, and count among the worst.
+Highlights findHighlights(const Query& query, HighlightRules rules, std::span<const Finding> findings);
 
 /// The options that findHighlights() reads for this trace, the main one first.
 std::vector<const OptionSpec*> highlightOptions(const Trace& trace, HighlightRules rules);

@@ -18,11 +18,12 @@ using namespace kernel;
 
 namespace {
 
-const TableColumns columns{{"cluster", Unit::Text, Role::Key},
-                           {"state", Unit::Id, Role::Key},
-                           {"time_us", Unit::Duration, Role::Sum},
-                           {"pct", Unit::Percent, Role::Sum},
-                           {"entries", Unit::Count, Role::Sum}};
+const TableColumns columns{
+    {"cluster", {"Cluster", "The CPUs of the group"}, Unit::Text, Role::Key},
+    {"state", {"C-state", "All its CPUs were in this state or a deeper one"}, Unit::Id, Role::Key},
+    {"time_us", {"Time", "The time for which they were"}, Unit::Duration, Role::Sum},
+    {"pct", {"Residency", "That time, as a share of the range"}, Unit::Percent, Role::Sum},
+    {"entries", {"Entries", "How often they all got there"}, Unit::Count, Role::Sum}};
 
 /// Reads "0-3,6" into a sorted list without repeats.
 std::vector<CpuId> parseGroup(std::string_view group)

@@ -11,23 +11,30 @@ using namespace kernel;
 namespace {
 
 namespace column {
-const TableColumn cpu{"cpu", Unit::Id, Role::Key};
-const TableColumn state{"state", Unit::Id, Role::Key};
-const TableColumn time{"time_us", Unit::Duration, Role::Sum};
-const TableColumn percent{"pct", Unit::Percent, Role::Sum};
-const TableColumn entries{"entries", Unit::Count, Role::Sum};
-const TableColumn name{"name"};
-const TableColumn tooShort{"too_short", Unit::Count, Role::Sum};
+const TableColumn cpu{"cpu", {"CPU", "The CPU's number"}, Unit::Id, Role::Key};
+const TableColumn state{
+    "state", {"C-state", "The index of the idle state, where 0 is the shallowest"}, Unit::Id, Role::Key};
+const TableColumn time{"time_us", {"Time", "The time in that state"}, Unit::Duration, Role::Sum};
+const TableColumn percent{.name = "pct",
+                          .words = {"Residency", "The time in that state, as a share of the range"},
+                          .unit = Unit::Percent,
+                          .role = Role::Sum,
+                          .isHeadline = true};
+const TableColumn entries{"entries", {"Entries", "The changes into that state"}, Unit::Count, Role::Sum};
+const TableColumn name{"name", {"State name", "The name that you gave the C-state"}};
+const TableColumn tooShort{
+    "too_short", {"Too short", "The stays that ended before the state's target residency"}, Unit::Count, Role::Sum};
 } // namespace column
 
-const TableColumns columns{column::cpu,
-                           column::state,
-                           column::time,
-                           column::percent,
-                           column::entries,
-                           {"min_us", Unit::Duration, Role::Least},
-                           {"mean_us", Unit::Duration, Role::Unmergeable},
-                           {"max_us", Unit::Duration, Role::Greatest}};
+const TableColumns columns{
+    column::cpu,
+    column::state,
+    column::time,
+    column::percent,
+    column::entries,
+    {"min_us", {"Shortest", "The shortest stay that the trace saw end"}, Unit::Duration, Role::Least},
+    {"mean_us", {"Mean", "The mean of the stays that the trace saw end"}, Unit::Duration, Role::Unmergeable},
+    {"max_us", {"Longest", "The longest stay that the trace saw end"}, Unit::Duration, Role::Greatest}};
 
 /// These follow where the user has described the states.
 const TableColumns optionalColumns{column::name, column::tooShort};

@@ -21,19 +21,25 @@ using namespace kernel;
 namespace {
 
 namespace column {
-const TableColumn cpu{"cpu", Unit::Id, Role::Key};
-const TableColumn state{"state", Unit::Id, Role::Key};
-const TableColumn count{.name = "count", .unit = Unit::Count, .role = Role::Sum, .weighsMeans = true};
-const TableColumn name{"name"};
+const TableColumn cpu{"cpu", {"CPU", "The CPU's number"}, Unit::Id, Role::Key};
+const TableColumn state{
+    "state", {"C-state", "The index of the idle state, where 0 is the shallowest"}, Unit::Id, Role::Key};
+const TableColumn count{.name = "count",
+                        .words = {"Exits", "The stays that it ended"},
+                        .unit = Unit::Count,
+                        .role = Role::Sum,
+                        .weighsMeans = true};
+const TableColumn name{"name", {"State name", "The name that you gave the C-state"}};
 } // namespace column
 
-const TableColumns columns{column::cpu,
-                           column::state,
-                           {"cause", Unit::Text, Role::Key},
-                           {"detail", Unit::Text, Role::Key},
-                           column::count,
-                           {"rate_hz", Unit::Real, Role::Sum},
-                           {"mean_stay_us", Unit::Duration, Role::Mean}};
+const TableColumns columns{
+    column::cpu,
+    column::state,
+    {"cause", {"Cause", "The interrupt or the wakeup that ended the stay"}, Unit::Text, Role::Key},
+    {"detail", {"Detail", "The timer, the thread or the sender behind the cause"}, Unit::Text, Role::Key},
+    column::count,
+    {"rate_hz", {"Rate (Hz)", "Exits a second"}, Unit::Real, Role::Sum},
+    {"mean_stay_us", {"Mean stay", "The mean of the stays that it ended"}, Unit::Duration, Role::Mean}};
 
 /// This follows where the user has named the states.
 const TableColumns optionalColumns{column::name};

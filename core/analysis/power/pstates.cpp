@@ -12,17 +12,22 @@ using namespace kernel;
 namespace {
 
 namespace column {
-const TableColumn cpu{"cpu", Unit::Id, Role::Key};
-const TableColumn frequency{"khz", Unit::Kilohertz, Role::Key};
-const TableColumn percent{"pct", Unit::Percent, Role::Sum};
+const TableColumn cpu{"cpu", {"CPU", "The CPU's number"}, Unit::Id, Role::Key};
+const TableColumn frequency{"khz", {"Frequency", "The CPU's clock rate"}, Unit::Kilohertz, Role::Key};
+const TableColumn percent{
+    "pct", {"Residency", "The time at that frequency, as a share of the range"}, Unit::Percent, Role::Sum};
 } // namespace column
 
-const TableColumns columns{column::cpu,
-                           column::frequency,
-                           {"time_us", Unit::Duration, Role::Sum},
-                           column::percent,
-                           {"active_us", Unit::Duration, Role::Sum},
-                           {"cstate_unknown_us", Unit::Duration, Role::Sum}};
+const TableColumns columns{
+    column::cpu,
+    column::frequency,
+    {"time_us", {"Time", "The time at that frequency"}, Unit::Duration, Role::Sum},
+    column::percent,
+    {"active_us", {"Active", "The part not spent in a known idle state"}, Unit::Duration, Role::Sum},
+    {"cstate_unknown_us",
+     {"Not proved active", "The part of the active time whose C-state is unknown"},
+     Unit::Duration,
+     Role::Sum}};
 
 /// One CPU's time at one frequency.
 struct Residency {

@@ -11,16 +11,17 @@ using namespace kernel;
 
 namespace {
 
-const TableColumns columns{{"time_s", Unit::Timestamp},
-                           {"comm", Unit::Text, Role::Key},
-                           pidColumn,
-                           {"prio", Unit::Id},
-                           {"cpu", Unit::Id},
-                           {"wait_us", Unit::Duration, Role::Greatest},
-                           {"behind_us", Unit::Duration, Role::Greatest},
-                           {"holder", Unit::Text, Role::Key},
-                           {"holder_pid", Unit::Id},
-                           {"holder_prio", Unit::Id}};
+const TableColumns columns{
+    {"time_s", {"Time", "When the wait began"}, Unit::Timestamp},
+    {"comm", {"Thread", "The real-time thread that waited"}, Unit::Text, Role::Key},
+    pidColumn,
+    {"prio", {"Priority", "As the kernel counts, where lower is more urgent (in NuttX, higher)"}, Unit::Id},
+    {"cpu", {"CPU", "The CPU that it waited for"}, Unit::Id},
+    {"wait_us", {"Wait", "The whole wait"}, Unit::Duration, Role::Greatest},
+    {"behind_us", {"Inverted", "The part in which a less urgent thread had the CPU"}, Unit::Duration, Role::Greatest},
+    {"holder", {"Behind", "The less urgent thread that had most of it"}, Unit::Text, Role::Key},
+    {"holder_pid", {"Its pid", "The id of that thread"}, Unit::Id},
+    {"holder_prio", {"Its priority", "The priority of that thread"}, Unit::Id}};
 
 struct InvertedWait {
     const Thread* thread;

@@ -2,6 +2,8 @@
 
 #include "analysis/scheduling/priorities.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <array>
 #include <cstdint>
@@ -40,6 +42,11 @@ std::string_view kindName(ShareKind kind)
 {
     constexpr std::array<std::string_view, 5> names{"idle", "irq", "softirq", "thread", "unknown"};
     return names[std::size_t(kind)];
+}
+
+std::string titleOf(const Share& share)
+{
+    return share.kind == ShareKind::Thread ? fmt::format("{}:{}", share.name, share.pid) : std::string(share.name);
 }
 
 Share anonymousShare(ShareKind kind, Nanos time, const Location& location)

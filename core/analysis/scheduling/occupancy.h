@@ -28,6 +28,9 @@ struct Share {
     Location location;
 };
 
+/// Its name, with the pid if it is a thread's.
+std::string titleOf(const Share& share);
+
 /// A share of something that has no name of its own, and so goes by that of its kind.
 Share anonymousShare(ShareKind kind, Nanos time, const Location& location);
 

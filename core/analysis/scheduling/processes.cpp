@@ -33,18 +33,33 @@ namespace {
 
 constexpr TablePanel panel{.id = "Processes", .title = "Processes"};
 
-const TableColumns columns{
-    {"kind", Unit::Text, Role::Key},
-    {"comm", Unit::Text, Role::Key},
-    pidColumn,
-    {"stime_us", Unit::Duration, Role::Sum},
-    {"stime_pct", Unit::Percent, Role::Sum},
-    {.name = "interrupted_us", .unit = Unit::Duration, .role = Role::Sum, .doubtedBy = Loss::Of::Interrupts},
-    {.name = "waiting_us", .unit = Unit::Duration, .role = Role::Sum, .doubtedBy = Loss::Of::Waits},
-    {"count", Unit::Count, Role::Sum},
-    {"tgid", Unit::Id}};
+const TableColumn nameColumn{"comm", {"Name", "A thread's last name, or the name of the row"}, Unit::Text, Role::Key};
 
-const TableColumns optionalColumns{{"threads", Unit::Count, Role::Sum}};
+const TableColumns columns{
+    {"kind", {"Kind", "A thread, an interrupt, or something that lies over a thread"}, Unit::Text, Role::Key},
+    nameColumn,
+    pidColumn,
+    {"stime_us", {"Own time", "Its time on a CPU, less the interrupts on top of it"}, Unit::Duration, Role::Sum},
+    {.name = "stime_pct",
+     .words = {"CPU share", "Its own time, as a share of one CPU for the range"},
+     .unit = Unit::Percent,
+     .role = Role::Sum,
+     .isHeadline = true},
+    {.name = "interrupted_us",
+     .words = {"Interrupted", "The time that interrupts took from it"},
+     .unit = Unit::Duration,
+     .role = Role::Sum,
+     .doubtedBy = Loss::Of::Interrupts},
+    {.name = "waiting_us",
+     .words = {"Waiting", "The time for which it was ready to run and had no CPU"},
+     .unit = Unit::Duration,
+     .role = Role::Sum,
+     .doubtedBy = Loss::Of::Waits},
+    {"count", {"Count", "A thread's switches in, or else entries or events"}, Unit::Count, Role::Sum},
+    {"tgid", {"Process", "The id of the thread's process"}, Unit::Id}};
+
+const TableColumns optionalColumns{
+    {"threads", {"Threads", "How many threads the row sums up"}, Unit::Count, Role::Sum}};
 
 struct Usage {
     Kind kind;
@@ -138,6 +153,7 @@ public:
         , m_showsInterrupts(hasInterrupts(query.trace))
         , m_showsWaits(kernelRecords(query.trace).showsWaits)
         , m_isGrouped(isGrouped)
+        , m_cpus(std::max<std::size_t>(1, kernelRecords(query.trace).cpus.size()))
     {
     }
 
@@ -159,13 +175,28 @@ public:
     }
 
     Link link(std::size_t row) const override { return {.row = item(row).row}; }
-    bool hasTotal() const override { return true; }
+    bool hasTotals() const override { return true; }
 
     /// The other kinds lie over a thread, so they would count its time twice.
-    bool countsInTotal(std::size_t row) const override
+    std::optional<TotalGroup> totalGroup(std::size_t row) const override
     {
         const Kind kind = item(row).kind;
-        return kind == Kind::Thread || kind == Kind::Irq || kind == Kind::Softirq;
+        if (kind == Kind::Thread)
+            return TotalGroup{"Threads", m_cpus};
+        if (kind == Kind::Irq || kind == Kind::Softirq)
+            return TotalGroup{"Interrupts", m_cpus};
+        return std::nullopt;
+    }
+
+    /// Only a thread can wait, and a row of ticks has no time at all. Files have 0 there.
+    std::optional<std::string> readableText(std::size_t row, std::size_t column) const override
+    {
+        const bool isAmountOfTime =
+            column < columns.size() && columns[column].isMetric() && columns[column].unit != Unit::Count;
+        if (!isAmountOfTime || item(row).kind == Kind::Thread)
+            return std::nullopt;
+        const bool isZero = CellFormat{Unit::Real}.number(cells(row)[column]) == 0;
+        return isZero ? std::optional<std::string>("") : std::nullopt;
     }
 
 private:
@@ -173,6 +204,7 @@ private:
     bool m_showsInterrupts;
     bool m_showsWaits;
     bool m_isGrouped;
+    std::size_t m_cpus;
 };
 
 Table compute(const Query& query)
@@ -198,6 +230,7 @@ Table compute(const Query& query)
 
     Table table{.columns = isGrouped ? joined(columns, optionalColumns) : columns,
                 .rows = std::make_shared<UsageRows>(std::move(usages), query, isGrouped)};
+    table.layout.nameColumn = table.indexOf(nameColumn);
     if (!records.hasSwitches)
         table.note = "Threads' time is unknown: record sched:sched_switch.";
     else if (grouping == ThreadGrouping::Process && std::ranges::none_of(records.threads, &Thread::tgid))

@@ -16,9 +16,12 @@ using namespace kernel;
 
 namespace {
 
-const TableColumns columns{{"state", Unit::Text, Role::Key},       {"kind", Unit::Text, Role::Key},
-                           {"comm", Unit::Text, Role::Key},        pidColumn,
-                           {"time_us", Unit::Duration, Role::Sum}, {"pct", Unit::Percent, Role::Sum}};
+const TableColumns columns{{"state", {"State", "What the thread was doing"}, Unit::Text, Role::Key},
+                           {"kind", {"Kind", "What the other party is"}, Unit::Text, Role::Key},
+                           {"comm", {"Name", "Who interrupted it, held it up or woke it"}, Unit::Text, Role::Key},
+                           pidColumn,
+                           {"time_us", {"Time", "The time in that state"}, Unit::Duration, Role::Sum},
+                           {"pct", {"Share", "Its time, as a share of the range"}, Unit::Percent, Role::Sum}};
 
 /// What a thread was, having left its CPU in that state. `comesBack` says whether it ever runs or waits again.
 ThreadState stateAfter(char letter, bool comesBack)

@@ -4,6 +4,7 @@
 #include "analysis/kernel/thresholds.h"
 #include "base/errors.h"
 #include "base/limits.h"
+#include "base/text.h"
 
 #include <fmt/format.h>
 
@@ -24,21 +25,29 @@ const OptionSpec atOption{.name = "at",
 
 namespace {
 
-const TableColumns chainColumns{{"time_s", Unit::Timestamp},
-                                {"waker"},
-                                {"waker_pid", Unit::Id},
-                                {"comm"},
-                                pidColumn,
-                                {"latency_us", Unit::Duration, Role::Sum}};
+const TableColumns chainColumns{
+    {"time_s", {"Time", "The time of the wake event"}, Unit::Timestamp},
+    {"waker", {"Woken by", "The thread or the interrupt that woke it"}},
+    {.name = "waker_pid",
+     .words = {"Waker's pid", "The id of the thread that woke it"},
+     .unit = Unit::Id,
+     .isNoneAtZero = true},
+    {"comm", {"Name", "The thread or the interrupt"}},
+    pidColumn,
+    {"latency_us", {"Wait", "From the wake event until it ran"}, Unit::Duration, Role::Sum}};
 
-const TableColumns stageColumns{{"stage", Unit::Text, Role::Key},
-                                {"start_s", Unit::Timestamp},
-                                {"time_us", Unit::Duration, Role::Sum},
-                                {"pct", Unit::Percent, Role::Sum}};
+const TableColumns stageColumns{{"stage", {"Stage", "A part of the delay"}, Unit::Text, Role::Key},
+                                {"start_s", {"Start", "When the stage began"}, Unit::Timestamp},
+                                {"time_us", {"Time", "Its part of the delay"}, Unit::Duration, Role::Sum},
+                                {"pct", {"Share", "Its time, as a share of the whole"}, Unit::Percent, Role::Sum}};
 
 const TableColumns shareColumns{
-    {"kind", Unit::Text, Role::Key},        {"comm", Unit::Text, Role::Key},   pidColumn,
-    {"time_us", Unit::Duration, Role::Sum}, {"pct", Unit::Percent, Role::Sum}, {"prio", Unit::Id}};
+    {"kind", {"Kind", "A thread, an interrupt, idle or unknown"}, Unit::Text, Role::Key},
+    {"comm", {"Name", "The thread or the interrupt"}, Unit::Text, Role::Key},
+    pidColumn,
+    {"time_us", {"Time", "Its part of the delay"}, Unit::Duration, Role::Sum},
+    {"pct", {"Share", "Its time, as a share of the whole"}, Unit::Percent, Role::Sum},
+    {"prio", {"Priority", "As the kernel counts, where lower is more urgent (in NuttX, higher)"}, Unit::Id}};
 
 struct ChosenWait {
     const Thread* thread = nullptr;
@@ -302,6 +311,30 @@ Nanos totalOf(const std::vector<Stage>& stages)
     for (const Stage& stage : stages)
         total = saturatingSum(total, stage.range.length());
     return total;
+}
+
+std::string describeMainCause(const Trace& trace, const Thread& thread, const Wait& wait)
+{
+    const Records& records = kernelRecords(trace);
+    const Nanos delay = delayOf(records, wait).length();
+    const auto part = [&](Nanos time) { return (time == delay ? "all" : formatDuration(time, trace.unit)) + " of it"; };
+
+    const Nanos lateness = delay - wait.duration();
+    const std::vector<Share> shares = sharesOfWait(trace, thread, wait);
+    if (lateness >= wait.duration() || shares.empty())
+        return part(lateness) + " before its timer fired";
+
+    const Share& largest = shares.front();
+    const bool hasOneQueue = wait.cpu && thread.queuesOf(wait).size() == 1;
+    const std::string cpu = hasOneQueue ? fmt::format("cpu{}", *wait.cpu) : "its CPU";
+    switch (largest.kind) {
+    case ShareKind::Idle:
+        return fmt::format("{} while {} was idle", part(largest.time), cpu);
+    case ShareKind::Unknown:
+        return fmt::format("{} while the trace does not say who had {}", part(largest.time), cpu);
+    default:
+        return fmt::format("{} behind {} on {}", part(largest.time), excerpt(titleOf(largest)), cpu);
+    }
 }
 
 Table tableOfStages(const Trace& trace, const Thread& thread, const Wait& wait)

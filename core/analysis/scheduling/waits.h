@@ -42,6 +42,9 @@ TimeRange overdueRange(const kernel::Wakeup& wakeup);
 /// Timer lateness and the wait, in order. The time from the timer's firing to the wake event is in neither.
 std::vector<Stage> stagesOfWait(const kernel::Records& records, const kernel::Wait& wait);
 Nanos totalOf(const std::vector<Stage>& stages);
+
+/// The largest part of a wait's delay: "7.4 ms of it before its timer fired", "all of it behind irq28:virtio0 on cpu1".
+std::string describeMainCause(const Trace& trace, const kernel::Thread& thread, const kernel::Wait& wait);
 Table tableOfStages(const Trace& trace, const kernel::Thread& thread, const kernel::Wait& wait);
 
 /// The wakeup that began the wait, then the one that had woken its waker, and so on, as far as the trace proves.

@@ -15,15 +15,26 @@ using namespace kernel;
 
 namespace {
 
-const TableColumn longestColumn{"max_us", Unit::Duration, Role::Greatest};
-const TableColumns columns{{"comm", Unit::Text, Role::Key},
-                           pidColumn,
-                           {"prio", Unit::Id},
-                           {.name = "count", .unit = Unit::Count, .role = Role::Sum, .weighsMeans = true},
-                           {"mean_us", Unit::Duration, Role::Mean},
-                           {"p99_us", Unit::Duration, Role::Unmergeable},
-                           longestColumn,
-                           {"worst_s", Unit::Timestamp}};
+const TableColumn longestColumn{.name = "max_us",
+                                .words = {"Worst delay", "The greatest timer lateness plus wait"},
+                                .unit = Unit::Duration,
+                                .role = Role::Greatest,
+                                .isHeadline = true};
+const TableColumns columns{
+    {"comm", {"Thread", "The thread's last name"}, Unit::Text, Role::Key},
+    pidColumn,
+    {"prio",
+     {"Priority", "At its worst wakeup. As the kernel counts, where lower is more urgent (in NuttX, higher)"},
+     Unit::Id},
+    {.name = "count",
+     .words = {"Wakeups", "Its wakeups that ended in a run"},
+     .unit = Unit::Count,
+     .role = Role::Sum,
+     .weighsMeans = true},
+    {"mean_us", {"Mean delay", "The mean of timer lateness plus wait"}, Unit::Duration, Role::Mean},
+    {"p99_us", {"99th percentile", "The value that 99 in 100 stay within"}, Unit::Duration, Role::Unmergeable},
+    longestColumn,
+    {"worst_s", {"Worst at", "The time of the worst wakeup"}, Unit::Timestamp}};
 
 struct ThreadLatency {
     ThreadId thread = none;

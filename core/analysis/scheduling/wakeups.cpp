@@ -6,15 +6,21 @@ using namespace kernel;
 
 namespace {
 
-const TableColumns columns{{"time_s", Unit::Timestamp},
-                           {"waker", Unit::Text, Role::Key},
-                           {"waker_pid", Unit::Id},
-                           {"comm", Unit::Text, Role::Key},
-                           pidColumn,
-                           {"cpu", Unit::Id},
-                           {"latency_us", Unit::Duration, Role::Greatest},
-                           {"timer_late_us", Unit::Duration, Role::Greatest},
-                           {"prio", Unit::Id}};
+const TableColumn wakerColumn{"waker", {"Woken by", "The thread or the interrupt that woke it"}, Unit::Text, Role::Key};
+
+const TableColumns columns{
+    {"time_s", {"Time", "The time of the wake event"}, Unit::Timestamp},
+    wakerColumn,
+    {.name = "waker_pid",
+     .words = {"Waker's pid", "The id of the thread that woke it"},
+     .unit = Unit::Id,
+     .isNoneAtZero = true},
+    {"comm", {"Thread", "The thread's last name"}, Unit::Text, Role::Key},
+    pidColumn,
+    {"cpu", {"CPU", "Where it then ran"}, Unit::Id},
+    {"latency_us", {"Wait", "From the wake event until it ran"}, Unit::Duration, Role::Greatest},
+    {"timer_late_us", {"Timer late", "How late the timer that ended its sleep fired"}, Unit::Duration, Role::Greatest},
+    {"prio", {"Priority", "As the kernel counts, where lower is more urgent (in NuttX, higher)"}, Unit::Id}};
 
 class WakeupRows : public ItemRows<const Wakeup*> {
 public:
@@ -44,6 +50,14 @@ public:
     {
         const Wakeup& wakeup = *item(row);
         return {m_records.threads[wakeup.thread].row, TimeRange{wakeup.time, wakeup.end}};
+    }
+
+    std::optional<std::string> readableText(std::size_t row, std::size_t column) const override
+    {
+        // A waker that has a name is shown as files have it, since its pid is in the next column.
+        if (columns[column].name != wakerColumn.name || item(row)->wakerId != none)
+            return std::nullopt;
+        return m_records.wakerTitle(*item(row), m_trace.names);
     }
 
 private:

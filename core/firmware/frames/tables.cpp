@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "firmware/frames/recording.h"
 #include "table/analysis.h"
+#include "table/findings.h"
 
 #include <fmt/format.h>
 
@@ -31,45 +32,61 @@ const OptionSpec frameThresholdOption{
     .defaultValue = "16667",
 };
 
-const TableColumns problemColumns{
-    {"problem", Unit::Text, Role::Key}, {"value", Unit::Real, Role::Greatest}, {"message"}};
+const TableColumns problemColumns{{"problem", {"Problem", "What is missing or was not kept"}, Unit::Text, Role::Key},
+                                  {"value", {"Value", "The part's number, or a count"}, Unit::Real, Role::Greatest},
+                                  {"message", {"Message", "What it means"}}};
 
-const TableColumns recordingColumns{{"recording"},
-                                    {"first_part", Unit::Id},
-                                    {"last_part", Unit::Id},
-                                    {"parts", Unit::Count, Role::Sum},
-                                    {"state"},
-                                    {"build"},
-                                    {"platform"},
-                                    {"role"},
-                                    {"own_machine", Unit::Id},
-                                    {"map"},
-                                    {"players", Unit::Count, Role::Greatest},
-                                    {"players_most", Unit::Count, Role::Greatest},
-                                    {"start_utc"},
-                                    {"duration_us", Unit::Duration, Role::Sum},
-                                    {"ticks", Unit::Count, Role::Sum},
-                                    {"frames", Unit::Count, Role::Sum},
-                                    {"stop_reason"}};
+const TableColumns recordingColumns{
+    {"recording", {"Recording", "The name that its parts share"}},
+    {"first_part", {"First part", "The lowest number of a part"}, Unit::Id},
+    {"last_part", {"Last part", "The highest number of a part"}, Unit::Id},
+    {"parts", {"Parts", "The parts that are there"}, Unit::Count, Role::Sum},
+    {"state", {"State", "Whether all its parts are there"}},
+    {"build", {"Build", "The game's build"}},
+    {"platform", {"Platform", "What it ran on"}},
+    {"role", {"Role", "Host or client"}},
+    {"own_machine", {"Machine", "The recorder's number in the game"}, Unit::Id},
+    {"map", {"Map", "The map that was played"}},
+    {"players", {"Players", "The players at the start"}, Unit::Count, Role::Greatest},
+    {"players_most", {"Most players", "The most players at any time"}, Unit::Count, Role::Greatest},
+    {"start_utc", {"Start (UTC)", "When the recording began"}},
+    {"duration_us", {"Duration", "The time that its parts cover"}, Unit::Duration, Role::Sum},
+    {"ticks", {"Ticks", "The game's ticks in it"}, Unit::Count, Role::Sum},
+    {"frames", {"Frames", "The frames in it"}, Unit::Count, Role::Sum},
+    {"stop_reason", {"Stopped by", "Why the recording ended"}}};
 
-const TableColumns worstFrameColumns{{"frame", Unit::Id, Role::Key},
-                                     {"at_s", Unit::Timestamp},
-                                     {"frame_us", Unit::Duration, Role::Greatest},
-                                     {"ticks", Unit::Count},
-                                     {"scope1"},
-                                     {"scope1_us", Unit::Duration},
-                                     {"scope2"},
-                                     {"scope2_us", Unit::Duration},
-                                     {"scope3"},
-                                     {"scope3_us", Unit::Duration}};
+const TableColumns worstFrameColumns{
+    {"frame", {"Frame", "The frame's number"}, Unit::Id, Role::Key},
+    {"at_s", {"Start", "When the frame began"}, Unit::Timestamp},
+    {"frame_us", {"Duration", "How long the frame took"}, Unit::Duration, Role::Greatest},
+    {"ticks", {"Ticks", "The game's ticks in it"}, Unit::Count},
+    {"scope1", {"Costliest scope", "The scope with the most time of its own"}},
+    {"scope1_us", {"Its time", "That scope's own time"}, Unit::Duration},
+    {"scope2", {"Second scope", "The scope with the second most time of its own"}},
+    {"scope2_us", {"Its time", "That scope's own time"}, Unit::Duration},
+    {"scope3", {"Third scope", "The scope with the third most time of its own"}},
+    {"scope3_us", {"Its time", "That scope's own time"}, Unit::Duration}};
 
-const TableColumns scopeColumns{{"scope", Unit::Text, Role::Key},
-                                {.name = "count", .unit = Unit::Count, .role = Role::Sum, .weighsMeans = true},
-                                {"total_us", Unit::Duration, Role::Sum},
-                                {"mean_us", Unit::Duration, Role::Mean},
-                                {"max_us", Unit::Duration, Role::Greatest},
-                                {"per_frame", Unit::Real, Role::Unmergeable},
-                                {"per_tick_us", Unit::Duration, Role::Unmergeable}};
+const TableColumns scopeColumns{
+    {"scope", {"Scope", "The name of the timed scope"}, Unit::Text, Role::Key},
+    {.name = "count",
+     .words = {"Calls", "How often it ran"},
+     .unit = Unit::Count,
+     .role = Role::Sum,
+     .weighsMeans = true},
+    {.name = "total_us",
+     .words = {"Total time", "The sum of its durations"},
+     .unit = Unit::Duration,
+     .role = Role::Sum,
+     .isHeadline = true},
+    {"mean_us", {"Mean", "The mean duration"}, Unit::Duration, Role::Mean},
+    {.name = "max_us",
+     .words = {"Longest run", "The longest duration"},
+     .unit = Unit::Duration,
+     .role = Role::Greatest,
+     .isHeadline = true},
+    {"per_frame", {"Calls a frame", "Its calls, over the frames"}, Unit::Real, Role::Unmergeable},
+    {"per_tick_us", {"Time a tick", "Its total time, over the game's ticks"}, Unit::Duration, Role::Unmergeable}};
 
 constexpr double microsPerMilli = 1e3;
 constexpr double microsPerSecond = 1e6;
@@ -225,6 +242,48 @@ std::vector<SlowItem> findSlowFrames(const Query& query)
     return slow;
 }
 
+/// "; render had 31.6 ms of it". Empty unless the recording's summary has the frame.
+std::string describeLongestScope(const WorstFrame* frame)
+{
+    if (!frame || frame->longest.empty())
+        return {};
+    const auto& [name, milliseconds] = frame->longest.front();
+    return fmt::format("; {} had {} of it", excerpt(name), formatValue(milliseconds * 1e6, ValueUnit::Nanoseconds));
+}
+
+std::vector<Finding> findSlowestFrame(const Query& query)
+{
+    const Recording& recording = recordingOf(query);
+    const Nanos threshold = query.options.duration(frameThresholdOption).value_or(0);
+    const Location* slowest = nullptr;
+    std::int64_t count = 0;
+    std::int64_t slowCount = 0;
+    for (const Location& frame : recording.frameLocations) {
+        if (!reachesInto(frame.range, query.range))
+            continue;
+        ++count;
+        if (frame.range.length() <= threshold)
+            continue;
+        ++slowCount;
+        if (!slowest || frame.range.length() > slowest->range.length())
+            slowest = &frame;
+    }
+    if (!slowest)
+        return {};
+
+    const auto summarised = std::ranges::find(recording.worstFrames, *slowest, &WorstFrame::location);
+    const WorstFrame* frame = summarised == recording.worstFrames.end() ? nullptr : &*summarised;
+    const std::string text =
+        fmt::format("{} frames took over {}, and the slowest{} took {}{}.", countOf(slowCount, count),
+                    formatDuration(threshold), frame ? fmt::format(", frame {},", frame->frame) : "",
+                    formatDuration(slowest->range.length()), describeLongestScope(frame));
+    return {{.urgency = Urgency::Limit,
+             .severity = double(slowest->range.length()),
+             .subject = "frames",
+             .text = text,
+             .location = *slowest}};
+}
+
 } // namespace
 
 extern const Analysis scopesAnalysis = ofSummaries({.name = "scopes",
@@ -257,5 +316,11 @@ extern const Analysis recordingProblemsAnalysis =
                  .doubtedBy = std::nullopt});
 
 extern const HighlightRule slowFramesRule{thresholdOptions, findSlowFrames};
+
+extern const FindingRule slowFrameRule{.kind = "slow-frame",
+                                       .title = "Slow frame",
+                                       .sought = "slow frames",
+                                       .canLook = isRecording,
+                                       .find = findSlowestFrame};
 
 } // namespace tickscope

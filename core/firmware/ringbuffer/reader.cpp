@@ -103,6 +103,10 @@ public:
         const std::string rate = formatValue(double(m_hertz), ValueUnit::Hertz);
         m_trace.addFact("dumps", std::to_string(m_records.dumps));
         m_trace.addFact("clock", isAssumed ? rate + ", assumed; --clock-hz sets it" : rate);
+
+        m_trace.draft().isOfDumps = true;
+        m_trace.finishTracks();
+        showFirstDumpFirst();
     }
 
 private:
@@ -119,6 +123,21 @@ private:
         bool followsLoss = false;
         bool mixesCores = false;
     };
+
+    /// Where the pauses between the dumps leave only slivers of them, the whole trace shows nothing.
+    void showFirstDumpFirst()
+    {
+        constexpr Nanos squashedBy = 50;
+        Trace& trace = m_trace.draft();
+        const auto hasDumps = [](const Row& row) { return row.calls && !row.calls->batches().empty(); };
+        const auto run = std::ranges::find_if(trace.rows, hasDumps);
+        if (run == trace.rows.end())
+            return;
+
+        const TimeRange dump = run->calls->batches().front().range;
+        if (dump.length() > 0 && dump.length() < trace.range.length() / squashedBy)
+            trace.busyRange = {dump.begin, dump.end + dump.length() / 10};
+    }
 
     void beginRun(const std::string& function)
     {

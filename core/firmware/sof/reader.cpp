@@ -159,6 +159,7 @@ public:
         std::ranges::sort(records.components, {}, &Component::key);
         m_trace.addFact("components", std::to_string(records.components.size()));
         addMessageRows();
+        m_trace.shareAxis(rowkind::counter, ValueUnit::Mcps);
     }
 
 private:

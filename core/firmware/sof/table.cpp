@@ -1,6 +1,10 @@
+#include "base/text.h"
 #include "firmware/sof/columns.h"
 #include "firmware/sof/records.h"
 #include "table/analysis.h"
+#include "table/findings.h"
+
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cstdint>
@@ -20,9 +24,13 @@ constexpr TablePanel panel{.id = "Components", .title = "Components"};
 
 const TableColumns columns{column::id,
                            column::name,
-                           {.name = "records", .unit = Unit::Count, .role = Role::Sum, .weighsMeans = true},
-                           {"first_s", Unit::Timestamp},
-                           {"last_s", Unit::Timestamp},
+                           {.name = "records",
+                            .words = {"Records", "Its perf records, one for each window"},
+                            .unit = Unit::Count,
+                            .role = Role::Sum,
+                            .weighsMeans = true},
+                           {"first_s", {"First", "The stamp of its first record"}, Unit::Timestamp},
+                           {"last_s", {"Last", "The stamp of its last record"}, Unit::Timestamp},
                            column::leastAverage,
                            column::meanAverage,
                            column::greatestAverage,
@@ -108,6 +116,13 @@ Cells cellsOf(const Load& load)
         cyclesPerChunk};
 }
 
+/// The time that the component's record with that stamp sums up, as its rows draw it.
+TimeRange windowBefore(Nanos stamp, const sof::Component& component, const Trace& trace)
+{
+    const auto step = trace.rows[component.peakRow].counter->at(stamp - 1);
+    return {step ? step->start : stamp, stamp};
+}
+
 class LoadRows : public ItemRows<Load> {
 public:
     LoadRows(std::vector<Load> items, const Trace& trace, bool hasNames)
@@ -121,12 +136,8 @@ public:
 
     Link link(std::size_t row) const override
     {
-        // A record's step ends at its stamp.
-        const RowId peaks = item(row).component->peakRow;
-        const Nanos end = item(row).peakTime;
-        const auto step = m_trace.rows[peaks].counter->at(end - 1);
-        const Nanos begin = step ? step->start : end;
-        return {peaks, TimeRange{begin, end}};
+        const Load& load = item(row);
+        return {load.component->peakRow, windowBefore(load.peakTime, *load.component, m_trace)};
     }
 
     /// Ids are handed out anew for each run, so the names are what two runs have in common.
@@ -143,6 +154,18 @@ private:
     bool m_hasNames;
 };
 
+/// From the range's start to the last stamp of the windows that it lies in. Unset if it lies in none.
+std::optional<TimeRange> findWindowsAround(const Query& query)
+{
+    std::optional<TimeRange> windows;
+    for (const sof::Component& component : query.trace.records<sof::Records>()->components) {
+        const auto step = query.trace.rows[component.peakRow].counter->at(query.range.middle());
+        if (step && step->end)
+            windows = TimeRange{query.range.begin, *step->end}.united(windows.value_or(query.range));
+    }
+    return windows;
+}
+
 Table compute(const Query& query)
 {
     const auto& components = query.trace.records<sof::Records>()->components;
@@ -154,28 +177,88 @@ Table compute(const Query& query)
     }
 
     const bool hasNames = std::ranges::any_of(components, [](const sof::Component& one) { return !one.name.empty(); });
+    const auto windows = loads.empty() ? findWindowsAround(query) : std::nullopt;
     Table table{.columns = columns, .rows = std::make_shared<LoadRows>(std::move(loads), query.trace, hasNames)};
     table.leadWith({column::id, column::name, column::meanAverage, column::greatestPeak, column::peakRatio,
                     column::cyclesPerChunk});
 
-    if (components.empty())
+    if (components.empty()) {
         table.note = "There are no perf records: build the firmware with CONFIG_PERFORMANCE_COUNTERS.";
-    else if (!hasNames)
+    } else if (windows) {
+        table.note = fmt::format("The range lies inside one measuring window, whose records come at its end, by {}.",
+                                 formatTime(windows->end + query.offset));
+        table.wider = {*windows, "up to those records"};
+    } else if (!hasNames) {
         table.note =
             "To name the components, add the kernel log: drop it on the window, use File > Add, or pass --kmsg.";
+    }
     return table;
+}
+
+/// A peak is held against the mean of the whole trace, so that a selection of its window still shows it as high.
+std::optional<Finding> findPeak(const sof::Component& component, const Query& query)
+{
+    // The cycles to configure for a module are 1.5 times its mean, so this is twice what it is given.
+    constexpr double highRatio = 3;
+
+    const sof::PerfRecord* highest = nullptr;
+    for (const sof::PerfRecord& record : component.records) {
+        const bool isHigher = !highest || record.peakMcps() > highest->peakMcps();
+        const TimeRange window = windowBefore(record.time, component, query.trace);
+        if (isHigher && (query.range.contains(record.time) || query.range.overlap(window) > 0))
+            highest = &record;
+    }
+    if (!highest)
+        return std::nullopt;
+
+    const Load load = loadOf(component, query.trace.range);
+    const double mean = load.average.sum / double(load.count);
+    const double peak = highest->peakMcps();
+    if (mean <= 0 || peak < highRatio * mean)
+        return std::nullopt;
+
+    const std::string& subject = component.name.empty() ? component.key : component.name;
+    return Finding{.urgency = Urgency::Limit,
+                   .severity = peak - mean,
+                   .subject = subject,
+                   .text = fmt::format("{} peaked at {:.1f} MCPS, {:.1f} times its mean of {:.1f} MCPS.",
+                                       excerpt(subject), peak, peak / mean, mean),
+                   .location = Location{windowBefore(highest->time, component, query.trace), component.peakRow}};
+}
+
+std::vector<Finding> findPeaks(const Query& query)
+{
+    std::vector<Finding> findings;
+    for (const sof::Component& component : query.trace.records<sof::Records>()->components) {
+        query.progress.throwIfCancelled();
+        if (auto finding = findPeak(component, query))
+            findings.push_back(std::move(*finding));
+    }
+    return findings;
+}
+
+bool isSofLog(const Trace& trace)
+{
+    return trace.records<sof::Records>() != nullptr;
 }
 
 } // namespace
 
-extern const Analysis sofAnalysis{
-    .name = "sof",
-    .title = "Components",
-    .panel = &panel,
-    .help = "each audio component's average and peak MCPS",
-    .appliesTo = [](const Trace& trace) { return trace.records<sof::Records>() != nullptr; },
-    .compute = compute,
-    .columns = columns,
-    .assumedFormat = "sof"};
+extern const Analysis sofAnalysis{.name = "sof",
+                                  .title = "Components",
+                                  .panel = &panel,
+                                  .help = "each audio component's average and peak MCPS",
+                                  .appliesTo = isSofLog,
+                                  .compute = compute,
+                                  .columns = columns,
+                                  .assumedFormat = "sof"};
+
+extern const FindingRule peakLoadRule{
+    .kind = "peak-load",
+    .title = "Peak load",
+    .sought = "peaks of load",
+    .canLook = [](const Trace& trace) { return isSofLog(trace) && !trace.records<sof::Records>()->components.empty(); },
+    .find = findPeaks,
+    .isExpected = isSofLog};
 
 } // namespace tickscope

@@ -1,7 +1,11 @@
+#include "base/text.h"
 #include "firmware/tsc/blocks.h"
 #include "firmware/tsc/records.h"
 #include "table/analysis.h"
+#include "table/findings.h"
 #include "table/statistics.h"
+
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <memory>
@@ -16,17 +20,30 @@ namespace {
 
 constexpr TablePanel panel{.id = "Transitions", .title = "Transitions"};
 
-const TableColumns missedColumns{{"event", Unit::Text, Role::Key}, {"reason"}, {"count", Unit::Count, Role::Sum}};
+const TableColumns missedColumns{{"event", {"Event", "The event's name"}, Unit::Text, Role::Key},
+                                 {"reason", {"Reason", "Whether it has no start, no end, or no known meaning"}},
+                                 {"count", {"Count", "How many there are"}, Unit::Count, Role::Sum}};
 
-const TableColumns statisticsColumns{{"category", Unit::Text, Role::Key},
-                                     {"start_event", Unit::Text, Role::Key},
-                                     {"end_event", Unit::Text, Role::Key},
-                                     {"count", Unit::Count, Role::Sum},
-                                     {"median_ticks", Unit::Real, Role::Unmergeable},
-                                     {"interdecile_mean_ticks", Unit::Real, Role::Unmergeable},
-                                     {"min_ticks", Unit::Count, Role::Least},
-                                     {"max_ticks", Unit::Count, Role::Greatest},
-                                     {"interdecile_stddev_ticks", Unit::Real, Role::Unmergeable}};
+const TableColumns statisticsColumns{
+    {"category", {"Category", "The kind of work that is timed"}, Unit::Text, Role::Key},
+    {"start_event", {"From", "The event that begins the pair"}, Unit::Text, Role::Key},
+    {"end_event", {"To", "The event that ends the pair"}, Unit::Text, Role::Key},
+    {"count", {"Count", "How many there are"}, Unit::Count, Role::Sum},
+    {.name = "median_ticks",
+     .words = {"Median (ticks)", "The median of the ticks between the two"},
+     .unit = Unit::Real,
+     .role = Role::Unmergeable,
+     .isHeadline = true},
+    {"interdecile_mean_ticks",
+     {"Trimmed mean (ticks)", "The mean, without the lowest and the highest tenth"},
+     Unit::Real,
+     Role::Unmergeable},
+    {"min_ticks", {"Least (ticks)", "The fewest ticks between the two"}, Unit::Count, Role::Least},
+    {"max_ticks", {"Most (ticks)", "The most ticks between the two"}, Unit::Count, Role::Greatest},
+    {"interdecile_stddev_ticks",
+     {"Deviation (ticks)", "The standard deviation, without the lowest and the highest tenth"},
+     Unit::Real,
+     Role::Unmergeable}};
 
 Distribution deltasOf(const Block& block, const Records& records, TimeRange range)
 {
@@ -118,6 +135,46 @@ Table computeMissed(const Query& query)
     return table;
 }
 
+/// As for any slow call, what is usual is taken from the whole log.
+std::optional<Finding> findSlowPair(const Transition& transition, const Records& records, TimeRange range)
+{
+    // About 20 microseconds, at the rates that such counters have.
+    constexpr std::int64_t leastExcess = 50'000;
+
+    std::vector<std::int64_t> deltas;
+    const TimedPair* slowest = nullptr;
+    for (const TimedPair& pair : transition.pairs) {
+        deltas.push_back(pair.delta);
+        if (reachesInto(pair.range, range) && (!slowest || pair.delta > slowest->delta))
+            slowest = &pair;
+    }
+
+    const auto norm = normOf(deltas);
+    if (!norm || !slowest || slowest->delta < std::max(norm->outlierFrom, saturatingSum(norm->median, leastExcess)))
+        return std::nullopt;
+
+    const std::string subject = transition.start + " to " + transition.end;
+    return Finding{.urgency = Urgency::Outlier,
+                   .severity = double(slowest->delta) - double(norm->median),
+                   .subject = subject,
+                   .text = fmt::format("{} took {} ticks, against a median of {} over its {} pairs.", excerpt(subject),
+                                       groupDigits(slowest->delta), groupDigits(norm->median),
+                                       groupDigits(std::ssize(deltas))),
+                   .location = Location{slowest->range, records.rows[slowest->thread][transition.category]}};
+}
+
+std::vector<Finding> findSlowPairs(const Query& query)
+{
+    const Records& records = *query.trace.records<Records>();
+    std::vector<Finding> findings;
+    for (const Transition& transition : records.transitions) {
+        query.progress.throwIfCancelled();
+        if (auto finding = findSlowPair(transition, records, query.range))
+            findings.push_back(std::move(*finding));
+    }
+    return findings;
+}
+
 bool isTscLog(const Trace& trace)
 {
     return trace.records<Records>() != nullptr;
@@ -142,5 +199,11 @@ extern const Analysis tscMissedAnalysis{.name = "tsc-missed",
                                         .appliesTo = tsc::isTscLog,
                                         .compute = tsc::computeMissed,
                                         .columns = tsc::missedColumns};
+
+extern const FindingRule slowTransitionRule{.kind = "slow-call",
+                                            .title = "Slow call",
+                                            .sought = "slow calls",
+                                            .canLook = tsc::isTscLog,
+                                            .find = tsc::findSlowPairs};
 
 } // namespace tickscope

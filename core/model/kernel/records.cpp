@@ -1,5 +1,7 @@
 #include "model/kernel/records.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
 namespace tickscope::kernel {
@@ -120,6 +122,21 @@ Nanos CpuPower::idleTimeAt(const FrequencyResidency& residency, TimeRange range)
     return inSpans - beforeRange - afterRange;
 }
 
+std::string Thread::title(const NameTable& names) const
+{
+    return fmt::format("{}:{}", names[name], pid);
+}
+
+Nanos Cpu::busyTimeIn(TimeRange range) const
+{
+    return runs.timeIn(range) + interrupts.timeIn(range) - timeInBoth(runs.untyped(), interrupts.untyped(), range);
+}
+
+Nanos Cpu::unknownTimeIn(TimeRange range) const
+{
+    return unknownRuns.timeIn(range) - timeInBoth(unknownRuns.untyped(), interrupts.untyped(), range);
+}
+
 bool Records::isRealTime(int priority) const
 {
     constexpr int firstNormalPriority = 100;
@@ -178,6 +195,23 @@ std::string_view Records::wakerName(const Wakeup& wakeup, const NameTable& names
         return "unknown";
     default:
         return "idle";
+    }
+}
+
+std::string Records::wakerTitle(const Wakeup& wakeup, const NameTable& names) const
+{
+    switch (wakeup.wakerType) {
+    case Waker::Type::Thread:
+        return threads[wakeup.wakerId].title(names);
+    case Waker::Type::Interrupt:
+        return std::string(wakerName(wakeup, names));
+    case Waker::Type::SomeIrq:
+        return "an untraced interrupt";
+    case Waker::Type::SomeSoftirq:
+        return "an untraced softirq";
+    default:
+        // The idle task wakes nobody of its own accord, so a wake event in its name comes from something else.
+        return "something untraced";
     }
 }
 

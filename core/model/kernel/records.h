@@ -68,6 +68,9 @@ struct Thread {
     Column<PriorityStep> prioritySteps;
     std::optional<RowId> row;
 
+    /// "cyclictest:165".
+    std::string title(const NameTable& names) const;
+
     /// Which CPU one of its waits was for, part by part. There is always at least one.
     std::vector<Queueing> queuesOf(const Wait& wait) const;
 };
@@ -176,12 +179,27 @@ struct Cpu {
     Track<ActivitySpan> timers;
     Track<SentIpi> ipis;
     Track<> gaps;
+    Column<Nanos> switches;
     CallTracks idleCalls;
     CpuPower power;
-    bool hasSwitches = false;
+    /// False for a CPU that only other CPUs' events name.
+    bool hasEvents = false;
+
+    /// The one line that stands for its other rows.
+    std::optional<RowId> row;
+    CpuSummary summary;
+
     std::optional<RowId> idleRow;
     std::optional<RowId> runRow;
     std::optional<RowId> interruptRow;
+
+    bool hasSwitches() const { return !switches.empty(); }
+
+    /// The time in a thread other than idle, or in an interrupt.
+    Nanos busyTimeIn(TimeRange range) const;
+
+    /// The time for which the trace does not say whether it was busy.
+    Nanos unknownTimeIn(TimeRange range) const;
 };
 
 struct Waker {
@@ -249,7 +267,11 @@ struct Records {
     {
         return wakeup.wakerType == Waker::Type::Thread ? threads[wakeup.wakerId].pid : 0;
     }
+    /// As files have it, where a waker that the trace does not name is "idle", "irq", "softirq" or "unknown".
     std::string_view wakerName(const Wakeup& wakeup, const NameTable& names) const;
+
+    /// For people: "ui-main:156", "irq28:virtio0" or "an untraced interrupt".
+    std::string wakerTitle(const Wakeup& wakeup, const NameTable& names) const;
 };
 
 } // namespace tickscope::kernel

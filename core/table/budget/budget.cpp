@@ -2,7 +2,7 @@
 
 #include "base/errors.h"
 #include "table/budget/budgetrows.h"
-#include "table/budget/losses.h"
+#include "table/losses.h"
 
 #include <fmt/format.h>
 

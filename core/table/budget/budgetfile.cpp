@@ -124,7 +124,7 @@ private:
     {
         Table table{.name = rule.table.text, .columns = rule.analysis->columns};
         for (const TableColumn& column : rule.analysis->columns)
-            table.columns.push_back({column.heading(TimeUnit::Ticks), column.unit, column.role});
+            table.columns.push_back({column.heading(TimeUnit::Ticks), {}, column.unit, column.role});
         table.columns.push_back(sourceColumn);
 
         findBudgetColumn(table, rule.column, ColumnUse::Figure, m_path);

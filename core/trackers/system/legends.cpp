@@ -47,7 +47,7 @@ std::string stateText(char state)
 Description describeRun(const Trace& trace, const Records& records, const Run& run)
 {
     const Thread& thread = records.threads[run.thread];
-    Description description{threadTitle(thread, trace.names),
+    Description description{thread.title(trace.names),
                             {{"Running on", cpuLabel(run.cpu)},
                              {"Priority", priorityText(run.priority)},
                              {"Left in state", stateText(run.endState)}},
@@ -72,7 +72,7 @@ Description describeWait(const Trace& trace, const Records& records, const Wait&
         return description;
     }
     const Wakeup& wakeup = records.wakeups[*wait.wakeup];
-    const std::string waker = fmt::format("{} on cpu{}", records.wakerName(wakeup, trace.names), wakeup.wakerCpu);
+    const std::string waker = fmt::format("{} on cpu{}", records.wakerTitle(wakeup, trace.names), wakeup.wakerCpu);
     description.facts.push_back({"Woken by", waker});
     description.facts.push_back({"Priority", priorityText(wakeup.priority)});
     if (wakeup.timerLateness >= 0)
@@ -151,15 +151,11 @@ const Legend* stateLegend(TraceBuilder& trace, std::int32_t state, std::int32_t 
 
 } // namespace
 
-std::string threadTitle(const Thread& thread, const NameTable& names)
-{
-    return fmt::format("{}:{}", names[thread.name], thread.pid);
-}
-
 Legends::Legends(TraceBuilder& builder, const Records& records)
 {
     const Trace& trace = builder.draft();
     const auto threadName = [&](ThreadId id) { return std::string(trace.names[records.threads[id].name]); };
+    const auto threadTitle = [&](ThreadId id) { return records.threads[id].title(trace.names); };
     const auto activityName = [&](ActivityId id) { return std::string(trace.names[records.activities[id].name]); };
     const auto threadOfRun = [threadName](const Span& span) { return threadName(Run::from(span).thread); };
     const auto cpuOfRun = [](const Span& span) { return cpuLabel(Run::from(span).cpu); };
@@ -168,7 +164,7 @@ Legends::Legends(TraceBuilder& builder, const Records& records)
     const auto ofActivity = describer(trace, records, describeActivity);
     const auto ofPiece = describer(trace, records, describeSoftirqPiece);
 
-    runOnCpu = builder.addLegend({.colourName = threadName, .label = threadOfRun, .describe = ofRun});
+    runOnCpu = builder.addLegend({.colourName = threadTitle, .label = threadOfRun, .describe = ofRun});
     runOfThread = builder.addLegend({.style = SpanStyle::Running, .label = cpuOfRun, .describe = ofRun});
     interrupted = builder.addLegend({.style = SpanStyle::Interrupted});
     wait = builder.addLegend({.style = SpanStyle::Waiting, .describe = describer(trace, records, describeWait)});

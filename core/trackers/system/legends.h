@@ -31,7 +31,4 @@ public:
     std::map<std::int32_t, const Legend*> states;
 };
 
-/// "ui-main:156".
-std::string threadTitle(const Thread& thread, const NameTable& names);
-
 } // namespace tickscope::kernel

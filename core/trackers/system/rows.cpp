@@ -27,15 +27,17 @@ public:
         if (!cpu.power.states.empty())
             cpu.idleRow = addCpuRow(cpu, "C-state", stateRow(cpu));
         if (cpu.power.frequency)
-            addCpuRow(cpu, "frequency", frequencyRow(cpu));
-        if (cpu.hasSwitches || !cpu.gaps.empty())
+            cpu.summary.frequency = addCpuRow(cpu, "frequency", frequencyRow(cpu));
+        if (cpu.hasSwitches() || !cpu.gaps.empty())
             cpu.runRow = addCpuRow(cpu, "thread", runRow(cpu));
         if (!cpu.interrupts.empty())
             cpu.interruptRow = addCpuRow(cpu, "interrupts", interruptRow(cpu));
+        summarise(cpu);
+
         if (hasCalls(cpu.idleCalls.markers))
-            addCpuRow(cpu, "idle markers", {.calls = cpu.idleCalls.markers});
+            addIdleCallRow(cpu, "idle markers", cpu.idleCalls.markers);
         if (hasCalls(cpu.idleCalls.functions))
-            addCpuRow(cpu, "idle calls", {.calls = cpu.idleCalls.functions});
+            addIdleCallRow(cpu, "idle calls", cpu.idleCalls.functions);
     }
 
     void addThread(Thread& thread)
@@ -142,15 +144,43 @@ private:
         return {.layers = {{&cpu.interrupts.untyped(), m_legends.interruptOnCpu}}, .thin = true};
     }
 
-    RowId addCpuRow(const Cpu& cpu, std::string_view subject, Row row)
+    void summarise(Cpu& cpu) const
     {
+        CpuSummary& summary = cpu.summary;
+        summary.runs = cpu.runRow;
+        summary.interrupts = cpu.interruptRow;
+        summary.states = cpu.idleRow;
+
+        const TimeRange whole = m_trace.draft().range;
+        if (!cpu.hasSwitches() || whole.length() == 0)
+            return;
+        summary.busy = double(cpu.busyTimeIn(whole)) / double(whole.length());
+        summary.unknown = double(cpu.unknownTimeIn(whole)) / double(whole.length());
+    }
+
+    /// The CPU's own line is made with the first row beneath it.
+    RowId addCpuRow(Cpu& cpu, std::string_view subject, Row row)
+    {
+        const std::string name = fmt::format("cpu{}", cpu.id);
+        if (!cpu.row)
+            cpu.row = m_trace.addRow({.kind = rowkind::cpu, .name = name, .parent = cpuGroup(), .cpu = &cpu.summary});
+
         row.kind = rowkind::cpu;
-        row.name = fmt::format("cpu{} {}", cpu.id, subject);
-        row.parent = group("CPUs", false);
-        if (!row.counter && !row.calls)
+        row.name = fmt::format("{} {}", name, subject);
+        row.parent = cpu.row;
+        if (!row.counter)
             addLayer(row, cpu.gaps, m_legends.gap);
         return m_trace.addRow(std::move(row));
     }
+
+    /// Calls do not fit into the CPU's line, so they stay in sight beside it.
+    void addIdleCallRow(const Cpu& cpu, std::string_view subject, const CallTrack* calls)
+    {
+        const std::string name = fmt::format("cpu{} {}", cpu.id, subject);
+        m_trace.addRow({.kind = rowkind::cpu, .name = name, .parent = cpuGroup(), .calls = calls});
+    }
+
+    RowId cpuGroup() { return group("CPUs", false); }
 
     void addCallRow(RowId threadRow, RowKind kind, const CallTrack* calls)
     {
@@ -213,9 +243,11 @@ void addRows(TraceBuilder& trace, Records& records, std::vector<NamedCounter> co
     RowMaker maker(trace, records);
     for (auto& [id, cpu] : records.cpus)
         maker.addCpu(cpu);
-    maker.addActivities("Interrupts", {Kind::Irq, Kind::Softirq});
+    trace.shareAxis(rowkind::cpu, ValueUnit::Kilohertz);
+
     for (Thread& thread : records.threads)
         maker.addThread(thread);
+    maker.addActivities("Interrupts", {Kind::Irq, Kind::Softirq});
     maker.addActivities("Work, timers and power", {Kind::Work, Kind::Spi, Kind::Timer, Kind::Power});
     maker.addCounters(std::move(counters));
     maker.addActivities("Other events", {Kind::Marker, Kind::Function, Kind::Event});

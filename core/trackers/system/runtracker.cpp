@@ -62,7 +62,7 @@ bool RunTracker::switchTask(const Event& event, const Switch& change)
 
     beginRun(cpu, change.nextPid, change.nextPriority, event.time);
     state.justLeft = change.prevPid;
-    m_builder.cpu(cpu).hasSwitches = true;
+    m_builder.cpu(cpu).switches.append(event.time);
     m_records.hasSwitches = true;
     ++m_switches;
     return isProved;

@@ -24,7 +24,7 @@ void SchedulingBuilder::add(std::span<const Event> events)
     if (event.context.followsGap) [[unlikely]]
         addGap(cpu, event.time);
     if (!m_cpus[cpu].lastEvent) [[unlikely]] {
-        m_builder.cpu(cpu);
+        m_builder.cpu(cpu).hasEvents = true;
         m_lastCpuStart = event.time;
     }
 

@@ -4,6 +4,7 @@
 #include "window/docks.h"
 #include "window/exports.h"
 #include "window/menus/menus.h"
+#include "workspace/clipboard.h"
 #include "workspace/opener.h"
 #include "workspace/settings.h"
 
@@ -153,6 +154,18 @@ const ActionSpec copyTimelineAction{
     .run = copyTimeline,
 };
 
+const ActionSpec copyExplanationAction{
+    .label = "Copy the e&xplanation",
+    .keys = {"Y"},
+    .run = [](const WindowParts& parts) { copyExplanation(parts.session); },
+};
+
+const ActionSpec copyPictureAction{
+    .label = "Copy its pict&ure",
+    .keys = {"Shift+Y"},
+    .run = [](const WindowParts& parts) { copyPicture(parts.session); },
+};
+
 const ActionSpec closeAction{
     .label = "C&lose",
     .keys = {"Ctrl+W"},
@@ -186,6 +199,8 @@ void fillFileMenu(QMenu& menu, Commands& commands)
     commands.add(menu, exportReportAction);
     commands.add(menu, exportTimelineAction);
     commands.add(menu, copyTimelineAction);
+    commands.add(menu, copyExplanationAction);
+    commands.add(menu, copyPictureAction);
     menu.addSeparator();
 
     commands.add(menu, closeAction);

@@ -22,4 +22,21 @@ struct Doubt {
 /// bear on some figures only, those of `what` count.
 std::optional<Doubt> findDoubt(std::span<const PlacedTrace> traces, std::optional<TimeRange> range, Loss::Of what);
 
+/// What one kind of problem took from a trace.
+struct LossSummary {
+    ProblemKind kind;
+
+    /// Whether it took events of any kind, and not just the exit of some interrupt or call.
+    bool isOfAnything = false;
+
+    /// The longest of its gaps, cut to the trace, on the trace's own clock. Unset if it may be anywhere.
+    std::optional<TimeRange> longest;
+
+    /// "Events are missing from 6.1 s to 6.2 s, and in 2 more places (lost-events at line 40)."
+    std::string sentence;
+};
+
+/// One for each kind of problem that took events in the range, which is on the shared axis.
+std::vector<LossSummary> summariseLosses(const PlacedTrace& placed, TimeRange range);
+
 } // namespace tickscope

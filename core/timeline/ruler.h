@@ -3,6 +3,7 @@
 #include "base/time.h"
 
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -22,5 +23,17 @@ struct Ruler {
 
 /// There are at most about `mostMarks`.
 Ruler makeRuler(TimeRange view, TimeUnit unit, int mostMarks);
+
+/// A label that belongs to a point of an axis, in pixels.
+struct Callout {
+    double point = 0;
+    double width = 0;
+
+    /// Where it is put.
+    double left = 0;
+};
+
+/// Centres each label on its point, as far as that keeps them apart and between the edges. Points must be in order.
+void spreadCallouts(std::span<Callout> callouts, double leftEdge, double rightEdge);
 
 } // namespace tickscope

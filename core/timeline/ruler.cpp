@@ -69,4 +69,16 @@ Ruler makeRuler(TimeRange view, TimeUnit unit, int mostMarks)
     return ruler;
 }
 
+void spreadCallouts(std::span<Callout> callouts, double leftEdge, double rightEdge)
+{
+    for (Callout& callout : callouts) {
+        callout.left = std::max(callout.point - callout.width / 2, leftEdge);
+        leftEdge = callout.left + callout.width;
+    }
+    for (auto callout = callouts.rbegin(); callout != callouts.rend(); ++callout) {
+        callout->left = std::min(callout->left, rightEdge - callout->width);
+        rightEdge = callout->left;
+    }
+}
+
 } // namespace tickscope

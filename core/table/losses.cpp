@@ -1,10 +1,11 @@
-#include "table/budget/losses.h"
+#include "table/losses.h"
 
 #include "base/limits.h"
 
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <map>
 #include <variant>
 #include <vector>
 
@@ -140,14 +141,14 @@ std::optional<TimeRange> rangeOf(const Loss& loss, const Trace& trace, const Dam
     return TimeRange{begin, end};
 }
 
-/// Returns the gaps that cut into the checked range, in order of their starts.
-std::vector<Gap> findGaps(std::span<const PlacedTrace> traces, TimeRange checked, Loss::Of what)
+/// Returns the gaps that cut into the checked range, in order of their starts. If `what` is unset, all losses count.
+std::vector<Gap> findGaps(std::span<const PlacedTrace> traces, TimeRange checked, std::optional<Loss::Of> what)
 {
     std::vector<Gap> gaps;
     for (const PlacedTrace& placed : traces) {
         const DamagedLines damagedLines(*placed.trace);
         for (const Loss& loss : placed.trace->problems.losses()) {
-            if (loss.what != Loss::Of::Anything && loss.what != what)
+            if (what && loss.what != Loss::Of::Anything && loss.what != what)
                 continue;
             const auto own = rangeOf(loss, *placed.trace, damagedLines);
             if (!own)
@@ -231,6 +232,33 @@ std::string describeGap(const Gap& gap)
     return fmt::format("{} lacks events{} ({})", gap.placed->name(), describeTime(gap), cause);
 }
 
+/// `gaps` are all of one kind.
+LossSummary summarise(const std::vector<Gap>& gaps)
+{
+    const TimeRange whole = gaps.front().placed->range();
+    const Gap& longest = *std::ranges::max_element(gaps, {}, [&](const Gap& gap) { return whole.overlap(gap.range); });
+    const Loss& loss = *longest.loss;
+    LossSummary summary{.kind = loss.kind, .isOfAnything = loss.what == Loss::Of::Anything};
+
+    std::string when = describeTime(longest);
+    if (!when.empty()) {
+        const TimeRange inTrace{std::max(whole.begin, longest.range.begin), std::min(whole.end, longest.range.end)};
+        summary.longest = inTrace.shifted(-longest.placed->offset);
+    }
+
+    const Nanos middle = summary.longest ? longest.range.middle() : 0;
+    if (summary.longest && longest.range == Loss::moment(middle)) {
+        when = " at " + formatTime(middle, longest.placed->trace->unit);
+        summary.longest = TimeRange{middle, middle}.shifted(-longest.placed->offset);
+    }
+    if (summary.longest && gaps.size() > 1)
+        when += gaps.size() == 2 ? ", and in one more place" : fmt::format(", and in {} more places", gaps.size() - 1);
+
+    const std::string cause = describeCause(loss, longest.placed->trace->problems);
+    summary.sentence = fmt::format("Events are missing{} ({}).", when, cause);
+    return summary;
+}
+
 } // namespace
 
 std::optional<Doubt> findDoubt(std::span<const PlacedTrace> traces, std::optional<TimeRange> range, Loss::Of what)
@@ -245,6 +273,18 @@ std::optional<Doubt> findDoubt(std::span<const PlacedTrace> traces, std::optiona
     if (gaps.empty())
         return std::nullopt;
     return Doubt{describeGap(gaps.front()), longestWholePart(gaps, checked)};
+}
+
+std::vector<LossSummary> summariseLosses(const PlacedTrace& placed, TimeRange range)
+{
+    std::map<std::string_view, std::vector<Gap>> byKind;
+    for (const Gap& gap : findGaps({&placed, 1}, range, std::nullopt))
+        byKind[gap.loss->kind.name()].push_back(gap);
+
+    std::vector<LossSummary> summaries;
+    for (const auto& [kind, gaps] : byKind)
+        summaries.push_back(summarise(gaps));
+    return summaries;
 }
 
 } // namespace tickscope

@@ -1,0 +1,299 @@
+#include "analysis/kernel/common.h"
+#include "analysis/kernel/thresholds.h"
+#include "analysis/scheduling/priorities.h"
+#include "analysis/scheduling/waits.h"
+#include "base/text.h"
+#include "table/findings.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+#include <set>
+
+namespace tickscope {
+
+using namespace kernel;
+
+namespace {
+
+constexpr Nanos microsecond = 1000;
+constexpr Nanos millisecond = 1000 * microsecond;
+
+/// The limits that hold while the user has set no wakeup threshold.
+constexpr Nanos realTimeLimit = millisecond;
+constexpr Nanos ordinaryLimit = 20 * millisecond;
+
+/// Any preemption takes some microseconds, in which a less urgent thread still has the CPU.
+constexpr Nanos inversionLimit = 200 * microsecond;
+
+std::string limitText(Nanos limit)
+{
+    return formatRoundDuration(limit, TimeUnit::Nanoseconds);
+}
+
+bool isTimedKernelTrace(const Trace& trace)
+{
+    return isKernelTrace(trace) && trace.unit == TimeUnit::Nanoseconds;
+}
+
+std::optional<Finding> findSlowInterrupt(const Activity& activity, Nanos threshold, const Query& query)
+{
+    std::optional<Interrupt> worst;
+    std::int64_t count = 0;
+    std::int64_t slowCount = 0;
+    activity.forEachInterrupt({query.trace.range.begin, query.range.end}, [&](const Interrupt& interrupt) {
+        if (!reachesInto(interrupt.span.range(), query.range))
+            return;
+        ++count;
+        if (interrupt.duration <= threshold)
+            return;
+        ++slowCount;
+        if (!worst || interrupt.duration > worst->duration)
+            worst = interrupt;
+    });
+    if (!worst)
+        return std::nullopt;
+
+    const std::string name(query.trace.names[activity.name]);
+    const std::string where = kernelRecords(query.trace).namesCpus ? fmt::format(" on cpu{}", worst->span.cpu) : "";
+    return Finding{.urgency = Urgency::Limit,
+                   .severity = double(worst->duration),
+                   .subject = name,
+                   .text = fmt::format("{} ran for {}{}, and took over {} in {} runs.", excerpt(name),
+                                       formatDuration(worst->duration), where, limitText(threshold),
+                                       countOf(slowCount, count)),
+                   .location = Location{worst->span.range(), activity.row},
+                   .duration = worst->duration};
+}
+
+std::vector<Finding> findSlowInterruptsByName(const Query& query)
+{
+    std::vector<Finding> findings;
+    for (const Activity& activity : kernelRecords(query.trace).activities) {
+        query.progress.throwIfCancelled();
+        const auto threshold = thresholdFor(activity, query);
+        if (auto finding = threshold ? findSlowInterrupt(activity, *threshold, query) : std::nullopt)
+            findings.push_back(std::move(*finding));
+    }
+    return findings;
+}
+
+/// The late wakeups of some threads that share a finding.
+struct LateGroup {
+    const Wakeup* worst = nullptr;
+    TimeRange delay;
+    std::set<ThreadId> threads;
+
+    void add(const Wakeup& wakeup, TimeRange itsDelay)
+    {
+        threads.insert(wakeup.thread);
+        if (worst && itsDelay.length() <= delay.length())
+            return;
+        worst = &wakeup;
+        delay = itsDelay;
+    }
+};
+
+/// ", 7.4 ms of it before its timer fired". Empty if the thread's wait is not known.
+std::string mainCause(const Trace& trace, const Thread& thread, const Wakeup& wakeup)
+{
+    const auto wait = thread.waits.withRange({wakeup.time, wakeup.end});
+    return wait ? ", " + describeMainCause(trace, thread, *wait) : "";
+}
+
+Finding findingOf(const LateGroup& group, Nanos limit, const Trace& trace)
+{
+    const Records& records = kernelRecords(trace);
+    const Wakeup& wakeup = *group.worst;
+    const Thread& thread = records.threads[wakeup.thread];
+    const bool isRealTime = records.isRealTime(wakeup.priority);
+    const std::string subject = thread.title(trace.names);
+
+    std::string text = fmt::format("{}{} was {} late{}", excerpt(subject), isRealTime ? " (real-time)" : "",
+                                   formatDuration(group.delay.length()), mainCause(trace, thread, wakeup));
+    if (const std::size_t others = group.threads.size() - 1; others > 0) {
+        text += fmt::format("; {} more {} {} over {} late", groupDigits(std::int64_t(others)),
+                            isRealTime ? "of that name" : (others == 1 ? "thread" : "threads"),
+                            others == 1 ? "was" : "were", limitText(limit));
+    }
+    return {.urgency = isRealTime ? Urgency::RealTime : Urgency::Hint,
+            .severity = double(group.delay.length()),
+            .subject = subject,
+            .text = text + '.',
+            .location = Location{group.delay, thread.row}};
+}
+
+/// Real-time threads have a finding for each name. All the others share one, as a loaded machine delays hundreds.
+std::vector<Finding> findLateWakeups(const Query& query)
+{
+    const Records& records = kernelRecords(query.trace);
+    const auto threshold = query.options.duration(wakeupThresholdOption);
+    const Nanos limitIfRealTime = threshold.value_or(realTimeLimit);
+    const Nanos limitIfOrdinary = threshold.value_or(ordinaryLimit);
+
+    std::map<NameId, LateGroup> realTime;
+    LateGroup ordinary;
+    for (const Wakeup& wakeup : records.wakeups) {
+        const auto delay = sufferedDelay(wakeup);
+        if (!delay || !reachesInto(*delay, query.range))
+            continue;
+
+        query.progress.throwIfCancelled();
+        const bool isRealTime = records.isRealTime(wakeup.priority);
+        if (isRealTime && delay->length() > limitIfRealTime)
+            realTime[records.threads[wakeup.thread].name].add(wakeup, *delay);
+        else if (!isRealTime && delay->length() > limitIfOrdinary)
+            ordinary.add(wakeup, *delay);
+    }
+
+    std::vector<Finding> findings;
+    for (const auto& [name, group] : realTime)
+        findings.push_back(findingOf(group, limitIfRealTime, query.trace));
+
+    // A thread that was real-time for only a part of the trace has its finding already.
+    const auto isOfOrdinary = [&](const auto& entry) { return entry.second.worst->thread == ordinary.worst->thread; };
+    if (ordinary.worst && std::ranges::none_of(realTime, isOfOrdinary))
+        findings.push_back(findingOf(ordinary, limitIfOrdinary, query.trace));
+    return findings;
+}
+
+Finding findingOf(const Thread& thread, const Wait& wait, const Inversion& inversion, const Trace& trace)
+{
+    const std::string subject = thread.title(trace.names);
+    const std::string text =
+        fmt::format("{} (priority {}) waited {} on cpu{} behind less urgent threads, above all {} (priority {}).",
+                    excerpt(subject), inversion.waiterPriority, formatDuration(inversion.time), inversion.cpu,
+                    excerpt(inversion.holder->title(trace.names)), inversion.holderPriority);
+    return {.urgency = Urgency::RealTime,
+            .severity = double(inversion.time),
+            .subject = subject,
+            .text = text,
+            .location = Location{wait.range(), thread.row},
+            .duration = inversion.time};
+}
+
+std::vector<Finding> findInversions(const Query& query)
+{
+    const Records& records = kernelRecords(query.trace);
+    std::map<NameId, Finding> worstByName;
+    for (const Thread& thread : records.threads) {
+        query.progress.throwIfCancelled();
+        for (const Wait& wait : thread.waits.touching(query.range)) {
+            if (wait.duration() <= inversionLimit || !reachesInto(wait.range(), query.range))
+                continue;
+            const auto inversion = inversionIn(records, thread, wait);
+            if (!inversion || inversion->time <= inversionLimit)
+                continue;
+
+            Finding& worst = worstByName[thread.name];
+            if (inversion->time > worst.duration)
+                worst = findingOf(thread, wait, *inversion, query.trace);
+        }
+    }
+
+    std::vector<Finding> findings;
+    for (auto& [name, finding] : worstByName)
+        findings.push_back(std::move(finding));
+    return findings;
+}
+
+Nanos timeInStatesFrom(const CpuPower& power, std::int32_t shallowest, TimeRange range)
+{
+    Nanos time = 0;
+    for (auto state = power.states.lower_bound(shallowest); state != power.states.end(); ++state)
+        time += state->second.timeIn(range);
+    return time;
+}
+
+/// Says how the CPU failed to sleep in the range. Empty if it slept, or if the trace does not say.
+std::string describeWakefulness(const Cpu& cpu, TimeRange range, bool hasDeepStates)
+{
+    const auto percentOfRange = [&](Nanos time) { return 100 * double(time) / double(range.length()); };
+    const Nanos idleTime = timeInStatesFrom(cpu.power, 0, range);
+    const double idle = percentOfRange(idleTime);
+    const double deep = percentOfRange(timeInStatesFrom(cpu.power, 1, range));
+    const double active = percentOfRange(timeInStatesFrom(cpu.power, activeState, range) - idleTime);
+    const double busy = std::max(active, percentOfRange(cpu.runs.timeIn(range)));
+    const std::string length = formatDuration(range.length());
+
+    constexpr double alwaysBusy = 99;
+    constexpr double mostlyIdle = 50;
+    constexpr double hardlyEver = 5;
+    if (busy >= alwaysBusy)
+        return fmt::format("was busy for {:.1f} % of {}, and so had no chance to sleep", busy, length);
+    if (hasDeepStates && idle >= mostlyIdle && deep < hardlyEver)
+        return fmt::format("was idle for {:.0f} % of {}, but in a C-state deeper than 0 for only {:.1f} %", idle,
+                           length, deep);
+    return {};
+}
+
+/// One finding stands for all CPUs, as they mostly stay awake for one reason.
+std::vector<Finding> findSleeplessCpus(const Query& query)
+{
+    // In a shorter range, any burst of work keeps a CPU awake.
+    if (query.range.length() < nanosPerSecond)
+        return {};
+
+    const auto& cpus = kernelRecords(query.trace).cpus;
+    const bool hasDeepStates = std::ranges::any_of(
+        cpus, [](const auto& cpu) { return cpu.second.power.states.upper_bound(0) != cpu.second.power.states.end(); });
+
+    std::vector<std::pair<const Cpu*, std::string>> sleepless;
+    for (const auto& [id, cpu] : cpus) {
+        if (std::string how = describeWakefulness(cpu, query.range, hasDeepStates); !how.empty())
+            sleepless.emplace_back(&cpu, std::move(how));
+    }
+    if (sleepless.empty())
+        return {};
+
+    const auto& [cpu, how] = sleepless.front();
+    const std::string subject = fmt::format("cpu{}", cpu->id);
+    std::string text = fmt::format("{} {}", subject, how);
+    if (sleepless.size() > 1)
+        text += fmt::format("; {} CPUs stay awake", countOf(std::ssize(sleepless), std::ssize(cpus)));
+    return {{.subject = subject, .text = text + '.', .location = Location{query.range, cpu->row}, .isIncident = false}};
+}
+
+bool showsWakeups(const Trace& trace)
+{
+    return isTimedKernelTrace(trace) && hasSwitches(trace) && hasWakeups(trace);
+}
+
+} // namespace
+
+extern const FindingRule slowIrqRule{
+    .kind = "slow-irq",
+    .title = "Slow interrupt",
+    .sought = "slow interrupts",
+    .canLook = [](const Trace& trace) { return isTimedKernelTrace(trace) && hasInterrupts(trace); },
+    .find = findSlowInterruptsByName,
+    .isExpected = isKernelTrace};
+
+extern const FindingRule lateWakeupRule{.kind = "late-wakeup",
+                                        .title = "Late wakeup",
+                                        .sought = "late wakeups",
+                                        .canLook = showsWakeups,
+                                        .find = findLateWakeups,
+                                        .isExpected = isKernelTrace};
+
+extern const FindingRule inversionRule{
+    .kind = "inversion",
+    .title = "Inversion",
+    .sought = "priority inversions",
+    .canLook = [](const Trace& trace) { return isTimedKernelTrace(trace) && kernelRecords(trace).showsWaits; },
+    .find = findInversions,
+    .isExpected = isKernelTrace};
+
+extern const FindingRule neverSleepsRule{.kind = "never-sleeps",
+                                         .title = "Never sleeps",
+                                         .sought = "sleepless CPUs",
+                                         .canLook =
+                                             [](const Trace& trace) {
+                                                 const bool isLongEnough = trace.range.length() >= nanosPerSecond;
+                                                 return isTimedKernelTrace(trace) && isLongEnough
+                                                     && (hasIdleEvents(trace) || hasSwitches(trace));
+                                             },
+                                         .find = findSleeplessCpus};
+
+} // namespace tickscope

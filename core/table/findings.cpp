@@ -1,0 +1,206 @@
+#include "table/findings.h"
+
+#include "base/text.h"
+#include "table/losses.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <map>
+
+namespace tickscope {
+
+namespace {
+
+/// More of one kind would bury the other kinds, and the kind's own table has them all.
+constexpr std::size_t mostOfOneKind = 3;
+
+std::vector<Finding> findLostData(const Query& query)
+{
+    const PlacedTrace placed{query.trace.shared_from_this(), query.offset};
+    std::vector<Finding> findings;
+    for (const LossSummary& loss : summariseLosses(placed, query.range.shifted(query.offset))) {
+        Finding finding{.urgency = loss.isOfAnything ? Urgency::Trust : Urgency::Hint,
+                        .severity = double(loss.longest.value_or(query.trace.range).length()),
+                        .subject = std::string(loss.kind.name()),
+                        .text = loss.sentence,
+                        .isIncident = false};
+        if (loss.longest)
+            finding.location = Location{*loss.longest};
+        findings.push_back(std::move(finding));
+    }
+    return findings;
+}
+
+/// "a", "a or b", "a, b or c".
+std::string listed(const std::vector<std::string>& words, std::string_view conjunction)
+{
+    if (words.size() == 1)
+        return words.front();
+    return fmt::format("{} {} {}", fmt::join(words.begin(), words.end() - 1, ", "), conjunction, words.back());
+}
+
+void addOnce(std::vector<std::string>& words, std::string_view word)
+{
+    if (std::ranges::find(words, word) == words.end())
+        words.emplace_back(word);
+}
+
+/// Keeps the first few of each kind, and returns a sentence on the rest.
+std::string keepWorstOfEachKind(std::vector<Finding>& findings, FindingRules rules)
+{
+    // Ordinary threads are counted apart from real-time ones, which would otherwise crowd them out.
+    std::map<std::pair<const FindingRule*, Urgency>, std::size_t> seen;
+    std::map<std::string_view, std::int64_t> leftOut;
+    std::erase_if(findings, [&](const Finding& finding) {
+        const bool isTooMany = ++seen[{finding.rule, finding.urgency}] > mostOfOneKind;
+        if (isTooMany)
+            ++leftOut[finding.rule->kind];
+        return isTooMany;
+    });
+
+    std::vector<std::string> counts;
+    for (const FindingRule* rule : rules) {
+        if (const auto count = leftOut.extract(rule->kind))
+            counts.push_back(fmt::format("{} ({} more)", rule->sought, groupDigits(count.mapped())));
+    }
+    return counts.empty() ? "" : fmt::format("Only the worst are listed of {}.", listed(counts, "and"));
+}
+
+/// A reader who is told that nothing stands out must know what was looked for.
+std::string noteOnScope(const TraceScope& scope, FindingRules rules, bool isHealthy)
+{
+    std::vector<std::string> sought;
+    std::vector<std::string> unseen;
+    for (const FindingRule* rule : rules) {
+        const auto holdsForAny = [&](bool (*test)(const Trace&)) {
+            return test && std::ranges::any_of(scope.traces, [&](const auto& placed) { return test(*placed.trace); });
+        };
+        if (holdsForAny(rule->canLook))
+            addOnce(sought, rule->sought);
+        else if (holdsForAny(rule->isExpected))
+            addOnce(unseen, rule->sought);
+    }
+
+    std::vector<std::string> sentences;
+    if (isHealthy)
+        sentences.push_back(fmt::format("Nothing stands out: no {}.", listed(sought, "or")));
+    if (!unseen.empty())
+        sentences.push_back(fmt::format("The trace cannot show {}.", listed(unseen, "or")));
+    return fmt::format("{}", fmt::join(sentences, " "));
+}
+
+class FindingRows : public ItemRows<Finding> {
+public:
+    FindingRows(std::vector<Finding> items, std::vector<PlacedTrace> traces)
+        : ItemRows(std::move(items))
+        , m_traces(std::move(traces))
+    {
+    }
+
+    Cells cells(std::size_t row) const override
+    {
+        const Finding& finding = item(row);
+        const PlacedTrace& placed = m_traces[finding.trace];
+        Cell time;
+        Cell duration;
+        if (const auto& location = finding.location) {
+            duration = finding.duration.value_or(location->range.length());
+            if (placed.trace->hasStamps)
+                time = location->range.begin + placed.offset;
+        }
+
+        Cells cells{integerCell(row + 1), textCell(finding.rule->kind), time, duration, finding.subject, finding.text};
+        if (m_traces.size() > 1)
+            cells.emplace_back(sourceName(placed, m_traces));
+        return cells;
+    }
+
+    Link link(std::size_t row) const override
+    {
+        const Finding& finding = item(row);
+        if (!finding.location)
+            return {};
+        const Location& location = *finding.location;
+        return {.row = location.row, .range = location.range, .depth = location.depth, .trace = finding.trace};
+    }
+
+private:
+    std::vector<PlacedTrace> m_traces;
+};
+
+} // namespace
+
+extern const FindingRule lostDataRule{.kind = "lost-data",
+                                      .title = "Lost data",
+                                      .sought = "lost data",
+                                      .canLook = [](const Trace&) { return true; },
+                                      .find = findLostData};
+
+Findings findFindings(const TraceScope& scope, FindingRules rules, const Options& options, const Progress& progress)
+{
+    std::vector<Finding> all;
+    for (std::size_t trace = 0; trace < scope.traces.size(); ++trace) {
+        const PlacedTrace& placed = scope.traces[trace];
+        if (scope.range && !scope.range->touches(placed.range()))
+            continue;
+
+        const Query query{*placed.trace, placed.ownRange(scope.range), options, progress, placed.offset};
+        for (const FindingRule* rule : rules) {
+            if (!rule->canLook(query.trace))
+                continue;
+            for (Finding& finding : rule->find(query)) {
+                finding.rule = rule;
+                finding.trace = trace;
+                all.push_back(std::move(finding));
+            }
+        }
+    }
+
+    std::ranges::stable_sort(all, {}, [](const Finding& finding) {
+        return std::tuple(finding.urgency, -finding.severity, std::string_view(finding.subject));
+    });
+    const std::string onRest = keepWorstOfEachKind(all, rules);
+    const std::string note(trimmed(onRest + ' ' + noteOnScope(scope, rules, all.empty())));
+    return {std::move(all), note};
+}
+
+const TableColumns& findingColumns()
+{
+    static const TableColumns columns{
+        {"rank", {"Rank", "Its place in the list, where 1 is the worst"}, Unit::Id},
+        {"kind", {"Kind", "The rule that found it"}, Unit::Text, Role::Key},
+        {"time_s", {"Time", "When its worst instance begins"}, Unit::Timestamp},
+        {"duration_us", {"Duration", "How long its worst instance lasts"}, Unit::Duration, Role::Greatest},
+        {"subject", {"Subject", "The thread, interrupt, CPU, function or problem"}, Unit::Text, Role::Key},
+        findingTextColumn};
+    return columns;
+}
+
+Table tableOfFindings(const Findings& findings, const TraceScope& scope)
+{
+    Table table{.name = "findings",
+                .columns = findingColumns(),
+                .rows = std::make_shared<FindingRows>(findings.all, scope.traces),
+                .timeUnit = sharedUnit(scope.traces),
+                .note = findings.note};
+    if (scope.traces.size() > 1)
+        table.columns.push_back(sourceColumn);
+
+    for (const PlacedTrace& placed : scope.traces) {
+        if (table.caveat.empty())
+            table.caveat = clockCaveat(*placed.trace);
+        const TimeRange covered = placed.ownRange(scope.range).shifted(placed.offset);
+        if (placed.trace->hasStamps)
+            table.range = covered.united(table.range.value_or(covered));
+    }
+    return table;
+}
+
+std::string countOf(std::int64_t some, std::int64_t all)
+{
+    return fmt::format("{} of {}", groupDigits(some), groupDigits(all));
+}
+
+} // namespace tickscope
