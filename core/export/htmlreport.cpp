@@ -52,15 +52,9 @@ img, svg { max-width: 100%; height: auto }
 </style>
 )";
 
-/// Escapes a sentence, and ties each number to the word after it, so that no line ends between a figure and its unit.
 std::string sentenceHtml(std::string_view text)
 {
-    std::string html;
-    for (const char c : markupText(text)) {
-        const bool followsDigit = !html.empty() && isDigit(html.back());
-        html += c == ' ' && followsDigit ? "\u00a0" : std::string(1, c);
-    }
-    return html;
+    return markupText(withUnbrokenFigures(text));
 }
 
 std::string note(std::string_view text)
@@ -231,7 +225,7 @@ std::string sectionHtml(const Analysis& analysis, const ReportContent& content, 
 std::string sectionHtml(const Explanation::Section& section, TimeUnit unit)
 {
     std::string html =
-        fmt::format("<div><p><b>{}.</b> {}</p><table>\n", markupText(section.title), sentenceHtml(section.sentence));
+        fmt::format("<div><p><b>{}</b><br>{}</p><table>\n", markupText(section.title), sentenceHtml(section.sentence));
     const ListedParts listed = listParts(section, unit);
     for (const std::size_t index : listed.indexes) {
         const Explanation::Part& part = section.parts[index];

@@ -219,10 +219,10 @@ private:
         else if (row.counter)
             drawCounter(row);
         else
-            drawLayers(row, takeBand(laneHeight));
+            drawLanes(row);
 
         const Band own{top + 3, m_top - top - 3};
-        m_middles[id] = own.top + laneHeight / 2.0;
+        m_bands[id] = own;
         if (id == m_story.location.row && !m_story.explanation.stages.empty())
             drawStages(own);
         else if (id == m_story.location.row && !(row.calls && m_story.location.depth))
@@ -235,7 +235,7 @@ private:
         constexpr int thinHeight = 7;
         const auto drawPart = [this](std::optional<RowId> part, Band band) {
             if (part)
-                drawLayers(m_trace.rows[*part], band);
+                drawLayers(m_trace.rows[*part].layers, band);
         };
 
         const Band threads = takeBand(laneHeight);
@@ -245,9 +245,26 @@ private:
             drawPart(cpu.states, takeBand(thinHeight));
     }
 
-    void drawLayers(const Row& row, Band band)
+    /// Layers with one legend hold spans that overlap, such as one interrupt's on several CPUs. They go side by side,
+    /// as one on top of another would pass for it.
+    void drawLanes(const Row& row)
     {
+        constexpr int mostLanes = 4;
+        Band band = takeBand(laneHeight);
+        const Legend* last = nullptr;
+        int lanes = 1;
         for (const Layer& layer : row.layers) {
+            if (layer.track->touching(m_scale.range()).empty())
+                continue;
+            if (std::exchange(last, layer.legend) == layer.legend && ++lanes <= mostLanes)
+                band = takeBand(laneHeight);
+            drawLayers({&layer, 1}, {band.top, band.height - 1});
+        }
+    }
+
+    void drawLayers(std::span<const Layer> layers, Band band)
+    {
+        for (const Layer& layer : layers) {
             const Legend& legend = *layer.legend;
             const SpanShape shape = shapeOf(legend.style);
             const double step = band.height / SpanShape::bandCount;
@@ -385,13 +402,16 @@ private:
     void drawArrows()
     {
         for (const Flow& flow : m_story.explanation.arrows) {
-            const bool areBothShown = m_middles.contains(flow.fromRow) && m_middles.contains(flow.toRow);
+            const bool areBothShown = m_bands.contains(flow.fromRow) && m_bands.contains(flow.toRow);
             if (!areBothShown || !m_scale.range().contains(flow.from))
                 continue;
 
+            // It leaves from the waker's edge, as it cannot tell in which of several lanes the waker is.
+            const Band from = m_bands[flow.fromRow];
             const double x = xOf(flow.to);
-            const double y = m_middles[flow.toRow];
-            stroke(fmt::format("{:.1f},{} {:.1f},{}", xOf(flow.from), m_middles[flow.fromRow], x, y), paper.text, 1.5);
+            const double y = m_bands[flow.toRow].top + laneHeight / 2.0;
+            const double fromY = y < from.top ? from.top : from.top + from.height;
+            stroke(fmt::format("{:.1f},{} {:.1f},{}", xOf(flow.from), fromY, x, y), paper.text, 1.5);
             m_shapes += fmt::format(R"(<circle cx="{:.1f}" cy="{}" r="3" fill="#{:06x}"/>)", x, y, paper.text);
             m_hasArrow = true;
         }
@@ -442,7 +462,7 @@ private:
     std::string m_shapes;
     std::string m_texts;
     int m_top = margin / 2;
-    std::map<RowId, double> m_middles;
+    std::map<RowId, Band> m_bands;
 
     /// What the legend has to explain.
     std::map<SpanStyle, Rgb> m_states;

@@ -176,6 +176,20 @@ std::string markupText(std::string_view text)
     return escaped;
 }
 
+std::string withUnbrokenFigures(std::string_view sentence)
+{
+    constexpr std::array<std::string_view, 7> units{"ns", "µs", "ms", "s", "%", "ticks", "MCPS"};
+    std::string text;
+    for (const std::string_view word : split(sentence, ' ')) {
+        const bool isUnit = std::ranges::count(units, beforeAnyOf(word, ".,;:)")) > 0;
+        const bool followsNumber = !text.empty() && isDigit(text.back());
+        if (word.data() != sentence.data())
+            text += isUnit && followsNumber ? "\u00a0" : " ";
+        text += word;
+    }
+    return text;
+}
+
 void writeCsv(const Table& table, Output& output, const CsvOptions& options, const Progress& progress)
 {
     const RowOrder rows = options.rows;

@@ -23,6 +23,9 @@ std::string jsonString(std::string_view text);
 /// Escapes a text so that it is safe in HTML and XML, as content and as an attribute's value.
 std::string markupText(std::string_view text);
 
+/// Ties each number to the unit after it, so that no line ends between them.
+std::string withUnbrokenFigures(std::string_view sentence);
+
 struct CsvOptions {
     RowOrder rows = nullptr;
 

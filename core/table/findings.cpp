@@ -63,9 +63,9 @@ std::string keepWorstOfEachKind(std::vector<Finding>& findings, FindingRules rul
     std::vector<std::string> counts;
     for (const FindingRule* rule : rules) {
         if (const auto count = leftOut.extract(rule->kind))
-            counts.push_back(fmt::format("{} ({} more)", rule->sought, groupDigits(count.mapped())));
+            counts.push_back(fmt::format("{} ({})", rule->sought, groupDigits(count.mapped())));
     }
-    return counts.empty() ? "" : fmt::format("Only the worst are listed of {}.", listed(counts, "and"));
+    return counts.empty() ? "" : fmt::format("Less severe, and not listed: {}.", listed(counts, "and"));
 }
 
 /// A reader who is told that nothing stands out must know what was looked for.
@@ -84,7 +84,7 @@ std::string noteOnScope(const TraceScope& scope, FindingRules rules, bool isHeal
     }
 
     std::vector<std::string> sentences;
-    if (isHealthy)
+    if (isHealthy && !sought.empty())
         sentences.push_back(fmt::format("Nothing stands out: no {}.", listed(sought, "or")));
     if (!unseen.empty())
         sentences.push_back(fmt::format("The trace cannot show {}.", listed(unseen, "or")));

@@ -232,6 +232,20 @@ std::string describeGap(const Gap& gap)
     return fmt::format("{} lacks events{} ({})", gap.placed->name(), describeTime(gap), cause);
 }
 
+std::string_view describeWhat(Loss::Of what)
+{
+    switch (what) {
+    case Loss::Of::Waits:
+        return "Waits are missing";
+    case Loss::Of::Interrupts:
+        return "An interrupt lacks its exit";
+    case Loss::Of::Calls:
+        return "A call is incomplete";
+    default:
+        return "Events are missing";
+    }
+}
+
 /// `gaps` are all of one kind.
 LossSummary summarise(const std::vector<Gap>& gaps)
 {
@@ -255,7 +269,7 @@ LossSummary summarise(const std::vector<Gap>& gaps)
         when += gaps.size() == 2 ? ", and in one more place" : fmt::format(", and in {} more places", gaps.size() - 1);
 
     const std::string cause = describeCause(loss, longest.placed->trace->problems);
-    summary.sentence = fmt::format("Events are missing{} ({}).", when, cause);
+    summary.sentence = fmt::format("{}{} ({}).", describeWhat(loss.what), when, cause);
     return summary;
 }
 

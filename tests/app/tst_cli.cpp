@@ -91,7 +91,7 @@ private slots:
 
     void theScenariosReportComesWithItsGraph()
     {
-        const QStringList arguments{samplePath("ring-buffer.txt.xz"), folder().filePath("graph")};
+        const QStringList arguments{sourcePath("tests/data/unbalanced-ring-buffer.txt.xz"), folder().filePath("graph")};
         const Outcome outcome = inShell("PATH=/none; $0 scenarios $1 --output $2", arguments);
         VERIFY_HAS(outcome.output, "Scenario 1:\n(('rx_ok', (('route_frame', (('crc16', ()),)),)),)\n");
         VERIFY_HAS(outcome.errors, "apt install graphviz");

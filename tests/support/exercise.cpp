@@ -6,6 +6,7 @@
 #include "analysis/explain/explanation.h"
 #include "analysis/overlays/derivedrows.h"
 #include "analysis/overlays/highlights.h"
+#include "catalog/report.h"
 #include "catalog/tables.h"
 #include "export/graphviz.h"
 #include "export/tableformats.h"
@@ -36,7 +37,7 @@ void exerciseTables(const PlacedTrace& placed, std::optional<TimeRange> range, c
         const Table table = computeTable(*analysis, {{placed}, range}, options, {});
         writeCsv(table, output);
         if (!analysis->isList && range)
-            writeCsv(compareTables(table, table), output);
+            writeCsv(*compareSideBySide(table, table).exported, output);
         for (std::size_t row = 0; row < std::min(table.rowCount(), mostOfEach); ++row) {
             const Cells cells = table.row(row);
             for (std::size_t column = 0; column < cells.size(); ++column)
@@ -101,7 +102,8 @@ std::size_t exercise(const TracePointer& trace)
 
     const Progress progress;
     const Query query{*trace, trace->range, plain, progress};
-    findHighlights(query, highlightRules());
+    findHighlights(query, highlightRules(), findFindings({{placed}}, findingRules(), plain, progress).all);
+    output.write(reportPage({.scope = {{placed}}, .tables = {&findingsAnalysis}}, progress));
     deriveRows(query);
     loadProfile(*trace, {trace->range, 50});
     search({&placed, 1}, "switch", false, progress);

@@ -56,7 +56,7 @@ const std::map<std::string, std::string>& specimens()
                              + "</script>\n</html>\n"},
             {"function_graph", startOf("function-graph.txt.xz", 30'000)},
             {"trace.dat", sampleDat({})},
-            {"ring-buffer", contentOf(samplePath("ring-buffer.txt.xz"))},
+            {"ring-buffer", contentOf(sourcePath("tests/data/unbalanced-ring-buffer.txt.xz"))},
             {"sof", contentOf(samplePath("sof-mtrace.txt"))},
             {"tsc", startOf("tsc.tsv.xz", 30'000)},
             {"frames", contentOf(samplePath("frames.json"))},
@@ -104,8 +104,8 @@ QString allTablesOf(const TracePointer& trace)
 {
     QString text;
     for (const Analysis* analysis : offeredAnalyses(std::array{PlacedTrace{trace}})) {
-        // The recording's name is its file's.
-        if (analysis->name != "problems" && analysis->name != "recording")
+        // The findings quote the problems, and the recording's name is its file's.
+        if (analysis != &problemsAnalysis && analysis != &findingsAnalysis && analysis->name != "recording")
             text += rowsOf(trace, std::string(analysis->name)) + "\n\n";
     }
 

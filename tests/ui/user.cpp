@@ -126,22 +126,27 @@ void User::answerFile(const QString& path)
 
 QPoint User::pointAt(const std::string& row, Nanos time, int depth, const std::string& kind)
 {
-    for (const RowLine& line : timeline.scene().layout.scrolling.lines()) {
-        const auto reference = line.reference();
-        if (!reference)
-            continue;
-        const Row& candidate = session.workspace.row(*reference);
-        const bool isOfKind = kind.empty() || candidate.kind.name() == kind;
-        if (candidate.title() != row || !isOfKind)
-            continue;
+    const Workspace& workspace = session.workspace;
+    for (std::size_t trace = 0; trace < workspace.traces().size(); ++trace) {
+        const DerivedRows* derived = workspace.derivedRows(trace);
+        const std::size_t count =
+            workspace.traces()[trace].trace->rows.size() + (derived ? derived->entries.size() : 0);
+        for (RowReference reference{trace, 0}; reference.row < count; ++reference.row) {
+            const Row& candidate = workspace.row(reference);
+            const bool isOfKind = kind.empty() || candidate.kind.name() == kind;
+            if (candidate.title() != row || !isOfKind)
+                continue;
 
-        emit session.selection.revealRequested(*reference, 0);
-        constexpr int inset = 5;
-        const auto& scene = timeline.scene();
-        const int top = scene.find(*reference).value_or(PlacedLine{}).top;
-        return {int(scene.xOf(time)), top + depth * scene.unit + inset};
+            emit session.selection.revealRequested(reference, 0);
+            constexpr int inset = 5;
+            const Scene& scene = timeline.scene();
+            const PlacedLine placed = scene.find(reference).value();
+            const RowBand* band = placed.line->bandOf(reference.row);
+            const int y =
+                band ? placed.top + band->top + band->height / 2 : placed.ownTop() + depth * scene.unit + inset;
+            return {int(scene.xOf(time)), y};
+        }
     }
-
     qFatal("the timeline has no row %s", row.c_str());
 }
 
@@ -170,9 +175,8 @@ void User::wheel(QPoint point, int notches, Qt::KeyboardModifiers modifiers)
 
 QTableView* User::table(const QString& analysis)
 {
-    window.docks().raise(toDisplayText(findAnalysis(analysis.toStdString())->panel->id));
-    auto* panel = window.findChild<QWidget*>(analysis);
-    qobject_cast<QTabWidget*>(panel->parent()->parent())->setCurrentWidget(panel);
+    window.docks().raise(*findAnalysis(analysis.toStdString()));
+    const auto* panel = window.findChild<QWidget*>(analysis);
     settle();
     return qobject_cast<QTableView*>(panel->focusProxy()->focusProxy());
 }
@@ -215,7 +219,8 @@ QString User::status() const
 QString User::details() const
 {
     const auto* page = window.findChild<QDockWidget*>("Details")->findChild<QTextBrowser*>();
-    return page->toPlainText().replace(QChar::Nbsp, ' ');
+    const QString title = window.findChild<QLabel*>("details-title")->text();
+    return title + '\n' + page->toPlainText().replace(QChar::Nbsp, ' ');
 }
 
 QString User::notice() const

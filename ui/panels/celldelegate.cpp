@@ -73,7 +73,7 @@ void CellDelegate::paint(QPainter* painter, const QStyleOptionViewItem& option, 
 
     QStyleOptionViewItem text = option;
     text.state &= ~(QStyle::State_Selected | QStyle::State_HasFocus | QStyle::State_MouseOver);
-    text.rect.adjust(indentOf(index), 0, -2 * gap, 0);
+    text.rect.adjust(std::max(indentOf(index), 3 * gap), 0, -2 * gap, 0);
     QStyledItemDelegate::paint(painter, text, index);
 
     // Shows where the keyboard is, and which column it would sort by.

@@ -11,6 +11,7 @@
 #include <QFrame>
 #include <QGuiApplication>
 #include <QLabel>
+#include <QPainter>
 #include <QString>
 #include <QStringList>
 #include <QTextBrowser>
@@ -50,6 +51,15 @@ struct Look : Theme {
     }
 
     const Colouring& colouring;
+};
+
+/// Shortens a text that it has no room for.
+class ElidingLabel : public QLabel {
+protected:
+    void paintEvent(QPaintEvent*) override
+    {
+        QPainter(this).drawText(rect(), Qt::AlignVCenter, fontMetrics().elidedText(text(), Qt::ElideMiddle, width()));
+    }
 };
 
 std::string withCaveat(const std::string& time, const Trace& trace)
@@ -157,7 +167,7 @@ QString sourceHtml(std::string_view source)
 DetailsPanel::DetailsPanel(Session& session, QWidget* parent)
     : QWidget(parent)
     , m_session(session)
-    , m_title(new QLabel)
+    , m_title(new ElidingLabel)
     , m_copyPicture(new QToolButton)
     , m_text(new QTextBrowser)
     , m_job([this](const QString& message) { m_text->setPlainText(message); })
@@ -220,8 +230,8 @@ void DetailsPanel::createWidgets()
     bar->setContentsMargins(4, 1, 2, 2);
     bar->setSpacing(3);
     bar->addWidget(m_title, 1);
-    bar->addWidget(copyText);
     bar->addWidget(m_copyPicture);
+    bar->addWidget(copyText);
 
     auto* layout = new QVBoxLayout(this);
     layout->setContentsMargins({});
@@ -370,11 +380,12 @@ void DetailsPanel::render()
     const TimeUnit unit = m_session.workspace.traces()[m_content.trace].trace->unit;
     m_title->setText(toDisplayText(m_content.description.title.substr(0, longestTitle)));
     m_title->setToolTip(plainTip(m_title->text()));
-    m_copyPicture->setEnabled(m_session.selection.item() && m_session.selection.item()->row());
+    m_copyPicture->setVisible(m_session.selection.item() && m_session.selection.item()->row());
 
     QString html;
     if (!m_content.headline.empty())
-        html = "<p style='margin:0'>" + escaped(m_content.headline.substr(0, longestValue)) + "</p>";
+        html =
+            "<p style='margin:0'>" + escaped(withUnbrokenFigures(m_content.headline.substr(0, longestValue))) + "</p>";
     // An answer to "where did the time go" comes before the facts, as the panel is low.
     const auto& sections = m_content.explanation.sections;
     const auto answers =

@@ -246,6 +246,8 @@ Table ScenarioInspector::makeTree(const Request& request, const ScenarioReferenc
 
     if (request.other > 0 && !other)
         tree.note = fmt::format("Scenario {} does not occur in the selection.", request.other);
+    // The table of scenarios, whose last line runs beneath this one's, says it already.
+    tree.caveat.clear();
     return tree;
 }
 

@@ -37,8 +37,9 @@ QLabel* makeLabel(const QString& text, const std::optional<QColor>& colour = {})
     label->setTextFormat(Qt::PlainText);
     if (colour) {
         QPalette palette = label->palette();
-        palette.setColor(QPalette::WindowText, *colour);
+        palette.setColor(QPalette::Text, *colour);
         label->setPalette(palette);
+        label->setForegroundRole(QPalette::Text);
     }
     return label;
 }
@@ -46,8 +47,8 @@ QLabel* makeLabel(const QString& text, const std::optional<QColor>& colour = {})
 QLabel* makeParagraph(const QString& text, const std::optional<QColor>& colour = {})
 {
     QLabel* label = makeLabel(text, colour);
-    label->setWordWrap(true);
     label->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
+    label->setWordWrap(true);
     return label;
 }
 
@@ -211,7 +212,7 @@ void SummaryPanel::addLine(const QString& kind, const QColor& colour, const std:
     const int row = m_lines->rowCount();
     m_lines->addWidget(button, row, ButtonColumn);
     m_lines->addWidget(emboldened(makeLabel(kind, colour)), row, KindColumn);
-    m_lines->addWidget(makeParagraph(toDisplayText(sentence)), row, SentenceColumn);
+    m_lines->addWidget(makeParagraph(toDisplayText(withUnbrokenFigures(sentence))), row, SentenceColumn);
 }
 
 void SummaryPanel::showFinding(const Finding& finding)

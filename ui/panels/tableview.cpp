@@ -45,7 +45,7 @@ namespace {
 constexpr int unnoticedDelay = 150;
 
 /// The room in a column beside its text, and the room for the arrow of the sorted column, in pixels.
-constexpr int columnPadding = 16;
+constexpr int columnPadding = 18;
 constexpr int sortArrowWidth = 16;
 
 QFontMetrics boldMetrics(QFont font)
@@ -83,9 +83,30 @@ bool haveSameColumns(const TablePointer& a, const TablePointer& b)
     return a && b && std::ranges::equal(a->columns, b->columns, {}, &TableColumn::name, &TableColumn::name);
 }
 
+/// Keeps a heading that is aligned to the left apart from one before it that is aligned to the right.
+class Headings : public QHeaderView {
+public:
+    Headings()
+        : QHeaderView(Qt::Horizontal)
+    {
+        setSectionsClickable(true);
+    }
+
+protected:
+    void initStyleOptionForIndex(QStyleOptionHeader* option, int section) const override
+    {
+        QHeaderView::initStyleOptionForIndex(option, section);
+        if (option->textAlignment.testFlag(Qt::AlignLeft))
+            option->text.prepend("  ");
+    }
+};
+
 /// Gives the keys to rows, not cells. With no row selected, Qt's own Down would pass over the first, and its Enter
 /// would select none.
 class RowsView : public QTableView {
+public:
+    RowsView() { setHorizontalHeader(new Headings); }
+
 protected:
     void keyPressEvent(QKeyEvent* event) override
     {
@@ -423,7 +444,7 @@ int TableView::widthToFit(int column) const
     if (m_arrangement.sortColumn == std::size_t(column))
         width += sortArrowWidth;
 
-    constexpr int leastPadding = 14;
+    constexpr int leastPadding = 16;
     const int roomAlready = m_view->columnWidth(column) - leastPadding;
     for (int row = 0; row < std::min(m_model.rowCount(), sampledRows); ++row) {
         const QModelIndex index = m_model.index(row, column);

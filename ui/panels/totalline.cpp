@@ -12,7 +12,7 @@ namespace tickscope {
 namespace {
 
 /// These line a sum up with the cells above it.
-constexpr int leftMargin = 3;
+constexpr int leftMargin = 9;
 constexpr int rightMargin = 7;
 
 } // namespace
@@ -21,6 +21,7 @@ TotalLine::TotalLine(const QHeaderView* header, QWidget* parent)
     : QWidget(parent)
     , m_header(header)
 {
+    setObjectName("totals");
     setToolTip("Of the rows shown. Rows of other kinds lie over a thread, whose time is already counted.");
     QFont bold;
     bold.setBold(true);

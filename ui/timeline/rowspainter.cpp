@@ -82,8 +82,8 @@ std::string figureOf(const Workspace& workspace, const RowLine& line, const Row*
     constexpr double muchUnknown = 0.05;
     const double percent = 100 * row->cpu->busy;
     if (row->cpu->unknown > muchUnknown)
-        return fmt::format("≥ {:.0f} % busy", std::floor(percent));
-    return fmt::format("{:.{}f} % busy", percent, percent < 10 ? 1 : 0);
+        return fmt::format("≥ {:.1f} % busy", std::floor(10 * percent) / 10);
+    return fmt::format("{:.1f} % busy", percent);
 }
 
 /// The colour that tells one kind of row from another. A CPU's rows have many colours, and so have none.

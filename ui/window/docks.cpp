@@ -25,11 +25,14 @@ namespace {
 
 constexpr int layoutVersion = 1;
 
-/// The side's share of the window's width, and the docks' share of its height.
-constexpr int sideWidthPercent = 40;
-constexpr int heightPercent = 38;
+/// The side's share of the window's width, at first and once it has something to explain.
+constexpr int sideWidthPercent = 24;
+constexpr int explainingWidthPercent = 42;
 constexpr int leastSideWidth = 300;
-constexpr int mostSideWidth = 680;
+constexpr int mostSideWidth = 720;
+
+/// The docks' share of the window's height.
+constexpr int heightPercent = 38;
 constexpr int leastHeight = 270;
 
 /// However few the rows are, the panels take no more than this.
@@ -53,9 +56,9 @@ std::vector<QDockWidget*> withoutHidden(std::vector<QDockWidget*> docks)
     return docks;
 }
 
-int usualSideWidth(const QMainWindow& window)
+int sideWidthOf(const QMainWindow& window, int percent)
 {
-    return std::clamp(window.width() * sideWidthPercent / 100, leastSideWidth, mostSideWidth);
+    return std::clamp(window.width() * percent / 100, leastSideWidth, mostSideWidth);
 }
 
 /// Qt has no way to ask a saved layout what it holds, but writes each dock's name into it as any other string.
@@ -105,11 +108,14 @@ Docks::Docks(QMainWindow& window, Session& session)
     });
     connect(&session.messages, &Messages::tableWanted, this, [this](const Analysis* analysis) { raise(*analysis); });
     connect(&session.workspace, &Workspace::baselineChanged, this, [this] {
-        if (m_session.workspace.baseline() && !m_session.workspace.isEmpty())
+        // A comparison opens with its largest changes. A reload sets the baseline anew, and must not change the tab.
+        const bool isComparing = m_session.workspace.baseline().has_value();
+        if (!std::exchange(m_isComparing, isComparing) && isComparing && !m_session.workspace.isEmpty())
             m_docks.front().widget->raise();
     });
     connect(&session.explainer, &ItemExplainer::finished, this, [this] {
-        if (!m_session.rows.state().cast.empty())
+        const auto& explained = m_session.explainer.result();
+        if (explained && !explained->explanation.cast.empty() && !std::exchange(m_hasWidenedSide, true))
             widenSide();
     });
 }
@@ -178,8 +184,10 @@ void Docks::showThoseWithData()
     std::vector<std::string> paths;
     for (const PlacedTrace& placed : workspace.traces())
         paths.push_back(placed.trace->path);
-    if (std::exchange(m_paths, paths) != paths || wereHidden)
+    if (std::exchange(m_paths, paths) != paths || wereHidden) {
         raiseLeadingPanel();
+        m_hasWidenedSide = false;
+    }
 
     if (wereHidden && !isRestored)
         shareRoom();
@@ -230,7 +238,7 @@ void Docks::shareRoom()
     if (tabs.empty())
         return;
 
-    const int sideWidth = usualSideWidth(m_window);
+    const int sideWidth = sideWidthOf(m_window, sideWidthPercent);
     m_window.resizeDocks({tabs.front(), sideDock()}, {m_window.width() - sideWidth, sideWidth}, Qt::Horizontal);
     m_window.resizeDocks({sideDock()}, {usualHeight()}, Qt::Vertical);
 }
@@ -239,7 +247,7 @@ void Docks::shareRoom()
 void Docks::widenSide()
 {
     QDockWidget* front = frontDock();
-    const int lacking = usualSideWidth(m_window) - sideDock()->width();
+    const int lacking = sideWidthOf(m_window, explainingWidthPercent) - sideDock()->width();
     const bool areSideBySide =
         front && !front->isFloating() && !sideDock()->isFloating() && front->y() <= sideDock()->geometry().bottom();
     if (areSideBySide && lacking > 0)

@@ -92,6 +92,11 @@ private:
     std::optional<int> m_spareHeight;
     int m_ownHeight = 0;
 
+    /// It is widened only once for each trace, so that the user has the last word.
+    bool m_hasWidenedSide = false;
+
+    bool m_isComparing = false;
+
     /// The traces that the tabs were last arranged for.
     std::vector<std::string> m_paths;
 };

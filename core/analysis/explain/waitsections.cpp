@@ -44,6 +44,7 @@ public:
         , m_thread(thread)
         , m_wait(wait)
         , m_stages(stagesOfWait(m_records, wait))
+        , m_inversion(inversionIn(m_records, thread, wait))
     {
     }
 
@@ -77,12 +78,17 @@ public:
             return {};
 
         const std::string cause = describeMainCause(m_trace, m_thread, m_wait);
-        if (!m_wait.wakeup)
-            return fmt::format("{} was preempted for {}, {}.", name, durationText(delay), cause);
-
-        std::string text = fmt::format("{} was {} late, {}.", name, durationText(delay), cause);
-        if (delay > 2 * m_wait.duration())
+        const std::string what = m_wait.wakeup ? durationText(delay) + " late" : "preempted for " + durationText(delay);
+        std::string text = fmt::format("{} was {}, {}.", name, what, cause);
+        if (m_wait.wakeup && delay - m_wait.duration() > m_wait.duration())
             text += describeOverdueCpu(*m_records.wakeupOf(m_wait));
+
+        // Any preemption takes a moment, so only an inversion that weighs in the delay is told.
+        constexpr Nanos weighsFrom = 10;
+        if (m_inversion && m_inversion->time >= delay / weighsFrom) {
+            text += fmt::format(" It is real-time, and less urgent threads had its CPU for {}, above all {}.",
+                                durationText(m_inversion->time), m_inversion->holder->title(m_trace.names));
+        }
         return text;
     }
 
@@ -104,6 +110,8 @@ public:
         if (wakeup && (wakeup->wakerId == none || wakeup->timerLateness > 0))
             addToCast(explanation, m_records.cpus.at(wakeup->wakerCpu).row);
         addLargestToCast(explanation, sharesOfWait(m_trace, m_thread, m_wait));
+        if (m_inversion)
+            addToCast(explanation, m_inversion->holder->row);
     }
 
     Section timerLatenessSection(const Wakeup& wakeup) const
@@ -233,11 +241,10 @@ private:
 
     std::string hintOnInversion() const
     {
-        const auto inversion = inversionIn(m_records, m_thread, m_wait);
-        if (!inversion)
+        if (!m_inversion)
             return {};
         return fmt::format("It is real-time (priority {}), and a less urgent thread had the CPU for {}. ",
-                           inversion->waiterPriority, durationText(inversion->time));
+                           m_inversion->waiterPriority, durationText(m_inversion->time));
     }
 
     /// Says why the thread may have waited although its CPU was mostly idle. The wait must have a CPU.
@@ -262,6 +269,7 @@ private:
     const Thread& m_thread;
     Wait m_wait;
     std::vector<Stage> m_stages;
+    std::optional<Inversion> m_inversion;
 };
 
 } // namespace

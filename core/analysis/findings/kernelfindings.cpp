@@ -277,13 +277,12 @@ extern const FindingRule lateWakeupRule{.kind = "late-wakeup",
                                         .find = findLateWakeups,
                                         .isExpected = isKernelTrace};
 
-extern const FindingRule inversionRule{
-    .kind = "inversion",
-    .title = "Inversion",
-    .sought = "priority inversions",
-    .canLook = [](const Trace& trace) { return isTimedKernelTrace(trace) && kernelRecords(trace).showsWaits; },
-    .find = findInversions,
-    .isExpected = isKernelTrace};
+extern const FindingRule inversionRule{.kind = "inversion",
+                                       .title = "Inversion",
+                                       .sought = "priority inversions",
+                                       .canLook = showsWakeups,
+                                       .find = findInversions,
+                                       .isExpected = isKernelTrace};
 
 extern const FindingRule neverSleepsRule{.kind = "never-sleeps",
                                          .title = "Never sleeps",

@@ -1,3 +1,4 @@
+#include "analysis/kernel/common.h"
 #include "base/text.h"
 #include "table/findings.h"
 #include "table/statistics.h"
@@ -11,8 +12,11 @@ namespace tickscope {
 
 namespace {
 
-/// A smaller excess is the work of a cache miss or of one interrupt, which any short call suffers now and then.
-constexpr Nanos leastExcess = 20'000;
+/// Any short call loses that much now and then: to a cache miss or an interrupt, and under a kernel to a preemption.
+Nanos leastExcessIn(const Trace& trace)
+{
+    return isKernelTrace(trace) ? 1'000'000 : 20'000;
+}
 
 struct Function {
     std::vector<std::int64_t> durations;
@@ -73,7 +77,7 @@ std::vector<Outlier> findOutliers(const Query& query)
 
         const Outlier outlier{*function.longest, function.row, trace.callNanos(function.longest->duration),
                               trace.callNanos(norm->median), function.durations.size()};
-        if (outlier.excess() >= leastExcess)
+        if (outlier.excess() >= leastExcessIn(trace))
             outliers.push_back(outlier);
     }
 

@@ -242,13 +242,14 @@ std::vector<SlowItem> findSlowFrames(const Query& query)
     return slow;
 }
 
-/// "; render had 31.6 ms of it". Empty unless the recording's summary has the frame.
+/// "; render itself had 31.6 ms of it". Empty unless the recording's summary has the frame.
 std::string describeLongestScope(const WorstFrame* frame)
 {
     if (!frame || frame->longest.empty())
         return {};
     const auto& [name, milliseconds] = frame->longest.front();
-    return fmt::format("; {} had {} of it", excerpt(name), formatValue(milliseconds * 1e6, ValueUnit::Nanoseconds));
+    return fmt::format("; {} itself had {} of it", excerpt(name),
+                       formatValue(milliseconds * 1e6, ValueUnit::Nanoseconds));
 }
 
 std::vector<Finding> findSlowestFrame(const Query& query)

@@ -243,10 +243,11 @@ private slots:
             .change(2, 0, 7, 'S', 0);
         const auto trace = expireSleep(script, 500, 1'300'000, 7).change(512, 0, 0, 'R', 7).load();
         QCOMPARE(rowsOf(trace, "wakeup-latency", "comm,count,max_us"), "t7,1,310.000");
-        QCOMPARE(findHighlights({*trace, trace->range, {}, {}}, highlightRules()).all.size(), 0U);
-        QCOMPARE(findHighlights({*trace, trace->range, optionsOf({{"wakeup-threshold", "300"}}), {}}, highlightRules())
-                     .all.size(),
-                 1U);
+        QCOMPARE(findHighlights({*trace, trace->range, {}, {}}, highlightRules(), {}).all.size(), 0U);
+        QCOMPARE(
+            findHighlights({*trace, trace->range, optionsOf({{"wakeup-threshold", "300"}}), {}}, highlightRules(), {})
+                .all.size(),
+            1U);
     }
 
     void theChainLeadsBackToAnInterrupt()

@@ -64,14 +64,14 @@ private slots:
     {
         const auto trace = Script().calls(0, 7, "a(irq(x) b)").load();
         QCOMPARE(rowsOf(trace, "functions", "function,total_us,self_us,hidden_us", {{"hide", "irq"}}),
-                 "b,1.000,1.000,0.000\na,7.000,3.000,3.000");
+                 "a,7.000,3.000,3.000\nb,1.000,1.000,0.000");
     }
 
     void anOpenCallIsInNoStatistic()
     {
         const auto trace = Script().calls(0, 7, "a(b) a(b c(").load();
         QCOMPARE(rowsOf(trace, "occurrences"), "1,1.000000000,3.000,t7:7");
-        QCOMPARE(rowsOf(trace, "functions", "function,calls"), "b,2\na,1");
+        QCOMPARE(rowsOf(trace, "functions", "function,calls"), "a,1\nb,2");
     }
 
     void aRangeCountsWhatBeginsInIt()
@@ -79,7 +79,7 @@ private slots:
         const auto trace = Script().calls(0, 7, "a(b) c(d)").load();
         const TimeRange range{Script::time(1), Script::time(4)};
         QCOMPARE(rowsOf(trace, "scenarios", "shape", {}, range), "c(d)");
-        QCOMPARE(rowsOf(trace, "functions", "function", {}, range), "b\nc");
+        QCOMPARE(rowsOf(trace, "functions", "function", {}, range), "c\nb");
     }
 
     void theSlowRunsExcessIsFound()

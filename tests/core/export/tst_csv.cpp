@@ -12,7 +12,7 @@ class TestCsv : public QObject {
 private slots:
     void textStaysTextInCsv()
     {
-        Table table{.columns = {{"name"}, {"time_us", Unit::Duration}}};
+        Table table{.columns = {{"name"}, {"time_us", {}, Unit::Duration}}};
         table.setRows({{"=cmd()", integerCell(-1500)}, {"a,\"b\"\xff", Cell()}});
         StringOutput output;
         writeCsv(table, output);

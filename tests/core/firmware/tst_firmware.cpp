@@ -52,7 +52,7 @@ private slots:
         const QString part = QString::fromStdString(fmt::format(recordingPart, 1))
                                  .replace("\"rows\": []", "\"rows\": [[7, 1.5, 18.25, 0, []]]");
         const auto trace = loadBytes(part.toStdString());
-        const Location frame = findHighlights({*trace, trace->range, {}, {}}, highlightRules()).all.at(0);
+        const Location frame = findHighlights({*trace, trace->range, {}, {}}, highlightRules(), {}).all.at(0);
         QCOMPARE(describeLocation(*trace, trace->rows[0], frame).facts.at(0).value, "18.25 ms");
     }
 
@@ -61,10 +61,11 @@ private slots:
         const QString part = QString::fromStdString(fmt::format(recordingPart, 1))
                                  .replace("\"rows\": []", "\"rows\": [[7, 1.5, 16.41, 0, []], [9, 2.5, 16.7, 0, []]]");
         const auto trace = loadBytes(part.toStdString());
-        QCOMPARE(findHighlights({*trace, trace->range, {}, {}}, highlightRules()).all.size(), 1U);
-        QCOMPARE(findHighlights({*trace, trace->range, optionsOf({{"frame-threshold", "8.3ms"}}), {}}, highlightRules())
-                     .all.size(),
-                 2U);
+        QCOMPARE(findHighlights({*trace, trace->range, {}, {}}, highlightRules(), {}).all.size(), 1U);
+        QCOMPARE(
+            findHighlights({*trace, trace->range, optionsOf({{"frame-threshold", "8.3ms"}}), {}}, highlightRules(), {})
+                .all.size(),
+            2U);
     }
 
     void anArchiveKeepsARecordingsFurtherParts()

@@ -342,7 +342,7 @@ private slots:
         QVERIFY(!runCli({"report", path, "--table", "functions", "--clock-hz", "240MHz"}).errors.contains("assumed"));
 
         const auto halved = loadBytes(contentOf(path), {.read = {optionsOf({{"clock-hz", "120 MHz"}})}});
-        QCOMPARE(rowsOf(halved, "functions", "function,total_us,total_cycles"), "glaze,20.000,2400\nfire,40.000,4800");
+        QCOMPARE(rowsOf(halved, "functions", "function,total_us,total_cycles"), "fire,40.000,4800\nglaze,20.000,2400");
     }
 
     void aThreadsNameIsGivenWhereItsLineHasNone()

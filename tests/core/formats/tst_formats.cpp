@@ -144,7 +144,7 @@ private slots:
             text += fmt::format("{0}0 | 0) a|b-10 |          | write() {{\n{0}1 | 0) a|b-10 |          |   /* {1} "
                                 "*/\n{0}2 | 0) a|b-10 | 2.000 us | }}\n",
                                 time, marker);
-        QCOMPARE(rowsOf(loadBytes(text), "functions", "function,calls,total_us"), "write,2,4.000\ndraw,1,1000.000");
+        QCOMPARE(rowsOf(loadBytes(text), "functions", "function,calls,total_us"), "draw,1,1000.000\nwrite,2,4.000");
     }
 
     void aCallAfterAnUncountedSleepIsInItsRange()

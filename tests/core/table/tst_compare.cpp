@@ -1,5 +1,5 @@
 #include "analysis/events/search.h"
-#include "export/htmlreport.h"
+#include "catalog/report.h"
 #include "support/script.h"
 #include "table/compare.h"
 
@@ -120,6 +120,50 @@ private slots:
         QVERIFY(rowsOf(table).startsWith("irq9:dev,count_per_s,2000.000,750.000"));
     }
 
+    void peopleGetARowForEachThingAndTheLargestChangesAsSentences()
+    {
+        const auto side = [](int first, int second, int number) {
+            return TraceScope{
+                {{Script().irq(0, first, 0).irq(5000, 5000 + second, 0, number).irq(9990, 10'000, 0, 1).load()}}};
+        };
+        const TraceScope before = side(1000, 400, 3);
+        const TraceScope after = side(3000, 200, 4);
+        const Analysis& irqs = *findAnalysis("irqs");
+        const Table earlier = computeTable(irqs, before, {}, {});
+        const Table later = computeTable(irqs, after, {}, {});
+
+        const Table table = compareSideBySide(earlier, later);
+        QCOMPARE(rowsOf(table, "key,before_total_us,after_total_us,delta_total_us"),
+                 "irq9:dev,1000.000,3000.000,2000.000\nirq3:dev,400.000,,gone\nirq4:dev,,200.000,new\n"
+                 "irq1:dev,10.000,10.000,0.000");
+        QCOMPARE(table.readableText(0, 3, {}), "▲ +2.000 ms (+200 %)");
+        QCOMPARE(rowsOf(*table.exported), rowsOf(compareTables(earlier, later)));
+
+        QStringList sentences;
+        for (const LargeChange& change : findLargestChanges(std::array{&irqs}, before, after, {}, {}))
+            sentences << change.sentence.c_str();
+        QCOMPARE(sentences, (QStringList{"irq9:dev: total time rose from 1.000 ms to 3.000 ms (+200 %).",
+                                         "irq3:dev is gone: its total time was 400.0 µs.",
+                                         "irq4:dev is new: its total time is 200.0 µs."}));
+        QVERIFY(findLargestChanges(analyses(), before, before, {}, {}).empty());
+    }
+
+    void theReportOpensWithEachFindingsPictureAndHasNoRowOfZeros()
+    {
+        const TraceScope scope{{{loadBytes(contentOf(samplePath("kernel.txt.xz")))}}};
+        const QString html = reportPage({.scope = scope, .tables = offeredAnalyses(scope.traces)}, {}).c_str();
+        const QString findings = html.section("<h2", 1, 1);
+        QVERIFY(findings.startsWith(" id=\"findings\""));
+        QCOMPARE(findings.count("<svg"), findings.count("<h3"));
+        VERIFY_HAS(findings.section("<h3", 1, 1), "timer late 7.360 ms");
+        VERIFY_HAS(findings.section("<h3", 1, 1), "While its timer was overdue");
+
+        const TraceScope ticks{{{Script().irq(0, 5, 0).event(9, 0, 0, "ping: ").load()}}};
+        const QString small = reportPage({.scope = ticks, .tables = {findAnalysis("processes")}}, {}).c_str();
+        QVERIFY(small.contains("irq9:dev") && !small.contains("ping"));
+        VERIFY_HAS(small, "1 of 2 rows");
+    }
+
     void theReportHasNoScriptWhateverTheTraceSays()
     {
         const TraceScope side{{{Script()
@@ -127,9 +171,9 @@ private slots:
                                     .event(9, 0, 0, "irq_handler_exit: irq=1 ret=handled")
                                     .idle(10, 0, 1)
                                     .load()}}};
-        const QString html = htmlReport({.scope = side,
+        const QString html = reportPage({.scope = side,
                                          .baseline = side,
-                                         .tables = withProblemsFirst(offeredAnalyses(side.traces)),
+                                         .tables = offeredAnalyses(side.traces),
                                          .notes = {{{}, "<img src=x>"}}},
                                         {})
                                  .c_str();

@@ -32,7 +32,7 @@ private slots:
 
     void rowsSortFilterAndFold()
     {
-        Table table{.columns = {{"name"}, {"depth", Unit::Id}, {"n", Unit::Count}},
+        Table table{.columns = {{"name"}, {"depth", {}, Unit::Id}, {"n", {}, Unit::Count}},
                     .layout = {.tree = TreeLayout{1, 0}}};
         table.setRows({{"cpu10", integerCell(0), integerCell(5)},
                        {"cpu2", integerCell(1), Cell()},

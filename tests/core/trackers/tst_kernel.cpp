@@ -170,9 +170,10 @@ private slots:
     {
         const auto trace = Script().irq(0, 1000, 0).irq(2000, 3001, 1).load();
         QCOMPARE(rowsOf(trace, "irq-latency"), "1.002000000,irq9:dev,1,1001.000");
-        QCOMPARE(findHighlights({*trace, trace->range, optionsOf({{"irq-threshold", "999.5"}}), {}}, highlightRules())
-                     .all.size(),
-                 2U);
+        QCOMPARE(
+            findHighlights({*trace, trace->range, optionsOf({{"irq-threshold", "999.5"}}), {}}, highlightRules(), {})
+                .all.size(),
+            2U);
     }
 
     void stateZeroIsIdleAndTheStartIsUnknown()

@@ -7,9 +7,11 @@
 #include <QBarSeries>
 #include <QBarSet>
 #include <QChartView>
+#include <QLabel>
 #include <QObject>
 #include <QPointF>
 #include <QRegularExpression>
+#include <QScopeGuard>
 #include <QSpinBox>
 #include <QString>
 #include <QTabWidget>
@@ -69,7 +71,7 @@ private slots:
         user.dropBytes("t", callTrace());
         user.clickRow(user.table("scenarios"), 0);
         QCOMPARE(litCount(user), 3U);
-        QCOMPARE(User::cell(treeOf(user), 1, "function"), "b");
+        QCOMPARE(User::cell(treeOf(user), 1, "Function"), "b");
         user.clickRow(treeOf(user), 1);
         user.press("]");
         user.press("]");
@@ -91,8 +93,8 @@ private slots:
         user.dropBytes("t", callTrace());
         QTableView* scenarios = user.table("scenarios");
         user.click(user.pointAt("t7:7", Script::time(71.5), 1, "calls"));
-        QCOMPARE(User::cell(scenarios, scenarios->currentIndex().row(), "shape"), "a(c)");
-        QCOMPARE(User::cell(treeOf(user), treeOf(user)->currentIndex().row(), "function"), "c");
+        QCOMPARE(User::cell(scenarios, scenarios->currentIndex().row(), "Shape"), "a(c)");
+        QCOMPARE(User::cell(treeOf(user), treeOf(user)->currentIndex().row(), "Function"), "c");
         user.click(user.pointAt("scenarios", Script::time(40)));
         QCOMPARE(scenarios->currentIndex().row(), 0);
     }
@@ -103,9 +105,9 @@ private slots:
         user.dropBytes("t", callTrace());
         user.clickRow(user.table("scenarios"), 0);
         user.answer("Go to slowest");
-        QCOMPARE(User::cell(treeOf(user), 1, "change"), "largest excess");
+        QCOMPARE(User::cell(treeOf(user), 1, "Remark"), "largest excess");
         user.type(user.window.findChild<QWidget*>("scenario-tree")->findChild<QSpinBox*>(), "2");
-        QCOMPARE(User::cell(treeOf(user), 1, "change"), "only in 2");
+        QCOMPARE(User::cell(treeOf(user), 1, "Remark"), "only in 2");
     }
 
     void aRangeLeavesTheScenariosTheirNumbers()
@@ -118,8 +120,8 @@ private slots:
         user.session.selection.setRange(TimeRange{Script::time(65), Script::time(101)});
         User::settle();
         QCOMPARE(beside->value(), 3);
-        QCOMPARE(User::cell(user.table("scenarios"), 0, "scenario"), "2");
-        QCOMPARE(User::cell(treeOf(user), 0, "change"), "only in 3");
+        QCOMPARE(User::cell(user.table("scenarios"), 0, "Scenario"), "2");
+        QCOMPARE(User::cell(treeOf(user), 0, "Remark"), "only in 3");
         user.click(user.pointAt("scenarios", Script::time(71)));
         VERIFY_HAS(user.details(), "Scenario 2");
     }
@@ -143,9 +145,9 @@ private slots:
         user.dropBytes("t", callTrace());
         QTableView* scenarios = user.table("scenarios");
         user.type(user.window.findChild<QWidget*>("scenarios")->findChild<QWidget*>("depth"), "1");
-        QCOMPARE(User::cell(scenarios, 0, "appearances"), "4");
+        QCOMPARE(User::cell(scenarios, 0, "Runs"), "4");
         user.drag(user.pointAt("scenarios", Script::time(5)), user.pointAt("scenarios", Script::time(65)));
-        QCOMPARE(User::cell(scenarios, 0, "appearances"), "2");
+        QCOMPARE(User::cell(scenarios, 0, "Runs"), "2");
         user.clickRow(user.table("functions"), 0);
         QCOMPARE(litCount(user), 2U);
     }
@@ -164,15 +166,99 @@ private slots:
         }
     }
 
+    void allScenariosExportToOnePdf()
+    {
+        User user;
+        user.dropBytes("t", callTrace());
+        user.table("scenarios");
+        user.answer("All");
+        user.answerFile(user.folder.filePath("all.pdf"));
+        VERIFY_HAS(QString::fromLatin1(QByteArray::fromStdString(contentOf(user.folder.filePath("all.pdf")))),
+                   "/Count 3");
+    }
+
+    void theDiagramFollowsTheThemeAndLeadsToItsNodes()
+    {
+        User user;
+        user.dropBytes("t", callTrace());
+        user.table("scenarios");
+        auto* view = showBesideScenarios<DiagramView>(user);
+        applyTheme("dark");
+        const auto restoreTheme = qScopeGuard([] { applyTheme({}); });
+        User::settle();
+        QCOMPARE(view->viewport()->grab().toImage().pixelColor(1, 1), Theme(view->palette()).background);
+        QVERIFY(Theme(view->palette()).isDark);
+
+        // The sheet ends with a margin around its only row of boxes, the last of which is the callee.
+        const QSizeF size = view->sheet()->size();
+        QTest::mouseClick(view->viewport(), Qt::LeftButton, {}, view->mapFromScene(QPointF(220, size.height() - 20)));
+        User::settle();
+        QCOMPARE(user.session.selection.call().value_or(CallChoice{}).position.node, 1U);
+    }
+
+    void aDumpOpensOnItsFirstScenarioWithTheRoomThatTheTimelineSpares()
+    {
+        User user;
+        user.window.resize(1366, 768);
+        user.drop({samplePath("ring-buffer.txt.xz")});
+        User::settle();
+        QVERIFY(treeOf(user)->isVisible());
+        QCOMPARE(User::cell(treeOf(user), 0, "Function"), "tx_done");
+        QCOMPARE(user.session.workspace.traces().at(0).trace->problems.total(), 0U);
+        QCOMPARE(user.rowNames(), QStringList{"radio_isr"});
+        QVERIFY(user.timeline.height() < 200);
+
+        const QTableView* scenarios = user.table("scenarios");
+        const int shape = int(findAnalysis("scenarios")->columns.size()) - 4;
+        const QRect cell = scenarios->visualRect(scenarios->model()->index(0, shape));
+        QCOMPARE(scenarios->currentIndex().row(), 0);
+        QVERIFY(scenarios->viewport()->rect().contains(cell));
+        QVERIFY(cell.width() > scenarios->fontMetrics().horizontalAdvance(User::cell(scenarios, 0, "Shape")));
+
+        // The next trace needs the room, and gets it back.
+        user.drop({samplePath("kernel.txt.xz")});
+        User::settle();
+        user.answer("Replace");
+        QVERIFY(user.timeline.height() > 300);
+    }
+
+    void aRangeInsideACallNamesItAndOffersIt()
+    {
+        User user;
+        user.dropBytes("t", callTrace());
+        user.session.selection.setRange(TimeRange{Script::time(30), Script::time(40)});
+        const QTableView* functions = user.table("functions");
+        VERIFY_HAS(functions->findChild<QLabel*>()->text(), "inside b, which took 39.00 µs");
+        user.answer("Select the whole call");
+        QCOMPARE(User::cell(functions, 0, "Function"), "a");
+    }
+
+    void aScenarioThatIsGoneShowsItsTree()
+    {
+        User user;
+        user.dropBytes("t", callTrace());
+        user.session.selection.setRange(TimeRange{Script::time(65), Script::time(80)});
+        user.press("Ctrl+B");
+        user.session.selection.setRange(TimeRange{Script::time(0), Script::time(64)});
+        QTableView* scenarios = user.table("scenarios");
+        const int gone = User::cell(scenarios, 0, "Name") == "a(c)" ? 0 : 1;
+        QCOMPARE(User::cell(scenarios, gone, "Runs a second\nchange"), "gone");
+        user.clickRow(scenarios, gone);
+        QCOMPARE(User::cell(treeOf(user), 1, "Function"), "c");
+    }
+
     void everyFormatGoesFromDropToExport()
     {
         for (const auto& [format, bytes] : specimens()) {
             User user;
             const QString path = user.dropBytes("trace", bytes);
             for (const Analysis* analysis : offeredAnalyses(user.session.workspace.traces())) {
+                if (analysis == &findingsAnalysis)
+                    continue;
+
                 const QString name = QString::fromStdString(std::string(analysis->name));
                 QTableView* table = user.table(name);
-                if (analysis == offeredAnalyses(user.session.workspace.traces()).front())
+                if (analysis == &mainAnalysis(user.session.workspace.traces()))
                     QCOMPARE(user.exported(table), runCli({"report", path, "--table", name, "--format", "csv"}).output);
                 if (table->model()->rowCount() > 0)
                     user.clickRow(table, 0, true);
@@ -188,10 +274,10 @@ private slots:
         User user;
         user.drop({samplePath("sof-mtrace.txt")});
         User::settle();
-        QCOMPARE(User::cell(user.table("sof"), 0, "comp name"), "");
+        QCOMPARE(User::cell(user.table("sof"), 0, "Component"), "");
         user.drop({samplePath("sof-kmsg.txt")});
         User::settle();
-        VERIFY_HAS(User::cell(user.table("sof"), 0, "comp name"), QRegularExpression("^[a-z]"));
+        VERIFY_HAS(User::cell(user.table("sof"), 0, "Component"), QRegularExpression("^[a-z]"));
     }
 
     void aClockRateTurnsTicksIntoTime()
@@ -210,4 +296,5 @@ const Suite<TestCalls> callSuite("calls");
 
 } // namespace tickscope
 
+#include "common/theme.h"
 #include "tst_calls.moc"

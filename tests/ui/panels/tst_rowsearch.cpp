@@ -57,7 +57,7 @@ public:
 
 Table computeWatched(const Query&)
 {
-    return {.columns = {{"number", Unit::Id, Role::Key}}, .rows = std::make_shared<WatchedRows>()};
+    return {.columns = {{"number", {}, Unit::Id, Role::Key}}, .rows = std::make_shared<WatchedRows>()};
 }
 
 const Analysis watchedAnalysis{

@@ -19,6 +19,7 @@
 #include <QWidget>
 #include <QWidgetList>
 
+#include <QRegularExpression>
 #include <QSignalSpy>
 #include <algorithm>
 #include <cmath>
@@ -61,13 +62,13 @@ private slots:
         User::settle();
         QTableView* processes = user.table("processes");
         const QAbstractItemModelTester tester(processes->model());
-        QCOMPARE(User::cell(processes, 0, "comm"), "vector236:local_timer");
+        QCOMPARE(User::cell(processes, 0, "Name"), "vector236:local_timer");
 
         const Nanos whole = user.session.viewport.range().length();
         user.wheel(user.pointAt("cpu1 thread", 8'900'000'000), 4, Qt::ControlModifier);
         QVERIFY(user.session.viewport.range().length() < whole / 3);
         user.drag(user.pointAt("cpu1 thread", 8'800'000'000), user.pointAt("cpu1 thread", 9'000'000'000));
-        QCOMPARE(User::cell(processes, 0, "comm"), "hackbench");
+        QCOMPARE(User::cell(processes, 0, "Name"), "hackbench");
 
         const TimeRange range = user.session.selection.range().value_or(TimeRange{});
         for (const char* table : {"processes", "cstates", "irqs", "wakeups"})
@@ -78,7 +79,7 @@ private slots:
 
         for (const char* key : {"Esc", "0", "N", "N", "N", "N", "Shift+N"})
             user.press(key);
-        QCOMPARE(user.status(), "Highlight 3 of 81");
+        QCOMPARE(user.status(), "Highlight 3 of 85");
         user.type(user.window.findChild<QToolBar*>("toolbar")->findChild<QWidget*>("irq-threshold"), "5000");
         QCOMPARE(qsizetype(user.session.workspace.highlightedItems().size()),
                  runCli({"report", path, "--table", "irq-latency", "--irq-threshold", "5000"}).output.count('\n') - 1);
@@ -109,7 +110,7 @@ private slots:
         QTest::mousePress(&user.timeline, Qt::LeftButton, {}, user.pointAt("t1:1", Script::time(100)));
         QTest::mouseMove(&user.timeline, user.pointAt("t1:1", Script::time(900)));
         User::settle();
-        QCOMPARE(User::cell(processes, 0, "stime %"), "100.00 %");
+        QCOMPARE(User::cell(processes, 0, "CPU share"), "100.00 %");
         QTest::mouseRelease(&user.timeline, Qt::LeftButton);
     }
 
@@ -198,7 +199,7 @@ private slots:
         QCOMPARE(processes->currentIndex().row(), 3);
         user.press("Home");
         user.click({100, user.pointAt("irq3:dev", 0).y()});
-        QCOMPARE(User::cell(processes, processes->currentIndex().row(), "comm"), "irq3:dev");
+        QCOMPARE(User::cell(processes, processes->currentIndex().row(), "Name"), "irq3:dev");
     }
 
     void aSpanSelectsTheRowThatCountsIt()
@@ -209,7 +210,7 @@ private slots:
         QTableView* states = user.table("cstates");
         for (const auto& [micros, state] : {std::pair{350, "2"}, {150, "1"}, {250, "active"}}) {
             user.click(user.pointAt("cpu0 C-state", Script::time(micros)));
-            QCOMPARE(User::cell(states, states->currentIndex().row(), "state"), state);
+            QCOMPARE(User::cell(states, states->currentIndex().row(), "C-state"), state);
         }
     }
 
@@ -269,7 +270,8 @@ private slots:
             stops << user.window.focusWidget();
         } while (stops.back() != &user.timeline && stops.size() < 50);
         QCOMPARE(stops.back(), &user.timeline);
-        QCOMPARE(stops.value(stops.indexOf(processes) + 1)->accessibleName(), "Details");
+        // Between the two is the button that copies Details.
+        QCOMPARE(stops.value(stops.indexOf(processes) + 2)->accessibleName(), "Details");
         QVERIFY(stops.contains(user.window.findChild<QWidget*>("processes")->findChild<QLineEdit*>()));
     }
 
@@ -290,22 +292,21 @@ private slots:
     {
         User user;
         user.dropBytes("t", smallTrace());
-        QCOMPARE(user.rowNames().join(','),
-                 "CPUs,cpu0 thread,cpu0 interrupts,Interrupts,irq9:dev,irq3:dev,Threads,t2:2,t1:1");
+        QCOMPARE(user.rowNames().join(','), "CPUs,cpu0,Worth a look,irq9:dev,Threads,t2:2,t1:1,Interrupts,irq3:dev");
         user.click({40, user.pointAt("CPUs", 0).y()});
         user.choose("Name");
         user.click({100, user.pointAt("irq3:dev", 0).y()});
         user.press("H");
         user.click({100, user.pointAt("t2:2", 0).y()});
         user.press("P");
-        QCOMPARE(user.rowNames().join(','), "t2:2,CPUs,Interrupts,irq9:dev,Threads,t1:1");
+        QCOMPARE(user.rowNames().join(','), "t2:2,CPUs,Worth a look,irq9:dev,Threads,t1:1");
         user.click({100, user.pointAt("t1:1", 0).y()});
         user.press("I");
         QCOMPARE(user.rowNames().join(','), "t2:2,Threads,t1:1");
         user.press("U");
         user.press("/");
         user.type(user.window.focusWidget(), "IRQ");
-        QCOMPARE(user.rowNames().join(','), "t2:2,Interrupts,irq3:dev,irq9:dev");
+        QCOMPARE(user.rowNames().join(','), "t2:2,Worth a look,irq9:dev,Interrupts,irq3:dev");
         user.session.viewport.jumpTo({Script::time(4500), Script::time(6000)});
         user.press("E");
         QCOMPARE(user.rowNames().join(','), "t2:2,Interrupts,irq3:dev");
@@ -324,6 +325,69 @@ private slots:
         QVERIFY(image.pixelColor(point + QPoint(6, 0)) != image.pixelColor(point));
     }
 
+    void amongThousandsOfHighlightsNoneVanishesAndTheWorstStandsOut()
+    {
+        User user;
+        Script script;
+        for (int time = 0; time < 500'000'000; time += 100'000)
+            script.irq(time, time + (time == 400'000'000 ? 50'000 : 1001), 0);
+        user.dropBytes("t", script.text());
+        const QPoint worst = user.pointAt("irq9:dev", Script::time(400'000'000)) + QPoint(1, 4);
+        const QPoint other = user.pointAt("irq9:dev", Script::time(250'000'000)) + QPoint(0, 4);
+        const QImage image = user.timeline.grab().toImage();
+        const Theme theme(user.timeline.palette());
+        QCOMPARE(image.pixelColor(worst), theme.highlight);
+        QCOMPARE(image.pixelColor(other - QPoint(0, 7)), theme.lesserHighlight);
+        QVERIFY(image.pixelColor(other) != theme.highlight && image.pixelColor(other) != theme.lesserHighlight);
+    }
+
+    void aCpuIsOneLineThatAClickUnfolds()
+    {
+        User user;
+        user.dropBytes("t", smallTrace());
+        user.click(user.pointAt("cpu0 thread", Script::time(7000)));
+        VERIFY_HAS(user.details(), "t2:2");
+        user.click(user.pointAt("cpu0 interrupts", Script::time(2000)));
+        VERIFY_HAS(user.details(), "irq9:dev ran for 1.500 ms on cpu0, and interrupted t1:1.");
+
+        user.click({100, user.pointAt("cpu0", 0).y()});
+        QCOMPARE(user.rowNames().mid(0, 4).join(','), "CPUs,cpu0,cpu0 thread,cpu0 interrupts");
+        user.click({100, user.pointAt("cpu0", 0).y()});
+        QCOMPARE(user.rowNames().mid(0, 3).join(','), "CPUs,cpu0,Worth a look");
+    }
+
+    void threadsAreOnTheFirstScreenHoweverManyTheCpus()
+    {
+        for (const int cpus : {8, 48, 256}) {
+            Script script;
+            for (int cpu = 0; cpu < cpus; ++cpu)
+                script.idle(0, cpu, 1).change(1, cpu, 0, 'R', cpu + 1).change(1000 + cpu, cpu, cpu + 1, 'S', 0);
+
+            User user;
+            user.window.resize(1366, 768);
+            user.dropBytes("t", script.text());
+            const QStringList names = user.rowNames();
+            const auto busiest = names.indexOf(QString("t%1:%1").arg(cpus));
+            QCOMPARE(names.value(busiest - 1), "Threads");
+            QVERIFY(busiest + 3 < std::ssize(user.timeline.scene().visibleLines(false)));
+            QVERIFY(names.contains(QString("cpu%1").arg(cpus - 1)));
+
+            // Going to a CPU that is left out brings the others back.
+            user.pointAt("cpu0 thread", 0);
+            QVERIFY(user.rowNames().contains("cpu1"));
+        }
+    }
+
+    void theTotalsAreOfThreadsAndOfInterrupts()
+    {
+        User user;
+        user.dropBytes("t", smallTrace() + Script().change(10'000, 1, 0, 'R', 3).text());
+        QCOMPARE(User::cell(user.table("processes"), 2, "Pid"), "");
+        const auto* totals = user.window.findChild<QWidget*>("processes")->findChild<QWidget*>("totals");
+        VERIFY_HAS(totals->accessibleName(),
+                   QRegularExpression("^Threads: 42.0 % of 2 CPUs 8.400 ms.* Interrupts: 8.0 %"));
+    }
+
     void theRulerStaysShortOnAnEpochClock()
     {
         const Ruler plain = makeRuler({6'490'000'000, 7'600'000'000}, TimeUnit::Nanoseconds, 3);
@@ -340,7 +404,7 @@ private slots:
         QTableView* irqs = user.table("irqs");
         QTest::mouseClick(irqs->horizontalHeader()->viewport(), Qt::LeftButton, {}, {15, 5});
         User::settle();
-        QCOMPARE(User::cell(irqs, 0, "name"), "irq3:dev");
+        QCOMPARE(User::cell(irqs, 0, "Interrupt"), "irq3:dev");
         user.type(user.window.findChild<QWidget*>("irqs")->findChild<QLineEdit*>(), "irq9");
         irqs->setFocus();
         user.press("Ctrl+C");

@@ -251,7 +251,7 @@ private slots:
         QTRY_VERIFY(user.notice().contains("has changed on disk"));
         user.press("F5");
         QCOMPARE(user.rowNames().at(0), "pump:5");
-        QCOMPARE(User::cell(user.table("irqs"), 0, "max"), "200.0 µs");
+        QCOMPARE(User::cell(user.table("irqs"), 0, "Longest run"), "200.0 µs");
     }
 
     void aBaselineTurnsSummariesIntoComparisons()
@@ -262,12 +262,12 @@ private slots:
         user.choose("Compare with");
         user.answerFile(user.folder.filePath("before"));
         QTableView* irqs = user.table("irqs");
-        QCOMPARE(User::cell(irqs, 1, "delta"), "▲ +500.0 µs");
+        QCOMPARE(User::cell(irqs, 0, "Total time\nchange"), "▲ +500.0 µs (+33 %)");
         QCOMPARE(
             user.exported(irqs),
             runCli({"compare", user.folder.filePath("before"), after, "--table", "irqs", "--format", "csv"}).output);
         user.choose("Stop comparing");
-        QCOMPARE(User::cell(irqs, 0, "name"), "irq9:dev");
+        QCOMPARE(User::cell(irqs, 0, "Interrupt"), "irq9:dev");
     }
 
     void residencyBarsShowEveryCpuOfBothSides()
@@ -277,8 +277,8 @@ private slots:
         User::settle();
         user.press("Ctrl+B");
         QTableView* cstates = user.table("cstates");
-        QCOMPARE(User::cell(cstates, 0, "key"), "cpu 0, state 0");
-        QCOMPARE(User::cell(cstates, 0, "metric"), "time");
+        QCOMPARE(User::cell(cstates, 0, "Name"), "CPU 0, C-state 0");
+        QCOMPARE(User::cell(cstates, 0, "Residency\nchange"), "=");
         const QChart* chart = user.window.findChild<QWidget*>("cstates")->findChild<QChartView*>()->chart();
         const auto* bars = qobject_cast<QBarCategoryAxis*>(chart->axes(Qt::Vertical).at(0));
         QCOMPARE(bars->max() + " to " + bars->min(), "cpu0 before to cpu3 after");
@@ -321,8 +321,10 @@ private slots:
     {
         User user;
         user.dropBytes("t", specimens().at("ftrace"));
-        for (const Analysis* analysis : offeredAnalyses(user.session.workspace.traces()))
-            user.table(QString::fromStdString(std::string(analysis->name)));
+        for (const Analysis* analysis : offeredAnalyses(user.session.workspace.traces())) {
+            user.window.docks().raise(*analysis);
+            User::settle();
+        }
         for (QWidget* widget : user.window.findChildren<QWidget*>()) {
             const bool isField = qobject_cast<QLineEdit*>(widget) || qobject_cast<QAbstractSpinBox*>(widget)
                               || qobject_cast<QTableView*>(widget) || qobject_cast<QComboBox*>(widget);

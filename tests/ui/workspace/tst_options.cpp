@@ -178,7 +178,7 @@ private slots:
         user.press("Ctrl+B");
         writeBytes(path, irqOf(2000));
         user.press("F5");
-        QCOMPARE(User::cell(user.table("irqs"), 1, "delta"), "▲ +500.0 µs");
+        QCOMPARE(User::cell(user.table("irqs"), 0, "Total time\nchange"), "▲ +500.0 µs (+33 %)");
         saveViewAs(user, user.folder.filePath("v.tickscope"));
         VERIFY_HAS(user.notice(), "saved without the comparison");
     }
