@@ -114,7 +114,6 @@ public:
     }
 
     Link link(std::size_t row) const override { return m_matching->linkOf(matchOf(row)); }
-    bool isMarked(std::size_t row) const override { return !matchOf(row).isOnBothSides(); }
 
     std::optional<std::string> readableText(std::size_t row, std::size_t column) const override
     {

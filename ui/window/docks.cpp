@@ -103,9 +103,11 @@ Docks::Docks(QMainWindow& window, Session& session)
 
     connect(&session.workspace, &Workspace::tracesChanged, this, &Docks::showThoseWithData);
     connect(&session.workspace, &Workspace::tracesAboutToChange, this, [this] {
+        narrowSide();
         if (!m_session.workspace.isEmpty())
             restoreLayout(savedLayout(), haveSpareHeight());
     });
+    connect(&session, &Session::selectionCleared, this, &Docks::narrowSide);
     connect(&session.messages, &Messages::tableWanted, this, [this](const Analysis* analysis) { raise(*analysis); });
     connect(&session.workspace, &Workspace::baselineChanged, this, [this] {
         // A comparison opens with its largest changes. A reload sets the baseline anew, and must not change the tab.
@@ -115,7 +117,7 @@ Docks::Docks(QMainWindow& window, Session& session)
     });
     connect(&session.explainer, &ItemExplainer::finished, this, [this] {
         const auto& explained = m_session.explainer.result();
-        if (explained && !explained->explanation.cast.empty() && !std::exchange(m_hasWidenedSide, true))
+        if (explained && !explained->explanation.cast.empty() && !m_widening)
             widenSide();
     });
 }
@@ -184,10 +186,8 @@ void Docks::showThoseWithData()
     std::vector<std::string> paths;
     for (const PlacedTrace& placed : workspace.traces())
         paths.push_back(placed.trace->path);
-    if (std::exchange(m_paths, paths) != paths || wereHidden) {
+    if (std::exchange(m_paths, paths) != paths || wereHidden)
         raiseLeadingPanel();
-        m_hasWidenedSide = false;
-    }
 
     if (wereHidden && !isRestored)
         shareRoom();
@@ -246,13 +246,28 @@ void Docks::shareRoom()
 /// An explanation needs more room than what a trace is, which may be all that the user made room for.
 void Docks::widenSide()
 {
+    const int width = sideDock()->width();
+    resizeSide(std::max(width, sideWidthOf(m_window, explainingWidthPercent)));
+    m_widening = {width, sideDock()->width()};
+}
+
+void Docks::narrowSide()
+{
+    const auto widening = std::exchange(m_widening, std::nullopt);
+    if (widening && widening->to == sideDock()->width())
+        resizeSide(widening->from);
+}
+
+/// Does nothing where the user has moved the docks apart.
+void Docks::resizeSide(int width)
+{
     QDockWidget* front = frontDock();
-    const int lacking = sideWidthOf(m_window, explainingWidthPercent) - sideDock()->width();
-    const bool areSideBySide =
-        front && !front->isFloating() && !sideDock()->isFloating() && front->y() <= sideDock()->geometry().bottom();
-    if (areSideBySide && lacking > 0)
-        m_window.resizeDocks({front, sideDock()}, {front->width() - lacking, sideDock()->width() + lacking},
-                             Qt::Horizontal);
+    QDockWidget* side = sideDock();
+    if (!front || front->isFloating() || side->isFloating() || front->geometry().bottom() != side->geometry().bottom())
+        return;
+
+    m_window.resizeDocks({front, side}, {front->width() + side->width() - width, width}, Qt::Horizontal);
+    m_window.layout()->activate();
 }
 
 int Docks::usualHeight() const

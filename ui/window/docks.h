@@ -50,6 +50,9 @@ public:
     /// Whether their height is due to shareHeight(), and is no choice of the user's to be kept for the next trace.
     bool haveSpareHeight() const;
 
+    /// Undoes the widening of the side for an explanation, which is not to be kept as the user's layout.
+    void narrowSide();
+
     void resetLayout();
     void restoreLayout(const QByteArray& state, bool hadSpareHeight);
     QByteArray savedLayout() const;
@@ -78,6 +81,7 @@ private:
     void adoptNewPanels();
     void shareRoom();
     void widenSide();
+    void resizeSide(int width);
     int usualHeight() const;
 
     QMainWindow& m_window;
@@ -92,8 +96,13 @@ private:
     std::optional<int> m_spareHeight;
     int m_ownHeight = 0;
 
-    /// It is widened only once for each trace, so that the user has the last word.
-    bool m_hasWidenedSide = false;
+    /// The side's width before and after it was widened for an explanation. It is set until that is cleared, so a
+    /// width that the user chooses meanwhile stays.
+    struct Widening {
+        int from = 0;
+        int to = 0;
+    };
+    std::optional<Widening> m_widening;
 
     bool m_isComparing = false;
 

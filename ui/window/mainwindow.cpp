@@ -318,6 +318,7 @@ void MainWindow::closeEvent(QCloseEvent* event)
         return;
     }
 
+    m_docks.narrowSide();
     Settings settings;
     settings.setValue("geometry", saveGeometry());
     settings.setValue("layout", m_docks.savedLayout());

@@ -153,6 +153,7 @@ void Session::clearSelection()
 {
     selection.clear();
     rows.dismissCast();
+    emit selectionCleared();
 }
 
 std::string Session::headlineOf(const ExplainedItem& explained) const

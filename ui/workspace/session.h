@@ -60,6 +60,7 @@ public:
 signals:
     /// Sent once for each file. `isWritten` is false if saving it failed or was cancelled.
     void savingEnded(bool isWritten);
+    void selectionCleared();
 
 private:
     struct ShownItem {

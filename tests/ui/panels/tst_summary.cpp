@@ -88,10 +88,14 @@ private slots:
     {
         User user;
         dropSample(user);
+        const QWidget* details = user.window.findChild<QDockWidget*>("Details");
+        const int width = details->width();
         user.press("N");
         QVERIFY(castOf(user).contains(",cpu"));
+        QVERIFY(details->width() > width + 200);
         user.press("Esc");
         QCOMPARE(castOf(user), "");
+        QCOMPARE(details->width(), width);
 
         user.click({100, user.pointAt("cyclictest:165", 0).y()});
         user.press("L");

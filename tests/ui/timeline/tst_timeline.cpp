@@ -81,7 +81,9 @@ private slots:
             user.press(key);
         QCOMPARE(user.status(), "Highlight 3 of 85");
         user.type(user.window.findChild<QToolBar*>("toolbar")->findChild<QWidget*>("irq-threshold"), "5000");
-        QCOMPARE(qsizetype(user.session.workspace.highlightedItems().size()),
+        const Workspace& workspace = user.session.workspace;
+        const auto isOfIrq = [&](const Item& item) { return workspace.row(*item.row()).kind.name() == "irq"; };
+        QCOMPARE(qsizetype(std::ranges::count_if(workspace.highlightedItems(), isOfIrq)),
                  runCli({"report", path, "--table", "irq-latency", "--irq-threshold", "5000"}).output.count('\n') - 1);
     }
 

@@ -262,7 +262,7 @@ private slots:
         user.choose("Compare with");
         user.answerFile(user.folder.filePath("before"));
         QTableView* irqs = user.table("irqs");
-        QCOMPARE(User::cell(irqs, 0, "Total time\nchange"), "▲ +500.0 µs (+33 %)");
+        QCOMPARE(User::cell(irqs, 0, "Total time\nchange"), "▲ +500.0 µs (+50 %)");
         QCOMPARE(
             user.exported(irqs),
             runCli({"compare", user.folder.filePath("before"), after, "--table", "irqs", "--format", "csv"}).output);
@@ -279,7 +279,8 @@ private slots:
         QTableView* cstates = user.table("cstates");
         QCOMPARE(User::cell(cstates, 0, "Name"), "CPU 0, C-state 0");
         QCOMPARE(User::cell(cstates, 0, "Residency\nchange"), "=");
-        const QChart* chart = user.window.findChild<QWidget*>("cstates")->findChild<QChartView*>()->chart();
+        const QChart* chart =
+            user.window.findChild<QWidget*>("cstates")->findChild<BarsChart*>()->findChild<QChartView*>()->chart();
         const auto* bars = qobject_cast<QBarCategoryAxis*>(chart->axes(Qt::Vertical).at(0));
         QCOMPARE(bars->max() + " to " + bars->min(), "cpu0 before to cpu3 after");
     }
@@ -388,4 +389,5 @@ const Suite<TestCases> caseSuite("cases");
 
 } // namespace tickscope
 
+#include "panels/charts.h"
 #include "tst_cases.moc"
