@@ -214,19 +214,25 @@ std::string sentenceOf(const Matching& matching, const Change& change)
     const Match& match = matching.matches[change.match];
     const Metric& metric = matching.metrics[change.metric];
     const std::string thing = excerpt(match.readableKey);
-    const std::string figure = inSentence(metric.words.title);
-    const std::string before = metric.format.readableText(metric.cellOf(change.before));
-    const std::string after = metric.format.readableText(metric.cellOf(change.after));
+    // A unit that the cells lack is in the title's brackets, and a sentence has it after each figure.
+    const std::string_view title = metric.words.title;
+    const std::string figure = inSentence(std::string(before(title, " (")));
+    const auto textOf = [&](std::optional<double> value) {
+        const std::string_view unit = before(after(title, " (").value_or(""), ")");
+        return metric.format.readableText(metric.cellOf(value)) + (unit.empty() ? "" : " ") + std::string(unit);
+    };
+    const std::string from = textOf(change.before);
+    const std::string to = textOf(change.after);
 
     if (!match.before)
-        return fmt::format("{} is new: its {} is {}.", thing, figure, after);
+        return fmt::format("{} is new: its {} is {}.", thing, figure, to);
     if (!match.after)
-        return fmt::format("{} is gone: its {} was {}.", thing, figure, before);
+        return fmt::format("{} is gone: its {} was {}.", thing, figure, from);
 
     const bool hasPercent = metric.format.unit != Unit::Percent && change.percent();
     const std::string percent = hasPercent ? fmt::format(" ({:+.0f} %)", *change.percent()) : "";
     const std::string_view verb = change.delta() > 0 ? "rose" : "fell";
-    return fmt::format("{}: {} {} from {} to {}{}.", thing, figure, verb, before, after, percent);
+    return fmt::format("{}: {} {} from {} to {}{}.", thing, figure, verb, from, to, percent);
 }
 
 /// A change is large beside both its own earlier value and the table's largest, or it is noise.

@@ -111,7 +111,7 @@ QString barHtml(const Look& theme, const Explanation::Section& section)
     return "<table width='100%' cellspacing=0 cellpadding=0 style='margin:2px 0'><tr>" + cells + "</tr></table>";
 }
 
-/// The listed parts, and a sum of the rest. Those of a whole run on, and the others have a line each.
+/// The listed parts, and a sum of the rest. A few parts of a whole run on, and others have a line each.
 /// A part's link is "part:SECTION/PART".
 QString partsHtml(const Look& theme, const Explanation::Section& section, std::size_t index, TimeUnit unit)
 {
@@ -134,7 +134,9 @@ QString partsHtml(const Look& theme, const Explanation::Section& section, std::s
 
     if (!listed.rest.empty())
         lines << escaped(listed.rest);
-    return "<p style='margin:0'>" + lines.join(section.isWhole ? " &nbsp; " : "<br>") + "</p>";
+    constexpr std::size_t mostRunningOn = 4;
+    const bool runOn = section.isWhole && section.parts.size() <= mostRunningOn;
+    return "<p style='margin:0'>" + lines.join(runOn ? " &nbsp; " : "<br>") + "</p>";
 }
 
 /// The link that exports the section's table is "table:SECTION".

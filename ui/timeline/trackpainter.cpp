@@ -14,6 +14,7 @@ namespace {
 
 constexpr int narrowestLabel = 30;
 constexpr int labelMargin = 3;
+constexpr float shadeOfCurves = 0.8F;
 constexpr std::size_t mostLabels = 1500;
 constexpr std::size_t longestName = 200;
 
@@ -341,11 +342,13 @@ void TrackPainter::paintCounter(const Lane& lane)
         finishStrip(lane, firstLabel);
     }
 
-    paintCurve(lane, traceOwnCurve(lane, true));
-    paintBaselineCurve(lane);
+    const Curve curve = traceOwnCurve(lane, true);
+    paintCurve(lane, curve);
+    paintBaselineCurve(lane, curve);
 }
 
-void TrackPainter::paintBaselineCurve(const Lane& lane)
+/// It lies over the own curve's fill, and beneath its line.
+void TrackPainter::paintBaselineCurve(const Lane& lane, const Curve& own)
 {
     const auto baseline = m_scene.baselineCurves.behind(m_scene.session, lane.reference);
     if (!baseline)
@@ -355,6 +358,7 @@ void TrackPainter::paintBaselineCurve(const Lane& lane)
     earlier.scale = lane.scale.shifted(-baseline->shift);
     constexpr unsigned opacity = 230;
     paintLine(lane, traceCurve(earlier, *baseline->counter, baseline->range, false), m_theme.baseline.rgb(), opacity);
+    paintLine(lane, own, m_theme.colourOf(SpanStyle::Named, shadeOfCurves).rgb(), opacity);
 }
 
 int TrackPainter::Curve::scanlineOf(double value) const
@@ -442,7 +446,7 @@ void TrackPainter::addValueLabel(const Lane& lane, const Curve& curve, const Cou
 void TrackPainter::paintCurve(const Lane& lane, const Curve& curve)
 {
     // The strip is only used to find each column's colour, which is red under a highlight.
-    m_strip.clear(lane.scale.width(), m_theme.colourOf(SpanStyle::Named, 0.8F).rgb());
+    m_strip.clear(lane.scale.width(), m_theme.colourOf(SpanStyle::Named, shadeOfCurves).rgb());
     addHighlights(lane, {}, {});
 
     constexpr unsigned highlightedFill = 190;

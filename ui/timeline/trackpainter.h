@@ -79,7 +79,7 @@ private:
     void paintCounter(const Lane& lane);
     Curve traceCurve(const Lane& lane, const CounterTrack& counter, TimeRange known, bool isLabelled);
     Curve traceOwnCurve(const Lane& lane, bool isLabelled);
-    void paintBaselineCurve(const Lane& lane);
+    void paintBaselineCurve(const Lane& lane, const Curve& own);
     void addValueLabel(const Lane& lane, const Curve& curve, const CounterStep& step, int right);
     void paintCurve(const Lane& lane, const Curve& curve);
     static void paintLine(const Lane& lane, const Curve& curve, QRgb colour, unsigned opacity);

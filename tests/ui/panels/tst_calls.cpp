@@ -1,4 +1,5 @@
 #include "catalog/tables.h"
+#include "common/theme.h"
 #include "panels/charts.h"
 #include "panels/diagramview.h"
 #include "ui/user.h"
@@ -296,5 +297,4 @@ const Suite<TestCalls> callSuite("calls");
 
 } // namespace tickscope
 
-#include "common/theme.h"
 #include "tst_calls.moc"

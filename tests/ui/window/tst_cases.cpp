@@ -1,5 +1,6 @@
 #include "analysis/power/idlestates.h"
 #include "catalog/tables.h"
+#include "panels/charts.h"
 #include "panels/eventspanel.h"
 #include "ui/user.h"
 #include "window/searchbar.h"
@@ -389,5 +390,4 @@ const Suite<TestCases> caseSuite("cases");
 
 } // namespace tickscope
 
-#include "panels/charts.h"
 #include "tst_cases.moc"
