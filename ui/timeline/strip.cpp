@@ -6,8 +6,8 @@ namespace tickscope {
 
 void Strip::clear(int width, QRgb background)
 {
-    for (auto& band : m_bands)
-        band.assign(std::size_t(width), background);
+    m_bands.front().assign(std::size_t(width), background);
+    std::fill(m_bands.begin() + 1, m_bands.end(), m_bands.front());
     m_shared.clear();
     m_hatches.clear();
 }

@@ -48,8 +48,16 @@ void Canvas::fill(const QRect& area, QRgb colour)
 {
     const int left = std::clamp(column(area.left()), 0, image.width());
     const int right = std::clamp(column(area.right() + 1), left, image.width());
-    for (int y = std::max(0, row(area.top())); y < std::min(image.height(), row(area.bottom() + 1)); ++y)
-        std::fill_n(reinterpret_cast<QRgb*>(image.scanLine(y)) + left, right - left, colour);
+    const int first = std::max(0, row(area.top()));
+    const int end = std::min(image.height(), row(area.bottom() + 1));
+    if (first >= end)
+        return;
+
+    // Copying a scanline is several times faster than filling one.
+    const auto pixelsOf = [&](int y) { return reinterpret_cast<QRgb*>(image.scanLine(y)) + left; };
+    std::fill_n(pixelsOf(first), right - left, colour);
+    for (int y = first + 1; y < end; ++y)
+        std::copy_n(pixelsOf(first), right - left, pixelsOf(y));
 }
 
 template <typename FindColour>

@@ -182,17 +182,19 @@ private slots:
     {
         User user;
         dropSample(user, "sof-mtrace.txt");
-        user.session.selection.setRange(TimeRange{20 * nanosPerSecond, 40 * nanosPerSecond});
-        user.press("Ctrl+B");
-        const QRect firstHalf(user.pointAt("0-0x000003 peak", nanosPerSecond), QSize(400, 20));
-        const auto half = [&] { return user.timeline.grab(firstHalf).toImage(); };
-        const QImage without = half();
+        const QRect firstThird(user.pointAt("0-0x000003 peak", nanosPerSecond), QSize(300, 20));
+        const QImage alone = user.timeline.grab(firstThird).toImage();
 
-        // With nothing selected, the baseline is laid over the start of the trace.
-        user.press("Esc");
-        QVERIFY(half() != without);
+        // With nothing selected, each baseline is laid over the start of the trace.
+        const auto withBaselineFrom = [&](Nanos seconds) {
+            user.session.selection.setRange(TimeRange{seconds * nanosPerSecond, 40 * nanosPerSecond});
+            user.press("Ctrl+B");
+            user.press("Esc");
+            return user.timeline.grab(firstThird).toImage();
+        };
+        QVERIFY(withBaselineFrom(16) != withBaselineFrom(25));
         user.choose("Stop comparing");
-        QCOMPARE(half(), without);
+        QCOMPARE(user.timeline.grab(firstThird).toImage(), alone);
     }
 
     void aLayoutFromBeforeThereWasASummaryGetsOneInFront()
