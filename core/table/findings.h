@@ -50,7 +50,7 @@ struct Finding {
     std::size_t trace = 0;
 };
 
-/// One kind of finding. The catalog lists them, and docs/tables.md states each one's rule.
+/// One kind of finding. The catalog lists them, and docs/findings.md states each one's rule.
 struct FindingRule {
     /// The column `kind` has this and budgets refer to it, so it must not change.
     std::string_view kind;
