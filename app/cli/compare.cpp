@@ -161,12 +161,12 @@ void writeTables(std::span<const Table> tables, const CompareArguments& argument
 
 void writeLargestChanges(const Sides& sides, const Options& options, Output& output)
 {
-    const std::vector<LargeChange> changes = findLargestChanges(analyses(), sides.before, sides.after, options, {});
+    const auto [changes, note] = findLargestChanges(analyses(), sides.before, sides.after, options, {});
     output.write("== the largest changes ==\n");
     for (const LargeChange& change : changes)
         output.write(fmt::format("{} ({})\n", change.sentence, change.table->name));
     if (changes.empty())
-        output.write(fmt::format("{}\n", noLargeChange));
+        output.write(fmt::format("{}\n", note));
     output.write("\n");
 }
 

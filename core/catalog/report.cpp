@@ -21,7 +21,10 @@ std::string reportPage(ReportContent content, const Progress& progress)
 {
     if (std::erase(content.tables, &findingsAnalysis) > 0) {
         content.findings = findFindings(content.scope, findingRules(), content.options, progress);
-        for (const Finding& finding : content.findings->all)
+        // A page with a picture for each of thousands could not be opened.
+        constexpr std::size_t mostStories = 40;
+        const std::span all(content.findings->all);
+        for (const Finding& finding : all.first(std::min(all.size(), mostStories)))
             content.stories.push_back(storyOf(finding, content, progress));
     }
 

@@ -26,6 +26,7 @@ const Analysis findingsAnalysis{.name = "findings",
                                 .appliesTo = [](const Trace&) { return true; },
                                 .computeForAll = computeFindings,
                                 .columns = findingColumns(),
+                                .options = {&allFindingsOption},
                                 .isList = true};
 
 Analyses analyses()

@@ -258,6 +258,8 @@ std::string findingsHtml(const ReportContent& content)
         const Finding& finding = content.findings->all[rank - 1];
         const std::string sentence = sentenceHtml(finding.text);
         list += fmt::format("<li><a href=\"#finding{}\">{}</a>: {}</li>\n", rank, finding.rule->title, sentence);
+        if (rank > content.stories.size())
+            continue;
         stories += fmt::format("<h3 id=\"finding{0}\">{0}. {1}</h3>\n", rank, sentence);
         stories += storyHtml(finding, content.stories[rank - 1], colouring);
     }
@@ -270,13 +272,14 @@ std::string findingsHtml(const ReportContent& content)
 
 std::string changesHtml(const ReportContent& content, const Progress& progress)
 {
+    const auto changes =
+        findLargestChanges(content.tables, *content.baseline, content.scope, content.options, progress);
     std::string list;
-    for (const LargeChange& change :
-         findLargestChanges(content.tables, *content.baseline, content.scope, content.options, progress)) {
+    for (const LargeChange& change : changes.all) {
         list += fmt::format("<li><a href=\"#{}\">{}</a>: {}</li>\n", change.table->name, change.table->title,
                             sentenceHtml(change.sentence));
     }
-    return "<h2>The largest changes</h2>\n" + (list.empty() ? note(noLargeChange) : "<ul>\n" + list + "</ul>\n");
+    return "<h2>The largest changes</h2>\n" + (list.empty() ? note(changes.note) : "<ul>\n" + list + "</ul>\n");
 }
 
 std::string titleOf(const ReportContent& content)

@@ -31,7 +31,7 @@ struct ReportContent {
     std::string picture;
     std::vector<Note> notes;
 
-    /// What the page opens with, and a story for each. reportPage() in the catalog adds these two.
+    /// What the page opens with, and the stories of the worst. reportPage() in the catalog adds these two.
     std::optional<Findings> findings;
     std::vector<Story> stories;
 };

@@ -219,7 +219,9 @@ std::string sentenceOf(const Matching& matching, const Change& change)
     const std::string figure = inSentence(std::string(before(title, " (")));
     const auto textOf = [&](std::optional<double> value) {
         const std::string_view unit = before(after(title, " (").value_or(""), ")");
-        return metric.format.readableText(metric.cellOf(value)) + (unit.empty() ? "" : " ") + std::string(unit);
+        if (unit.empty())
+            return metric.format.readableText(metric.cellOf(value));
+        return fmt::format("{} {}", formatValue(value.value_or(0), ValueUnit::None), unit);
     };
     const std::string from = textOf(change.before);
     const std::string to = textOf(change.after);
@@ -242,6 +244,11 @@ bool isLarge(const Matching& matching, const Change& change)
     constexpr double leastPercent = 10;
     const Metric& metric = matching.metrics[change.metric];
     if (!metric.isHeadline || metric.rank == Metric::Rank::Last || matching.sizeOf(change) < leastSize)
+        return false;
+    // More time that is unknown is a change in the recording, and none in the machine.
+    const Match& match = matching.matches[change.match];
+    const Table& side = match.after ? matching.after : matching.before;
+    if (side.rows->barPart((match.after ? match.after : match.before)->rows.front()) == BarPart::Unknown)
         return false;
     return std::abs(change.percent().value_or(leastPercent)) >= leastPercent;
 }
@@ -291,11 +298,14 @@ Table compareSideBySide(const Table& before, const Table& after)
     return table;
 }
 
-std::vector<LargeChange> findLargestChanges(Analyses tables, const TraceScope& before, const TraceScope& after,
-                                            const Options& options, const Progress& progress)
+LargestChanges findLargestChanges(Analyses tables, const TraceScope& before, const TraceScope& after,
+                                  const Options& options, const Progress& progress)
 {
     constexpr std::size_t mostInAll = 6;
     constexpr std::size_t mostOfOneTable = 3;
+
+    if (sharedUnit(before.traces) != sharedUnit(after.traces))
+        return {.note = "One side's clock counts ticks and the other's seconds, so nothing can be compared."};
 
     std::vector<std::vector<LargeChange>> byTable;
     for (const Analysis* analysis : comparableAnalyses(tables, before, after)) {
@@ -309,6 +319,9 @@ std::vector<LargeChange> findLargestChanges(Analyses tables, const TraceScope& b
         byTable.push_back(findLargeChanges(*analysis, matching, mostOfOneTable));
     }
 
+    if (byTable.empty())
+        return {.note = "The two sides have none of the main figures in common."};
+
     // Figures of different tables have no common measure, so the tables take turns.
     std::vector<LargeChange> largest;
     for (std::size_t place = 0; place < mostOfOneTable; ++place) {
@@ -317,7 +330,7 @@ std::vector<LargeChange> findLargestChanges(Analyses tables, const TraceScope& b
                 largest.push_back(changes[place]);
         }
     }
-    return largest;
+    return {largest, largest.empty() ? "None of the main figures changed much." : ""};
 }
 
 bool isChange(const Table& compared, std::size_t row)

@@ -31,12 +31,16 @@ struct LargeChange {
     Link link;
 };
 
-/// The few changes to tell first, of the headline figures of those of the tables that both sides have.
-std::vector<LargeChange> findLargestChanges(Analyses tables, const TraceScope& before, const TraceScope& after,
-                                            const Options& options, const Progress& progress);
+struct LargestChanges {
+    std::vector<LargeChange> all;
 
-/// Stands in their place if there are none.
-constexpr std::string_view noLargeChange = "None of the main figures changed much.";
+    /// Says why, if there are none.
+    std::string note;
+};
+
+/// The few changes to tell first, of the headline figures of those of the tables that both sides have.
+LargestChanges findLargestChanges(Analyses tables, const TraceScope& before, const TraceScope& after,
+                                  const Options& options, const Progress& progress);
 
 /// Whether a row of compareTables() differs between the sides.
 bool isChange(const Table& compared, std::size_t row);

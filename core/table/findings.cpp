@@ -11,6 +11,11 @@
 
 namespace tickscope {
 
+const OptionSpec allFindingsOption{.name = "all-findings",
+                                   .type = OptionType::Flag,
+                                   .label = "All findings",
+                                   .help = "List a finding for every subject, and not only the worst few of each kind"};
+
 namespace {
 
 /// More of one kind would bury the other kinds, and the kind's own table has them all.
@@ -68,27 +73,50 @@ std::string keepWorstOfEachKind(std::vector<Finding>& findings, FindingRules rul
     return counts.empty() ? "" : fmt::format("Less severe, and not listed: {}.", listed(counts, "and"));
 }
 
-/// A reader who is told that nothing stands out must know what was looked for.
+bool applies(const FindingRule& rule, const PlacedTrace& placed, const TraceScope& scope)
+{
+    const bool isInRange = !scope.range || scope.range->touches(placed.range());
+    return isInRange && placed.ownRange(scope.range).length() >= rule.shortestRange && rule.canLook(*placed.trace);
+}
+
+/// A reader who is told that nothing stands out must know what was looked for, and in which trace it could not be.
 std::string noteOnScope(const TraceScope& scope, FindingRules rules, bool isHealthy)
 {
     std::vector<std::string> sought;
-    std::vector<std::string> unseen;
-    for (const FindingRule* rule : rules) {
-        const auto holdsForAny = [&](bool (*test)(const Trace&)) {
-            return test && std::ranges::any_of(scope.traces, [&](const auto& placed) { return test(*placed.trace); });
-        };
-        if (holdsForAny(rule->canLook))
-            addOnce(sought, rule->sought);
-        else if (holdsForAny(rule->isExpected))
-            addOnce(unseen, rule->sought);
+    std::string blindSpots;
+    for (const PlacedTrace& placed : scope.traces) {
+        std::vector<std::string> unseen;
+        for (const FindingRule* rule : rules) {
+            if (applies(*rule, placed, scope))
+                addOnce(sought, rule->sought);
+            else if (rule->isExpected && rule->isExpected(*placed.trace) && !rule->canLook(*placed.trace))
+                addOnce(unseen, rule->sought);
+        }
+
+        const std::string name = scope.traces.size() > 1 ? sourceName(placed, scope.traces) : "The trace";
+        if (!unseen.empty())
+            blindSpots += fmt::format(" {} cannot show {}.", name, listed(unseen, "or"));
     }
 
-    std::vector<std::string> sentences;
-    if (isHealthy && !sought.empty())
-        sentences.push_back(fmt::format("Nothing stands out: no {}.", listed(sought, "or")));
-    if (!unseen.empty())
-        sentences.push_back(fmt::format("The trace cannot show {}.", listed(unseen, "or")));
-    return fmt::format("{}", fmt::join(sentences, " "));
+    if (!isHealthy)
+        return blindSpots;
+    if (sought.empty())
+        return "The range lies outside the trace.";
+    return fmt::format("Nothing stands out: no {}.{}", listed(sought, "or"), blindSpots);
+}
+
+/// A slow frame is also a slow call, and is told once.
+void dropRepeatedOutliers(std::vector<Finding>& findings)
+{
+    std::vector<std::pair<std::size_t, TimeRange>> overLimit;
+    for (const Finding& finding : findings) {
+        if (finding.urgency == Urgency::Limit && finding.location)
+            overLimit.emplace_back(finding.trace, finding.location->range);
+    }
+    std::erase_if(findings, [&](const Finding& finding) {
+        const bool isOutlier = finding.urgency == Urgency::Outlier && finding.location;
+        return isOutlier && std::ranges::count(overLimit, std::pair(finding.trace, finding.location->range)) > 0;
+    });
 }
 
 class FindingRows : public ItemRows<Finding> {
@@ -143,12 +171,9 @@ Findings findFindings(const TraceScope& scope, FindingRules rules, const Options
     std::vector<Finding> all;
     for (std::size_t trace = 0; trace < scope.traces.size(); ++trace) {
         const PlacedTrace& placed = scope.traces[trace];
-        if (scope.range && !scope.range->touches(placed.range()))
-            continue;
-
         const Query query{*placed.trace, placed.ownRange(scope.range), options, progress, placed.offset};
         for (const FindingRule* rule : rules) {
-            if (!rule->canLook(query.trace))
+            if (!applies(*rule, placed, scope))
                 continue;
             for (Finding& finding : rule->find(query)) {
                 finding.rule = rule;
@@ -161,8 +186,13 @@ Findings findFindings(const TraceScope& scope, FindingRules rules, const Options
     std::ranges::stable_sort(all, {}, [](const Finding& finding) {
         return std::tuple(finding.urgency, -finding.severity, std::string_view(finding.subject));
     });
-    const std::string onRest = keepWorstOfEachKind(all, rules);
-    const std::string note(trimmed(onRest + ' ' + noteOnScope(scope, rules, all.empty())));
+    std::string onRest;
+    if (!options.flag(allFindingsOption)) {
+        dropRepeatedOutliers(all);
+        onRest = keepWorstOfEachKind(all, rules);
+    }
+
+    const std::string note(trimmed(onRest + noteOnScope(scope, rules, all.empty())));
     return {std::move(all), note};
 }
 

@@ -9,6 +9,9 @@
 
 namespace tickscope {
 
+/// Lists every subject apart. A budget always has it set, as it could otherwise pass on what was left out.
+extern const OptionSpec allFindingsOption;
+
 /// How much a finding matters, the most first. Within one level, the greater severity comes first.
 enum class Urgency : std::uint8_t {
     /// It says how far all the rest can be trusted.
@@ -67,6 +70,9 @@ struct FindingRule {
 
     /// Whether a trace of this kind could have the events, so that their absence is worth a word. Null for never.
     bool (*isExpected)(const Trace&) = nullptr;
+
+    /// It is not applied to a shorter range.
+    Nanos shortestRange = 0;
 };
 
 using FindingRules = std::span<const FindingRule* const>;

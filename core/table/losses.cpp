@@ -217,10 +217,12 @@ std::string describeCause(const Loss& loss, const ProblemLog& problems)
     const Problem* cause = findCause(loss, problems);
     if (!cause)
         return std::string(loss.kind.name());
+    // A problem keeps only the message of its first occurrence, which would mislead about any other.
+    const bool isOneOfSeveral = std::ranges::count(problems.losses(), loss.kind, &Loss::kind) > 1;
+    if (loss.line == 0 && isOneOfSeveral)
+        return std::string(cause->kind.name());
     if (loss.line == 0)
         return fmt::format("{}: {}", cause->kind.name(), cause->message);
-
-    // A problem keeps only the message of its first occurrence, which would mislead about any other line.
     if (loss.line != cause->firstLine)
         return fmt::format("{} at line {}", cause->kind.name(), loss.line);
     return fmt::format("{} at line {}: {}", cause->kind.name(), loss.line, cause->message);
@@ -260,10 +262,15 @@ LossSummary summarise(const std::vector<Gap>& gaps)
         summary.longest = inTrace.shifted(-longest.placed->offset);
     }
 
-    const Nanos middle = summary.longest ? longest.range.middle() : 0;
-    if (summary.longest && longest.range == Loss::moment(middle)) {
-        when = " at " + formatTime(middle, longest.placed->trace->unit);
-        summary.longest = TimeRange{middle, middle}.shifted(-longest.placed->offset);
+    // A gap is widened by a nanosecond where it has no length within the trace, which is no time to report.
+    if (summary.longest && summary.longest->length() <= 2) {
+        const Nanos moment = std::clamp(longest.range.begin + 1, whole.begin, whole.end);
+        summary.longest = TimeRange{moment, moment}.shifted(-longest.placed->offset);
+        when = " at " + formatTime(moment, longest.placed->trace->unit);
+        if (longest.range.begin < whole.begin - 1)
+            when = " before the trace begins";
+        else if (longest.range.end > whole.end + 1)
+            when = " after the trace ends";
     }
     if (summary.longest && gaps.size() > 1)
         when += gaps.size() == 2 ? ", and in one more place" : fmt::format(", and in {} more places", gaps.size() - 1);

@@ -156,7 +156,7 @@ void DiagramSheet::paintLegend(QPainter& painter, const Theme& theme) const
     double left = margin;
     const auto add = [&](const QPen& pen, const QString& meaning) {
         const double textLeft = left + sampleWidth - 2 * padding - 2;
-        paintArrow(painter, QPolygonF({{left, middle}, {textLeft - padding, middle}}), pen);
+        paintArrow(painter, QPolygonF({QPointF(left, middle), QPointF(textLeft - padding, middle)}), pen);
         painter.setPen(theme.faintText);
         painter.drawText(QPointF(textLeft, m_legendTop + metrics.ascent()), meaning);
         left += sampleWidth + metrics.horizontalAdvance(meaning);
@@ -181,7 +181,7 @@ void DiagramSheet::paintEdges(QPainter& painter, const Theme& theme, std::size_t
 
     if (box.previousSibling) {
         const double x = own.center().x();
-        paintArrow(painter, QPolygonF({{x, m_boxes[*box.previousSibling].area.bottom()}, {x, own.top()}}),
+        paintArrow(painter, QPolygonF({QPointF(x, m_boxes[*box.previousSibling].area.bottom()), QPointF(x, own.top())}),
                    orderPen(theme));
         painter.setPen(theme.accent);
         painter.drawText(QPointF(x + padding, own.top() - padding), QString::number(box.position));

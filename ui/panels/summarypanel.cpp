@@ -31,6 +31,9 @@ enum GridColumn : std::uint8_t { ButtonColumn, KindColumn, SentenceColumn, Colum
 /// Findings that come within this many milliseconds replace the last with no sign of waiting.
 constexpr int unnoticedDelay = 150;
 
+/// Each line is three widgets. There are more only if all findings are asked for, and the export has them all.
+constexpr std::size_t mostLines = 200;
+
 QLabel* makeLabel(const QString& text, const std::optional<QColor>& colour = {})
 {
     auto* label = new QLabel(text);
@@ -164,16 +167,16 @@ void SummaryPanel::render()
 
     if (changes) {
         addHeading("The largest changes against the baseline");
-        for (const LargeChange& change : *changes)
+        for (const LargeChange& change : changes->all)
             addLine(toDisplayText(change.table->title), theme.baseline, change.sentence,
                     [this, change] { showChange(change); });
-        if (changes->empty())
-            m_lines->addWidget(makeParagraph(toDisplayText(noLargeChange)), m_lines->rowCount(), 0, 1, ColumnCount);
+        if (changes->all.empty())
+            m_lines->addWidget(makeParagraph(toDisplayText(changes->note)), m_lines->rowCount(), 0, 1, ColumnCount);
         addHeading("Findings");
     }
 
     const auto& traces = session().workspace.traces();
-    for (const Finding& finding : findings.all) {
+    for (const Finding& finding : std::span(findings.all).first(std::min(findings.all.size(), mostLines))) {
         const std::string trace = traces.size() > 1 ? sourceName(traces[finding.trace], traces) + ": " : "";
         addLine(toDisplayText(finding.rule->title), colourOf(theme, finding.urgency), trace + finding.text,
                 [this, finding] { showFinding(finding); });
@@ -189,7 +192,8 @@ void SummaryPanel::render()
     if (hadFocus)
         m_scroller->setFocus();
 
-    QStringList parts{caption, counted(findings.all.size(), "finding"), toDisplayText(table->caveat)};
+    const QString shown = findings.all.size() > mostLines ? countText(mostLines) + " of " : "";
+    QStringList parts{caption, shown + counted(findings.all.size(), "finding"), toDisplayText(table->caveat)};
     parts.removeAll("");
     m_footer->setText(parts.join("  ·  "));
 }
@@ -269,7 +273,8 @@ void SummaryPanel::copy()
         return;
 
     QStringList lines;
-    for (const LargeChange& change : m_result->changes.value_or(std::vector<LargeChange>()))
+    const LargestChanges changes = m_result->changes.value_or(LargestChanges());
+    for (const LargeChange& change : changes.all)
         lines << toDisplayText(change.sentence);
     for (const Finding& finding : m_result->findings.all)
         lines << toDisplayText(finding.text);

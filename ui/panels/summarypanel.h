@@ -34,7 +34,7 @@ private:
         TablePointer table;
 
         /// Unset if there is no baseline.
-        std::optional<std::vector<LargeChange>> changes;
+        std::optional<LargestChanges> changes;
         QString caption;
     };
 

@@ -170,6 +170,7 @@ TableView::TableView(Session& session, QWidget* parent)
         if (const auto row = currentRow(); row && std::exchange(m_isStandIn, false))
             emit rowChosen(*row);
     });
+    connect(m_splitter, &QSplitter::splitterMoved, this, [this] { m_isSplitByUser = true; });
     connect(m_widen, &QPushButton::clicked, this, [this] { m_session.selection.setRange(table()->wider->range); });
     connect(m_view, &QTableView::activated, this, [this](const QModelIndex& index) {
         emit rowActivated(m_model.content().tableRow(std::size_t(index.row())));
@@ -282,7 +283,12 @@ void TableView::placeSideWidget()
     constexpr int linesForBoth = 19;
     const int line = m_view->verticalHeader()->defaultSectionSize();
     const bool goesBelow = m_side == Side::RightOrBelow && height() >= linesForBoth * line;
-    m_splitter->setOrientation(goesBelow ? Qt::Vertical : Qt::Horizontal);
+    const Qt::Orientation orientation = goesBelow ? Qt::Vertical : Qt::Horizontal;
+    if (m_isSplitByUser && orientation == m_splitter->orientation())
+        return;
+
+    m_isSplitByUser = false;
+    m_splitter->setOrientation(orientation);
     if (!goesBelow) {
         // Sizes that are larger than any screen are shared out in proportion.
         constexpr int scale = 1000;

@@ -124,6 +124,7 @@ private:
 
     Side m_side = Side::Right;
     int m_sideWidth = 0;
+    bool m_isSplitByUser = false;
 
     /// Set while the selection is changed by code, which is no choice of the user's.
     bool m_isQuiet = false;

@@ -23,13 +23,6 @@ constexpr std::size_t fewCpus = 4;
 /// How many rows with a finding are moved to the top, in a trace that has more rows than are taken in at a glance.
 constexpr std::size_t mostRowsOfFindings = 5;
 constexpr std::size_t fewRows = 8;
-/// Keeps every position within an int.
-constexpr int tallestLayout = 1 << 30;
-
-std::uint64_t packed(RowReference row)
-{
-    return std::uint64_t(row.trace) << 32 | row.row;
-}
 
 // View files store these keys, so their text must not change.
 std::string traceKey(std::size_t trace)
@@ -91,6 +84,7 @@ public:
     void addPinned(RowReference reference)
     {
         m_trace = reference.trace;
+        indexDerivedRows();
         RowLine line = lineOf(reference.row, 0);
         const Row& row = rowAt(reference.row);
         if (row.calls)
@@ -161,10 +155,16 @@ private:
         }
         m_cpuCount = std::size_t(std::ranges::count_if(rows, [](const Row& row) { return row.cpu != nullptr; }));
 
+        indexDerivedRows();
+    }
+
+    void indexDerivedRows()
+    {
+        const std::size_t ownCount = m_workspace.traces()[m_trace].trace->rows.size();
         m_derivedAbove.clear();
         if (const DerivedRows* derived = m_workspace.derivedRows(m_trace)) {
             for (std::size_t index = 0; index < derived->entries.size(); ++index)
-                m_derivedAbove[derived->entries[index].above].push_back(RowId(rows.size() + index));
+                m_derivedAbove[derived->entries[index].above].push_back(RowId(ownCount + index));
         }
     }
 
@@ -172,7 +172,8 @@ private:
     std::vector<RowId> rowsOfFindings() const
     {
         const std::vector<Row>& rows = m_workspace.traces()[m_trace].trace->rows;
-        if (!m_workspace.findings() || rows.size() <= fewRows)
+        // A row that is asked for by its group's name must be in that group.
+        if (!m_workspace.findings() || rows.size() <= fewRows || isNarrowed())
             return {};
 
         std::vector<RowId> ids;
@@ -183,7 +184,8 @@ private:
             RowId id = *finding.location->row;
             if (rows[id].parent && !rows[*rows[id].parent].isGroup())
                 id = *rows[id].parent;
-            const bool canMove = rows[id].parent && rows[id].kind != rowkind::cpu;
+            const bool isInShownGroup = rows[id].parent && !m_state.hidden.contains({m_trace, *rows[id].parent});
+            const bool canMove = isInShownGroup && rows[id].kind != rowkind::cpu;
             if (canMove && ids.size() < mostRowsOfFindings && std::ranges::count(ids, id) == 0)
                 ids.push_back(id);
         }
@@ -222,7 +224,8 @@ private:
         line.levels = line.isFolded ? 1 : std::max(1U, line.levels);
         line.height = int(line.levels) * m_unit;
 
-        if (const auto strip = m_derivedAbove.find(id); strip != m_derivedAbove.end()) {
+        const auto strip = m_derivedAbove.find(id);
+        if (strip != m_derivedAbove.end() && !m_state.hidden.contains({m_trace, strip->second.front()})) {
             line.roomAbove = m_unit * 2 / 5;
             line.height += line.roomAbove;
             line.bands.push_back({strip->second.front(), 0, line.roomAbove + 1});
@@ -289,13 +292,21 @@ private:
         std::erase_if(busiest, [this](RowId id) { return !rowAt(id).cpu; });
         std::ranges::stable_sort(busiest, std::greater(), [this](RowId id) { return rowAt(id).cpu->busy; });
         busiest.resize(fewCpus);
-        std::ranges::sort(busiest);
+        // The rows of a CPU's idle calls follow its own line, and go where it goes.
+        std::vector<RowId> shown;
+        bool isOfBusiest = false;
+        for (const RowId id : ids) {
+            if (rowAt(id).cpu)
+                isOfBusiest = std::ranges::count(busiest, id) > 0;
+            if (isOfBusiest)
+                shown.push_back(id);
+        }
 
         // This line starts folded.
         RowLine more = heading({}, moreCpusKey(m_trace), indent);
         more.isFolded = !more.isFolded;
         if (more.isFolded) {
-            const bool isAny = addEach(busiest, indent, inherited);
+            const bool isAny = addEach(shown, indent, inherited);
             more.title = fmt::format("{} more CPUs", groupDigits(std::int64_t(m_cpuCount - fewCpus)));
             m_lines.append(std::move(more));
             return isAny || !m_state.hidesEmptyRows;
@@ -481,49 +492,6 @@ private:
 };
 
 } // namespace
-
-const RowBand* RowLine::bandOf(RowId id) const
-{
-    const auto band = std::ranges::find(bands, id, &RowBand::row);
-    return band == bands.end() ? nullptr : &*band;
-}
-
-void LineList::append(RowLine line)
-{
-    line.top = height();
-    if (line.top > tallestLayout)
-        return;
-    if (const auto reference = line.reference())
-        m_places[packed(*reference)] = m_lines.size();
-    for (const RowBand& band : line.bands)
-        m_places.try_emplace(packed({line.trace, band.row}), m_lines.size());
-    m_lines.push_back(std::move(line));
-}
-
-void LineList::truncate(std::size_t count)
-{
-    while (m_lines.size() > count) {
-        const RowLine& line = m_lines.back();
-        if (const auto reference = line.reference())
-            m_places.erase(packed(*reference));
-        for (const RowBand& band : line.bands)
-            m_places.erase(packed({line.trace, band.row}));
-        m_lines.pop_back();
-    }
-}
-
-std::span<const RowLine> LineList::between(int top, int bottom) const
-{
-    const auto first =
-        std::ranges::upper_bound(m_lines, top, {}, [](const RowLine& line) { return line.top + line.height; });
-    return {first, std::ranges::lower_bound(first, m_lines.end(), bottom, {}, &RowLine::top)};
-}
-
-const RowLine* LineList::find(RowReference row) const
-{
-    const auto found = m_places.find(packed(row));
-    return found == m_places.end() ? nullptr : &m_lines[found->second];
-}
 
 RowLayout layOutRows(const Session& session, int unit)
 {

@@ -25,19 +25,6 @@ namespace {
 
 constexpr int layoutVersion = 1;
 
-/// The side's share of the window's width, at first and once it has something to explain.
-constexpr int sideWidthPercent = 24;
-constexpr int explainingWidthPercent = 42;
-constexpr int leastSideWidth = 300;
-constexpr int mostSideWidth = 720;
-
-/// The docks' share of the window's height.
-constexpr int heightPercent = 38;
-constexpr int leastHeight = 270;
-
-/// However few the rows are, the panels take no more than this.
-constexpr int mostHeightPercent = 68;
-
 /// Moves to the nearest visible tab in that direction. False if there is none.
 bool stepThroughTabs(QTabWidget& tabs, int step)
 {
@@ -54,11 +41,6 @@ std::vector<QDockWidget*> withoutHidden(std::vector<QDockWidget*> docks)
 {
     std::erase_if(docks, [](const QDockWidget* dock) { return dock->isHidden(); });
     return docks;
-}
-
-int sideWidthOf(const QMainWindow& window, int percent)
-{
-    return std::clamp(window.width() * percent / 100, leastSideWidth, mostSideWidth);
 }
 
 /// Qt has no way to ask a saved layout what it holds, but writes each dock's name into it as any other string.
@@ -94,6 +76,7 @@ Docks::Docks(QMainWindow& window, Session& session)
 {
     for (const PanelSpec& spec : panelSpecs())
         addDock(spec);
+    m_room.emplace(window, *sideDock());
 
     window.setDockOptions(QMainWindow::AllowTabbedDocks | QMainWindow::AllowNestedDocks);
     window.setTabPosition(Qt::AllDockWidgetAreas, QTabWidget::North);
@@ -117,8 +100,8 @@ Docks::Docks(QMainWindow& window, Session& session)
     });
     connect(&session.explainer, &ItemExplainer::finished, this, [this] {
         const auto& explained = m_session.explainer.result();
-        if (explained && !explained->explanation.cast.empty() && !m_widening)
-            widenSide();
+        if (explained && !explained->explanation.cast.empty())
+            m_room->widenSide(frontDock());
     });
 }
 
@@ -189,12 +172,11 @@ void Docks::showThoseWithData()
     if (std::exchange(m_paths, paths) != paths || wereHidden)
         raiseLeadingPanel();
 
-    if (wereHidden && !isRestored)
-        shareRoom();
-    if (isRestored && m_layoutHasSpareHeight)
-        m_window.resizeDocks({sideDock()}, {usualHeight()}, Qt::Vertical);
-    if (wereHidden)
-        m_spareHeight.reset();
+    const std::vector<QDockWidget*> tabs = withoutHidden(docksIn(DockArea::Tabs));
+    if (wereHidden && !isRestored && !tabs.empty())
+        m_room->useUsualSizes(*tabs.front());
+    else if (isRestored && m_layoutHasSpareHeight)
+        m_room->useUsualHeight();
 }
 
 void Docks::raiseLeadingPanel()
@@ -232,72 +214,19 @@ void Docks::adoptNewPanels()
         m_window.tabifyDockWidget(group[index - 1], group[index]);
 }
 
-void Docks::shareRoom()
+void Docks::shareHeight(int needed)
 {
-    const std::vector<QDockWidget*> tabs = withoutHidden(docksIn(DockArea::Tabs));
-    if (tabs.empty())
-        return;
-
-    const int sideWidth = sideWidthOf(m_window, sideWidthPercent);
-    m_window.resizeDocks({tabs.front(), sideDock()}, {m_window.width() - sideWidth, sideWidth}, Qt::Horizontal);
-    m_window.resizeDocks({sideDock()}, {usualHeight()}, Qt::Vertical);
-}
-
-/// An explanation needs more room than what a trace is, which may be all that the user made room for.
-void Docks::widenSide()
-{
-    const int width = sideDock()->width();
-    resizeSide(std::max(width, sideWidthOf(m_window, explainingWidthPercent)));
-    m_widening = {width, sideDock()->width()};
-}
-
-void Docks::narrowSide()
-{
-    const auto widening = std::exchange(m_widening, std::nullopt);
-    if (widening && widening->to == sideDock()->width())
-        resizeSide(widening->from);
-}
-
-/// Does nothing where the user has moved the docks apart.
-void Docks::resizeSide(int width)
-{
-    QDockWidget* front = frontDock();
-    QDockWidget* side = sideDock();
-    if (!front || front->isFloating() || side->isFloating() || front->geometry().bottom() != side->geometry().bottom())
-        return;
-
-    m_window.resizeDocks({front, side}, {front->width() + side->width() - width, width}, Qt::Horizontal);
-    m_window.layout()->activate();
-}
-
-int Docks::usualHeight() const
-{
-    return std::max(leastHeight, m_window.height() * heightPercent / 100);
+    m_room->shareHeight(needed);
 }
 
 bool Docks::haveSpareHeight() const
 {
-    if (m_session.workspace.isEmpty())
-        return m_layoutHasSpareHeight;
-    return m_spareHeight == sideDock()->height();
+    return m_session.workspace.isEmpty() ? m_layoutHasSpareHeight : m_room->hasSpareHeight();
 }
 
-void Docks::shareHeight(int needed)
+void Docks::narrowSide()
 {
-    if (sideDock()->isHidden() || sideDock()->isFloating()
-        || m_window.dockWidgetArea(sideDock()) != Qt::BottomDockWidgetArea)
-        return;
-
-    m_window.layout()->activate();
-    const int height = sideDock()->height();
-    if (!haveSpareHeight())
-        m_ownHeight = height;
-
-    const int spare = m_window.centralWidget()->height() - needed;
-    const int wanted = std::max(m_ownHeight, std::min(height + spare, m_window.height() * mostHeightPercent / 100));
-    m_window.resizeDocks({sideDock()}, {wanted}, Qt::Vertical);
-    m_window.layout()->activate();
-    m_spareHeight = wanted > m_ownHeight ? std::optional(sideDock()->height()) : std::nullopt;
+    m_room->narrowSide(frontDock());
 }
 
 void Docks::resetLayout()

@@ -1,12 +1,15 @@
 #pragma once
 
 #include "panels/panelspec.h"
+#include "window/dockroom.h"
 #include "workspace/session.h"
 
 #include <QByteArray>
 #include <QObject>
 #include <QString>
 
+#include <optional>
+#include <string>
 #include <vector>
 
 class QDockWidget;
@@ -43,14 +46,9 @@ public:
     /// Title bars take room, so they are there only while the user moves docks about.
     void setMovable(bool isMovable);
 
-    /// Gives the panels the height that the central widget has to spare, or takes back what they were given so.
-    /// `needed` is the height at which that widget shows all that it has.
+    /// DockRoom describes these three.
     void shareHeight(int needed);
-
-    /// Whether their height is due to shareHeight(), and is no choice of the user's to be kept for the next trace.
     bool haveSpareHeight() const;
-
-    /// Undoes the widening of the side for an explanation, which is not to be kept as the user's layout.
     void narrowSide();
 
     void resetLayout();
@@ -79,10 +77,6 @@ private:
     void showThoseWithData();
     void raiseLeadingPanel();
     void adoptNewPanels();
-    void shareRoom();
-    void widenSide();
-    void resizeSide(int width);
-    int usualHeight() const;
 
     QMainWindow& m_window;
     Session& m_session;
@@ -92,17 +86,8 @@ private:
     QByteArray m_layout;
     bool m_layoutHasSpareHeight = false;
 
-    /// The panels' height, if shareHeight() set it, and what it was before.
-    std::optional<int> m_spareHeight;
-    int m_ownHeight = 0;
-
-    /// The side's width before and after it was widened for an explanation. It is set until that is cleared, so a
-    /// width that the user chooses meanwhile stays.
-    struct Widening {
-        int from = 0;
-        int to = 0;
-    };
-    std::optional<Widening> m_widening;
+    /// Set once the docks are made.
+    std::optional<DockRoom> m_room;
 
     bool m_isComparing = false;
 

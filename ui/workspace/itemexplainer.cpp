@@ -83,8 +83,11 @@ void ItemExplainer::takeResult(ExplainedItem explained)
 
     m_selection.setEvent(event);
     // A step along the chain keeps it, so that the way back stays open.
-    if (!m_selection.placeInChain())
-        m_selection.setChain(std::move(chain));
+    if (m_selection.placeInChain()) {
+        chain.steps = m_selection.chain().steps;
+        chain.arrows = m_selection.chain().arrows;
+    }
+    m_selection.setChain(std::move(chain));
     emit finished();
 }
 

@@ -60,8 +60,7 @@ public:
     void setRowsBesideItem(std::vector<RowReference> rows);
 
     /// Keeps the item that is selected now, and so its explanation, while the user selects rows to arrange them.
-    void holdItem() { m_isItemHeld = true; }
-    void releaseItem() { m_isItemHeld = false; }
+    void setItemHeld(bool isHeld) { m_isItemHeld = isHeld; }
     bool isItemHeld() const { return m_item && m_isItemHeld; }
     void setEvent(std::optional<EventReference> event);
     void setCall(const std::optional<CallChoice>& call);

@@ -92,7 +92,8 @@ void Session::goTo(const EventReference& event)
 
 void Session::beginStep()
 {
-    viewport.beginStep([this, earlier = rows.state(), scroll = rows.scroll] {
+    viewport.beginStep([this, earlier = rows.state(), scroll = rows.scroll, item = selection.item(),
+                        wasHeld = selection.isItemHeld()] {
         // Pins and the order are the user's own doing, which going to an item never touches.
         rows.edit([&](RowArrangement::State& state) {
             RowArrangement::State restored = earlier;
@@ -102,19 +103,20 @@ void Session::beginStep()
             state = std::move(restored);
         });
         m_shown.reset();
-        selection.releaseItem();
+        selection.setItem(item);
+        selection.setItemHeld(wasHeld);
         emit rows.scrollRequested(scroll);
     });
 }
 
 void Session::show(const Item& item, const std::string& sentence, Zoom zoom)
 {
-    m_shown = {item, sentence, zoom};
-    selection.setItem(item);
     if (zoom == Zoom::ToItem) {
         beginStep();
         viewport.bringIntoView(workspace.rangeOf(item));
     }
+    m_shown = {item, sentence, zoom};
+    selection.setItem(item);
 
     // The item may have been selected, and explained, before.
     if (explainer.result() || !explainer.failure().isEmpty())
@@ -140,7 +142,7 @@ void Session::gatherCast()
 
     if (m_shown->zoom == Zoom::Keep)
         beginStep();
-    selection.holdItem();
+    selection.setItemHeld(true);
     rows.edit([&](RowArrangement::State& state) {
         state.cast.clear();
         for (const RowId row : explained->explanation.cast)

@@ -70,7 +70,7 @@ private:
         bool awaitsCast = true;
     };
 
-    /// Remembers the view and the rows, for a step back.
+    /// Remembers the view, the rows and the item, for a step back.
     void beginStep();
     void gatherCast();
     std::string headlineOf(const ExplainedItem& explained) const;

@@ -137,7 +137,11 @@ void Workspace::setBookmarks(std::vector<Bookmark> bookmarks)
 void Workspace::findHighlights()
 {
     const auto work = [traces = m_traces, options = m_options](Progress& progress) {
-        AllHighlights all{.findings = findFindings({traces}, findingRules(), options, progress)};
+        // Only the worst few are marked on the timeline, whatever Summary lists.
+        Options ofWorst = options;
+        ofWorst.set(allFindingsOption, {});
+
+        AllHighlights all{.findings = findFindings({traces}, findingRules(), ofWorst, progress)};
         for (const PlacedTrace& placed : traces) {
             std::vector<Finding> own = all.findings->all;
             std::erase_if(own, [&](const Finding& finding) { return finding.trace != all.byTrace.size(); });

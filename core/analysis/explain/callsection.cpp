@@ -29,8 +29,8 @@ std::optional<FoundCall> findCall(const Trace& trace, const Location& item)
 {
     if (!item.row || *item.row >= trace.rows.size() || item.range.length() == 0)
         return std::nullopt;
-    if (item.depth)
-        return findCallAt(trace, *item.row, *item.depth, item.range);
+    if (trace.rows[*item.row].calls)
+        return findCallAt(trace, *item.row, item.depth.value_or(0), item.range);
 
     for (RowId row = 0; trace.rows[*item.row].counter && row < trace.rows.size(); ++row) {
         if (const auto found = findCallAt(trace, row, 0, item.range))

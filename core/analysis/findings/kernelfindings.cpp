@@ -95,11 +95,35 @@ struct LateGroup {
     }
 };
 
-/// ", 7.4 ms of it before its timer fired". Empty if the thread's wait is not known.
-std::string mainCause(const Trace& trace, const Thread& thread, const Wakeup& wakeup)
+/// "was 7.6 ms late, 7.4 ms of it before its timer fired".
+std::string describeDelay(const Trace& trace, const Thread& thread, const Wakeup& wakeup, TimeRange delay)
 {
+    const std::string length = formatDuration(delay.length());
+    if (wakeup.outcome != Wakeup::Outcome::Ran)
+        return fmt::format("was woken, and is not seen to run in the {} until the trace ends", length);
+
     const auto wait = thread.waits.withRange({wakeup.time, wakeup.end});
-    return wait ? ", " + describeMainCause(trace, thread, *wait) : "";
+    return fmt::format("was {} late{}", length, wait ? ", " + describeMainCause(trace, thread, *wait) : "");
+}
+
+/// Calls `visit(wakeup, delay)` for each wakeup that ended in a run, and each that the trace's end leaves waiting.
+template <typename Visitor>
+void forEachDelay(const Trace& trace, Visitor visit)
+{
+    const Records& records = kernelRecords(trace);
+    for (const Wakeup& wakeup : records.wakeups) {
+        if (const auto delay = sufferedDelay(wakeup))
+            visit(wakeup, *delay);
+    }
+
+    // Where events are missing, or a thread never runs on a traced CPU, its run may simply not be in the trace.
+    for (const Thread& thread : records.threads) {
+        if (thread.waits.empty() || thread.runs.empty() || !trace.problems.losses().empty())
+            continue;
+        const Wait last = thread.waits.all().back();
+        if (last.wakeup && !last.cpu)
+            visit(*records.wakeupOf(last), last.range());
+    }
 }
 
 Finding findingOf(const LateGroup& group, Nanos limit, const Trace& trace)
@@ -110,8 +134,8 @@ Finding findingOf(const LateGroup& group, Nanos limit, const Trace& trace)
     const bool isRealTime = records.isRealTime(wakeup.priority);
     const std::string subject = thread.title(trace.names);
 
-    std::string text = fmt::format("{}{} was {} late{}", excerpt(subject), isRealTime ? " (real-time)" : "",
-                                   formatDuration(group.delay.length()), mainCause(trace, thread, wakeup));
+    std::string text = fmt::format("{}{} {}", excerpt(subject), isRealTime ? " (real-time)" : "",
+                                   describeDelay(trace, thread, wakeup, group.delay));
     if (const std::size_t others = group.threads.size() - 1; others > 0) {
         text += fmt::format("; {} more {} {} over {} late", groupDigits(std::int64_t(others)),
                             isRealTime ? "of that name" : (others == 1 ? "thread" : "threads"),
@@ -132,38 +156,33 @@ std::vector<Finding> findLateWakeups(const Query& query)
     const Nanos limitIfRealTime = threshold.value_or(realTimeLimit);
     const Nanos limitIfOrdinary = threshold.value_or(ordinaryLimit);
 
-    std::map<NameId, LateGroup> realTime;
-    LateGroup ordinary;
-    for (const Wakeup& wakeup : records.wakeups) {
-        const auto delay = sufferedDelay(wakeup);
-        if (!delay || !reachesInto(*delay, query.range))
-            continue;
+    const bool listsAll = query.options.flag(allFindingsOption);
+
+    // The key is whether they are real-time, and what else they have in common.
+    std::map<std::pair<bool, std::uint32_t>, LateGroup> groups;
+    forEachDelay(query.trace, [&](const Wakeup& wakeup, TimeRange delay) {
+        const bool isRealTime = records.isRealTime(wakeup.priority);
+        if (delay.length() <= (isRealTime ? limitIfRealTime : limitIfOrdinary) || !reachesInto(delay, query.range))
+            return;
 
         query.progress.throwIfCancelled();
-        const bool isRealTime = records.isRealTime(wakeup.priority);
-        if (isRealTime && delay->length() > limitIfRealTime)
-            realTime[records.threads[wakeup.thread].name].add(wakeup, *delay);
-        else if (!isRealTime && delay->length() > limitIfOrdinary)
-            ordinary.add(wakeup, *delay);
-    }
+        const NameId name = isRealTime ? records.threads[wakeup.thread].name : emptyName;
+        groups[{isRealTime, listsAll ? wakeup.thread : name}].add(wakeup, delay);
+    });
 
     std::vector<Finding> findings;
-    for (const auto& [name, group] : realTime)
-        findings.push_back(findingOf(group, limitIfRealTime, query.trace));
-
-    // A thread that was real-time for only a part of the trace has its finding already.
-    const auto isOfOrdinary = [&](const auto& entry) { return entry.second.worst->thread == ordinary.worst->thread; };
-    if (ordinary.worst && std::ranges::none_of(realTime, isOfOrdinary))
-        findings.push_back(findingOf(ordinary, limitIfOrdinary, query.trace));
+    for (const auto& [key, group] : groups)
+        findings.push_back(findingOf(group, key.first ? limitIfRealTime : limitIfOrdinary, query.trace));
     return findings;
 }
 
 Finding findingOf(const Thread& thread, const Wait& wait, const Inversion& inversion, const Trace& trace)
 {
     const std::string subject = thread.title(trace.names);
+    const std::string where = thread.queuesOf(wait).size() == 1 ? fmt::format(" on cpu{}", inversion.cpu) : "";
     const std::string text =
-        fmt::format("{} (priority {}) waited {} on cpu{} behind less urgent threads, above all {} (priority {}).",
-                    excerpt(subject), inversion.waiterPriority, formatDuration(inversion.time), inversion.cpu,
+        fmt::format("{} (priority {}) waited {}{} behind less urgent threads, above all {} (priority {}).",
+                    excerpt(subject), inversion.waiterPriority, formatDuration(inversion.time), where,
                     excerpt(inversion.holder->title(trace.names)), inversion.holderPriority);
     return {.urgency = Urgency::RealTime,
             .severity = double(inversion.time),
@@ -176,7 +195,8 @@ Finding findingOf(const Thread& thread, const Wait& wait, const Inversion& inver
 std::vector<Finding> findInversions(const Query& query)
 {
     const Records& records = kernelRecords(query.trace);
-    std::map<NameId, Finding> worstByName;
+    const bool listsAll = query.options.flag(allFindingsOption);
+    std::map<std::pair<NameId, Pid>, Finding> worstByName;
     for (const Thread& thread : records.threads) {
         query.progress.throwIfCancelled();
         for (const Wait& wait : thread.waits.touching(query.range)) {
@@ -186,7 +206,7 @@ std::vector<Finding> findInversions(const Query& query)
             if (!inversion || inversion->time <= inversionLimit)
                 continue;
 
-            Finding& worst = worstByName[thread.name];
+            Finding& worst = worstByName[{thread.name, listsAll ? thread.pid : 0}];
             if (inversion->time > worst.duration)
                 worst = findingOf(thread, wait, *inversion, query.trace);
         }
@@ -231,28 +251,31 @@ std::string describeWakefulness(const Cpu& cpu, TimeRange range, bool hasDeepSta
 /// One finding stands for all CPUs, as they mostly stay awake for one reason.
 std::vector<Finding> findSleeplessCpus(const Query& query)
 {
-    // In a shorter range, any burst of work keeps a CPU awake.
-    if (query.range.length() < nanosPerSecond)
-        return {};
 
     const auto& cpus = kernelRecords(query.trace).cpus;
     const bool hasDeepStates = std::ranges::any_of(
         cpus, [](const auto& cpu) { return cpu.second.power.states.upper_bound(0) != cpu.second.power.states.end(); });
 
-    std::vector<std::pair<const Cpu*, std::string>> sleepless;
+    std::vector<Finding> findings;
     for (const auto& [id, cpu] : cpus) {
-        if (std::string how = describeWakefulness(cpu, query.range, hasDeepStates); !how.empty())
-            sleepless.emplace_back(&cpu, std::move(how));
-    }
-    if (sleepless.empty())
-        return {};
+        const std::string how = describeWakefulness(cpu, query.range, hasDeepStates);
+        if (how.empty())
+            continue;
 
-    const auto& [cpu, how] = sleepless.front();
-    const std::string subject = fmt::format("cpu{}", cpu->id);
-    std::string text = fmt::format("{} {}", subject, how);
-    if (sleepless.size() > 1)
-        text += fmt::format("; {} CPUs stay awake", countOf(std::ssize(sleepless), std::ssize(cpus)));
-    return {{.subject = subject, .text = text + '.', .location = Location{query.range, cpu->row}, .isIncident = false}};
+        const std::string subject = fmt::format("cpu{}", id);
+        findings.push_back({.subject = subject,
+                            .text = fmt::format("{} {}.", subject, how),
+                            .location = Location{query.range, cpu.row},
+                            .isIncident = false});
+    }
+
+    if (findings.size() > 1 && !query.options.flag(allFindingsOption)) {
+        std::string& text = findings.front().text;
+        text.pop_back();
+        text += fmt::format("; {} CPUs stay awake.", countOf(std::ssize(findings), std::ssize(cpus)));
+        findings.resize(1);
+    }
+    return findings;
 }
 
 bool showsWakeups(const Trace& trace)
@@ -284,15 +307,14 @@ extern const FindingRule inversionRule{.kind = "inversion",
                                        .find = findInversions,
                                        .isExpected = isKernelTrace};
 
-extern const FindingRule neverSleepsRule{.kind = "never-sleeps",
-                                         .title = "Never sleeps",
-                                         .sought = "sleepless CPUs",
-                                         .canLook =
-                                             [](const Trace& trace) {
-                                                 const bool isLongEnough = trace.range.length() >= nanosPerSecond;
-                                                 return isTimedKernelTrace(trace) && isLongEnough
-                                                     && (hasIdleEvents(trace) || hasSwitches(trace));
-                                             },
-                                         .find = findSleeplessCpus};
+extern const FindingRule neverSleepsRule{
+    .kind = "never-sleeps",
+    .title = "Never sleeps",
+    .sought = "sleepless CPUs",
+    .canLook =
+        [](const Trace& trace) { return isTimedKernelTrace(trace) && (hasIdleEvents(trace) || hasSwitches(trace)); },
+    .find = findSleeplessCpus,
+    // In a shorter range, any burst of work keeps a CPU awake.
+    .shortestRange = nanosPerSecond};
 
 } // namespace tickscope

@@ -127,12 +127,13 @@ std::vector<Finding> findSlowCalls(const Query& query)
     const std::vector<Outlier> outliers = findOutliers(query);
     const auto compared = std::span(outliers).first(std::min(outliers.size(), mostCompared));
 
+    const bool listsAll = query.options.flag(allFindingsOption);
     std::vector<Outlier> chosen;
     std::vector<Finding> findings;
     for (const Outlier& outlier : outliers) {
         const bool isCompared = chosen.size() < mostCompared;
         const auto sharesStack = [&](const Outlier& other) { return other.holds(outlier) || outlier.holds(other); };
-        if (std::ranges::any_of(chosen, sharesStack))
+        if (!listsAll && std::ranges::any_of(chosen, sharesStack))
             continue;
         if (isCompared)
             chosen.push_back(outlier);

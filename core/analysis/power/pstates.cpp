@@ -14,8 +14,11 @@ namespace {
 namespace column {
 const TableColumn cpu{"cpu", {"CPU", "The CPU's number"}, Unit::Id, Role::Key};
 const TableColumn frequency{"khz", {"Frequency", "The CPU's clock rate"}, Unit::Kilohertz, Role::Key};
-const TableColumn percent{
-    "pct", {"Residency", "The time at that frequency, as a share of the range"}, Unit::Percent, Role::Sum};
+const TableColumn percent{.name = "pct",
+                          .words = {"Residency", "The time at that frequency, as a share of the range"},
+                          .unit = Unit::Percent,
+                          .role = Role::Sum,
+                          .isHeadline = true};
 } // namespace column
 
 const TableColumns columns{

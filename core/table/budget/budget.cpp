@@ -2,6 +2,7 @@
 
 #include "base/errors.h"
 #include "table/budget/budgetrows.h"
+#include "table/findings.h"
 #include "table/losses.h"
 
 #include <fmt/format.h>
@@ -311,7 +312,10 @@ std::string BudgetRule::title() const
 std::vector<Verdict> checkBudget(const Budget& budget, const TraceScope& traces, const TraceScope* baseline,
                                  const Options& options)
 {
-    const CheckInputs inputs{traces, baseline, options};
+    Options withAllFindings = options;
+    withAllFindings.set(allFindingsOption, "true");
+
+    const CheckInputs inputs{traces, baseline, withAllFindings};
     std::vector<Verdict> verdicts;
     verdicts.reserve(budget.rules.size());
     for (const BudgetRule& rule : budget.rules)

@@ -92,6 +92,22 @@ private slots:
                    "t201:201 was 30.20 ms late, all of it behind t1:1 on cpu0; 199 more threads were over 20 ms late.");
     }
 
+    void aThreadThatStarvesUntilTheEndIsLateToo()
+    {
+        Script script = busyCpu();
+        queue(script, 10, 900, 5).wake(100, 0, 1, 900).wake(100, 0, 1, 901).event(50'100, 0, 1, "end: ");
+        QCOMPARE(rowsOf(script.load(), "findings", "text"),
+                 "t900:900 (real-time) was woken, and is not seen to run in the 50.00 ms until the trace ends.");
+    }
+
+    void aShortRangeClaimsNothingOfSleep()
+    {
+        const TracePointer trace = busyCpu().event(2'000'000, 0, 1, "end: ").load();
+        QCOMPARE(rowsOf(trace, "findings", "kind"), "never-sleeps");
+        QVERIFY(!QString(findingsOf({{trace}}, TimeRange{Script::time(0), Script::time(900)}).note.c_str())
+                     .contains("sleep"));
+    }
+
     void theThresholdsAreTheUsers()
     {
         Script script = busyCpu();
@@ -109,6 +125,7 @@ private slots:
         const Table table = findingsOf({{script.load()}});
         QCOMPARE(rowsOf(table, "subject"), "irq5:dev\nirq4:dev\nirq3:dev");
         VERIFY_HAS(table.note.c_str(), "not listed: slow interrupts (2).");
+        QCOMPARE(rowsOf(script.load(), "findings", "rank", {{"all-findings", "true"}}), "1\n2\n3\n4\n5");
     }
 
     void aRangeHasWhatReachesIntoIt()
@@ -136,6 +153,13 @@ private slots:
             Script().irq(0, 9000, 0).text() + "CPU:0 [LOST 7 EVENTS]\n" + Script().irq(10'000, 10'001, 0).text();
         QCOMPARE(rowsOf(loadBytes(text), "findings", "kind,time_s,duration_us"),
                  "lost-data,1.009000000,1000.000\nslow-irq,1.000000000,9000.000");
+
+        // The message of the first loss would name the wrong CPU for the longest.
+        const std::string twice = text + Script().irq(10'002, 10'003, 1).text() + "CPU:1 [LOST 9 EVENTS]\n"
+                                + Script().irq(20'000, 20'001, 1).text();
+        QVERIFY(
+            rowsOf(loadBytes(twice), "findings", "text")
+                .startsWith("Events are missing from 1.010003 s to 1.020000 s, and in one more place (lost-events)."));
     }
 
     void anIdleCpuThatStaysShallowNeverSleeps()

@@ -83,6 +83,17 @@ private slots:
         QCOMPARE(check(rule + "max = 1", {"--baseline", folder().filePath("none")}).status, 3);
     }
 
+    void aFindingThatSummaryLeavesOutStillFails()
+    {
+        Script script;
+        for (int number = 1; number <= 5; ++number)
+            script.irq(number * 10'000, number * 11'001, 0, number);
+        const QString budget =
+            file("findings.toml", "version = 1\n[[budget]]\ntable = \"findings\"\noptional = true\n"
+                                  "where = { subject = \"irq1:*\" }\ncolumn = \"duration_us\"\nmax = 1000");
+        VERIFY_HAS(runCli({"check", file("irqs", script.text()), "--budget", budget}).output, "has 1001");
+    }
+
     void aLimitIsHeldAgainstThePrintedFigure()
     {
         const QString budget = file(

@@ -140,12 +140,13 @@ private slots:
         QCOMPARE(rowsOf(*table.exported), rowsOf(compareTables(earlier, later)));
 
         QStringList sentences;
-        for (const LargeChange& change : findLargestChanges(std::array{&irqs}, before, after, {}, {}))
+        for (const LargeChange& change : findLargestChanges(std::array{&irqs}, before, after, {}, {}).all)
             sentences << change.sentence.c_str();
         QCOMPARE(sentences, (QStringList{"irq9:dev: total time rose from 1.000 ms to 3.000 ms (+200 %).",
                                          "irq3:dev is gone: its total time was 400.0 µs.",
                                          "irq4:dev is new: its total time is 200.0 µs."}));
-        QVERIFY(findLargestChanges(analyses(), before, before, {}, {}).empty());
+        QCOMPARE(findLargestChanges(analyses(), before, before, {}, {}).note, "None of the main figures changed much.");
+        VERIFY_HAS(findLargestChanges({}, before, after, {}, {}).note.c_str(), "none of the main figures in common");
     }
 
     void theReportOpensWithEachFindingsPictureAndHasNoRowOfZeros()

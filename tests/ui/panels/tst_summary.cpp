@@ -127,6 +127,19 @@ private slots:
         QCOMPARE(user.rowNames(), folded);
     }
 
+    void aStepBackReturnsToTheFindingBefore()
+    {
+        User user;
+        dropSample(user);
+        user.answer("Show");
+        const QString first = user.details();
+        user.press("N");
+        QVERIFY(user.details() != first);
+        user.press("Alt+Left");
+        QCOMPARE(castOf(user), castOfWorstCycle);
+        QCOMPARE(user.details(), first);
+    }
+
     void theExplanationSurvivesPinning()
     {
         User user;

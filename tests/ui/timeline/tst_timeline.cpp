@@ -308,7 +308,7 @@ private slots:
         user.press("U");
         user.press("/");
         user.type(user.window.focusWidget(), "IRQ");
-        QCOMPARE(user.rowNames().join(','), "t2:2,Worth a look,irq9:dev,Interrupts,irq3:dev");
+        QCOMPARE(user.rowNames().join(','), "t2:2,Interrupts,irq3:dev,irq9:dev");
         user.session.viewport.jumpTo({Script::time(4500), Script::time(6000)});
         user.press("E");
         QCOMPARE(user.rowNames().join(','), "t2:2,Interrupts,irq3:dev");

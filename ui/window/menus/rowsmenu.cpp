@@ -39,7 +39,9 @@ void hideSelectedRows(const WindowParts& parts)
     const auto& selected = session.selection.rows();
     session.rows.edit([&](State& state) {
         state.hidden.insert(selected.begin(), selected.end());
-        std::erase_if(state.pinned, [&](RowReference row) { return state.hidden.contains(row); });
+        const auto isHidden = [&](RowReference row) { return state.hidden.contains(row); };
+        std::erase_if(state.pinned, isHidden);
+        std::erase_if(state.cast, isHidden);
     });
     session.selection.setRows({});
     emit session.messages.status(counted(session.rows.state().hidden.size(), "row") + " hidden; U shows all");
