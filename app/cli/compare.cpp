@@ -96,7 +96,7 @@ std::vector<const Analysis*> defaultAnalyses(const Sides& sides, OutputFormat fo
     return chosen;
 }
 
-Table compareSides(const Analysis& analysis, const Sides& sides, const Options& options)
+Table compareSides(const Analysis& analysis, const Sides& sides, const Options& options, OutputFormat format)
 {
     const auto tableOf = [&](const TraceScope& side) {
         checkApplies(analysis, side.traces);
@@ -104,7 +104,7 @@ Table compareSides(const Analysis& analysis, const Sides& sides, const Options& 
     };
     const Table after = tableOf(sides.after);
     const Table before = tableOf(sides.before);
-    Table compared = compareTables(before, after);
+    Table compared = format == OutputFormat::Text ? compareSideBySide(before, after) : compareTables(before, after);
 
     if (!analysis.followsRange && (sides.before.range || sides.after.range)) {
         if (!compared.note.empty())
@@ -114,36 +114,41 @@ Table compareSides(const Analysis& analysis, const Sides& sides, const Options& 
     return compared;
 }
 
-void writeChanges(const Table& table, std::size_t mostRows, Output& output)
+/// In an overview of all tables, each has only its first few rows and figures.
+void writeChanges(const Table& table, bool isOverview, Output& output)
 {
-    std::vector<Cells> changes;
+    constexpr std::size_t mostRowsInOverview = 12;
+    constexpr std::size_t mostColumnsInOverview = 1 + 2 * columnsPerFigure;
+
+    std::vector<std::size_t> rows;
     for (std::size_t row = 0; row < table.rowCount(); ++row) {
         if (isChange(table, row))
-            changes.push_back(table.row(row));
+            rows.push_back(row);
     }
-    const std::size_t count = changes.size();
-    changes.resize(std::min(count, mostRows));
-    Table largest = table;
-    largest.setRows(std::move(changes));
 
+    const std::size_t count = rows.size();
     const std::string summary =
-        count == 0 ? "no change" : fmt::format("{} of {} figures changed", count, table.rowCount());
+        count == 0 ? "no change" : fmt::format("{} of {} rows changed", count, table.rowCount());
     output.write(fmt::format("== {}: {} ==\n", table.name, summary));
     for (const std::string& remark : {table.note, table.caveat}) {
         if (!remark.empty())
             output.write(remark + '\n');
     }
+    if (count == 0)
+        return;
 
-    if (count > 0)
-        writeText(largest, output);
-    if (count > mostRows)
-        output.write(
-            fmt::format("... and {} smaller changes; --table {} lists them all\n", count - mostRows, table.name));
+    std::size_t columnCount = table.columns.size();
+    if (isOverview) {
+        rows.resize(std::min(count, mostRowsInOverview));
+        columnCount = std::min(columnCount, mostColumnsInOverview);
+    }
+    writeReadableText(table, rows, columnCount, output);
+    if (rows.size() < count || columnCount < table.columns.size())
+        output.write(fmt::format("... --table {} has all the rows and figures\n", table.name));
 }
 
 void writeTables(std::span<const Table> tables, const CompareArguments& arguments, Output& output)
 {
-    constexpr std::size_t mostRowsInOverview = 12;
     const OutputFormat format = arguments.output.format();
     const bool isSingle = !arguments.table.empty();
     if (format == OutputFormat::Csv) {
@@ -154,7 +159,7 @@ void writeTables(std::span<const Table> tables, const CompareArguments& argument
         for (const Table& table : tables) {
             if (&table != &tables.front())
                 output.write("\n");
-            writeChanges(table, isSingle ? table.rowCount() : mostRowsInOverview, output);
+            writeChanges(table, !isSingle, output);
         }
     }
 }
@@ -201,7 +206,7 @@ int run(CompareArguments& arguments)
         output.write(reportPage(content, {}));
     } else {
         for (const Analysis* analysis : chosen)
-            tables.push_back(compareSides(*analysis, sides, arguments.options));
+            tables.push_back(compareSides(*analysis, sides, arguments.options, format));
         if (format == OutputFormat::Text && !named)
             writeLargestChanges(sides, arguments.options, output);
         writeTables(tables, arguments, output);

@@ -27,7 +27,7 @@ constexpr std::string_view pageStart = R"(<!DOCTYPE html>
 <meta http-equiv="Content-Security-Policy" content="default-src 'none'; img-src data:; style-src 'unsafe-inline'">
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <style>
-body { font: 14px/1.45 system-ui, sans-serif; color: #1d232b; background: #fff; max-width: 1100px; margin: 2em auto; padding: 0 1em }
+body { font: 14px/1.45 system-ui, sans-serif; color: #1d232b; background: #fff; max-width: 1500px; margin: 2em auto; padding: 0 1em }
 h2 { margin: 1.8em 0 0; border-bottom: 1px solid #ccd2da }
 nav a { margin-right: 1em; white-space: nowrap }
 table { border-collapse: collapse; margin: .5em 0; font-variant-numeric: tabular-nums }
@@ -120,22 +120,42 @@ std::string groupsHtml(const TableColumns& columns)
     return html + "</tr>\n";
 }
 
-std::string headingsHtml(const Table& table)
+std::string headingsHtml(const TableColumns& columns)
 {
-    std::string html = groupsHtml(table.columns) + "<tr>";
-    for (const TableColumn& column : table.columns) {
+    std::string html = groupsHtml(columns) + "<tr>";
+    for (const TableColumn& column : columns) {
         html += fmt::format("<th{} title=\"{}\">{}</th>", column.unit == Unit::Text ? "" : " class=\"n\"",
                             markupText(column.words.definition), markupText(column.words.title));
     }
     return html + "</tr>\n";
 }
 
-std::string rowHtml(const Table& table, std::size_t row, const Cells& cells)
+/// The table's rows, of those of its columns that say anything in them.
+std::string rowsHtml(const Table& table, const std::vector<std::size_t>& rows)
 {
-    std::string html = table.rows->isMarked(row) ? "<tr class=\"marked\">" : "<tr>";
-    for (std::size_t column = 0; column < cells.size(); ++column)
-        html += cellHtml(table.readableText(row, column, cells[column]), table.columns[column].unit != Unit::Text);
-    return html + "</tr>\n";
+    std::vector<std::vector<std::string>> texts;
+    for (const std::size_t row : rows) {
+        const Cells cells = table.row(row);
+        texts.emplace_back();
+        for (std::size_t column = 0; column < cells.size(); ++column)
+            texts.back().push_back(table.readableText(row, column, cells[column]));
+    }
+
+    TableColumns shown;
+    std::vector<std::string> lines(rows.size());
+    for (std::size_t column = 0; column < table.columns.size(); ++column) {
+        if (std::ranges::all_of(texts, [column](const auto& line) { return line[column].empty(); }))
+            continue;
+        shown.push_back(table.columns[column]);
+        for (std::size_t line = 0; line < lines.size(); ++line)
+            lines[line] += cellHtml(texts[line][column], shown.back().unit != Unit::Text);
+    }
+
+    std::string html = headingsHtml(shown);
+    for (std::size_t line = 0; line < lines.size(); ++line)
+        html +=
+            fmt::format("<tr{}>{}</tr>\n", table.rows->isMarked(rows[line]) ? " class=\"marked\"" : "", lines[line]);
+    return fmt::format("<div class=\"scroll\"><table>\n{}</table></div>\n", html);
 }
 
 /// Whether the row has times, and all of them are 0. A row of ticks is one: all that it has is a count.
@@ -158,23 +178,19 @@ std::string tableHtml(const Table& table)
     if (table.rowCount() == 0)
         return note(whyEmpty(table));
 
-    std::string rows;
-    std::size_t shownCount = 0;
+    std::vector<std::size_t> shown;
     std::size_t row = 0;
-    for (; row < table.rowCount() && shownCount < mostRows; ++row) {
-        const Cells cells = table.row(row);
-        if (isRowOfZeros(table, cells))
-            continue;
-        rows += rowHtml(table, row, cells);
-        ++shownCount;
+    for (; row < table.rowCount() && shown.size() < mostRows; ++row) {
+        if (!isRowOfZeros(table, table.row(row)))
+            shown.push_back(row);
     }
 
     std::string html = note(table.note) + note(table.caveat);
-    if (shownCount > 0)
-        html += fmt::format("<div class=\"scroll\"><table>\n{}{}</table></div>\n", headingsHtml(table), rows);
-    if (shownCount < table.rowCount()) {
+    if (!shown.empty())
+        html += rowsHtml(table, shown);
+    if (shown.size() < table.rowCount()) {
         const std::string_view which = row < table.rowCount() ? "the first" : "all that have any time";
-        html += note(fmt::format("These are {} of {} rows: {}. The table's CSV export has them all.", shownCount,
+        html += note(fmt::format("These are {} of {} rows: {}. The table's CSV export has them all.", shown.size(),
                                  table.rowCount(), which));
     }
     return html;
@@ -264,7 +280,8 @@ std::string findingsHtml(const ReportContent& content)
         stories += storyHtml(finding, content.stories[rank - 1], colouring);
     }
 
-    std::string html = "<h2 id=\"findings\">Findings</h2>\n";
+    std::string html =
+        fmt::format("<h2 id=\"findings\">Findings{}</h2>\n", content.baseline ? " on the later side" : "");
     if (content.findings->all.size() > 1)
         html += "<ol>\n" + list + "</ol>\n";
     return html + note(content.findings->note) + stories;
@@ -284,10 +301,12 @@ std::string changesHtml(const ReportContent& content, const Progress& progress)
 
 std::string titleOf(const ReportContent& content)
 {
-    std::string title = content.scope.traces.front().name();
-    if (content.baseline)
-        title += ", compared with " + content.baseline->traces.front().name();
-    return title;
+    const auto nameOf = [](const TraceScope& scope) {
+        const std::string name = scope.traces.front().name();
+        return scope.range ? name + " from " + formatTime(scope.range->begin, sharedUnit(scope.traces)) : name;
+    };
+    return content.baseline ? nameOf(content.scope) + ", compared with " + nameOf(*content.baseline)
+                            : nameOf(content.scope);
 }
 
 std::string navigationHtml(const ReportContent& content)

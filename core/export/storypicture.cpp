@@ -8,6 +8,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <map>
 #include <utility>
@@ -240,7 +241,10 @@ private:
 
         const Band threads = takeBand(laneHeight);
         drawPart(cpu.runs, threads);
-        drawPart(cpu.interrupts, cpu.runs ? Band{threads.top + laneHeight - thinHeight, thinHeight} : threads);
+        // As on the timeline, interrupts have one colour here, since those of their names would read as more threads.
+        const Legend interrupted{.style = SpanStyle::Interrupted};
+        if (cpu.interrupts)
+            drawLayers(std::array{Layer{m_trace.rows[*cpu.interrupts].layers.front().track, &interrupted}}, threads);
         if (cpu.states)
             drawPart(cpu.states, takeBand(thinHeight));
     }

@@ -226,6 +226,31 @@ void writeText(const Table& table, Output& output)
         writeAlignedLine(table.columns, widths, printableCells(table, row), output);
 }
 
+void writeReadableText(const Table& table, std::span<const std::size_t> rows, std::size_t columnCount, Output& output)
+{
+    std::vector<std::vector<std::string>> lines(2);
+    for (std::size_t column = 0; column < columnCount; ++column) {
+        // A group is named once, above the last of its columns.
+        const ColumnWords& words = table.columns[column].words;
+        const bool endsGroup = column + 1 == columnCount || table.columns[column + 1].words.group != words.group;
+        lines[0].push_back(endsGroup ? words.group : "");
+        lines[1].push_back(words.title);
+    }
+
+    for (const std::size_t row : rows) {
+        const Cells cells = table.row(row);
+        lines.emplace_back();
+        for (std::size_t column = 0; column < columnCount; ++column)
+            lines.back().push_back(table.readableText(row, column, cells[column]));
+    }
+
+    std::vector<std::size_t> widths(columnCount);
+    for (const auto& line : lines)
+        widenToFit(widths, line);
+    for (const auto& line : lines)
+        writeAlignedLine(table.columns, widths, line, output);
+}
+
 void writeJson(std::span<const Table> tables, bool isSingle, Output& output)
 {
     if (!isSingle)

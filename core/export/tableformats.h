@@ -38,6 +38,9 @@ void writeCsv(const Table& table, Output& output, const CsvOptions& options = {}
 /// Writes the table in aligned columns, for a terminal.
 void writeText(const Table& table, Output& output);
 
+/// The same in words and with units, of those rows and the first `columnCount` columns.
+void writeReadableText(const Table& table, std::span<const std::size_t> rows, std::size_t columnCount, Output& output);
+
 /// Writes a list with an object for each table. With `isSingle` there must be one table, and the list is left out.
 void writeJson(std::span<const Table> tables, bool isSingle, Output& output);
 

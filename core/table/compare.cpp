@@ -20,8 +20,8 @@ using MatchingPointer = std::shared_ptr<const Matching>;
 
 const TableColumns figureColumns{comparison::key,
                                  {"metric", {"Figure", "The column that is compared"}},
-                                 comparison::before,
-                                 comparison::after,
+                                 {"before", {"Before", "The figure in the baseline"}, Unit::Real},
+                                 {"after", {"After", "The figure in the later trace or range"}, Unit::Real},
                                  {"delta", {"Change", "After, less before"}, Unit::Real},
                                  {"delta_pct", {"Change (%)", "The change, as a share of before"}, Unit::Real}};
 
@@ -83,8 +83,6 @@ std::string changeText(const Metric& metric, const Change& change)
 /// A row for each thing: its key, and then three columns for each metric.
 class SideBySideRows : public TableRows {
 public:
-    static constexpr std::size_t columnsPerMetric = 3;
-
     /// `order` has the indexes of the metrics, from left to right.
     SideBySideRows(MatchingPointer matching, std::vector<std::size_t> order)
         : m_matching(std::move(matching))
@@ -119,10 +117,10 @@ public:
     {
         if (column == 0)
             return matchOf(row).readableKey;
-        if (column % columnsPerMetric != 0 || !matchOf(row).isOnBothSides())
+        if (column % columnsPerFigure != 0 || !matchOf(row).isOnBothSides())
             return std::nullopt;
 
-        const std::size_t metric = m_order[column / columnsPerMetric - 1];
+        const std::size_t metric = m_order[column / columnsPerFigure - 1];
         return changeText(m_matching->metrics[metric], changeOf(m_matches[row], metric));
     }
 
@@ -248,7 +246,15 @@ bool isLarge(const Matching& matching, const Change& change)
     // More time that is unknown is a change in the recording, and none in the machine.
     const Match& match = matching.matches[change.match];
     const Table& side = match.after ? matching.after : matching.before;
-    if (side.rows->barPart((match.after ? match.after : match.before)->rows.front()) == BarPart::Unknown)
+    const std::size_t row = (match.after ? match.after : match.before)->rows.front();
+    if (side.rows->barPart(row) == BarPart::Unknown)
+        return false;
+
+    // What counts in no total lies over something else. What came or went is told by its amount, not by its extremes.
+    const bool isOverlay = side.rows->hasTotals() && !side.rows->totalGroup(row);
+    if (isOverlay
+        || (!match.isOnBothSides()
+            && side.columns[match.after ? metric.afterColumn : metric.beforeColumn].role == Role::Greatest))
         return false;
     return std::abs(change.percent().value_or(leastPercent)) >= leastPercent;
 }
@@ -333,10 +339,14 @@ LargestChanges findLargestChanges(Analyses tables, const TraceScope& before, con
     return {largest, largest.empty() ? "None of the main figures changed much." : ""};
 }
 
-bool isChange(const Table& compared, std::size_t row)
+bool isChange(const Table& sideBySide, std::size_t row)
 {
-    const Cells cells = compared.row(row);
-    return cells[compared.indexOf(comparison::before)] != cells[compared.indexOf(comparison::after)];
+    const Cells cells = sideBySide.row(row);
+    for (std::size_t before = 1; before < cells.size(); before += columnsPerFigure) {
+        if (cells[before] != cells[before + 1])
+            return true;
+    }
+    return false;
 }
 
 bool needsRate(const Table& before, const Table& after, const TableColumn& column)

@@ -8,11 +8,11 @@
 
 namespace tickscope {
 
-/// The columns of a comparison that others read.
 namespace comparison {
+
+/// The first column of either form.
 inline const TableColumn key{"key", {"Name", "What the rows of the two sides are matched by"}};
-inline const TableColumn before{"before", {"Before", "The figure in the baseline"}, Unit::Real};
-inline const TableColumn after{"after", {"After", "The figure in the later trace or range"}, Unit::Real};
+
 } // namespace comparison
 
 /// Columns key, metric, before, after, delta and delta_pct, with the largest changes first. For a row on one side
@@ -42,8 +42,11 @@ struct LargestChanges {
 LargestChanges findLargestChanges(Analyses tables, const TraceScope& before, const TraceScope& after,
                                   const Options& options, const Progress& progress);
 
-/// Whether a row of compareTables() differs between the sides.
-bool isChange(const Table& compared, std::size_t row);
+/// How many columns each figure has in compareSideBySide(): before, after and the change.
+constexpr std::size_t columnsPerFigure = 3;
+
+/// Whether a row of compareSideBySide() differs between the sides.
+bool isChange(const Table& sideBySide, std::size_t row);
 
 /// Whether the column is a sum and the sides differ in length, so that only its rate can be compared.
 bool needsRate(const Table& before, const Table& after, const TableColumn& column);

@@ -44,6 +44,9 @@ struct Explanation {
 
     /// The stages of a wait, to be painted on its thread's row. Each has a location.
     std::vector<Part> stages;
+
+    /// The run of the interrupt that ended the wait's sleep. On its row, runs on other CPUs may lie over it.
+    std::optional<Part> waker;
     /// The waits of a wake chain, from the explained one back, and its arrows.
     std::vector<Location> chain;
     std::vector<Flow> arrows;

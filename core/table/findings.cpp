@@ -33,7 +33,13 @@ std::vector<Finding> findLostData(const Query& query)
                         .isIncident = false};
         if (loss.longest)
             finding.location = Location{*loss.longest};
-        findings.push_back(std::move(finding));
+
+        // A cut or an overrun is noticed in several ways, and is one loss.
+        const auto isSame = [&](const Finding& known) {
+            return loss.longest && known.location == finding.location && known.urgency == finding.urgency;
+        };
+        if (query.options.flag(allFindingsOption) || std::ranges::none_of(findings, isSame))
+            findings.push_back(std::move(finding));
     }
     return findings;
 }

@@ -20,7 +20,7 @@ enum class Urgency : std::uint8_t {
     RealTime,
     /// Something passed a limit that holds up everything else.
     Limit,
-    /// Something took far longer than it usually does.
+    /// Something took far longer than its kind usually does.
     Outlier,
     /// It is what any loaded or badly tuned machine shows.
     Hint,

@@ -273,7 +273,7 @@ LossSummary summarise(const std::vector<Gap>& gaps)
             when = " after the trace ends";
     }
     if (summary.longest && gaps.size() > 1)
-        when += gaps.size() == 2 ? ", and in one more place" : fmt::format(", and in {} more places", gaps.size() - 1);
+        when += ", and elsewhere";
 
     const std::string cause = describeCause(loss, longest.placed->trace->problems);
     summary.sentence = fmt::format("{}{} ({}).", describeWhat(loss.what), when, cause);

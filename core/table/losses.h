@@ -32,7 +32,7 @@ struct LossSummary {
     /// The longest of its gaps, cut to the trace, on the trace's own clock. Unset if it may be anywhere.
     std::optional<TimeRange> longest;
 
-    /// "Events are missing from 6.1 s to 6.2 s, and in 2 more places (lost-events at line 40)."
+    /// "Events are missing from 6.1 s to 6.2 s, and elsewhere (lost-events at line 40)."
     std::string sentence;
 };
 

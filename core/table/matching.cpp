@@ -30,7 +30,7 @@ Metric::Rank rankOf(const Table& before, const Table& after, const TableColumn& 
 Metric rateOf(Metric sum)
 {
     sum.name += "_per_s";
-    sum.words.title += " a second";
+    sum.words.title += " per second";
     sum.isPerSecond = true;
     sum.rank = Metric::Rank::First;
     if (sum.format.unit == Unit::Count)

@@ -91,7 +91,8 @@ std::optional<Norm> normOf(std::vector<std::int64_t>& values)
 
     // The rank is rounded down, so that it is never the greatest value's own.
     const std::int64_t ninthDecile = valueOfRank(values.size() * 9 / 10);
-    return Norm{valueOfRank((values.size() + 1) / 2), saturate(Wide(ninthDecile) * outlierFactor)};
+    const Wide middles = Wide(valueOfRank((values.size() + 1) / 2)) + valueOfRank(values.size() / 2 + 1);
+    return Norm{roundedRatio(middles, 2), saturate(Wide(ninthDecile) * outlierFactor)};
 }
 
 Histogram makeHistogram(std::span<const Distribution* const> distributions)

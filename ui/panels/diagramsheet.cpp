@@ -4,6 +4,7 @@
 
 #include <QFontMetricsF>
 #include <QPainter>
+#include <QRegularExpression>
 
 #include <algorithm>
 #include <numeric>
@@ -71,7 +72,9 @@ DiagramSheet::DiagramSheet(Diagram diagram, const Colouring& colouring, const QF
         QStringList lines;
         for (const std::string& line : box.lines)
             lines << toDisplayText(excerpt(line));
-        const QString text = lines.join('\n');
+        // The figures are worded for the script's graph, which is in ASCII.
+        static const QRegularExpression microseconds(" us(?=\n|$)");
+        const QString text = lines.front() + '\n' + lines.mid(1).join('\n').replace(microseconds, " µs");
         const QSizeF size = metrics.size(0, text) + QSizeF(2 * padding, 2 * padding);
         m_boxes.push_back({QRectF({}, size), text, colouring.of(box.lines.front())});
     }

@@ -182,6 +182,8 @@ ScenarioInspector::Result ScenarioInspector::inspect(const Request& request, con
             baseline = scenariosOf(*withCalls, request.baseline->range);
     }
 
+    if (!request.isChosen && scenarioSet->scenarios.empty() && baseline && !baseline->scenarios.empty())
+        return {.caption = "Every scenario is gone. Choose one to see its tree in the baseline."};
     if (!request.isChosen && scenarioSet->scenarios.empty())
         return {.caption = "There is no call tree, as no complete call begins in the range."};
 

@@ -292,7 +292,8 @@ void TableView::placeSideWidget()
     if (!goesBelow) {
         // Sizes that are larger than any screen are shared out in proportion.
         constexpr int scale = 1000;
-        m_splitter->setSizes({100 * scale, m_sideWidth * scale});
+        const bool isComparison = table() && table()->exported;
+        m_splitter->setSizes({(isComparison ? 150 : 100) * scale, m_sideWidth * scale});
         return;
     }
 
@@ -368,6 +369,8 @@ void TableView::present(TableModel::Content content, const std::vector<Total>& t
     for (int column = 0; column < m_model.columnCount(); ++column)
         m_view->setColumnWidth(column, widths.value(column, 1));
     m_total->setTotals(table().get(), totals);
+    if (!keepsColumns && m_splitter->count() > 1)
+        placeSideWidget();
     orderColumns();
     fitColumns();
     showSortIndicator();
@@ -384,8 +387,7 @@ void TableView::present(TableModel::Content content, const std::vector<Total>& t
     const bool canWiden = table() && table()->wider && table()->rowCount() == 0;
     m_widen->setText(canWiden ? "Select " + toDisplayText(table()->wider->what) : "");
     m_widen->setVisible(canWiden);
-    if (!keepsColumns && m_side == Side::RightOrBelow)
-        placeSideWidget();
+
     m_footer->setText(footerText());
     emit rowsShown();
 }
@@ -477,7 +479,9 @@ void TableView::fitColumns()
 {
     // A long name must leave room for some figures beside it, unless it is in the last column.
     const int letter = m_view->fontMetrics().averageCharWidth();
-    const int widest = std::clamp(width() / 2, 20 * letter, 90 * letter);
+    // In a comparison that is the first change, which is three columns on.
+    const int room = table() && table()->exported ? m_view->width() / 3 : width() / 2;
+    const int widest = std::clamp(room, 20 * letter, 90 * letter);
     const int widestLast = 3 * widest;
 
     for (int column = 0; column < m_model.columnCount(); ++column) {

@@ -201,7 +201,7 @@ void Gestures::doubleClick(const QMouseEvent& event)
     }
 
     m_session.selection.setRange(m_session.workspace.rangeOf(*item));
-    m_session.show(*item, {}, Session::Zoom::Keep);
+    m_session.show(*item, {}, Session::Zoom::IfItHasCast);
 }
 
 void Gestures::wheel(const QWheelEvent& event)

@@ -20,8 +20,9 @@ constexpr std::uint32_t usualLevels = 16;
 constexpr std::size_t mostCpusInFull = 8;
 constexpr std::size_t fewCpus = 4;
 
-/// How many rows with a finding are moved to the top, in a trace that has more rows than are taken in at a glance.
-constexpr std::size_t mostRowsOfFindings = 5;
+/// Rows with a finding are moved to the top, in a trace that has more rows than are taken in at a glance. They may fill
+/// a third of the timeline, so that threads stay in sight.
+constexpr int leastRowsOfFindings = 5;
 constexpr std::size_t fewRows = 8;
 
 // View files store these keys, so their text must not change.
@@ -38,6 +39,11 @@ std::string rowKey(std::size_t trace, const Row& row)
 std::string findingsKey(std::size_t trace)
 {
     return fmt::format("{}/findings", trace);
+}
+
+std::string callsOfMovedKey(std::size_t trace, const Row& thread)
+{
+    return rowKey(trace, thread) + "/calls";
 }
 
 std::string moreCpusKey(std::size_t trace)
@@ -68,12 +74,13 @@ std::string headingOf(const PlacedTrace& placed)
 
 class Arranger {
 public:
-    Arranger(const Session& session, int unit, LineList& lines)
+    Arranger(const Session& session, int unit, int height, LineList& lines)
         : m_session(session)
         , m_workspace(session.workspace)
         , m_state(session.rows.state())
         , m_grouping(threadGroupingOf(session.workspace.options()))
         , m_unit(unit)
+        , m_mostRowsOfFindings(std::size_t(std::max(leastRowsOfFindings, height / unit / 3)))
         , m_lines(lines)
         , m_filter(lowerCase(m_state.filter.toStdString()))
         , m_words(split(m_filter, ' '))
@@ -186,10 +193,21 @@ private:
                 id = *rows[id].parent;
             const bool isInShownGroup = rows[id].parent && !m_state.hidden.contains({m_trace, *rows[id].parent});
             const bool canMove = isInShownGroup && rows[id].kind != rowkind::cpu;
-            if (canMove && ids.size() < mostRowsOfFindings && std::ranges::count(ids, id) == 0)
+            if (canMove && ids.size() < m_mostRowsOfFindings && std::ranges::count(ids, id) == 0)
                 ids.push_back(id);
         }
         return ids;
+    }
+
+    /// Such a thread's calls have no part in its finding, and start folded so as to leave room for the threads below.
+    bool isMovedForItself(RowId id) const
+    {
+        const auto isOfItsCalls = [&](const Finding& finding) {
+            const auto row = finding.location ? finding.location->row : std::nullopt;
+            return finding.trace == m_trace && row && rowAt(*row).parent == id;
+        };
+        return std::ranges::count(m_ofFindings, id) > 0
+            && std::ranges::none_of(m_workspace.findings()->all, isOfItsCalls);
     }
 
     bool matches(const Row& row) const
@@ -208,7 +226,7 @@ private:
         if (row.counter)
             line.height = m_unit * 7 / 4;
         else if (row.thin)
-            line.height = m_unit * 2 / 3;
+            line.height = m_unit * 7 / 9;
         if (!row.calls)
             return line;
         if (row.parent && rowAt(*row.parent).title() == row.title())
@@ -399,6 +417,11 @@ private:
 
         line.foldKey = rowKey(m_trace, row);
         line.isFolded = m_state.toggled.contains(line.foldKey);
+        if (isMovedForItself(id)) {
+            line.foldKey = callsOfMovedKey(m_trace, row);
+            line.isFolded = !m_state.toggled.contains(line.foldKey);
+        }
+
         std::vector<RowId>& children = m_children[id];
         if (row.sortsChildren)
             sort(children);
@@ -479,6 +502,7 @@ private:
     const RowArrangement::State& m_state;
     ThreadGrouping m_grouping;
     int m_unit;
+    std::size_t m_mostRowsOfFindings;
     LineList& m_lines;
     std::string m_filter;
     std::vector<std::string_view> m_words;
@@ -493,16 +517,16 @@ private:
 
 } // namespace
 
-RowLayout layOutRows(const Session& session, int unit)
+RowLayout layOutRows(const Session& session, int unit, int height)
 {
     RowLayout layout;
-    Arranger pinned(session, unit, layout.pinned);
+    Arranger pinned(session, unit, height, layout.pinned);
     for (const RowReference row : session.rows.state().pinned) {
         if (std::ranges::count(session.rows.state().cast, row) == 0)
             pinned.addPinned(row);
     }
     pinned.addCast();
-    Arranger scrolling(session, unit, layout.scrolling);
+    Arranger scrolling(session, unit, height, layout.scrolling);
     for (std::size_t trace = 0; trace < session.workspace.traces().size(); ++trace)
         scrolling.addTrace(trace);
     return layout;
@@ -523,6 +547,9 @@ void uncover(const Workspace& workspace, RowArrangement::State& state, RowRefere
     for (std::optional<RowId> id = row.row; id; id = workspace.row({row.trace, *id}).parent) {
         state.hidden.erase({row.trace, *id});
         const Row& enclosing = workspace.row({row.trace, *id});
+        if (enclosing.kind == rowkind::thread && *id != row.row)
+            state.toggled.insert(callsOfMovedKey(row.trace, enclosing));
+
         // A CPU shows its rows whether it is folded or not.
         if (!enclosing.cpu)
             state.toggled.erase(rowKey(row.trace, enclosing));

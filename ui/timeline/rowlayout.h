@@ -14,8 +14,8 @@ struct RowLayout {
     LineList scrolling;
 };
 
-/// `unit` is the height of an ordinary row.
-RowLayout layOutRows(const Session& session, int unit);
+/// `unit` is the height of an ordinary row, and `height` that of the timeline.
+RowLayout layOutRows(const Session& session, int unit, int height);
 /// Undoes whatever keeps that level of the row from being shown.
 void uncover(const Workspace& workspace, RowArrangement::State& state, RowReference row, std::uint32_t depth);
 /// The key that shows all of a deep call stack.

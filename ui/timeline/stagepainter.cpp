@@ -57,6 +57,31 @@ void paintNamesBeneath(QPainter& painter, const std::vector<PlacedStage>& stages
     }
 }
 
+/// Veils the rest of the waker's row, where the same interrupt's runs on other CPUs would pass for the waker.
+void paintWaker(QPainter& painter, const Scene& scene, const Theme& theme, const Item& waker,
+                const Explanation::Part& part)
+{
+    const auto row = waker.row();
+    const auto box = scene.boxOf(waker);
+    if (!row || !box || std::ranges::count(scene.session.rows.state().cast, *row) == 0)
+        return;
+
+    constexpr int veilOpacity = 190;
+    const QRectF plot = scene.areaOf(*row) & scene.plotArea();
+    const QRectF run(box->left(), box->top() + 1, std::max(2.0, box->width()), box->height() - 2);
+    QColor veil = theme.background;
+    veil.setAlpha(veilOpacity);
+
+    painter.save();
+    painter.setClipRect(plot);
+    painter.fillRect(QRectF(plot.left(), run.top(), plot.width(), run.height()), veil);
+    painter.fillRect(run, theme.colourOf(part.style));
+    painter.setPen(theme.text);
+    const QRectF beside(run.right() + swatchGap, run.top(), plot.width(), run.height());
+    painter.drawText(beside, Qt::AlignVCenter, "the waker, on " + toDisplayText(part.label));
+    painter.restore();
+}
+
 } // namespace
 
 void paintStages(QPainter& painter, const Scene& scene, const Theme& theme)
@@ -64,6 +89,8 @@ void paintStages(QPainter& painter, const Scene& scene, const Theme& theme)
     const Chain& chain = scene.session.selection.chain();
     if (chain.stages.empty())
         return;
+    if (chain.waker)
+        paintWaker(painter, scene, theme, {chain.trace, chain.waker->location.value_or(Location{})}, *chain.waker);
 
     const Workspace& workspace = scene.session.workspace;
     const RowReference row{chain.trace, chain.stages.front().location.value_or(Location{}).row.value_or(0)};

@@ -135,7 +135,7 @@ void Timeline::layOut()
     // With a million rows, there may be no room for both layouts.
     m_scene.layout = {};
     try {
-        m_scene.layout = layOutRows(m_session, m_scene.unit);
+        m_scene.layout = layOutRows(m_session, m_scene.unit, height());
     } catch (const std::bad_alloc&) {
         m_scene.layout.scrolling.append(
             {.title =

@@ -121,6 +121,7 @@ void TrackPainter::paintCpu(const Lane& lane, const RowLine& line)
         m_strip.clear(lane.scale.width(), lane.background);
         for (const Layer& layer : runs->row.layers)
             addLayer(*runs, layer, false);
+        partLabels(std::span(lane.canvas.labels).subspan(firstLabel));
 
         // Interrupts look as they do on a thread's row, since the colours of their names would read as more threads.
         if (interrupts) {
@@ -154,6 +155,7 @@ void TrackPainter::paintLevels(Lane lane, const RowLine& line)
     const Canvas& canvas = lane.canvas;
     lane.height = m_scene.unit;
     const auto levels = std::min<std::size_t>(line.levels, lane.row.calls->lanes().size());
+    lane.lastDepth = std::uint32_t(std::max<std::size_t>(levels, 1) - 1);
     const auto firstInView = std::uint32_t(std::max(0, canvas.top - top) / lane.height);
     for (lane.depth = firstInView; lane.depth < levels; ++lane.depth) {
         lane.top = top + int(lane.depth) * lane.height;
@@ -251,11 +253,36 @@ void TrackPainter::paintCalls(const Lane& lane)
             m_strip.hatch(run, m_theme.background.rgb());
     }
 
-    // A call that is red all over would lose its name's colour, so the mark runs along the top of its stack.
-    if (lane.depth == 0)
-        addHighlights(lane, {0, 0});
+    markSlowCalls(lane);
 
     finishStrip(lane, firstLabel);
+}
+
+/// A call that was red all over would lose its name's colour, so the mark runs along its top. One that is deeper than
+/// the levels shown is marked on the last of them.
+void TrackPainter::markSlowCalls(const Lane& lane)
+{
+    const auto& findings = m_scene.session.workspace.findings();
+    if (!findings)
+        return;
+
+    for (const Finding& finding : findings->all) {
+        const auto& call = finding.location;
+        const bool isOnRow = call && finding.trace == lane.reference.trace && call->row == lane.reference.row;
+        if (!isOnRow || std::min(call->depth.value_or(0), lane.lastDepth) != lane.depth
+            || !call->range.touches(lane.scale.range()))
+            continue;
+
+        const auto columnOf = [&](Nanos time) {
+            return int(std::clamp<double>(lane.scale.xOf(time), 0, lane.scale.width()));
+        };
+        const int left = columnOf(call->range.begin);
+        const int right = columnOf(call->range.end);
+        const int narrowest = lane.canvas.column(3);
+        const bool isNarrow = right - left < narrowest;
+        m_strip.fill(left, std::max(right, left + narrowest), m_theme.highlight.rgb(),
+                     isNarrow ? Strip::Shape{} : Strip::Shape{0, 0});
+    }
 }
 
 bool TrackPainter::hasRoomForLabel(const Lane& lane, const PixelRun& run) const

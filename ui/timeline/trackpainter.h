@@ -56,6 +56,7 @@ private:
         int top;
         int height;
         std::uint32_t depth = 0;
+        std::uint32_t lastDepth = 0;
     };
 
     /// A counter's line, in the image's scanlines.
@@ -76,6 +77,7 @@ private:
     void paintLevels(Lane lane, const RowLine& line);
     void paintLayers(const Lane& lane);
     void paintCalls(const Lane& lane);
+    void markSlowCalls(const Lane& lane);
     void paintCounter(const Lane& lane);
     Curve traceCurve(const Lane& lane, const CounterTrack& counter, TimeRange known, bool isLabelled);
     Curve traceOwnCurve(const Lane& lane, bool isLabelled);

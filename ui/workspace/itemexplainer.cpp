@@ -78,7 +78,7 @@ void ItemExplainer::takeResult(ExplainedItem explained)
 {
     const auto event = explained.event;
     Chain chain{explained.item.trace, explained.explanation.chain, explained.explanation.arrows,
-                explained.explanation.stages};
+                explained.explanation.stages, explained.explanation.waker};
     m_result = std::move(explained);
 
     m_selection.setEvent(event);

@@ -241,8 +241,14 @@ void selectByPath(Session& session, std::string_view path)
     emit session.selection.revealRequested(*named, 0);
 }
 
-void goToWorstWait(Session& session, RowReference row)
+void goToWorstWait(Session& session)
 {
+    if (session.selection.rows().empty()) {
+        emit session.messages.status("First select a thread. Summary has the worst waits of all");
+        return;
+    }
+
+    const RowReference row = session.selection.rows().back();
     auto* job = new Job(session.messages.noticeOfFailure("The worst wait was not found"), &session);
     const PlacedTrace& placed = session.workspace.traces()[row.trace];
     const TimeRange range = placed.ownRange(session.selection.range());

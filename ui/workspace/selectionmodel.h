@@ -31,6 +31,7 @@ struct Chain {
     std::vector<Location> steps;
     std::vector<Flow> arrows;
     std::vector<Explanation::Part> stages;
+    std::optional<Explanation::Part> waker;
 };
 
 /// Everything that the user has pointed at. Views talk to this, and never to each other.

@@ -93,7 +93,7 @@ void Session::goTo(const EventReference& event)
 void Session::beginStep()
 {
     viewport.beginStep([this, earlier = rows.state(), scroll = rows.scroll, item = selection.item(),
-                        wasHeld = selection.isItemHeld()] {
+                        wasHeld = selection.isItemHeld(), selectedRows = selection.rows()] {
         // Pins and the order are the user's own doing, which going to an item never touches.
         rows.edit([&](RowArrangement::State& state) {
             RowArrangement::State restored = earlier;
@@ -105,6 +105,7 @@ void Session::beginStep()
         m_shown.reset();
         selection.setItem(item);
         selection.setItemHeld(wasHeld);
+        selection.setRowsBesideItem(selectedRows);
         emit rows.scrollRequested(scroll);
     });
 }
@@ -140,8 +141,10 @@ void Session::gatherCast()
     if (!hasCast)
         return;
 
-    if (m_shown->zoom == Zoom::Keep)
+    if (m_shown->zoom == Zoom::IfItHasCast) {
         beginStep();
+        viewport.bringIntoView(workspace.rangeOf(item));
+    }
     selection.setItemHeld(true);
     rows.edit([&](RowArrangement::State& state) {
         state.cast.clear();

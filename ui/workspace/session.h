@@ -35,8 +35,8 @@ public:
     void goTo(const Item& item);
     void goTo(const EventReference& event);
 
-    /// Keep is for an item that is under the pointer, where nothing moves unless it has a cast.
-    enum class Zoom : std::uint8_t { ToItem, Keep };
+    /// IfItHasCast is for an item that is under the pointer, and so in sight already.
+    enum class Zoom : std::uint8_t { ToItem, IfItHasCast };
 
     /// As goTo(), and brings the rows that are involved together. One step back undoes it all. `sentence` says what
     /// is wrong with the item, where the caller knows.

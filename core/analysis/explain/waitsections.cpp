@@ -52,7 +52,7 @@ public:
 
     Section stagesSection() const
     {
-        const std::string sentence = fmt::format("Late by {} in all", durationText(totalOf(m_stages)));
+        const std::string sentence = fmt::format("Late by {}", durationText(totalOf(m_stages)));
         Section section{.title = "Stages", .sentence = sentence, .parts = stageParts(), .isWhole = true};
         attachTable(section, tableOfStages(m_trace, m_thread, m_wait), m_trace);
         return section;
@@ -90,6 +90,22 @@ public:
                                 durationText(m_inversion->time), m_inversion->holder->title(m_trace.names));
         }
         return text;
+    }
+
+    std::optional<Explanation::Part> wakingInterrupt() const
+    {
+        const Wakeup* wakeup = m_records.wakeupOf(m_wait);
+        if (!wakeup || wakeup->wakerType != Waker::Type::Interrupt)
+            return std::nullopt;
+
+        const Activity& activity = m_records.activities[wakeup->wakerId];
+        const SpanStyle style = activity.kind == Kind::Softirq ? SpanStyle::Softirq : SpanStyle::Irq;
+        for (const Activity::Lane& lane : activity.lanes) {
+            const auto run = lane.spans.at(wakeup->time);
+            if (run && run->cpu == wakeup->wakerCpu)
+                return {{fmt::format("cpu{}", run->cpu), run->duration(), Location{run->range(), activity.row}, style}};
+        }
+        return std::nullopt;
     }
 
     /// The waker comes first and the CPUs last, so that the eye goes from the cause to the effect.
@@ -279,6 +295,7 @@ void addWaitSections(Explanation& explanation, const Query& query, const Thread&
     const WaitExplainer explainer(query, thread, wait);
     explanation.headline = explainer.headline();
     explanation.stages = explainer.stageParts();
+    explanation.waker = explainer.wakingInterrupt();
     explainer.addCast(explanation);
     if (explainer.hasSeveralStages())
         explanation.sections.push_back(explainer.stagesSection());

@@ -37,6 +37,17 @@ bool isTimedKernelTrace(const Trace& trace)
     return isKernelTrace(trace) && trace.unit == TimeUnit::Nanoseconds;
 }
 
+/// A softirq is meant for work that is too long for an irq, so without a threshold of its own it is allowed far more.
+std::optional<Nanos> limitFor(const Activity& activity, const Query& query)
+{
+    constexpr Nanos softirqFactor = 10;
+    const auto threshold = thresholdFor(activity, query);
+    const auto ofIrqs = query.options.duration(irqThresholdOption);
+    if (threshold || activity.kind != Kind::Softirq || !ofIrqs)
+        return threshold;
+    return saturate(Wide(*ofIrqs) * softirqFactor);
+}
+
 std::optional<Finding> findSlowInterrupt(const Activity& activity, Nanos threshold, const Query& query)
 {
     std::optional<Interrupt> worst;
@@ -57,12 +68,14 @@ std::optional<Finding> findSlowInterrupt(const Activity& activity, Nanos thresho
 
     const std::string name(query.trace.names[activity.name]);
     const std::string where = kernelRecords(query.trace).namesCpus ? fmt::format(" on cpu{}", worst->span.cpu) : "";
-    return Finding{.urgency = Urgency::Limit,
+    const std::string runs = count == 1 ? "its only run" : countOf(slowCount, count) + " runs";
+
+    // Irqs can get through while a softirq runs, so it holds up less.
+    return Finding{.urgency = activity.kind == Kind::Irq ? Urgency::Limit : Urgency::Outlier,
                    .severity = double(worst->duration),
                    .subject = name,
-                   .text = fmt::format("{} ran for {}{}, and took over {} in {} runs.", excerpt(name),
-                                       formatDuration(worst->duration), where, limitText(threshold),
-                                       countOf(slowCount, count)),
+                   .text = fmt::format("{} ran for {}{}, and took over {} in {}.", excerpt(name),
+                                       formatDuration(worst->duration), where, limitText(threshold), runs),
                    .location = Location{worst->span.range(), activity.row},
                    .duration = worst->duration};
 }
@@ -72,7 +85,7 @@ std::vector<Finding> findSlowInterruptsByName(const Query& query)
     std::vector<Finding> findings;
     for (const Activity& activity : kernelRecords(query.trace).activities) {
         query.progress.throwIfCancelled();
-        const auto threshold = thresholdFor(activity, query);
+        const auto threshold = limitFor(activity, query);
         if (auto finding = threshold ? findSlowInterrupt(activity, *threshold, query) : std::nullopt)
             findings.push_back(std::move(*finding));
     }
@@ -137,8 +150,8 @@ Finding findingOf(const LateGroup& group, Nanos limit, const Trace& trace)
     std::string text = fmt::format("{}{} {}", excerpt(subject), isRealTime ? " (real-time)" : "",
                                    describeDelay(trace, thread, wakeup, group.delay));
     if (const std::size_t others = group.threads.size() - 1; others > 0) {
-        text += fmt::format("; {} more {} {} over {} late", groupDigits(std::int64_t(others)),
-                            isRealTime ? "of that name" : (others == 1 ? "thread" : "threads"),
+        text += fmt::format("; {} other {}{} {} over {} late", groupDigits(std::int64_t(others)),
+                            others == 1 ? "thread" : "threads", isRealTime ? " of that name" : "",
                             others == 1 ? "was" : "were", limitText(limit));
     }
     return {.urgency = isRealTime ? Urgency::RealTime : Urgency::Hint,
@@ -248,7 +261,7 @@ std::string describeWakefulness(const Cpu& cpu, TimeRange range, bool hasDeepSta
     return {};
 }
 
-/// One finding stands for all CPUs, as they mostly stay awake for one reason.
+/// The busiest stands for all CPUs, as they mostly stay awake for one reason.
 std::vector<Finding> findSleeplessCpus(const Query& query)
 {
 
@@ -263,13 +276,15 @@ std::vector<Finding> findSleeplessCpus(const Query& query)
             continue;
 
         const std::string subject = fmt::format("cpu{}", id);
-        findings.push_back({.subject = subject,
+        findings.push_back({.severity = double(cpu.runs.timeIn(query.range)) / double(query.range.length()),
+                            .subject = subject,
                             .text = fmt::format("{} {}.", subject, how),
                             .location = Location{query.range, cpu.row},
                             .isIncident = false});
     }
 
     if (findings.size() > 1 && !query.options.flag(allFindingsOption)) {
+        std::ranges::stable_sort(findings, std::greater(), &Finding::severity);
         std::string& text = findings.front().text;
         text.pop_back();
         text += fmt::format("; {} CPUs stay awake.", countOf(std::ssize(findings), std::ssize(cpus)));

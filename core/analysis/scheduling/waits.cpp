@@ -327,6 +327,16 @@ std::string describeMainCause(const Trace& trace, const Thread& thread, const Wa
     const Share& largest = shares.front();
     const bool hasOneQueue = wait.cpu && thread.queuesOf(wait).size() == 1;
     const std::string cpu = hasOneQueue ? fmt::format("cpu{}", *wait.cpu) : "its CPU";
+    // Several interrupts can outweigh the largest share between them.
+    const auto isOfInterrupt = [](const Share& share) {
+        return share.kind == ShareKind::Irq || share.kind == ShareKind::Softirq;
+    };
+    Nanos ofInterrupts = 0;
+    for (const Share& share : shares)
+        ofInterrupts += isOfInterrupt(share) ? share.time : 0;
+    if (ofInterrupts > largest.time && !isOfInterrupt(largest))
+        return fmt::format("{} behind interrupts on {}", part(ofInterrupts), cpu);
+
     switch (largest.kind) {
     case ShareKind::Idle:
         return fmt::format("{} while {} was idle", part(largest.time), cpu);

@@ -221,7 +221,7 @@ std::optional<Finding> findPeak(const sof::Component& component, const Query& qu
     return Finding{.urgency = Urgency::Limit,
                    .severity = peak - mean,
                    .subject = subject,
-                   .text = fmt::format("{} peaked at {:.1f} MCPS, {:.1f} times its mean of {:.1f} MCPS.",
+                   .text = fmt::format("{} peaked at {:.1f} MCPS, {:.1f} times its mean load of {:.1f} MCPS.",
                                        excerpt(subject), peak, peak / mean, mean),
                    .location = Location{windowBefore(highest->time, component, query.trace), component.peakRow}};
 }

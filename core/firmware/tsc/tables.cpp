@@ -1,6 +1,7 @@
 #include "base/text.h"
 #include "firmware/tsc/blocks.h"
 #include "firmware/tsc/records.h"
+#include "formats/format.h"
 #include "table/analysis.h"
 #include "table/findings.h"
 #include "table/statistics.h"
@@ -38,8 +39,12 @@ const TableColumns statisticsColumns{
      {"Trimmed mean (ticks)", "The mean, without the lowest and the highest tenth"},
      Unit::Real,
      Role::Unmergeable},
-    {"min_ticks", {"Least (ticks)", "The fewest ticks between the two"}, Unit::Count, Role::Least},
-    {"max_ticks", {"Most (ticks)", "The most ticks between the two"}, Unit::Count, Role::Greatest},
+    {"min_ticks", {"Minimum (ticks)", "The fewest ticks between the two"}, Unit::Count, Role::Least},
+    {.name = "max_ticks",
+     .words = {"Maximum (ticks)", "The most ticks between the two"},
+     .unit = Unit::Count,
+     .role = Role::Greatest,
+     .isHeadline = true},
     {"interdecile_stddev_ticks",
      {"Deviation (ticks)", "The standard deviation, without the lowest and the highest tenth"},
      Unit::Real,
@@ -136,7 +141,7 @@ Table computeMissed(const Query& query)
 }
 
 /// As for any slow call, what is usual is taken from the whole log.
-std::optional<Finding> findSlowPair(const Transition& transition, const Records& records, TimeRange range)
+std::optional<Finding> findSlowPair(const Transition& transition, const Records& records, const Query& query)
 {
     // About 20 microseconds, at the rates that such counters have.
     constexpr std::int64_t leastExcess = 50'000;
@@ -145,7 +150,7 @@ std::optional<Finding> findSlowPair(const Transition& transition, const Records&
     const TimedPair* slowest = nullptr;
     for (const TimedPair& pair : transition.pairs) {
         deltas.push_back(pair.delta);
-        if (reachesInto(pair.range, range) && (!slowest || pair.delta > slowest->delta))
+        if (reachesInto(pair.range, query.range) && (!slowest || pair.delta > slowest->delta))
             slowest = &pair;
     }
 
@@ -153,14 +158,16 @@ std::optional<Finding> findSlowPair(const Transition& transition, const Records&
     if (!norm || !slowest || slowest->delta < std::max(norm->outlierFrom, saturatingSum(norm->median, leastExcess)))
         return std::nullopt;
 
+    const auto hertz = query.trace.unit == TimeUnit::Ticks ? std::nullopt : query.options.hertz(clockHzOption);
     const std::string subject = transition.start + " to " + transition.end;
     return Finding{.urgency = Urgency::Outlier,
                    .severity = double(slowest->delta) - double(norm->median),
                    .subject = subject,
-                   .text = fmt::format("{} took {} ticks, against a median of {} over its {} pairs.", excerpt(subject),
-                                       groupDigits(slowest->delta), groupDigits(norm->median),
+                   .text = fmt::format("{} took {} ticks of its own, against a median of {} over its {} pairs.",
+                                       excerpt(subject), groupDigits(slowest->delta), groupDigits(norm->median),
                                        groupDigits(std::ssize(deltas))),
-                   .location = Location{slowest->range, records.rows[slowest->thread][transition.category]}};
+                   .location = Location{slowest->range, records.rows[slowest->thread][transition.category]},
+                   .duration = hertz ? ticksToNanos(slowest->delta, *hertz) : slowest->delta};
 }
 
 std::vector<Finding> findSlowPairs(const Query& query)
@@ -169,7 +176,7 @@ std::vector<Finding> findSlowPairs(const Query& query)
     std::vector<Finding> findings;
     for (const Transition& transition : records.transitions) {
         query.progress.throwIfCancelled();
-        if (auto finding = findSlowPair(transition, records, query.range))
+        if (auto finding = findSlowPair(transition, records, query))
             findings.push_back(std::move(*finding));
     }
     return findings;

@@ -63,7 +63,8 @@ private slots:
             rowsOf(loadBytes(contentOf(samplePath("kernel.txt.xz"))), "findings", "rank,kind,duration_us,subject");
         QVERIFY(rows.startsWith("1,late-wakeup,7610.750,cyclictest:165\n"));
         VERIFY_HAS(rows, "4,slow-irq,25021.000,vector236:local_timer\n5,slow-irq,12609.000,irq28:virtio0-req.3\n");
-        QCOMPARE(rows.count('\n') + 1, 7);
+        VERIFY_HAS(rows, "7,slow-irq,27872.000,softirq7:SCHED\n");
+        QCOMPARE(rows.count('\n') + 1, 9);
     }
 
     void aHealthyTraceSaysWhatWasLookedFor()
@@ -88,8 +89,9 @@ private slots:
                  "late-wakeup,1.000010000,1500.000,t900:900\ninversion,1.000010000,1500.000,t900:900\n"
                  "slow-irq,1.005000000,4000.000,irq9:dev\nlate-wakeup,21.100000000,30201.000,t201:201\n"
                  "never-sleeps,1.000000000,20130211.000,cpu0");
-        VERIFY_HAS(rowsOf(trace, "findings", "text"),
-                   "t201:201 was 30.20 ms late, all of it behind t1:1 on cpu0; 199 more threads were over 20 ms late.");
+        VERIFY_HAS(
+            rowsOf(trace, "findings", "text"),
+            "t201:201 was 30.20 ms late, all of it behind t1:1 on cpu0; 199 other threads were over 20 ms late.");
     }
 
     void aThreadThatStarvesUntilTheEndIsLateToo()
@@ -157,9 +159,8 @@ private slots:
         // The message of the first loss would name the wrong CPU for the longest.
         const std::string twice = text + Script().irq(10'002, 10'003, 1).text() + "CPU:1 [LOST 9 EVENTS]\n"
                                 + Script().irq(20'000, 20'001, 1).text();
-        QVERIFY(
-            rowsOf(loadBytes(twice), "findings", "text")
-                .startsWith("Events are missing from 1.010003 s to 1.020000 s, and in one more place (lost-events)."));
+        QVERIFY(rowsOf(loadBytes(twice), "findings", "text")
+                    .startsWith("Events are missing from 1.010003 s to 1.020000 s, and elsewhere (lost-events)."));
     }
 
     void anIdleCpuThatStaysShallowNeverSleeps()
@@ -193,7 +194,7 @@ private slots:
         const TracePointer sof = loadBytes(sofLog({12'000, 45'000, 12'000}));
         const TimeRange inWindow{2'400'000'000, 2'500'000'000};
         QCOMPARE(rowsOf(sof, "findings", "text", {}, inWindow),
-                 "0-0x000003 peaked at 45.0 MCPS, 4.5 times its mean of 10.0 MCPS.");
+                 "0-0x000003 peaked at 45.0 MCPS, 4.5 times its mean load of 10.0 MCPS.");
 
         const Table components = computeTable(*findAnalysis("sof"), {{{sof}}, inWindow}, {}, {});
         QCOMPARE(rowsOf(sof, "sof", "cpu_peak_max_mcps", {}, components.wider.value_or(WiderRange{}).range), "45.000");

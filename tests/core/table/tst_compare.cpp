@@ -26,7 +26,7 @@ QStringList changesBetween(const TraceScope& before, const TraceScope& after)
     QStringList keys;
     for (const Analysis* analysis : comparableAnalyses(analyses(), before, after)) {
         const Table table =
-            compareTables(computeTable(*analysis, before, {}, {}), computeTable(*analysis, after, {}, {}));
+            compareSideBySide(computeTable(*analysis, before, {}, {}), computeTable(*analysis, after, {}, {}));
         for (std::size_t row = 0; row < table.rowCount(); ++row) {
             if (const Cells cells = table.row(row); isChange(table, row))
                 keys << QString::fromStdString(table.name + ':' + std::get<std::string>(cells[0]));

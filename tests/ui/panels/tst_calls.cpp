@@ -243,7 +243,7 @@ private slots:
         user.session.selection.setRange(TimeRange{Script::time(0), Script::time(64)});
         QTableView* scenarios = user.table("scenarios");
         const int gone = User::cell(scenarios, 0, "Name") == "a(c)" ? 0 : 1;
-        QCOMPARE(User::cell(scenarios, gone, "Runs a second\nchange"), "gone");
+        QCOMPARE(User::cell(scenarios, gone, "Runs per second\nchange"), "gone");
         user.clickRow(scenarios, gone);
         QCOMPARE(User::cell(treeOf(user), 1, "Function"), "c");
     }

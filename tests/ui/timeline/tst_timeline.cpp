@@ -79,7 +79,7 @@ private slots:
 
         for (const char* key : {"Esc", "0", "N", "N", "N", "N", "Shift+N"})
             user.press(key);
-        QCOMPARE(user.status(), "Highlight 3 of 85");
+        QCOMPARE(user.status(), "Highlight 3 of 87");
         user.type(user.window.findChild<QToolBar*>("toolbar")->findChild<QWidget*>("irq-threshold"), "5000");
         const Workspace& workspace = user.session.workspace;
         const auto isOfIrq = [&](const Item& item) { return workspace.row(*item.row()).kind.name() == "irq"; };

@@ -61,8 +61,7 @@ const ActionSpec fromWakerAction{
 const ActionSpec worstWaitAction{
     .label = "Explain the &worst wait",
     .keys = {"L"},
-    .isEnabled = hasSelectedRow,
-    .run = [](const WindowParts& parts) { goToWorstWait(parts.session, parts.session.selection.rows().back()); },
+    .run = [](const WindowParts& parts) { goToWorstWait(parts.session); },
 };
 
 const ActionSpec findAction{
