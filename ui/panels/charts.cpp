@@ -16,6 +16,7 @@
 #include <QCursor>
 #include <QFont>
 #include <QFontInfo>
+#include <QFontMetrics>
 #include <QGraphicsLayout>
 #include <QHorizontalStackedBarSeries>
 #include <QMouseEvent>
@@ -75,7 +76,6 @@ QBarSeries* makeBinSeries(const std::vector<Histogram::Bin>& bins, const Theme& 
     constexpr int digitsOfCount = 12;
     auto* series = new QBarSeries;
     series->setBarWidth(0.9);
-    series->setLabelsVisible(true);
     series->setLabelsPrecision(digitsOfCount);
     series->setLabelsPosition(QAbstractBarSeries::LabelsOutsideEnd);
 
@@ -119,6 +119,17 @@ std::size_t highestCount(const std::vector<Histogram::Bin>& bins)
     for (const Histogram::Bin& bin : bins)
         highest = std::max(highest, std::ranges::max(bin.counts));
     return highest;
+}
+
+/// Counts over narrow bars would run together and read as one number, so an axis stands in for them there.
+void showCountsWhereTheyFit(QBarSeries& series, QValueAxis& counts, std::size_t highest)
+{
+    constexpr int gap = 3;
+    const QBarSet& bars = *series.barSets().front();
+    const double barWidth = series.chart()->plotArea().width() * series.barWidth() / (bars.count() * series.count());
+    const bool fits = QFontMetrics(bars.labelFont()).horizontalAdvance(QString::number(highest)) + gap <= barWidth;
+    series.setLabelsVisible(fits);
+    counts.setVisible(!fits);
 }
 
 } // namespace
@@ -295,12 +306,20 @@ void HistogramChart::rebuild()
     // The highest bar needs room for its label above it.
     constexpr double headroom = 1.25;
     edges->setRange(-axisOverhang, double(bins.size() - 1) + axisOverhang);
-    counts->setRange(0, double(highestCount(bins)) * headroom);
-    counts->setVisible(false);
+    const std::size_t highest = highestCount(bins);
+    counts->setRange(0, double(highest) * headroom);
+    counts->setTickType(QValueAxis::TicksDynamic);
+    counts->setTickInterval(double(highest));
+    counts->setLabelFormat("%.0f");
     chart->legend()->setVisible(series->count() > 1);
     styleAxes();
     for (QBarSet* set : series->barSets())
         set->setLabelFont(edges->labelsFont());
+
+    // The signal comes in the midst of the chart's layout, which showing an axis starts anew.
+    const auto showCounts = [series, counts, highest] { showCountsWhereTheyFit(*series, *counts, highest); };
+    connect(chart, &QChart::plotAreaChanged, series, showCounts, Qt::QueuedConnection);
+    showCounts();
 
     view.viewport()->installEventFilter(new ClickFilter(series, [this, chart, series](QPointF position) {
         if (const double place = std::round(chart->mapToValue(position, series).x()); place >= 0)

@@ -4,9 +4,11 @@
 #include "panels/diagramview.h"
 #include "ui/user.h"
 
+#include <QAbstractAxis>
 #include <QApplication>
 #include <QBarSeries>
 #include <QBarSet>
+#include <QChart>
 #include <QChartView>
 #include <QLabel>
 #include <QObject>
@@ -86,6 +88,24 @@ private slots:
         User::settle();
         QCOMPARE(litCount(user), 1U);
         QCOMPARE(user.session.selection.item().value_or(Item{}).location.range.begin, Script::time(21));
+    }
+
+    void aHistogramsCountsNeverRunTogether()
+    {
+        HistogramChart::Data data;
+        for (Nanos low = 1; low <= 12; ++low)
+            data.histogram.bins.push_back({.low = low, .high = low + 1, .counts = {150, 210}});
+        HistogramChart histogram;
+        histogram.setData(data);
+        histogram.resize(1200, 200);
+        histogram.show();
+
+        const QChart* chart = histogram.findChild<QChartView*>()->chart();
+        const auto* bars = qobject_cast<QBarSeries*>(chart->series().at(0));
+        const QAbstractAxis* counts = chart->axes(Qt::Vertical).at(0);
+        QTRY_VERIFY(bars->isLabelsVisible() && !counts->isVisible());
+        histogram.resize(300, 200);
+        QTRY_VERIFY(!bars->isLabelsVisible() && counts->isVisible());
     }
 
     void aCallLeadsToItsScenarioAndNode()
