@@ -42,10 +42,9 @@ void writeFindings(const Table& findings, Output& output)
     const std::size_t textColumn = findings.indexOf(findingTextColumn);
     const auto source = findings.find(sourceColumn);
     for (std::size_t row = 0; row < findings.rowCount(); ++row) {
-        const Cells cells = findings.row(row);
-        const std::string trace = source ? findings.readableText(row, *source, cells[*source]) + ": " : "";
-        output.write(
-            fmt::format("{:>2}. {}{}\n", row + 1, trace, findings.readableText(row, textColumn, cells[textColumn])));
+        const std::vector<std::string> texts = findings.readableRow(row);
+        const std::string trace = source ? texts[*source] + ": " : "";
+        output.write(fmt::format("{:>2}. {}{}\n", row + 1, trace, texts[textColumn]));
     }
     if (!findings.note.empty())
         output.write(findings.note + '\n');

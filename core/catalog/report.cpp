@@ -3,6 +3,8 @@
 #include "analysis/explain/explanation.h"
 #include "catalog/tables.h"
 
+#include <ranges>
+
 namespace tickscope {
 
 namespace {
@@ -23,8 +25,7 @@ std::string reportPage(ReportContent content, const Progress& progress)
         content.findings = findFindings(content.scope, findingRules(), content.options, progress);
         // A page with a picture for each of thousands could not be opened.
         constexpr std::size_t mostStories = 40;
-        const std::span all(content.findings->all);
-        for (const Finding& finding : all.first(std::min(all.size(), mostStories)))
+        for (const Finding& finding : content.findings->all | std::views::take(mostStories))
             content.stories.push_back(storyOf(finding, content, progress));
     }
 

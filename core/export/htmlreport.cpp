@@ -134,12 +134,8 @@ std::string headingsHtml(const TableColumns& columns)
 std::string rowsHtml(const Table& table, const std::vector<std::size_t>& rows)
 {
     std::vector<std::vector<std::string>> texts;
-    for (const std::size_t row : rows) {
-        const Cells cells = table.row(row);
-        texts.emplace_back();
-        for (std::size_t column = 0; column < cells.size(); ++column)
-            texts.back().push_back(table.readableText(row, column, cells[column]));
-    }
+    for (const std::size_t row : rows)
+        texts.push_back(table.readableRow(row));
 
     TableColumns shown;
     std::vector<std::string> lines(rows.size());
@@ -152,9 +148,10 @@ std::string rowsHtml(const Table& table, const std::vector<std::size_t>& rows)
     }
 
     std::string html = headingsHtml(shown);
-    for (std::size_t line = 0; line < lines.size(); ++line)
-        html +=
-            fmt::format("<tr{}>{}</tr>\n", table.rows->isMarked(rows[line]) ? " class=\"marked\"" : "", lines[line]);
+    for (std::size_t line = 0; line < lines.size(); ++line) {
+        const std::string_view start = table.rows->isMarked(rows[line]) ? "<tr class=\"marked\">" : "<tr>";
+        html += fmt::format("{}{}</tr>\n", start, lines[line]);
+    }
     return fmt::format("<div class=\"scroll\"><table>\n{}</table></div>\n", html);
 }
 

@@ -11,6 +11,7 @@
 #include <array>
 #include <cmath>
 #include <map>
+#include <ranges>
 #include <utility>
 
 namespace tickscope {
@@ -451,7 +452,7 @@ private:
 
         std::vector<std::pair<std::string, Key>> names(m_names.begin(), m_names.end());
         std::ranges::stable_sort(names, std::greater(), [](const auto& name) { return name.second.width; });
-        for (const auto& [name, key] : std::span(names).first(std::min(names.size(), mostNames)))
+        for (const auto& [name, key] : names | std::views::take(mostNames))
             add(key.colour, name);
     }
 

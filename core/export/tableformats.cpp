@@ -228,20 +228,20 @@ void writeText(const Table& table, Output& output)
 
 void writeReadableText(const Table& table, std::span<const std::size_t> rows, std::size_t columnCount, Output& output)
 {
-    std::vector<std::vector<std::string>> lines(2);
+    std::vector<std::string> groups;
+    std::vector<std::string> titles;
     for (std::size_t column = 0; column < columnCount; ++column) {
         // A group is named once, above the last of its columns.
         const ColumnWords& words = table.columns[column].words;
         const bool endsGroup = column + 1 == columnCount || table.columns[column + 1].words.group != words.group;
-        lines[0].push_back(endsGroup ? words.group : "");
-        lines[1].push_back(words.title);
+        groups.push_back(endsGroup ? words.group : "");
+        titles.push_back(words.title);
     }
 
+    std::vector<std::vector<std::string>> lines{groups, titles};
     for (const std::size_t row : rows) {
-        const Cells cells = table.row(row);
-        lines.emplace_back();
-        for (std::size_t column = 0; column < columnCount; ++column)
-            lines.back().push_back(table.readableText(row, column, cells[column]));
+        lines.push_back(table.readableRow(row));
+        lines.back().resize(columnCount);
     }
 
     std::vector<std::size_t> widths(columnCount);

@@ -235,26 +235,36 @@ std::string sentenceOf(const Matching& matching, const Change& change)
     return fmt::format("{}: {} {} from {} to {}{}.", thing, figure, verb, from, to, percent);
 }
 
+/// Whether a change of this figure tells of the machine, however large it is.
+bool isWorthTelling(const Matching& matching, const Change& change)
+{
+    const Metric& metric = matching.metrics[change.metric];
+    if (!metric.isHeadline || metric.rank == Metric::Rank::Last)
+        return false;
+
+    const Match& match = matching.matches[change.match];
+    const Table& side = match.after ? matching.after : matching.before;
+    const std::size_t row = (match.after ? match.after : match.before)->rows.front();
+    const std::size_t column = match.after ? metric.afterColumn : metric.beforeColumn;
+
+    // More time that is unknown is a change in the recording, and none in the machine.
+    if (side.rows->barPart(row) == BarPart::Unknown)
+        return false;
+
+    // A row that counts in no total, such as a marker, lies over time that other rows have.
+    if (side.rows->hasTotals() && !side.rows->totalGroup(row))
+        return false;
+
+    // What came or went is told by its amount, and not by its longest instance.
+    return match.isOnBothSides() || side.columns[column].role != Role::Greatest;
+}
+
 /// A change is large beside both its own earlier value and the table's largest, or it is noise.
 bool isLarge(const Matching& matching, const Change& change)
 {
     constexpr double leastSize = 0.05;
     constexpr double leastPercent = 10;
-    const Metric& metric = matching.metrics[change.metric];
-    if (!metric.isHeadline || metric.rank == Metric::Rank::Last || matching.sizeOf(change) < leastSize)
-        return false;
-    // More time that is unknown is a change in the recording, and none in the machine.
-    const Match& match = matching.matches[change.match];
-    const Table& side = match.after ? matching.after : matching.before;
-    const std::size_t row = (match.after ? match.after : match.before)->rows.front();
-    if (side.rows->barPart(row) == BarPart::Unknown)
-        return false;
-
-    // What counts in no total lies over something else. What came or went is told by its amount, not by its extremes.
-    const bool isOverlay = side.rows->hasTotals() && !side.rows->totalGroup(row);
-    if (isOverlay
-        || (!match.isOnBothSides()
-            && side.columns[match.after ? metric.afterColumn : metric.beforeColumn].role == Role::Greatest))
+    if (matching.sizeOf(change) < leastSize)
         return false;
     return std::abs(change.percent().value_or(leastPercent)) >= leastPercent;
 }
@@ -263,8 +273,9 @@ bool isLarge(const Matching& matching, const Change& change)
 std::vector<LargeChange> findLargeChanges(const Analysis& analysis, const Matching& matching, std::size_t most)
 {
     std::vector<Change> large;
-    std::ranges::copy_if(matching.changes, std::back_inserter(large),
-                         [&](const Change& change) { return isLarge(matching, change); });
+    std::ranges::copy_if(matching.changes, std::back_inserter(large), [&](const Change& change) {
+        return isLarge(matching, change) && isWorthTelling(matching, change);
+    });
     std::ranges::stable_sort(large, std::greater(), [&](const Change& change) { return matching.sizeOf(change); });
 
     std::vector<LargeChange> found;

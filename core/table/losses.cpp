@@ -248,6 +248,17 @@ std::string_view describeWhat(Loss::Of what)
     }
 }
 
+/// For a gap that has only that moment within the trace. Any length that it has lies beyond one of the trace's ends.
+std::string describeMoment(const Gap& gap, Nanos moment)
+{
+    const TimeRange trace = gap.placed->range();
+    if (gap.range.begin < Loss::moment(trace.begin).begin)
+        return " before the trace begins";
+    if (gap.range.end > Loss::moment(trace.end).end)
+        return " after the trace ends";
+    return " at " + formatTime(moment, gap.placed->trace->unit);
+}
+
 /// `gaps` are all of one kind.
 LossSummary summarise(const std::vector<Gap>& gaps)
 {
@@ -262,15 +273,11 @@ LossSummary summarise(const std::vector<Gap>& gaps)
         summary.longest = inTrace.shifted(-longest.placed->offset);
     }
 
-    // A gap is widened by a nanosecond where it has no length within the trace, which is no time to report.
-    if (summary.longest && summary.longest->length() <= 2) {
+    // A moment's gap reaches a nanosecond to either side of it, which is no length to report.
+    if (summary.longest && summary.longest->length() <= Loss::moment(0).length()) {
         const Nanos moment = std::clamp(longest.range.begin + 1, whole.begin, whole.end);
         summary.longest = TimeRange{moment, moment}.shifted(-longest.placed->offset);
-        when = " at " + formatTime(moment, longest.placed->trace->unit);
-        if (longest.range.begin < whole.begin - 1)
-            when = " before the trace begins";
-        else if (longest.range.end > whole.end + 1)
-            when = " after the trace ends";
+        when = describeMoment(longest, moment);
     }
     if (summary.longest && gaps.size() > 1)
         when += ", and elsewhere";

@@ -39,6 +39,15 @@ std::string Table::readableText(std::size_t row, std::size_t column, const Cell&
     return formatOf(column).readableText(cell);
 }
 
+std::vector<std::string> Table::readableRow(std::size_t row) const
+{
+    const Cells cells = this->row(row);
+    std::vector<std::string> texts;
+    for (std::size_t column = 0; column < cells.size(); ++column)
+        texts.push_back(readableText(row, column, cells[column]));
+    return texts;
+}
+
 std::string whyEmpty(const Table& table)
 {
     if (!table.note.empty())

@@ -106,6 +106,7 @@ struct Table {
 
     /// For people. `cell` is the one at that row and column, which the caller has at hand.
     std::string readableText(std::size_t row, std::size_t column, const Cell& cell) const;
+    std::vector<std::string> readableRow(std::size_t row) const;
 };
 
 /// Stands in the place of the rows of a table that has none.

@@ -15,6 +15,8 @@
 #include <QPushButton>
 #include <QScrollArea>
 
+#include <ranges>
+
 namespace tickscope {
 
 extern const PanelSpec summaryPanelSpec{
@@ -176,7 +178,7 @@ void SummaryPanel::render()
     }
 
     const auto& traces = session().workspace.traces();
-    for (const Finding& finding : std::span(findings.all).first(std::min(findings.all.size(), mostLines))) {
+    for (const Finding& finding : findings.all | std::views::take(mostLines)) {
         const std::string trace = traces.size() > 1 ? sourceName(traces[finding.trace], traces) + ": " : "";
         addLine(toDisplayText(finding.rule->title), colourOf(theme, finding.urgency), trace + finding.text,
                 [this, finding] { showFinding(finding); });

@@ -278,6 +278,11 @@ void TableView::setSideWidget(QWidget* widget, int width, Side side)
     placeSideWidget();
 }
 
+bool TableView::showsComparison() const
+{
+    return table() && table()->exported;
+}
+
 void TableView::placeSideWidget()
 {
     constexpr int linesForBoth = 19;
@@ -292,8 +297,9 @@ void TableView::placeSideWidget()
     if (!goesBelow) {
         // Sizes that are larger than any screen are shared out in proportion.
         constexpr int scale = 1000;
-        const bool isComparison = table() && table()->exported;
-        m_splitter->setSizes({(isComparison ? 150 : 100) * scale, m_sideWidth * scale});
+        // A comparison has three columns for each figure, and so gets half as much again.
+        const int tableWidth = showsComparison() ? 150 : 100;
+        m_splitter->setSizes({tableWidth * scale, m_sideWidth * scale});
         return;
     }
 
@@ -479,8 +485,9 @@ void TableView::fitColumns()
 {
     // A long name must leave room for some figures beside it, unless it is in the last column.
     const int letter = m_view->fontMetrics().averageCharWidth();
-    // In a comparison that is the first change, which is three columns on.
-    const int room = table() && table()->exported ? m_view->width() / 3 : width() / 2;
+
+    // In a comparison it must leave more, for the first figure's before, after and change.
+    const int room = showsComparison() ? m_view->width() / 3 : width() / 2;
     const int widest = std::clamp(room, 20 * letter, 90 * letter);
     const int widestLast = 3 * widest;
 

@@ -84,6 +84,7 @@ private:
     void layOut();
     void arrange();
     void present(TableModel::Content content, const std::vector<Total>& totals);
+    bool showsComparison() const;
     void placeSideWidget();
     void showSortIndicator();
     void enableOutput(bool isEnabled);

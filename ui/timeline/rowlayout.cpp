@@ -20,10 +20,16 @@ constexpr std::uint32_t usualLevels = 16;
 constexpr std::size_t mostCpusInFull = 8;
 constexpr std::size_t fewCpus = 4;
 
-/// Rows with a finding are moved to the top, in a trace that has more rows than are taken in at a glance. They may fill
-/// a third of the timeline, so that threads stay in sight.
-constexpr int leastRowsOfFindings = 5;
+/// Rows with a finding are moved to the top, in a trace that has more rows than are taken in at a glance.
 constexpr std::size_t fewRows = 8;
+
+/// They may fill a third of the timeline, so that threads stay in sight. Even a low timeline takes a few.
+std::size_t mostRowsOfFindings(int unit, int height)
+{
+    constexpr int inLowTimeline = 5;
+    const int rowsInSight = height / unit;
+    return std::size_t(std::max(inLowTimeline, rowsInSight / 3));
+}
 
 // View files store these keys, so their text must not change.
 std::string traceKey(std::size_t trace)
@@ -80,7 +86,7 @@ public:
         , m_state(session.rows.state())
         , m_grouping(threadGroupingOf(session.workspace.options()))
         , m_unit(unit)
-        , m_mostRowsOfFindings(std::size_t(std::max(leastRowsOfFindings, height / unit / 3)))
+        , m_mostRowsOfFindings(mostRowsOfFindings(unit, height))
         , m_lines(lines)
         , m_filter(lowerCase(m_state.filter.toStdString()))
         , m_words(split(m_filter, ' '))
@@ -199,7 +205,8 @@ private:
         return ids;
     }
 
-    /// Such a thread's calls have no part in its finding, and start folded so as to leave room for the threads below.
+    /// Whether a thread is at the top for a finding that is not about its calls. They then start folded, so as to leave
+    /// room for the threads below.
     bool isMovedForItself(RowId id) const
     {
         const auto isOfItsCalls = [&](const Finding& finding) {

@@ -269,8 +269,11 @@ void TrackPainter::markSlowCalls(const Lane& lane)
     for (const Finding& finding : findings->all) {
         const auto& call = finding.location;
         const bool isOnRow = call && finding.trace == lane.reference.trace && call->row == lane.reference.row;
-        if (!isOnRow || std::min(call->depth.value_or(0), lane.lastDepth) != lane.depth
-            || !call->range.touches(lane.scale.range()))
+        if (!isOnRow || !call->range.touches(lane.scale.range()))
+            continue;
+
+        const std::uint32_t markedDepth = std::min(call->depth.value_or(0), lane.lastDepth);
+        if (markedDepth != lane.depth)
             continue;
 
         const auto columnOf = [&](Nanos time) {

@@ -16,7 +16,7 @@ void stepAlongChain(Session& session, bool isBack);
 
 /// Goes to the marked sample at that place, which must exist.
 void goToSample(Session& session, std::size_t place);
-/// Of the selected thread, in the selected range.
+/// Goes to the selected thread's worst wait in the selected range.
 void goToWorstWait(Session& session);
 /// Selects the row with that Row::path() and, if the selected range is that of something on it, that too. Throws
 /// UsageError if there is no such row.

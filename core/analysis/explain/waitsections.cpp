@@ -11,6 +11,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <ranges>
 #include <span>
 
 namespace tickscope {
@@ -318,7 +319,7 @@ void addWakeChain(Explanation& explanation, const Query& query, const Thread& th
         return;
 
     Section section{.title = "Wake chain"};
-    for (const Wakeup* wakeup : std::span(chain).first(std::min(chain.size(), mostShown))) {
+    for (const Wakeup* wakeup : chain | std::views::take(mostShown)) {
         const Thread& woken = records.threads[wakeup->thread];
         const Location location{{wakeup->time, wakeup->end}, woken.row};
         const std::string label =

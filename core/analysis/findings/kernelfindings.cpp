@@ -41,11 +41,13 @@ bool isTimedKernelTrace(const Trace& trace)
 std::optional<Nanos> limitFor(const Activity& activity, const Query& query)
 {
     constexpr Nanos softirqFactor = 10;
-    const auto threshold = thresholdFor(activity, query);
-    const auto ofIrqs = query.options.duration(irqThresholdOption);
-    if (threshold || activity.kind != Kind::Softirq || !ofIrqs)
+    if (const auto threshold = thresholdFor(activity, query))
         return threshold;
-    return saturate(Wide(*ofIrqs) * softirqFactor);
+
+    const auto irqThreshold = query.options.duration(irqThresholdOption);
+    if (activity.kind == Kind::Softirq && irqThreshold)
+        return saturate(Wide(*irqThreshold) * softirqFactor);
+    return std::nullopt;
 }
 
 std::optional<Finding> findSlowInterrupt(const Activity& activity, Nanos threshold, const Query& query)
@@ -166,26 +168,32 @@ std::vector<Finding> findLateWakeups(const Query& query)
 {
     const Records& records = kernelRecords(query.trace);
     const auto threshold = query.options.duration(wakeupThresholdOption);
-    const Nanos limitIfRealTime = threshold.value_or(realTimeLimit);
-    const Nanos limitIfOrdinary = threshold.value_or(ordinaryLimit);
+    const auto limitOf = [&](const Wakeup& wakeup) {
+        return threshold.value_or(records.isRealTime(wakeup.priority) ? realTimeLimit : ordinaryLimit);
+    };
 
+    // A group's key is whether it is real-time, and then the thread or the name that its wakeups have in common.
+    using GroupKey = std::pair<bool, std::uint32_t>;
     const bool listsAll = query.options.flag(allFindingsOption);
-
-    // The key is whether they are real-time, and what else they have in common.
-    std::map<std::pair<bool, std::uint32_t>, LateGroup> groups;
-    forEachDelay(query.trace, [&](const Wakeup& wakeup, TimeRange delay) {
+    const auto keyOf = [&](const Wakeup& wakeup) -> GroupKey {
         const bool isRealTime = records.isRealTime(wakeup.priority);
-        if (delay.length() <= (isRealTime ? limitIfRealTime : limitIfOrdinary) || !reachesInto(delay, query.range))
+        if (listsAll)
+            return {isRealTime, wakeup.thread};
+        return {isRealTime, isRealTime ? records.threads[wakeup.thread].name : emptyName};
+    };
+
+    std::map<GroupKey, LateGroup> groups;
+    forEachDelay(query.trace, [&](const Wakeup& wakeup, TimeRange delay) {
+        if (delay.length() <= limitOf(wakeup) || !reachesInto(delay, query.range))
             return;
 
         query.progress.throwIfCancelled();
-        const NameId name = isRealTime ? records.threads[wakeup.thread].name : emptyName;
-        groups[{isRealTime, listsAll ? wakeup.thread : name}].add(wakeup, delay);
+        groups[keyOf(wakeup)].add(wakeup, delay);
     });
 
     std::vector<Finding> findings;
     for (const auto& [key, group] : groups)
-        findings.push_back(findingOf(group, key.first ? limitIfRealTime : limitIfOrdinary, query.trace));
+        findings.push_back(findingOf(group, limitOf(*group.worst), query.trace));
     return findings;
 }
 
@@ -264,7 +272,6 @@ std::string describeWakefulness(const Cpu& cpu, TimeRange range, bool hasDeepSta
 /// The busiest stands for all CPUs, as they mostly stay awake for one reason.
 std::vector<Finding> findSleeplessCpus(const Query& query)
 {
-
     const auto& cpus = kernelRecords(query.trace).cpus;
     const bool hasDeepStates = std::ranges::any_of(
         cpus, [](const auto& cpu) { return cpu.second.power.states.upper_bound(0) != cpu.second.power.states.end(); });
@@ -283,14 +290,14 @@ std::vector<Finding> findSleeplessCpus(const Query& query)
                             .isIncident = false});
     }
 
-    if (findings.size() > 1 && !query.options.flag(allFindingsOption)) {
-        std::ranges::stable_sort(findings, std::greater(), &Finding::severity);
-        std::string& text = findings.front().text;
-        text.pop_back();
-        text += fmt::format("; {} CPUs stay awake.", countOf(std::ssize(findings), std::ssize(cpus)));
-        findings.resize(1);
-    }
-    return findings;
+    if (findings.size() < 2 || query.options.flag(allFindingsOption))
+        return findings;
+
+    // The count goes before the sentence's full stop.
+    Finding busiest = *std::ranges::max_element(findings, {}, &Finding::severity);
+    const std::string count = fmt::format("; {} CPUs stay awake", countOf(std::ssize(findings), std::ssize(cpus)));
+    busiest.text.insert(busiest.text.size() - 1, count);
+    return {busiest};
 }
 
 bool showsWakeups(const Trace& trace)
