@@ -45,6 +45,7 @@ std::string_view valueNameOf(const OptionSpec& option)
     case OptionType::Flag:
         return "";
     case OptionType::Text:
+    case OptionType::Lines:
         return "TEXT";
     case OptionType::List:
         return "LIST";
@@ -123,11 +124,10 @@ void Arguments::addOption(const OptionSpec& option, Options& options)
     }
 
     const auto take = [&](const CLI::results_t& values) {
-        options.set(option, fmt::format("{}", fmt::join(values, " ")));
+        options.set(option, fmt::format("{}", fmt::join(values, std::string(1, option.separator()))));
         return true;
     };
-    const auto onRepeat =
-        option.type == OptionType::List ? CLI::MultiOptionPolicy::TakeAll : CLI::MultiOptionPolicy::Throw;
+    const auto onRepeat = option.isRepeatable() ? CLI::MultiOptionPolicy::TakeAll : CLI::MultiOptionPolicy::Throw;
     m_app.add_option(name, take, help)->type_name(std::string(valueNameOf(option)))->multi_option_policy(onRepeat);
 }
 

@@ -65,11 +65,16 @@ void TraceArguments::declareLoading(Arguments& arguments)
         arguments.addOption(*option, options);
 }
 
-void TraceArguments::declareQuery(Arguments& arguments)
+void TraceArguments::declareRange(Arguments& arguments)
 {
     arguments.add("--from", from, "T",
                   "Start of the range: seconds on the trace's clock (6.5014), or an offset from its start (+250ms)");
     arguments.add("--to", to, "T", "End of the range, likewise");
+}
+
+void TraceArguments::declareQuery(Arguments& arguments)
+{
+    declareRange(arguments);
     arguments.add("--offset", offsets, "FILE=SECONDS", "Shift one trace on the shared time axis; repeatable");
     for (const OptionSpec* option : queryOptions())
         arguments.addOption(*option, options);

@@ -21,9 +21,13 @@ struct TraceArguments {
     std::vector<std::string> offsets;
     Options options;
 
+    /// Whether the command will read events back. A pipe or a compressed file is then copied to a temporary one.
+    bool keepsSource = false;
+
     void declareFiles(Arguments& arguments);
     void declareRequiredFiles(Arguments& arguments);
     void declareLoading(Arguments& arguments);
+    void declareRange(Arguments& arguments);
 
     /// Declares the range, the offsets and the analyses' options.
     void declareQuery(Arguments& arguments);

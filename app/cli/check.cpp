@@ -1,3 +1,4 @@
+#include "analysis/events/questions.h"
 #include "base/errors.h"
 #include "base/text.h"
 #include "catalog/tables.h"
@@ -50,8 +51,9 @@ std::string readBudgetFile(const std::string& path)
 }
 
 /// The command that opens the window on the offender, with the traces read as they were here.
-std::string commandShowing(const CheckArguments& arguments, const TraceScope& side, const Verdict::Offender& offender)
+std::string commandShowing(const CheckArguments& arguments, const TraceScope& side, const Verdict& verdict)
 {
+    const Verdict::Offender& offender = verdict.offender;
     std::string command = "tickscope";
     for (const std::string& file : arguments.files)
         command += ' ' + shellWord(file);
@@ -69,11 +71,12 @@ std::string commandShowing(const CheckArguments& arguments, const TraceScope& si
         command += " --input-format " + arguments.format;
     for (const std::string& offset : arguments.offsets)
         command += " --offset " + shellWord(offset);
-    for (const auto& [name, value] : arguments.options.values()) {
-        command += " --" + name;
+    for (const auto& [name, value] : verdict.options.values()) {
         const bool isFlag = value == "true";
-        if (!isFlag)
-            command += ' ' + shellWord(value);
+        const bool isRepeated = name == eventOption.name;
+        for (const std::string_view item :
+             isRepeated ? verdict.options.list(eventOption) : std::vector{std::string_view(value)})
+            command += isFlag ? " --" + name : fmt::format(" --{} {}", name, shellWord(item));
     }
     return command;
 }
@@ -89,7 +92,7 @@ JunitCase caseOf(const Verdict& verdict, const CheckArguments& arguments, const 
         result.message = "not proved: " + verdict.finding;
 
     if (verdict.offender.range || !verdict.offender.row.empty())
-        result.message += "; see: " + commandShowing(arguments, side, verdict.offender);
+        result.message += "; see: " + commandShowing(arguments, side, verdict);
     return result;
 }
 
@@ -108,7 +111,10 @@ std::optional<TraceScope> loadBaseline(const CheckArguments& arguments, const Op
     if (arguments.baseline.empty())
         return std::nullopt;
 
-    TraceArguments earlier{.files = {arguments.baseline}, .format = arguments.format, .options = given};
+    TraceArguments earlier{.files = {arguments.baseline},
+                           .format = arguments.format,
+                           .options = given,
+                           .keepsSource = arguments.keepsSource};
     if (!arguments.baselineKernelLog.empty())
         earlier.options.set(sof::kernelLogOption, arguments.baselineKernelLog);
 
@@ -121,6 +127,14 @@ std::optional<TraceScope> loadBaseline(const CheckArguments& arguments, const Op
 int check(CheckArguments& arguments)
 {
     const Budget budget = parseBudget(readBudgetFile(arguments.budget), arguments.budget, analyses());
+
+    std::vector<const Analysis*> tables;
+    for (const BudgetRule& rule : budget.rules) {
+        if (!rule.options)
+            tables.push_back(rule.analysis);
+    }
+    refuseUnusedQuestion(arguments.options, tables);
+    arguments.keepsSource = budget.readsFields();
 
     const Options given = arguments.options;
     TraceScope side{loadTraces(arguments)};

@@ -11,6 +11,7 @@ void addListingCommands(Arguments& program);
 void addReportCommand(Arguments& program);
 void addCompareCommand(Arguments& program);
 void addCheckCommand(Arguments& program);
+void addCutCommand(Arguments& program);
 void addGenerateCommand(Arguments& program);
 
 // These four print the reports of the scripts that Tickscope replaces.

@@ -52,7 +52,10 @@ struct Sides {
 
 std::vector<PlacedTrace> loadSide(const CompareArguments& arguments, const SideArguments& side, Nanos offset)
 {
-    TraceArguments own{.files = {side.path}, .format = arguments.format, .options = arguments.options};
+    TraceArguments own{.files = {side.path},
+                       .format = arguments.format,
+                       .options = arguments.options,
+                       .keepsSource = arguments.keepsSource};
     if (!side.kernelLog.empty())
         own.options.set(sof::kernelLogOption, side.kernelLog);
 
@@ -184,10 +187,15 @@ void printFirstNote(std::span<const Table> tables)
 
 int run(CompareArguments& arguments)
 {
-    const Analysis* named = arguments.table.empty() ? nullptr : &analysisNamed(arguments.table);
+    const Analysis* named = tableAskedFor(arguments.table, arguments.options);
     if (named && named->isList)
         throw UsageError(
             fmt::format("'{}' lists single events, which no other run has; compare a summary", named->name));
+
+    if (named) {
+        arguments.table = named->name;
+        arguments.keepsSource = named->readsFields;
+    }
 
     const Sides sides = loadSides(arguments);
     const OutputFormat format = arguments.output.format();

@@ -1,5 +1,6 @@
 #include "cli/loading.h"
 
+#include "analysis/events/questions.h"
 #include "base/errors.h"
 #include "catalog/tables.h"
 #include "io/output.h"
@@ -7,6 +8,7 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <chrono>
 #include <future>
 #include <string>
@@ -56,6 +58,7 @@ std::vector<PlacedTrace> loadTraces(TraceArguments& arguments, const Analysis* o
         const LoadRequest request{.path = file,
                                   .format = arguments.format,
                                   .assumedFormat = std::string(only ? only->assumedFormat : ""),
+                                  .keepsSource = arguments.keepsSource || (only && only->readsFields),
                                   .read = {arguments.options, needsEvents}};
         traces.push_back({loadShowingProgress(request), offsets[traces.size()]});
     }
@@ -70,6 +73,40 @@ const Analysis& analysisNamed(const std::string& name)
     for (const Analysis* analysis : analyses())
         names.push_back(analysis->name);
     throw UsageError(fmt::format("there is no table '{}'; there are {}", name, fmt::join(names, ", ")));
+}
+
+void refuseUnusedQuestion(const Options& options, Analyses tables)
+{
+    for (const OptionSpec* option :
+         {&eventOption, &whereOption, &fieldsOption, &fieldOption, &byOption, &beginOption, &endOption, &keyOption}) {
+        const auto takesIt = [&](const Analysis* table) { return std::ranges::count(table->options, option) > 0; };
+        if (options.text(*option).empty() || std::ranges::any_of(tables, takesIt))
+            continue;
+
+        std::vector<std::string_view> names;
+        for (const Analysis* table : analyses()) {
+            if (takesIt(table))
+                names.push_back(table->name);
+        }
+        throw UsageError(fmt::format("--{} is only for the table {}", option->name, fmt::join(names, " or ")));
+    }
+}
+
+const Analysis* tableAskedFor(const std::string& name, const Options& options)
+{
+    const Analysis* table = nullptr;
+    if (!name.empty())
+        table = &analysisNamed(name);
+    else if (!options.text(beginOption).empty() || !options.text(endOption).empty())
+        table = &pairLatencyAnalysis;
+    else if (!options.text(fieldOption).empty())
+        table = &fieldAnalysis;
+    else if (!options.text(eventOption).empty() || !options.text(whereOption).empty()
+             || !options.text(fieldsOption).empty())
+        table = &eventsAnalysis;
+
+    refuseUnusedQuestion(options, {&table, table ? 1U : 0U});
+    return table;
 }
 
 void protectInputs(std::span<const PlacedTrace> traces, const Options& options, const std::string& output)

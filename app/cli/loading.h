@@ -19,6 +19,13 @@ std::vector<PlacedTrace> loadTraces(TraceArguments& arguments, const Analysis* o
 /// Throws UsageError, naming the tables that there are.
 const Analysis& analysisNamed(const std::string& name);
 
+/// Throws UsageError for a filter, a field or a pair that none of the tables takes, as their figures would pass for
+/// filtered ones.
+void refuseUnusedQuestion(const Options& options, Analyses tables);
+
+/// The one with that name or, with no name, the one that the options are for. Null for none. Throws as those two do.
+const Analysis* tableAskedFor(const std::string& name, const Options& options);
+
 /// Throws FileError if the output is one of the inputs.
 void protectInputs(std::span<const PlacedTrace> traces, const Options& options, const std::string& output);
 

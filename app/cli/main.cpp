@@ -10,6 +10,7 @@ void declareCommands(Arguments program)
     addReportCommand(program);
     addCompareCommand(program);
     addCheckCommand(program);
+    addCutCommand(program);
     addScenariosCommand(program);
     addSofCommand(program);
     addTscCommand(program);

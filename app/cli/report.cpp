@@ -1,4 +1,6 @@
 #include "catalog/report.h"
+#include "analysis/events/eventstable.h"
+#include "analysis/events/questions.h"
 #include "catalog/tables.h"
 #include "cli/commands.h"
 #include "cli/loading.h"
@@ -82,6 +84,34 @@ void writeTables(std::span<const Table> tables, const ReportArguments& arguments
     output.commit();
 }
 
+/// So that `| head` answers at once.
+void writeEventsAsFound(const TraceScope& scope, const ReportArguments& arguments)
+{
+    const bool isCsv = arguments.output.format() == OutputFormat::Csv;
+    FileOutput output(arguments.output.path);
+    bool isFirst = true;
+    std::vector<std::size_t> widths;
+    const auto write = [&](const Table& part) {
+        if (isCsv)
+            writeCsv(part, output, {.hasHeadings = isFirst});
+        else
+            writeTextPart(part, widths, output);
+        isFirst = false;
+        output.flush();
+    };
+
+    Table empty;
+    streamEvents(scope.traces.front(), scope.range, arguments.options, [&](const Table& part) {
+        if (part.rowCount() > 0)
+            write(part);
+        else
+            empty = part;
+    });
+    if (isFirst)
+        write(empty);
+    output.commit();
+}
+
 bool exceedsTraces(const TraceScope& scope)
 {
     const TimeRange whole = wholeRange(scope.traces);
@@ -90,7 +120,9 @@ bool exceedsTraces(const TraceScope& scope)
 
 int run(ReportArguments& arguments)
 {
-    const Analysis* named = arguments.table.empty() ? nullptr : &analysisNamed(arguments.table);
+    const Analysis* named = tableAskedFor(arguments.table, arguments.options);
+    if (named)
+        arguments.table = named->name;
     const bool ignoresRange = named && !named->needsEvents;
     TraceScope scope{loadTraces(arguments, named)};
     if (!ignoresRange)
@@ -104,6 +136,12 @@ int run(ReportArguments& arguments)
     if (format == OutputFormat::Html) {
         const ReportContent content{.scope = scope, .tables = chosen, .options = arguments.options};
         writeFile(arguments.output.path, reportPage(content, {}));
+        printProblems(scope.traces);
+        return Done;
+    }
+
+    if (named == &eventsAnalysis && format != OutputFormat::Json && scope.traces.size() == 1) {
+        writeEventsAsFound(scope, arguments);
         printProblems(scope.traces);
         return Done;
     }
@@ -139,7 +177,9 @@ void addReportCommand(Arguments& program)
     arguments->declareLoading(command);
     command.setExamples(
         "  tickscope-cli report trace.txt --table processes --from +250ms --to +750ms\n"
-        "  tickscope-cli report trace.dat --table irq-latency --irq-threshold 200 --format csv -o slow.csv");
+        "  tickscope-cli report trace.dat --table irq-latency --irq-threshold 200 --format csv -o slow.csv\n"
+        "  tickscope-cli report trace.dat --table events --event sched_switch --where 'prev_state == \"D\"'\n"
+        "  tickscope-cli report trace.dat --table pair-latency --begin dma_submit --end dma_done --key cookie");
 }
 
 } // namespace tickscope

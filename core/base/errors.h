@@ -14,6 +14,11 @@ struct UsageError : std::runtime_error {
     using std::runtime_error::runtime_error;
 };
 
+/// An option names an event or a field that this trace does not have, though another may.
+struct MissingName : UsageError {
+    using UsageError::UsageError;
+};
+
 struct Cancelled : std::exception {
     const char* what() const noexcept override { return "cancelled"; }
 };

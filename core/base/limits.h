@@ -11,6 +11,8 @@ constexpr std::uint32_t cpus = 8192;
 constexpr std::size_t rows = 1'000'000;
 constexpr std::size_t callDepth = 1'000'000;
 constexpr std::size_t jsonDepth = 256;
+constexpr std::size_t filterDepth = 64;
+constexpr std::size_t printFormatDepth = 200;
 constexpr std::uint64_t events = 4'000'000'000;
 constexpr std::uint64_t unpackedBytes = std::uint64_t{256} << 30;
 /// Real traces shrink 10 to 50 times. The ratio is checked once the output passes unpackedBytesAtAnyRatio.

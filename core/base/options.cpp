@@ -90,6 +90,7 @@ void checkType(const OptionSpec& option, std::string_view value)
         break;
     case OptionType::Text:
     case OptionType::List:
+    case OptionType::Lines:
     case OptionType::File:
         break;
     }
@@ -118,7 +119,7 @@ std::string_view Options::text(const OptionSpec& option) const
 
 std::vector<std::string_view> Options::list(const OptionSpec& option) const
 {
-    auto items = split(text(option), ' ');
+    auto items = split(text(option), option.separator());
     std::erase(items, "");
     return items;
 }

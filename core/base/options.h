@@ -8,7 +8,8 @@
 
 namespace tickscope {
 
-enum class OptionType : std::uint8_t { Flag, Text, List, File, Count, Microseconds, Choice, Hertz };
+/// The items of a List are parted by blanks. Those of Lines may hold blanks, and are parted by line ends.
+enum class OptionType : std::uint8_t { Flag, Text, List, Lines, File, Count, Microseconds, Choice, Hertz };
 
 /// What the window does, for the next trace, with a value that the user has set.
 enum class Recall : std::uint8_t {
@@ -36,9 +37,13 @@ struct OptionSpec {
     /// The values that a Choice may have, parted by '|'.
     std::string_view choices;
     Recall recall = Recall::Never;
+
+    /// What parts its items, if it may be given several times.
+    char separator() const { return type == OptionType::Lines ? '\n' : ' '; }
+    bool isRepeatable() const { return type == OptionType::List || type == OptionType::Lines; }
 };
 
-/// Options' values as the user typed them. The items of a list are parted by blanks.
+/// Options' values as the user typed them.
 class Options {
 public:
     /// Throws UsageError for a bad value. An empty one returns the option to its default.

@@ -6,6 +6,8 @@
 #include <fmt/format.h>
 #include <re2/re2.h>
 
+#include <fnmatch.h>
+
 namespace tickscope {
 
 Pattern::Pattern(std::string_view expression, bool ignoresCase)
@@ -22,6 +24,11 @@ Pattern::Pattern(std::string_view expression, bool ignoresCase)
 bool Pattern::isFoundIn(std::string_view text) const
 {
     return RE2::PartialMatch(re2::StringPiece(text.data(), text.size()), *m_expression);
+}
+
+bool matchesGlob(const std::string& glob, std::string_view text)
+{
+    return text == glob || fnmatch(glob.c_str(), std::string(text).c_str(), FNM_NOESCAPE) == 0;
 }
 
 } // namespace tickscope

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <string>
 #include <string_view>
 
 namespace re2 {
@@ -20,5 +21,8 @@ public:
 private:
     std::shared_ptr<const re2::RE2> m_expression;
 };
+
+/// `*`, `?` and `[a-z]` are as in a shell. A text also matches itself, whatever it holds.
+bool matchesGlob(const std::string& glob, std::string_view text);
 
 } // namespace tickscope

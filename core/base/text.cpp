@@ -92,6 +92,12 @@ std::string_view firstCodePoints(std::string_view utf8, std::size_t count)
     return utf8;
 }
 
+std::string oneLineOf(std::string text)
+{
+    std::ranges::replace(text, '\n', ' ');
+    return text;
+}
+
 std::string excerpt(std::string_view bytes)
 {
     constexpr std::size_t length = 60;

@@ -198,6 +198,9 @@ std::string printable(std::string_view bytes);
 std::size_t codePointCount(std::string_view utf8);
 std::string_view firstCodePoints(std::string_view utf8, std::size_t count);
 
+/// With a blank in the place of each line end.
+std::string oneLineOf(std::string text);
+
 /// The start of a text, printable, to quote in a message.
 std::string excerpt(std::string_view bytes);
 

@@ -1,5 +1,6 @@
 #include "catalog/tables.h"
 
+#include "analysis/events/questions.h"
 #include "base/errors.h"
 #include "catalog/listed.h"
 
@@ -36,6 +37,7 @@ Analyses analyses()
         &findingsAnalysis,
         LISTED(Analysis, processesAnalysis),
         LISTED(Analysis, cpusAnalysis),
+        LISTED(Analysis, runQueuesAnalysis),
         LISTED(Analysis, cstatesAnalysis),
         LISTED(Analysis, pstatesAnalysis),
         LISTED(Analysis, idleWakeupsAnalysis),
@@ -61,6 +63,16 @@ Analyses analyses()
         LISTED(Analysis, calltreeAnalysis),
         LISTED(Analysis, functionsAnalysis),
         LISTED(Analysis, occurrencesAnalysis),
+        LISTED(Analysis, blockIoAnalysis),
+        LISTED(Analysis, devicePmAnalysis),
+        LISTED(Analysis, syscallsAnalysis),
+        LISTED(Analysis, spansAnalysis),
+        LISTED(Analysis, countersAnalysis),
+        LISTED(Analysis, eventTypesAnalysis),
+        &eventsAnalysis,
+        &fieldAnalysis,
+        LISTED(Analysis, pairsAnalysis),
+        &pairLatencyAnalysis,
         &problemsAnalysis,
     };
     // clang-format on
@@ -84,6 +96,7 @@ FindingRules findingRules()
         LISTED(FindingRule, lateWakeupRule),
         LISTED(FindingRule, inversionRule),
         LISTED(FindingRule, slowIrqRule),
+        LISTED(FindingRule, imbalanceRule),
         LISTED(FindingRule, neverSleepsRule),
         LISTED(FindingRule, slowFrameRule),
         LISTED(FindingRule, peakLoadRule),

@@ -218,16 +218,16 @@ std::string histogramSvg(std::span<const Distribution> distributions)
         title += " (left, grey: before; right, blue: after)";
     std::string svg = label(0, titleBaseline, "start", title);
 
-    const TimeUnit unit = distributions.back().unit;
+    const SampleScale unit = distributions.back().unit;
     const std::size_t fullCount = greatestCount(histogram);
     const double binWidth = std::min(widestBin, (pictureWidth - 2 * sideMargin) / double(histogram.bins.size()));
     double x = sideMargin;
     for (const Histogram::Bin& bin : histogram.bins) {
-        svg += label(x, axisBaseline, "middle", formatRoundDuration(bin.low, unit));
+        svg += label(x, axisBaseline, "middle", unit.roundText(bin.low));
         svg += binSvg(bin, {x, barsTop, binWidth, barsHeight}, fullCount);
         x += binWidth;
     }
-    svg += label(x, axisBaseline, "middle", formatRoundDuration(histogram.bins.back().high, unit));
+    svg += label(x, axisBaseline, "middle", unit.roundText(histogram.bins.back().high));
     return picture(pictureHeight, svg);
 }
 

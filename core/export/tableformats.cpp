@@ -58,7 +58,7 @@ void writeJsonObject(const Table& table, Output& output)
         for (std::size_t column = 0; column < cells.size(); ++column) {
             if (column > 0)
                 line += ", ";
-            line += fmt::format("\"{}\": {}", table.heading(column), jsonCell(table, cells[column], column));
+            line += fmt::format("{}: {}", jsonString(table.heading(column)), jsonCell(table, cells[column], column));
         }
         output.write(line + '}');
     }
@@ -96,7 +96,7 @@ std::vector<std::string> headingsOf(const Table& table)
 {
     std::vector<std::string> headings;
     for (std::size_t column = 0; column < table.columns.size(); ++column)
-        headings.push_back(table.heading(column));
+        headings.push_back(printable(table.heading(column)));
     return headings;
 }
 
@@ -203,7 +203,8 @@ void writeCsv(const Table& table, Output& output, const CsvOptions& options, con
         output.write(line);
     };
 
-    writeLine([&](std::size_t column) { return table.heading(column); });
+    if (options.hasHeadings)
+        writeLine([&](std::size_t column) { return csvText(table.heading(column), separator); });
     const std::size_t rowCount = rows ? rows->size() : table.rowCount();
     for (std::size_t i = 0; i < rowCount; ++i) {
         progress.throwIfCancelled();
@@ -214,16 +215,27 @@ void writeCsv(const Table& table, Output& output, const CsvOptions& options, con
 
 void writeText(const Table& table, Output& output)
 {
-    // Each row is made twice, to be measured and to be written, so that a long list is never held in memory.
-    const std::vector<std::string> headings = headingsOf(table);
-    std::vector<std::size_t> widths(table.columns.size());
-    widenToFit(widths, headings);
-    for (std::size_t row = 0; row < table.rowCount(); ++row)
-        widenToFit(widths, printableCells(table, row));
+    std::vector<std::size_t> widths;
+    writeTextPart(table, widths, output);
+}
 
-    writeAlignedLine(table.columns, widths, headings, output);
-    for (std::size_t row = 0; row < table.rowCount(); ++row)
-        writeAlignedLine(table.columns, widths, printableCells(table, row), output);
+void writeTextPart(const Table& part, std::vector<std::size_t>& widths, Output& output)
+{
+    // Each row is made twice, to be measured and to be written, so that a long list is never held in memory.
+    if (widths.empty()) {
+        const std::vector<std::string> headings = headingsOf(part);
+        widths.resize(part.columns.size());
+        widenToFit(widths, headings);
+        for (std::size_t row = 0; row < part.rowCount(); ++row)
+            widenToFit(widths, printableCells(part, row));
+        writeAlignedLine(part.columns, widths, headings, output);
+    }
+
+    for (std::size_t row = 0; row < part.rowCount(); ++row) {
+        const std::vector<std::string> texts = printableCells(part, row);
+        widenToFit(widths, texts);
+        writeAlignedLine(part.columns, widths, texts, output);
+    }
 }
 
 void writeReadableText(const Table& table, std::span<const std::size_t> rows, std::size_t columnCount, Output& output)

@@ -31,12 +31,16 @@ struct CsvOptions {
 
     /// Spreadsheets expect a tab in what they take from the clipboard.
     char separator = ',';
+    bool hasHeadings = true;
 };
 
 void writeCsv(const Table& table, Output& output, const CsvOptions& options = {}, const Progress& progress = {});
 
 /// Writes the table in aligned columns, for a terminal.
 void writeText(const Table& table, Output& output);
+
+/// For a table that comes in parts. `widths` is empty for the first that has rows, and then keeps the others in line.
+void writeTextPart(const Table& part, std::vector<std::size_t>& widths, Output& output);
 
 /// The same in words and with units, of those rows and the first `columnCount` columns.
 void writeReadableText(const Table& table, std::span<const std::size_t> rows, std::size_t columnCount, Output& output);

@@ -47,7 +47,7 @@ void KernelLoader::indexAndFoldPower(const OrderedEvents& events)
         if (index.size() + run.size() > limits::events)
             throw FileError(fmt::format("more events than the limit of {}", limits::events));
         for (const Event& event : run)
-            index.append(event.time, event.place);
+            index.append(event.time, event.place, event.type);
         m_builder.power().add(run);
     }
 }

@@ -1,39 +1,67 @@
 #include "formats/linesource.h"
 
-#include "base/text.h"
 #include "io/filewindow.h"
-#include "io/lines.h"
 
 namespace tickscope {
 
-EventText LineSource::read(Place place) const
-{
-    constexpr std::size_t windowBytes = 8 << 10;
-    FileWindow window(m_file, windowBytes);
-    EventText event;
-    event.source = window.lineAt(place);
-    m_syntax.split(event);
-    if (!m_syntax.continues)
+namespace {
+
+class LineCursor : public EventCursor {
+public:
+    LineCursor(std::shared_ptr<const File> file, const LineSyntax& syntax)
+        : m_window(std::move(file))
+        , m_syntax(syntax)
+        , m_parser(syntax.makeParser())
+    {
+    }
+
+    EventText text(Place place) override
+    {
+        const std::string_view lines = allLinesAt(place);
+        EventText event = m_parser->text(lines);
+        event.source = lines;
         return event;
+    }
 
-    const std::string_view laterLines = after(window.from(place, windowBytes), "\n").value_or("");
-    bool belongs = true;
-    forEachLine(laterLines, 0, 0, [&](const Line& line) {
-        belongs = belongs && m_syntax.continues(line.text);
-        if (belongs)
-            event.source.append("\n").append(line.text);
-    });
-    return event;
-}
+    const EventFields& fields(Place place) override
+    {
+        m_fields = m_parser->fields(searchedText(place));
+        return m_fields;
+    }
 
-EventFields LineSource::readFields(Place place) const
+    std::string_view searchedText(Place place) override
+    {
+        const std::string_view line = m_window.lineAt(place);
+        return m_syntax.hasFieldsBelow && m_syntax.hasFieldsBelow(line) ? allLinesAt(place) : line;
+    }
+
+private:
+    std::string_view allLinesAt(Place place)
+    {
+        constexpr std::size_t mostBytes = 64 << 10;
+        m_lines = m_window.lineAt(place);
+        while (m_syntax.continues && m_lines.size() < mostBytes) {
+            place = m_window.nextLine();
+            const std::string_view line = m_window.lineAt(place);
+            if (!m_syntax.continues(line))
+                break;
+            m_lines.append("\n").append(line);
+        }
+        return m_lines;
+    }
+
+    FileWindow m_window;
+    LineSyntax m_syntax;
+    std::unique_ptr<LineParser> m_parser;
+    std::string m_lines;
+    EventFields m_fields;
+};
+
+} // namespace
+
+std::unique_ptr<EventCursor> LineSource::cursor() const
 {
-    return m_syntax.readFields ? m_syntax.readFields(read(place).source) : EventSource::readFields(place);
-}
-
-EventSource::Cursor LineSource::cursor() const
-{
-    return [window = FileWindow(m_file, 256 << 10)](Place place) mutable { return window.lineAt(place); };
+    return std::make_unique<LineCursor>(m_file, m_syntax);
 }
 
 } // namespace tickscope

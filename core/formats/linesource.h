@@ -8,17 +8,34 @@
 
 namespace tickscope {
 
-/// How the events of a format with one on each line are taken apart.
+/// Takes apart the events of a format that has one on each line. For one thread.
+class LineParser {
+public:
+    virtual ~LineParser() = default;
+
+    /// Each is given an event's line, and as far as LineSyntax asks for them, those that belong to it.
+    /// EventText::source is filled in afterwards.
+    virtual EventText text(std::string_view lines) = 0;
+
+    /// The result may point into `lines`, and lasts until the next call.
+    virtual EventFields fields(std::string_view lines) = 0;
+};
+
 struct LineSyntax {
-    /// Fills what it can of an event, given its `source`.
-    void (*split)(EventText& event) = nullptr;
+    std::unique_ptr<LineParser> (*makeParser)() = nullptr;
 
     /// Whether a line after an event's belongs to it, like the frames of a stack trace. May be null.
     bool (*continues)(std::string_view line) = nullptr;
 
-    /// Given an event's line and those that belong to it. Null for a format whose events have no named fields.
-    EventFields (*readFields)(std::string_view source) = nullptr;
+    /// Whether those lines hold fields of the event on this one. May be null.
+    bool (*hasFieldsBelow)(std::string_view line) = nullptr;
 };
+
+template <typename Parser>
+std::unique_ptr<LineParser> makeLineParser()
+{
+    return std::make_unique<Parser>();
+}
 
 /// The events of such a format, placed by their offset.
 class LineSource : public EventSource {
@@ -29,9 +46,7 @@ public:
     {
     }
 
-    EventText read(Place place) const override;
-    EventFields readFields(Place place) const override;
-    Cursor cursor() const override;
+    std::unique_ptr<EventCursor> cursor() const override;
 
 private:
     std::shared_ptr<const File> m_file;

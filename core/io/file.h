@@ -45,6 +45,9 @@ private:
     std::uint64_t m_inode = 0;
 };
 
+/// What a reader says that finds the file modified when it comes back for an event.
+constexpr const char* fileHasChanged = "The file has changed since it was loaded. Reload it to see its text.";
+
 /// The system's words for errno.
 std::string systemError();
 

@@ -4,12 +4,13 @@
 
 namespace tickscope {
 
-/// Reads a file through a window, so that going through it in order costs few system calls. For one thread.
+/// Reads a file through a window, which grows while it is read in order and shrinks at a jump. So neither many
+/// neighbours nor a few far apart cost much. For one thread.
 class FileWindow {
 public:
-    FileWindow(std::shared_ptr<const File> file, std::size_t windowBytes)
+    explicit FileWindow(std::shared_ptr<const File> file, std::size_t narrowest = 512)
         : m_file(std::move(file))
-        , m_windowBytes(windowBytes)
+        , m_narrowest(narrowest)
     {
     }
 
@@ -17,12 +18,20 @@ public:
     std::string_view from(std::uint64_t offset, std::size_t count);
     /// The line at that offset, cleaned.
     std::string_view lineAt(std::uint64_t offset);
+    /// Where the line after that one begins.
+    std::uint64_t nextLine() const { return m_nextLine; }
 
 private:
+    void moveTo(std::uint64_t offset, std::size_t count);
+
     std::shared_ptr<const File> m_file;
-    std::size_t m_windowBytes;
-    std::string m_window;
+    std::size_t m_narrowest;
+
+    /// The window is the first m_length bytes of the buffer.
+    std::string m_buffer;
+    std::size_t m_length = 0;
     std::uint64_t m_offset = 0;
+    std::uint64_t m_nextLine = 0;
     std::string m_scratch;
 };
 

@@ -34,11 +34,13 @@ public:
     ~FileOutput() override;
 
     void write(std::string_view bytes) override;
+
+    /// Lets the reader of a pipe have what was written so far.
+    void flush();
     void commit();
 
 private:
     void openDraft(const struct stat* replaced);
-    void flush();
     [[noreturn]] void fail() const;
 
     std::string m_path;

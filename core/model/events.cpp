@@ -13,12 +13,37 @@ void EventIndex::finish()
 {
     if (m_ordered)
         return;
-    Column<Entry> entries;
-    forEach(0, size(), [&](Entry entry) { entries.append(entry); });
+
+    struct TypedEntry : Entry {
+        NameId typeName;
+    };
+    Column<TypedEntry> entries;
+    forEach(0, size(), [&](Entry entry) { entries.append({entry, m_typeNames[typeAt(entries.size())]}); });
     *this = EventIndex();
     std::ranges::stable_sort(entries, {}, &Entry::time);
-    for (const Entry& entry : entries)
-        append(entry.time, entry.place);
+    for (const TypedEntry& entry : entries)
+        append(entry.time, entry.place, entry.typeName);
+}
+
+void EventIndex::appendUnusualType(NameId name)
+{
+    if (name >= m_typePlusOneByName.size())
+        m_typePlusOneByName.resize(name + 1);
+    if (m_typePlusOneByName[name] == 0) {
+        m_typeNames.push_back(name);
+        m_firstOfType.push_back(std::uint32_t(m_types.size()));
+        m_typePlusOneByName[name] = EventType(m_typeNames.size());
+    }
+
+    const EventType type = m_typePlusOneByName[name] - 1;
+    if (type >= outOfRange)
+        m_largeTypes.append({std::uint32_t(m_types.size()), type});
+    m_types.append(std::uint16_t(std::min<EventType>(type, outOfRange)));
+}
+
+EventType EventIndex::largeTypeAt(std::size_t index) const
+{
+    return m_largeTypes[m_largeTypes.partitionPoint([&](const LargeType& large) { return large.event < index; })].type;
 }
 
 std::size_t EventIndex::blockOf(std::size_t index) const
@@ -51,23 +76,6 @@ std::size_t EventIndex::firstAtOrAfter(Nanos time) const
 std::pair<std::size_t, std::size_t> EventIndex::indexesIn(TimeRange range) const
 {
     return {firstAtOrAfter(range.begin), firstAtOrAfter(saturatingSum(range.end, 1))};
-}
-
-EventFields EventSource::readFields(Place place) const
-{
-    const EventText text = read(place);
-    EventFields event{.type = text.name};
-    for (const auto& [name, value] : text.arguments)
-        event.fields.add(event.fields.keep(name), event.fields.keep(value));
-    return event;
-}
-
-EventSource::Cursor EventSource::cursor() const
-{
-    return [this, text = std::string()](Place place) mutable -> std::string_view {
-        text = read(place).source;
-        return text;
-    };
 }
 
 } // namespace tickscope

@@ -4,6 +4,9 @@
 #include "model/names.h"
 
 #include <algorithm>
+#include <array>
+
+#include <fmt/format.h>
 
 namespace tickscope {
 
@@ -50,6 +53,14 @@ bool isSameName(std::string_view a, std::string_view b)
     return a.empty() || (a.front() == b.front() && a.back() == b.back() && a == b);
 }
 
+/// Whether a number that this follows is still that number, as in "12 [ns]", "12ms" and "12,".
+bool isUnitOrNothing(std::string_view rest)
+{
+    constexpr std::array<std::string_view, 12> units{",", ";",  "%",  "ns", "us",  "ms",
+                                                     "s", "kB", "KB", "Hz", "kHz", "MHz"};
+    return rest.empty() || isBlank(rest.front()) || std::ranges::count(units, firstWord(rest)) > 0;
+}
+
 } // namespace
 
 FieldName::FieldName(std::string_view text)
@@ -58,22 +69,42 @@ FieldName::FieldName(std::string_view text)
 {
 }
 
-FieldList FieldList::copyOf(const Fields& fields)
+std::optional<Number> parseFieldNumber(std::string_view text)
 {
-    FieldList copy;
-    for (std::size_t index = 0; index < fields.size(); ++index) {
-        const std::string_view name = copy.keep(std::string(fields.nameAt(index)));
-        const std::string_view text = copy.keep(std::string(fields.textAt(index)));
-        copy.m_entries.push_back({name, text, fields.numberAt(index)});
-    }
-    return copy;
+    // A pointer is printed in hex with no "0x", and now and then has no letter among its digits.
+    constexpr std::size_t digitsOfPointer = 16;
+    const bool mayBePointer = text.size() == digitsOfPointer && (text.front() == '0' || text.front() == 'f');
+    if (const auto pointer = mayBePointer ? parseInteger<std::uint64_t>(text, 16) : std::nullopt)
+        return Number(*pointer);
+
+    Scanner scanner(text);
+    std::optional<Number> number;
+    if (scanner.peek() == '-')
+        number = scanner.integer<std::int64_t>();
+    else
+        number = scanner.number<std::uint64_t>();
+    if (number && isUnitOrNothing(scanner.rest()))
+        return number;
+
+    scanner = Scanner(text);
+    const auto real = parseReal(scanner.takeWhile([](char c) { return isDigit(c) || isOneOf(c, "+-.eE"); }));
+    const bool looksLikeHex = std::ranges::all_of(text, isHexDigit);
+    if (real && !looksLikeHex && isUnitOrNothing(scanner.rest()))
+        return *real;
+    return std::nullopt;
 }
 
-void FieldList::addNumber(std::string_view name, std::int64_t number)
+void FieldList::addNumber(std::string_view name, Wide number)
 {
     Entry& entry = m_entries.emplace_back();
     entry.name = name;
     entry.number = number;
+}
+
+void FieldList::replaceWithWord(std::size_t index, std::string_view word)
+{
+    m_entries[index].number = numberAt(index);
+    m_entries[index].text = word;
 }
 
 void FieldList::addPairs(std::string_view text)
@@ -112,7 +143,7 @@ std::size_t FieldList::indexOf(const FieldName& name) const
 std::string_view FieldList::textAt(std::size_t index) const
 {
     const Entry& entry = m_entries[index];
-    return entry.text ? *entry.text : keep(std::to_string(std::int64_t(*entry.number)));
+    return entry.text ? *entry.text : keep(fmt::to_string(*entry.number));
 }
 
 /// Flattened, so that the base of the digits is a constant.
@@ -126,6 +157,12 @@ std::string_view FieldList::textAt(std::size_t index) const
     if (scanner.peek() == '-')
         return scanner.integer<std::int64_t>();
     return scanner.number<std::uint64_t>();
+}
+
+std::optional<Number> FieldList::valueAt(std::size_t index) const
+{
+    const Entry& entry = m_entries[index];
+    return entry.number ? Number(*entry.number) : parseFieldNumber(*entry.text);
 }
 
 std::optional<std::uint64_t> FieldList::addressAt(std::size_t index) const

@@ -12,6 +12,12 @@
 
 namespace tickscope {
 
+/// Holds any whole number of 64 bits exactly, signed or not, and also fractions.
+using Number = long double;
+
+/// The number that a text is: decimal or "0x", perhaps with a unit after it. Unset for anything else.
+std::optional<Number> parseFieldNumber(std::string_view text);
+
 /// The name of a field that some code asks for. Make it once, and not for each event.
 class FieldName {
 public:
@@ -42,6 +48,9 @@ public:
 
     /// Wide enough for any signed or unsigned field. Unset if the value is only a word.
     virtual std::optional<Wide> numberAt(std::size_t index) const = 0;
+
+    /// For a field that no rule knows. Unlike numberAt(), it takes fractions, and no text that only begins as a number.
+    virtual std::optional<Number> valueAt(std::size_t index) const = 0;
 
     /// The value as a pointer, which the kernel prints in hex with no "0x". Unset if it hides the pointer.
     virtual std::optional<std::uint64_t> addressAt(std::size_t index) const = 0;
@@ -91,16 +100,20 @@ public:
     FieldList(FieldList&&) = default;
     FieldList& operator=(FieldList&&) = default;
 
-    /// A list that owns its texts, and so outlives the line or the record.
-    static FieldList copyOf(const Fields& fields);
-
     void add(std::string_view name, std::string_view text)
     {
         Entry& entry = m_entries.emplace_back();
         entry.name = name;
         entry.text = text;
     }
-    void addNumber(std::string_view name, std::int64_t number);
+    void addNumber(std::string_view name, Wide number);
+
+    /// For a number that is printed as a word.
+    void addWord(std::string_view name, std::string_view word, Wide number)
+    {
+        m_entries.push_back({name, word, number});
+    }
+    void replaceWithWord(std::size_t index, std::string_view word);
 
     /// Adds each "name=value" or "[name=value]" of the text. A value runs up to the next name.
     void addPairs(std::string_view text);
@@ -116,6 +129,7 @@ public:
     std::string_view nameAt(std::size_t index) const override { return m_entries[index].name; }
     std::string_view textAt(std::size_t index) const override;
     std::optional<Wide> numberAt(std::size_t index) const override;
+    std::optional<Number> valueAt(std::size_t index) const override;
     std::optional<std::uint64_t> addressAt(std::size_t index) const override;
 
 private:

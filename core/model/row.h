@@ -46,6 +46,10 @@ struct Description {
     std::string eventHint;
     /// When the first of them is, if that is not where the thing begins.
     std::optional<Nanos> eventTime;
+    /// Set where that event is known: its index. It is used in the place of the three above.
+    std::optional<std::size_t> event;
+    /// The pid of a thread whose time explains the thing, where its row does not say so.
+    std::optional<std::int64_t> explainedBy;
     /// False for unknown time, which no event begins.
     bool hasEvent = true;
 
@@ -97,6 +101,11 @@ constexpr RowKind calls{"calls"};
 constexpr RowKind markers{"markers"};
 constexpr RowKind scenarios{"scenarios"};
 constexpr RowKind counter{"counter"};
+constexpr RowKind instants{"instants"};
+constexpr RowKind async{"async"};
+constexpr RowKind syscalls{"syscalls"};
+constexpr RowKind plot{"plot"};
+constexpr RowKind pairs{"pairs"};
 } // namespace rowkind
 
 /// A CPU as one line. While its own rows are folded away, it shows these of them on top of each other.
@@ -126,10 +135,14 @@ struct Row {
     bool looksBack = false;
     /// Set where counters share one scale, so that their heights can be compared.
     std::optional<ValueRange> sharedAxis;
+    /// A part of the text of the events that give a counter its values. May be empty.
+    std::string eventHint;
 
     const CallTrack* calls = nullptr;
     const CpuSummary* cpu = nullptr;
     bool thin = false;
+    /// Whether its spans are latencies, which the user steps through from the slowest down.
+    bool isOfLatencies = false;
     /// Whether the user's choice of order applies to the rows beneath, or the reader's stands.
     bool sortsChildren = false;
     /// Counts towards the load that the overview shows, by its first layer or outermost calls.

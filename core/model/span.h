@@ -33,4 +33,13 @@ struct Span {
     Span toSpan() const { return *this; }
 };
 
+/// A span on a row of the kind rowkind::async.
+struct AsyncSpan : Interval {
+    std::uint32_t name = 0;
+    bool isMatched = false;
+
+    static AsyncSpan from(const Span& span) { return {{span.start, span.end}, span.value, span.detail != 0}; }
+    Span toSpan() const { return {start, end, name, isMatched ? 1U : 0U}; }
+};
+
 } // namespace tickscope

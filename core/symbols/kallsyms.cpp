@@ -7,7 +7,7 @@
 
 namespace tickscope {
 
-std::optional<std::string_view> Kallsyms::functionAt(std::uint64_t address) const
+std::optional<Kallsyms::Location> Kallsyms::locate(std::uint64_t address) const
 {
     constexpr std::uint64_t longestFunction = 1 << 20;
     readOnce();
@@ -19,7 +19,7 @@ std::optional<std::string_view> Kallsyms::functionAt(std::uint64_t address) cons
     if (address - start > longestFunction)
         return std::nullopt;
     // Of several names for one address, the kernel prints the first.
-    return std::ranges::lower_bound(m_symbols, start, {}, &Symbol::start)->name;
+    return Location{std::ranges::lower_bound(m_symbols, start, {}, &Symbol::start)->name, address - start};
 }
 
 bool Kallsyms::isInModule(std::uint64_t address) const

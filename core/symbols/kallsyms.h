@@ -18,7 +18,12 @@ public:
     {
     }
 
-    std::optional<std::string_view> functionAt(std::uint64_t address) const;
+    struct Location {
+        std::string_view function;
+        std::uint64_t offset = 0;
+    };
+
+    std::optional<Location> locate(std::uint64_t address) const;
 
     /// Whether the address is past the kernel's own code, where its modules are.
     bool isInModule(std::uint64_t address) const;

@@ -37,7 +37,7 @@ struct Analysis {
     std::string_view name;
     std::string_view title;
 
-    /// Null for a table about one thread or moment, which Details shows instead.
+    /// Null for a table that answers a question about one thread, moment or event. The window shows it elsewhere.
     const TablePanel* panel = nullptr;
     std::string_view help;
 
@@ -67,6 +67,9 @@ struct Analysis {
 
     /// False if a format's own summary is all that it reads.
     bool needsEvents = true;
+
+    /// Whether it reads events back from the file, for which the loader must keep the source.
+    bool readsFields = false;
 
     /// False if it is the same for every range.
     bool followsRange = true;

@@ -105,7 +105,7 @@ Table computeTable(const Analysis& analysis, const TraceScope& scope, const Opti
         try {
             parts.push_back({computeForOne(analysis, query), index, placed.offset, sourceName(placed, scope.traces)});
         } catch (const UsageError&) {
-            // A table without a panel is about one thread or moment, which need be in only one of the traces.
+            // A table without a panel is about one thread, moment or event, which need be in only one of the traces.
             if (analysis.panel)
                 throw;
             refusal = std::current_exception();

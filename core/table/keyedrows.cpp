@@ -113,7 +113,7 @@ std::vector<KeyedRow> mergeByKey(const Table& table, KeyRule rule, const std::fu
 
 Distribution distributionOfKey(const Table& table, const std::string& key, const Progress& progress)
 {
-    Distribution all{.unit = table.timeUnit};
+    Distribution all{.unit = {table.timeUnit}};
     if (!table.rows->hasDistributions())
         return all;
 

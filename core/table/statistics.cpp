@@ -36,9 +36,9 @@ Wide roundDown(Wide value, Wide step)
     return value - remainder;
 }
 
-std::vector<Wide> linearEdges(const Summary& values)
+std::vector<Wide> linearEdges(const Summary& values, std::int64_t finestStep)
 {
-    Wide step = 1;
+    Wide step = finestStep;
     while ((Wide(values.greatest) - values.least) / step >= mostBins)
         step = nextRound(step);
 
@@ -65,15 +65,14 @@ std::vector<Wide> logarithmicEdges(const Summary& values, std::int64_t leastPosi
 
 } // namespace
 
+std::string SampleScale::roundText(std::int64_t value) const
+{
+    return isNumber ? formatValue(double(value) / partsOfNumber, ValueUnit::None) : formatRoundDuration(value, time);
+}
+
 Cell percentile99(std::vector<std::int64_t>& values)
 {
-    if (values.empty())
-        return {};
-
-    const std::ptrdiff_t rank = (std::ssize(values) * 99 + 99) / 100;
-    const auto percentile = values.begin() + rank - 1;
-    std::nth_element(values.begin(), percentile, values.end());
-    return *percentile;
+    return values.empty() ? Cell() : percentile(values, 99);
 }
 
 std::optional<Norm> normOf(std::vector<std::int64_t>& values)
@@ -99,9 +98,13 @@ Histogram makeHistogram(std::span<const Distribution* const> distributions)
 {
     Summary values;
     std::int64_t leastPositive = std::numeric_limits<std::int64_t>::max();
+    // Whole numbers get no bins between them.
+    std::int64_t finestStep = SampleScale::partsOfNumber;
     for (const Distribution* distribution : distributions) {
         for (const auto& sample : distribution->samples) {
             values.add(sample.value);
+            if (!distribution->unit.isNumber || sample.value % SampleScale::partsOfNumber != 0)
+                finestStep = 1;
             if (sample.value > 0)
                 leastPositive = std::min(leastPositive, sample.value);
         }
@@ -111,7 +114,8 @@ Histogram makeHistogram(std::span<const Distribution* const> distributions)
 
     Histogram histogram;
     histogram.isLogarithmic = values.greatest / logarithmicRatio >= leastPositive;
-    const auto edges = histogram.isLogarithmic ? logarithmicEdges(values, leastPositive) : linearEdges(values);
+    const auto edges =
+        histogram.isLogarithmic ? logarithmicEdges(values, leastPositive) : linearEdges(values, finestStep);
     const std::vector<std::size_t> zeroCounts(distributions.size());
     for (std::size_t i = 0; i + 1 < edges.size(); ++i)
         histogram.bins.push_back({saturate(edges[i]), saturate(edges[i + 1]), zeroCounts});
@@ -128,8 +132,8 @@ Histogram makeHistogram(std::span<const Distribution* const> distributions)
 
 Distribution samplesIn(const Distribution& distribution, const Histogram::Bin& bin)
 {
-    const std::string low = formatDuration(bin.low, distribution.unit);
-    const std::string high = formatDuration(bin.high, distribution.unit);
+    const std::string low = distribution.unit.roundText(bin.low);
+    const std::string high = distribution.unit.roundText(bin.high);
     Distribution part{.title = distribution.title + ", " + low + " to " + high,
                       .unit = distribution.unit,
                       .trace = distribution.trace,

@@ -31,7 +31,17 @@ struct Summary {
     Cell mean() const { return count > 0 ? integerCell(roundedRatio(total, count)) : Cell(); }
 };
 
-/// Returns the value of rank ceil(0.99 n), and leaves the values in another order.
+/// Returns the value of rank ceil(percent / 100 * n), and leaves the values in another order. There must be some.
+template <typename Value>
+Value percentile(std::vector<Value>& values, int percent)
+{
+    const std::ptrdiff_t rank = (std::ssize(values) * percent + 99) / 100;
+    const auto place = values.begin() + rank - 1;
+    std::nth_element(values.begin(), place, values.end());
+    return *place;
+}
+
+/// Empty if there are no values.
 Cell percentile99(std::vector<std::int64_t>& values);
 
 /// What durations of one kind usually come to.

@@ -30,6 +30,18 @@ struct Link {
     std::size_t trace = 0;
 };
 
+/// What the values of a distribution are: durations, or a field's numbers.
+struct SampleScale {
+    /// A field's numbers are kept in thousandths.
+    static constexpr std::int64_t partsOfNumber = 1000;
+
+    TimeUnit time = TimeUnit::Nanoseconds;
+    bool isNumber = false;
+
+    /// For the edge of a histogram's bin.
+    std::string roundText(std::int64_t value) const;
+};
+
 /// The values that a row sums up, each with its place, in time order.
 struct Distribution {
     struct Sample {
@@ -38,7 +50,7 @@ struct Distribution {
     };
 
     std::string title;
-    TimeUnit unit = TimeUnit::Nanoseconds;
+    SampleScale unit;
     std::vector<Sample> samples;
     std::size_t trace = 0;
     /// Lighting calls up dims every other call.

@@ -106,6 +106,7 @@ Description describeStep(const Row& row, TimeRange range)
         return {.title = row.title(), .facts = {{"Value", "none"}}, .hasEvent = false};
 
     Description description{row.title(), {{"Value", formatValue(step->value, row.unit)}}};
+    description.eventHint = row.eventHint;
     if (row.looksBack)
         description.eventTime = step->end;
     return description;
@@ -141,6 +142,39 @@ Description describeDump(const Trace& trace, const CallTrack& calls, const CallB
 }
 
 } // namespace
+
+std::optional<RankedSpan> pickByLength(std::span<const RowLevel> levels, const std::optional<TimeRange>& from,
+                                       bool isShorter, TimeRange within)
+{
+    // Spans of one length are in order of time.
+    const auto order = [isShorter](TimeRange range) {
+        return isShorter ? std::pair(-range.length(), range.begin) : std::pair(range.length(), -range.begin);
+    };
+
+    std::optional<Location> best;
+    std::size_t passed = 0;
+    std::size_t count = 0;
+    const auto consider = [&](const RowLevel& level, TimeRange range) {
+        ++count;
+        if (from && order(range) <= order(*from))
+            ++passed;
+        else if (!best || order(range) < order(best->range))
+            best = locationOf(level, range);
+    };
+
+    for (const RowLevel& level : levels) {
+        for (const Layer& layer : level.row.layers) {
+            // Ticks are the begins that have no end.
+            if (layer.legend->style == SpanStyle::Tick)
+                continue;
+            for (const Span& span : layer.track->beginningIn(within))
+                consider(level, span.range());
+        }
+    }
+    if (!best)
+        return std::nullopt;
+    return RankedSpan{*best, isShorter ? passed : count - 1 - passed, count};
+}
 
 std::optional<Location> findItem(const Row& row, RowId id, TimeRange range)
 {
@@ -226,14 +260,19 @@ std::optional<std::size_t> findSourceEvent(const Trace& trace, Nanos time, const
     constexpr std::size_t mostRead = 64;
     if (!description.hasEvent || !trace.source)
         return std::nullopt;
+    if (description.event)
+        return description.event;
+
     time = description.eventTime.value_or(time);
     const auto [first, last] = trace.events.indexesIn({time, time});
     // Of the events with that stamp, one on the right CPU is better than one that only has the right text.
+    const auto cursor = trace.source->cursor();
     std::optional<std::size_t> best;
     std::pair<bool, bool> bestFit;
     for (std::size_t index = first; index < std::min(last, first + mostRead); ++index) {
-        const EventText event = trace.source->read(trace.events[index].place);
-        const std::pair fit(event.cpu == description.cpu, contains(event.source, description.eventHint));
+        const Place place = trace.events[index].place;
+        const bool isOnCpu = cursor->fields(place).cpu == description.cpu;
+        const std::pair fit(isOnCpu, contains(cursor->searchedText(place), description.eventHint));
         if (!best || fit > bestFit) {
             best = index;
             bestFit = fit;

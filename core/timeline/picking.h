@@ -4,6 +4,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <span>
 
 namespace tickscope {
 
@@ -19,6 +20,19 @@ std::optional<Location> pickAt(const RowLevel& level, Nanos time, Nanos toleranc
 
 /// The item that begins next after the time, or last before it.
 std::optional<Location> pickBeside(const RowLevel& level, Nanos time, bool isForward);
+
+struct RankedSpan {
+    Location location;
+
+    /// How many of all `count` come before it, from the longest down.
+    std::size_t rank = 0;
+    std::size_t count = 0;
+};
+
+/// Of the rows' spans that begin `within`, the next shorter than `from`, or the next longer. With no `from`, the
+/// longest or the shortest. It looks at them all.
+std::optional<RankedSpan> pickByLength(std::span<const RowLevel> levels, const std::optional<TimeRange>& from,
+                                       bool isShorter, TimeRange within);
 
 /// What is at a location, on the trace's own clock: the row itself, if nothing on it is.
 Description describeLocation(const Trace& trace, const Row& row, const Location& location);

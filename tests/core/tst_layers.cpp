@@ -29,7 +29,8 @@ const std::map<QString, QStringList> coreLayers{
     {"timeline", {"model"}},
     {"export", {"table", "timeline", "io"}},
     {"firmware", {"formats", "analysis", "export"}},
-    {"catalog", {"firmware"}},
+    {"cut", {"trackers", "analysis", "export"}},
+    {"catalog", {"firmware", "cut"}},
 };
 
 bool isBeneath(const QString& included, const QString& folder)

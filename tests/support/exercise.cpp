@@ -2,12 +2,15 @@
 
 #include "analysis/calls/diagram.h"
 #include "analysis/calls/trees.h"
+#include "analysis/events/eventtypes.h"
+#include "analysis/events/partners.h"
 #include "analysis/events/search.h"
 #include "analysis/explain/explanation.h"
 #include "analysis/overlays/derivedrows.h"
 #include "analysis/overlays/highlights.h"
 #include "catalog/report.h"
 #include "catalog/tables.h"
+#include "cut/cut.h"
 #include "export/graphviz.h"
 #include "export/tableformats.h"
 #include "io/file.h"
@@ -23,6 +26,7 @@
 #include <array>
 #include <cstdint>
 #include <optional>
+#include <ranges>
 #include <vector>
 
 namespace tickscope {
@@ -69,11 +73,49 @@ void exerciseRow(const Query& query, const Row& row, RowId id, Output& output)
         output.write(description.title);
         const auto event = findSourceEvent(query.trace, time, description);
         if (event)
-            output.write(query.trace.source->readFields(query.trace.events[*event].place).type);
+            output.write(readEvent(query.trace, *event).words.source);
         for (const Explanation::Section& section : explainItem(query, *item).sections) {
             if (section.table)
                 writeCsv(*section.table, output);
         }
+    }
+}
+
+/// A plot of a field and a pair for each of the first few types, by what a user would be offered.
+std::vector<Question> likelyQuestions(const PlacedTrace& placed)
+{
+    const TypeCatalog catalog = catalogueTypes({&placed, 1}, {});
+    std::vector<Question> questions;
+    for (const TypeSample& type : catalog.types | std::views::take(mostOfEach)) {
+        const std::string end = findLikelyPair(catalog, type.name).end;
+        Options options;
+        options.set(eventOption, type.name);
+        options.set(fieldOption, type.fields.empty() ? "cpu" : type.fields.back().name);
+        options.set(byOption, "comm");
+        options.set(beginOption, type.name);
+        options.set(endOption, end.empty() ? type.name : end);
+        std::ranges::copy(takeQuestions(options), std::back_inserter(questions));
+    }
+    return questions;
+}
+
+void exerciseEvents(const Query& query, Output& output)
+{
+    const PlacedTrace placed{query.trace.shared_from_this()};
+    const std::vector<Question> questions = likelyQuestions(placed);
+    const auto derived = deriveRows(query, questions);
+    for (std::size_t index = 0; index < questions.size(); ++index) {
+        if (!derived->answers[index].rows.empty())
+            writeCsv(computeTable(*questions[index].table, {{placed}}, questions[index].options, {}), output);
+    }
+
+    const TimeRange whole = query.trace.range;
+    const TimeRange part{whole.middle(), whole.middle() + whole.length() / 8};
+    writeCsv(computeTable(eventsAnalysis, {{placed}, part}, {}, {}), output);
+    try {
+        writeCut(query.trace, part, output, {});
+    } catch (const UsageError& error) {
+        output.write(error.what());
     }
 }
 
@@ -104,7 +146,8 @@ std::size_t exercise(const TracePointer& trace)
     const Query query{*trace, trace->range, plain, progress};
     findHighlights(query, highlightRules(), findFindings({{placed}}, findingRules(), plain, progress).all);
     output.write(reportPage({.scope = {{placed}}, .tables = {&findingsAnalysis}}, progress));
-    deriveRows(query);
+    if (trace->source)
+        exerciseEvents(query, output);
     loadProfile(*trace, {trace->range, 50});
     search({&placed, 1}, "switch", false, progress);
     if (trace->findFlows)

@@ -231,6 +231,62 @@ std::vector<Tracepoint> tracerEvents()
     };
 }
 
+std::vector<Recorded> request(bool isIssue)
+{
+    std::vector<Recorded> fields{integer("dev_t dev", 8 << 20 | 16), text("char rwbs[16]", "WS"),
+                                 text("char cmd[16]", ""), wide("u64 sector", 2048),
+                                 integer("unsigned int nr_sector", 8)};
+    if (isIssue)
+        fields.insert(fields.end(), {integer("unsigned int bytes", 4096), text("char comm[16]", "dd")});
+    else
+        fields.push_back(integer("int error", -5));
+    return fields;
+}
+
+std::vector<Recorded> noise(std::vector<Recorded> source)
+{
+    source.insert(source.end(), {wide("u64 start", 1'000'000'007), wide("u64 duration", 900)});
+    return source;
+}
+
+std::vector<Tracepoint> operationEvents()
+{
+    const Recorded driver = text("char driver[16]", "i915");
+    const Recorded device = text("char device[16]", "0000:00:02.0");
+    return {
+        {"sys_enter", {word("long id", 3)}, "sys_enter: NR 3 (b, 0, 0, 0, 0, 0)"},
+        {"sys_exit", {word("long id", 3), word("long ret", std::uint64_t(-9))}, "sys_exit: NR 3 = -9"},
+        {"sys_enter_close", {word("unsigned int fd", 11)}, "sys_close(fd: b)"},
+        {"sys_exit_close", {word("long ret", std::uint64_t(-9))}, "sys_close -> 0xfffffffffffffff7"},
+        {"block_rq_issue", request(true), "block_rq_issue: 8,16 WS 4096 () 2048 + 8 [dd]"},
+        {"block_rq_complete", request(false), "block_rq_complete: 8,16 WS () 2048 + 8 [-5]"},
+        {"device_pm_callback_start",
+         {driver, device, text("char parent[16]", "pci0"), text("char pm_ops[16]", "bus "), integer("int event", 2)},
+         "device_pm_callback_start: i915 0000:00:02.0, parent: pci0, bus [suspend]"},
+        {"device_pm_callback_end",
+         {driver, device, integer("int error", 0)},
+         "device_pm_callback_end: i915 0000:00:02.0, err=0"},
+        {"binder_transaction",
+         {integer("int transaction", 7), integer("int dest_proc", 101), integer("int reply", 0),
+          integer("unsigned int flags", 16), integer("unsigned int code", 3)},
+         "binder_transaction: transaction=7 dest_proc=101 reply=0 flags=0x10 code=0x3"},
+        {"binder_transaction_received", {integer("int transaction", 7)}, "binder_transaction_received: transaction=7"},
+        {"irq_noise", noise({text("char desc[16]", "eth0"), integer("int vector", 30)}),
+         "irq_noise: eth0:30 start 1.000000007 duration 900 ns"},
+        {"thread_noise", noise({text("char comm[16]", "rcuc/1"), integer("pid_t pid", 27)}),
+         "thread_noise:   rcuc/1:27 start 1.000000007 duration 900 ns"},
+        {"softirq_noise", noise({text("char desc[16]", "RCU"), integer("int vector", 9)}),
+         "softirq_noise:      RCU:9 start 1.000000007 duration 900 ns"},
+        {"nmi_noise", noise({}), "nmi_noise: start 1.000000007 duration 900 ns"},
+        {"nmi_handler",
+         {word("void * handler", 0xc0002000), wide("s64 delta_ns", 1200), integer("int handled", 1)},
+         "nmi_handler: probe_device() delta_ns: 1200 handled: 1"},
+        {"sched_update_nr_running",
+         {integer("int cpu", 0), integer("int nr_running", 3)},
+         "sched_update_nr_running: cpu=0 nr_running=3"},
+    };
+}
+
 Tracepoint lastSwitch()
 {
     return {"sched_switch",
@@ -268,7 +324,8 @@ struct Recording {
 Recording record()
 {
     Recording recording;
-    for (const auto& group : {schedulerEvents(), interruptEvents(), powerEvents(), activityEvents(), tracerEvents()}) {
+    for (const auto& group :
+         {schedulerEvents(), interruptEvents(), powerEvents(), activityEvents(), operationEvents(), tracerEvents()}) {
         for (const Tracepoint& tracepoint : group)
             recording.add(tracepoint);
     }

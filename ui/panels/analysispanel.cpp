@@ -1,5 +1,6 @@
 #include "panels/analysispanel.h"
 
+#include "analysis/overlays/questionrows.h"
 #include "common/strings.h"
 #include "panels/histogrampane.h"
 #include "panels/optioneditor.h"
@@ -45,8 +46,30 @@ HistogramPane::Source samplesOfKey(const TablePointer& table, const std::string&
 } // namespace
 
 AnalysisPanel::AnalysisPanel(Session& session, const Analysis& analysis, QWidget* inspector)
+    : AnalysisPanel(session, analysis, inspector, std::nullopt)
+{
+    for (const OptionSpec* option : analysis.options)
+        m_view->addControl(makeLabelledEditor(session, *option));
+    connect(&session.workspace, &Workspace::optionChanged, this, [this](const OptionSpec* option) {
+        if (std::ranges::count(m_analysis.options, option) > 0)
+            recompute();
+    });
+}
+
+AnalysisPanel::AnalysisPanel(Session& session, const Question& question)
+    : AnalysisPanel(session, *question.table, nullptr, question)
+{
+    connect(&session.workspace, &Workspace::derivedRowsChanged, this, [this](bool areOthers) {
+        if (areOthers)
+            recompute();
+    });
+}
+
+AnalysisPanel::AnalysisPanel(Session& session, const Analysis& analysis, QWidget* inspector,
+                             std::optional<Question> question)
     : LazyPanel(session)
     , m_analysis(analysis)
+    , m_question(std::move(question))
     , m_view(new TableView(session))
     , m_hasInspector(inspector != nullptr)
     , m_job([this](const QString& message) {
@@ -72,28 +95,16 @@ AnalysisPanel::AnalysisPanel(Session& session, const Analysis& analysis, QWidget
     setObjectName(toDisplayText(analysis.name));
     setAccessibleName(toDisplayText(analysis.title));
     setContent(m_view);
-    for (const OptionSpec* option : analysis.options)
-        m_view->addControl(makeLabelledEditor(session, *option));
     if (inspector)
         m_view->setSideWidget(inspector, inspectorWidth, TableView::Side::RightOrBelow);
-
-    const auto recompute = [this] {
-        m_job.cancel();
-        m_view->markStale();
-        invalidate();
-    };
 
     const Workspace* workspace = &session.workspace;
     connect(workspace, &Workspace::tracesAboutToChange, this, &AnalysisPanel::reset);
     for (const auto changed : {&Workspace::tracesChanged, &Workspace::offsetsChanged, &Workspace::baselineChanged})
-        connect(workspace, changed, this, recompute);
-    connect(workspace, &Workspace::optionChanged, this, [this, recompute](const OptionSpec* option) {
-        if (std::ranges::count(m_analysis.options, option) > 0)
-            recompute();
-    });
+        connect(workspace, changed, this, &AnalysisPanel::recompute);
 
     if (analysis.followsRange)
-        connect(&session.selection, &SelectionModel::rangeChanged, this, recompute);
+        connect(&session.selection, &SelectionModel::rangeChanged, this, &AnalysisPanel::recompute);
     for (const auto changed :
          {&SelectionModel::rowsChanged, &SelectionModel::itemChanged, &SelectionModel::callChanged})
         connect(&session.selection, changed, this, [this] { followSelection(Cause::SelectionChanged); });
@@ -101,6 +112,13 @@ AnalysisPanel::AnalysisPanel(Session& session, const Analysis& analysis, QWidget
     connect(m_view, &TableView::rowsShown, this, [this] { followSelection(Cause::RowsShown); });
     connect(m_view, &TableView::rowChosen, this, &AnalysisPanel::choose);
     connect(m_view, &TableView::rowActivated, this, &AnalysisPanel::activate);
+}
+
+void AnalysisPanel::recompute()
+{
+    m_job.cancel();
+    m_view->markStale();
+    invalidate();
 }
 
 void AnalysisPanel::reset()
@@ -119,19 +137,31 @@ void AnalysisPanel::refresh()
     if (workspace.isEmpty())
         return;
 
-    const TraceScope scope{workspace.traces(), session().selection.range()};
-    const auto work = [&analysis = m_analysis, scope, baseline = workspace.baseline(),
-                       options = workspace.options()](Progress& progress) {
-        const auto tableOf = [&](const TraceScope& of) {
-            return std::make_shared<const Table>(computeTable(analysis, of, options, progress));
-        };
-        Result result{tableOf(scope)};
-        result.shown = result.own;
-        if (baseline && isComparable(analysis, *baseline)) {
-            result.before = tableOf(*baseline);
-            result.shown = std::make_shared<const Table>(compareSideBySide(*result.before, *result.own));
-        }
+    // The rows of a question have read the events, which its table then need not do again.
+    const auto answers = m_question ? workspace.answersTo(*m_question) : std::nullopt;
+    if (m_question && !answers) {
+        m_view->setTable(nullptr, "Reading the events…");
+        return;
+    }
 
+    const TraceScope scope{workspace.traces(), session().selection.range()};
+    const auto work = [&analysis = m_analysis, scope, baseline = workspace.baseline(), answers,
+                       options = m_question ? m_question->options : workspace.options()](Progress& progress) {
+        Table own = computeTable(analysis, scope, options, progress);
+        Result result{
+            std::make_shared<const Table>(answers ? leadingToRows(std::move(own), *answers) : std::move(own))};
+        result.shown = result.own;
+        if (!baseline || !isComparable(analysis, *baseline))
+            return result;
+
+        try {
+            result.before = std::make_shared<const Table>(computeTable(analysis, *baseline, options, progress));
+            result.shown = std::make_shared<const Table>(compareSideBySide(*result.before, *result.own));
+        } catch (const MissingName& error) {
+            Table alone = *result.own;
+            alone.note = std::string("Not compared, as in the baseline ") + error.what();
+            result.shown = result.own = std::make_shared<const Table>(std::move(alone));
+        }
         return result;
     };
 

@@ -25,6 +25,13 @@ public:
     /// An `inspector` stands beside the table in place of the charts.
     AnalysisPanel(Session& session, const Analysis& analysis, QWidget* inspector = nullptr);
 
+    /// For the table of one of the user's plots or pairs, which has options of its own.
+    AnalysisPanel(Session& session, const Question& question);
+
+    /// Null while there is none.
+    const TablePointer& ownTable() const { return m_result.own; }
+    void addControl(QWidget* control) { m_view->addControl(control); }
+
 private:
     struct Result {
         TablePointer own;
@@ -45,7 +52,10 @@ private:
     /// Why the row of the selection has to be found again.
     enum class Cause : std::uint8_t { SelectionChanged, RowsShown };
 
+    AnalysisPanel(Session& session, const Analysis& analysis, QWidget* inspector, std::optional<Question> question);
+
     void refresh() override;
+    void recompute();
     void reset();
     void present(const Result& result);
     void createCharts(const Table& table);
@@ -65,6 +75,7 @@ private:
     QString caption() const;
 
     const Analysis& m_analysis;
+    std::optional<Question> m_question;
     TableView* m_view;
     bool m_hasInspector;
     QTabWidget* m_charts = nullptr;

@@ -97,7 +97,7 @@ QBarSeries* makeBinSeries(const std::vector<Histogram::Bin>& bins, const Theme& 
 }
 
 /// An axis whose labels are at the edges of the bins.
-QCategoryAxis* makeEdgeAxis(const std::vector<Histogram::Bin>& bins, TimeUnit unit)
+QCategoryAxis* makeEdgeAxis(const std::vector<Histogram::Bin>& bins, SampleScale unit)
 {
     constexpr std::size_t mostLevelLabels = 6;
     constexpr int slant = -40;
@@ -108,7 +108,7 @@ QCategoryAxis* makeEdgeAxis(const std::vector<Histogram::Bin>& bins, TimeUnit un
 
     for (std::size_t edge = 0; edge <= bins.size(); ++edge) {
         const std::int64_t duration = edge < bins.size() ? bins[edge].low : bins.back().high;
-        axis->append(toDisplayText(formatRoundDuration(duration, unit)), double(edge) - halfBar);
+        axis->append(toDisplayText(unit.roundText(duration)), double(edge) - halfBar);
     }
     return axis;
 }

@@ -68,7 +68,7 @@ public:
     struct Data {
         Histogram histogram;
         std::string title;
-        TimeUnit unit = TimeUnit::Nanoseconds;
+        SampleScale unit;
 
         /// If this is set, it is shown instead of the bars.
         QString failure;

@@ -307,17 +307,16 @@ void DetailsPanel::describeItem()
 void DetailsPanel::describeEvent(const EventReference& event)
 {
     const auto work = [trace = m_session.workspace.traces()[event.trace].trace, event](Progress&) {
-        const EventText text = readEvent(*trace, event.index);
-        const std::string title = text.name.empty() ? "Event" : text.name;
-
+        const EventDetails details = readEvent(*trace, event.index);
         std::vector<Fact> facts{{"Time", withCaveat(formatTime(event.time, trace->unit), *trace)}};
-        if (text.cpu)
-            facts.push_back({"On", fmt::format("cpu{}", *text.cpu)});
-        if (!text.task.empty())
-            facts.push_back({"Task", text.task});
-        for (const auto& [name, value] : text.arguments)
-            facts.push_back({name, value});
-        return Content{.trace = event.trace, .description = {title, std::move(facts)}, .source = text.source};
+        if (details.cpu)
+            facts.push_back({"On", fmt::format("cpu{}", *details.cpu)});
+        if (!details.task.empty())
+            facts.push_back({"Task", details.task});
+        for (const EventDetails::Field& field : details.fields)
+            facts.push_back({field.name, field.text});
+        return Content{
+            .trace = event.trace, .description = {details.name, std::move(facts)}, .source = details.words.source};
     };
     m_job.start(work, [this](Content content) { present(std::move(content)); });
 }
@@ -331,6 +330,8 @@ void DetailsPanel::describeRow(RowReference reference)
     if (row.totalTime)
         content.description.facts.push_back(
             {"In the whole trace", withCaveat(formatDuration(*row.totalTime, placed.trace->unit), *placed.trace)});
+    if (row.isOfLatencies)
+        content.description.facts.push_back({"Keys", "N goes to the slowest, and then to the next slowest"});
     for (const std::string& name : row.formerNames)
         content.description.facts.push_back({"Earlier name", name});
     const auto work = [content, placed, reference, range = m_session.selection.range(),

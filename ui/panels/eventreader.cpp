@@ -7,6 +7,7 @@
 #include <QDeadlineTimer>
 
 #include <chrono>
+#include <utility>
 
 namespace tickscope {
 
@@ -14,6 +15,7 @@ namespace {
 
 constexpr std::size_t longestName = 100;
 constexpr std::size_t longestText = 400;
+constexpr std::size_t mostFields = 40;
 
 /// Past this many lines, only the wanted ones are kept.
 constexpr std::size_t mostRemembered = 1024;
@@ -26,22 +28,23 @@ constexpr std::chrono::milliseconds batchTime(30);
 
 EventLine readEventLine(const Trace& trace, std::size_t index)
 {
-    EventText event;
-    bool hasFailed = false;
+    EventDetails event;
     try {
         event = readEvent(trace, index);
     } catch (const FileError& error) {
-        event.text = error.what();
-        hasFailed = true;
+        return {.text = toDisplayText(error.what()), .hasFailed = true};
     }
 
-    const std::string_view firstLine = before(bodyOf(event), "\n");
+    const std::string text = oneLineOf(std::exchange(event.words, {}).text.substr(0, longestText));
+    std::erase_if(event.fields, [](const EventDetails::Field& field) { return field.text.size() > longestText; });
+    event.fields.resize(std::min(event.fields.size(), mostFields));
     return {
         .cpu = event.cpu ? QString::number(*event.cpu) : QString(),
         .task = toDisplayText(event.task.substr(0, longestName)),
+        .flags = toDisplayText(event.flags.substr(0, longestName)),
         .name = toDisplayText(event.name.substr(0, longestName)),
-        .text = toDisplayText(firstLine.substr(0, longestText)),
-        .hasFailed = hasFailed,
+        .text = toDisplayText(trimmed(text)),
+        .details = std::move(event),
     };
 }
 

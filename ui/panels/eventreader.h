@@ -17,8 +17,12 @@ namespace tickscope {
 struct EventLine {
     QString cpu;
     QString task;
+    QString flags;
     QString name;
     QString text;
+
+    /// For its menu. Its texts are left out.
+    EventDetails details;
 
     /// Whether `text` says why the event could not be read.
     bool hasFailed = false;

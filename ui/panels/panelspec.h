@@ -18,6 +18,9 @@ enum class DockArea : std::uint8_t {
     Side,
 };
 
+/// The window raises this panel when the user makes a plot or a pair.
+constexpr std::string_view questionsPanelId = "Plots and pairs";
+
 /// All that the window knows of a panel. The panel's own file defines it, and registry.cpp lists it.
 struct PanelSpec {
     /// Saved layouts know the panel by this, so it must not change.

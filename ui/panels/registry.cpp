@@ -24,6 +24,7 @@ std::span<const PanelSpec> panelSpecs()
     // place there instead.
     static const std::vector<PanelSpec> placed{
         *LISTED(PanelSpec, eventsPanelSpec),
+        *LISTED(PanelSpec, questionsPanelSpec),
         tablesPanelSpec(*LISTED(Analysis, problemsAnalysis)->panel),
         *LISTED(PanelSpec, bookmarksPanelSpec),
         *LISTED(PanelSpec, detailsPanelSpec),

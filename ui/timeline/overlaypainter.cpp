@@ -99,6 +99,25 @@ public:
         rule(m_scene.xOf(time));
     }
 
+    /// Lines across the rows would hide them where the matches are many, so those get only a notch.
+    void paintMatches(const EventMatches& matches)
+    {
+        constexpr std::size_t mostLines = 100;
+        constexpr int notchHeight = 7;
+        const Session& session = m_scene.session;
+        const auto columns =
+            matches.columnsIn(session.workspace.traces(), session.viewport.range(), m_scene.plotArea().width());
+        const QColor colour = m_theme.colourOf(SpanStyle::Boosted);
+        QColor faint = colour;
+        faint.setAlpha(110);
+        for (const int column : columns) {
+            const int x = m_scene.labelWidth + column;
+            if (columns.size() <= mostLines)
+                m_painter.fillRect(x, 0, 1, m_scene.size.height(), faint);
+            m_painter.fillRect(x, m_tagHeight - notchHeight, 2, notchHeight, colour);
+        }
+    }
+
     void paintCursor(Nanos time)
     {
         QColor colour = m_theme.text;
@@ -144,6 +163,8 @@ void paintOverlay(QPainter& painter, const Scene& scene, const Theme& theme, Cur
     Overlay overlay(painter, scene, theme);
     if (const auto& range = selection.range())
         overlay.paintRange(*range);
+    if (const auto& matches = scene.session.filter.matches())
+        overlay.paintMatches(*matches);
     if (const auto baseline = scene.session.workspace.baselineOnTimeline())
         overlay.paintBaseline(*baseline);
     for (const Bookmark& bookmark : scene.session.workspace.bookmarks())

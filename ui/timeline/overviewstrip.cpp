@@ -38,6 +38,7 @@ OverviewStrip::OverviewStrip(Session& session, QWidget* parent)
         connect(&session.workspace, changed, this, &OverviewStrip::redrawBackdrop);
     for (const auto changed : {&SelectionModel::sampleMarksChanged, &SelectionModel::searchResultChanged})
         connect(&session.selection, changed, this, &OverviewStrip::redrawBackdrop);
+    connect(&session.filter, &EventFilter::changed, this, &OverviewStrip::redrawBackdrop);
     connect(&session.selection, &SelectionModel::rangeChanged, this, qOverload<>(&QWidget::update));
     connect(&session.viewport, &Viewport::changed, this, qOverload<>(&QWidget::update));
 }
@@ -142,6 +143,10 @@ void OverviewStrip::drawMarks(QPainter& painter, const Theme& theme) const
              theme.accent);
     if (const auto& result = m_session.selection.searchResult())
         mark(result->marks, 0, 2 * markHeight + 2, theme.colourOf(SpanStyle::Boosted));
+    if (const auto& matches = m_session.filter.matches()) {
+        for (const int column : matches->columnsIn(workspace.traces(), workspace.range(), m_right - m_left))
+            painter.fillRect(m_left + column, 2 * markHeight + 2, 2, markHeight, theme.colourOf(SpanStyle::Boosted));
+    }
     if (const auto baseline = workspace.baselineOnTimeline())
         painter.fillRect(boxOf(*baseline).adjusted(0, height() - markHeight, 0, 0), theme.baseline);
     for (const Bookmark& bookmark : workspace.bookmarks())

@@ -47,6 +47,11 @@ std::string findingsKey(std::size_t trace)
     return fmt::format("{}/findings", trace);
 }
 
+std::string questionsKey(std::size_t trace)
+{
+    return fmt::format("{}/questions", trace);
+}
+
 std::string callsOfMovedKey(std::size_t trace, const Row& thread)
 {
     return rowKey(trace, thread) + "/calls";
@@ -100,7 +105,7 @@ public:
         indexDerivedRows();
         RowLine line = lineOf(reference.row, 0);
         const Row& row = rowAt(reference.row);
-        if (row.calls)
+        if (row.calls || !line.title.empty())
             line.title = row.title() + ' ' + std::string(row.kind.name());
         if (row.cpu)
             addBands(line, *row.cpu, m_unit * 3 / 2);
@@ -175,9 +180,18 @@ private:
     {
         const std::size_t ownCount = m_workspace.traces()[m_trace].trace->rows.size();
         m_derivedAbove.clear();
-        if (const DerivedRows* derived = m_workspace.derivedRows(m_trace)) {
-            for (std::size_t index = 0; index < derived->entries.size(); ++index)
-                m_derivedAbove[derived->entries[index].above].push_back(RowId(ownCount + index));
+        m_derivedBeneath.clear();
+        m_ofQuestions.clear();
+        const DerivedRows* derived = m_workspace.derivedRows(m_trace);
+        for (std::size_t index = 0; derived && index < derived->entries.size(); ++index) {
+            const auto& [row, above] = derived->entries[index];
+            const auto id = RowId(ownCount + index);
+            if (above)
+                m_derivedAbove[*above].push_back(id);
+            else if (row.parent)
+                m_derivedBeneath[*row.parent].push_back(id);
+            else if (row.kind != rowkind::cpu)
+                m_ofQuestions.push_back(id);
         }
     }
 
@@ -234,10 +248,10 @@ private:
             line.height = m_unit * 7 / 4;
         else if (row.thin)
             line.height = m_unit * 7 / 9;
+        if (row.parent && !rowAt(*row.parent).isGroup() && rowAt(*row.parent).title() == row.title())
+            line.title = row.kind.name();
         if (!row.calls)
             return line;
-        if (row.parent && rowAt(*row.parent).title() == row.title())
-            line.title = row.kind.name();
         line.levels = std::uint32_t(row.calls->lanes().size());
         if (line.levels > 1) {
             line.foldKey = rowKey(m_trace, row);
@@ -288,13 +302,15 @@ private:
                 .height = m_unit};
     }
 
-    /// The CPUs come first, then the rows with a finding, and then the rest in the trace's order.
+    /// The user's plots and pairs come first, then the CPUs, then the rows with a finding, and then the rest in the
+    /// trace's order.
     bool addTopRows(int indent)
     {
         std::span<const RowId> rest = m_children.back();
-        bool isAny = false;
+        const auto addOfQuestions = [&] { return addEach(m_ofQuestions, indent + 1, {}); };
+        bool isAny = addBranch(heading("Your plots and pairs", questionsKey(m_trace), indent), false, addOfQuestions);
         if (m_cpuCount > 0 && !rest.empty() && holdsCpus(rest.front())) {
-            isAny = addRow(rest.front(), indent, {});
+            isAny = addRow(rest.front(), indent, {}) || isAny;
             rest = rest.subspan(1);
         }
 
@@ -354,8 +370,11 @@ private:
             return true;
 
         const int indent = line.indent;
-        if (!line.isFolded)
-            return addBranch(std::move(line), false, [&] { return addEach(m_children[id], indent + 1, own); });
+        if (!line.isFolded) {
+            std::vector<RowId> beneath = m_children[id];
+            std::ranges::copy(m_derivedBeneath[id], std::back_inserter(beneath));
+            return addBranch(std::move(line), false, [&] { return addEach(beneath, indent + 1, own); });
+        }
 
         const auto hasAnything = [this](RowId child) { return rowAt(child).hasAnythingIn(m_view); };
         if (m_state.hidesEmptyRows && std::ranges::none_of(m_children[id], hasAnything))
@@ -518,6 +537,8 @@ private:
     /// The children of each row. One more entry, the last, has the rows with no parent.
     std::vector<std::vector<RowId>> m_children;
     std::map<RowId, std::vector<RowId>> m_derivedAbove;
+    std::map<RowId, std::vector<RowId>> m_derivedBeneath;
+    std::vector<RowId> m_ofQuestions;
     std::vector<RowId> m_ofFindings;
     std::size_t m_cpuCount = 0;
 };
@@ -545,6 +566,7 @@ void uncover(const Workspace& workspace, RowArrangement::State& state, RowRefere
         state.toggled.insert(fullDepthKey({.foldKey = rowKey(row.trace, workspace.row(row))}));
     state.toggled.erase(traceKey(row.trace));
     state.toggled.erase(findingsKey(row.trace));
+    state.toggled.erase(questionsKey(row.trace));
     if (workspace.row(row).kind == rowkind::cpu)
         state.toggled.insert(moreCpusKey(row.trace));
     if (!state.isolated.empty())

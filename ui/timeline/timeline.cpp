@@ -101,6 +101,7 @@ void Timeline::watchSession()
             invalidate(Stale::Rows);
     });
     connect(workspace, &Workspace::bookmarksChanged, this, redrawOverlay);
+    connect(&m_session.filter, &EventFilter::changed, this, redrawOverlay);
     for (const auto changed :
          {&SelectionModel::rowsChanged, &SelectionModel::sampleMarksChanged, &SelectionModel::chainChanged})
         connect(selection, changed, this, redrawRows);

@@ -92,6 +92,7 @@ Docks::Docks(QMainWindow& window, Session& session)
     });
     connect(&session, &Session::selectionCleared, this, &Docks::narrowSide);
     connect(&session.messages, &Messages::tableWanted, this, [this](const Analysis* analysis) { raise(*analysis); });
+    connect(&session.messages, &Messages::questionsWanted, this, [this] { raise(toDisplayText(questionsPanelId)); });
     connect(&session.workspace, &Workspace::baselineChanged, this, [this] {
         // A comparison opens with its largest changes. A reload sets the baseline anew, and must not change the tab.
         const bool isComparing = m_session.workspace.baseline().has_value();

@@ -4,6 +4,7 @@
 #include "catalog/tables.h"
 #include "common/filedialogs.h"
 #include "common/strings.h"
+#include "cut/cut.h"
 #include "timeline/timeline.h"
 #include "workspace/settings.h"
 #include "workspace/viewfile.h"
@@ -63,6 +64,39 @@ void saveView(Timeline& timeline, Session& session, const std::function<void()>&
     };
     askWhereToSave(timeline.window(), "Save the view", session.suggestName({}), {"Tickscope view (*.tickscope)"},
                    write);
+}
+
+void saveSelectionAsTrace(QWidget* parent, Session& session)
+{
+    const auto range = session.selection.range();
+    if (!range) {
+        emit session.messages.status("First drag on the timeline to select a range");
+        return;
+    }
+
+    // Of several traces, it is that of the selected row, or else the first that has a part in the range.
+    const auto& traces = session.workspace.traces();
+    auto chosen =
+        std::ranges::find_if(traces, [&](const PlacedTrace& placed) { return placed.range().touches(*range); });
+    if (const auto& rows = session.selection.rows(); !rows.empty())
+        chosen = traces.begin() + std::ptrdiff_t(rows.back().trace);
+    if (chosen == traces.end() || !chosen->range().touches(*range)) {
+        emit session.messages.status("The selection is outside the trace");
+        return;
+    }
+
+    const PlacedTrace& placed = *chosen;
+    const auto write = [placed, range](Output& output, const Progress& progress) {
+        writeCut(*placed.trace, placed.ownRange(range), output, progress);
+    };
+    try {
+        const QString filter =
+            cutFormatOf(*placed.trace) == CutFormat::FtraceText ? "ftrace text (*.txt)" : "Chrome JSON (*.json)";
+        askWhereToSave(parent, "Save the selection of " + toDisplayText(placed.name()), session.suggestName("cut"),
+                       {filter}, [&session, write](const QString& path) { session.save(path, write); });
+    } catch (const UsageError& error) {
+        emit session.messages.notice(toDisplayText(placed.name() + ": " + error.what()));
+    }
 }
 
 void exportTimeline(Timeline& timeline, Session& session)

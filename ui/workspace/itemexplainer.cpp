@@ -1,5 +1,6 @@
 #include "workspace/itemexplainer.h"
 
+#include "analysis/kernel/common.h"
 #include "base/errors.h"
 #include "timeline/picking.h"
 
@@ -10,7 +11,12 @@ namespace tickscope {
 
 namespace {
 
-void addSourceEvent(const PlacedTrace& placed, ExplainedItem& explained)
+bool isMadeOfFields(const Row& row)
+{
+    return row.isOfLatencies || row.kind == rowkind::plot;
+}
+
+void addSourceEvent(const PlacedTrace& placed, bool listsFields, ExplainedItem& explained)
 {
     const Trace& trace = *placed.trace;
     try {
@@ -21,10 +27,12 @@ void addSourceEvent(const PlacedTrace& placed, ExplainedItem& explained)
         const Nanos sharedTime = trace.events[*index].time + placed.offset;
         explained.event = {sharedTime, std::uint32_t(explained.item.trace), std::uint32_t(*index)};
 
-        const EventText text = trace.source->read(trace.events[*index].place);
-        explained.source = text.source;
-        for (const auto& [name, value] : text.arguments)
-            explained.arguments.push_back({name, value});
+        const EventDetails event = readEvent(trace, *index);
+        explained.source = event.words.source;
+        if (!listsFields)
+            return;
+        for (const EventDetails::Field& field : event.fields)
+            explained.arguments.push_back({field.name, field.text});
     } catch (const FileError& error) {
         explained.source = error.what();
     }
@@ -64,11 +72,19 @@ void ItemExplainer::explainSelectedItem()
     if (const auto row = item->row())
         described.description = describeLocation(*placed.trace, m_workspace.row(*row), item->location);
 
-    const auto work = [described, placed, options = m_workspace.options()](Progress& progress) {
+    // What a run or a wait has to say of itself would only be repeated by the fields of its switch.
+    const bool isOfOneEvent =
+        item->location.range.length() == 0 || (item->row() && isMadeOfFields(m_workspace.row(*item->row())));
+    const bool listsFields = isOfOneEvent || !isKernelTrace(*placed.trace);
+    const auto work = [described, placed, listsFields, options = m_workspace.options()](Progress& progress) {
         const Query wholeTrace{*placed.trace, placed.trace->range, options, progress};
         ExplainedItem explained = described;
-        explained.explanation = explainItem(wholeTrace, explained.item.location);
-        addSourceEvent(placed, explained);
+        const Location& location = explained.item.location;
+        if (const auto pid = explained.description.explainedBy)
+            explained.explanation = explainSpanOfThread(wholeTrace, *pid, location.range);
+        else
+            explained.explanation = explainItem(wholeTrace, location);
+        addSourceEvent(placed, listsFields, explained);
         return explained;
     };
     m_job.start(work, [this](ExplainedItem explained) { takeResult(std::move(explained)); });

@@ -19,7 +19,7 @@ struct ExplainedItem {
     Description description;
     Explanation explanation;
 
-    /// The event that begins the item, if there is one, and that event's arguments.
+    /// The event that begins the item, if there is one, and that event's fields.
     std::optional<EventReference> event;
     std::vector<Fact> arguments;
 

@@ -35,6 +35,9 @@ signals:
     /// Asks for that table to be brought to the front.
     void tableWanted(const tickscope::Analysis* analysis);
 
+    /// Asks for the panel of plots and pairs to be brought to the front.
+    void questionsWanted();
+
     /// Long work has begun, for which the window shows progress and Cancel.
     void workBegan(const QString& text, tickscope::Job* job);
 };

@@ -104,10 +104,60 @@ void announce(Session& session, const QString& what, std::size_t place, std::siz
     emit session.messages.status(what + ' ' + countText(place + 1) + " of " + countText(count));
 }
 
+/// The row, and those that share its spans: the lanes of one disk, and the other disks beside it.
+std::vector<std::pair<RowId, Row>> rowsRankedWith(const Workspace& workspace, RowReference reference)
+{
+    const Row& own = workspace.row(reference);
+    if (!own.parent)
+        return {{reference.row, own}};
+
+    std::vector<std::pair<RowId, Row>> together;
+    const std::vector<Row>& rows = workspace.traces()[reference.trace].trace->rows;
+    for (RowId id = 0; id < rows.size(); ++id) {
+        if (rows[id].parent == own.parent && rows[id].kind == own.kind)
+            together.emplace_back(id, rows[id]);
+    }
+    return together;
+}
+
+void stepBySlowness(Session& session, RowReference row, bool isToFaster)
+{
+    const auto& item = session.selection.item();
+    const auto from = item && item->row() == row ? std::optional(item->location.range) : std::nullopt;
+    const PlacedTrace& placed = session.workspace.traces()[row.trace];
+    const auto work = [rows = rowsRankedWith(session.workspace, row),
+                       held = session.workspace.holdDerivedRows(row.trace), trace = placed.trace,
+                       range = placed.ownRange(session.selection.range()), from, isToFaster](Progress&) {
+        std::vector<RowLevel> levels;
+        for (const auto& [id, own] : rows)
+            levels.push_back({own, id});
+        return pickByLength(levels, from, isToFaster, range);
+    };
+
+    auto* job = new Job(session.messages.noticeOfFailure("The slowest span was not found"), &session);
+    job->start(work, [&session, row](const std::optional<RankedSpan>& next) {
+        if (!next) {
+            emit session.messages.status("There is no more on this row. Esc lets N step through the highlights again");
+            return;
+        }
+        session.show(Item{row.trace, next->location});
+        announce(session, "From the slowest:", next->rank, next->count);
+    });
+    for (const auto ends : {&Workspace::tracesAboutToChange, &Workspace::questionsChanged})
+        QObject::connect(&session.workspace, ends, job, &Job::cancel);
+    QObject::connect(job, &Job::runningChanged, job, &QObject::deleteLater);
+}
+
 } // namespace
 
 void stepThroughHighlights(Session& session, bool isForward)
 {
+    const std::vector<RowReference>& selected = session.selection.rows();
+    if (!selected.empty() && session.workspace.row(selected.back()).isOfLatencies) {
+        stepBySlowness(session, selected.back(), isForward);
+        return;
+    }
+
     const std::vector<Item>& items = session.workspace.highlightedItems();
     if (items.empty()) {
         const QString& remark = session.workspace.whyNoHighlights();

@@ -1,6 +1,7 @@
 #include "workspace/session.h"
 
 #include "analysis/calls/scenarioset.h"
+#include "base/text.h"
 #include "catalog/loader.h"
 #include "common/strings.h"
 
@@ -47,6 +48,7 @@ Session::Session()
 {
     connect(&workspace, &Workspace::tracesAboutToChange, this, [this] {
         m_shown.reset();
+        m_justAsked.reset();
         viewport.forgetHistory();
         selection.clear();
         selection.setSearchResult(nullptr);
@@ -58,7 +60,18 @@ Session::Session()
     for (const auto changed : {&Workspace::tracesChanged, &Workspace::offsetsChanged})
         connect(&workspace, changed, this, [this] { viewport.setBounds(workspace.range()); });
     connect(&workspace, &Workspace::offsetsChanged, this, [this] { selection.setEvent(std::nullopt); });
-    connect(&workspace, &Workspace::optionChanged, this, [this] {
+    // Queued, so that the timeline has laid the new rows out.
+    connect(&workspace, &Workspace::derivedRowsChanged, this, &Session::selectAnswer, Qt::QueuedConnection);
+    connect(
+        &workspace, &Workspace::tracesChanged, this,
+        [this] {
+            if (!workspace.questions().empty())
+                emit messages.workBegan("Reading the events of your plots and pairs", &workspace.derivingJob());
+        },
+        Qt::QueuedConnection);
+    connect(&workspace, &Workspace::optionChanged, this, [this](const OptionSpec* option) {
+        if (option == &eventOption || option == &whereOption)
+            return;
         selection.setCall(std::nullopt);
         selection.setSampleMarks(nullptr);
         findChosenCall();
@@ -73,6 +86,63 @@ Session::Session()
         if (!m_keepsSampleMarks)
             markChosenCall();
     });
+}
+
+void Session::ask(const Question& question)
+{
+    std::vector<Question> questions = workspace.questions();
+    if (std::ranges::count(questions, question) == 0)
+        questions.push_back(question);
+
+    m_justAsked = question;
+    workspace.setQuestions(std::move(questions));
+    emit messages.workBegan("Reading " + toDisplayText(excerpt(question.title())), &workspace.derivingJob());
+    emit messages.questionsWanted();
+}
+
+void Session::selectAnswer()
+{
+    const auto answers = m_justAsked ? workspace.answersTo(*m_justAsked) : std::nullopt;
+    if (!answers)
+        return;
+
+    const bool isPlot = m_justAsked->isPlot();
+    m_justAsked.reset();
+    const auto answer =
+        std::ranges::find_if(*answers, [](const DerivedRows::Answer& own) { return !own.rows.empty(); });
+    if (answer == answers->end())
+        return;
+
+    const RowReference row{std::size_t(answer - answers->begin()), answer->rows.begin()->second};
+    selection.setItem(std::nullopt);
+    selection.setEvent(std::nullopt);
+    selection.setRows({row});
+    emit selection.revealRequested(row, 0);
+    if (!isPlot)
+        emit messages.status("N goes to the slowest, and then to the next slowest");
+}
+
+void Session::takeBack(const Question& question)
+{
+    // The rows of the other questions get new ids, so nothing may point to any of them.
+    const auto isOfQuestion = [this](RowReference row) {
+        return workspace.row(row).kind == rowkind::plot || workspace.row(row).kind == rowkind::pairs;
+    };
+    if (std::ranges::any_of(selection.rows(), isOfQuestion)) {
+        selection.setItem(std::nullopt);
+        selection.setRows({});
+    }
+    selection.setSampleMarks(nullptr);
+    viewport.forgetHistory();
+    rows.edit([&](RowArrangement::State& state) {
+        std::erase_if(state.pinned, isOfQuestion);
+        std::erase_if(state.hidden, isOfQuestion);
+        std::erase_if(state.isolated, isOfQuestion);
+    });
+
+    std::vector<Question> questions = workspace.questions();
+    std::erase(questions, question);
+    workspace.setQuestions(std::move(questions));
 }
 
 void Session::goTo(const Item& item)

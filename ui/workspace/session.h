@@ -1,6 +1,7 @@
 #pragma once
 
 #include "io/output.h"
+#include "workspace/eventfilter.h"
 #include "workspace/itemexplainer.h"
 #include "workspace/messages.h"
 #include "workspace/rowarrangement.h"
@@ -30,6 +31,11 @@ public:
     RowArrangement rows;
     Messages messages;
     ItemExplainer explainer{workspace, selection};
+    EventFilter filter{workspace, messages};
+
+    /// Adds a plot or a pair, shows its table, and selects its row once that is there.
+    void ask(const Question& question);
+    void takeBack(const Question& question);
 
     /// Selects the item and brings it into view.
     void goTo(const Item& item);
@@ -73,6 +79,7 @@ private:
     /// Remembers the view, the rows and the item, for a step back.
     void beginStep();
     void gatherCast();
+    void selectAnswer();
     std::string headlineOf(const ExplainedItem& explained) const;
     void findChosenCall();
     void markChosenCall();
@@ -81,6 +88,7 @@ private:
     bool m_keepsSampleMarks = false;
 
     std::optional<ShownItem> m_shown;
+    std::optional<Question> m_justAsked;
     Job m_callJob;
     Job m_sampleMarksJob;
     std::vector<QPointer<Job>> m_saves;

@@ -144,6 +144,7 @@ View captureView(const Session& session)
 
     View view{.sources = sourcesOf(workspace.traces()),
               .options = workspace.options(),
+              .questions = workspace.questions(),
               .zoom = session.viewport.range(),
               .selection = session.selection.range(),
               .order = rows.order,
@@ -168,7 +169,7 @@ void applyView(const View& view, Session& session)
                               view.baseline->options);
     else
         workspace.setBaseline(std::nullopt);
-    workspace.setTraces(tracesOf(view.sources), view.options);
+    workspace.setTraces(tracesOf(view.sources), view.options, view.questions);
     workspace.setBookmarks(view.bookmarks);
 
     // A new recording on a clock that has run on shares no time with the old one.

@@ -46,6 +46,7 @@ struct View {
 
     std::vector<Source> sources;
     Options options;
+    std::vector<Question> questions;
     std::optional<TimeRange> zoom;
     std::optional<TimeRange> selection;
     std::optional<RowArrangement::Order> order;

@@ -230,7 +230,7 @@ QString optionText(const QJsonValue& value, const OptionSpec& option)
     if (value.isObject())
         refuse(fmt::format("the option '{}' must be a string, a number, true or false", option.name));
     if (value.isArray())
-        return value.toVariant().toStringList().join(option.type == OptionType::List ? ' ' : ',');
+        return value.toVariant().toStringList().join(option.isRepeatable() ? option.separator() : ',');
     return value.toVariant().toString();
 }
 
@@ -243,6 +243,22 @@ Options readOptions(const QJsonObject& side, const Folders& folders)
         options.set(*option, isPath ? findFile(folders, value) : value.toStdString());
     }
     return options;
+}
+
+std::vector<Question> readQuestions(const QJsonObject& root)
+{
+    std::vector<Question> questions;
+    for (const auto entry : readList(root, "questions")) {
+        const QJsonObject stored = entry.toObject();
+        Question question{findAnalysis(stored["table"].toString().toStdString())};
+        if (question.table != &fieldAnalysis && question.table != &pairLatencyAnalysis)
+            refuse("a question's table must be 'field' or 'pair-latency'");
+        for (const OptionSpec* option : question.table->options)
+            question.options.set(*option,
+                                 optionText(stored["options"][toDisplayText(option->name)], *option).toStdString());
+        questions.push_back(std::move(question));
+    }
+    return questions;
 }
 
 /// The bookmarks must not be locked away because the other trace is gone.
@@ -279,6 +295,15 @@ QJsonObject optionsValue(const Options& options, const std::vector<const OptionS
         values[toDisplayText(option->name)] = isPath ? relativePath(value, folder) : QString::fromStdString(value);
     }
     return values;
+}
+
+QJsonArray questionsValue(const std::vector<Question>& questions)
+{
+    QJsonArray stored;
+    for (const Question& question : questions)
+        stored.append(QJsonObject{{"table", toDisplayText(question.table->name)},
+                                  {"options", optionsValue(question.options, question.table->options, {})}});
+    return stored;
 }
 
 QJsonValue baselineValue(const std::optional<View::Baseline>& baseline, const fs::path& folder)
@@ -319,6 +344,7 @@ View readView(const std::string& path)
     const QJsonObject rows = root["rows"].toObject();
     View view{.sources = readSources(root, folders),
               .options = readOptions(root, folders),
+              .questions = readQuestions(root),
               .zoom = readRange(root["zoom"], "the zoom"),
               .selection = readRange(root["selection"], "the selection"),
               .filter = rows["filter"].toString(),
@@ -386,6 +412,7 @@ QByteArray viewFileBytes(const View& view, const std::string& path)
                            {"version", viewVersion},
                            {"traces", sourcesValue(view.sources, folder)},
                            {"options", optionsValue(view.options, allOptions(), folder)},
+                           {"questions", questionsValue(view.questions)},
                            {"baseline", baselineValue(view.baseline, folder)},
                            {"zoom", rangeValue(view.zoom)},
                            {"selection", rangeValue(view.selection)},

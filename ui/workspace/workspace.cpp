@@ -5,6 +5,7 @@
 #include "catalog/tables.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace tickscope {
 
@@ -12,18 +13,25 @@ Workspace::Workspace()
     : m_highlightJob(
         [this](const QString& cause) { takeHighlights({.whyNone = "The highlights were not found: " + cause}); })
     , m_derivedJob([this](const QString& cause) {
-        const auto none = std::make_shared<const DerivedRows>(
-            DerivedRows{.failure = "Scenario strips, clusters and C-state names are missing: " + cause.toStdString()});
+        const auto none = std::make_shared<const DerivedRows>(DerivedRows{
+            .answers = {m_questions.size(), {.remark = cause.toStdString()}},
+            .failure = "Scenario strips, clusters, queues and C-state names are missing: " + cause.toStdString()});
         takeDerivedRows({m_traces.size(), none});
     })
 {
+    connect(&m_derivedJob, &Job::cancelled, this, &Workspace::dropUnanswered);
 }
 
-void Workspace::setTraces(std::vector<PlacedTrace> traces, Options options)
+void Workspace::setTraces(std::vector<PlacedTrace> traces, Options options, std::vector<Question> questions)
 {
     emit tracesAboutToChange();
     m_traces = std::move(traces);
     m_options = std::move(options);
+    m_questions = std::move(questions);
+    for (const Question& question : takeQuestions(m_options)) {
+        if (std::ranges::count(m_questions, question) == 0)
+            m_questions.push_back(question);
+    }
     // The strip shows the whole trace, so a scenario must have one number in every range.
     m_options.set(keepNumbersOption, "true");
     std::vector<const Trace*> loaded;
@@ -32,6 +40,7 @@ void Workspace::setTraces(std::vector<PlacedTrace> traces, Options options)
     m_colouring = Colouring(loaded);
 
     m_derived.clear();
+    m_answered.clear();
     m_highlights = {.whyNone = "Looking for highlights…"};
     findHighlights();
     deriveRows();
@@ -62,9 +71,39 @@ void Workspace::setOption(const OptionSpec& option, std::string_view value)
     if (m_options.text(option) == value)
         return;
     m_options.set(option, value);
-    findHighlights();
-    deriveRows();
+
+    // The filter changes as it is typed, and bears on neither.
+    if (&option != &eventOption && &option != &whereOption) {
+        findHighlights();
+        deriveRows();
+    }
     emit optionChanged(&option);
+}
+
+void Workspace::setQuestions(std::vector<Question> questions)
+{
+    m_questions = std::move(questions);
+    deriveRows();
+    emit questionsChanged();
+}
+
+void Workspace::dropUnanswered()
+{
+    std::vector<Question> answered = m_questions;
+    std::erase_if(answered, [this](const Question& question) { return !answersTo(question); });
+    setQuestions(std::move(answered));
+}
+
+std::optional<std::vector<DerivedRows::Answer>> Workspace::answersTo(const Question& question) const
+{
+    const auto found = std::ranges::find(m_answered, question);
+    if (found == m_answered.end())
+        return std::nullopt;
+
+    std::vector<DerivedRows::Answer> answers;
+    for (const auto& derived : m_derived)
+        answers.push_back(derived->answers[std::size_t(found - m_answered.begin())]);
+    return answers;
 }
 
 const Row& Workspace::row(RowReference reference) const
@@ -88,7 +127,7 @@ RowReference Workspace::subjectOf(RowReference reference) const
     const std::size_t own = m_traces[reference.trace].trace->rows.size();
     const DerivedRows* derived = derivedRows(reference.trace);
     if (derived && reference.row >= own && reference.row - own < derived->entries.size())
-        reference.row = derived->entries[reference.row - own].above;
+        reference.row = derived->entries[reference.row - own].above.value_or(reference.row);
     return reference;
 }
 
@@ -167,10 +206,11 @@ void Workspace::takeHighlights(AllHighlights highlights)
 
 void Workspace::deriveRows()
 {
-    const auto work = [traces = m_traces, options = m_options](Progress& progress) {
+    const auto work = [traces = m_traces, options = m_options, questions = m_questions](Progress& progress) {
         decltype(m_derived) derived;
         for (const PlacedTrace& placed : traces)
-            derived.push_back(tickscope::deriveRows({*placed.trace, placed.trace->range, options, progress}));
+            derived.push_back(
+                tickscope::deriveRows({*placed.trace, placed.trace->range, options, progress}, questions));
         return derived;
     };
 
@@ -186,7 +226,8 @@ void Workspace::takeDerivedRows(std::vector<std::shared_ptr<const DerivedRows>> 
         return a->failure == b->failure && std::ranges::equal(a->entries, b->entries, isSamePlace);
     });
     m_derived = std::move(derived);
-    emit derivedRowsChanged(!areSame);
+    const bool hasSameQuestions = std::exchange(m_answered, m_questions) == m_questions;
+    emit derivedRowsChanged(!areSame || !hasSameQuestions);
 }
 
 } // namespace tickscope

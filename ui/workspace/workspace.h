@@ -52,7 +52,7 @@ public:
 
     const std::vector<PlacedTrace>& traces() const { return m_traces; }
     bool isEmpty() const { return m_traces.empty(); }
-    void setTraces(std::vector<PlacedTrace> traces, Options options);
+    void setTraces(std::vector<PlacedTrace> traces, Options options, std::vector<Question> questions = {});
     void setOffset(std::size_t trace, Nanos offset);
     TimeRange range() const { return wholeRange(m_traces); }
     TimeUnit unit() const { return sharedUnit(m_traces); }
@@ -63,6 +63,22 @@ public:
     const Options& options() const { return m_options; }
     /// Throws UsageError.
     void setOption(const OptionSpec& option, std::string_view value);
+
+    /// The user's plots and pairs.
+    const std::vector<Question>& questions() const { return m_questions; }
+    void setQuestions(std::vector<Question> questions);
+
+    /// One for each trace. Unset until the question's rows are there.
+    std::optional<std::vector<DerivedRows::Answer>> answersTo(const Question& question) const;
+
+    /// The work on the derived rows, which a new question can make long. To cancel it takes that question back.
+    Job& derivingJob() { return m_derivedJob; }
+
+    /// Keeps a derived row's tracks alive for a job that reads them.
+    std::shared_ptr<const DerivedRows> holdDerivedRows(std::size_t trace) const
+    {
+        return trace < m_derived.size() ? m_derived[trace] : nullptr;
+    }
 
     /// A trace's own row or a derived one; an empty row if a derived one has gone.
     const Row& row(RowReference reference) const;
@@ -108,6 +124,7 @@ signals:
     void optionChanged(const tickscope::OptionSpec* option);
     /// `areOthers` is false if only their labels changed.
     void derivedRowsChanged(bool areOthers);
+    void questionsChanged();
     void highlightsChanged();
     void baselineChanged();
     void bookmarksChanged();
@@ -124,10 +141,14 @@ private:
     void takeHighlights(AllHighlights highlights);
     void deriveRows();
     void takeDerivedRows(std::vector<std::shared_ptr<const DerivedRows>> derived);
+    void dropUnanswered();
 
     std::vector<PlacedTrace> m_traces;
     Options m_options;
+    std::vector<Question> m_questions;
     std::vector<std::shared_ptr<const DerivedRows>> m_derived;
+    /// The questions that m_derived was made for.
+    std::vector<Question> m_answered;
     AllHighlights m_highlights;
     Colouring m_colouring;
     std::optional<TraceScope> m_baseline;

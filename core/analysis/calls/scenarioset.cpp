@@ -324,7 +324,7 @@ std::optional<ScenarioSet::Found> ScenarioSet::locate(const Location& location) 
 
 Distribution ScenarioSet::durationsOf(CallPosition position, const Progress& progress) const
 {
-    Distribution durations{.unit = trace->unit, .isOfCalls = true};
+    Distribution durations{.unit = {trace->unit}, .isOfCalls = true};
     const auto scenario = find(position.shape);
     if (!scenario)
         return durations;
@@ -403,7 +403,7 @@ Distribution durationsOfFunction(const Query& query, const FunctionStatistics& f
 {
     const ShapeRules rules(query.options);
     const FunctionTable functions(query.trace, rules, query.progress);
-    Distribution durations{.title = function.name, .unit = query.trace.unit, .isOfCalls = true};
+    Distribution durations{.title = function.name, .unit = {query.trace.unit}, .isOfCalls = true};
     forEachCountedCall(query, rules, functions, [&](FunctionId id, const Call& call, const Shaper::Visit&, RowId row) {
         if (id == function.function && call.complete)
             durations.samples.push_back({query.trace.callNanos(call.duration), placeOf(call, row)});

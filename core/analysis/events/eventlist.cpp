@@ -1,49 +1,109 @@
 #include "analysis/events/eventlist.h"
 
+#include "analysis/events/choice.h"
+#include "analysis/events/questions.h"
 #include "base/text.h"
-#include "model/kernel/records.h"
-
-#include <fmt/format.h>
 
 #include <algorithm>
+#include <exception>
 
 namespace tickscope {
 
-std::string_view bodyOf(const EventText& event)
+EventDetails readEvent(const Trace& trace, std::size_t index)
 {
-    return event.text.empty() && event.name.empty() ? trimmed(event.source) : event.text;
+    EventView event(trace);
+    event.moveTo(index);
+    const EventFields& fields = event.fields();
+    EventDetails details{.cpu = fields.cpu,
+                         .pid = fields.pid,
+                         .task = event.threadTitle(),
+                         .flags = std::string(fields.flags),
+                         .name = std::string(event.typeName())};
+
+    const Fields& own = *fields.own;
+    for (std::size_t place = 0; place < own.size(); ++place)
+        details.fields.push_back(
+            {std::string(own.nameAt(place)), std::string(own.textAt(place)), own.valueAt(place).has_value()});
+    details.words = event.words();
+    return details;
 }
 
-EventText readEvent(const Trace& trace, std::size_t index)
+std::vector<int> EventMatches::columnsIn(std::span<const PlacedTrace> traces, TimeRange view, int width) const
 {
-    const auto [time, place] = trace.events[index];
-    EventText event = trace.source ? trace.source->read(place) : EventText{};
-    const auto* records = trace.records<kernel::Records>();
-    if (!records || !event.unnamedPid)
-        return event;
+    std::vector<int> columns;
+    const Wide length = std::max<Nanos>(1, view.length());
+    for (std::size_t trace = 0; trace < byTrace.size() && width > 0; ++trace) {
+        const EventIndex& events = traces[trace].trace->events;
+        const Column<std::uint32_t>& matches = byTrace[trace];
+        const TimeRange own = view.shifted(-traces[trace].offset);
+        std::size_t rank = 0;
+        for (Nanos from = own.begin; from <= own.end;) {
+            const std::size_t first = events.indexesIn({from, from}).first;
+            rank = matches.gallop(rank, [first](std::uint32_t index) { return index < first; });
+            if (rank == matches.size() || events[matches[rank]].time > own.end)
+                break;
 
-    if (const auto* thread = records->threadWithPid(*event.unnamedPid, time))
-        event.task = fmt::format("{}:{}", trace.names[thread->name], thread->pid);
-    return event;
+            const Wide column = (events[matches[rank]].time - own.begin) * Wide(width) / length;
+            columns.push_back(int(column));
+            from = own.begin + Nanos(((column + 1) * length + width - 1) / width);
+        }
+    }
+    return columns;
 }
 
-EventList::EventList(std::vector<PlacedTrace> traces, TimeRange range)
+std::shared_ptr<const EventMatches> findMatches(std::span<const PlacedTrace> traces, const Options& options,
+                                                const Progress& progress)
+{
+    if (options.list(eventOption).empty() && trimmed(options.text(whereOption)).empty())
+        return nullptr;
+
+    auto matches = std::make_shared<EventMatches>();
+    std::vector<std::exception_ptr> refusals;
+    for (const PlacedTrace& placed : traces) {
+        const Trace& trace = *placed.trace;
+        try {
+            const EventChoice choice(trace, withEventsOf(trace, traces, options), progress);
+            matches->byTrace.push_back(findMatches(trace, choice, {0, trace.events.size()}, progress));
+        } catch (const MissingName&) {
+            refusals.push_back(std::current_exception());
+            matches->byTrace.emplace_back();
+        }
+    }
+    if (!refusals.empty() && refusals.size() == traces.size())
+        std::rethrow_exception(refusals.front());
+    return matches;
+}
+
+EventList::EventList(std::vector<PlacedTrace> traces, TimeRange range, std::shared_ptr<const EventMatches> matches)
     : m_traces(std::move(traces))
     , m_range(range)
+    , m_matches(std::move(matches))
 {
-    for (const PlacedTrace& placed : m_traces) {
-        const auto [first, last] = placed.trace->events.indexesIn(range.shifted(-placed.offset));
-        m_indexes.emplace_back(first, last);
-        m_size += last - first;
+    for (std::size_t trace = 0; trace < m_traces.size(); ++trace) {
+        const auto [first, last] = m_traces[trace].trace->events.indexesIn(range.shifted(-m_traces[trace].offset));
+        m_ranks.emplace_back(rankOf(trace, first), rankOf(trace, last));
+        m_size += m_ranks.back().second - m_ranks.back().first;
     }
+}
+
+std::size_t EventList::rankOf(std::size_t trace, std::size_t index) const
+{
+    if (!m_matches)
+        return index;
+    return m_matches->byTrace[trace].partitionPoint([index](std::uint32_t match) { return match < index; });
+}
+
+std::uint32_t EventList::indexAt(std::size_t trace, std::size_t rank) const
+{
+    return m_matches ? m_matches->byTrace[trace][rank] : std::uint32_t(rank);
 }
 
 std::size_t EventList::countBefore(std::size_t trace, Nanos time) const
 {
-    const auto [first, last] = m_indexes[trace];
+    const auto [first, last] = m_ranks[trace];
     const Nanos own = time - m_traces[trace].offset;
     const std::size_t firstNotBefore = m_traces[trace].trace->events.indexesIn({own, own}).first;
-    return std::clamp(firstNotBefore, first, last) - first;
+    return std::clamp(rankOf(trace, firstNotBefore), first, last) - first;
 }
 
 /// Bisects for the latest time before which there are no more than `position` events.
@@ -64,8 +124,8 @@ Nanos EventList::timeAt(std::size_t position) const
 EventReference EventList::operator[](std::size_t position) const
 {
     if (m_traces.size() == 1) {
-        const std::size_t index = m_indexes[0].first + position;
-        return {m_traces[0].trace->events[index].time + m_traces[0].offset, 0, std::uint32_t(index)};
+        const std::uint32_t index = indexAt(0, m_ranks[0].first + position);
+        return {m_traces[0].trace->events[index].time + m_traces[0].offset, 0, index};
     }
 
     // Events at the same time are in the order of their traces.
@@ -79,7 +139,7 @@ EventReference EventList::operator[](std::size_t position) const
         position -= simultaneous;
     }
 
-    return {time, trace, std::uint32_t(m_indexes[trace].first + countBefore(trace, time) + position)};
+    return {time, trace, indexAt(trace, m_ranks[trace].first + countBefore(trace, time) + position)};
 }
 
 std::size_t EventList::positionOf(const EventReference& event) const
@@ -90,17 +150,12 @@ std::size_t EventList::positionOf(const EventReference& event) const
         const Nanos until = trace < event.trace ? event.time + 1 : event.time;
         std::size_t earlier = countBefore(trace, until);
         if (trace == event.trace) {
-            const auto [first, last] = m_indexes[trace];
-            earlier = std::max(earlier, std::clamp<std::size_t>(event.index, first, last) - first);
+            const auto [first, last] = m_ranks[trace];
+            earlier = std::max(earlier, std::clamp(rankOf(trace, event.index), first, last) - first);
         }
         position += earlier;
     }
     return position;
-}
-
-EventText EventList::textOf(const EventReference& event) const
-{
-    return readEvent(*m_traces[event.trace].trace, event.index);
 }
 
 class EventList::Rows : public TableRows {
@@ -115,11 +170,11 @@ public:
     Cells cells(std::size_t row) const override
     {
         const EventReference event = m_list[row];
-        const EventText text = m_list.textOf(event);
         const PlacedTrace& placed = m_list.m_traces[event.trace];
+        const EventDetails details = readEvent(*placed.trace, event.index);
         const Cell time = placed.trace->hasStamps ? Cell(event.time) : Cell();
 
-        Cells cells{time, integerCell(text.cpu), text.task, text.name, textCell(bodyOf(text))};
+        Cells cells{time, integerCell(details.cpu), details.task, details.name, oneLineOf(details.words.text)};
         if (m_list.m_traces.size() > 1)
             cells.emplace_back(placed.name());
         return cells;

@@ -93,12 +93,12 @@ HitsByTask searchEvents(const PlacedTrace& placed, std::uint32_t trace, const st
     HitsByTask parts((events.size() + eventsPerTask - 1) / eventsPerTask);
     forEachInParallel(parts.size(), events.size(), [&](std::size_t part) {
         const Matcher matcher = makeMatcher();
-        const EventSource::Cursor textAt = placed.trace->source->cursor();
+        const auto cursor = placed.trace->source->cursor();
         std::size_t index = part * eventsPerTask;
         const std::size_t end = std::min(events.size(), index + eventsPerTask);
         events.forEach(index, end, [&](EventIndex::Entry entry) {
             progress.throwIfCancelled();
-            if (matcher.matches(textAt(entry.place)))
+            if (matcher.matches(cursor->searchedText(entry.place)))
                 parts[part].push_back({entry.time + placed.offset, trace, std::uint32_t(index)});
             ++index;
         });

@@ -1,7 +1,9 @@
 #include "analysis/explain/explanation.h"
 
 #include "analysis/explain/callsection.h"
+#include "analysis/explain/operationsections.h"
 #include "analysis/explain/sections.h"
+#include "analysis/explain/threadsections.h"
 #include "analysis/explain/waitsections.h"
 #include "analysis/interrupts/irqeffects.h"
 #include "analysis/kernel/common.h"
@@ -31,7 +33,9 @@ const Thread* threadOfRow(const Trace& trace, std::optional<RowId> row)
     if (!isKernelTrace(trace) || !hasSwitches(trace))
         return nullptr;
 
-    const auto own = trace.rows[*row].calls ? trace.rows[*row].parent : row;
+    const Row& given = trace.rows[*row];
+    const bool isBeneathThread = given.parent && trace.rows[*given.parent].kind == rowkind::thread;
+    const auto own = isBeneathThread ? given.parent : row;
     const auto& threads = kernelRecords(trace).threads;
     const auto found = std::ranges::find(threads, own, &Thread::row);
     return found == threads.end() ? nullptr : &*found;
@@ -118,6 +122,36 @@ public:
             section.parts.push_back(partOfState(share));
         attachTable(section, tableOfThreadTime(m_trace, shares, range), m_trace);
         add(std::move(section));
+
+        if (auto blocked = blockedSection(m_query, thread, range))
+            add(std::move(*blocked));
+        if (auto placement = placementSection(m_query, thread, range))
+            add(std::move(*placement));
+    }
+
+    void explainBlock(const Thread& thread, TimeRange block)
+    {
+        m_explanation.headline = describeBlock(m_query, thread, block);
+        explainThread(thread, block);
+    }
+
+    void explainOperation(const FoundOperation& found)
+    {
+        const Operation& operation = found.operation;
+        if (found.family == Family::BlockIo) {
+            addRequestSections(m_explanation, m_query, operation);
+            return;
+        }
+        if (found.family == Family::Noise || operation.thread == none)
+            return;
+
+        const Thread& thread = m_records.threads[operation.thread];
+        if (found.family == Family::Syscall)
+            m_explanation.headline =
+                fmt::format("{} was in {} for {}.", thread.title(m_trace.names),
+                            syscallAround(m_query, thread, operation.range()), durationText(operation.duration()));
+        if (m_records.hasSwitches && operation.duration() > 0)
+            explainThread(thread, operation.range());
     }
 
     void explainIrq(const ActivitySpan& irq)
@@ -263,13 +297,17 @@ Explanation explainByScheduler(const Query& query, const Location& item)
 
     const Records& records = kernelRecords(query.trace);
     Explainer explainer(query);
-    if (const Thread* thread = threadOfRow(query.trace, item.row)) {
+    if (const auto operation = findOperation(query.trace, item)) {
+        explainer.explainOperation(*operation);
+    } else if (const Thread* thread = threadOfRow(query.trace, item.row)) {
         // A highlight of a late wakeup begins before its wait does.
         const auto wait = thread->waits.endingAt(item.range.end);
         const auto run = thread->runs.withRange(item.range);
         const bool isOwnRow = item.row == thread->row;
         if (isOwnRow && run)
             explainer.explainRun(*run);
+        else if (isOwnRow && thread->blocked.withRange(item.range))
+            explainer.explainBlock(*thread, item.range);
         else if (isOwnRow && wait)
             explainer.explainWait(*thread, *wait);
         else if (item.range.length() > 0)
@@ -297,6 +335,17 @@ Explanation explainItem(const Query& query, const Location& item)
     Explanation explanation = explainByScheduler(query, item);
     addCallSection(explanation, query.trace, item);
     return explanation;
+}
+
+Explanation explainSpanOfThread(const Query& query, std::int64_t pid, TimeRange range)
+{
+    if (!isKernelTrace(query.trace) || !hasSwitches(query.trace) || range.length() == 0)
+        return {};
+
+    Explainer explainer(query);
+    if (const Thread* thread = kernelRecords(query.trace).threadWithPid(Pid(pid), range.begin))
+        explainer.explainThread(*thread, range);
+    return explainer.take();
 }
 
 Explanation explainRow(const Query& query, RowId row)

@@ -15,4 +15,7 @@ Explanation explainRow(const Query& query, RowId row);
 std::optional<Location> findWorstWait(const Query& query, RowId row);
 bool isThreadRow(const Trace& trace, RowId row);
 
+/// For a span that a user's pair made: where the time of the thread that began it went.
+Explanation explainSpanOfThread(const Query& query, std::int64_t pid, TimeRange range);
+
 } // namespace tickscope

@@ -99,7 +99,7 @@ public:
     Distribution distribution(std::size_t row, const Progress&) const override
     {
         const Activity& activity = *item(row).activity;
-        Distribution durations{"Durations of " + std::string(item(row).name), m_unit};
+        Distribution durations{"Durations of " + std::string(item(row).name), {m_unit}};
         activity.forEachInterrupt(m_range, [&](const Interrupt& interrupt) {
             durations.samples.push_back({interrupt.duration, {interrupt.span.range(), activity.row}});
         });

@@ -2,8 +2,11 @@
 
 #include "analysis/calls/scenarioset.h"
 #include "analysis/kernel/common.h"
+#include "analysis/overlays/questionrows.h"
 #include "analysis/power/clusters.h"
 #include "analysis/power/idlestates.h"
+#include "analysis/scheduling/runqueues.h"
+#include "analysis/spans/syscallnames.h"
 #include "base/sharedresults.h"
 
 #include <fmt/format.h>
@@ -148,13 +151,65 @@ void nameIdleStates(const Query& query, DerivedRows& derived)
     }
 }
 
+void addQueueDepths(const Query& query, DerivedRows& derived)
+{
+    const auto queues = findRunQueues(query.trace, query.progress);
+    derived.owners.push_back(queues);
+    ValueRange axis{0, 1};
+    for (const auto& [id, queue] : queues->byCpu)
+        axis.include(queue.depth.extremes());
+
+    for (const auto& [id, queue] : queues->byCpu) {
+        derived.entries.push_back({{.kind = rowkind::cpu,
+                                    .name = fmt::format("cpu{} waiting threads", id),
+                                    .parent = kernelRecords(query.trace).cpus.at(id).row,
+                                    .counter = &queue.depth,
+                                    .sharedAxis = axis}});
+    }
+}
+
+/// Writes "read" on the spans that the trace calls "NR 0".
+void nameSyscalls(const Query& query, DerivedRows& derived)
+{
+    const SyscallNames names(query);
+    if (!names.knowsArchitecture())
+        return;
+
+    std::map<const Legend*, const Legend*> namedLegends;
+    const auto named = [&](const Legend* own) {
+        Legend legend = *own;
+        legend.label = [names, own](const Span& span) { return names.titleOf(own->label(span)); };
+        legend.describe = [names, own](const Span& span) {
+            Description description = own->describe(span);
+            description.title = names.titleOf(description.title);
+            return description;
+        };
+        return &derived.legends.emplace_back(std::move(legend));
+    };
+
+    for (const kernel::Thread& thread : kernelRecords(query.trace).threads) {
+        if (!thread.syscallRow)
+            continue;
+        Row& row = derived.relabelled[*thread.syscallRow] = query.trace.rows[*thread.syscallRow];
+        for (Layer& layer : row.layers) {
+            const Legend*& legend = namedLegends[layer.legend];
+            if (!legend)
+                legend = named(layer.legend);
+            layer.legend = legend;
+        }
+    }
+}
+
 } // namespace
 
-std::shared_ptr<const DerivedRows> deriveRows(const Query& query)
+std::shared_ptr<const DerivedRows> deriveRows(const Query& query, std::span<const Question> questions)
 {
     auto derived = std::make_shared<DerivedRows>();
-    if (isKernelTrace(query.trace))
+    if (isKernelTrace(query.trace)) {
         nameIdleStates(query, *derived);
+        nameSyscalls(query, *derived);
+        addQueueDepths(query, *derived);
+    }
     if (canHaveClusters(query.trace)) {
         try {
             addClusters(query, *derived);
@@ -164,6 +219,10 @@ std::shared_ptr<const DerivedRows> deriveRows(const Query& query)
     }
     if (query.trace.hasCalls())
         addStrips(query, *derived);
+
+    // These come last, so that a new question gives no other row a new id.
+    for (const Question& question : questions)
+        addAnswer(query, question, *derived);
     return derived;
 }
 

@@ -140,7 +140,7 @@ public:
         const std::string when = residency.part == BarPart::Step
                                    ? "in " + stateTitle(m_options, std::get<std::int64_t>(residency.state))
                                    : "while " + std::get<std::string>(residency.state);
-        Distribution stays{fmt::format("Stays of cpu{} {}", residency.cpu->id, when), m_unit};
+        Distribution stays{fmt::format("Stays of cpu{} {}", residency.cpu->id, when), {m_unit}};
         if (!residency.track)
             return stays;
 

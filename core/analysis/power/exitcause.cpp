@@ -52,6 +52,8 @@ public:
             return causeOf(handlingOf(*irq), remote);
         if (remote)
             return {ExitCause::Type::Wakeup, "wakeup", describe(*remote)};
+        if (const auto woken = m_cpu.interrupts.empty() ? threadWokenHere(awake, runs) : std::nullopt)
+            return {ExitCause::Type::Wakeup, "wakeup", fmt::format("woke {}", threadName(*woken))};
         return {};
     }
 
@@ -100,6 +102,22 @@ private:
                 return wakeup;
         }
         return nullptr;
+    }
+
+    /// Where interrupts were not recorded, the first thread that the CPU woke or ran as it left the stay.
+    std::optional<ThreadId> threadWokenHere(TimeRange awake, const SpanRange<Run>& runs) const
+    {
+        const Nanos firstRun = runs.empty() ? awake.end : runs.front().start;
+        const Nanos latest = std::min(m_stay.end + latestAfterExit, firstRun);
+        // A CPU that sleeps with interrupts on handles one before it logs the stay's end.
+        for (const Wakeup& wakeup :
+             m_records.wakeupsIn({std::max(m_stay.start, m_stay.end - latestAfterExit), latest})) {
+            if (wakeup.wakerCpu == m_cpu.id)
+                return wakeup.thread;
+        }
+
+        const bool followsUnseenWakeup = m_records.wakeups.empty() && !runs.empty() && firstRun == latest;
+        return followsUnseenWakeup ? std::optional(runs.front().thread) : std::nullopt;
     }
 
     std::string describe(const Wakeup& remote) const

@@ -11,7 +11,7 @@ namespace tickscope {
 
 /// What ended a CPU's stay in a C-state.
 struct ExitCause {
-    /// A Wakeup is of a thread that was woken from another CPU with no interrupt.
+    /// A Wakeup is of a thread that was woken with no interrupt, or with one that was not recorded.
     enum class Type : std::uint8_t { Unknown, Wakeup, Ipi, Interrupt };
 
     Type type = Type::Unknown;

@@ -132,7 +132,7 @@ public:
         const Exits& exits = item(row);
         const std::string state = stateTitle(m_options, exits.state);
         Distribution stays{fmt::format("Stays of cpu{} in {} ended by {}", exits.cpu->id, state, exits.cause.name),
-                           m_trace.unit};
+                           {m_trace.unit}};
 
         const Query query{m_trace, m_range, m_options, progress};
         forEachExit(query, *exits.cpu, exits.state, [&](const Stay& stay, const ExitCause& cause) {

@@ -1,4 +1,5 @@
 #include "analysis/kernel/common.h"
+#include "analysis/scheduling/runqueues.h"
 
 #include <algorithm>
 
@@ -7,8 +8,6 @@ namespace tickscope {
 using namespace kernel;
 
 namespace {
-
-constexpr TablePanel panel{.id = "CPUs", .title = "CPUs"};
 
 const TableColumns columns{
     {"cpu", {"CPU", "The CPU's number"}, Unit::Id, Role::Key},
@@ -65,8 +64,8 @@ Table compute(const Query& query)
 } // namespace
 
 extern const Analysis cpusAnalysis{.name = "cpus",
-                                   .title = "CPUs",
-                                   .panel = &panel,
+                                   .title = "Load",
+                                   .panel = &cpusPanel,
                                    .help = "each CPU's load and switches",
                                    .appliesTo = isKernelTrace,
                                    .hasData = hasSwitches,

@@ -1,6 +1,7 @@
 #include "analysis/scheduling/processes.h"
 
 #include "analysis/kernel/common.h"
+#include "base/text.h"
 
 #include <algorithm>
 #include <map>
@@ -9,6 +10,8 @@
 #include <unordered_map>
 #include <utility>
 #include <vector>
+
+#include <fmt/format.h>
 
 namespace tickscope {
 
@@ -61,6 +64,18 @@ const TableColumns columns{
 const TableColumns optionalColumns{
     {"threads", {"Threads", "How many threads the row sums up"}, Unit::Count, Role::Sum}};
 
+/// It comes last, so that the others keep their places in a file.
+const TableColumn blockedColumn{.name = "blocked_us",
+                                .words = {"Blocked", "The time for which it was in uninterruptible sleep (state D)"},
+                                .unit = Unit::Duration,
+                                .role = Role::Sum,
+                                .doubtedBy = Loss::Of::Waits};
+
+TableColumns columnsFor(bool isGrouped)
+{
+    return joined(isGrouped ? joined(columns, optionalColumns) : columns, {blockedColumn});
+}
+
 struct Usage {
     Kind kind;
     std::string_view name;
@@ -69,6 +84,7 @@ struct Usage {
     Nanos own = 0;
     Nanos interrupted = 0;
     Nanos waiting = 0;
+    Nanos blocked = 0;
     std::size_t count = 0;
     std::optional<RowId> row;
     std::size_t threads = 1;
@@ -89,6 +105,7 @@ Usage usageOf(const Thread& thread, const Query& query)
             .own = thread.runs.timeIn(range) - interrupted,
             .interrupted = interrupted,
             .waiting = thread.waits.timeIn(range),
+            .blocked = thread.blocked.timeIn(range),
             .count = last - first,
             .row = thread.row};
 }
@@ -109,6 +126,7 @@ void addToGroup(Usage& group, const Usage& usage)
     group.own = saturatingSum(group.own, usage.own);
     group.interrupted = saturatingSum(group.interrupted, usage.interrupted);
     group.waiting = saturatingSum(group.waiting, usage.waiting);
+    group.blocked = saturatingSum(group.blocked, usage.blocked);
     group.count += usage.count;
     ++group.threads;
     group.row.reset();
@@ -171,6 +189,9 @@ public:
                     usage.tgid != 0 ? integerCell(usage.tgid) : Cell()};
         if (m_isGrouped)
             cells.push_back(usage.kind == Kind::Thread ? integerCell(usage.threads) : Cell());
+        cells.emplace_back();
+        if (m_showsWaits)
+            cells.back() = usage.blocked;
         return cells;
     }
 
@@ -191,8 +212,8 @@ public:
     /// Only a thread can wait, and a row of ticks has no time at all. Files have 0 there.
     std::optional<std::string> readableText(std::size_t row, std::size_t column) const override
     {
-        const bool isAmountOfTime =
-            column < columns.size() && columns[column].isMetric() && columns[column].unit != Unit::Count;
+        const TableColumn& declared = column < columns.size() ? columns[column] : blockedColumn;
+        const bool isAmountOfTime = declared.isMetric() && declared.unit != Unit::Count;
         if (!isAmountOfTime || item(row).kind == Kind::Thread)
             return std::nullopt;
         const bool isZero = CellFormat{Unit::Real}.number(cells(row)[column]) == 0;
@@ -207,14 +228,26 @@ private:
     std::size_t m_cpus;
 };
 
+/// The table is of who had the CPUs or wanted one, so these have no row.
+std::string describeOnlyBlocked(const std::vector<Usage>& usages, TimeUnit unit)
+{
+    const Usage& longest = *std::ranges::max_element(usages, {}, &Usage::blocked);
+    const std::string others = usages.size() > 1 ? fmt::format(" and {} more", usages.size() - 1) : "";
+    return fmt::format("Only blocked, and so with no row: {}:{} ({}){}.", excerpt(longest.name), longest.pid,
+                       formatDuration(longest.blocked, unit), others);
+}
+
 Table compute(const Query& query)
 {
     const Records& records = kernelRecords(query.trace);
     std::vector<Usage> usages;
+    std::vector<Usage> onlyBlocked;
     const auto add = [&](const auto& record) {
         const Usage usage = usageOf(record, query);
         if (!usage.isEmpty())
             usages.push_back(usage);
+        else if (usage.blocked > 0)
+            onlyBlocked.push_back(usage);
     };
     std::ranges::for_each(records.threads, add);
     const ThreadGrouping grouping = threadGroupingOf(query.options);
@@ -228,13 +261,15 @@ Table compute(const Query& query)
         return std::tie(b.own, a.kind, a.name, a.pid) < std::tie(a.own, b.kind, b.name, b.pid);
     });
 
-    Table table{.columns = isGrouped ? joined(columns, optionalColumns) : columns,
+    Table table{.columns = columnsFor(isGrouped),
                 .rows = std::make_shared<UsageRows>(std::move(usages), query, isGrouped)};
     table.layout.nameColumn = table.indexOf(nameColumn);
     if (!records.hasSwitches)
         table.note = "Threads' time is unknown: record sched:sched_switch.";
     else if (grouping == ThreadGrouping::Process && std::ranges::none_of(records.threads, &Thread::tgid))
         table.note = "The trace has no tgids to group by: record its text with the option record-tgid.";
+    else if (!onlyBlocked.empty())
+        table.note = describeOnlyBlocked(onlyBlocked, query.trace.unit);
     return table;
 }
 
@@ -255,7 +290,7 @@ extern const Analysis processesAnalysis{.name = "processes",
                                         .appliesTo = isKernelTrace,
                                         .hasData = hasData,
                                         .compute = compute,
-                                        .columns = joined(columns, optionalColumns),
+                                        .columns = columnsFor(true),
                                         .options = {&groupThreadsOption},
                                         .hint = "Record the event sched:sched_switch to fill this table."};
 

@@ -107,7 +107,7 @@ public:
         const Records& records = kernelRecords(m_trace);
         const Thread& thread = threadOf(row);
         Distribution delays{fmt::format("Timer lateness plus wait of {}:{}", m_trace.names[thread.name], thread.pid),
-                            m_trace.unit};
+                            {m_trace.unit}};
         for (const Wait& wait : thread.waits.beginningIn(m_range)) {
             const Wakeup* wakeup = records.wakeupOf(wait);
             if (!wakeup)

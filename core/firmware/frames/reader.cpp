@@ -276,8 +276,10 @@ void read(Input& input, const ReadRequest& request, TraceBuilder& trace)
     reader.collector.addRows();
     rows.fill(recording);
 
-    if (input.keepsContent())
+    if (input.keepsContent()) {
+        reader.source->nameThreads(reader.collector.threadNames());
         trace.draft().source = std::move(reader.source);
+    }
 }
 
 bool recognises(std::string_view head)

@@ -219,7 +219,7 @@ private:
             m_trace.problems().addLoss({overwrittenEvents, TimeRange{previous, now + 1}, dump.line});
         dump.followsLoss = false;
         placeNotices();
-        m_trace.events().append(now, line.offset);
+        m_trace.events().append(now, line.offset, m_names.intern(event.type == 'E' ? "entry" : "exit"));
         const NameId name = m_names.intern(functionName(event.function));
         if (event.type == 'X') {
             leave(name, dump.lastCycles, now, line.number);
@@ -335,13 +335,29 @@ private:
     std::vector<Problem> m_pending;
 };
 
-void splitLine(EventText& event)
-{
-    if (const auto line = parseEventLine(event.source)) {
-        event.name = line->type == 'E' ? "entry" : "exit";
-        event.text = fmt::format("{}, from {}, at cycle {}", line->function, line->callSite, line->cycles);
+class EventParser : public LineParser {
+public:
+    EventText text(std::string_view line) override
+    {
+        const EventLine event = eventOf(line);
+        return {fmt::format("{}, from {}, at cycle {}", event.function, event.callSite, event.cycles)};
     }
-}
+
+    EventFields fields(std::string_view line) override
+    {
+        const EventLine event = eventOf(line);
+        m_fields.clear();
+        m_fields.add("function", event.function);
+        m_fields.add("call_site", event.callSite);
+        m_fields.addNumber("cycles", event.cycles);
+        return {.own = &m_fields};
+    }
+
+private:
+    static EventLine eventOf(std::string_view line) { return parseEventLine(line).value_or(EventLine{}); }
+
+    FieldList m_fields;
+};
 
 void read(Input& input, const ReadRequest& request, TraceBuilder& trace)
 {
@@ -349,7 +365,7 @@ void read(Input& input, const ReadRequest& request, TraceBuilder& trace)
     const std::int64_t hertz = given.value_or(defaultHertz);
     trace.draft().cycleClock = {hertz, !given};
     trace.draft().callTicksPerSecond = hertz;
-    readLines(input, DumpReader(trace, hertz), trace, {splitLine});
+    readLines(input, DumpReader(trace, hertz), trace, {makeLineParser<EventParser>});
 }
 
 } // namespace

@@ -118,7 +118,7 @@ public:
         }
 
         const Nanos time = correct(record->printedTime, line.number);
-        m_trace.events().append(time, line.offset);
+        m_trace.events().append(time, line.offset, m_names.intern(levelTag(record->level)));
         const auto perf = parsePerfMessage(record->text);
         if (const auto loss = describeLoss(*record, perf, line.isEnded))
             m_trace.problems().noteLoss({tornRecord, Loss::moment(time), line.number}, *loss, time);
@@ -300,14 +300,29 @@ bool recognises(std::string_view head)
     return countLines(head, parseLogRecord) > 0 && countLines(head, isOfSof) > 0;
 }
 
-void splitLine(EventText& event)
-{
-    if (const auto record = parseLogRecord(event.source)) {
-        event.task = record->module();
-        event.name = levelTag(record->level);
-        event.text = record->text;
+class RecordParser : public LineParser {
+public:
+    EventText text(std::string_view line) override { return {std::string(recordOf(line).text)}; }
+
+    EventFields fields(std::string_view line) override
+    {
+        const LogRecord record = recordOf(line);
+        m_fields.clear();
+        m_fields.add("message", record.text);
+        if (const auto perf = parsePerfMessage(record.text); perf && !perf->isTorn) {
+            m_fields.add("comp", trimmed(before(after(record.text, "comp:").value_or(""), "perf")));
+            m_fields.addNumber("avg", perf->record.averageCycles);
+            m_fields.addNumber("peak", perf->record.peakCycles);
+        }
+        m_fields.addPairs(record.text);
+        return {.task = record.module(), .own = &m_fields};
     }
-}
+
+private:
+    static LogRecord recordOf(std::string_view line) { return parseLogRecord(line).value_or(LogRecord{}); }
+
+    FieldList m_fields;
+};
 
 void read(Input& input, const ReadRequest& request, TraceBuilder& trace)
 {
@@ -317,7 +332,7 @@ void read(Input& input, const ReadRequest& request, TraceBuilder& trace)
     if (!kernelLog.empty() && names.empty())
         trace.problems().note(noNames, 0,
                               "the kernel log names no widget: record it with the snd_sof modules' debug messages on");
-    readLines(input, LogReader(trace, names, request.options.flag(skipOption)), trace, {splitLine});
+    readLines(input, LogReader(trace, names, request.options.flag(skipOption)), trace, {makeLineParser<RecordParser>});
 }
 
 } // namespace

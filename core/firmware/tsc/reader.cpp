@@ -212,8 +212,8 @@ private:
         m_firstTicks = m_firstTicks.value_or(event.ticks);
         m_lastTicks = event.ticks;
         const Nanos time = ticksToNanos(std::int64_t(event.ticks - *m_firstTicks), m_hertz);
-        m_trace.events().append(time, place);
         const NameId name = m_names.intern(event.name);
+        m_trace.events().append(time, place, name);
         while (m_eventTypes.size() <= name)
             m_eventTypes.push_back({meaningOf(m_names[NameId(m_eventTypes.size())])});
         const auto [category, isStart] = m_eventTypes[name].meaning;
@@ -295,20 +295,29 @@ bool recognises(std::string_view head)
     return known >= 2 || isOnlyLine;
 }
 
-void splitLine(EventText& event)
-{
-    if (const auto line = parseLine(event.source)) {
-        event.task = fmt::format("thread {}", line->thread);
-        event.name = line->name;
-        event.text = std::to_string(line->ticks);
+class EventParser : public LineParser {
+public:
+    EventText text(std::string_view line) override { return {std::to_string(eventOf(line).ticks)}; }
+
+    EventFields fields(std::string_view line) override
+    {
+        const EventLine event = eventOf(line);
+        m_fields.clear();
+        m_fields.addNumber("ticks", event.ticks);
+        return {.task = m_fields.keep(fmt::format("thread {}", event.thread)), .own = &m_fields};
     }
-}
+
+private:
+    static EventLine eventOf(std::string_view line) { return parseLine(line).value_or(EventLine{}); }
+
+    FieldList m_fields;
+};
 
 void read(Input& input, const ReadRequest& request, TraceBuilder& trace)
 {
     const auto hertz = request.options.hertz(clockHzOption);
     trace.draft().unit = hertz ? TimeUnit::Nanoseconds : TimeUnit::Ticks;
-    readLines(input, LogReader(trace, hertz.value_or(nanosPerSecond)), trace, {splitLine});
+    readLines(input, LogReader(trace, hertz.value_or(nanosPerSecond)), trace, {makeLineParser<EventParser>});
 }
 
 } // namespace

@@ -2,6 +2,7 @@
 
 #include "base/hash.h"
 #include "base/text.h"
+#include "trackers/linux/taskstate.h"
 
 #include <string>
 #include <unordered_map>
@@ -21,7 +22,8 @@ using ReadingsByName = std::unordered_map<std::string_view, Reading, TextHash>;
 ReadingsByName collectDialects()
 {
     ReadingsByName readings;
-    for (const std::span<const Dialect> group : {schedulerDialects(), deviceDialects(), callDialects()}) {
+    for (const std::span<const Dialect> group :
+         {schedulerDialects(), deviceDialects(), callDialects(), operationDialects()}) {
         for (const Dialect& dialect : group)
             readings[dialect.printedName] = {&dialect, tracepoint::findRule(dialect.printedName)};
     }
@@ -32,7 +34,7 @@ Reading findReading(std::string_view name)
 {
     static const ReadingsByName withDialect = collectDialects();
     const auto found = withDialect.find(name);
-    return found != withDialect.end() ? found->second : Reading{.rule = tracepoint::findRule(name)};
+    return found != withDialect.end() ? found->second : Reading{findSyscallDialect(name), tracepoint::findRule(name)};
 }
 
 bool mayPrintNumbersTwice(std::string_view text)
@@ -68,38 +70,74 @@ bool hasMeaning(std::string_view printedName)
     return findReading(printedName).dialect || tracepoint::isListed(printedName);
 }
 
-const TextEvent& BodyReader::read(std::string_view body)
+FieldList& BodyReader::readFields(std::string_view body)
 {
+    static const FieldName message{"buf"};
     const Body named = splitBody(body);
     reset(named.name);
-    if (named.name.empty())
-        readNameless(body, m_event);
-    else
-        readNamed(named, findReading(named.name).dialect);
-    return m_event;
+    if (named.name.empty()) {
+        if (!readNameless(body, m_event))
+            m_event.fields.addPairs(body);
+        return m_event.fields;
+    }
+
+    const Dialect* dialect = findReading(named.name).dialect;
+    if (dialect || !readProbe(named.text, m_event))
+        readNamed(named, dialect);
+    addWordsOfNumbers();
+
+    // What a user writes to trace_marker or trace_printk often has fields of its own.
+    if (m_event.type == "print" || m_event.type == "bprint")
+        m_event.fields.addPairs(m_event.fields.text(message).value_or(""));
+    return m_event.fields;
 }
 
-kernel::Payload BodyReader::interpret(std::string_view body, NameCache& names)
+/// The raw forms have a number where the kernel prints a word.
+void BodyReader::addWordsOfNumbers()
+{
+    static const FieldName state{"prev_state"};
+    static const FieldName vector{"vec"};
+    static const FieldName action{"action"};
+    FieldList& fields = m_event.fields;
+    if (m_event.type == "sched_switch") {
+        const auto index = fields.find(state);
+        if (index && fields.numberAt(*index))
+            fields.replaceWithWord(*index, fields.keep({tracepoint::stateLetter(fields.textAt(*index))}));
+    } else if (m_event.type.starts_with("softirq_") && !fields.has(action)) {
+        if (const auto number = fields.number<std::uint32_t>(vector))
+            fields.add(action.text(), tracepoint::softirqName(*number));
+    }
+}
+
+kernel::Interpretation BodyReader::interpret(std::string_view body, NameCache& names)
 {
     const Body named = splitBody(body);
     reset(named.name);
     if (named.name.empty()) {
         if (!readNameless(body, m_event))
-            return kernel::Malformed{tracepoint::eventTick("(unnamed)", names).row};
+            return {kernel::Malformed{tracepoint::eventTick(unnamedEvent, names).row}, names.intern(unnamedEvent)};
         return applyRule(tracepoint::findRule(m_event.type), names);
     }
 
     const auto [dialect, rule] = findReading(named.name);
+    if (!dialect && readProbe(named.text, m_event))
+        return applyRule(&tracepoint::probeRule(), names);
+
     const bool ruleReadsFields = rule && rule->reads != tracepoint::Rule::Reads::Nothing;
     if (dialect || ruleReadsFields)
         readNamed(named, dialect);
+    if (m_event.type == named.name)
+        return applyRule(rule, names);
 
-    const bool isOfOtherType = m_event.type != named.name;
-    return applyRule(isOfOtherType ? tracepoint::findRule(m_event.type) : rule, names);
+    // A marker is known to its users by the name that the text gives it.
+    kernel::Interpretation interpreted = applyRule(tracepoint::findRule(m_event.type), names);
+    if (m_event.type == "print")
+        interpreted.type = names.intern(markerEvent);
+    return interpreted;
 }
 
-std::optional<kernel::Payload> BodyReader::interpretGraphCall(std::string_view text, std::optional<Nanos> duration,
-                                                              NameCache& names)
+std::optional<kernel::Interpretation> BodyReader::interpretGraphCall(std::string_view text,
+                                                                     std::optional<Nanos> duration, NameCache& names)
 {
     reset({});
     if (!readGraphCall(text, duration, m_event))
@@ -126,9 +164,9 @@ void BodyReader::readNamed(const Body& body, const Dialect* dialect)
         m_event.fields.addPairs(text);
 }
 
-kernel::Payload BodyReader::applyRule(const tracepoint::Rule* rule, NameCache& names) const
+kernel::Interpretation BodyReader::applyRule(const tracepoint::Rule* rule, NameCache& names) const
 {
-    return tracepoint::interpret(rule, {m_event.type, m_event.fields, names});
+    return {tracepoint::interpret(rule, {m_event.type, m_event.fields, names}), names.intern(m_event.type)};
 }
 
 } // namespace tickscope::ftrace

@@ -13,20 +13,21 @@ namespace tickscope::ftrace {
 /// One for each thread.
 class BodyReader {
 public:
-    /// The type is empty for a line with no name that is of no known tracer. Valid until the next call.
-    const TextEvent& read(std::string_view body);
+    /// Every field that a filter can ask for, which is more than the rules need. Valid until the next call.
+    FieldList& readFields(std::string_view body);
 
     /// Depends on nothing but the text, so its results can be remembered.
-    kernel::Payload interpret(std::string_view body, NameCache& names);
+    kernel::Interpretation interpret(std::string_view body, NameCache& names);
 
     /// For a line of the function_graph tracer, after its columns. Unset if that is no call.
-    std::optional<kernel::Payload> interpretGraphCall(std::string_view text, std::optional<Nanos> duration,
-                                                      NameCache& names);
+    std::optional<kernel::Interpretation> interpretGraphCall(std::string_view text, std::optional<Nanos> duration,
+                                                             NameCache& names);
 
 private:
     void reset(std::string_view type);
     void readNamed(const Body& body, const Dialect* dialect);
-    kernel::Payload applyRule(const tracepoint::Rule* rule, NameCache& names) const;
+    void addWordsOfNumbers();
+    kernel::Interpretation applyRule(const tracepoint::Rule* rule, NameCache& names) const;
 
     TextEvent m_event;
 };

@@ -3,6 +3,7 @@
 #include "base/limits.h"
 #include "base/parallel.h"
 #include "base/text.h"
+#include "formats/ftrace/eventparser.h"
 #include "formats/ftrace/notices.h"
 #include "formats/ftrace/prefix.h"
 #include "formats/ftrace/processdump.h"
@@ -148,6 +149,7 @@ void readEvents(Input& input, const ReadRequest& request, TraceBuilder& trace, K
         trace.draft().unit = TimeUnit::Ticks;
 
     noteTracer(input.head(), trace);
+    loader.records().architecture = wordAfter(before(after(input.head(), "# arch :").value_or(""), "\n"), " ");
     loader.records().clusters = parseClusters(input.head());
     if (lacksCpus(input.head())) {
         loader.records().namesCpus = false;
@@ -158,45 +160,12 @@ void readEvents(Input& input, const ReadRequest& request, TraceBuilder& trace, K
     loader.addInParallel(chunks, threadsFor(input, request));
 }
 
-void splitEventLine(EventText& event)
-{
-    const auto prefix = parsePrefix(withoutScriptLineEnd(event.source));
-    if (!prefix)
-        return;
-    const Body body = splitBody(prefix->body);
-    event.cpu = prefix->cpu;
-    event.task = prefix->task;
-    if (prefix->pid != kernel::runningTask)
-        event.task += fmt::format(":{}", prefix->pid);
-    if (prefix->task.empty() || !isTaskName(prefix->task))
-        event.unnamedPid = prefix->pid;
-    event.name = body.name;
-    event.text = body.text;
-}
-
-EventFields readEventFields(std::string_view source)
-{
-    const std::vector<std::string_view> lines = split(source, '\n');
-    const auto prefix = parsePrefix(withoutScriptLineEnd(lines.front()));
-    if (!prefix)
-        return {};
-
-    BodyReader reader;
-    const TextEvent& text = reader.read(prefix->body);
-    EventFields event{std::string(text.type), std::string(prefix->flags), FieldList::copyOf(text.fields)};
-    for (const std::string_view frame : std::span(lines).subspan(1))
-        event.stack.emplace_back(functionOfFrame(frame));
-    return event;
-}
-
 void read(Input& input, const ReadRequest& request, TraceBuilder& trace)
 {
     readText(input, request, {}, trace);
 }
 
 } // namespace
-
-const LineSyntax eventLineSyntax{splitEventLine, isStackFrame, readEventFields};
 
 void readText(Input& input, const ReadRequest& request, const std::string& processDump, TraceBuilder& trace)
 {

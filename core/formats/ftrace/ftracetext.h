@@ -1,7 +1,6 @@
 #pragma once
 
 #include "formats/format.h"
-#include "formats/linesource.h"
 
 namespace tickscope::ftrace {
 
@@ -12,8 +11,5 @@ void readText(Input& input, const ReadRequest& request, const std::string& proce
 /// Adds ftrace text to a trace that also has other rows, on the clock that the text's sync marker names, and finishes
 /// the trace's tracks. Places count from `firstPlace`.
 void readEmbeddedText(std::string_view text, std::string_view processDump, Place firstPlace, TraceBuilder& trace);
-
-/// How a line of ftrace text is read back.
-extern const LineSyntax eventLineSyntax;
 
 } // namespace tickscope::ftrace

@@ -159,8 +159,10 @@ void Tokenizer::resolvePending(EventBatch& batch)
 {
     for (const Pending& pending : std::span(m_pending).first(m_pendingCount)) {
         Event& event = batch.events[pending.event];
-        event.payload =
+        const Interpretation& interpreted =
             m_payloads.get(pending.slot, pending.body, [&] { return m_bodies.interpret(pending.body, m_names); });
+        event.payload = interpreted.payload;
+        event.type = interpreted.type;
         correctLogger(event);
     }
 
@@ -195,11 +197,12 @@ void Tokenizer::takeAnyLine(const Line& line, EventBatch& batch)
     // Without its CPU, an event says nothing about scheduling.
     if (!prefix->cpu && hasMeaning(splitBody(prefix->body).name))
         batch.problems.note(problem::noCpuColumn, line.number, cpuColumnAdvice);
-    const Payload payload = prefix->cpu
-                              ? m_payloads.get(prefix->body, [&] { return m_bodies.interpret(prefix->body, m_names); })
-                              : tracepoint::eventTick(splitBody(prefix->body).name, m_names);
+    auto [payload, type] = m_payloads.get(prefix->body, [&] { return m_bodies.interpret(prefix->body, m_names); });
+    if (!prefix->cpu)
+        payload = tracepoint::eventTick(splitBody(prefix->body).name, m_names);
     const Nanos time = m_clock.isTicks ? ticksToNanos(prefix->stamp, m_clock.hertz) : prefix->stamp;
-    batch.events.push_back({time, line.offset, std::uint32_t(line.number), contextFrom(*prefix, m_names), payload});
+    batch.events.push_back(
+        {time, line.offset, std::uint32_t(line.number), type, contextFrom(*prefix, m_names), payload});
     correctLogger(batch.events.back());
 
     // Past this column, all of a name's dashes are before the stamp, so the text there decides the context alone.

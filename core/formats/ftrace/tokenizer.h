@@ -55,7 +55,7 @@ private:
     std::size_t m_colon = 0;
     std::size_t m_decimals = 0;
     ParseCache<std::optional<kernel::Context>, 96, 2048> m_contexts;
-    ParseCache<kernel::Payload, 152, 4096> m_payloads;
+    ParseCache<kernel::Interpretation, 144, 4096> m_payloads;
     std::array<Pending, 16> m_pending{};
     std::size_t m_pendingCount = 0;
 };

@@ -110,9 +110,9 @@ public:
             return;
         }
 
-        const auto payload = fitsLayout(line, text) ? payloadOf(line) : std::nullopt;
-        if (payload)
-            takeEvent(line, text, *payload);
+        const auto interpreted = fitsLayout(line, text) ? interpret(line) : std::nullopt;
+        if (interpreted)
+            takeEvent(line, text, *interpreted);
         else
             takeNonEvent(text);
     }
@@ -138,7 +138,7 @@ private:
         return cpuOf(line) < limits::cpus && line.time.has_value() == m_layout.hasTimes;
     }
 
-    void takeEvent(const GraphLine& line, const Line& text, const Payload& payload)
+    void takeEvent(const GraphLine& line, const Line& text, const Interpretation& interpreted)
     {
         if (!text.isEnded)
             noteCutLine(text.number, m_trace.problems());
@@ -148,7 +148,8 @@ private:
         context.level = line.level;
         context.cpu = CpuId(cpu);
         context.followsGap = m_cpusInGap.erase(context.cpu) > 0;
-        add({line.time.value_or(0), text.offset, std::uint32_t(text.number), context, payload});
+        add({line.time.value_or(0), text.offset, std::uint32_t(text.number), interpreted.type, context,
+             interpreted.payload});
     }
 
     void takeNonEvent(const Line& text)
@@ -184,45 +185,46 @@ private:
         return entry->second;
     }
 
-    Payload payloadOfComment(std::string_view comment)
+    Interpretation interpretComment(std::string_view comment)
     {
         // Markers and trace_printk have no name here, and a lone word is no line of the function tracer.
         const std::string_view name = splitBody(comment).name;
-        const Payload payload = m_bodies.interpret(comment, m_names);
-        const auto* tick = std::get_if<Tick>(&payload);
+        const Interpretation interpreted = m_bodies.interpret(comment, m_names);
+        const auto* tick = std::get_if<Tick>(&interpreted.payload);
         const bool isLoneWord = tick && tick->kind == Kind::Function;
-        const bool isMarker = name.empty() && (isLoneWord || std::holds_alternative<Malformed>(payload));
-        if (m_layout.hasTimes)
-            return isMarker ? tracepoint::interpretMarker(comment, m_names) : payload;
+        const bool isMarker = name.empty() && (isLoneWord || std::holds_alternative<Malformed>(interpreted.payload));
 
-        // Whatever is measured between two events would be made up, as their times are.
+        // Without stamps, whatever is measured between two events would be made up, as their times are.
         if (isMarker)
-            return tracepoint::interpretMarker({}, m_names);
-        return name.empty() ? payload : tracepoint::eventTick(name, m_names);
+            return {tracepoint::interpretMarker(m_layout.hasTimes ? comment : "", m_names),
+                    m_names.intern(markerEvent)};
+        if (m_layout.hasTimes)
+            return interpreted;
+        return {tracepoint::eventTick(m_names[interpreted.type], m_names), interpreted.type};
     }
 
-    std::optional<Payload> payloadOf(const GraphLine& line)
+    std::optional<Interpretation> interpret(const GraphLine& line)
     {
         if (const auto comment = line.comment())
-            return payloadOfComment(*comment);
-        return payloadOfCall(line.body, line.duration.value_or(GraphDuration{}).nanos);
+            return interpretComment(*comment);
+        return interpretCall(line.body, line.duration.value_or(GraphDuration{}).nanos);
     }
 
     /// The same calls come again and again with other durations, so each is remembered as one that took no time.
-    std::optional<Payload> payloadOfCall(std::string_view text, std::optional<Nanos> duration)
+    std::optional<Interpretation> interpretCall(std::string_view text, std::optional<Nanos> duration)
     {
         if (!m_usesFastPath)
             return m_bodies.interpretGraphCall(text, duration, m_names);
 
-        const auto interpret = [&] {
+        const auto interpretUntimed = [&] {
             return m_bodies.interpretGraphCall(text, duration ? std::optional<Nanos>(0) : std::nullopt, m_names);
         };
-        std::optional<Payload> payload = m_calls.get(text, interpret, duration.has_value());
+        std::optional<Interpretation> interpreted = m_calls.get(text, interpretUntimed, duration.has_value());
 
-        auto* call = payload ? std::get_if<GraphCall>(&*payload) : nullptr;
+        auto* call = interpreted ? std::get_if<GraphCall>(&interpreted->payload) : nullptr;
         if (call && duration && call->duration != GraphCall::noDuration)
             call->duration = *duration;
-        return payload;
+        return interpreted;
     }
 
     void add(Event event)
@@ -254,7 +256,7 @@ private:
     bool m_usesFastPath;
     NameCache m_names;
     BodyReader m_bodies;
-    ParseCache<std::optional<Payload>, 80, 4096> m_calls;
+    ParseCache<std::optional<Interpretation>, 72, 4096> m_calls;
     KernelLoader& m_loader;
     ReconstructedClock m_clock;
     /// The task that runs on each CPU, for a trace with no task column.
@@ -264,41 +266,52 @@ private:
     EventBatch m_batch;
 };
 
-void splitLine(EventText& event)
-{
-    const GraphLine line = parseGraphLine(event.source);
+class GraphParser : public LineParser {
+public:
+    EventText text(std::string_view source) override
+    {
+        const GraphLine line = parseGraphLine(source);
+        if (const auto comment = line.comment()) {
+            const Body body = splitBody(*comment);
+            const std::string asMarker = fmt::format("{}: {}", markerEvent, *comment);
+            return {.text = std::string(body.text), .kernelText = body.name.empty() ? asMarker : std::string(*comment)};
+        }
 
-    event.cpu = line.cpu;
-    event.task = line.task ? fmt::format("{}:{}", line.task->name, line.task->pid) : "";
-    if (line.task && !isTaskName(line.task->name))
-        event.unnamedPid = line.task->pid;
+        EventText event{.text = std::string(line.body)};
+        if (line.duration && line.duration->nanos)
+            event.text += "   " + formatDuration(*line.duration->nanos);
 
-    if (const auto comment = line.comment()) {
-        const Body body = splitBody(*comment);
-        event.name = body.name;
-        event.text = body.text;
-    } else {
-        event.name = trimmed(line.body).starts_with('}') ? "return" : "call";
-        event.text = line.body;
+        // This is the raw form of trace-cmd, which needs no columns.
+        const FieldList& fields = fieldsOfCall(line);
+        event.kernelText = fmt::format("{}:", m_call.type);
+        for (std::size_t index = 0; index < fields.size(); ++index)
+            event.kernelText += fmt::format(" {}={}", fields.nameAt(index), fields.textAt(index));
+        return event;
     }
 
-    if (line.duration && line.duration->nanos)
-        event.text += "   " + formatDuration(*line.duration->nanos);
-}
-
-EventFields readFields(std::string_view source)
-{
-    const GraphLine line = parseGraphLine(source);
-    if (const auto comment = line.comment()) {
-        BodyReader reader;
-        const TextEvent& event = reader.read(*comment);
-        return {.type = std::string(event.type), .fields = FieldList::copyOf(event.fields)};
+    EventFields fields(std::string_view source) override
+    {
+        const GraphLine line = parseGraphLine(source);
+        const auto comment = line.comment();
+        EventFields event{.cpu = line.cpu, .own = comment ? &m_bodies.readFields(*comment) : &fieldsOfCall(line)};
+        if (line.task)
+            event.pid = line.task->pid;
+        if (line.task && isTaskName(line.task->name))
+            event.task = line.task->name;
+        return event;
     }
 
-    TextEvent call;
-    readGraphCall(line.body, line.duration.value_or(GraphDuration{}).nanos, call);
-    return {.type = std::string(call.type), .fields = FieldList::copyOf(call.fields)};
-}
+private:
+    const FieldList& fieldsOfCall(const GraphLine& line)
+    {
+        m_call.fields.clear();
+        readGraphCall(line.body, line.duration.value_or(GraphDuration{}).nanos, m_call);
+        return m_call.fields;
+    }
+
+    BodyReader m_bodies;
+    TextEvent m_call;
+};
 
 void readEvents(Input& input, const ReadRequest& request, TraceBuilder& trace, KernelLoader& loader)
 {
@@ -319,10 +332,8 @@ void read(Input& input, const ReadRequest& request, TraceBuilder& trace)
 {
     const auto readAll = [&](KernelLoader& loader) { readEvents(input, request, trace, loader); };
     loadKernelTrace(trace, readAll, [&] { input.restart(); });
-    if (input.keepsContent()) {
-        const LineSyntax syntax{.split = splitLine, .readFields = readFields};
-        trace.draft().source = std::make_unique<LineSource>(input.content(), syntax);
-    }
+    if (input.keepsContent())
+        trace.draft().source = std::make_unique<LineSource>(input.content(), LineSyntax{makeLineParser<GraphParser>});
 }
 
 } // namespace

@@ -2,6 +2,7 @@
 #include "formats/ftrace/ftracetext.h"
 #include "formats/json/collector.h"
 #include "io/terminaltext.h"
+#include "model/flows.h"
 
 #include <algorithm>
 #include <memory>
@@ -52,14 +53,7 @@ void addKernelText(TraceBuilder& trace, std::string_view text, std::string_view 
 {
     const FlowFinder own = trace.draft().findFlows;
     ftrace::readEmbeddedText(text, processDump, JsonSource::placeOf(1, 0), trace);
-    if (!own)
-        return;
-    trace.draft().findFlows = [own, wakeups = trace.draft().findFlows](TimeRange range, std::optional<RowId> row,
-                                                                       std::size_t limit) {
-        std::vector<Flow> flows = own(range, row, limit);
-        std::ranges::copy(wakeups(range, row, limit), std::back_inserter(flows));
-        return flows;
-    };
+    trace.draft().findFlows = joinedFlowFinder(own, trace.draft().findFlows);
 }
 
 /// What the outermost object holds beside its list of events.
@@ -129,6 +123,7 @@ void read(Input& input, const ReadRequest& request, TraceBuilder& trace)
     if (input.keepsContent()) {
         auto source = std::make_unique<JsonSource>();
         source->addFile(input.content());
+        source->nameThreads(collector.threadNames());
         if (!members.kernelText.empty())
             source->addText(members.kernelText);
         trace.draft().source = std::move(source);

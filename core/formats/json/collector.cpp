@@ -1,6 +1,7 @@
 #include "formats/json/collector.h"
 
 #include "base/limits.h"
+#include "model/flows.h"
 
 #include <fmt/format.h>
 
@@ -12,8 +13,6 @@ namespace tickscope::json {
 namespace {
 
 constexpr ProblemKind otherPhase{"other-phase"};
-constexpr RowKind instantsRow{"instants"};
-constexpr RowKind asyncRow{"async"};
 
 std::string_view unquoted(std::string_view value)
 {
@@ -48,29 +47,6 @@ Nanos endOf(const TraceEvent& event, Nanos start, Nanos duration)
     const Wide end = parseScaledWide(unquoted(event.time), decimals).value_or(0)
                    + parseScaledWide(unquoted(event.duration), decimals).value_or(0);
     return std::max(start, roundedRatio(end, unitsInNanosecond));
-}
-
-FlowFinder finderOf(std::vector<Flow> flows)
-{
-    std::ranges::stable_sort(flows, {}, &Flow::from);
-    return [flows = std::move(flows)](TimeRange range, std::optional<RowId> row, std::size_t limit) {
-        constexpr std::ptrdiff_t mostSearched = 50'000;
-        // One that began long before the view is a line with no visible cause.
-        const auto first =
-            std::ranges::lower_bound(flows, saturatingSum(range.begin, -range.length()), {}, &Flow::from);
-        const auto last = std::ranges::upper_bound(flows, range.end, {}, &Flow::from);
-        std::vector<Flow> found;
-        const auto isWanted = [&](const Flow& flow) {
-            const bool touchesRow = !row || flow.fromRow == row || flow.toRow == row;
-            return flow.to >= range.begin && touchesRow;
-        };
-        std::copy_if(first, first + std::min(last - first, mostSearched), std::back_inserter(found), isWanted);
-
-        // With too many to draw, one row keeps its first flows, and the whole view gets none.
-        if (found.size() > limit)
-            found.resize(row ? limit : 0);
-        return found;
-    };
 }
 
 } // namespace
@@ -151,7 +127,7 @@ void Collector::add(const TraceEvent& event, Place place, JsonStream& stream)
     findThread(event);
     const Phase phase = event.parsePhase();
     if (phase == Phase::Metadata) {
-        m_undrawn.push_back({-limits::nanos, place});
+        m_undrawn.push_back({{-limits::nanos, place}, typeCalled(nameOf(event))});
         addMetadata(event);
         return;
     }
@@ -172,29 +148,30 @@ void Collector::add(const TraceEvent& event, Place place, JsonStream& stream)
 
     const TimeRange range{*time, hasEnd ? endOf(event, *time, *duration) : *time};
     m_range = range.united(m_range.value_or(range));
-    m_trace.events().append(*time, place);
-    addTimed(event, phase, range, stream);
+    const NameId name = nameOf(event);
+    m_trace.events().append(*time, place, typeCalled(name));
+    addTimed(event, phase, name, range, stream);
 }
 
 void Collector::addUndrawn(const TraceEvent& event, Place place, JsonStream& stream)
 {
-    m_undrawn.push_back({microsecondsOf(event.time).value_or(-limits::nanos), place});
+    m_undrawn.push_back({{microsecondsOf(event.time).value_or(-limits::nanos), place}, typeCalled(nameOf(event))});
     const std::string phase = event.phase.empty() ? "(none)" : excerpt(event.phase);
     m_trace.problems().note(otherPhase, stream.line(), fmt::format("events of phase {} are not drawn", phase));
 }
 
-void Collector::addTimed(const TraceEvent& event, Phase phase, TimeRange range, JsonStream& stream)
+void Collector::addTimed(const TraceEvent& event, Phase phase, NameId name, TimeRange range, JsonStream& stream)
 {
     switch (phase) {
     case Phase::Complete:
-        addComplete(event, range, stream);
+        addComplete(event, name, range, stream);
         break;
     case Phase::Begin:
     case Phase::End:
-        m_thread->slices.addEdge({range.begin, nameOf(event), phase == Phase::Begin, stream.line()});
+        m_thread->slices.addEdge({range.begin, name, phase == Phase::Begin, stream.line()});
         break;
     case Phase::Instant:
-        addInstant(range.begin, nameOf(event));
+        addInstant(range.begin, name);
         break;
     case Phase::Counter:
         addCounter(event, range.begin);
@@ -212,9 +189,8 @@ void Collector::addTimed(const TraceEvent& event, Phase phase, TimeRange range, 
     }
 }
 
-void Collector::addComplete(const TraceEvent& event, TimeRange range, JsonStream& stream)
+void Collector::addComplete(const TraceEvent& event, NameId name, TimeRange range, JsonStream& stream)
 {
-    NameId name = nameOf(event);
     if (name == emptyName)
         name = m_names.intern(unnamedCall);
     if (hasDuration(event)) {
@@ -302,7 +278,8 @@ std::map<const Collector::Thread*, Collector::SpansByName> Collector::pairAsyncS
         } else if (begun.empty()) {
             m_trace.problems().note(problem::unmatchedEnd, 0, "an async span ends that never began", step.time);
         } else {
-            spans[begun.back()->thread][m_names[step.name]].append({begun.back()->time, step.time, step.name});
+            spans[begun.back()->thread][m_names[step.name]].append(
+                AsyncSpan{{begun.back()->time, step.time}, step.name, true}.toSpan());
             begun.pop_back();
         }
     }
@@ -310,7 +287,8 @@ std::map<const Collector::Thread*, Collector::SpansByName> Collector::pairAsyncS
         for (const Step* step : begun) {
             m_trace.problems().note(problem::unmatchedStart, 0, "an async span has no end, and is only a tick",
                                     step->time);
-            spans[step->thread][m_names[step->name]].append({step->time, step->time, step->name});
+            spans[step->thread][m_names[step->name]].append(
+                AsyncSpan{{step->time, step->time}, step->name, false}.toSpan());
         }
     }
     return spans;
@@ -343,7 +321,7 @@ void Collector::addThreadRows(Thread& thread, RowId group, const Legend* instant
     }
 
     if (thread.instants) {
-        const RowId row = m_trace.addRow({.kind = instantsRow,
+        const RowId row = m_trace.addRow({.kind = rowkind::instants,
                                           .name = title + " instants",
                                           .parent = group,
                                           .layers = {{thread.instants, instant}}});
@@ -360,7 +338,7 @@ void Collector::addAsyncRows(std::string_view name, Column<Span> spans, RowId gr
         ++count;
         if (count <= mostRows) {
             const std::string title = count == 1 ? std::string(name) : fmt::format("{} (lane {})", name, count);
-            m_trace.addRow({.kind = asyncRow, .name = title, .parent = group});
+            m_trace.addRow({.kind = rowkind::async, .name = title, .parent = group});
         }
 
         m_trace.draft().rows.back().layers.push_back({&m_trace.addSpans(std::move(lane)), legend});
@@ -372,8 +350,8 @@ void Collector::addRows()
     if (!m_range)
         return;
     m_trace.extendRange(*m_range);
-    for (const auto& [time, place] : m_undrawn)
-        m_trace.events().append(std::clamp(time, m_range->begin, m_range->end), place);
+    for (const auto& [entry, type] : m_undrawn)
+        m_trace.events().append(std::clamp(entry.time, m_range->begin, m_range->end), entry.place, type);
     const Legend* instant = m_trace.addNameLegend(SpanStyle::Tick);
     const Legend* async = m_trace.addNameLegend(SpanStyle::Named);
     auto asyncSpans = pairAsyncSpans();
@@ -397,6 +375,16 @@ void Collector::addRows()
     addFlows();
 }
 
+ThreadNames Collector::threadNames() const
+{
+    ThreadNames names;
+    for (const Process& process : m_processes) {
+        for (const Thread& thread : process.threads)
+            names[{process.pid, thread.tid}] = thread.name;
+    }
+    return names;
+}
+
 void Collector::addFlows()
 {
     std::ranges::stable_sort(m_flowSteps, {}, [](const Step& step) {
@@ -412,7 +400,7 @@ void Collector::addFlows()
     }
 
     if (!flows.empty())
-        m_trace.draft().findFlows = finderOf(std::move(flows));
+        m_trace.draft().findFlows = flowFinderOf(std::move(flows));
 }
 
 } // namespace tickscope::json

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "base/hash.h"
+#include "formats/json/jsonsource.h"
 #include "formats/json/slices.h"
 #include "formats/json/traceevent.h"
 
@@ -30,6 +31,7 @@ public:
     bool readList(JsonStream& stream, std::size_t file);
     /// Adds the rows. The trace is left to be finished.
     void addRows();
+    ThreadNames threadNames() const;
 
 private:
     struct Thread {
@@ -61,11 +63,12 @@ private:
 
     void add(const TraceEvent& event, Place place, JsonStream& stream);
     void addUndrawn(const TraceEvent& event, Place place, JsonStream& stream);
-    void addTimed(const TraceEvent& event, Phase phase, TimeRange range, JsonStream& stream);
-    void addComplete(const TraceEvent& event, TimeRange range, JsonStream& stream);
+    void addTimed(const TraceEvent& event, Phase phase, NameId name, TimeRange range, JsonStream& stream);
+    void addComplete(const TraceEvent& event, NameId name, TimeRange range, JsonStream& stream);
     void addInstant(Nanos time, NameId name);
     void addStep(const TraceEvent& event, Phase phase, Nanos time);
     NameId nameOf(const TraceEvent& event) { return m_names.intern(textOf(event.name, m_scratch)); }
+    NameId typeCalled(NameId name) { return name != emptyName ? name : m_names.intern(unnamedEvent); }
     void skipUnreadable(JsonStream& stream);
     void addMetadata(const TraceEvent& event);
     void addCounter(const TraceEvent& event, Nanos time);
@@ -94,7 +97,7 @@ private:
     std::vector<Step> m_flowSteps;
     std::optional<TimeRange> m_range;
     /// Names and other phases are listed among the events, but their stamps must not stretch the trace.
-    std::vector<EventIndex::Entry> m_undrawn;
+    std::vector<std::pair<EventIndex::Entry, NameId>> m_undrawn;
 };
 
 } // namespace tickscope::json

@@ -1,12 +1,9 @@
 #pragma once
 
 #include "formats/json/jsonstream.h"
-#include "model/events.h"
 
 #include <cstdint>
-#include <memory>
 #include <string_view>
-#include <vector>
 
 namespace tickscope::json {
 
@@ -42,29 +39,6 @@ struct TraceEvent {
     std::size_t scan(std::string_view text);
 
     Phase parsePhase() const;
-};
-
-/// The events of one or more JSON files. A Place is the file's number and the offset in it.
-class JsonSource : public EventSource {
-public:
-    static Place placeOf(std::size_t file, std::uint64_t offset) { return Place(file) << offsetBits | offset; }
-
-    void addFile(std::shared_ptr<const File> file) { m_files.push_back(std::move(file)); }
-    /// Adds ftrace text that the JSON held. It takes the number after that of the last file.
-    void addText(std::string_view text);
-
-    EventText read(Place place) const override;
-    EventFields readFields(Place place) const override;
-    Cursor cursor() const override;
-
-private:
-    static constexpr unsigned offsetBits = 44;
-
-    static std::size_t fileOf(Place place) { return place >> offsetBits; }
-    static std::uint64_t offsetOf(Place place) { return place - placeOf(fileOf(place), 0); }
-
-    std::vector<std::shared_ptr<const File>> m_files;
-    std::unique_ptr<EventSource> m_text;
 };
 
 } // namespace tickscope::json

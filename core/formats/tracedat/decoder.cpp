@@ -19,6 +19,7 @@ bool Decoder::decode(const Record& record, Event& event)
             return false;
     }
 
+    event.type = plan->type;
     readContext(plan->format, record, event.context);
     readPayload(*plan, record, event.payload);
     return true;
@@ -30,8 +31,10 @@ Decoder::Plan* Decoder::addPlan(const Record& record)
     if (!format)
         return nullptr;
 
-    const tracepoint::Rule* rule = tracepoint::findRule(format->name);
-    auto plan = std::make_unique<Plan>(Plan{*format, rule, RecordFields(m_printer, *format)});
+    const bool isProbe = format->find(tracepoint::probedAddress) || format->find(tracepoint::returningFunction);
+    const tracepoint::Rule* rule = isProbe ? &tracepoint::probeRule() : tracepoint::findRule(format->name);
+    const NameId type = m_names.intern(format->name);
+    auto plan = std::make_unique<Plan>(Plan{*format, type, rule, RecordFields(m_printer, *format)});
     if (!rule || rule->reads == Reads::Nothing)
         plan->constant = applyRule(*plan, record);
     if (m_usesFastPath)

@@ -29,6 +29,7 @@ private:
     /// What is worked out once for each type of record.
     struct Plan {
         const EventFormat& format;
+        NameId type;
         const tracepoint::Rule* rule;
         RecordFields fields;
         FastPath::Layout fastLayout;

@@ -13,18 +13,23 @@ struct Declaration {
     std::string_view type;
     std::string_view name;
     bool hasBrackets = false;
+    std::uint32_t count = 0;
 };
 
 std::optional<Declaration> parseDeclaration(std::string_view text)
 {
     const bool hasBrackets = text.ends_with(']');
-    if (hasBrackets)
-        text = text.substr(0, text.rfind('['));
+    std::uint32_t count = 0;
+    if (hasBrackets) {
+        const std::size_t bracket = text.rfind('[');
+        count = parseInteger<std::uint32_t>(before(text.substr(bracket + 1), "]")).value_or(0);
+        text = text.substr(0, bracket);
+    }
 
     const std::size_t typeEnd = text.find_last_of(" *]");
     if (typeEnd == npos)
         return std::nullopt;
-    return Declaration{text.substr(0, typeEnd + 1), text.substr(typeEnd + 1), hasBrackets};
+    return Declaration{text.substr(0, typeEnd + 1), text.substr(typeEnd + 1), hasBrackets, count};
 }
 
 Field::Storage storageOf(const Declaration& declared)
@@ -38,7 +43,7 @@ Field::Storage storageOf(const Declaration& declared)
 
 Field::Type typeOfArray(const Declaration& declared)
 {
-    const auto [type, name, hasBrackets] = declared;
+    const auto [type, name, hasBrackets, count] = declared;
     if (contains(type, "char") && !contains(type, "unsigned") && !contains(type, "*"))
         return Field::Type::Text;
     if (contains(type, "cpumask") || name == "target_cpus" || name == "cpumask")
@@ -50,12 +55,13 @@ Field::Type typeOfArray(const Declaration& declared)
 Field::Type typeOfScalar(const Declaration& declared)
 {
     const std::string_view name = declared.name;
-    if (name == "ip" || name == "parent_ip" || name == "func" || name == "call_site")
+    if (name == "ip" || name == "parent_ip" || name == "func" || name == "call_site" || name.starts_with("__probe_"))
         return Field::Type::Function;
     if (!contains(declared.type, "*"))
         return Field::Type::Number;
 
-    const bool pointsToCode = name.ends_with("ip") || contains(name, "fun") || name.starts_with("call");
+    const bool pointsToCode =
+        name.ends_with("ip") || contains(name, "fun") || name == "handler" || name.starts_with("call");
     return pointsToCode ? Field::Type::Function : Field::Type::Pointer;
 }
 
@@ -78,6 +84,10 @@ std::optional<Field> parseField(std::string_view line)
     const bool fitsNumber = field.size >= 1 && field.size <= 8;
     const bool isArray = declared->hasBrackets || field.storage != Field::Storage::Fixed || !fitsNumber;
     field.type = isArray ? typeOfArray(*declared) : typeOfScalar(*declared);
+    if (isArray) {
+        field.elementType = before(declared->type, "[");
+        field.elementCount = declared->count;
+    }
     return field;
 }
 
@@ -155,10 +165,11 @@ EventFormat parseEventFormat(std::string_view text)
         }
     }
 
+    format.printFormat = trimmed(untilNul(after(text, printFormatKey).value_or("")));
     format.printk = findPrintkFields(format);
     if (format.name == "sched_switch") {
         format.taskState = format.indexOf("prev_state");
-        format.stateNames = parseStateNames(after(text, printFormatKey).value_or(""));
+        format.stateNames = parseStateNames(format.printFormat);
     }
     return format;
 }

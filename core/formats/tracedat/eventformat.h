@@ -24,6 +24,10 @@ struct Field {
     Type type = Type::Number;
     Storage storage = Storage::Fixed;
 
+    /// Of an array: "unsigned long", and how many it has, or 0 if that is not fixed.
+    std::string elementType;
+    std::uint32_t elementCount = 0;
+
     bool isScalar() const { return type == Type::Number || type == Type::Pointer || type == Type::Function; }
 };
 
@@ -48,6 +52,9 @@ struct EventFormat {
     Field pid;
     Field flags;
     Field preemptCount;
+
+    /// What follows "print fmt:".
+    std::string printFormat;
 
     /// Set for bprint and bputs.
     std::optional<PrintkFields> printk;

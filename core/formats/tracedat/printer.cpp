@@ -2,21 +2,31 @@
 
 #include "base/text.h"
 #include "formats/ftrace/flags.h"
+#include "formats/tracedat/evaluator.h"
 #include "formats/tracedat/printk.h"
+#include "trackers/linux/rules.h"
 
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <span>
+#include <array>
 
 namespace tickscope::tracedat {
 
 namespace {
 
-std::string hexBytes(std::string_view data)
+const Field* findStack(const EventFormat& format)
 {
-    const std::span bytes(reinterpret_cast<const unsigned char*>(data.data()), data.size());
-    return fmt::format("[{:02x}]", fmt::join(bytes, " "));
+    const auto found = std::ranges::find(format.fields, Field::Type::Stack, &Field::type);
+    return found == format.fields.end() ? nullptr : &*found;
+}
+
+/// The tracers print these themselves, and their `print fmt` leaves out what a reader needs.
+bool isOfTracer(const EventFormat& format)
+{
+    constexpr std::array<std::string_view, 5> names{"funcgraph_entry", "funcgraph_exit", "timerlat", "osnoise",
+                                                    "hwlat"};
+    return std::ranges::count(names, format.name) > 0;
 }
 
 } // namespace
@@ -24,6 +34,7 @@ std::string hexBytes(std::string_view data)
 Printer::Printer(const DatFile& dat)
     : m_dat(dat)
     , m_symbols(dat.symbols)
+    , m_printFormats(dat.formats.size())
 {
     for (const EventFormat& format : dat.formats) {
         m_formats.resize(std::max<std::size_t>(m_formats.size(), format.id + 1));
@@ -45,6 +56,50 @@ Printer::Printer(const DatFile& dat)
         if (pid && scanner.skip(' ') && scanner.rest() != "<...>")
             m_tasks[*pid] = scanner.rest();
     }
+}
+
+const PrintFormat* Printer::printFormatOf(const EventFormat& format) const
+{
+    LazyPrintFormat& lazy = m_printFormats[std::size_t(&format - m_dat.formats.data())];
+    std::call_once(lazy.isCompiled, [&] { lazy.format = compilePrintFormat(format, m_dat.longSize); });
+    return lazy.format ? &*lazy.format : nullptr;
+}
+
+std::string Printer::text(const EventFormat& format, const Record& record) const
+{
+    // A stack's format has room for only eight frames.
+    if (const Field* frames = findStack(format))
+        return fmt::format("=> {}", fmt::join(stack(*frames, record), "\n=> "));
+
+    const PrintFormat* printFormat = format.printk ? nullptr : printFormatOf(format);
+    if (!printFormat)
+        return fields(format, record);
+
+    const Evaluator evaluator(*this, record);
+    std::string text;
+    for (const PrintFormat::Piece& piece : printFormat->pieces)
+        text.append(piece.conversion.before).append(evaluator.print(piece));
+    text.resize(text.find_last_not_of('\n') + 1);
+    return text;
+}
+
+std::string Printer::kernelText(const EventFormat& format, const Record& record) const
+{
+    if (const Field* frames = findStack(format)) {
+        const std::string_view whose = format.name == "user_stack" ? "user " : "";
+        return fmt::format("<{}stack trace>\n => {}", whose, fmt::join(stack(*frames, record), "\n => "));
+    }
+
+    const Field* function = format.find("ip");
+    const Field* caller = format.find("parent_ip");
+    if (format.name == "function" && function && caller)
+        return fmt::format("{} <-{}", value(*function, record), value(*caller, record));
+
+    std::string own = isOfTracer(format) ? fields(format, record) : text(format, record);
+    const bool isMarker = format.name == "print" && own.starts_with(markerEvent);
+    if (isMarker)
+        return std::string(before(own, "\n"));
+    return fmt::format("{}: {}", format.name, oneLineOf(std::move(own)));
 }
 
 std::string Printer::fields(const EventFormat& format, const Record& record) const
@@ -84,14 +139,14 @@ std::string Printer::value(const Field& field, const Record& record) const
         return lines;
     }
     default:
-        return hexBytes(record.data(field));
+        return '[' + hexDump(record.data(field), " ") + ']';
     }
 }
 
 std::string Printer::printkMessage(const EventFormat& format, const Record& record) const
 {
     const PrintkFields& printk = *format.printk;
-    const auto pattern = constantString(format.fields[printk.pattern], record);
+    const auto pattern = constantString(record.bits(format.fields[printk.pattern]), record);
     if (!pattern)
         return "(its format is not in the file)";
 
@@ -123,28 +178,43 @@ std::string_view Printer::taskName(std::int32_t pid) const
     return found == m_tasks.end() ? std::string_view() : found->second;
 }
 
-std::string Printer::symbol(std::uint64_t recorded, const Record& record) const
+std::optional<Kallsyms::Location> Printer::locate(std::uint64_t recorded, const Record& record) const
 {
     const std::uint64_t address = recorded - record.relocation;
     // An earlier boot's modules were elsewhere, and not by the same distance as its kernel.
     const bool isInOldModule = record.relocation != 0 && m_symbols.isInModule(address);
-    const auto function = isInOldModule ? std::nullopt : m_symbols.functionAt(address);
-    return function ? std::string(*function) : fmt::format("0x{:x}", recorded);
+    return isInOldModule ? std::nullopt : m_symbols.locate(address);
 }
 
-std::optional<std::string_view> Printer::constantString(const Field& field, const Record& record) const
+std::string Printer::symbol(std::uint64_t recorded, const Record& record) const
 {
-    const auto found = m_strings.find(record.bits(field) - record.relocation);
+    const auto location = locate(recorded, record);
+    return location ? std::string(location->function) : fmt::format("0x{:x}", recorded);
+}
+
+std::string Printer::symbolWithOffset(std::uint64_t recorded, const Record& record) const
+{
+    const auto location = locate(recorded, record);
+    return location ? fmt::format("{}+0x{:x}", location->function, location->offset) : fmt::format("0x{:x}", recorded);
+}
+
+std::optional<std::string_view> Printer::constantString(std::uint64_t recorded, const Record& record) const
+{
+    const auto found = m_strings.find(recorded - record.relocation);
     return found == m_strings.end() ? std::nullopt : std::optional(found->second);
 }
 
 std::string Printer::pointer(const Field& field, const Record& record) const
 {
-    if (const auto text = constantString(field, record))
+    const std::uint64_t address = record.bits(field);
+    if (const auto text = constantString(address, record))
         return std::string(*text);
+    // Only the offset tells a probe at a function's entry from one within it.
+    if (field.name == tracepoint::probedAddress)
+        return symbolWithOffset(address, record);
     if (field.type == Field::Type::Function)
-        return symbol(record.bits(field), record);
-    return fmt::format("0x{:x}", record.bits(field));
+        return symbol(address, record);
+    return fmt::format("0x{:x}", address);
 }
 
 /// As the kernel prints it: words of 32 bits in hex, the highest first.

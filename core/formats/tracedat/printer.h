@@ -1,9 +1,11 @@
 #pragma once
 
 #include "formats/tracedat/datfile.h"
+#include "formats/tracedat/printformat.h"
 #include "symbols/kallsyms.h"
 
 #include <cstdint>
+#include <mutex>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -23,6 +25,16 @@ public:
         return record.type() < m_formats.size() ? m_formats[record.type()] : nullptr;
     }
 
+    /// What the kernel would print after the event's name, or else fields().
+    std::string text(const EventFormat& format, const Record& record) const;
+
+    /// The whole event as the kernel's text has it after the stamp, where some have no name.
+    std::string kernelText(const EventFormat& format, const Record& record) const;
+
+    /// Null if it cannot be evaluated. It is compiled when first asked for, as a file has a thousand that it never
+    /// uses.
+    const PrintFormat* printFormatOf(const EventFormat& format) const;
+
     /// "name=value ...", as `trace-cmd report -R` has it, with addresses as their symbols or strings.
     std::string fields(const EventFormat& format, const Record& record) const;
 
@@ -38,16 +50,29 @@ public:
     /// Empty if the kernel had forgotten it.
     std::string_view taskName(std::int32_t pid) const;
 
-private:
     /// The function at an address that the record holds, or else the address.
     std::string symbol(std::uint64_t recorded, const Record& record) const;
-    std::optional<std::string_view> constantString(const Field& field, const Record& record) const;
-    std::string pointer(const Field& field, const Record& record) const;
+
+    /// The same as "f+0x10".
+    std::string symbolWithOffset(std::uint64_t recorded, const Record& record) const;
+    std::optional<std::string_view> constantString(std::uint64_t recorded, const Record& record) const;
     std::string mask(const Field& field, const Record& record) const;
+    std::size_t longSize() const { return m_dat.longSize; }
+
+private:
+    struct LazyPrintFormat {
+        std::once_flag isCompiled;
+        std::optional<PrintFormat> format;
+    };
+
+    std::optional<Kallsyms::Location> locate(std::uint64_t recorded, const Record& record) const;
+    std::string pointer(const Field& field, const Record& record) const;
 
     const DatFile& m_dat;
     Kallsyms m_symbols;
     std::vector<const EventFormat*> m_formats;
+    /// One for each of DatFile::formats.
+    mutable std::vector<LazyPrintFormat> m_printFormats;
     std::unordered_map<std::uint64_t, std::string_view> m_strings;
     std::unordered_map<std::int32_t, std::string_view> m_tasks;
 };

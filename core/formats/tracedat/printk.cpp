@@ -1,12 +1,11 @@
 #include "formats/tracedat/printk.h"
 
 #include "base/text.h"
+#include "formats/tracedat/conversion.h"
 
 #include <fmt/format.h>
-#include <fmt/printf.h>
 
 #include <algorithm>
-#include <cstring>
 
 namespace tickscope::tracedat {
 
@@ -31,11 +30,7 @@ public:
         return loadNumber(m_bytes.data() + start, size, m_isBigEndian);
     }
 
-    std::int64_t takeSigned(std::size_t size)
-    {
-        const std::size_t unusedBits = 64 - 8 * size;
-        return std::int64_t(takeUnsigned(size) << unusedBits) >> unusedBits;
-    }
+    std::int64_t takeSigned(std::size_t size) { return std::int64_t(extendBits(takeUnsigned(size), size, true)); }
 
     std::string takeString()
     {
@@ -50,48 +45,6 @@ private:
     std::size_t m_next = 0;
 };
 
-/// The flags, the width and the precision, as "%-#8.3", with any "*" filled in.
-std::string takeLayout(Scanner& format, PackedArguments& arguments)
-{
-    // A damaged format must not ask for gigabytes of padding.
-    constexpr std::int64_t widest = 1024;
-    const auto takeCount = [&]() -> std::int64_t {
-        const std::int64_t count = format.skip('*') ? arguments.takeSigned(4)
-                                                    : parseInteger<std::int64_t>(format.takeWhile(isDigit)).value_or(0);
-        return std::clamp(count, -widest, widest);
-    };
-
-    std::string layout = "%";
-    layout += format.takeWhile([](char flag) { return isOneOf(flag, "-+ #0"); });
-    if (const std::int64_t width = takeCount(); width != 0)
-        layout += std::to_string(width);
-    if (format.skip('.'))
-        layout += fmt::format(".{}", std::max<std::int64_t>(0, takeCount()));
-    return layout;
-}
-
-std::size_t takeSize(Scanner& format, std::size_t longSize)
-{
-    const std::string_view length = format.takeWhile([](char c) { return isOneOf(c, "hlLzt"); });
-    if (length.empty())
-        return 4;
-    if (length == "h")
-        return 2;
-    if (length == "hh")
-        return 1;
-    return length == "ll" || length == "L" ? 8 : longSize;
-}
-
-/// "-EINVAL" for a pointer that holds an error.
-std::string errorText(std::int64_t pointer)
-{
-    constexpr std::int64_t lastError = 4095;
-    if (pointer >= 0 || pointer < -lastError)
-        return fmt::format("0x{:x}", std::uint64_t(pointer));
-    const char* name = strerrorname_np(int(-pointer));
-    return name ? fmt::format("-{}", name) : std::to_string(pointer);
-}
-
 } // namespace
 
 std::string expandPrintk(const DatFile& dat, std::string_view format, std::string_view packed,
@@ -105,34 +58,27 @@ std::string expandPrintk(const DatFile& dat, std::string_view format, std::strin
         if (isOneOf(kind[0], "sSfF"))
             return symbolAt(arguments.takeUnsigned(dat.longSize));
         if (kind[0] == 'e')
-            return errorText(arguments.takeSigned(dat.longSize));
+            return printError(arguments.takeSigned(dat.longSize));
         return arguments.takeString();
     };
 
     std::string text;
-    Scanner scanner(format);
-    while (true) {
-        text += scanner.takeWhile([](char c) { return c != '%'; });
-        if (!scanner.skip('%'))
-            break;
+    for (const Conversion& conversion : parsePrintf(format, dat.longSize)) {
+        Layout layout{conversion.width, conversion.precision};
+        if (conversion.takesWidth)
+            layout.width = arguments.takeSigned(4);
+        if (conversion.takesPrecision)
+            layout.precision = arguments.takeSigned(4);
 
-        const std::string layout = takeLayout(scanner, arguments);
-        const std::size_t size = takeSize(scanner, dat.longSize);
-        const char conversion = scanner.peek();
-        scanner.skip(conversion);
-
-        if (conversion == 's')
-            text += fmt::sprintf(layout + 's', arguments.takeString());
-        else if (conversion == 'c')
-            text += fmt::sprintf(layout + 's', std::string(1, char(arguments.takeUnsigned(1))));
-        else if (conversion == 'p')
-            text += pointerText(scanner.takeWhile([](char c) { return isLetter(c) || isDigit(c); }));
-        else if (conversion == 'd' || conversion == 'i')
-            text += fmt::sprintf(layout + "lld", arguments.takeSigned(size));
-        else if (isOneOf(conversion, "uoxX"))
-            text += fmt::sprintf(layout + "ll" + conversion, arguments.takeUnsigned(size));
-        else
-            text += '%';
+        text += conversion.before;
+        if (conversion.letter == 's')
+            text += printString(conversion, layout, arguments.takeString());
+        else if (conversion.letter == 'c')
+            text += printString(conversion, layout, std::string(1, char(arguments.takeUnsigned(1))));
+        else if (conversion.letter == 'p')
+            text += pointerText(conversion.pointerKind);
+        else if (conversion.isOfInteger())
+            text += printInteger(conversion, layout, arguments.takeUnsigned(conversion.size));
     }
     return text;
 }

@@ -28,6 +28,7 @@ public:
     std::string_view nameAt(std::size_t index) const override { return m_format.fields[index].name; }
     std::string_view textAt(std::size_t index) const override;
     std::optional<Wide> numberAt(std::size_t index) const override;
+    std::optional<Number> valueAt(std::size_t index) const override { return numberAt(index); }
     std::optional<std::uint64_t> addressAt(std::size_t index) const override;
 
 private:

@@ -1,6 +1,7 @@
 #include "formats/tracedat/source.h"
 
-#include "formats/tracedat/recordfields.h"
+#include "base/text.h"
+#include "formats/tracedat/printedfields.h"
 
 #include <fmt/format.h>
 
@@ -16,53 +17,50 @@ namespace tickscope::tracedat {
 namespace {
 
 /// Keeps its place in each CPU's current page, so that going through the events in order reads each page once.
-class Reader {
+class Reader : public EventCursor {
 public:
     explicit Reader(const Recording& recording)
         : m_recording(recording)
     {
     }
 
-    EventText read(Place place)
+    EventText text(Place place) override
+    {
+        const Record record = seek(place).cursor.record();
+        const EventFormat& format = formatOf(record);
+        EventText event{.text = m_recording.printer.text(format, record),
+                        .kernelText = m_recording.printer.kernelText(format, record)};
+        event.source = lineOf(seek(place), event.text);
+        return event;
+    }
+
+    std::string_view searchedText(Place place) override
+    {
+        const Position& position = seek(place);
+        const Record record = position.cursor.record();
+        m_line = lineOf(position, m_recording.printer.text(formatOf(record), record));
+        return m_line;
+    }
+
+    const EventFields& fields(Place place) override
     {
         const Position& position = seek(place);
         const Record record = position.cursor.record();
         const Printer& printer = m_recording.printer;
-        const EventFormat* format = printer.formatOf(record);
-        if (!format)
-            return {};
+        const EventFormat& format = formatOf(record);
+        PrintedFields& own = m_printed.try_emplace(format.id, printer, format).first->second;
+        own.setRecord(record);
 
-        const CpuData& cpu = m_recording.dat.cpus[position.page.address.stream];
-        const auto pid = std::int32_t(record.number(format->pid));
-        std::string_view task = pid == 0 ? "<idle>" : printer.taskName(pid);
-        EventText event{.cpu = cpu.cpu, .name = format->name, .text = printer.fields(*format, record)};
-        if (task.empty()) {
-            task = "<...>";
-            event.unnamedPid = pid;
-        }
-
-        const std::string instance = cpu.instance.empty() ? "" : cpu.instance + ": ";
-        event.task = fmt::format("{}:{}", task, pid);
-        event.source = fmt::format("{}{}-{} [{:03}] {}: {}: {}", instance, task, pid, cpu.cpu,
-                                   stampText(position.cursor.stamp()), event.name, event.text);
-        return event;
-    }
-
-    EventFields readFields(Place place)
-    {
-        const Record record = seek(place).cursor.record();
-        const Printer& printer = m_recording.printer;
-        const EventFormat* format = printer.formatOf(record);
-        if (!format)
-            return {};
-
-        RecordFields fields(printer, *format);
-        fields.setRecord(record);
-        EventFields event{format->name, flagLetters(*format, record), FieldList::copyOf(fields)};
-        const auto stack = std::ranges::find(format->fields, Field::Type::Stack, &Field::type);
-        if (stack != format->fields.end())
-            event.stack = printer.stack(*stack, record);
-        return event;
+        const auto pid = std::int32_t(record.number(format.pid));
+        m_flags = flagLetters(format, record);
+        m_fields = {.cpu = m_recording.dat.cpus[position.page.address.stream].cpu,
+                    .pid = pid,
+                    .task = printer.taskName(pid),
+                    .flags = m_flags,
+                    .own = &own};
+        if (format.printk || format.name == "print")
+            m_fields.own = &withFieldsOfMessage(own);
+        return m_fields;
     }
 
 private:
@@ -72,6 +70,39 @@ private:
         RecordCursor cursor;
         Place place = 0;
     };
+
+    /// Only a record of a known type became an event, so any other was not there when the file was loaded.
+    const EventFormat& formatOf(const Record& record) const
+    {
+        const EventFormat* format = m_recording.printer.formatOf(record);
+        if (!format)
+            throw FileError(fileHasChanged);
+        return *format;
+    }
+
+    /// As `trace-cmd report` has it.
+    std::string lineOf(const Position& position, std::string_view text) const
+    {
+        const Record record = position.cursor.record();
+        const EventFormat& format = formatOf(record);
+        const CpuData& cpu = m_recording.dat.cpus[position.page.address.stream];
+        const auto pid = std::int32_t(record.number(format.pid));
+        const std::string_view task = pid == 0 ? "<idle>" : m_recording.printer.taskName(pid);
+        const std::string instance = cpu.instance.empty() ? "" : cpu.instance + ": ";
+        return fmt::format("{}{}-{} [{:03}] {}: {}: {}", instance, task.empty() ? "<...>" : task, pid, cpu.cpu,
+                           stampText(position.cursor.stamp()), format.name, text);
+    }
+
+    /// What a user writes to trace_marker or trace_printk often has fields of its own.
+    const Fields& withFieldsOfMessage(const Fields& recorded)
+    {
+        static const FieldName message{"buf"};
+        m_message.clear();
+        for (std::size_t index = 0; index < recorded.size(); ++index)
+            m_message.add(recorded.nameAt(index), before(recorded.textAt(index), "\n"));
+        m_message.addPairs(m_message.text(message).value_or(""));
+        return m_message;
+    }
 
     const Position& seek(Place place)
     {
@@ -95,7 +126,7 @@ private:
         const DatFile& dat = m_recording.dat;
         const PageAddress address = m_recording.pages[number];
         if (dat.file->wasModified())
-            throw FileError("The file has changed since it was loaded. Reload it to see its text.");
+            throw FileError(fileHasChanged);
         Page& page = position.page;
         if (page.block && page.address.offset == address.offset)
             page.bytes = std::string_view(*page.block).substr(address.withinBlock, dat.cpus[address.stream].pageSize);
@@ -108,6 +139,11 @@ private:
 
     const Recording& m_recording;
     std::unordered_map<std::uint32_t, Position> m_positions;
+    std::unordered_map<std::uint32_t, PrintedFields> m_printed;
+    FieldList m_message;
+    std::string m_flags;
+    std::string m_line;
+    EventFields m_fields;
 };
 
 class Source : public EventSource {
@@ -117,15 +153,7 @@ public:
     {
     }
 
-    EventText read(Place place) const override { return Reader(*m_recording).read(place); }
-    EventFields readFields(Place place) const override { return Reader(*m_recording).readFields(place); }
-
-    Cursor cursor() const override
-    {
-        return [reader = Reader(*m_recording), text = std::string()](Place place) mutable -> std::string_view {
-            return text = reader.read(place).source;
-        };
-    }
+    std::unique_ptr<EventCursor> cursor() const override { return std::make_unique<Reader>(*m_recording); }
 
 private:
     std::shared_ptr<const Recording> m_recording;

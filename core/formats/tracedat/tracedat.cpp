@@ -97,6 +97,8 @@ void read(Input& input, const ReadRequest& request, TraceBuilder& trace)
         const auto recording = std::make_shared<Recording>(readDatFile(file, input.path(), trace.problems()));
         setClock(recording->clock, request.options, trace);
         addFacts(recording->dat, trace);
+        const std::string& uname = recording->dat.uname;
+        loader.records().architecture = uname.substr(uname.rfind(' ') + 1);
 
         PageBatches pages(*recording, request, trace.names(), input.progress());
         loader.addInParallel(pages, request.threads != 0 ? request.threads : usableCores());

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "model/kernel/operations.h"
 #include "model/kernel/spans.h"
 #include "model/row.h"
 #include "model/track.h"
@@ -67,6 +68,7 @@ struct Thread {
     Column<QueueChange> queueChanges;
     Column<PriorityStep> prioritySteps;
     std::optional<RowId> row;
+    std::optional<RowId> syscallRow;
 
     /// "cyclictest:165".
     std::string title(const NameTable& names) const;
@@ -103,6 +105,8 @@ struct Activity {
     std::vector<Interrupt> preempted;
     /// For a device, which is in use only once however many spans overlap: the time that any covers.
     Track<> inUse;
+    /// The start of the span that only the trace's end ended, as a wake lock's can be.
+    std::optional<Nanos> stillHeldSince;
     RowId row = 0;
 
     std::span<const Interrupt> preemptedIn(TimeRange range) const;
@@ -238,6 +242,12 @@ struct Records {
     std::map<CpuId, Cpu> cpus;
     /// In order of time.
     Column<Wakeup> wakeups;
+    std::array<Operations, families.size()> operations;
+    Column<Transaction> transactions;
+    /// How many threads the scheduler counted on each CPU, the running one included, where that was recorded.
+    std::map<CpuId, const CounterTrack*> runnable;
+    /// As `uname -m` has it. Empty unless the file says.
+    std::string architecture;
     /// The gaps of all CPUs, united.
     SpanTrack gaps;
     /// Groups of CPUs that the file itself names, as idlestat's do.
@@ -251,6 +261,9 @@ struct Records {
     bool namesCpus = true;
     /// True for NuttX, where every thread is real-time. In Linux, the smaller number is the more urgent.
     bool prioritiesRiseWithUrgency = false;
+
+    const Operations& operationsOf(Family family) const { return operations[std::size_t(family)]; }
+    Operations& operationsOf(Family family) { return operations[std::size_t(family)]; }
 
     bool isRealTime(int priority) const;
     /// False if either is unknown.

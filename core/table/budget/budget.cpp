@@ -1,6 +1,8 @@
 #include "table/budget/budget.h"
 
 #include "base/errors.h"
+#include "base/suggest.h"
+#include "base/text.h"
 #include "table/budget/budgetrows.h"
 #include "table/findings.h"
 #include "table/losses.h"
@@ -71,6 +73,14 @@ struct CheckInputs {
     const Options& options;
 };
 
+/// A rule could otherwise pass on a finding that was left out for brevity.
+Options optionsFor(const BudgetRule& rule, const Options& ofCommandLine)
+{
+    Options options = rule.optionsGiven(ofCommandLine);
+    options.set(allFindingsOption, "true");
+    return options;
+}
+
 class RuleCheck {
 public:
     RuleCheck(const Budget& budget, const BudgetRule& rule, const CheckInputs& inputs)
@@ -80,7 +90,7 @@ public:
         , m_column(columnOf(rule))
         , m_scope(inputs.scope)
         , m_baseline(inputs.baseline)
-        , m_options(inputs.options)
+        , m_options(optionsFor(rule, inputs.options))
     {
     }
 
@@ -104,12 +114,26 @@ public:
     }
 
 private:
-    /// Unset if none of the traces is of a kind that has the rule's table.
+    /// Unset if none of the traces is of a kind that has the rule's table, or may lack the events that it names.
     std::optional<BudgetRows> rowsOf(const TraceScope& scope) const
     {
         if (tracesWithTable(scope).empty())
             return std::nullopt;
-        return BudgetRows(m_budget, m_rule, computeTable(m_analysis, scope, m_options, {}));
+        auto table = tableOf(scope);
+        return table ? std::optional(BudgetRows(m_budget, m_rule, std::move(*table))) : std::nullopt;
+    }
+
+    std::optional<Table> tableOf(const TraceScope& scope) const
+    {
+        try {
+            return computeTable(m_analysis, scope, m_options, {});
+        } catch (const UsageError& error) {
+            // An earlier run may be from before the event was added.
+            const bool mayLackName = m_rule.isOptional || &scope == m_baseline;
+            if (mayLackName && dynamic_cast<const MissingName*>(&error))
+                return std::nullopt;
+            throw UsageError(fmt::format("{}:{}: {}", m_budget.path, m_rule.table.line, error.what()));
+        }
     }
 
     std::vector<PlacedTrace> tracesWithTable(const TraceScope& scope) const
@@ -265,7 +289,7 @@ private:
     const TableColumn& m_column;
     const TraceScope& m_scope;
     const TraceScope* m_baseline;
-    const Options& m_options;
+    Options m_options;
 };
 
 } // namespace
@@ -289,12 +313,34 @@ std::size_t findBudgetColumn(const Table& table, const BudgetRule::Word& name, C
                                  kind, name.text, suggestion));
 }
 
+Options BudgetRule::optionsGiven(Options ofCommandLine) const
+{
+    if (!options)
+        return ofCommandLine;
+    for (const OptionSpec* option : analysis->options)
+        ofCommandLine.set(*option, options->values().contains(option->name) ? options->text(*option) : "");
+    return ofCommandLine;
+}
+
+bool Budget::readsFields() const
+{
+    return std::ranges::any_of(rules, [](const BudgetRule& rule) { return rule.analysis->readsFields; });
+}
+
 std::string BudgetRule::title() const
 {
     std::vector<std::string> filters;
     for (const auto& [key, glob] : where)
         filters.push_back(key.text + '=' + glob);
+    std::vector<std::string> given;
+    for (const OptionSpec* option : analysis->options) {
+        if (options && options->values().contains(option->name))
+            given.push_back(fmt::format("{}={}", option->name, oneLineOf(std::string(options->text(*option)))));
+    }
+
     std::string subject = table.text;
+    if (!given.empty())
+        subject += fmt::format("({})", fmt::join(given, ", "));
     if (!filters.empty())
         subject += fmt::format("[{}]", fmt::join(filters, ", "));
 
@@ -312,14 +358,13 @@ std::string BudgetRule::title() const
 std::vector<Verdict> checkBudget(const Budget& budget, const TraceScope& traces, const TraceScope* baseline,
                                  const Options& options)
 {
-    Options withAllFindings = options;
-    withAllFindings.set(allFindingsOption, "true");
-
-    const CheckInputs inputs{traces, baseline, withAllFindings};
+    const CheckInputs inputs{traces, baseline, options};
     std::vector<Verdict> verdicts;
     verdicts.reserve(budget.rules.size());
-    for (const BudgetRule& rule : budget.rules)
+    for (const BudgetRule& rule : budget.rules) {
         verdicts.push_back(RuleCheck(budget, rule, inputs).verdict());
+        verdicts.back().options = rule.optionsGiven(options);
+    }
     return verdicts;
 }
 

@@ -28,10 +28,16 @@ struct BudgetRule {
     /// The rule is about the rows in which each of these columns matches its glob.
     std::vector<std::pair<Word, std::string>> where;
 
+    /// The table's options for this rule alone, such as the events of a pair. Unset if it has none of its own.
+    std::optional<Options> options;
+
     std::optional<double> max;
     std::optional<double> min;
     std::optional<double> maxIncreasePercent;
     bool isOptional = false;
+
+    /// Those of the command line, of which a rule with its own takes none that are its table's.
+    Options optionsGiven(Options ofCommandLine) const;
 
     /// States the rule in one line, such as "irqs[name=irq28:*] max_us <= 1000".
     std::string title() const;
@@ -40,13 +46,19 @@ struct BudgetRule {
 struct Budget {
     std::string path;
     std::vector<BudgetRule> rules;
+
+    /// Whether any rule's table does.
+    bool readsFields() const;
 };
 
 /// `path` is only for messages. Throws UsageError, with the line and the nearest valid name.
 Budget parseBudget(std::string_view text, const std::string& path, Analyses known);
 
-/// Returns the end of a message, such as "; did you mean 'x'?". It is empty if no name is valid.
-std::string suggestNearest(std::string_view name, const std::vector<std::string>& valid);
+/// One rule on that table, as a budget file has it.
+std::string ruleText(const Analysis& table, const Options& options, std::string_view column, double max);
+
+/// A whole file with those rules.
+std::string budgetText(std::string_view rules);
 
 /// A rule sets limits on a numeric column, its figure, and chooses its rows by key columns in `where`.
 enum class ColumnUse : std::uint8_t { Figure, Key };
@@ -74,6 +86,9 @@ struct Verdict {
     /// Describes the worst rows, or says why there are none.
     std::string finding;
     Offender offender;
+
+    /// What the table was computed with.
+    Options options;
 
     /// How many rows the rule was checked on.
     std::size_t rowCount = 0;

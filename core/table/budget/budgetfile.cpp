@@ -1,4 +1,5 @@
 #include "base/errors.h"
+#include "base/suggest.h"
 #include "base/text.h"
 #include "table/budget/budget.h"
 
@@ -8,8 +9,8 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdint>
-#include <numeric>
 #include <optional>
+#include <sstream>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -20,27 +21,6 @@ namespace tickscope {
 namespace {
 
 constexpr std::int64_t budgetVersion = 1;
-
-/// The Levenshtein distance: how many characters must be inserted, deleted or replaced to turn one text into the other.
-std::size_t editDistance(std::string_view a, std::string_view b)
-{
-    // costs[j] is the distance between the part of `a` read so far and the first j characters of `b`.
-    std::vector<std::size_t> costs(b.size() + 1);
-    std::iota(costs.begin(), costs.end(), 0);
-
-    for (const char c : a) {
-        std::size_t diagonal = costs[0];
-        ++costs[0];
-        for (std::size_t j = 1; j <= b.size(); ++j) {
-            const std::size_t deletion = costs[j] + 1;
-            const std::size_t insertion = costs[j - 1] + 1;
-            const std::size_t replacement = c == b[j - 1] ? diagonal : diagonal + 1;
-            diagonal = costs[j];
-            costs[j] = std::min({deletion, insertion, replacement});
-        }
-    }
-    return costs.back();
-}
 
 class BudgetReader {
 public:
@@ -155,7 +135,8 @@ private:
     void readWhere(const toml::node& where, BudgetRule& rule) const
     {
         if (!where.is_table())
-            refuse(where, "where takes columns with globs: { name = \"irq28:*\" }");
+            refuse(where,
+                   "where takes columns with globs: { name = \"irq28:*\" }; a filter on events is options.where");
 
         for (const auto& [column, glob] : *where.as_table()) {
             const BudgetRule::Word name{std::string(column.str()), glob.source().begin.line};
@@ -163,9 +144,52 @@ private:
         }
     }
 
+    /// As the command line would have it.
+    std::string readOptionValue(const OptionSpec& option, const toml::node& value) const
+    {
+        if (const auto* list = value.as_array()) {
+            std::vector<std::string> items;
+            for (const toml::node& item : *list)
+                items.push_back(readOptionValue(option, item));
+            return fmt::format("{}",
+                               fmt::join(items, std::string(1, option.isRepeatable() ? option.separator() : ',')));
+        }
+
+        if (const auto* text = value.as_string())
+            return text->get();
+        if (const auto* truth = value.as_boolean())
+            return truth->get() ? "true" : "false";
+        if (!value.is_number())
+            refuse(value, fmt::format("options.{} takes a text, a number, true, false or a list", option.name));
+        return fmt::to_string(value.value_or(0.0));
+    }
+
+    Options readOptions(const toml::node& node, const Analysis& analysis) const
+    {
+        if (!node.is_table())
+            refuse(node, R"(options takes the table's own: { begin = "dma_submit", end = "dma_done" })");
+
+        std::vector<std::string> names;
+        for (const OptionSpec* option : analysis.options)
+            names.emplace_back(option->name);
+        checkKeys(*node.as_table(), names);
+
+        Options options;
+        for (const OptionSpec* option : analysis.options) {
+            const toml::node* value = node.as_table()->get(option->name);
+            const std::string text = value ? readOptionValue(*option, *value) : "";
+            try {
+                options.set(*option, text);
+            } catch (const UsageError& error) {
+                refuse(*value, error.what());
+            }
+        }
+        return options;
+    }
+
     BudgetRule readRule(const toml::table& entry) const
     {
-        checkKeys(entry, {"table", "where", "column", "max", "min", "max_increase_pct", "optional"});
+        checkKeys(entry, {"table", "options", "where", "column", "max", "min", "max_increase_pct", "optional"});
         BudgetRule rule{.table = readWord(entry, "table"),
                         .column = readWord(entry, "column"),
                         .max = readLimit(entry, "max"),
@@ -179,6 +203,8 @@ private:
         if (const toml::node* optional = entry.get("optional"); optional && !optional->is_boolean())
             refuse(*optional, "optional takes true or false");
 
+        if (const toml::node* options = entry.get("options"))
+            rule.options = readOptions(*options, *rule.analysis);
         if (const toml::node* where = entry.get("where"))
             readWhere(*where, rule);
         checkColumns(rule);
@@ -196,17 +222,31 @@ Budget parseBudget(std::string_view text, const std::string& path, Analyses know
     return BudgetReader(path, known).read(text);
 }
 
-std::string suggestNearest(std::string_view name, const std::vector<std::string>& valid)
+std::string ruleText(const Analysis& table, const Options& options, std::string_view column, double max)
 {
-    if (valid.empty())
-        return {};
+    toml::table own;
+    own.is_inline(true);
+    for (const OptionSpec* option : table.options) {
+        if (options.text(*option).empty())
+            continue;
+        toml::array items;
+        for (const std::string_view item : options.list(*option))
+            items.push_back(validUtf8(item));
+        if (option->isRepeatable() && items.size() > 1)
+            own.insert(option->name, std::move(items));
+        else
+            own.insert(option->name, validUtf8(options.text(*option)));
+    }
 
-    // A name that begins with what was typed comes first, as it is easy to leave off a unit such as _us.
-    const auto distanceTo = [&](const std::string& other) {
-        return std::pair(!other.starts_with(name), editDistance(name, other));
-    };
-    const auto nearest = std::ranges::min_element(valid, {}, distanceTo);
-    return fmt::format("; did you mean '{}'?", *nearest);
+    std::ostringstream written;
+    written << toml::toml_formatter(own);
+    return fmt::format("[[budget]]\ntable = \"{}\"\noptions = {}\ncolumn = \"{}\"\nmax = {}\n", table.name,
+                       written.str(), column, max);
+}
+
+std::string budgetText(std::string_view rules)
+{
+    return fmt::format("version = {}\n\n{}", budgetVersion, rules);
 }
 
 } // namespace tickscope

@@ -1,5 +1,6 @@
 #include "table/budget/budgetrows.h"
 
+#include "base/pattern.h"
 #include "base/text.h"
 #include "table/compare.h"
 
@@ -10,10 +11,8 @@
 #include <limits>
 #include <map>
 #include <set>
-#include <unordered_map>
-
-#include <fnmatch.h>
 #include <string_view>
+#include <unordered_map>
 #include <utility>
 
 namespace tickscope {
@@ -68,7 +67,7 @@ bool BudgetRows::matches(const Cells& cells) const
 {
     return std::ranges::all_of(m_filters, [&](const Filter& filter) {
         const std::string text = m_table.exactText(cells[filter.column], filter.column);
-        return text == filter.glob || fnmatch(filter.glob.c_str(), text.c_str(), FNM_NOESCAPE) == 0;
+        return matchesGlob(filter.glob, text);
     });
 }
 

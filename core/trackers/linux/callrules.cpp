@@ -27,8 +27,6 @@ const FieldName duration{"duration"};
 const FieldName leaf{"leaf"};
 } // namespace field
 
-constexpr std::string_view markerWriter = "tracing_mark_write";
-
 std::string_view symbolIn(const Input& event, const FieldName& name)
 {
     return bareSymbol(event.fields.text(name).value_or(""));
@@ -46,7 +44,7 @@ Meaning print(const Input& event)
     const std::string_view writer = event.fields.text(field::ip).value_or("");
     const auto text = event.fields.text(field::buf);
     // With no symbols the writer is only an address, and it is mostly trace_marker's.
-    const bool isMarker = writer.starts_with(markerWriter) || writer.starts_with("0x") || writer == "0";
+    const bool isMarker = writer.starts_with(markerEvent) || writer.starts_with("0x") || writer == "0";
     if (isMarker)
         return markerOf(event, text.value_or(""));
     return text ? eventTick(bareSymbol(writer), event.names) : eventTick(event);
@@ -60,7 +58,7 @@ Meaning printk(const Input& event)
 
     const std::string_view caller = symbolIn(event, field::ip);
     const auto text = event.fields.text(event.fields.has(field::str) ? field::str : field::buf);
-    if (caller == markerWriter && text)
+    if (caller == markerEvent && text)
         return markerOf(event, *text);
     return eventTick(caller, event.names);
 }

@@ -60,12 +60,11 @@ Meaning leaveHandler(const Input& event)
 /// The text names the action, but a record has only its number.
 std::string_view softirqAction(const Input& event, std::uint32_t number)
 {
-    constexpr std::array<std::string_view, 10> actions{"HI",       "TIMER",   "NET_TX", "NET_RX",  "BLOCK",
-                                                       "IRQ_POLL", "TASKLET", "SCHED",  "HRTIMER", "RCU"};
     const std::string_view printed = firstWord(event.fields.text(field::action).value_or(""));
     if (!printed.empty())
         return printed;
-    return number < actions.size() ? actions[number] : "unknown";
+    const std::string_view name = softirqName(number);
+    return name.empty() ? "unknown" : name;
 }
 
 template <Edge edge>
@@ -180,6 +179,13 @@ constexpr std::array rules{
 std::span<const Rule> interruptRules()
 {
     return rules;
+}
+
+std::string_view softirqName(std::uint32_t number)
+{
+    constexpr std::array<std::string_view, 10> names{"HI",       "TIMER",   "NET_TX", "NET_RX",  "BLOCK",
+                                                     "IRQ_POLL", "TASKLET", "SCHED",  "HRTIMER", "RCU"};
+    return number < names.size() ? names[number] : "";
 }
 
 const Rule& vectorRule()

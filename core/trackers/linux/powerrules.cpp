@@ -159,13 +159,17 @@ Meaning suspendResume(const Input& event)
         return std::nullopt;
 
     const std::string_view action = event.fields.text(field::action).value_or("");
-    SuspendStep step{.edge = *isStart ? Edge::Begin : Edge::End, .row = event.names.intern("suspend:", action)};
+    SuspendStep step{.edge = *isStart ? Edge::Begin : Edge::End,
+                     .row = event.names.intern("suspend:", action),
+                     .action = event.names.intern(action)};
     const auto cpu = cpuIn(event, field::val);
     if (action == "machine_suspend") {
         step.phase = SuspendStep::Phase::Machine;
     } else if (action == "CPU_OFF" && cpu) {
         step.phase = SuspendStep::Phase::CpuOff;
         step.cpu = *cpu;
+    } else if (action.starts_with("dpm_")) {
+        step.phase = SuspendStep::Phase::Devices;
     }
     return step;
 }

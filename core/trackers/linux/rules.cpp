@@ -32,7 +32,8 @@ const Rule* findListedRule(std::string_view type)
 
 std::vector<std::span<const Rule>> rulesBySubsystem()
 {
-    return {schedulerRules(), interruptRules(), powerRules(), activityRules(), callRules(), latencyTracerRules()};
+    return {schedulerRules(), interruptRules(),     powerRules(),    activityRules(),
+            callRules(),      latencyTracerRules(), operationRules()};
 }
 
 bool isListed(std::string_view type)
@@ -43,6 +44,8 @@ bool isListed(std::string_view type)
 const Rule* findRule(std::string_view type)
 {
     if (const Rule* rule = findListedRule(type))
+        return rule;
+    if (const Rule* rule = findSyscallRule(type))
         return rule;
     const bool mayBeVector = type.ends_with("_entry") || type.ends_with("_exit");
     return mayBeVector ? &vectorRule() : nullptr;

@@ -47,11 +47,23 @@ std::span<const Rule> powerRules();
 std::span<const Rule> activityRules();
 std::span<const Rule> callRules();
 std::span<const Rule> latencyTracerRules();
+std::span<const Rule> operationRules();
 
 std::vector<std::span<const Rule>> rulesBySubsystem();
 
 /// For x86's "NAME_entry" and "NAME_exit" with a vector, whose names are too many to list.
 const Rule& vectorRule();
+
+/// For "sys_enter_NAME" and "sys_exit_NAME". Null for any other type.
+const Rule* findSyscallRule(std::string_view type);
+
+/// For a kprobe, which has whatever name its user gave it. A format knows one by these fields.
+const Rule& probeRule();
+constexpr std::string_view probedAddress = "__probe_ip";
+constexpr std::string_view returningFunction = "__probe_func";
+
+/// The kernel's name for a softirq's number; empty if it has none.
+std::string_view softirqName(std::uint32_t number);
 
 /// Whether a subsystem lists that type by its name.
 bool isListed(std::string_view type);

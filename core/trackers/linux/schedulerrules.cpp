@@ -31,6 +31,8 @@ const FieldName oldPid{"old_pid"};
 const FieldName origCpu{"orig_cpu"};
 const FieldName oldPrio{"oldprio"};
 const FieldName newPrio{"newprio"};
+const FieldName cpu{"cpu"};
+const FieldName nrRunning{"nr_running"};
 } // namespace field
 
 std::optional<Pid> pidIn(const Input& event, const FieldName& name)
@@ -149,6 +151,16 @@ Meaning changePriority(const Input& event)
     return PriorityChange{*pid, *from, *to, eventTick(event).row};
 }
 
+/// Mainline has only a hook here, so the event's fields are those of whichever module logs it.
+Meaning countRunnable(const Input& event)
+{
+    const auto cpu = event.fields.number<CpuId>(field::cpu);
+    const auto threads = event.fields.number<std::uint32_t>(field::nrRunning);
+    if (!cpu || *cpu >= limits::cpus || !threads)
+        return eventTick(event);
+    return RunnableCount{*cpu, *threads};
+}
+
 constexpr std::array rules{
     Rule{"sched_switch", switchTask},
     Rule{"sched_waking", wake<WakeKind::Waking>},
@@ -160,6 +172,7 @@ constexpr std::array rules{
     Rule{"sched_process_exec", exec},
     Rule{"sched_migrate_task", migrate},
     Rule{"sched_pi_setprio", changePriority},
+    Rule{"sched_update_nr_running", countRunnable},
 };
 
 } // namespace

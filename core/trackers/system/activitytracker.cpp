@@ -96,10 +96,12 @@ void ActivityTracker::finish(Nanos end)
 {
     for (const auto& [key, opens] : m_open) {
         for (const Open& open : opens) {
-            if (key.pairing == Pairing::Hold)
-                close(open, end, false);
-            else
+            if (key.pairing != Pairing::Hold) {
                 leaveUnmatched(open);
+                continue;
+            }
+            close(open, end, false);
+            m_builder.activity(open.activity).stillHeldSince = open.start;
         }
     }
     for (auto& [id, closed] : m_closed)

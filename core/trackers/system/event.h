@@ -2,6 +2,7 @@
 
 #include "model/events.h"
 #include "model/kernel/ids.h"
+#include "model/kernel/operations.h"
 #include "model/names.h"
 
 #include <limits>
@@ -136,12 +137,14 @@ struct HotplugStep {
 
 /// The begin or end of a phase of suspending or resuming the system.
 struct SuspendStep {
-    enum class Phase : std::uint8_t { Other, CpuOff, Machine };
+    /// Devices is any of the dpm_* steps, in which drivers' callbacks run.
+    enum class Phase : std::uint8_t { Other, CpuOff, Machine, Devices };
     Phase phase;
     Edge edge;
     /// The CPU that a step of Phase::CpuOff takes down.
     CpuId cpu;
     NameId row;
+    NameId action;
 };
 
 /// How the end of a span finds its start among those open with the same key.
@@ -163,6 +166,39 @@ struct SpanEdge {
     Edge edge;
     NameId row;
     std::uint64_t key;
+};
+
+/// The begin or the end of a system call, a disk request, a device's callback or a probed function.
+struct OperationEdge {
+    /// Except for a request's, it holds only within the logging thread.
+    std::uint64_t key;
+    /// Of a begin.
+    Operations::Group group;
+    /// As Operation::amount. Whichever end knows it has it.
+    std::uint32_t amount;
+    Family family;
+    Edge edge;
+};
+
+struct BinderStep {
+    enum class Step : std::uint8_t { Call, OneWayCall, Reply, Receipt };
+
+    std::uint32_t transaction;
+    Pid toProcess;
+    std::uint32_t code;
+    Step step;
+};
+
+/// An event that is logged as something ends, and says how long that took.
+struct Noise {
+    Nanos duration;
+    NameId name;
+};
+
+/// The scheduler's own count of a CPU's runnable threads.
+struct RunnableCount {
+    CpuId cpu;
+    std::uint32_t threads;
 };
 
 /// A thread arms the timer that will end its sleep.
@@ -217,9 +253,16 @@ struct GraphCall {
     Step step;
 };
 
-using Payload = std::variant<Silent, Tick, Malformed, LostEvents, Switch, Wake, NewTask, Rename, Exec, Migration,
-                             PriorityChange, IrqEdge, IpiSend, IdleChange, FrequencyChange, HotplugStep, SuspendStep,
-                             SpanEdge, SleepTimer, TimerEdge, Sample, MarkerCall, GraphCall>;
+using Payload =
+    std::variant<Silent, Tick, Malformed, LostEvents, Switch, Wake, NewTask, Rename, Exec, Migration, PriorityChange,
+                 IrqEdge, IpiSend, IdleChange, FrequencyChange, HotplugStep, SuspendStep, SpanEdge, SleepTimer,
+                 TimerEdge, Sample, MarkerCall, GraphCall, OperationEdge, BinderStep, Noise, RunnableCount>;
+
+/// What a format makes of an event's own part.
+struct Interpretation {
+    Payload payload;
+    NameId type = emptyName;
+};
 
 /// What an event's flags say that it was logged from. Without flags, it is the task.
 enum class Level : std::uint8_t { Task, Softirq, HardIrq };
@@ -248,6 +291,8 @@ struct Event {
     Place place = 0;
     /// 0 in a binary file.
     std::uint32_t line = 0;
+    /// The name of its type.
+    NameId type = emptyName;
     Context context;
     Payload payload;
 };

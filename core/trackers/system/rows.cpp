@@ -1,7 +1,9 @@
 #include "trackers/system/rows.h"
 
 #include "base/text.h"
+#include "model/flows.h"
 #include "trackers/system/legends.h"
+#include "trackers/system/operationrows.h"
 #include "trackers/system/wakearrows.h"
 
 #include <fmt/format.h>
@@ -19,6 +21,7 @@ public:
         : m_trace(trace)
         , m_records(records)
         , m_legends(trace, records)
+        , m_operations(trace, records)
     {
     }
 
@@ -40,8 +43,11 @@ public:
             addIdleCallRow(cpu, "idle calls", cpu.idleCalls.functions);
     }
 
-    void addThread(Thread& thread)
+    OperationRows& operations() { return m_operations; }
+
+    void addThread(ThreadId id)
     {
+        Thread& thread = m_records.threads[id];
         Row row{.kind = rowkind::thread, .name = std::string(m_trace.names()[thread.name])};
         // A negative pid only stands for a task that the trace never names.
         if (thread.pid >= 0)
@@ -55,7 +61,7 @@ public:
         const bool hasMarkers = hasCalls(thread.calls.markers);
         const bool hasFunctions = hasCalls(thread.calls.functions);
         const bool hasRunOrWaited = !row.layers.empty() || !thread.switchIns.empty();
-        if (!hasRunOrWaited && !hasMarkers && !hasFunctions)
+        if (!hasRunOrWaited && !hasMarkers && !hasFunctions && !m_operations.involves(id))
             return;
 
         row.parent = group("Threads", true);
@@ -73,6 +79,7 @@ public:
             addCallRow(*thread.row, markersKind, thread.calls.markers);
         if (hasFunctions)
             addCallRow(*thread.row, rowkind::calls, thread.calls.functions);
+        m_operations.addBeneath(id);
     }
 
     void addActivities(std::string_view groupName, std::initializer_list<Kind> kinds)
@@ -233,6 +240,7 @@ private:
     TraceBuilder& m_trace;
     Records& m_records;
     Legends m_legends;
+    OperationRows m_operations;
     RowId m_group = 0;
 };
 
@@ -245,13 +253,14 @@ void addRows(TraceBuilder& trace, Records& records, std::vector<NamedCounter> co
         maker.addCpu(cpu);
     trace.shareAxis(rowkind::cpu, ValueUnit::Kilohertz);
 
-    for (Thread& thread : records.threads)
+    maker.operations().addGroups();
+    for (ThreadId thread = 0; thread < records.threads.size(); ++thread)
         maker.addThread(thread);
     maker.addActivities("Interrupts", {Kind::Irq, Kind::Softirq});
     maker.addActivities("Work, timers and power", {Kind::Work, Kind::Spi, Kind::Timer, Kind::Power});
     maker.addCounters(std::move(counters));
     maker.addActivities("Other events", {Kind::Marker, Kind::Function, Kind::Event});
-    trace.draft().findFlows = wakeArrowFinder(records);
+    trace.draft().findFlows = joinedFlowFinder(wakeArrowFinder(records), maker.operations().binderArrows());
 }
 
 } // namespace tickscope::kernel

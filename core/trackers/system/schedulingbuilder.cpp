@@ -68,6 +68,7 @@ void SchedulingBuilder::finish(TimeRange range)
         m_runs.recountInterruptions();
     m_activities.finish(range.end);
     m_calls.finish();
+    m_operations.finish();
 }
 
 inline void SchedulingBuilder::takeAsWitness(const Event& event)
@@ -132,6 +133,14 @@ inline Waker SchedulingBuilder::wakerOf(const Event& event)
 void SchedulingBuilder::addTick(const Event& event, Kind kind, NameId row)
 {
     m_builder.addTick(m_builder.activityOf(kind, row), event.time, event.context.cpu);
+}
+
+void SchedulingBuilder::addTickOfType(const Event& event)
+{
+    NameId& row = m_tickRowByType[event.type];
+    if (row == emptyName)
+        row = m_trace.names().intern(fmt::format("event:{}", m_trace.names()[event.type]));
+    addTick(event, Kind::Event, row);
 }
 
 /// Tests for the commonest events first: that predicts better than the jump table of std::visit.
@@ -255,6 +264,18 @@ void SchedulingBuilder::handle(const Event& event, const IpiSend& ipi)
 void SchedulingBuilder::handle(const Event& event, const SuspendStep& step)
 {
     m_activities.add(event, {Kind::Power, Pairing::Queue, step.edge, step.row, step.row});
+    m_operations.follow(step);
+}
+
+void SchedulingBuilder::handle(const Event& event, const RunnableCount& count)
+{
+    addTickOfType(event);
+    CounterTrack*& track = m_runnable[count.cpu];
+    if (!track) {
+        track = &m_trace.addCounter();
+        m_builder.records().runnable[count.cpu] = track;
+    }
+    track->append(event.time, count.threads);
 }
 
 void SchedulingBuilder::handle(const Event& event, const SleepTimer& timer)

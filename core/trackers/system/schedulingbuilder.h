@@ -4,6 +4,7 @@
 #include "trackers/system/countertracker.h"
 #include "trackers/system/downtimetracker.h"
 #include "trackers/system/interrupttracker.h"
+#include "trackers/system/operationtracker.h"
 #include "trackers/system/timertracker.h"
 #include "trackers/system/waittracker.h"
 
@@ -55,6 +56,15 @@ private:
     Waker wakerOf(const Event& event);
     void addTick(const Event& event, Kind kind, NameId row);
 
+    void addTickOfType(const Event& event);
+
+    template <typename Step>
+    void addOperation(const Event& event, const Step& step)
+    {
+        addTickOfType(event);
+        m_operations.add(event, step);
+    }
+
     void dispatch(const Event& event);
     void handle(const Event& event, const Tick& tick);
     void handle(const Event& event, const Malformed& malformed);
@@ -69,6 +79,10 @@ private:
     void handle(const Event& event, const IpiSend& ipi);
     void handle(const Event& event, const SuspendStep& step);
     void handle(const Event& event, const SleepTimer& timer);
+    void handle(const Event& event, const RunnableCount& count);
+    void handle(const Event& event, const OperationEdge& edge) { addOperation(event, edge); }
+    void handle(const Event& event, const BinderStep& step) { addOperation(event, step); }
+    void handle(const Event& event, const Noise& noise) { addOperation(event, noise); }
     void handle(const Event& event, const HotplugStep& step) { addTick(event, Kind::Event, step.row); }
     void handle(const Event& event, const SpanEdge& edge) { m_activities.add(event, edge); }
     void handle(const Event& event, const TimerEdge& edge) { m_timers.expire(event, edge); }
@@ -91,9 +105,12 @@ private:
     TimerTracker m_timers{m_builder, m_activities};
     CallTracker m_calls{m_builder};
     CounterTracker m_counters{m_trace};
+    OperationTracker m_operations{m_builder};
     DowntimeTracker m_downtime;
 
     StateTable<CpuState> m_cpus;
+    StateTable<NameId> m_tickRowByType;
+    StateTable<CounterTrack*> m_runnable;
 
     /// From the first event so far to the last.
     std::optional<TimeRange> m_seen;

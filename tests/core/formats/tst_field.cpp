@@ -250,8 +250,8 @@ private slots:
     void printkKeepsItsWidths()
     {
         const auto trace = loadField("bprint-widths.dat");
-        VERIFY_HAS(readEvent(*trace, 1).text.c_str(), "reg 0xff took 5.007 ms");
-        VERIFY_HAS(readEvent(*trace, 0).text.c_str(), "failed -EINVAL after 7 tries");
+        VERIFY_HAS(readEvent(*trace, 1).words.text.c_str(), "reg 0xff took 5.007 ms");
+        VERIFY_HAS(readEvent(*trace, 0).words.text.c_str(), "failed -EINVAL after 7 tries");
     }
 
     void aClockSyncPutsTheKernelOnItsParentsClock()

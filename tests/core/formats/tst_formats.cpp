@@ -1,3 +1,4 @@
+#include "analysis/events/eventlist.h"
 #include "support/datwriter.h"
 #include "support/script.h"
 #include "timeline/picking.h"
@@ -83,9 +84,8 @@ private slots:
     void aDatEventShowsItsFields()
     {
         const auto trace = loadBytes(sampleDat({7, true, 4, 512, true}));
-        QCOMPARE(trace->source->read(trace->events[1].place).source,
-                 "<idle>-0 [000] 6.300001003: irq_handler_entry: irq=9 name=acpi");
-        QCOMPARE(trace->source->read(trace->events[236].place).text, "probe_device: round 23");
+        QCOMPARE(readEvent(*trace, 1).words.source, "<idle>-0 [000] 6.300001003: irq_handler_entry: irq=9 name=acpi");
+        QCOMPARE(readEvent(*trace, 236).words.text, "probe_device: round 23");
     }
 
     void datAgreesWithTraceCmd()
@@ -209,14 +209,14 @@ private slots:
         const auto trace = loadBytes(cutJson);
         QCOMPARE(rowsOf(trace, "functions", "function,total_us"), "café,7.000");
         QCOMPARE(rowsOf(trace, "problems", "kind,first_line"), "cut-line,5\nother-phase,4\nskipped-line,3");
-        QCOMPARE(trace->source->read(trace->events[0].place).arguments.at(0).second, "} \" {");
+        QCOMPARE(readEvent(*trace, 0).fields.at(0).text, "} \" {");
     }
 
     void jsonCanHoldAKernelTrace()
     {
         const auto trace = loadBytes(jsonWithKernelText);
         QCOMPARE(rowsOf(trace, "functions", "function"), "a");
-        QCOMPARE(trace->source->read(trace->events[1].place).name, "cpu_idle");
+        QCOMPARE(readEvent(*trace, 1).name, "cpu_idle");
     }
 
     void whatCannotBeReadIsNamed()

@@ -1,3 +1,4 @@
+#include "analysis/events/eventlist.h"
 #include "base/limits.h"
 #include "io/output.h"
 #include "support/datwriter.h"
@@ -112,8 +113,7 @@ private slots:
                   "echo hello >README; tar czf out README in", "cmake -E tar cf out --format=zip in"}) {
                 const auto trace = loadBytes(packed(command, plain));
                 QCOMPARE(allTablesOf(trace), allTablesOf(expected));
-                QCOMPARE(trace->source->read(trace->events[99].place).source,
-                         expected->source->read(expected->events[99].place).source);
+                QCOMPARE(readEvent(*trace, 99).words.source, readEvent(*expected, 99).words.source);
             }
         }
     }
@@ -209,7 +209,7 @@ private slots:
             writeBytes(path, specimens().at(format));
             Progress progress;
             const auto trace = loadFile(path, progress);
-            const auto readText = [&] { return trace->source->read(trace->events[50].place).source; };
+            const auto readText = [&] { return readEvent(*trace, 50).words.source; };
             const std::string text = readText();
             QVERIFY(!trace->fileChanged());
             QVERIFY(QFile::resize(path, 10));
@@ -220,7 +220,7 @@ private slots:
             const auto again = loadFile(path, progress);
             writeBytes(path, "another recording");
             QVERIFY(again->fileChanged() && QFile::remove(path) && again->fileChanged());
-            QCOMPARE(again->source->read(again->events[50].place).source, text);
+            QCOMPARE(readEvent(*again, 50).words.source, text);
         }
     }
 

@@ -95,9 +95,9 @@ private slots:
     void theEventIndexTakesLargeSteps()
     {
         EventIndex index;
-        index.append(10'000'000'000, Place{1} << 40);
-        index.append(5, 1);
-        index.append(6, 0);
+        index.append(10'000'000'000, Place{1} << 40, emptyName);
+        index.append(5, 1, emptyName);
+        index.append(6, 0, emptyName);
         index.finish();
         QCOMPARE(index[2].place, Place{1} << 40);
         QCOMPARE(index.indexesIn({6, 7}).first, 1U);

@@ -1,3 +1,4 @@
+#include "analysis/events/eventlist.h"
 #include "support/datwriter.h"
 #include "support/script.h"
 
@@ -122,9 +123,8 @@ private slots:
             const auto trace = loadBytes(tracersDat(layout));
             QCOMPARE(rowsOf(trace, "functions", "function,total_us"), "probe_device,7.500");
             QCOMPARE(rowsOf(trace, "wakeups", "latency_us,timer_late_us"), "4.000,30.000");
-            QCOMPARE(trace->source->read(trace->events[0].place).text,
-                     "probe_device: -5% abc 1234567890 hrtimer_wakeup");
-            QCOMPARE(trace->source->read(trace->events[1].place).text, "probe_device: ready");
+            QCOMPARE(readEvent(*trace, 0).words.text, "probe_device: -5% abc 1234567890 hrtimer_wakeup");
+            QCOMPARE(readEvent(*trace, 1).words.text, "probe_device: ready");
             QCOMPARE(rowsOf(trace, "problems"), "");
         }
     }

@@ -1,3 +1,4 @@
+#include "analysis/events/eventview.h"
 #include "analysis/kernel/common.h"
 #include "base/text.h"
 #include "support/exercise.h"
@@ -19,11 +20,6 @@ namespace tickscope {
 
 namespace {
 
-EventFields fieldsOf(const Trace& trace, std::size_t index)
-{
-    return trace.source->readFields(trace.events[index].place);
-}
-
 /// A record's number and the word that the kernel prints for it are the same value, and so are two spellings of a
 /// number or an address.
 bool isSameValue(const Fields& text, std::size_t inText, const Fields& record, std::size_t inRecord)
@@ -39,31 +35,34 @@ bool isSameValue(const Fields& text, std::size_t inText, const Fields& record, s
 }
 
 /// Of the fields that both have.
-std::string differences(const EventFields& text, const EventFields& record)
+std::string differences(EventView& textEvent, EventView& recordEvent)
 {
-    // The words for these numbers are in no format file that Tickscope reads.
-    const std::set<std::string> printedAsWords{"irq_handler_exit.ret", "timerlat.context"};
+    // The sample's records have no `print fmt` to give the words for these numbers.
+    const std::set<std::string> printedAsWords{"irq_handler_exit.ret", "timerlat.context",
+                                               "device_pm_callback_start.event"};
+    const Fields& text = *textEvent.fields().own;
+    const Fields& record = *recordEvent.fields().own;
 
     std::string found;
-    for (std::size_t index = 0; index < text.fields.size(); ++index) {
-        const FieldName name(text.fields.nameAt(index));
-        const std::string path = fmt::format("{}.{}", text.type, name.text());
-        const auto inRecord = record.fields.find(name);
-        if (inRecord && !printedAsWords.contains(path) && !isSameValue(text.fields, index, record.fields, *inRecord))
-            found +=
-                fmt::format("{}: '{}' and '{}' ", path, text.fields.textAt(index), record.fields.textAt(*inRecord));
+    for (std::size_t index = 0; index < text.size(); ++index) {
+        const FieldName name(text.nameAt(index));
+        const std::string path = fmt::format("{}.{}", recordEvent.typeName(), name.text());
+        const auto inRecord = record.find(name);
+        if (inRecord && !printedAsWords.contains(path) && !isSameValue(text, index, record, *inRecord))
+            found += fmt::format("{}: '{}' and '{}' ", path, text.textAt(index), record.textAt(*inRecord));
     }
     return found;
 }
 
 /// "type.field" for each field that `other` has and `event` has not.
-QStringList lacking(const EventFields& event, const EventFields& other)
+QStringList lacking(EventView& event, EventView& other)
 {
     QStringList names;
-    for (std::size_t index = 0; index < other.fields.size(); ++index) {
-        const FieldName name(other.fields.nameAt(index));
-        if (!event.fields.has(name))
-            names << QString::fromStdString(fmt::format("{}.{}", other.type, name.text()));
+    const Fields& others = *other.fields().own;
+    for (std::size_t index = 0; index < others.size(); ++index) {
+        const FieldName name(others.nameAt(index));
+        if (!event.fields().own->has(name))
+            names << QString::fromStdString(fmt::format("{}.{}", other.typeName(), name.text()));
     }
     return names;
 }
@@ -101,8 +100,8 @@ private slots:
     {
         const auto trace = loadBytes(everyTracepointAsDat({}), {.keepsSource = true});
         std::set<std::string> types;
-        for (std::size_t index = 0; index < trace->events.size(); ++index)
-            types.insert(fieldsOf(*trace, index).type);
+        for (const NameId type : trace->events.typeNames())
+            types.emplace(trace->names[type]);
 
         using namespace tracepoint;
         for (const auto rules : rulesBySubsystem()) {
@@ -120,12 +119,13 @@ private slots:
 
         QStringList onlyInText;
         QStringList onlyInRecord;
+        EventView printed(*text);
+        EventView recorded(*dat);
         for (std::size_t index = 0; index < text->events.size(); ++index) {
-            const EventFields printed = fieldsOf(*text, index);
-            const EventFields recorded = fieldsOf(*dat, index);
-            QCOMPARE(printed.type, recorded.type);
-            QCOMPARE(printed.flags, recorded.flags);
-            QCOMPARE(printed.stack, recorded.stack);
+            printed.moveTo(index);
+            recorded.moveTo(index);
+            QCOMPARE(printed.typeName() == markerEvent ? "print" : printed.typeName(), recorded.typeName());
+            QCOMPARE(printed.fields().flags, recorded.fields().flags);
             QCOMPARE(differences(printed, recorded), "");
             onlyInText << lacking(recorded, printed);
             onlyInRecord << lacking(printed, recorded);
@@ -134,9 +134,9 @@ private slots:
         // These are what the kernel works out as it prints, and what it does not print.
         onlyInText.removeDuplicates();
         onlyInRecord.removeDuplicates();
-        QCOMPARE(onlyInText.join(' '), "softirq_entry.action softirq_exit.action funcgraph_exit.duration");
-        QCOMPARE(onlyInRecord.join(' '),
-                 "bprint.fmt funcgraph_exit.calltime funcgraph_exit.rettime kernel_stack.caller user_stack.caller");
+        QCOMPARE(onlyInText.join(' '), "softirq_entry.action softirq_exit.action sys_enter.args "
+                                       "device_pm_callback_end.err funcgraph_exit.duration");
+        QCOMPARE(onlyInRecord.join(' '), "bprint.fmt funcgraph_exit.calltime funcgraph_exit.rettime");
     }
 
     void textAndDatGiveTheSameTablesAndRows()

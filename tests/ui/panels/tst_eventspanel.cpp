@@ -1,5 +1,5 @@
 #include "base/errors.h"
-#include "panels/eventspanel.h"
+#include "panels/eventlistview.h"
 #include "support/script.h"
 #include "ui/user.h"
 
@@ -32,7 +32,9 @@ public:
     {
     }
 
-    EventText read(Place) const override
+    std::unique_ptr<EventCursor> cursor() const override { return std::make_unique<Cursor>(*this); }
+
+    void noteRead() const
     {
         ++reads;
         const bool isGuiThread = QThread::currentThread() == QCoreApplication::instance()->thread();
@@ -43,7 +45,6 @@ public:
 
         if (hasChanged)
             throw FileError("the file has changed");
-        return {.cpu = 3, .task = "task", .name = "name", .text = m_text};
     }
 
     mutable std::atomic<int> reads = 0;
@@ -52,6 +53,28 @@ public:
     std::atomic<bool> hasChanged = false;
 
 private:
+    class Cursor : public EventCursor {
+    public:
+        explicit Cursor(const WatchedSource& source)
+            : m_source(source)
+        {
+        }
+
+        EventText text(Place) override { return {m_source.m_text}; }
+        std::string_view searchedText(Place) override { return m_source.m_text; }
+
+        const EventFields& fields(Place) override
+        {
+            m_source.noteRead();
+            return m_fields;
+        }
+
+    private:
+        const WatchedSource& m_source;
+        FieldList m_own;
+        EventFields m_fields{.cpu = 3, .task = "task", .flags = "d..2.", .own = &m_own};
+    };
+
     std::string m_text;
 };
 
@@ -91,7 +114,7 @@ struct ShownPanel {
     }
 
     Session session;
-    EventsPanel panel{session};
+    EventListView panel{session};
 };
 
 } // namespace
@@ -104,7 +127,7 @@ private slots:
     {
         const WatchedTrace watched;
         ShownPanel shown(watched);
-        QTRY_COMPARE(shown.panel.cellsAt(1).join('|'), "1.000001 s|3|task|name|text");
+        QTRY_COMPARE(shown.panel.cellsAt(1).join('|'), "1.000001 s|3|task|d..2.|sched_waking|text");
         shown.scrollTo(3000);
         User::settle();
 
@@ -118,7 +141,7 @@ private slots:
         watched.source->isHeldUp = true;
         const ShownPanel shown(watched);
         QTRY_VERIFY(watched.source->reads > 0);
-        QCOMPARE(shown.panel.cellsAt(1).join('|'), "1.000001 s||||");
+        QCOMPARE(shown.panel.cellsAt(1).join('|'), "1.000001 s|||||");
 
         watched.source->isHeldUp = false;
         QTRY_COMPARE(shown.textAt(1), "text");
@@ -175,7 +198,7 @@ private slots:
         QCOMPARE(QGuiApplication::clipboard()->text(), "");
 
         watched.source->isHeldUp = false;
-        QTRY_COMPARE(QGuiApplication::clipboard()->text(), "1.000002 s\t3\ttask\tname\ttext");
+        QTRY_COMPARE(QGuiApplication::clipboard()->text(), "1.000002 s\t3\ttask\td..2.\tsched_waking\ttext");
         QCOMPARE(watched.source->readsOnGuiThread.load(), 0);
     }
 };

@@ -287,7 +287,7 @@ private slots:
         user.answerFile(user.folder.filePath("t.csv"));
         VERIFY_HAS(user.status(), "Saved");
         QCOMPARE(QString::fromStdString(contentOf(user.folder.filePath("t.csv"))).section('\n', 1),
-                 "thread,t2,2,5900.000,59.000,100.000,1000.000,1,\n");
+                 "thread,t2,2,5900.000,59.000,100.000,1000.000,1,,0.000\n");
     }
 
     void rowsAreFilteredFoldedHiddenAndPinned()

@@ -115,8 +115,8 @@ private slots:
         user.dropBytes("t", kernelTrace());
         user.window.docks().raise("Events");
         User::settle();
-        auto* events = user.window.findChild<EventsPanel*>();
-        QTRY_COMPARE(events->cellsAt(1).join('|'), "1.001000 s|0|t1:1|irq_handler_entry|irq=9 name=dev");
+        auto* events = user.window.findChild<EventListView*>();
+        QTRY_COMPARE(events->cellsAt(1).join('|'), "1.001000 s|0|pump:1|d..2.|irq_handler_entry|irq=9 name=dev");
         user.click(user.pointAt("irq9:dev", Script::time(2000)));
         events->setFocus();
         user.press("Down");

@@ -131,6 +131,11 @@ const ActionSpec saveViewAction{
     .run = [](const WindowParts& parts) { saveView(parts.timeline, parts.session); },
 };
 
+const ActionSpec saveSelectionAction{
+    .label = "Save selectio&n as trace…",
+    .run = [](const WindowParts& parts) { saveSelectionAsTrace(&parts.window, parts.session); },
+};
+
 const ActionSpec exportTableAction{
     .label = "Export ta&ble…",
     .keys = {"Ctrl+E"},
@@ -195,6 +200,7 @@ void fillFileMenu(QMenu& menu, Commands& commands)
     menu.addSeparator();
 
     commands.add(menu, saveViewAction);
+    commands.add(menu, saveSelectionAction);
     commands.add(menu, exportTableAction);
     commands.add(menu, exportReportAction);
     commands.add(menu, exportTimelineAction);

@@ -108,9 +108,9 @@ void readSuspendResume(std::string_view text, TextEvent& event)
     event.fields.add("action", before(text, "["));
     event.fields.add("val", before(after(text, "[").value_or(""), "]"));
     if (text.ends_with(" begin"))
-        event.fields.addNumber("start", 1);
+        event.fields.addWord("start", "begin", 1);
     else if (text.ends_with(" end"))
-        event.fields.addNumber("start", 0);
+        event.fields.addWord("start", "end", 0);
 }
 
 /// "cpu: 0001 target: 0 step: 88 (takedown_cpu)" and "cpu: 0001 state: 88 step: 88 ret: 0".

@@ -31,6 +31,13 @@ struct Dialect {
 std::span<const Dialect> schedulerDialects();
 std::span<const Dialect> deviceDialects();
 std::span<const Dialect> callDialects();
+std::span<const Dialect> operationDialects();
+
+/// For "sys_enter_NAME" and "sys_exit_NAME". Null for any other type.
+const Dialect* findSyscallDialect(std::string_view type);
+
+/// A kprobe's "(f+0x0/0x90) x=1", or its return's "(caller+0x20/0x30 <- f) arg1=0x0". False for any other text.
+bool readProbe(std::string_view text, TextEvent& event);
 
 /// For a line with no name, as the tracers write them. False if it is of none of them.
 bool readNameless(std::string_view body, TextEvent& event);

@@ -101,7 +101,11 @@ bool readSyscall(std::string_view body, TextEvent& event)
         event.type = event.fields.keep("sys_enter_" + std::string(call));
     else if (scanner.skip(" -> "))
         event.type = event.fields.keep("sys_exit_" + std::string(call));
-    return !event.type.empty();
+    else
+        return false;
+
+    findSyscallDialect(event.type)->read(scanner.rest(), event);
+    return true;
 }
 
 /// "kfree <-bus_irq". With the option noprint-parent there is no caller, and with func-args there are brackets.

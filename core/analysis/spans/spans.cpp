@@ -1,0 +1,140 @@
+#include "analysis/kernel/common.h"
+#include "analysis/spans/latency.h"
+
+#include <algorithm>
+#include <array>
+#include <map>
+
+namespace tickscope {
+
+using namespace kernel;
+
+namespace {
+
+const TableColumns columns =
+    joined({{"kind", {"Kind", "What sort of span it is"}, Unit::Text, Role::Key},
+            {"name", {"Name", "Its function, its device or its own name"}, Unit::Text, Role::Key}},
+           latency::columns);
+
+/// The families that have no table of their own.
+constexpr std::array<std::pair<Family, std::string_view>, 3> otherFamilies{
+    {{Family::Binder, "binder"}, {Family::Probe, "kprobe"}, {Family::Noise, "noise"}}};
+
+/// Interrupts have their own table, and a row with ticks alone has no spans.
+bool isListed(const Activity& activity)
+{
+    return !isInterrupt(activity) && !activity.lanes.empty();
+}
+
+bool isAsync(const Row& row)
+{
+    return row.kind == rowkind::async;
+}
+
+class OtherSpans : public SpanGroups {
+public:
+    explicit OtherSpans(const Query& query)
+        : m_trace(query.trace)
+        , m_records(query.trace.records<Records>())
+        , m_range(query.range)
+    {
+        walk([this](Key key, const Location&, bool) {
+            if (m_groups.try_emplace(key, m_keys.size()).second)
+                m_keys.push_back(key);
+        });
+    }
+
+    std::size_t count() const override { return m_keys.size(); }
+    Cells leadingCells(std::size_t group) const override { return {textCell(m_keys[group].second), title(group)}; }
+    std::string title(std::size_t group) const override { return std::string(m_trace.names[m_keys[group].first]); }
+
+    void forEach(const Visitor& visit) const override
+    {
+        walk([&](Key key, const Location& location, bool isMatched) {
+            visit({m_groups.at(key), location, isMatched});
+        });
+    }
+
+private:
+    /// The name and the kind.
+    using Key = std::pair<NameId, std::string_view>;
+    using Walker = std::function<void(Key, const Location&, bool isMatched)>;
+
+    void walk(const Walker& visit) const
+    {
+        walkAsyncRows(visit);
+        if (!m_records)
+            return;
+
+        for (const Activity& activity : m_records->activities) {
+            if (isListed(activity))
+                walkActivity(activity, visit);
+        }
+        for (const auto& [family, kind] : otherFamilies) {
+            const Operations& operations = m_records->operationsOf(family);
+            for (const Operation& operation : pairsBeginningIn(operations.all, m_range, m_trace))
+                visit({operations.groups[operation.group].name, kind}, {operation.range(), operation.row},
+                      operation.isMatched);
+        }
+    }
+
+    void walkAsyncRows(const Walker& visit) const
+    {
+        for (RowId row = 0; row < m_trace.rows.size(); ++row) {
+            if (!isAsync(m_trace.rows[row]))
+                continue;
+            for (const Layer& layer : m_trace.rows[row].layers) {
+                for (const AsyncSpan& span : SpanRange<AsyncSpan>(layer.track->beginningIn(m_range)))
+                    visit({span.name, rowkind::async.name()}, {span.range(), row}, span.isMatched);
+            }
+        }
+    }
+
+    void walkActivity(const Activity& activity, const Walker& visit) const
+    {
+        const Key key{activity.name, kindName(activity.kind)};
+        for (const Activity::Lane& lane : activity.lanes) {
+            for (const ActivitySpan& span : lane.spans.beginningIn(m_range)) {
+                const bool isStillHeld = span.start == activity.stillHeldSince && span.end == m_trace.range.end;
+                visit(key, {span.range(), activity.row}, !isStillHeld);
+            }
+        }
+        for (const ActivitySpan& tick : activity.ticks.beginningIn(m_range))
+            visit(key, {tick.range(), activity.row}, false);
+    }
+
+    const Trace& m_trace;
+
+    /// Null unless it is a kernel trace.
+    const Records* m_records;
+    TimeRange m_range;
+    std::vector<Key> m_keys;
+    std::map<Key, std::size_t> m_groups;
+};
+
+bool hasData(const Trace& trace)
+{
+    if (std::ranges::any_of(trace.rows, isAsync))
+        return true;
+    if (!isKernelTrace(trace))
+        return false;
+
+    const Records& records = kernelRecords(trace);
+    const auto hasAny = [&](const auto& family) { return !records.operationsOf(family.first).all.empty(); };
+    return std::ranges::any_of(records.activities, isListed) || std::ranges::any_of(otherFamilies, hasAny);
+}
+
+} // namespace
+
+extern const Analysis spansAnalysis{
+    .name = "spans",
+    .title = "Other spans",
+    .panel = &spansPanel,
+    .help = "work, timers, wake locks, async markers, binder calls, kprobes and noise",
+    .appliesTo = [](const Trace&) { return true; },
+    .hasData = hasData,
+    .compute = [](const Query& query) { return latencyTable(columns, std::make_shared<OtherSpans>(query), query); },
+    .columns = columns,
+    .hint = "Record the events of workqueue, timer or binder, or write async markers, to fill this table."};
+
+} // namespace tickscope

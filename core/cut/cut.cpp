@@ -1,0 +1,53 @@
+#include "cut/cut.h"
+
+#include "analysis/kernel/common.h"
+#include "base/errors.h"
+#include "cut/jsoncut.h"
+#include "cut/kernelcut.h"
+
+#include <algorithm>
+
+namespace tickscope {
+
+namespace {
+
+/// function_graph alone is a trace of calls, though a kernel wrote it.
+bool isOnlyOfCalls(const Trace& trace)
+{
+    const auto hasFunctions = [](const kernel::Thread& thread) {
+        return thread.calls.functions && !thread.calls.functions->empty();
+    };
+    if (!trace.hasStamps)
+        return true;
+    return !hasSwitches(trace) && !hasIdleEvents(trace)
+        && std::ranges::any_of(kernelRecords(trace).threads, hasFunctions);
+}
+
+} // namespace
+
+CutFormat cutFormatOf(const Trace& trace)
+{
+    if (isKernelTrace(trace) && !kernelRecords(trace).namesCpus)
+        throw UsageError("its events name no CPU, which each line of ftrace text needs");
+    if (isKernelTrace(trace) && (!isOnlyOfCalls(trace) || trace.unit == TimeUnit::Ticks))
+        return CutFormat::FtraceText;
+
+    if (trace.unit == TimeUnit::Ticks)
+        throw UsageError("its clock counts ticks, and Chrome JSON has microseconds: set the clock rate (--clock-hz)");
+    if (!trace.callTicksPerSecond)
+        throw UsageError("its calls have no durations, which Chrome JSON needs");
+    if (!std::ranges::any_of(trace.rows, fitsJson))
+        throw UsageError(
+            "only a kernel trace or a trace of calls can be cut; this one is cut by its lines, in an editor");
+    return CutFormat::ChromeJson;
+}
+
+void writeCut(const Trace& trace, TimeRange range, Output& output, const Progress& progress)
+{
+    if (cutFormatOf(trace) == CutFormat::FtraceText)
+        writeKernelCut(trace, range, output, progress);
+    else
+        writeJsonCut(trace, range, output, progress);
+}
+
+} // namespace tickscope

@@ -1,0 +1,92 @@
+#include "cut/kernelcut.h"
+
+#include "analysis/kernel/common.h"
+#include "cut/edges.h"
+#include "cut/openspans.h"
+
+#include <map>
+#include <set>
+
+namespace tickscope {
+
+using namespace kernel;
+
+namespace {
+
+bool needsNanoseconds(const Trace& trace, TimeRange range)
+{
+    const auto isFine = [](Nanos time) { return time % 1000 != 0; };
+    bool isAnyFine = isFine(range.begin) || isFine(range.end);
+    const auto [first, last] = trace.events.indexesIn(range);
+    trace.events.forEach(first, last, [&](EventIndex::Entry entry) { isAnyFine = isAnyFine || isFine(entry.time); });
+    return isAnyFine;
+}
+
+/// Writes each gap's notice before the event that ends it.
+class GapNotices {
+public:
+    GapNotices(const Records& records, TimeRange range, FtraceWriter& writer)
+        : m_writer(writer)
+    {
+        for (const auto& [id, cpu] : records.cpus)
+            m_unwritten.emplace(id, cpu.gaps.touching(range));
+    }
+
+    void writeBefore(CpuId cpu, Nanos time)
+    {
+        const auto gaps = m_unwritten.find(cpu);
+        if (gaps == m_unwritten.end() || gaps->second.empty() || gaps->second.front().end > time)
+            return;
+        m_writer.writeLoss(cpu);
+        gaps->second = gaps->second.after(1);
+    }
+
+    void writeRest()
+    {
+        for (const auto& [cpu, gaps] : m_unwritten) {
+            if (!gaps.empty())
+                m_writer.writeLoss(cpu);
+        }
+    }
+
+private:
+    FtraceWriter& m_writer;
+    std::map<CpuId, SpanRange<>> m_unwritten;
+};
+
+} // namespace
+
+void writeKernelCut(const Trace& trace, TimeRange range, Output& output, const Progress& progress)
+{
+    FtraceWriter writer(trace, needsNanoseconds(trace, range), output);
+    writer.writeHeader(range);
+    if (trace.events.empty())
+        return;
+    writeStateAtStart(trace, range.begin, writer);
+
+    GapNotices gaps(kernelRecords(trace), range, writer);
+    std::set<CpuId> cpusWithEvent;
+    EventView event(trace);
+    const auto [first, last] = trace.events.indexesIn(range);
+    std::size_t index = first;
+    trace.events.forEach(first, last, [&](EventIndex::Entry entry) {
+        progress.throwIfCancelled();
+        event.moveTo(index++, entry);
+        // Chrome's own events, beside the kernel's in one file, have no line of ftrace text.
+        const KernelLine line = lineOf(trace, event);
+        if (line.text.empty())
+            return;
+
+        // A stack belongs to the event before it. Without that, its thread would seem to have the CPU that it has left.
+        if (event.typeName().ends_with("_stack") && !cpusWithEvent.contains(line.cpu))
+            return;
+        cpusWithEvent.insert(line.cpu);
+        gaps.writeBefore(line.cpu, entry.time);
+        writer.write(entry.time, line);
+    });
+
+    gaps.writeRest();
+    writeStateAtEnd(trace, range, writer);
+}
+
+} // namespace tickscope
