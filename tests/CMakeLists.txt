@@ -1,11 +1,11 @@
 find_package(Qt6 6.2 REQUIRED COMPONENTS Test)
 
-add_library(tickscope_exercise STATIC support/exercise.cpp)
+add_library(tickscope_exercise STATIC support/exercise.cpp support/printedrecord.cpp)
 target_include_directories(tickscope_exercise PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(tickscope_exercise PUBLIC tickscope_catalog)
 
 file(GLOB support CONFIGURE_DEPENDS support/*.cpp)
-list(FILTER support EXCLUDE REGEX exercise)
+list(FILTER support EXCLUDE REGEX "exercise|printedrecord")
 add_library(tickscope_testing STATIC ${support})
 target_link_libraries(tickscope_testing PUBLIC tickscope_exercise Qt6::Test PRIVATE z)
 set_source_files_properties(support/files.cpp PROPERTIES COMPILE_DEFINITIONS
@@ -42,11 +42,13 @@ if(TICKSCOPE_GUI)
     target_include_directories(tickscope-bench PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 endif()
 
-if(TICKSCOPE_FUZZERS)
-    add_executable(fuzz-reader EXCLUDE_FROM_ALL fuzz/reader.cpp)
-    target_link_libraries(fuzz-reader PRIVATE tickscope_exercise -fsanitize=fuzzer)
-else()
-    # Only so that the compiler and clang-tidy see it.
-    add_library(tickscope_fuzz_reader OBJECT fuzz/reader.cpp)
-    target_link_libraries(tickscope_fuzz_reader PRIVATE tickscope_exercise)
-endif()
+foreach(fuzzer IN ITEMS reader filter printformat)
+    if(TICKSCOPE_FUZZERS)
+        add_executable(fuzz-${fuzzer} EXCLUDE_FROM_ALL fuzz/${fuzzer}.cpp)
+        target_link_libraries(fuzz-${fuzzer} PRIVATE tickscope_exercise -fsanitize=fuzzer)
+    else()
+        # Only so that the compiler and clang-tidy see it.
+        add_library(tickscope_fuzz_${fuzzer} OBJECT fuzz/${fuzzer}.cpp)
+        target_link_libraries(tickscope_fuzz_${fuzzer} PRIVATE tickscope_exercise)
+    endif()
+endforeach()

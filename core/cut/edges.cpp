@@ -199,7 +199,7 @@ void addWaiting(CutEdge& edge, const Records& records, TimeRange instant)
 {
     for (const Thread& thread : records.threads) {
         if (const auto wait = covering(thread.waits, instant))
-            edge.giveTurn(thread, 'R', wait->cpu);
+            edge.giveTurn(thread, 'R', wait->cpu ? wait->cpu : thread.lastQueue);
         else if (covering(thread.blocked, instant))
             edge.giveTurn(thread, 'D', std::nullopt);
     }
@@ -271,6 +271,8 @@ void writeStateAtStart(const Trace& trace, Nanos time, FtraceWriter& writer)
         writePower(trace, edge, cpu, instant);
     }
     edge.writeLinesOfRunning();
+    for (const KernelLine& line : findCounterValuesAt(trace, time))
+        edge.log(line.text);
     edge.log("tickscope_cut: edge=start");
 }
 

@@ -17,4 +17,7 @@ std::vector<KernelLine> findBeginsOpenAt(const Trace& trace, Nanos time);
 /// The events that ended those that had begun by that time, and went on after it.
 std::vector<KernelLine> findEndsOpenAt(const Trace& trace, Nanos time);
 
+/// The events that gave each counter the value that it has at that time.
+std::vector<KernelLine> findCounterValuesAt(const Trace& trace, Nanos time);
+
 } // namespace tickscope

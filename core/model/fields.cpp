@@ -37,11 +37,23 @@ std::optional<Key> findKey(std::string_view text, std::size_t from)
 
         const bool isBracketed = nameStart > from && text[nameStart - 1] == '[';
         const std::size_t start = isBracketed ? nameStart - 1 : nameStart;
-        const bool beginsWord = start == 0 || isBlank(text[start - 1]);
+        const bool beginsWord = start == 0 || isBlank(text[start - 1]) || text[start - 1] == ',';
         if (nameStart < sign && beginsWord)
             return Key{start, text.substr(nameStart, sign - nameStart), sign + 1, isBracketed};
     }
     return std::nullopt;
+}
+
+/// What is between the quotes that a text begins with, as around a kprobe's string.
+std::optional<std::string_view> leadingQuotation(std::string_view text)
+{
+    const std::size_t closing = text.starts_with('"') ? text.find('"', 1) : npos;
+    if (closing == npos)
+        return std::nullopt;
+
+    const std::string_view rest = text.substr(closing + 1);
+    const bool endsValue = rest.empty() || isBlank(rest.front()) || isOneOf(rest.front(), ",;]");
+    return endsValue ? std::optional(text.substr(1, closing - 1)) : std::nullopt;
 }
 
 /// An event's names are much alike, as "prev_comm", "prev_prio" and "next_prio" are. Their ends tell them apart with
@@ -73,7 +85,9 @@ std::optional<Number> parseFieldNumber(std::string_view text)
 {
     // A pointer is printed in hex with no "0x", and now and then has no letter among its digits.
     constexpr std::size_t digitsOfPointer = 16;
-    const bool mayBePointer = text.size() == digitsOfPointer && (text.front() == '0' || text.front() == 'f');
+    constexpr std::size_t digitsOfShortPointer = 8;
+    const bool isAsLong = text.size() == digitsOfPointer || text.size() == digitsOfShortPointer;
+    const bool mayBePointer = isAsLong && (text.front() == '0' || text.front() == 'f');
     if (const auto pointer = mayBePointer ? parseInteger<std::uint64_t>(text, 16) : std::nullopt)
         return Number(*pointer);
 
@@ -110,10 +124,13 @@ void FieldList::replaceWithWord(std::size_t index, std::string_view word)
 void FieldList::addPairs(std::string_view text)
 {
     for (auto key = findKey(text, 0); key;) {
-        const auto next = findKey(text, key->valueStart);
+        const auto quoted = leadingQuotation(text.substr(key->valueStart));
+        const auto next = findKey(text, key->valueStart + (quoted ? quoted->size() + 2 : 0));
         const std::size_t end = next ? next->start : text.size();
-        const std::string_view value = trimmedEnd(text.substr(key->valueStart, end - key->valueStart));
-        add(key->name, key->isBracketed ? before(value, "]") : value);
+        std::string_view value = trimmedEnd(text.substr(key->valueStart, end - key->valueStart));
+        if (next && (value.ends_with(',') || value.ends_with(';')))
+            value.remove_suffix(1);
+        add(key->name, quoted.value_or(key->isBracketed ? before(value, "]") : value));
         key = next;
     }
 }

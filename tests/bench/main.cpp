@@ -1,4 +1,5 @@
 #include "analysis/calls/scenarioset.h"
+#include "analysis/events/questions.h"
 #include "analysis/events/search.h"
 #include "bench/bench.h"
 #include "catalog/loader.h"
@@ -74,11 +75,40 @@ void addSearchCommand(Arguments& program)
     command.require("TEXT");
 }
 
+struct FilterArguments {
+    std::string path;
+    Options options;
+};
+
+int timeFilter(const FilterArguments& arguments)
+{
+    std::array<PlacedTrace, 1> traces;
+    std::size_t matches = 0;
+    const double load = millisecondsOf([&] { traces.front().trace = loadForBench(arguments.path); });
+    const double filter =
+        millisecondsOf([&] { matches = findMatches(traces, arguments.options, {})->byTrace[0].size(); });
+    fmt::print("load_ms={:.1f} filter_ms={:.1f} matches={}\n", load, filter, matches);
+    return Done;
+}
+
+void addFilterCommand(Arguments& program)
+{
+    const auto arguments = std::make_shared<FilterArguments>();
+    Arguments command = program.addCommand("filter", "Time the load of a trace, and then its first filter",
+                                           [arguments] { return timeFilter(*arguments); });
+    command.add("FILE", arguments->path, "", "The trace");
+    command.require("FILE");
+    command.addOption(eventOption, arguments->options);
+    command.require("--event");
+    command.addOption(whereOption, arguments->options);
+}
+
 void declareCommands(Arguments program)
 {
     addFramesCommand(program);
     addMineCommand(program);
     addSearchCommand(program);
+    addFilterCommand(program);
     addKernelSharkCommand(program);
 }
 

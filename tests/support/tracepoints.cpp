@@ -284,6 +284,7 @@ std::vector<Tracepoint> operationEvents()
         {"sched_update_nr_running",
          {integer("int cpu", 0), integer("int nr_running", 3)},
          "sched_update_nr_running: cpu=0 nr_running=3"},
+        {"tickscope_cut", {integer("int edge", 0)}, "tickscope_cut: edge=0"},
     };
 }
 

@@ -103,6 +103,9 @@ QWidget* EventsPanel::makeBar()
 void EventsPanel::storeFilter()
 {
     m_typingPause.stop();
+    if (m_filter->isCompleting())
+        return;
+
     const QString cause = m_filter->checkSyntax();
     if (!cause.isEmpty()) {
         complain("Not applied: " + cause);

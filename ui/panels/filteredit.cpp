@@ -63,6 +63,11 @@ void FilterEdit::offerNames()
     m_completer->popup()->setCurrentIndex(m_completer->completionModel()->index(0, 0));
 }
 
+bool FilterEdit::isCompleting() const
+{
+    return m_completer->popup()->isVisible();
+}
+
 void FilterEdit::complete(const QString& name)
 {
     if (const auto start = startOfName()) {

@@ -30,6 +30,9 @@ public:
     /// Marks a fault of syntax, and returns its cause. Empty if there is none.
     QString checkSyntax();
 
+    /// Whether it is offering names, and so the text is known to be unfinished.
+    bool isCompleting() const;
+
 protected:
     void paintEvent(QPaintEvent* event) override;
 

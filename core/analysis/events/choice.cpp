@@ -139,17 +139,40 @@ std::string complaintAbout(const Trace& trace, const TypeChoice& types, const Fi
                        suggestNearest(name, {names.begin(), names.end()}));
 }
 
-/// A text trace has only the word where a record has a number too, and no event would then pass.
-std::string complaintAboutWord(const Trace& trace, std::size_t index, const Filter::Comparison& comparison)
+/// Whether the event's value is of a kind that the comparison can tell anything of.
+bool canCompare(const Filter::Comparison& comparison, EventView& event)
+{
+    if (comparison.number)
+        return event.number(comparison.field).has_value();
+
+    const auto text = event.text(comparison.field);
+    const bool wantsWord =
+        comparison.test != Filter::Operator::Matches && !comparison.text.empty() && !parseFieldNumber(comparison.text);
+    return text && !(wantsWord && parseFieldNumber(*text));
+}
+
+/// Text has only the word where a record has a number too, and a record has only the number where its format lacks
+/// the word. A comparison with the other would come out the same for every event. `example` has the field.
+std::string complaintAboutKind(const Trace& trace, const TypeChoice& types, std::size_t example,
+                               const Filter::Comparison& comparison, const Progress& progress)
 {
     EventView event(trace);
-    event.moveTo(index);
-    const std::string_view name = comparison.field.name().text();
-    const bool isAlwaysWord = name == "prev_state" || name == "common_flags";
-    if (!isAlwaysWord || !comparison.number || event.number(comparison.field))
+    event.moveTo(example);
+    if (canCompare(comparison, event))
         return {};
-    return fmt::format("this trace has {} only as a word: compare it with one, as in {}", name,
-                       equalityText(name, event.text(comparison.field).value_or(""), false));
+
+    bool canCompareAny = false;
+    scanEvents<std::size_t>(
+        trace, types, {0, trace.events.size()}, progress,
+        [&](std::size_t& count, EventView& other) { count += count == 0 && canCompare(comparison, other) ? 1 : 0; },
+        [&](std::size_t count) { canCompareAny = canCompareAny || count > 0; });
+    if (canCompareAny)
+        return {};
+
+    const std::string_view name = comparison.field.name().text();
+    const std::string value = excerpt(event.text(comparison.field).value_or(""));
+    return fmt::format("this trace has {} only as a {}: compare it with one, as in {}", name,
+                       comparison.number ? "word" : "number", equalityText(name, value, !comparison.number));
 }
 
 } // namespace
@@ -182,12 +205,9 @@ Filter requireFilter(const Trace& trace, const TypeChoice& types, std::string_vi
     NameSet known;
     for (const Filter::Comparison& comparison : filter.comparisons()) {
         const std::string_view name = comparison.field.name().text();
-        if (known.contains(name) && !comparison.number)
-            continue;
-
         std::string complaint;
         if (const auto event = findFirstWith(trace, types, comparison.field, progress))
-            complaint = complaintAboutWord(trace, *event, comparison);
+            complaint = complaintAboutKind(trace, types, *event, comparison, progress);
         else if (!known.contains(name))
             complaint = complaintAbout(trace, chooseTypes(trace, {}), comparison.field, "this trace", progress);
         if (!complaint.empty())

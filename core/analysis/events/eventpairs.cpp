@@ -6,6 +6,8 @@
 #include "base/text.h"
 #include "model/kernel/records.h"
 
+#include <fmt/format.h>
+
 #include <bit>
 
 namespace tickscope {
@@ -36,6 +38,11 @@ std::optional<std::uint64_t> hashOfValue(EventView& event, const FieldReference&
     const auto text = event.text(field);
     if (!text)
         return std::nullopt;
+
+    if (*text == "(____ptrval____)" || *text == "(ptrval)")
+        throw UsageError(fmt::format("the kernel printed {} as {}, so it cannot tell one object from another; choose "
+                                     "another key, or record with the trace option nohash-ptr or with trace-cmd",
+                                     field.name().text(), *text));
 
     const std::uint64_t ofText = hashText(*text);
     const auto number = contains(*text, " ") ? std::nullopt : event.number(field);
@@ -95,6 +102,18 @@ SpanTrack gapsOf(const Trace& trace)
     return unite(std::move(gaps));
 }
 
+/// A cut repeats, at its own edges, the events of what was under way there.
+void unmatchClipped(Column<EventPair>& pairs, const Trace& trace)
+{
+    const auto* records = trace.records<kernel::Records>();
+    for (EventPair& pair : pairs) {
+        if (records && records->isClippedByCut(pair.range())) {
+            pair.end = pair.start;
+            pair.isMatched = false;
+        }
+    }
+}
+
 class PairFinder {
 public:
     explicit PairFinder(const Query& query)
@@ -119,8 +138,10 @@ public:
             trace, either, {0, trace.events.size()}, m_query.progress,
             [this](Part& part, EventView& event) { collect(part, event); }, [this](const Part& part) { fold(part); });
 
-        return std::make_shared<const EventPairs>(EventPairs{trace.shared_from_this(), m_groups.takeKeys(),
-                                                             m_pairer.finish(gapsOf(trace)), m_begin.keyFields});
+        Column<EventPair> pairs = m_pairer.finish(gapsOf(trace));
+        unmatchClipped(pairs, trace);
+        return std::make_shared<const EventPairs>(
+            EventPairs{trace.shared_from_this(), m_groups.takeKeys(), std::move(pairs), m_begin.keyFields});
     }
 
 private:

@@ -68,15 +68,25 @@ std::string Question::title() const
 
 std::string suggestRule(const Question& question, const Table& table)
 {
+    const auto greatestIn = [&](std::size_t column) {
+        std::optional<double> greatest;
+        for (std::size_t row = 0; row < table.rowCount(); ++row)
+            greatest = std::max(greatest, table.number(table.row(row)[column], column));
+        return greatest;
+    };
+
     const std::size_t column = question.isPlot() ? table.findHeading("max").value() : table.indexOf(latency::longest);
-    std::optional<double> greatest;
-    for (std::size_t row = 0; row < table.rowCount(); ++row)
-        greatest = std::max(greatest, table.number(table.row(row)[column], column));
+    const auto greatest = greatestIn(column);
     if (!greatest)
         return {};
 
     const double limit = std::ceil(*greatest + std::abs(*greatest) / 4);
-    return ruleText(*question.table, question.options, table.heading(column), limit);
+    std::string rules = ruleText(*question.table, question.options, table.heading(column), limit);
+
+    // A request that hangs has no duration, so the limit on the longest cannot catch it.
+    if (const auto unmatched = table.findHeading("unmatched"))
+        rules += '\n' + ruleText(*question.table, question.options, "unmatched", greatestIn(*unmatched).value_or(0));
+    return rules;
 }
 
 std::vector<Question> takeQuestions(Options& options)

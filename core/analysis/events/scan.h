@@ -30,7 +30,7 @@ void scanEvents(const Trace& trace, const TypeChoice& types, EventIndexes indexe
             const std::size_t end = std::min(start + eventsInPart, first + count);
 
             // Neighbours in the list would share a cache line while they grow.
-            Part part;
+            Part part{};
             EventView event(trace);
             trace.events.forEachOf(types, start, end, [&](std::size_t index, EventIndex::Entry entry) {
                 event.moveTo(index, entry);

@@ -10,6 +10,7 @@
 
 #include <cmath>
 #include <numeric>
+#include <set>
 
 namespace tickscope {
 
@@ -29,42 +30,121 @@ const TableColumns columns{
     {"p99", {"99th percentile", "The value that 99 in 100 stay within"}, Unit::Real, Role::Unmergeable},
     {"sum", {"Sum", "The sum of the values"}, Unit::Real, Role::Sum}};
 
+/// How a field's numbers are written, which only all of its values together can show.
+class Notation {
+public:
+    void note(std::string_view text, bool isNumber)
+    {
+        constexpr std::string_view digits = "0123456789";
+        if (text.find_first_not_of("0123456789abcdef") == npos) {
+            const bool isMixed = text.find_first_of(digits) != npos && text.find_first_not_of(digits) != npos;
+            m_hasHexLetter = m_hasHexLetter || isMixed;
+            return;
+        }
+
+        m_isAllHex = false;
+        const std::string_view unit = text.substr(text.find_last_of(digits) + 1);
+        if (isNumber && (unit == "ns" || unit == "us" || unit == "ms" || unit == "s" || unit.ends_with("Hz")))
+            m_units.emplace(unit);
+    }
+
+    void merge(const Notation& other)
+    {
+        m_isAllHex = m_isAllHex && other.m_isAllHex;
+        m_hasHexLetter = m_hasHexLetter || other.m_hasHexLetter;
+        m_units.insert(other.m_units.begin(), other.m_units.end());
+    }
+
+    /// Whether they are in hex with no "0x": beside "1a", "10" is sixteen.
+    bool isBareHex() const { return m_isAllHex && m_hasHexLetter; }
+
+    /// The units of time and frequency that followed the digits.
+    const std::set<std::string>& units() const { return m_units; }
+
+private:
+    bool m_isAllHex = true;
+    bool m_hasHexLetter = false;
+    std::set<std::string> m_units;
+};
+
 struct Part {
     KeyTable keys;
     std::vector<Series::Sample> samples;
     std::vector<Nanos> wordTimes;
+    Notation notation;
+};
+
+class SeriesReader {
+public:
+    SeriesReader(const Query& query, std::string_view name)
+        : m_query(query)
+        , m_choice(query.trace, query.options, query.progress)
+        , m_field(requireField(query.trace, m_choice.types, name, m_choice.subject, query.progress))
+        , m_by(findSplitField(query, m_choice.types, m_choice.subject))
+    {
+    }
+
+    /// Known after read().
+    const Notation& notation() const { return m_notation; }
+
+    std::shared_ptr<const Series> read(bool takesDigitsAsHex)
+    {
+        const Trace& trace = m_query.trace;
+        auto series = std::make_shared<Series>(Series{trace.shared_from_this()});
+        KeyTable keys;
+        const auto fold = [&](const Part& part) {
+            const std::vector<std::uint32_t> numbers = keys.merge(part.keys);
+            for (const Series::Sample& sample : part.samples)
+                series->samples.append({sample.time, sample.value, numbers[sample.key]});
+            for (const Nanos time : part.wordTimes)
+                series->wordTimes.append(time);
+            m_notation.merge(part.notation);
+        };
+        scanEvents<Part>(
+            trace, m_choice.types, {0, trace.events.size()}, m_query.progress,
+            [&](Part& part, EventView& event) { collect(part, event, takesDigitsAsHex); }, fold);
+        series->keys = keys.takeKeys();
+        return series;
+    }
+
+private:
+    void collect(Part& part, EventView& event, bool takesDigitsAsHex) const
+    {
+        const auto text = m_choice.filter.accepts(event) ? event.text(m_field) : std::nullopt;
+        if (!text)
+            return;
+
+        const auto inHex = takesDigitsAsHex ? parseInteger<std::uint64_t>(*text, 16) : std::nullopt;
+        const auto value = inHex ? Number(*inHex) : event.number(m_field);
+        part.notation.note(*text, value.has_value());
+        if (value)
+            part.samples.push_back({event.time(), double(*value), part.keys.numberOf(event, m_by)});
+        else
+            part.wordTimes.push_back(event.time());
+    }
+
+    const Query& m_query;
+    EventChoice m_choice;
+    FieldReference m_field;
+    std::optional<FieldReference> m_by;
+    Notation m_notation;
 };
 
 std::shared_ptr<const Series> readSeries(const Query& query)
 {
-    const Trace& trace = query.trace;
     const std::string_view name = query.options.text(fieldOption);
     if (name.empty())
         throw UsageError("the table 'field' needs --field NAME; the table 'event-types' lists the fields");
 
-    const EventChoice choice(trace, query.options, query.progress);
-    const FieldReference field = requireField(trace, choice.types, name, choice.subject, query.progress);
-    const auto by = findSplitField(query, choice.types, choice.subject);
-    const auto collect = [&](Part& part, EventView& event) {
-        if (!choice.filter.accepts(event))
-            return;
-        if (const auto value = event.number(field))
-            part.samples.push_back({event.time(), double(*value), part.keys.numberOf(event, by)});
-        else if (event.text(field))
-            part.wordTimes.push_back(event.time());
-    };
+    SeriesReader reader(query, name);
+    auto series = reader.read(false);
+    if (reader.notation().isBareHex())
+        series = reader.read(true);
 
-    auto series = std::make_shared<Series>(Series{trace.shared_from_this()});
-    KeyTable keys;
-    scanEvents<Part>(trace, choice.types, {0, trace.events.size()}, query.progress, collect, [&](const Part& part) {
-        const std::vector<std::uint32_t> numbers = keys.merge(part.keys);
-        for (const Series::Sample& sample : part.samples)
-            series->samples.append({sample.time, sample.value, numbers[sample.key]});
-        for (const Nanos time : part.wordTimes)
-            series->wordTimes.append(time);
-    });
-    series->keys = keys.takeKeys();
-
+    if (reader.notation().units().size() > 1)
+        throw UsageError(fmt::format("the field '{}' has values in {}, which cannot be summed up together; choose "
+                                     "those of one unit with --where",
+                                     excerpt(name), fmt::join(reader.notation().units(), " and in ")));
     if (series->samples.empty() && !series->wordTimes.empty())
         throw UsageError(fmt::format("the field '{0}' holds no numbers; to count its values, give --by {0} and any "
                                      "field that does",

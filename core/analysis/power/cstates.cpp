@@ -59,7 +59,12 @@ struct Residency {
     std::size_t tooShort = 0;
 };
 
-void measure(Residency& residency, TimeRange range)
+bool isWhole(const Stay& stay, const Records& records)
+{
+    return !stay.isCutOff && !records.isClippedByCut(stay.range());
+}
+
+void measure(Residency& residency, const Records& records, TimeRange range)
 {
     const auto stays = residency.track->beginningIn(range);
     residency.time = residency.track->timeIn(range);
@@ -67,7 +72,7 @@ void measure(Residency& residency, TimeRange range)
 
     const Nanos target = residency.described.targetResidency.value_or(0);
     for (const Stay& stay : stays) {
-        if (stay.isCutOff)
+        if (!isWhole(stay, records))
             continue;
         residency.stays.add(stay.duration());
         if (stay.duration() < target)
@@ -90,7 +95,7 @@ std::vector<Residency> residenciesOf(const Cpu& cpu, const std::vector<IdleState
     Residency unknown{.cpu = &cpu, .part = BarPart::Unknown, .state = "unknown", .time = query.range.length()};
     for (Residency& residency : residencies) {
         query.progress.throwIfCancelled();
-        measure(residency, query.range);
+        measure(residency, kernelRecords(query.trace), query.range);
         unknown.time -= residency.time;
     }
     residencies.push_back(unknown);
@@ -104,6 +109,7 @@ class ResidencyRows : public ItemRows<Residency> {
 public:
     ResidencyRows(std::vector<Residency> items, const Query& query, bool hasNames)
         : ItemRows(std::move(items))
+        , m_records(kernelRecords(query.trace))
         , m_range(query.range)
         , m_unit(query.trace.unit)
         , m_options(query.options)
@@ -145,13 +151,14 @@ public:
             return stays;
 
         for (const Stay& stay : residency.track->beginningIn(m_range)) {
-            if (!stay.isCutOff)
+            if (isWhole(stay, m_records))
                 stays.samples.push_back({stay.duration(), {stay.range(), residency.cpu->idleRow}});
         }
         return stays;
     }
 
 private:
+    const Records& m_records;
     TimeRange m_range;
     TimeUnit m_unit;
     Options m_options;

@@ -22,16 +22,17 @@ struct QueueEdges {
 std::map<CpuId, QueueEdges> findEdges(const Records& records, const Progress& progress)
 {
     std::map<CpuId, QueueEdges> edges;
-    const auto add = [&](const Queueing& queueing) {
-        if (!queueing.cpu || queueing.range.length() == 0)
-            return;
-        QueueEdges& own = edges[*queueing.cpu];
-        own.joins.push_back(queueing.range.begin);
-        own.leaves.push_back(queueing.range.end);
-    };
-
     for (const Thread& thread : records.threads) {
         progress.throwIfCancelled();
+        const auto add = [&](const Queueing& queueing) {
+            const auto cpu = queueing.cpu ? queueing.cpu : thread.lastQueue;
+            if (!cpu || queueing.range.length() == 0)
+                return;
+            QueueEdges& own = edges[*cpu];
+            own.joins.push_back(queueing.range.begin);
+            own.leaves.push_back(queueing.range.end);
+        };
+
         for (const Wait& wait : thread.waits.all()) {
             // Most threads never migrate while they wait, and are spared a list for each wait.
             if (thread.queueChanges.empty())

@@ -96,7 +96,7 @@ private:
         for (const Activity::Lane& lane : activity.lanes) {
             for (const ActivitySpan& span : lane.spans.beginningIn(m_range)) {
                 const bool isStillHeld = span.start == activity.stillHeldSince && span.end == m_trace.range.end;
-                visit(key, {span.range(), activity.row}, !isStillHeld);
+                visit(key, {span.range(), activity.row}, !isStillHeld && !m_records->isClippedByCut(span.range()));
             }
         }
         for (const ActivitySpan& tick : activity.ticks.beginningIn(m_range))

@@ -8,6 +8,7 @@
 #include <cstdint>
 #include <map>
 #include <optional>
+#include <set>
 #include <span>
 #include <vector>
 
@@ -66,6 +67,8 @@ struct Thread {
     /// show the thread on a CPU, where no switch had put it.
     Column<Departure> strayDepartures;
     Column<QueueChange> queueChanges;
+    /// The CPU in whose queue it was last seen, which is where a wait that the trace ends in was spent.
+    std::optional<CpuId> lastQueue;
     Column<PriorityStep> prioritySteps;
     std::optional<RowId> row;
     std::optional<RowId> syscallRow;
@@ -250,6 +253,8 @@ struct Records {
     std::string architecture;
     /// The gaps of all CPUs, united.
     SpanTrack gaps;
+    /// Where the trace was cut out of a longer one.
+    std::set<Nanos> cutTimes;
     /// Groups of CPUs that the file itself names, as idlestat's do.
     std::vector<std::vector<CpuId>> clusters;
     /// Every ThreadId, by pid and then by age.
@@ -261,6 +266,9 @@ struct Records {
     bool namesCpus = true;
     /// True for NuttX, where every thread is real-time. In Linux, the smaller number is the more urgent.
     bool prioritiesRiseWithUrgency = false;
+
+    /// Whether a span begins or ends only because a cut does, so that its real duration is not known.
+    bool isClippedByCut(TimeRange span) const { return cutTimes.contains(span.begin) || cutTimes.contains(span.end); }
 
     const Operations& operationsOf(Family family) const { return operations[std::size_t(family)]; }
     Operations& operationsOf(Family family) { return operations[std::size_t(family)]; }

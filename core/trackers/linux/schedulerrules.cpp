@@ -29,16 +29,25 @@ const FieldName oldComm{"oldcomm"};
 const FieldName newComm{"newcomm"};
 const FieldName oldPid{"old_pid"};
 const FieldName origCpu{"orig_cpu"};
+const FieldName destCpu{"dest_cpu"};
+const FieldName targetCpu{"target_cpu"};
 const FieldName oldPrio{"oldprio"};
 const FieldName newPrio{"newprio"};
 const FieldName cpu{"cpu"};
 const FieldName nrRunning{"nr_running"};
+const FieldName change{"change"};
 } // namespace field
 
 std::optional<Pid> pidIn(const Input& event, const FieldName& name)
 {
     const auto pid = event.fields.number<Pid>(name);
     return pid >= 0 ? pid : std::nullopt;
+}
+
+std::optional<CpuId> cpuIn(const Input& event, const FieldName& name)
+{
+    const auto cpu = event.fields.number<CpuId>(name);
+    return cpu && *cpu < limits::cpus ? cpu : std::nullopt;
 }
 
 NameId commIn(const Input& event, const FieldName& name)
@@ -93,7 +102,7 @@ template <WakeKind kind>
         return std::nullopt;
 
     const bool hasFailed = event.fields.number<int>(field::success) == 0;
-    return Wake{*pid, commIn(event, field::comm), *priority, kind, !hasFailed};
+    return Wake{*pid, commIn(event, field::comm), *priority, kind, !hasFailed, cpuIn(event, field::targetCpu)};
 }
 
 Meaning forkProcess(const Input& event)
@@ -135,10 +144,10 @@ Meaning migrate(const Input& event)
 {
     const Tick tick = eventTick(event);
     const auto pid = pidIn(event, field::pid);
-    const auto fromCpu = event.fields.number<CpuId>(field::origCpu);
-    if (!pid || !fromCpu || *fromCpu >= limits::cpus)
+    const auto fromCpu = cpuIn(event, field::origCpu);
+    if (!pid || !fromCpu)
         return tick;
-    return Migration{*pid, *fromCpu, tick.row};
+    return Migration{*pid, *fromCpu, tick.row, cpuIn(event, field::destCpu)};
 }
 
 Meaning changePriority(const Input& event)
@@ -154,11 +163,21 @@ Meaning changePriority(const Input& event)
 /// Mainline has only a hook here, so the event's fields are those of whichever module logs it.
 Meaning countRunnable(const Input& event)
 {
-    const auto cpu = event.fields.number<CpuId>(field::cpu);
+    const auto cpu = cpuIn(event, field::cpu);
     const auto threads = event.fields.number<std::uint32_t>(field::nrRunning);
-    if (!cpu || *cpu >= limits::cpus || !threads)
+    if (!cpu || !threads)
         return eventTick(event);
-    return RunnableCount{*cpu, *threads};
+
+    RunnableCount count{*cpu, *threads};
+    const auto change = event.fields.number<std::int32_t>(field::change);
+    if (change && std::in_range<std::uint32_t>(std::int64_t(*threads) - *change))
+        count.threadsBefore = std::uint32_t(std::int64_t(*threads) - *change);
+    return count;
+}
+
+Meaning markCut(const Input&)
+{
+    return CutMark{};
 }
 
 constexpr std::array rules{
@@ -173,6 +192,7 @@ constexpr std::array rules{
     Rule{"sched_migrate_task", migrate},
     Rule{"sched_pi_setprio", changePriority},
     Rule{"sched_update_nr_running", countRunnable},
+    Rule{"tickscope_cut", markCut, Rule::Reads::Nothing},
 };
 
 } // namespace

@@ -60,6 +60,7 @@ struct Wake {
     std::int16_t priority;
     WakeKind kind;
     bool success;
+    std::optional<CpuId> targetCpu;
 };
 
 struct NewTask {
@@ -85,6 +86,7 @@ struct Migration {
     Pid pid;
     CpuId fromCpu;
     NameId row;
+    std::optional<CpuId> toCpu;
 };
 
 struct PriorityChange {
@@ -199,7 +201,11 @@ struct Noise {
 struct RunnableCount {
     CpuId cpu;
     std::uint32_t threads;
+    std::optional<std::uint32_t> threadsBefore;
 };
+
+/// Where Tickscope cut this trace out of a longer one.
+struct CutMark {};
 
 /// A thread arms the timer that will end its sleep.
 struct SleepTimer {
@@ -256,7 +262,7 @@ struct GraphCall {
 using Payload =
     std::variant<Silent, Tick, Malformed, LostEvents, Switch, Wake, NewTask, Rename, Exec, Migration, PriorityChange,
                  IrqEdge, IpiSend, IdleChange, FrequencyChange, HotplugStep, SuspendStep, SpanEdge, SleepTimer,
-                 TimerEdge, Sample, MarkerCall, GraphCall, OperationEdge, BinderStep, Noise, RunnableCount>;
+                 TimerEdge, Sample, MarkerCall, GraphCall, OperationEdge, BinderStep, Noise, RunnableCount, CutMark>;
 
 /// What a format makes of an event's own part.
 struct Interpretation {

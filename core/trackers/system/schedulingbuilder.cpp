@@ -274,8 +274,19 @@ void SchedulingBuilder::handle(const Event& event, const RunnableCount& count)
     if (!track) {
         track = &m_trace.addCounter();
         m_builder.records().runnable[count.cpu] = track;
+
+        // Every change is logged, so the count before the first one had held since the start.
+        const Nanos start = m_seen.value_or(TimeRange{}).begin;
+        if (count.threadsBefore && start < event.time)
+            track->append(start, *count.threadsBefore);
     }
     track->append(event.time, count.threads);
+}
+
+void SchedulingBuilder::handle(const Event& event, const CutMark&)
+{
+    addTickOfType(event);
+    m_builder.records().cutTimes.insert(event.time);
 }
 
 void SchedulingBuilder::handle(const Event& event, const SleepTimer& timer)

@@ -80,6 +80,7 @@ private:
     void handle(const Event& event, const SuspendStep& step);
     void handle(const Event& event, const SleepTimer& timer);
     void handle(const Event& event, const RunnableCount& count);
+    void handle(const Event& event, const CutMark& mark);
     void handle(const Event& event, const OperationEdge& edge) { addOperation(event, edge); }
     void handle(const Event& event, const BinderStep& step) { addOperation(event, step); }
     void handle(const Event& event, const Noise& noise) { addOperation(event, noise); }

@@ -115,6 +115,7 @@ void WaitTracker::switchOut(ThreadId thread, const Event& event, char state)
     current.wasInSwitch = true;
     if (state == 'R') {
         current.status = Status::Waiting;
+        current.queue = event.context.cpu;
         return;
     }
 
@@ -211,6 +212,8 @@ Wakeup* WaitTracker::wake(const Event& event, const Wake& wake, Waker waker)
     m_records.showsWaits = true;
     if (!wake.success)
         return nullptr;
+    if (wake.targetCpu || m_threads[thread].status != Status::Waiting)
+        m_threads[thread].queue = wake.targetCpu;
 
     const Wakeup wakeup{.time = event.time,
                         .end = event.time,
@@ -255,7 +258,8 @@ void WaitTracker::migrate(Nanos time, const Migration& migration)
     const ThreadId thread = m_builder.threadOf(migration.pid);
     if (thread == none || m_threads[thread].status != Status::Waiting)
         return;
-    const ThreadState& state = m_threads[thread];
+    ThreadState& state = m_threads[thread];
+    state.queue = migration.toCpu;
     const bool isInNoQueue = state.wakeup != none && isUndelivered(m_records.wakeups[state.wakeup]);
     if (isInNoQueue && time - state.since <= latestPlacement)
         return;
@@ -308,6 +312,7 @@ void WaitTracker::finish(TimeRange range)
     for (ThreadId id = 0; id < m_records.threads.size(); ++id) {
         Thread& thread = m_builder.thread(id);
         endWait(id, range.end, std::nullopt);
+        thread.lastQueue = m_threads[id].queue;
         if (m_threads[id].isBoosted)
             endBoost(thread, range.end);
         discardUnproved(thread, unobserved);

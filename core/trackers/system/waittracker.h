@@ -42,6 +42,7 @@ private:
         Nanos since = 0;
         WakeupId wakeup = none;
         CpuId cpu = 0;
+        std::optional<CpuId> queue;
         Status status = Status::Sleeping;
         /// Set while nothing has confirmed a wait that an early sched_waking began: the status to fall back to.
         std::optional<Status> ifUnconfirmed;

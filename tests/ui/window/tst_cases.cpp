@@ -130,7 +130,7 @@ private slots:
         const QStringList lines = QString::fromStdString(contentOf(user.folder.filePath("events.csv"))).split('\n');
         QCOMPARE(lines.size(), 4);
         QCOMPARE(lines[0], "time_s,cpu,task,name,text");
-        QCOMPARE(lines[1], "1.001000000,0,t1:1,irq_handler_entry,irq=9 name=dev");
+        QCOMPARE(lines[1], "1.001000000,0,pump:1,irq_handler_entry,irq=9 name=dev");
     }
 
     void searchCountsAndSteps()

@@ -2,8 +2,11 @@
 #include "formats/ftrace/dialects/dialect.h"
 #include "trackers/linux/rules.h"
 
+#include <fmt/format.h>
+
 #include <array>
 #include <cstdint>
+#include <utility>
 
 namespace tickscope::ftrace {
 
@@ -184,7 +187,7 @@ void readNmiHandler(std::string_view text, FieldList& fields)
     fields.add("handled", wordAfter(text, "handled: "));
 }
 
-/// "fd: 3, buf: 7ffc6b0f". Every number is in hex, with or without "0x".
+/// "fd: 3, buf: 7ffc6b0f". Every number is in hex, with or without "0x". Newer kernels name some flags.
 void readSyscallArguments(std::string_view text, FieldList& fields)
 {
     for (auto rest = after(text, ": "); rest; rest = after(text, ": ")) {
@@ -192,8 +195,13 @@ void readSyscallArguments(std::string_view text, FieldList& fields)
         const std::string_view declaration = before(text, ": ");
         const std::string_view name = declaration.substr(declaration.find_last_of(" *") + 1);
         Scanner scanner(*rest);
-        if (const auto value = scanner.number<std::uint64_t>(16))
+        const auto value = scanner.number<std::uint64_t>(16);
+        if (!value || isWordCharacter(scanner.peek()))
+            fields.add(name, before(*rest, ", "));
+        else if (std::in_range<std::uint32_t>(*value))
             fields.addNumber(name, *value);
+        else
+            fields.addWord(name, fields.keep(fmt::format("{:#x}", *value)), *value);
 
         // Newer kernels add the string that a pointer leads to.
         text = scanner.rest();
