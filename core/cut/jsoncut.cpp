@@ -1,5 +1,6 @@
 #include "cut/jsoncut.h"
 
+#include "base/limits.h"
 #include "base/text.h"
 #include "export/tableformats.h"
 
@@ -15,6 +16,36 @@ namespace {
 std::string microseconds(Nanos time)
 {
     return formatScaled(time, 3);
+}
+
+/// Makes each complete call as long as its duration. function_graph measures that apart from its stamps, and the two
+/// can disagree, so calls are moved by as little as keeps them nested. They come in preorder, with durations in
+/// nanoseconds.
+void fitToDurations(std::vector<Call>& calls)
+{
+    // The time that each call and its later siblings need.
+    std::vector<Nanos> needs(calls.size());
+    std::vector<Nanos> needByDepth;
+    for (std::size_t index = calls.size(); index-- > 0;) {
+        needByDepth.resize(calls[index].depth + 1);
+        needByDepth.back() += calls[index].duration;
+        needs[index] = needByDepth.back();
+    }
+
+    // What is still free within the call at each depth.
+    constexpr TimeRange allTime{-limits::nanos, limits::nanos};
+    std::vector<TimeRange> rooms;
+    for (std::size_t index = 0; index < calls.size(); ++index) {
+        Call& call = calls[index];
+        rooms.resize(call.depth + 1, allTime);
+        const TimeRange room = rooms.back();
+        call.start = std::max(room.begin, std::min(call.start, room.end - needs[index]));
+        if (call.complete) {
+            call.end = std::min(call.start + call.duration, room.end);
+            rooms.back().begin = call.end;
+        }
+        rooms.push_back({call.start, call.complete ? call.end : room.end});
+    }
 }
 
 /// Each group of rows at the top becomes a process, and each row a thread.
@@ -89,9 +120,15 @@ private:
         }
         std::ranges::sort(indexes);
 
+        std::vector<Call> chosen;
         for (const std::uint32_t index : indexes) {
+            Call& call = chosen.emplace_back(calls.call(index));
+            call.duration = call.complete ? m_trace.callNanos(call.duration) : 0;
+        }
+        fitToDurations(chosen);
+
+        for (const Call& call : chosen) {
             // One with no duration lasts to the end of the file, and would take in all that follows it.
-            const Call call = calls.call(index);
             if (call.complete)
                 writeEvent('X', m_trace.names[call.name], call.start,
                            R"(, "dur": )" + microseconds(call.end - call.start));

@@ -54,6 +54,39 @@ private:
     std::map<CpuId, SpanRange<>> m_unwritten;
 };
 
+/// A run ends at its CPU's last event if the CPU then goes offline. Where only what follows the cut shows that, a
+/// switch has to end the run, or it would last to the end of the cut.
+class LastRuns {
+public:
+    LastRuns(const Records& records, TimeRange range, FtraceWriter& writer)
+        : m_records(records)
+        , m_writer(writer)
+    {
+        for (const auto& [id, cpu] : records.cpus) {
+            const auto runs = cpu.runs.touching(range);
+            if (runs.empty() || runs.back().end >= range.end || runs.back().endState != stillRunning)
+                continue;
+
+            const TimeRange rest{runs.back().end, range.end};
+            if (cpu.unknownRuns.timeIn(rest) == rest.length() && !cpu.gaps.cutsInto(rest))
+                m_unended.emplace(rest.begin, runs.back());
+        }
+    }
+
+    void endBefore(Nanos time)
+    {
+        while (!m_unended.empty() && m_unended.begin()->first < time) {
+            const Run run = m_unended.extract(m_unended.begin()).mapped();
+            m_writer.writeSwitch(run.end, run.cpu, {&m_records.threads[run.thread], run.priority}, 'S', {});
+        }
+    }
+
+private:
+    const Records& m_records;
+    FtraceWriter& m_writer;
+    std::multimap<Nanos, Run> m_unended;
+};
+
 } // namespace
 
 void writeKernelCut(const Trace& trace, TimeRange range, Output& output, const Progress& progress)
@@ -65,6 +98,7 @@ void writeKernelCut(const Trace& trace, TimeRange range, Output& output, const P
     writeStateAtStart(trace, range.begin, writer);
 
     GapNotices gaps(kernelRecords(trace), range, writer);
+    LastRuns lastRuns(kernelRecords(trace), range, writer);
     std::set<CpuId> cpusWithEvent;
     EventView event(trace);
     const auto [first, last] = trace.events.indexesIn(range);
@@ -81,10 +115,12 @@ void writeKernelCut(const Trace& trace, TimeRange range, Output& output, const P
         if (event.typeName().ends_with("_stack") && !cpusWithEvent.contains(line.cpu))
             return;
         cpusWithEvent.insert(line.cpu);
+        lastRuns.endBefore(entry.time);
         gaps.writeBefore(line.cpu, entry.time);
         writer.write(entry.time, line);
     });
 
+    lastRuns.endBefore(range.end);
     gaps.writeRest();
     writeStateAtEnd(trace, range, writer);
 }

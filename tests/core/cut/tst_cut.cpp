@@ -61,6 +61,13 @@ private slots:
         compareCuts(loadBytes(contentOf(sourcePath("tests/data/instances.v7-zstd.dat"))), 7);
     }
 
+    void aRunEndsWhereItsCpuGoesOffline()
+    {
+        const TracePointer trace = loadBytes(contentOf(samplePath("suspend.txt.xz")));
+        const TimeRange range{12'987'663'000, 12'999'466'000};
+        QCOMPARE(durationsOf(loadBytes(cutOf(trace, range)), std::nullopt), durationsOf(trace, range));
+    }
+
     void everyKindOfSpanIsCarriedOverBothEnds()
     {
         compareCuts(loadBytes(everyTracepointAsText()), 29);
@@ -137,8 +144,8 @@ private slots:
             const TracePointer trace = loadBytes(specimens().at(format));
             const std::string cut = cutOf(trace, trace->range);
             QVERIFY(cut.starts_with("{\"traceEvents\""));
-            QCOMPARE(rowsOf(loadBytes(cut), "functions", "function,calls"),
-                     rowsOf(trace, "functions", "function,calls"));
+            QCOMPARE(rowsOf(loadBytes(cut), "functions", "function,calls,total_us,self_us"),
+                     rowsOf(trace, "functions", "function,calls,total_us,self_us"));
         }
 
         const auto trace = loadBytes(R"([{"ph":"X","name":"a \u0022b\u0022","ts":0,"dur":100,"pid":1,"tid":1},
