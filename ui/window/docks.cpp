@@ -6,11 +6,13 @@
 
 #include <QAction>
 #include <QApplication>
+#include <QChildEvent>
 #include <QDataStream>
 #include <QDockWidget>
 #include <QLayoutItem>
 #include <QMainWindow>
 #include <QMenu>
+#include <QTabBar>
 #include <QTabWidget>
 #include <QVBoxLayout>
 
@@ -24,6 +26,22 @@ namespace tickscope {
 namespace {
 
 constexpr int layoutVersion = 1;
+
+/// Where the docks' tabs do not fit, they scroll: cut to their first letters, they could not be told apart.
+/// The window makes its tab bars as it needs them, so this waits for each.
+class WholeTabTitles : public QObject {
+public:
+    using QObject::QObject;
+
+protected:
+    bool eventFilter(QObject* watched, QEvent* event) override
+    {
+        const auto* change = event->type() == QEvent::ChildPolished ? dynamic_cast<QChildEvent*>(event) : nullptr;
+        if (auto* tabs = change ? qobject_cast<QTabBar*>(change->child()) : nullptr)
+            tabs->setElideMode(Qt::ElideNone);
+        return QObject::eventFilter(watched, event);
+    }
+};
 
 /// Moves to the nearest visible tab in that direction. False if there is none.
 bool stepThroughTabs(QTabWidget& tabs, int step)
@@ -81,6 +99,7 @@ Docks::Docks(QMainWindow& window, Session& session)
     window.setDockOptions(QMainWindow::AllowTabbedDocks | QMainWindow::AllowNestedDocks);
     window.setTabPosition(Qt::AllDockWidgetAreas, QTabWidget::North);
     window.setDocumentMode(true);
+    window.installEventFilter(new WholeTabTitles(this));
     resetLayout();
     setMovable(false);
 

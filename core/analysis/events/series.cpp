@@ -196,12 +196,15 @@ public:
         return values;
     }
 
-    /// Most fields hold whole numbers, which decimals only clutter.
+    /// Decimals only clutter a whole number, or the mean of large ones.
     std::optional<std::string> readableText(std::size_t row, std::size_t column) const override
     {
         const auto* value = std::get_if<double>(&item(row).cells[column]);
-        const bool isWhole = value && std::abs(*value) < 1e18 && std::floor(*value) == *value;
-        return isWhole ? std::optional(groupDigits(std::int64_t(*value))) : std::nullopt;
+        if (!value || std::abs(*value) >= 1e18)
+            return std::nullopt;
+
+        const bool needsNoDecimals = std::floor(*value) == *value || std::abs(*value) >= 10'000;
+        return needsNoDecimals ? std::optional(groupDigits(std::int64_t(std::llround(*value)))) : std::nullopt;
     }
 
 private:

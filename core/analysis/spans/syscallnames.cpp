@@ -44,7 +44,7 @@ const OptionSpec archOption{.name = "arch",
                             .label = "Architecture",
                             .help = "What `uname -m` says on the traced machine, to name the numbers of raw_syscalls",
                             .check = checkArchitecture,
-                            .example = "aarch64",
+                            .example = "as recorded",
                             .recall = Recall::Offered};
 
 SyscallNames::SyscallNames(const Query& query)

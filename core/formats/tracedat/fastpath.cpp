@@ -44,9 +44,10 @@ FastPath::Layout switchLayout(const EventFormat& format)
 FastPath::Layout wakeLayout(const EventFormat& format, WakeKind kind)
 {
     const auto task = findTask(format, "");
-    if (!task || format.find("success"))
+    const Field* targetCpu = findInt(format, "target_cpu");
+    if (!task || !targetCpu || format.find("success"))
         return {};
-    return FastPath::WakeLayout{*task, kind};
+    return FastPath::WakeLayout{*task, *targetCpu, kind};
 }
 
 FastPath::Layout idleLayout(const EventFormat& format)
@@ -128,7 +129,10 @@ bool FastPath::readWake(const WakeLayout& layout, const Record& record, Wake& wa
     wake.priority = std::int16_t(priority);
     wake.kind = layout.kind;
     wake.success = true;
-    return isUsual(wake.pid, priority);
+
+    const std::uint64_t targetCpu = record.bits(layout.targetCpu);
+    wake.targetCpu = CpuId(targetCpu);
+    return isUsual(wake.pid, priority) && targetCpu < limits::cpus;
 }
 
 NameId FastPath::commIn(const Record& record, const Field& field)

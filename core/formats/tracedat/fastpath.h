@@ -29,6 +29,7 @@ public:
 
     struct WakeLayout {
         TaskLayout task;
+        Field targetCpu;
         kernel::WakeKind kind;
     };
 

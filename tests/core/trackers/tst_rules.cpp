@@ -1,6 +1,7 @@
 #include "analysis/events/eventview.h"
 #include "analysis/kernel/common.h"
 #include "base/text.h"
+#include "model/kernel/records.h"
 #include "support/exercise.h"
 #include "support/files.h"
 #include "support/suite.h"
@@ -163,6 +164,20 @@ private slots:
 
         for (const std::string& file : files)
             QCOMPARE(readingOf(loadBytes(file)), readingOf(loadBytes(file, {.read = {.usesFastPath = false}})));
+    }
+
+    void aDatsFastPathKnowsEachWakeupsQueue()
+    {
+        const auto lastQueuesOf = [](bool usesFastPath) {
+            const auto trace =
+                loadBytes(contentOf(samplePath("disk.dat.xz")), {.read = {.usesFastPath = usesFastPath}});
+            QList<int> queues;
+            for (const kernel::Thread& thread : trace->records<kernel::Records>()->threads)
+                queues.append(thread.lastQueue ? int(*thread.lastQueue) : -1);
+            return queues;
+        };
+        QCOMPARE(lastQueuesOf(true), lastQueuesOf(false));
+        QVERIFY(lastQueuesOf(true).contains(3));
     }
 
     void aFunctionGraphsFastPathAgreesWithTheRules()
