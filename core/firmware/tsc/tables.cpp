@@ -52,7 +52,7 @@ const TableColumns statisticsColumns{
 
 Distribution deltasOf(const Block& block, const Records& records, TimeRange range)
 {
-    Distribution deltas{block.start + " to " + block.end, TimeUnit::Ticks};
+    Distribution deltas{block.start + " to " + block.end, {TimeUnit::Ticks}};
     for (const Transition* transition : block.transitions) {
         for (const TimedPair& pair : transition->pairs) {
             if (!range.contains(pair.range.begin))

@@ -59,7 +59,7 @@ bool isNumber(const Expression& expression)
 template <typename... Operands>
 Expression withOperands(Expression parent, Operands... operands)
 {
-    if (((operands.kind == Kind::Unknown) || ...))
+    if (std::ranges::count(std::array{operands.kind...}, Kind::Unknown) > 0)
         return {};
 
     parent.height = 1 + std::max({operands.height...});
