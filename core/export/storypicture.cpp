@@ -478,9 +478,14 @@ private:
 
 } // namespace
 
+bool hasPicture(const Story& story)
+{
+    return story.location.row && *story.location.row < story.placed.trace->rows.size();
+}
+
 std::string storySvg(const Story& story, const Colouring& colouring, Caption caption)
 {
-    if (!story.location.row || *story.location.row >= story.placed.trace->rows.size())
+    if (!hasPicture(story))
         return {};
     return StoryPicture(story, colouring).draw(caption);
 }

@@ -3,6 +3,7 @@
 #include "common/filedialogs.h"
 #include "common/strings.h"
 #include "common/theme.h"
+#include "export/storypicture.h"
 #include "export/tableformats.h"
 #include "workspace/clipboard.h"
 
@@ -383,7 +384,8 @@ void DetailsPanel::render()
     const TimeUnit unit = m_session.workspace.traces()[m_content.trace].trace->unit;
     m_title->setText(toDisplayText(m_content.description.title.substr(0, longestTitle)));
     m_title->setToolTip(plainTip(m_title->text()));
-    m_copyPicture->setVisible(m_session.selection.item() && m_session.selection.item()->row());
+    const auto story = m_session.selection.item() ? m_session.story() : std::nullopt;
+    m_copyPicture->setVisible(story && hasPicture(*story));
 
     QString html;
     if (!m_content.headline.empty())

@@ -17,6 +17,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <array>
 #include <string>
 
@@ -189,6 +190,9 @@ private slots:
         }
         VERIFY_HAS(user.status(), "2 of 4");
         VERIFY_HAS(user.details(), "Where the time went");
+        const auto buttons = user.window.findChildren<QToolButton*>();
+        const auto copyPicture = std::ranges::find(buttons, "Copy picture", &QToolButton::text);
+        QVERIFY(copyPicture != buttons.end() && (*copyPicture)->isHidden());
 
         const QString budget = user.folder.filePath("dma.toml");
         for (const QToolButton* button : user.questions()->findChildren<QToolButton*>()) {
