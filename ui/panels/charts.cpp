@@ -99,17 +99,24 @@ QBarSeries* makeBinSeries(const std::vector<Histogram::Bin>& bins, const Theme& 
 /// An axis whose labels are at the edges of the bins.
 QCategoryAxis* makeEdgeAxis(const std::vector<Histogram::Bin>& bins, SampleScale unit)
 {
-    constexpr std::size_t mostLevelLabels = 6;
-    constexpr int slant = -40;
     auto* axis = new QCategoryAxis;
     axis->setLabelsPosition(QCategoryAxis::AxisLabelsPositionOnValue);
     axis->setStartValue(-axisOverhang);
-    axis->setLabelsAngle(bins.size() > mostLevelLabels ? slant : 0);
 
+    qsizetype longestLabel = 0;
     for (std::size_t edge = 0; edge <= bins.size(); ++edge) {
-        const std::int64_t duration = edge < bins.size() ? bins[edge].low : bins.back().high;
-        axis->append(toDisplayText(unit.roundText(duration)), double(edge) - halfBar);
+        const std::int64_t value = edge < bins.size() ? bins[edge].low : bins.back().high;
+        const QString label = toDisplayText(unit.roundText(value));
+        axis->append(label, double(edge) - halfBar);
+        longestLabel = std::max(longestLabel, label.size());
     }
+
+    // Many labels, or long ones such as sector numbers, would run together if they were level.
+    constexpr std::size_t mostLevelBins = 6;
+    constexpr qsizetype longestLevelLabel = 7;
+    constexpr int slant = -40;
+    const bool isCrowded = bins.size() > mostLevelBins || longestLabel > longestLevelLabel;
+    axis->setLabelsAngle(isCrowded ? slant : 0);
     return axis;
 }
 
