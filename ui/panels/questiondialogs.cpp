@@ -101,7 +101,8 @@ public:
         m_form->addRow("Only &where", m_filter);
         m_form->addRow(m_complaint);
 
-        auto* buttons = new QDialogButtonBox(QDialogButtonBox::Cancel);
+        // A button can be made the default only while it is in its dialog. Otherwise Enter would cancel.
+        auto* buttons = new QDialogButtonBox(QDialogButtonBox::Cancel, this);
         buttons->addButton(verb, QDialogButtonBox::AcceptRole)->setDefault(true);
         connect(buttons, &QDialogButtonBox::accepted, this, &QuestionForm::ask);
         connect(buttons, &QDialogButtonBox::rejected, this, &QDialog::reject);

@@ -216,6 +216,30 @@ private slots:
         QCOMPARE(User::cell(user.shownTable(), 0, "Total"), "1.000 ms");
     }
 
+    void enterInTheDialogAsksTheQuestionOnce_data()
+    {
+        QTest::addColumn<bool>("isInFilter");
+        QTest::newRow("in a box") << false;
+        QTest::newRow("in the filter") << true;
+    }
+
+    void enterInTheDialogAsksTheQuestionOnce()
+    {
+        QFETCH(const bool, isInFilter);
+        Asker user;
+        user.answer("Make spans…");
+        QWidget* dialog = QApplication::activeModalWidget();
+        QVERIFY(dialog);
+        QWidget* focused = dialog->findChild<QComboBox*>("key-box");
+        if (isInFilter)
+            focused = dialog->findChild<FilterEdit*>();
+
+        QTest::keyClick(focused, Qt::Key_Return);
+        user.settle();
+        QCOMPARE(user.session.workspace.questions().size(), 1U);
+        QCOMPARE(User::cell(user.shownTable(), 0, "Total"), "1.300 ms");
+    }
+
     void aViewKeepsThemAndATabClosesOne()
     {
         Asker user;
