@@ -96,6 +96,19 @@ QBarSeries* makeBinSeries(const std::vector<Histogram::Bin>& bins, const Theme& 
     return series;
 }
 
+/// Many labels would run together if they were level. A slanted label is centred on its edge, so a long one, such as
+/// a sector number, would seem to name the next edge, and stands upright instead.
+int angleOfLabels(std::size_t bins, qsizetype longestLabel)
+{
+    constexpr std::size_t mostLevelBins = 6;
+    constexpr qsizetype longestSlantedLabel = 8;
+    constexpr int slanted = -40;
+    constexpr int upright = -90;
+    if (longestLabel > longestSlantedLabel)
+        return upright;
+    return bins > mostLevelBins ? slanted : 0;
+}
+
 /// An axis whose labels are at the edges of the bins.
 QCategoryAxis* makeEdgeAxis(const std::vector<Histogram::Bin>& bins, SampleScale unit)
 {
@@ -111,12 +124,7 @@ QCategoryAxis* makeEdgeAxis(const std::vector<Histogram::Bin>& bins, SampleScale
         longestLabel = std::max(longestLabel, label.size());
     }
 
-    // Many labels, or long ones such as sector numbers, would run together if they were level.
-    constexpr std::size_t mostLevelBins = 6;
-    constexpr qsizetype longestLevelLabel = 7;
-    constexpr int slant = -40;
-    const bool isCrowded = bins.size() > mostLevelBins || longestLabel > longestLevelLabel;
-    axis->setLabelsAngle(isCrowded ? slant : 0);
+    axis->setLabelsAngle(angleOfLabels(bins.size(), longestLabel));
     return axis;
 }
 

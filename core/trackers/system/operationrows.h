@@ -20,7 +20,7 @@ public:
     bool involves(ThreadId thread) const { return m_ofThreads.contains(thread); }
 
     /// Its system calls, binder calls and probes go beneath the thread's own row.
-    void addBeneath(ThreadId thread);
+    void addBeneath(ThreadId id);
 
     /// Disks, devices' callbacks and noise have groups of their own.
     void addGroups();
