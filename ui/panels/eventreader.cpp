@@ -38,14 +38,16 @@ EventLine readEventLine(const Trace& trace, std::size_t index)
     const std::string text = oneLineOf(std::exchange(event.words, {}).text.substr(0, longestText));
     std::erase_if(event.fields, [](const EventDetails::Field& field) { return field.text.size() > longestText; });
     event.fields.resize(std::min(event.fields.size(), mostFields));
-    return {
+
+    EventLine line{
         .cpu = event.cpu ? QString::number(*event.cpu) : QString(),
         .task = toDisplayText(event.task.substr(0, longestName)),
         .flags = toDisplayText(event.flags.substr(0, longestName)),
         .name = toDisplayText(event.name.substr(0, longestName)),
         .text = toDisplayText(trimmed(text)),
-        .details = std::move(event),
     };
+    line.details = std::move(event);
+    return line;
 }
 
 EventReader::EventReader()
