@@ -35,10 +35,21 @@ std::size_t takeSize(Scanner& format, std::size_t longSize)
     return length == "ll" || length == "L" ? 8 : longSize;
 }
 
+/// Each flag is kept once, as fmt would take a long run of zeros for a width that is too great.
+std::string takeFlags(Scanner& format)
+{
+    std::string flags;
+    for (const char flag : format.takeWhile([](char c) { return isOneOf(c, "-+ #0"); })) {
+        if (!isOneOf(flag, flags))
+            flags += flag;
+    }
+    return flags;
+}
+
 /// Reads what follows a percent sign.
 void takeSpecification(Scanner& format, std::size_t longSize, Conversion& conversion)
 {
-    conversion.flags = format.takeWhile([](char flag) { return isOneOf(flag, "-+ #0"); });
+    conversion.flags = takeFlags(format);
     conversion.takesWidth = format.skip('*');
     conversion.width = takeCount(format);
     if (format.skip('.')) {

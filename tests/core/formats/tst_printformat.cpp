@@ -46,6 +46,11 @@ private slots:
         QCOMPARE(printed(R"F("%llu", (unsigned long long)(((ktime_t) { .tv64 = REC->state }).tv64))F"), "262");
     }
 
+    void aRepeatedFlagCountsOnce()
+    {
+        QCOMPARE(printed(R"F("%000000000000000000003d %--3d|%##x", 7, 7, 255)F"), "007 7  |0xff");
+    }
+
     void wordsAreTheKernels()
     {
         QCOMPARE(
