@@ -301,8 +301,12 @@ void DetailsPanel::describeItem()
         facts.push_back({"Row", workspace.row(*row).title()});
     facts.insert(facts.end(), explained->arguments.begin(), explained->arguments.end());
 
-    const std::string headline = m_session.story().value_or(Story{}).headline;
-    present({item.trace, {own.title, std::move(facts)}, explained->explanation, explained->source, headline});
+    Content content{item.trace, {own.title, std::move(facts)}, explained->explanation, explained->source};
+    if (const auto story = m_session.story()) {
+        content.headline = story->headline;
+        content.hasPicture = hasPicture(*story);
+    }
+    present(std::move(content));
 }
 
 void DetailsPanel::describeEvent(const EventReference& event)
@@ -384,8 +388,7 @@ void DetailsPanel::render()
     const TimeUnit unit = m_session.workspace.traces()[m_content.trace].trace->unit;
     m_title->setText(toDisplayText(m_content.description.title.substr(0, longestTitle)));
     m_title->setToolTip(plainTip(m_title->text()));
-    const auto story = m_session.selection.item() ? m_session.story() : std::nullopt;
-    m_copyPicture->setVisible(story && hasPicture(*story));
+    m_copyPicture->setVisible(m_content.hasPicture);
 
     QString html;
     if (!m_content.headline.empty())

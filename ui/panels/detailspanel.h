@@ -37,6 +37,7 @@ private:
 
         /// The answer in a sentence or two, which goes before all else. May be empty.
         std::string headline;
+        bool hasPicture = false;
     };
 
     void createWidgets();
