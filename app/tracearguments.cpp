@@ -88,7 +88,7 @@ void TraceArguments::attachCompanions()
     std::erase_if(files, [&](const std::string& file) {
         const OptionSpec* option = companionOptionFor(file);
         if (option)
-            options.set(*option, file);
+            options.add(*option, file);
         return option != nullptr;
     });
 }

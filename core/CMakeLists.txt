@@ -12,6 +12,7 @@ pkg_check_modules(Icu REQUIRED IMPORTED_TARGET icu-uc)
 pkg_check_modules(XxHash REQUIRED IMPORTED_TARGET libxxhash)
 pkg_check_modules(Re2 REQUIRED IMPORTED_TARGET re2)
 pkg_check_modules(Seccomp REQUIRED IMPORTED_TARGET libseccomp)
+pkg_check_modules(Dw REQUIRED IMPORTED_TARGET libdw libelf)
 find_package(tomlplusplus REQUIRED)
 
 # Each folder is a library. The test `layers` holds its includes to the same order.
@@ -29,7 +30,7 @@ add_core_library(base PUBLIC fmt::fmt Threads::Threads PkgConfig::XxHash
                  PRIVATE FastFloat::fast_float PkgConfig::Icu PkgConfig::Re2)
 add_core_library(model USES base)
 add_core_library(io USES base PRIVATE ZLIB::ZLIB BZip2::BZip2 LibLZMA::LibLZMA PkgConfig::Zstd LibArchive::LibArchive)
-add_core_library(symbols USES base)
+add_core_library(symbols USES io PRIVATE PkgConfig::Dw)
 add_core_library(trackers USES model)
 add_core_library(formats USES io symbols trackers PRIVATE simdjson::simdjson)
 add_core_library(table USES model PRIVATE tomlplusplus::tomlplusplus)

@@ -17,6 +17,7 @@
 #include <string>
 #include <utility>
 #include <vector>
+#include "symbols/symbols.h"
 
 namespace tickscope {
 
@@ -28,6 +29,7 @@ struct SideArguments {
     std::string from;
     std::string to;
     std::string kernelLog;
+ std::vector<std::string> symbols;
 
     void declareOptions(Arguments& command, const std::string& prefix)
     {
@@ -35,6 +37,7 @@ struct SideArguments {
         command.add(prefix + "-to", to, "T", "End of that side's range; --to sets both");
         command.add(prefix + "-kmsg", kernelLog, "FILE",
                     "The kernel log that names that side's SOF components; --kmsg sets both");
+        command.add(prefix + "-symbols", symbols, "FILE", "The symbols of that side's build; --symbols sets both");
     }
 };
 
@@ -59,7 +62,9 @@ std::vector<PlacedTrace> loadSide(const CompareArguments& arguments, const SideA
     if (!side.kernelLog.empty())
         own.options.set(sof::kernelLogOption, side.kernelLog);
 
-    std::vector<PlacedTrace> traces = loadTraces(own);
+    if (!side.symbols.empty())
+ own.options.set(symbolsOption, fmt::format("{}", fmt::join(side.symbols, "\n")));
+ std::vector<PlacedTrace> traces = loadTraces(own);
     traces.front().offset = offset;
     protectInputs(traces, own.options, arguments.output.path);
     return traces;
@@ -81,7 +86,7 @@ Sides loadSides(CompareArguments& arguments)
 
     Sides sides;
     sides.before = scopeOf(arguments, before, loadSide(arguments, before, offsets.front()));
-    const bool isOneTrace = before.path == after.path && before.kernelLog == after.kernelLog;
+    const bool isOneTrace = before.path == after.path && before.kernelLog == after.kernelLog && before.symbols == after.symbols;
     const auto laterTraces = isOneTrace ? sides.before.traces : loadSide(arguments, after, offsets.back());
     sides.after = scopeOf(arguments, after, laterTraces);
     return sides;

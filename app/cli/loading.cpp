@@ -56,7 +56,7 @@ std::vector<PlacedTrace> loadTraces(TraceArguments& arguments, const Analysis* o
     std::vector<PlacedTrace> traces;
     for (const std::string& file : arguments.files) {
         const LoadRequest request{.path = file,
-                                  .format = arguments.format,
+                                  .format = arguments.files.size() == 1 ? formatOfOnlyFile(arguments.format, arguments.options) : arguments.format,
                                   .assumedFormat = std::string(only ? only->assumedFormat : ""),
                                   .keepsSource = arguments.keepsSource || (only && only->readsFields),
                                   .read = {arguments.options, needsEvents}};

@@ -92,11 +92,24 @@ void checkType(const OptionSpec& option, std::string_view value)
     case OptionType::List:
     case OptionType::Lines:
     case OptionType::File:
+ case OptionType::Files:
         break;
     }
 }
 
 } // namespace
+
+FileAtOffset FileAtOffset::parse(std::string_view item)
+{
+    const std::size_t at = item.rfind('@');
+    const std::string suffix = lowerCase(at == npos ? "" : item.substr(at + 1));
+    Scanner scanner(suffix);
+    const bool isNegative = scanner.skip('-');
+    const auto offset = scanner.field<std::uint64_t>("0x", 16);
+    if (!offset || !scanner.atEnd())
+        return {std::string(item)};
+    return {std::string(item.substr(0, at)), std::string(item.substr(at)), isNegative ? 0 - *offset : *offset};
+}
 
 void Options::set(const OptionSpec& option, std::string_view value)
 {
@@ -109,6 +122,12 @@ void Options::set(const OptionSpec& option, std::string_view value)
     if (option.check)
         option.check(value);
     m_values[std::string(option.name)] = value;
+}
+
+void Options::add(const OptionSpec& option, std::string_view item)
+{
+    const bool hasItems = option.isRepeatable() && !text(option).empty();
+    set(option, hasItems ? fmt::format("{}{}{}", text(option), option.separator(), item) : std::string(item));
 }
 
 std::string_view Options::text(const OptionSpec& option) const

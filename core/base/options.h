@@ -8,8 +8,8 @@
 
 namespace tickscope {
 
-/// The items of a List are parted by blanks. Those of Lines may hold blanks, and are parted by line ends.
-enum class OptionType : std::uint8_t { Flag, Text, List, Lines, File, Count, Microseconds, Choice, Hertz };
+/// The items of a List are parted by blanks. Those of Lines and Files may hold blanks, and are parted by line ends.
+enum class OptionType : std::uint8_t { Flag, Text, List, Lines, File, Files, Count, Microseconds, Choice, Hertz };
 
 /// What the window does, for the next trace, with a value that the user has set.
 enum class Recall : std::uint8_t {
@@ -39,8 +39,20 @@ struct OptionSpec {
     Recall recall = Recall::Never;
 
     /// What parts its items, if it may be given several times.
-    char separator() const { return type == OptionType::Lines ? '\n' : ' '; }
-    bool isRepeatable() const { return type == OptionType::List || type == OptionType::Lines; }
+    char separator() const { return type == OptionType::Lines || namesFiles() ? '\n' : ' '; }
+    bool isRepeatable() const { return type == OptionType::List || type == OptionType::Lines || type == OptionType::Files; }
+    bool namesFiles() const { return type == OptionType::File || type == OptionType::Files; }
+};
+
+/// An item of OptionType::Files: a path, and perhaps "@0x8000" for where that file was loaded.
+struct FileAtOffset {
+    static FileAtOffset parse(std::string_view item);
+
+    std::string path;
+    /// As it was typed, from its '@' on. Empty if there is none.
+    std::string suffix;
+    /// It is added to the file's addresses, and wraps around.
+    std::uint64_t offset = 0;
 };
 
 /// Options' values as the user typed them.
@@ -48,6 +60,9 @@ class Options {
 public:
     /// Throws UsageError for a bad value. An empty one returns the option to its default.
     void set(const OptionSpec& option, std::string_view value);
+
+    /// Adds an item to an option that may be given several times, and sets any other.
+    void add(const OptionSpec& option, std::string_view item);
 
     std::string_view text(const OptionSpec& option) const;
     bool flag(const OptionSpec& option) const { return text(option) == "true"; }

@@ -20,6 +20,7 @@ std::span<const Format* const> formats()
         LISTED(Format, ringBufferFormat),
         LISTED(Format, sofFormat),
         LISTED(Format, tscFormat),
+        LISTED(Format, ownLogFormat),
     };
     // clang-format on
     return all;

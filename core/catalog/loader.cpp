@@ -11,17 +11,13 @@
 #include <optional>
 #include <string>
 #include <vector>
+#include "firmware/ownlog/description.h"
+#include "firmware/ownlog/reader.h"
+#include "symbols/symbols.h"
 
 namespace tickscope {
 
 namespace {
-
-std::string readSearchedBytes(Input& input)
-{
-    std::string text(Input::searchedBytes, '\0');
-    text.resize(input.readFully(text.data(), text.size()));
-    return text;
-}
 
 /// A terminal log can hold a long session before the trace begins.
 const Format* detectFurtherIn(Input& input)
@@ -29,9 +25,7 @@ const Format* detectFurtherIn(Input& input)
     if (input.head().size() < Input::headBytes || input.head().find('\0') != std::string_view::npos)
         return nullptr;
 
-    const std::string text = readSearchedBytes(input);
-    input.restart();
-    return detectFormat(text);
+    return detectFormat(input.lookAhead());
 }
 
 const Format& chooseFormat(const LoadRequest& request, Input& input)
@@ -48,7 +42,9 @@ const Format& chooseFormat(const LoadRequest& request, Input& input)
         format = detectFormat(input.head());
     if (!format)
         format = detectFurtherIn(input);
-    if (!format)
+    if (!format && ownlog::describesLog(request.read.options))
+ format = &ownLogFormat;
+ if (!format)
         format = findFormat(request.assumedFormat);
     if (!format)
         throw FileError(explainUnreadable(input));
@@ -105,6 +101,14 @@ void attachCompanion(const Input& input, const Format& format, Options& options)
                         names.size(), format.companionOption->name, fmt::join(names, ", ")));
 }
 
+/// Null if the format has no addresses, or the user no symbols.
+std::shared_ptr<const Symbols> readSymbols(const Format& format, const Options& options, Progress& progress)
+{
+    if (options.text(symbolsOption).empty() || std::ranges::count(format.options, &symbolsOption) == 0)
+        return nullptr;
+    return std::make_shared<const Symbols>(options, progress);
+}
+
 /// Returns the format that the file was read as in the end.
 const Format& readAs(const Format& format, Input& input, const ReadRequest& request, TraceBuilder& trace)
 {
@@ -148,6 +152,7 @@ TracePointer read(LoadRequest request, Progress& progress)
     Input input(request.path, {request.keepsSource, classifyMember}, progress);
     const Format& chosen = chooseFormat(request, input);
     attachCompanion(input, chosen, request.read.options);
+ request.read.symbols = readSymbols(chosen, request.read.options, progress);
 
     TraceBuilder builder;
     const Format& format = readAs(chosen, input, request.read, builder);
@@ -161,7 +166,9 @@ TracePointer read(LoadRequest request, Progress& progress)
     trace.format = format.name;
     trace.isReloadable = request.path != "-" && input.file()->isSeekable();
     trace.fileChanged = [file = input.file()] { return file->wasModifiedOrReplaced(); };
-    if (trace.events.empty() && trace.rows.empty() && request.read.needsEvents)
+    if (const auto& symbols = request.read.symbols)
+ trace.sourceLineAt = std::bind_front(&Symbols::sourceLineAt, symbols);
+ if (trace.events.empty() && trace.rows.empty() && request.read.needsEvents)
         refuseEmpty(request, input, chosen, trace.problems);
     return std::move(builder).finish();
 }
@@ -190,9 +197,11 @@ const OptionSpec* companionOptionFor(const std::string& path)
         Input input(path, {}, progress);
         if (detectFormat(input.head()))
             return nullptr;
-        // What a companion is known by can come late, as in the kernel log of a whole boot.
-        const std::string text = readSearchedBytes(input);
-        if (const Format* format = formatWithCompanion(text))
+        if (isSymbolFile(input.head()))
+ return &symbolsOption;
+
+ // What a companion is known by can come late, as in the kernel log of a whole boot.
+        if (const Format* format = formatWithCompanion(input.lookAhead()))
             return format->companionOption;
     } catch (const std::runtime_error&) {
         // Loading it as a trace will report the cause.
@@ -200,13 +209,35 @@ const OptionSpec* companionOptionFor(const std::string& path)
     return nullptr;
 }
 
+bool mayBeOwnLog(const std::string& path)
+{
+    try {
+        if (path == "-" || !std::filesystem::is_regular_file(path))
+            return false;
+        Progress progress;
+        Input input(path, {}, progress);
+        const Format* format = detectFormat(input.head());
+        const bool isText = !trimmed(input.head()).empty() && !contains(input.head(), {"\0\0", 2});
+        return isText && (format ? format == &ownLogFormat : !isSymbolFile(input.head()));
+    } catch (const std::runtime_error&) {
+        return false;
+    }
+}
+
+std::string formatOfOnlyFile(const std::string& format, const Options& options)
+{
+    return format.empty() && ownlog::describesLog(options) ? std::string(ownLogFormat.name) : format;
+}
+
 std::vector<std::string> inputFiles(const Trace& trace, const Options& options)
 {
     std::vector<std::string> files = trace.otherFiles;
     files.push_back(trace.path);
     for (const OptionSpec* option : loadOptions()) {
-        if (option->type == OptionType::File && !options.text(*option).empty())
-            files.emplace_back(options.text(*option));
+        if (!option->namesFiles())
+            continue;
+        for (const std::string_view item : options.list(*option))
+            files.push_back(FileAtOffset::parse(item).path);
     }
     return files;
 }

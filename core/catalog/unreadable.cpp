@@ -4,6 +4,7 @@
 #include "catalog/formats.h"
 
 #include <fmt/format.h>
+#include "symbols/symbols.h"
 
 namespace tickscope {
 
@@ -65,6 +66,8 @@ std::string explainUnreadable(const Input& input)
     if (head.starts_with("PERFILE2") || head.starts_with("2ELIFREP"))
         return fmt::format("is a perf.data file. Convert it: perf script --ns --show-lost-events -i {} > trace.txt",
                            shellWord(input.path()));
+    if (isSymbolFile(head))
+        return "is no trace, but has the symbols for one: open the two together, or pass it with --symbols";
     if (isCtf(head))
         return "is part of a CTF (LTTng) trace, which Tickscope does not read. Open it in Trace Compass, or record "
                "with trace-cmd";
@@ -88,7 +91,7 @@ std::string explainUnreadable(const Input& input)
     const std::string start = contains(head, std::string_view("\0", 1))
                                 ? "it is binary, or UTF-16 with no byte-order mark"
                                 : fmt::format("it begins \"{}\"", excerpt(before(trimmed(head), "\n")));
-    return fmt::format("is not a trace that Tickscope recognises ({}). Expected one of: {}", start,
+    return fmt::format("is not a trace that Tickscope recognises ({}). Expected one of: {}. A log of your own opens with --columns or --pattern", start,
                        fmt::join(titles, ", "));
 }
 

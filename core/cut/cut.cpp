@@ -27,9 +27,10 @@ bool isOnlyOfCalls(const Trace& trace)
 
 CutFormat cutFormatOf(const Trace& trace)
 {
-    if (isKernelTrace(trace) && !kernelRecords(trace).namesCpus)
+    const bool isOfKernel = isKernelTrace(trace) && kernelRecords(trace).isOfKernel;
+ if (isOfKernel && !kernelRecords(trace).namesCpus)
         throw UsageError("its events name no CPU, which each line of ftrace text needs");
-    if (isKernelTrace(trace) && (!isOnlyOfCalls(trace) || trace.unit == TimeUnit::Ticks))
+    if (isOfKernel && (!isOnlyOfCalls(trace) || trace.unit == TimeUnit::Ticks))
         return CutFormat::FtraceText;
 
     if (trace.unit == TimeUnit::Ticks)

@@ -10,6 +10,7 @@
 
 namespace tickscope {
 
+class Symbols;
 struct Format;
 
 /// What a reader is asked to do, beside the input itself.
@@ -25,6 +26,8 @@ struct ReadRequest {
     bool usesFastPath = true;
     /// The formats that a reader may hand the file to. It is empty if the user named the format.
     std::span<const Format* const> otherFormats;
+ /// What --symbols names, which the loader reads for a format that takes that option. Null if there are none.
+ std::shared_ptr<const Symbols> symbols;
 };
 
 struct Format {

@@ -24,7 +24,8 @@ void KernelLoader::finish(std::span<const KnownTask> tasks)
         indexAndFoldPower(last);
         m_builder.scheduling().add(last.earlier);
     }
-    m_builder.finish(m_sequencer.cpusInGap(), tasks);
+    m_stacks.finish();
+ m_builder.finish(m_sequencer.cpusInGap(), tasks);
 }
 
 KernelLoader::Sorted KernelLoader::sort(EventBatch& batch)
@@ -34,6 +35,7 @@ KernelLoader::Sorted KernelLoader::sort(EventBatch& batch)
             event.line += std::uint32_t(m_linesSorted);
     }
     m_linesSorted += batch.lines.total;
+ m_stacks.add(batch.frames);
 
     Sorted sorted;
     sorted.events = m_sequencer.add(batch.events, sorted.problems);
@@ -75,16 +77,16 @@ void KernelLoader::foldScheduling(EventBatch& batch, const Sorted& sorted)
     batch.lines = {};
 }
 
-void loadKernelTrace(TraceBuilder& trace, const std::function<void(KernelLoader&)>& read,
+void loadKernelTrace(TraceBuilder& trace, const Symbols* symbols, const std::function<void(KernelLoader&)>& read,
                      const std::function<void()>& rewind)
 {
     try {
-        KernelLoader loader(trace, Sequencer::Window::FewEvents);
+        KernelLoader loader(trace, Sequencer::Window::FewEvents, symbols);
         read(loader);
     } catch (const NeedsHindsight&) {
         trace.startOver();
         rewind();
-        KernelLoader loader(trace, Sequencer::Window::WholeFile);
+        KernelLoader loader(trace, Sequencer::Window::WholeFile, symbols);
         read(loader);
     }
 }

@@ -9,12 +9,14 @@
 #include <functional>
 #include <span>
 #include <vector>
+#include "formats/stackcollector.h"
 
 namespace tickscope {
 
 /// What a part of a file held. If it has lines, they are counted from 1.
 struct EventBatch {
     std::vector<kernel::Event> events;
+ FrameBatch frames;
     ProblemLog problems;
     LineTally lines;
 };
@@ -23,10 +25,12 @@ struct EventBatch {
 /// a format and the trackers that knows about threads.
 class KernelLoader {
 public:
-    KernelLoader(TraceBuilder& trace, kernel::Sequencer::Window window)
+    /// `symbols` name the frames that the file does not, and may be null.
+ KernelLoader(TraceBuilder& trace, kernel::Sequencer::Window window, const Symbols* symbols = nullptr)
         : m_trace(trace)
         , m_sequencer(window)
-        , m_builder(trace)
+        , m_stacks(trace, symbols)
+, m_builder(trace)
     {
     }
 
@@ -79,6 +83,7 @@ private:
     TraceBuilder& m_trace;
     kernel::Sequencer m_sequencer;
     std::uint64_t m_linesSorted = 0;
+ StackCollector m_stacks;
     kernel::KernelBuilder m_builder;
     std::uint64_t m_linesFolded = 0;
 };
@@ -86,7 +91,7 @@ private:
 /// Calls `read`, which gives the loader all of a file and finishes it. Most files can be folded as they come. If this
 /// one needs a full sort, or a repair that only the whole file shows, it calls `rewind`, and then `read` again with an
 /// empty trace.
-void loadKernelTrace(TraceBuilder& trace, const std::function<void(KernelLoader&)>& read,
+void loadKernelTrace(TraceBuilder& trace, const Symbols* symbols, const std::function<void(KernelLoader&)>& read,
                      const std::function<void()>& rewind);
 
 } // namespace tickscope

@@ -25,18 +25,20 @@ public:
 
     const EventFields& fields(Place place) override
     {
-        m_fields = m_parser->fields(searchedText(place));
+        m_fields = m_parser->fields(linesWithFields(place));
         return m_fields;
     }
 
-    std::string_view searchedText(Place place) override
+    std::string_view searchedText(Place place) override { return m_parser->searchedText(linesWithFields(place)); }
+
+private:
+    std::string_view linesWithFields(Place place)
     {
         const std::string_view line = m_window.lineAt(place);
         return m_syntax.hasFieldsBelow && m_syntax.hasFieldsBelow(line) ? allLinesAt(place) : line;
     }
 
-private:
-    std::string_view allLinesAt(Place place)
+std::string_view allLinesAt(Place place)
     {
         constexpr std::size_t mostBytes = 64 << 10;
         m_lines = m_window.lineAt(place);

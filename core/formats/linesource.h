@@ -5,6 +5,7 @@
 
 #include <memory>
 #include <string_view>
+#include <functional>
 
 namespace tickscope {
 
@@ -19,10 +20,12 @@ public:
 
     /// The result may point into `lines`, and lasts until the next call.
     virtual EventFields fields(std::string_view lines) = 0;
+    /// What a search looks through. A format that names addresses adds the name to the line.
+    virtual std::string_view searchedText(std::string_view lines) { return lines; }
 };
 
 struct LineSyntax {
-    std::unique_ptr<LineParser> (*makeParser)() = nullptr;
+    std::function<std::unique_ptr<LineParser>()> makeParser;
 
     /// Whether a line after an event's belongs to it, like the frames of a stack trace. May be null.
     bool (*continues)(std::string_view line) = nullptr;
@@ -42,7 +45,7 @@ class LineSource : public EventSource {
 public:
     LineSource(std::shared_ptr<const File> file, LineSyntax syntax)
         : m_file(std::move(file))
-        , m_syntax(syntax)
+        , m_syntax(std::move(syntax))
     {
     }
 

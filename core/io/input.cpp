@@ -144,6 +144,20 @@ void Input::restart()
     open();
 }
 
+void Input::keepMonitorStamps()
+{
+    m_keepsMonitorStamps = true;
+    open();
+}
+
+std::string Input::lookAhead()
+{
+    std::string text(searchedBytes, '\0');
+    text.resize(readFully(text.data(), text.size()));
+    restart();
+    return text;
+}
+
 void Input::addFilter(Filter filter)
 {
     m_filter = std::move(filter);
@@ -198,7 +212,7 @@ std::unique_ptr<PeekStream> Input::unpack(std::unique_ptr<Stream> source)
             source = convertToUtf8(*encoding, std::move(stream));
         } else if (endsLinesWithCrOnly(head)) {
             source = endLinesAtCr(std::move(stream));
-        } else if (hasMonitorStamps(head)) {
+        } else if (!m_keepsMonitorStamps && hasMonitorStamps(head)) {
             source = dropMonitorStamps(std::move(stream));
         } else {
             return stream;

@@ -52,6 +52,11 @@ public:
     /// Starts again, with a format's own wrapper taken off too.
     void addFilter(Filter filter);
 
+    /// Starts again with a serial monitor's stamps left in, for a log that has no other time.
+    void keepMonitorStamps();
+    /// Reads searchedBytes, or all there is, and goes back to the start.
+    std::string lookAhead();
+
     bool keepsContent() const { return m_settings.keepContent; }
     /// What was read, by offset. Needs Settings::keepContent.
     std::shared_ptr<const File> content() const { return m_copy ? m_copy : m_file; }
@@ -103,6 +108,7 @@ private:
     std::optional<MemberPath> m_member;
     std::vector<Attachment> m_attachments;
     bool m_isWrapped = false;
+ bool m_keepsMonitorStamps = false;
     WrapperFaults m_listingFaults;
     WrapperFaults m_faults;
     std::unique_ptr<PeekStream> m_stream;

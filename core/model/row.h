@@ -6,6 +6,7 @@
 #include <deque>
 #include <functional>
 #include <optional>
+#include "model/stacks.h"
 
 namespace tickscope {
 
@@ -50,7 +51,9 @@ struct Description {
     std::optional<std::size_t> event;
     /// The pid of a thread whose time explains the thing, where its row does not say so.
     std::optional<std::int64_t> explainedBy;
-    /// False for unknown time, which no event begins.
+    /// The stack that says where the thing happened, if it has one of its own.
+ StackId stack = noStack;
+ /// False for unknown time, which no event begins.
     bool hasEvent = true;
 
     /// Whether the facts say how long it took. That can be more exact than its range, or unknown.
@@ -102,6 +105,7 @@ constexpr RowKind markers{"markers"};
 constexpr RowKind scenarios{"scenarios"};
 constexpr RowKind counter{"counter"};
 constexpr RowKind instants{"instants"};
+constexpr RowKind samples{"samples"};
 constexpr RowKind async{"async"};
 constexpr RowKind syscalls{"syscalls"};
 constexpr RowKind plot{"plot"};
@@ -139,7 +143,9 @@ struct Row {
     std::string eventHint;
 
     const CallTrack* calls = nullptr;
-    const CpuSummary* cpu = nullptr;
+    /// A profiler's StackSamples. They are among the layers too.
+ const SpanTrack* samples = nullptr;
+ const CpuSummary* cpu = nullptr;
     bool thin = false;
     /// Whether its spans are latencies, which the user steps through from the slowest down.
     bool isOfLatencies = false;

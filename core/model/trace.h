@@ -58,6 +58,11 @@ public:
     ProblemLog problems;
     LineTally lines;
     EventIndex events;
+    StackTable stacks;
+    /// "main.c:42" for an address in that function, or else empty. It reads a file, and is unset without symbols.
+    std::function<std::string(std::uint64_t address, std::string_view function)> sourceLineAt;
+    /// The times, in order, across which the clock did not run on, as at a reboot. No period reaches over one.
+    std::vector<Nanos> clockBreaks;
     /// Null unless the loader was asked to keep the source.
     std::unique_ptr<const EventSource> source;
     /// False if it came from a pipe.

@@ -20,7 +20,8 @@ public:
     NameTable& names() { return m_trace->names; }
     ProblemLog& problems() { return m_trace->problems; }
     EventIndex& events() { return m_trace->events; }
-    LineTally& lines() { return m_trace->lines; }
+    StackTable& stacks() { return m_trace->stacks; }
+ LineTally& lines() { return m_trace->lines; }
 
     void addFact(std::string name, std::string value);
 

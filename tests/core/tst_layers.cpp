@@ -21,7 +21,7 @@ const std::map<QString, QStringList> coreLayers{
     {"base", {}},
     {"model", {"base"}},
     {"io", {"base"}},
-    {"symbols", {"base"}},
+    {"symbols", {"io"}},
     {"trackers", {"model"}},
     {"formats", {"io", "symbols", "trackers"}},
     {"table", {"model"}},

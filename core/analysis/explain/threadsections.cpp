@@ -78,7 +78,7 @@ std::optional<Explanation::Section> blockedSection(const Query& query, const Thr
         return std::nullopt;
 
     std::map<NameId, Part> byCall;
-    for (const Span& block : thread.blocked.touching(range)) {
+    for (const Block& block : thread.blocked.touching(range)) {
         query.progress.throwIfCancelled();
         const auto call = findSyscallAround(query.trace, thread, block.range());
         if (range.overlap(block.range()) > 0)

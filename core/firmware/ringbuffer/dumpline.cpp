@@ -49,7 +49,8 @@ std::optional<EventLine> parseEventLine(std::string_view line)
     const std::string_view type = scanner.word();
     if (type.size() != 1 || !scanner.skipBlanks() || !scanner.rest().starts_with("0x"))
         return std::nullopt;
-    EventLine event{*cycles, type[0], scanner.word()};
+    const std::string_view address = scanner.word();
+ EventLine event{*cycles, type[0], address, address};
     scanner.skipBlanks();
     if (scanner.skip('<')) {
         const auto symbol = takeSymbol(scanner);

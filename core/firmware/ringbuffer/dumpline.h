@@ -22,7 +22,8 @@ struct EventLine {
     std::uint64_t cycles = 0;
     /// 'E' for an entry, and 'X' for an exit.
     char type = 0;
-    /// Each is the symbol, or else the address.
+    std::string_view address;
+ /// Each is the symbol, or else the address.
     std::string_view function;
     std::string_view callSite;
 };

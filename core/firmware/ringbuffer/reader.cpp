@@ -16,6 +16,7 @@
 #include <unordered_map>
 #include <utility>
 #include <vector>
+#include "formats/addressnames.h"
 
 namespace tickscope {
 
@@ -64,11 +65,13 @@ private:
 
 class DumpReader {
 public:
-    DumpReader(TraceBuilder& trace, std::int64_t hertz)
+    DumpReader(TraceBuilder& trace, std::int64_t hertz, const Symbols* symbols)
         : m_trace(trace)
         , m_hertz(hertz)
         , m_names(trace.names())
-        , m_records(trace.addRecords<Records>())
+        , m_symbols(symbols)
+, m_addresses(symbols, trace.names())
+, m_records(trace.addRecords<Records>())
         , m_noticeLegend(trace.addNameLegend(SpanStyle::Warning))
     {
     }
@@ -99,6 +102,7 @@ public:
     {
         endDump(true);
         addRunRows();
+ m_addresses.noteUnnamed(m_trace.problems());
         const bool isAssumed = m_trace.draft().cycleClock && m_trace.draft().cycleClock->isAssumed;
         const std::string rate = formatValue(double(m_hertz), ValueUnit::Hertz);
         m_trace.addFact("dumps", std::to_string(m_records.dumps));
@@ -181,7 +185,8 @@ private:
         const bool firstEventHasChanged = m_header.total == m_header.lines && firstCount != m_firstCount;
         if (dump.firstNew > 0 && (totalHasDropped || firstEventHasChanged)) {
             dump.firstNew = 0;
-            noticeAhead(reboot, dump.line, "the target rebooted, so the time since the last dump is unknown");
+ m_trace.draft().clockBreaks.push_back(m_now.value_or(0));
+ noticeAhead(reboot, dump.line, "the target rebooted, so the time since the last dump is unknown");
         }
 
         m_firstCount = firstCount;
@@ -220,14 +225,32 @@ private:
         dump.followsLoss = false;
         placeNotices();
         m_trace.events().append(now, line.offset, m_names.intern(event.type == 'E' ? "entry" : "exit"));
-        const NameId name = m_names.intern(functionName(event.function));
+        const NameId name = nameOf(event.function, line.number);
         if (event.type == 'X') {
             leave(name, dump.lastCycles, now, line.number);
             return;
         }
 
         m_calls->begin({.start = now, .name = name, .line = line.number, .ticks = dump.lastCycles});
-        m_calls->track().setCallSite(m_names.intern(event.callSite));
+        m_calls->track().setCallSite(callSiteOf(event.callSite));
+    }
+
+    NameId nameOf(std::string_view function, std::uint64_t line)
+    {
+        const auto address = parseAddress(function);
+        const NameId named = address ? m_addresses.functionAt(*address, line) : emptyName;
+        return m_names.intern(functionName(named != emptyName ? m_names[named] : function));
+    }
+
+    /// As gdb would have printed it: "dwt_isr()+173".
+    NameId callSiteOf(std::string_view site)
+    {
+        const auto address = m_symbols ? parseAddress(site) : std::nullopt;
+        const auto caller = address ? m_symbols->find(*address) : std::nullopt;
+        if (!caller)
+            return m_names.intern(site);
+        const NameId name = m_addresses.functionAt(*address, 0);
+        return m_names.intern(fmt::format("{}+{}", m_names[name], *address - m_symbols->startOf(*caller)));
     }
 
     /// Each core has a counter of its own, so nothing can be measured from before this event to after it.
@@ -240,6 +263,7 @@ private:
         while (m_calls->hasOpenCalls())
             loseExit(m_calls->cutOff(m_now.value_or(0)));
         m_clock.changeCore(count);
+ m_trace.draft().clockBreaks.push_back(m_now.value_or(0));
         dump.mixesCores = true;
     }
 
@@ -318,7 +342,10 @@ private:
     TraceBuilder& m_trace;
     std::int64_t m_hertz;
     NameCache m_names;
-    Records& m_records;
+ /// May be null.
+ const Symbols* m_symbols;
+ AddressNames m_addresses;
+ Records& m_records;
     const Legend* m_noticeLegend;
 
     std::map<std::string, int> m_runsOf;
@@ -337,6 +364,11 @@ private:
 
 class EventParser : public LineParser {
 public:
+    explicit EventParser(std::shared_ptr<const Symbols> symbols)
+        : m_symbols(std::move(symbols))
+    {
+    }
+
     EventText text(std::string_view line) override
     {
         const EventLine event = eventOf(line);
@@ -350,11 +382,35 @@ public:
         m_fields.add("function", event.function);
         m_fields.add("call_site", event.callSite);
         m_fields.addNumber("cycles", event.cycles);
-        return {.own = &m_fields};
+        return {.address = m_address, .own = &m_fields};
+    }
+
+    std::string_view searchedText(std::string_view line) override
+    {
+        if (!m_symbols)
+            return line;
+        m_searched = fmt::format("{} {}", line, eventOf(line).function);
+        return m_searched;
     }
 
 private:
-    static EventLine eventOf(std::string_view line) { return parseEventLine(line).value_or(EventLine{}); }
+    EventLine eventOf(std::string_view line)
+    {
+        EventLine event = parseEventLine(line).value_or(EventLine{});
+        m_address = m_symbols ? parseAddress(event.address) : std::nullopt;
+        const bool isUnnamed = m_address && event.function == event.address;
+        if (const auto function = isUnnamed ? m_symbols->find(*m_address) : std::nullopt) {
+            m_function = m_symbols->nameOf(*function);
+            event.function = m_function;
+        }
+        return event;
+    }
+
+    /// May be null.
+    std::shared_ptr<const Symbols> m_symbols;
+    std::optional<std::uint64_t> m_address;
+    std::string m_function;
+    std::string m_searched;
 
     FieldList m_fields;
 };
@@ -365,7 +421,8 @@ void read(Input& input, const ReadRequest& request, TraceBuilder& trace)
     const std::int64_t hertz = given.value_or(defaultHertz);
     trace.draft().cycleClock = {hertz, !given};
     trace.draft().callTicksPerSecond = hertz;
-    readLines(input, DumpReader(trace, hertz), trace, {makeLineParser<EventParser>});
+    const auto makeParser = [symbols = request.symbols] { return std::make_unique<EventParser>(symbols); };
+    readLines(input, DumpReader(trace, hertz, request.symbols.get()), trace, {makeParser});
 }
 
 } // namespace
@@ -376,6 +433,6 @@ extern const Format ringBufferFormat{
     .expects = "a line like \"Dump iteration 1 for function 'f': Dumping 8 events (total events recorded = 8)\"",
     .recognises = [](std::string_view head) { return countLines(head, parseHeader) > 0; },
     .read = read,
-    .options = {&clockHzOption}};
+    .options = {&clockHzOption, &symbolsOption}};
 
 } // namespace tickscope

@@ -7,6 +7,7 @@
 #include "formats/ftrace/tokenizer.h"
 
 #include <fmt/format.h>
+#include "formats/ftrace/stackframe.h"
 
 namespace tickscope::ftrace {
 
@@ -23,11 +24,14 @@ std::string_view firstLineOf(std::string_view lines)
 }
 
 /// The innermost first.
-std::vector<std::string_view> functionsOfStack(std::string_view lines)
+std::vector<std::string> functionsOfStack(std::string_view lines)
 {
-    std::vector<std::string_view> functions = split(lines, '\n');
-    functions.erase(functions.begin());
-    std::ranges::transform(functions, functions.begin(), functionOfFrame);
+    std::vector<std::string> functions;
+    for (const std::string_view line : split(after(lines, "\n").value_or(""), '\n')) {
+        const PrintedFrame frame = parseFrame(line);
+        if (!line.empty())
+            functions.push_back(frame.function.empty() ? fmt::format("0x{:x}", frame.address) : std::string(frame.function));
+    }
     return functions;
 }
 
@@ -44,7 +48,7 @@ public:
             return event;
 
         const auto functions = functionsOfStack(lines);
-        for (const std::string_view function : functions)
+        for (const std::string& function : functions)
             event.kernelText += fmt::format("\n => {}", function);
         if (!functions.empty())
             event.text = fmt::format("=> {}", fmt::join(functions, "\n=> "));

@@ -173,7 +173,7 @@ void readText(Input& input, const ReadRequest& request, const std::string& proce
         readEvents(input, request, trace, loader);
         loader.finish(parseProcessDump(processDump, trace.names()));
     };
-    loadKernelTrace(trace, readAll, [&] { input.restart(); });
+    loadKernelTrace(trace, request.symbols.get(), readAll, [&] { input.restart(); });
     if (input.keepsContent())
         trace.draft().source = std::make_unique<LineSource>(input.content(), eventLineSyntax);
 }
@@ -201,6 +201,6 @@ extern const Format ftraceTextFormat{.name = "ftrace",
                                      .expects = "lines like \"bash-12 [000] 7.364507: sched_switch: ...\"",
                                      .recognises = ftrace::recognises,
                                      .read = ftrace::read,
-                                     .options = {&clockHzOption}};
+                                     .options = {&clockHzOption, &symbolsOption}};
 
 } // namespace tickscope

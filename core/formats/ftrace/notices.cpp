@@ -3,11 +3,11 @@
 #include "base/limits.h"
 #include "base/text.h"
 #include "formats/losses.h"
-#include "trackers/linux/rules.h"
 
 #include <fmt/format.h>
 
 #include <cstdint>
+#include "formats/ftrace/stackframe.h"
 
 namespace tickscope::ftrace {
 
@@ -41,21 +41,6 @@ void noteOverrun(std::string_view line, std::uint64_t number, ProblemLog& proble
 bool isPerfRecord(std::string_view line)
 {
     return line.starts_with("PERF_RECORD_") || contains(line, ": PERF_RECORD_");
-}
-
-/// Whether it has the stamp of an event, "12.000345:", or the CPU or the bar of a function_graph line.
-bool resemblesEvent(std::string_view line)
-{
-    constexpr std::size_t fewestDecimals = 6;
-    for (auto rest = after(line, "."); rest; rest = after(*rest, ".")) {
-        Scanner scanner(*rest);
-        const std::size_t decimals = scanner.takeWhile(isDigit).size();
-        if (decimals >= fewestDecimals && (scanner.skip(':') || scanner.skip(" |")))
-            return true;
-    }
-    Scanner graph(trimmed(line));
-    const bool hasCpuColumn = graph.integer<std::uint32_t>() && graph.skip(')');
-    return hasCpuColumn || contains(line, " us    |");
 }
 
 /// "root@board:~# cat trace", "[me@board ~]$ " or "nsh> trace dump".
@@ -113,25 +98,18 @@ std::optional<kernel::CpuId> parseLostEvents(std::string_view line)
     return kernel::CpuId(*cpu);
 }
 
-bool isStackFrame(std::string_view line)
+bool resemblesEvent(std::string_view line)
 {
-    Scanner scanner(line);
-    const bool isIndented = scanner.skipBlanks();
-    if (scanner.skip("=> "))
-        return true;
-
-    // perf indents an address, a function and its file in parentheses.
-    const bool beginsWithAddress = isIndented && scanner.integer<std::uint64_t>(16) && scanner.skipBlanks();
-    return beginsWithAddress && line.ends_with(')');
-}
-
-std::string_view functionOfFrame(std::string_view line)
-{
-    // The kernel prints " => kfree", and perf "ffffffff8120 kfree+0x10 ([kernel.kallsyms])".
-    Scanner scanner(trimmed(line));
-    scanner.word();
-    scanner.skipBlanks();
-    return tracepoint::bareSymbol(scanner.rest());
+    constexpr std::size_t fewestDecimals = 6;
+    for (auto rest = after(line, "."); rest; rest = after(*rest, ".")) {
+        Scanner scanner(*rest);
+        const std::size_t decimals = scanner.takeWhile(isDigit).size();
+        if (decimals >= fewestDecimals && (scanner.skip(':') || scanner.skip(" |")))
+            return true;
+    }
+    Scanner graph(trimmed(line));
+    const bool hasCpuColumn = graph.integer<std::uint32_t>() && graph.skip(')');
+    return hasCpuColumn || contains(line, " us    |");
 }
 
 bool isStructure(std::string_view line)

@@ -11,11 +11,8 @@ namespace tickscope::ftrace {
 /// The CPU of a notice of lost events, in any of its wordings.
 std::optional<kernel::CpuId> parseLostEvents(std::string_view line);
 
-/// A frame of a stack trace, as the kernel, trace-cmd or perf print it.
-bool isStackFrame(std::string_view line);
-
-/// The function that such a line names, or else its address.
-std::string_view functionOfFrame(std::string_view line);
+/// Whether it has the stamp of an event, "12.000345:", or the CPU or the bar of a function_graph line.
+bool resemblesEvent(std::string_view line);
 
 /// A comment, an empty line, or a line of a known tool's preamble.
 bool isStructure(std::string_view line);

@@ -136,21 +136,23 @@ std::optional<Prefix> parseFromDash(std::string_view line, std::size_t dash)
 }
 
 /// Drops the period and the subsystem from "1001001 sched:sched_switch: ...".
-std::string_view perfBody(std::string_view body)
+void trimPerfBody(Prefix& prefix)
 {
-    Scanner scanner(body);
+ Scanner scanner(prefix.body);
     if (Scanner ahead = scanner; !ahead.takeWhile(isDigit).empty() && ahead.skipBlanks())
         scanner = ahead;
     // What follows a single colon in "cycles:ppp:" is a modifier, not an event.
     Scanner event = scanner;
     const auto isOfSubsystem = [](char c) { return isWordCharacter(c) || c == '-'; };
-    if (event.takeWhile(isOfSubsystem).empty() || !event.skip(':'))
-        return scanner.rest();
+    if (event.takeWhile(isOfSubsystem).empty() || !event.skip(':')) {
+ prefix.body = scanner.rest();
+ return;
+ }
 
     constexpr std::string_view modifierLetters = "ukhpPGHSDIWe";
     const std::string_view word = Scanner(event).takeWhile(isWordCharacter);
-    const bool isModifier = word.find_first_not_of(modifierLetters) == npos;
-    return isModifier ? scanner.rest() : event.rest();
+    prefix.hasSubsystem = word.find_first_not_of(modifierLetters) != npos;
+    prefix.body = prefix.hasSubsystem ? event.rest() : scanner.rest();
 }
 
 /// "pid" or "pid/tid".
@@ -186,7 +188,7 @@ std::optional<Prefix> parsePerf(std::string_view line)
             continue;
 
         prefix.task = trimmed(line.substr(0, at));
-        prefix.body = perfBody(prefix.body);
+        trimPerfBody(prefix);
         if (prefix.body.starts_with("PERF_RECORD_"))
             return std::nullopt;
         if (Scanner(prefix.body).word().ends_with(':'))

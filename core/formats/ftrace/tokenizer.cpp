@@ -12,6 +12,7 @@
 #include <bit>
 #include <cstdint>
 #include <span>
+#include "formats/ftrace/stackframe.h"
 
 namespace tickscope::ftrace {
 
@@ -66,6 +67,15 @@ void correctLogger(Event& event)
         event.context.pid = runningTask;
 }
 
+/// Old versions of perf print no subsystem for a tracepoint either, but that has fields where a sample has an address.
+bool isSample(const Prefix& prefix)
+{
+    if (!prefix.isPerf || prefix.hasSubsystem)
+        return false;
+    const Body body = splitBody(prefix.body);
+    return !body.name.empty() && !hasMeaning(body.name) && std::ranges::all_of(firstWord(body.text), isHexDigit);
+}
+
 Context contextFrom(const Prefix& prefix, NameCache& names)
 {
     return {.pid = prefix.pid,
@@ -88,7 +98,8 @@ std::string_view withoutScriptLineEnd(std::string_view line)
 
 void Tokenizer::tokenize(const TextChunk& chunk, EventBatch& batch)
 {
-    batch.lines.total = forEachLine(chunk.text(), chunk.offset, 0, [&](const Line& line) {
+    m_eventsBeforeDamage.reset();
+ batch.lines.total = forEachLine(chunk.text(), chunk.offset, 0, [&](const Line& line) {
         if (!takeUsualLine(line, batch)) [[unlikely]]
             takeAnyLine(line, batch);
         // A line that was cleaned is gone once the next is read.
@@ -97,6 +108,7 @@ void Tokenizer::tokenize(const TextChunk& chunk, EventBatch& batch)
             resolvePending(batch);
     });
     resolvePending(batch);
+ batch.frames.lastEvent = ownerOfFrames(batch);
 }
 
 /// The fast path, for a line whose stamp ends in the same column as the last one's. Only the stamp is parsed, and what
@@ -169,11 +181,33 @@ void Tokenizer::resolvePending(EventBatch& batch)
     m_pendingCount = 0;
 }
 
+Place Tokenizer::ownerOfFrames(const EventBatch& batch) const
+{
+    if (m_eventsBeforeDamage == batch.events.size())
+        return FrameBatch::noEvent;
+    if (batch.events.empty())
+        return FrameBatch::earlierEvent;
+    const Event& last = batch.events.back();
+    return std::holds_alternative<LostEvents>(last.payload) ? FrameBatch::noEvent : last.place;
+}
+
+void Tokenizer::addFrame(std::string_view text, bool isOnEventsLine, EventBatch& batch)
+{
+    const PrintedFrame printed = parseFrame(text);
+    const NameId library = printed.function.empty() ? m_names.intern(printed.library) : emptyName;
+    const Frame frame{printed.address, m_names.intern(printed.function)};
+    batch.frames.entries.push_back({ownerOfFrames(batch), frame, library, isOnEventsLine});
+}
+
 void Tokenizer::takeAnyLine(const Line& line, EventBatch& batch)
 {
     const std::string_view text = withoutScriptLineEnd(line.text);
     const auto prefix = parsePrefix(text);
+    if (prefix || resemblesEvent(text))
+        m_eventsBeforeDamage = batch.events.size();
     if (!prefix) {
+        if (isStackFrame(text))
+            addFrame(text, false, batch);
         takeOtherLine({text, line.offset, line.number, line.isEnded}, batch);
         return;
     }
@@ -200,10 +234,15 @@ void Tokenizer::takeAnyLine(const Line& line, EventBatch& batch)
     auto [payload, type] = m_payloads.get(prefix->body, [&] { return m_bodies.interpret(prefix->body, m_names); });
     if (!prefix->cpu)
         payload = tracepoint::eventTick(splitBody(prefix->body).name, m_names);
-    const Nanos time = m_clock.isTicks ? ticksToNanos(prefix->stamp, m_clock.hertz) : prefix->stamp;
+    const bool isOfSample = isSample(*prefix);
+ if (isOfSample)
+ payload = ProfileSample{};
+ const Nanos time = m_clock.isTicks ? ticksToNanos(prefix->stamp, m_clock.hertz) : prefix->stamp;
     batch.events.push_back(
         {time, line.offset, std::uint32_t(line.number), type, contextFrom(*prefix, m_names), payload});
     correctLogger(batch.events.back());
+ if (const std::string_view frame = isOfSample ? splitBody(prefix->body).text : ""; !frame.empty())
+ addFrame(frame, true, batch);
 
     // Past this column, all of a name's dashes are before the stamp, so the text there decides the context alone.
     constexpr std::size_t firstUsualColumn = 28;

@@ -39,6 +39,8 @@ private:
     void takeAnyLine(const Line& line, EventBatch& batch);
     std::optional<kernel::Context> contextOf(std::string_view line, std::size_t colon);
     void resolvePending(EventBatch& batch);
+    Place ownerOfFrames(const EventBatch& batch) const;
+    void addFrame(std::string_view text, bool isOnEventsLine, EventBatch& batch);
 
     /// An event whose payload is still to be looked up. Looking up several at once hides the wait for memory.
     struct Pending {
@@ -58,6 +60,8 @@ private:
     ParseCache<kernel::Interpretation, 144, 4096> m_payloads;
     std::array<Pending, 16> m_pending{};
     std::size_t m_pendingCount = 0;
+    /// How many events the batch had at its last line that could not be one, and whose frames are therefore nobody's.
+    std::optional<std::size_t> m_eventsBeforeDamage;
 };
 
 /// A page of systrace leaves `\n\` at the end of each line, and `\n";` after the last.

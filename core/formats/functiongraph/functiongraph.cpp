@@ -331,7 +331,7 @@ void readEvents(Input& input, const ReadRequest& request, TraceBuilder& trace, K
 void read(Input& input, const ReadRequest& request, TraceBuilder& trace)
 {
     const auto readAll = [&](KernelLoader& loader) { readEvents(input, request, trace, loader); };
-    loadKernelTrace(trace, readAll, [&] { input.restart(); });
+    loadKernelTrace(trace, nullptr, readAll, [&] { input.restart(); });
     if (input.keepsContent())
         trace.draft().source = std::make_unique<LineSource>(input.content(), LineSyntax{makeLineParser<GraphParser>});
 }

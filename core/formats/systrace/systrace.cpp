@@ -9,6 +9,7 @@
 #include <string>
 #include <string_view>
 #include <utility>
+#include "symbols/symbols.h"
 
 namespace tickscope {
 
@@ -121,6 +122,6 @@ extern const Format systraceFormat{.name = "systrace",
                                    .expects = "a block of ftrace text",
                                    .recognises = recognises,
                                    .read = read,
-                                   .options = {&clockHzOption}};
+                                   .options = {&clockHzOption, &symbolsOption}};
 
 } // namespace tickscope

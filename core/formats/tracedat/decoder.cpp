@@ -25,6 +25,12 @@ bool Decoder::decode(const Record& record, Event& event)
     return true;
 }
 
+void Decoder::addFrames(const Record& record, Place place, FrameBatch& frames)
+{
+    for (const std::uint64_t address : m_printer.stackAddresses(record))
+        frames.entries.push_back({place, {address, m_names.intern(m_printer.functionAt(address, record))}});
+}
+
 Decoder::Plan* Decoder::addPlan(const Record& record)
 {
     const EventFormat* format = m_printer.formatOf(record);

@@ -41,8 +41,8 @@ public:
     bool hasRecord() const { return m_hasRecord; }
     std::uint64_t stamp() const { return m_records.stamp(); }
 
-    void emit(Decoder& decoder, std::vector<Event>& events)
-    {
+    void emit(Decoder& decoder, EventBatch& batch) {
+ std::vector<Event>& events = batch.events;
         const Nanos time = m_recording.clock.timeOf(stamp());
         if (m_followsLoss) [[unlikely]]
             emitLoss(time, events);
@@ -54,7 +54,9 @@ public:
             events.pop_back();
             noteUnknownRecord(time);
             m_followsLoss = true;
-        }
+        } else if (std::holds_alternative<StackTrace>(event.payload)) [[unlikely]] {
+ decoder.addFrames(m_records.record(), event.place, batch.frames);
+ }
 
         m_hasRecord = m_records.advance();
         if (!m_hasRecord || isPastBatch()) [[unlikely]]
@@ -224,7 +226,7 @@ void mergeBatch(const Recording& recording, const PageBatch& batch, Decoder& dec
             heads.size() > 1 ? heads.front() : Head{std::numeric_limits<std::uint64_t>::max(), cursors.size()};
         LaneCursor& cursor = cursors[index];
         do
-            cursor.emit(decoder, decoded.events);
+            cursor.emit(decoder, decoded);
         while (cursor.hasRecord() && Head{cursor.stamp(), index} < rival);
         if (cursor.hasRecord()) {
             heads.back().first = cursor.stamp();

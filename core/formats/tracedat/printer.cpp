@@ -163,13 +163,37 @@ std::string Printer::printkMessage(const EventFormat& format, const Record& reco
     return text;
 }
 
-std::vector<std::string> Printer::stack(const Field& field, const Record& record) const
+std::vector<std::uint64_t> Printer::addressesIn(const Field& field, const Record& record) const
 {
     // A stack runs on past its declared length.
-    std::vector<std::string> frames;
+    std::vector<std::uint64_t> addresses;
     for (std::size_t at = field.offset; at + m_dat.longSize <= record.bytes.size(); at += m_dat.longSize)
-        frames.push_back(symbol(loadNumber(record.bytes.data() + at, m_dat.longSize, record.isBigEndian), record));
+        addresses.push_back(loadNumber(record.bytes.data() + at, m_dat.longSize, record.isBigEndian));
+
+    // A user stack is filled up with zeros, and an old kernel ends its own with all ones.
+    const std::uint64_t allOnes = ~std::uint64_t{0} >> (64 - 8 * m_dat.longSize);
+    while (!addresses.empty() && (addresses.back() == 0 || addresses.back() == allOnes))
+        addresses.pop_back();
+    return addresses;
+}
+
+std::vector<std::string> Printer::stack(const Field& field, const Record& record) const
+{
+    std::vector<std::string> frames;
+    for (const std::uint64_t address : addressesIn(field, record))
+        frames.push_back(symbol(address, record));
     return frames;
+}
+
+std::vector<std::uint64_t> Printer::stackAddresses(const Record& record) const
+{
+    const Field* frames = findStack(*formatOf(record));
+    return frames ? addressesIn(*frames, record) : std::vector<std::uint64_t>();
+}
+
+std::string_view Printer::functionAt(std::uint64_t recorded, const Record& record) const
+{
+    return locate(recorded, record).value_or(Kallsyms::Location{}).function;
 }
 
 std::string_view Printer::taskName(std::int32_t pid) const

@@ -47,6 +47,10 @@ public:
     /// The functions in a field of Field::Type::Stack, the innermost first.
     std::vector<std::string> stack(const Field& field, const Record& record) const;
 
+    /// The addresses of a record that is a stack trace, in the same order.
+    std::vector<std::uint64_t> stackAddresses(const Record& record) const;
+    /// Empty if the file's symbols have no function there.
+    std::string_view functionAt(std::uint64_t recorded, const Record& record) const;
     /// Empty if the kernel had forgotten it.
     std::string_view taskName(std::int32_t pid) const;
 
@@ -66,7 +70,8 @@ private:
     };
 
     std::optional<Kallsyms::Location> locate(std::uint64_t recorded, const Record& record) const;
-    std::string pointer(const Field& field, const Record& record) const;
+    std::vector<std::uint64_t> addressesIn(const Field& field, const Record& record) const;
+ std::string pointer(const Field& field, const Record& record) const;
 
     const DatFile& m_dat;
     Kallsyms m_symbols;

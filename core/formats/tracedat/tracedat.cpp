@@ -110,7 +110,7 @@ void read(Input& input, const ReadRequest& request, TraceBuilder& trace)
     };
 
     // The file is read by offset, so there is nothing to rewind.
-    loadKernelTrace(trace, readAll, [] {});
+    loadKernelTrace(trace, request.symbols.get(), readAll, [] {});
 }
 
 } // namespace
@@ -121,7 +121,7 @@ extern const Format traceDatFormat{
     .expects = "the pages of at least one CPU",
     .recognises = [](std::string_view head) { return head.starts_with("\x17\x08\x44tracing"); },
     .read = read,
-    .options = {&clockHzOption},
+    .options = {&clockHzOption, &symbolsOption},
     .isInOrderOfTime = false};
 
 } // namespace tickscope

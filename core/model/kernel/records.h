@@ -58,8 +58,10 @@ struct Thread {
     /// The parts of its runs that interrupts took.
     Track<> interrupted;
     Track<Wait> waits;
-    /// When it was in state D.
-    Track<> blocked;
+    Track<Block> blocked;
+ /// The start of the block that only the trace's end ended.
+ std::optional<Nanos> stillBlockedSince;
+ Track<StackSample> samples;
     Track<Boost> boosts;
     CallTracks calls;
     Column<Nanos> switchIns;
@@ -188,6 +190,7 @@ struct Cpu {
     Track<> gaps;
     Column<Nanos> switches;
     CallTracks idleCalls;
+ Track<StackSample> idleSamples;
     CpuPower power;
     /// False for a CPU that only other CPUs' events name.
     bool hasEvents = false;
@@ -262,7 +265,9 @@ struct Records {
     bool hasSwitches = false;
     /// False if neither a switch out nor a wake event could begin a wait.
     bool showsWaits = false;
-    /// False for `perf script` without its CPU column.
+    /// False where a firmware's own log gave the switches and the interrupts.
+ bool isOfKernel = true;
+ /// False for `perf script` without its CPU column.
     bool namesCpus = true;
     /// True for NuttX, where every thread is real-time. In Linux, the smaller number is the more urgent.
     bool prioritiesRiseWithUrgency = false;

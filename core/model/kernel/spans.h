@@ -5,6 +5,7 @@
 
 #include <cstdint>
 #include <optional>
+#include "model/stacks.h"
 
 /// The kinds of span in a kernel trace, and how each is packed into a Span.
 namespace tickscope::kernel {
@@ -64,6 +65,16 @@ struct Wait : Interval {
     }
 
     Span toSpan() const { return {start, end, wakeup.value_or(none), cpu ? *cpu : none}; }
+};
+
+/// A thread is in state D.
+struct Block : Interval {
+    /// What it waits in. Empty if the trace does not say.
+    NameId function = emptyName;
+    StackId stack = noStack;
+
+    static Block from(const Span& span) { return {{span.start, span.end}, span.value, span.detail}; }
+    Span toSpan() const { return {start, end, function, stack}; }
 };
 
 /// An interrupt, a piece of work, a timer's expiry or a tick, or else a part of one.

@@ -4,6 +4,7 @@
 
 #include <array>
 #include <utility>
+#include "base/text.h"
 
 namespace tickscope::tracepoint {
 
@@ -36,6 +37,7 @@ const FieldName newPrio{"newprio"};
 const FieldName cpu{"cpu"};
 const FieldName nrRunning{"nr_running"};
 const FieldName change{"change"};
+const FieldName caller{"caller"};
 } // namespace field
 
 std::optional<Pid> pidIn(const Input& event, const FieldName& name)
@@ -175,6 +177,17 @@ Meaning countRunnable(const Input& event)
     return count;
 }
 
+Meaning blockedReason(const Input& event)
+{
+    const auto pid = pidIn(event, field::pid);
+    const std::string_view caller = bareSymbol(event.fields.text(field::caller).value_or(""));
+
+    // A kernel that hides its symbols prints an address, or nothing.
+    if (!pid || caller.empty() || isDigit(caller.front()))
+        return eventTick(event);
+    return BlockedReason{*pid, event.names.intern(caller)};
+}
+
 Meaning markCut(const Input&)
 {
     return CutMark{};
@@ -192,7 +205,8 @@ constexpr std::array rules{
     Rule{"sched_migrate_task", migrate},
     Rule{"sched_pi_setprio", changePriority},
     Rule{"sched_update_nr_running", countRunnable},
-    Rule{"tickscope_cut", markCut, Rule::Reads::Nothing},
+    Rule{"sched_blocked_reason", blockedReason},
+ Rule{"tickscope_cut", markCut, Rule::Reads::Nothing},
 };
 
 } // namespace

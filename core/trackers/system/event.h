@@ -32,8 +32,22 @@ struct Tick {
     NameId row;
 };
 
-/// An event with a stamp and no row: a stack trace, or the end of something that is only a tick.
+/// An event with a stamp and no row: the end of something that is only a tick.
 struct Silent {};
+
+/// The stack of the event before it. The format attaches the frames to this event's place.
+struct StackTrace {
+    bool isOfUser = false;
+};
+
+/// A profiler's sample. The format attaches its frames to its place.
+struct ProfileSample {};
+
+/// Android's word on what a blocked thread waits in.
+struct BlockedReason {
+    Pid pid;
+    NameId function;
+};
 
 /// An event that we know, with a payload that we do not. It becomes a tick, and a problem.
 struct Malformed {
@@ -262,7 +276,7 @@ struct GraphCall {
 using Payload =
     std::variant<Silent, Tick, Malformed, LostEvents, Switch, Wake, NewTask, Rename, Exec, Migration, PriorityChange,
                  IrqEdge, IpiSend, IdleChange, FrequencyChange, HotplugStep, SuspendStep, SpanEdge, SleepTimer,
-                 TimerEdge, Sample, MarkerCall, GraphCall, OperationEdge, BinderStep, Noise, RunnableCount, CutMark>;
+                 TimerEdge, Sample, MarkerCall, GraphCall, OperationEdge, BinderStep, Noise, RunnableCount, CutMark, StackTrace, ProfileSample, BlockedReason>;
 
 /// What a format makes of an event's own part.
 struct Interpretation {

@@ -121,9 +121,20 @@ Description describeBoost(const Span& span)
             .eventHint = "sched_pi_setprio"};
 }
 
-Description describeBlocked(const Span&)
+Description describeBlock(const Trace& trace, const Records&, const Block& block)
 {
-    return {.title = "Blocked (state D)", .eventHint = "sched_"};
+    Description description{.title = "Blocked (state D)", .eventHint = "sched_switch", .stack = block.stack};
+    if (block.function != emptyName)
+        description.title = fmt::format("Blocked in {} (state D)", trace.names[block.function]);
+    return description;
+}
+
+Description describeSample(const Trace& trace, const Records&, const StackSample& sample)
+{
+    const auto frames = trace.stacks.frames(sample.stack);
+    const bool isNamed = !frames.empty() && frames.front().function != emptyName;
+    const std::string function(isNamed ? trace.names[frames.front().function] : unknownFrame);
+    return {.title = "Sample in " + function, .eventHint = std::string(trace.names[sample.type]), .stack = sample.stack};
 }
 
 /// Makes a Legend::describe of a function that takes a typed span.
@@ -168,7 +179,9 @@ Legends::Legends(TraceBuilder& builder, const Records& records)
     runOfThread = builder.addLegend({.style = SpanStyle::Running, .label = cpuOfRun, .describe = ofRun});
     interrupted = builder.addLegend({.style = SpanStyle::Interrupted});
     wait = builder.addLegend({.style = SpanStyle::Waiting, .describe = describer(trace, records, describeWait)});
-    blocked = builder.addLegend({.style = SpanStyle::Blocked, .describe = describeBlocked});
+    const auto functionOfBlock = [&](const Span& span) { return std::string(trace.names[Block::from(span).function]); };
+    blocked = builder.addLegend({.style = SpanStyle::Blocked, .label = functionOfBlock, .describe = describer(trace, records, describeBlock)});
+    sample = builder.addLegend({.style = SpanStyle::Tick, .describe = describer(trace, records, describeSample)});
     boost = builder.addLegend({.style = SpanStyle::Boosted, .describe = describeBoost});
 
     interruptOnCpu = builder.addLegend({.colourName = activityName, .describe = ofActivity});

@@ -15,6 +15,7 @@ public:
     const Legend* interrupted;
     const Legend* wait;
     const Legend* blocked;
+    const Legend* sample;
     const Legend* boost;
     const Legend* interruptOnCpu;
     const Legend* irq;

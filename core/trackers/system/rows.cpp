@@ -41,6 +41,8 @@ public:
             addIdleCallRow(cpu, "idle markers", cpu.idleCalls.markers);
         if (hasCalls(cpu.idleCalls.functions))
             addIdleCallRow(cpu, "idle calls", cpu.idleCalls.functions);
+ if (!cpu.idleSamples.empty())
+ addIdleSampleRow(cpu);
     }
 
     OperationRows& operations() { return m_operations; }
@@ -57,6 +59,7 @@ public:
         addLayer(row, thread.runs, m_legends.runOfThread);
         addLayer(row, thread.interrupted, m_legends.interrupted);
         addLayer(row, thread.boosts, m_legends.boost);
+ addSamples(row, thread.samples);
 
         const bool hasMarkers = hasCalls(thread.calls.markers);
         const bool hasFunctions = hasCalls(thread.calls.functions);
@@ -112,6 +115,13 @@ private:
     {
         if (!track.empty())
             row.layers.push_back({&track.untyped(), legend});
+    }
+
+    void addSamples(Row& row, const Track<StackSample>& samples) const
+    {
+        addLayer(row, samples, m_legends.sample);
+        if (!samples.empty())
+            row.samples = &samples.untyped();
     }
 
     void addDowntime(Row& row, const Cpu& cpu) const
@@ -185,6 +195,14 @@ private:
     {
         const std::string name = fmt::format("cpu{} {}", cpu.id, subject);
         m_trace.addRow({.kind = rowkind::cpu, .name = name, .parent = cpuGroup(), .calls = calls});
+    }
+
+    void addIdleSampleRow(const Cpu& cpu)
+    {
+        const std::string name = m_records.namesCpus ? fmt::format("cpu{} idle", cpu.id) : "idle";
+        Row row{.kind = rowkind::samples, .name = name, .parent = cpuGroup()};
+        addSamples(row, cpu.idleSamples);
+        m_trace.addRow(std::move(row));
     }
 
     RowId cpuGroup() { return group("CPUs", false); }

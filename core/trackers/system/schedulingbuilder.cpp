@@ -37,7 +37,10 @@ void SchedulingBuilder::add(std::span<const Event> events)
         dispatch(event);
     }
 
-    const DowntimeTracker::Change change = m_downtime.follow(event);
+    if (!std::holds_alternative<StackTrace>(event.payload))
+ m_stacks.follow(event);
+
+ const DowntimeTracker::Change change = m_downtime.follow(event);
     if (change.wentOffline) [[unlikely]]
         stopCpu(*change.wentOffline);
     if (change.suspendedSince) [[unlikely]]
@@ -69,6 +72,7 @@ void SchedulingBuilder::finish(TimeRange range)
     m_activities.finish(range.end);
     m_calls.finish();
     m_operations.finish();
+ m_stacks.finish();
 }
 
 inline void SchedulingBuilder::takeAsWitness(const Event& event)
@@ -87,7 +91,8 @@ void SchedulingBuilder::addGap(CpuId cpu, std::optional<Nanos> nextEvent)
     const TimeRange gap{lastEvent.value_or(seen.begin), nextEvent.value_or(seen.end)};
     stopCpu(cpu);
     m_calls.addGap(cpu, gap);
-    m_timers.forgetAll();
+    m_stacks.addGap(cpu);
+ m_timers.forgetAll();
     m_builder.cpu(cpu).gaps.append({gap.begin, gap.end});
 
     // With no event on one side, the lost ones may reach beyond the trace.
@@ -158,7 +163,7 @@ inline void SchedulingBuilder::dispatch(const Event& event)
     else if (!std::holds_alternative<IdleChange>(event.payload))
         std::visit([&](const auto& payload) { handle(event, payload); }, event.payload);
 
-    if (!std::holds_alternative<Silent>(event.payload))
+    if (!std::holds_alternative<Silent>(event.payload) && !std::holds_alternative<StackTrace>(event.payload))
         m_cpus[event.context.cpu].exitedIrq = none;
 }
 
@@ -180,6 +185,8 @@ inline void SchedulingBuilder::handle(const Event& event, const Switch& change)
     m_interrupts.switchTask(event, change);
     m_waits.switchTask(event, change);
     m_calls.switchTask(event, change);
+ if (change.prevState == 'D')
+ m_stacks.noteBlock(event, change);
 }
 
 inline void SchedulingBuilder::handle(const Event& event, const Wake& wake)
@@ -237,7 +244,9 @@ inline void SchedulingBuilder::handle(const Event& event, const IrqEdge& irq)
 {
     CpuState& cpu = m_cpus[event.context.cpu];
     cpu.exitedIrq = none;
-    if (irq.edge == Edge::Begin) {
+    if (event.context.level == Level::Task)
+ m_stacks.followUnflagged(event, irq);
+ if (irq.edge == Edge::Begin) {
         m_interrupts.enter(event, irq);
         return;
     }
@@ -287,6 +296,18 @@ void SchedulingBuilder::handle(const Event& event, const CutMark&)
 {
     addTickOfType(event);
     m_builder.records().cutTimes.insert(event.time);
+}
+
+void SchedulingBuilder::handle(const Event& event, const ProfileSample&)
+{
+    addTickOfType(event);
+    m_stacks.addSample(event);
+}
+
+void SchedulingBuilder::handle(const Event& event, const BlockedReason& reason)
+{
+    addTickOfType(event);
+    m_stacks.add(event, reason);
 }
 
 void SchedulingBuilder::handle(const Event& event, const SleepTimer& timer)

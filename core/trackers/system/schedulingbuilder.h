@@ -10,6 +10,7 @@
 
 #include <optional>
 #include <span>
+#include "trackers/system/stacktracker.h"
 
 namespace tickscope::kernel {
 
@@ -81,6 +82,9 @@ private:
     void handle(const Event& event, const SleepTimer& timer);
     void handle(const Event& event, const RunnableCount& count);
     void handle(const Event& event, const CutMark& mark);
+ void handle(const Event& event, const ProfileSample& sample);
+ void handle(const Event& event, const BlockedReason& reason);
+ void handle(const Event& event, const StackTrace& stack) { m_stacks.add(event, stack); }
     void handle(const Event& event, const OperationEdge& edge) { addOperation(event, edge); }
     void handle(const Event& event, const BinderStep& step) { addOperation(event, step); }
     void handle(const Event& event, const Noise& noise) { addOperation(event, noise); }
@@ -107,7 +111,8 @@ private:
     CallTracker m_calls{m_builder};
     CounterTracker m_counters{m_trace};
     OperationTracker m_operations{m_builder};
-    DowntimeTracker m_downtime;
+    StackTracker m_stacks{m_builder};
+ DowntimeTracker m_downtime;
 
     StateTable<CpuState> m_cpus;
     StateTable<NameId> m_tickRowByType;

@@ -163,7 +163,7 @@ void WaitTracker::endWait(ThreadId thread, Nanos time, std::optional<CpuId> cpu)
     if (state.ifUnconfirmed)
         discardWait(state);
     if (state.status == Status::Blocked)
-        m_builder.thread(thread).blocked.append({state.since, time});
+        m_builder.thread(thread).blocked.append({{state.since, time}});
     if (state.status != Status::Waiting)
         return;
 
@@ -311,7 +311,9 @@ void WaitTracker::finish(TimeRange range)
     const SpanTrack unobserved = unobservedTimes(range);
     for (ThreadId id = 0; id < m_records.threads.size(); ++id) {
         Thread& thread = m_builder.thread(id);
-        endWait(id, range.end, std::nullopt);
+        if (m_threads[id].ifUnconfirmed.value_or(m_threads[id].status) == Status::Blocked)
+ thread.stillBlockedSince = m_threads[id].since;
+ endWait(id, range.end, std::nullopt);
         thread.lastQueue = m_threads[id].queue;
         if (m_threads[id].isBoosted)
             endBoost(thread, range.end);
@@ -345,7 +347,7 @@ inline bool WaitTracker::overlapsLostRun(const Wait& wait)
 void WaitTracker::discardUnproved(Thread& thread, const SpanTrack& unobserved)
 {
     if (!m_records.gaps.empty())
-        thread.blocked.removeIf([&](const Span& span) { return m_records.gaps.cutsInto(span.range()); });
+        thread.blocked.removeIf([&](const Block& block) { return m_records.gaps.cutsInto(block.range()); });
 
     thread.waits.removeIf([&](const Wait& wait) {
         const bool isUnobserved = !unobserved.empty() && unobserved.cutsInto(wait.range());

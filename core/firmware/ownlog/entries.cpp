@@ -1,0 +1,164 @@
+#include "firmware/ownlog/entries.h"
+
+#include "base/limits.h"
+#include "base/text.h"
+#include "formats/losses.h"
+#include "io/pipeline.h"
+#include <fmt/format.h>
+#include <limits>
+
+namespace tickscope::ownlog {
+
+namespace {
+
+constexpr ProblemKind unreadableValue{"unreadable-value"};
+
+void skipEvent(const Line& line, std::string_view reason, ProblemLog& problems)
+{
+    problems.noteLoss({problem::skippedLine, extentOfDamage(line), line.number}, fmt::format("{}: {}", reason, excerpt(line.text)));
+}
+
+} // namespace
+
+void EntryParser::parse(std::string_view text, std::uint64_t offset, EntryBatch& batch)
+{
+    batch.lines.total = forEachLine(text, offset, 0, [&](const Line& line) { take(line, batch); });
+}
+
+NameId EntryParser::intern(Part part)
+{
+    const std::string_view text = m_layout.textOf(part, m_cells);
+    return text.empty() ? emptyName : m_names.intern(text);
+}
+
+void EntryParser::take(const Line& line, EntryBatch& batch)
+{
+    const bool isSplit = m_layout.split(line.text, m_cells);
+    const auto time = isSplit ? m_layout.time.parse(m_layout.textOf(Part::Time, m_cells)) : std::nullopt;
+    if (!time) {
+        takeOtherLine(line, isSplit, batch);
+        return;
+    }
+    if (!settleExtraCells(line.text)) {
+        skipEvent(line, "it has more cells than the header", batch.problems);
+        return;
+    }
+    if (isTimeCut(line, *time, batch)) {
+        skipEvent(line, "the last line has no line end, and its time seems cut", batch.problems);
+        return;
+    }
+    const auto cpu = parseCpu(m_layout.textOf(Part::Cpu, m_cells));
+    if (!cpu) {
+        skipEvent(line, fmt::format("its CPU is no number below {}", limits::cpus), batch.problems);
+        return;
+    }
+
+    Entry entry{.time = *time,
+                .place = line.offset,
+                .value = std::numeric_limits<double>::quiet_NaN(),
+                .line = std::uint32_t(line.number),
+                .event = intern(Part::Event),
+                .name = intern(Part::Name),
+                .task = intern(Part::Task),
+                .cpu = *cpu};
+    if (entry.event == emptyName && entry.name == emptyName) {
+        skipEvent(line, "it has neither an event nor a name", batch.problems);
+        return;
+    }
+
+    if (const std::string_view text = m_layout.textOf(Part::Value, m_cells); !text.empty()) {
+        if (const auto value = parseValue(text, m_layout.time.comma))
+            entry.value = *value;
+        else
+            batch.problems.note(unreadableValue, line.number,
+                                fmt::format("the value '{}' is no number, or has a comma that is ambiguous, so it is no sample", excerpt(text)));
+    }
+    if (!line.isEnded)
+        batch.problems.noteLoss({problem::cutLine, Loss::AfterLastEvent(), line.number}, "the last line has no line end, and may have been cut");
+    batch.entries.push_back(entry);
+}
+
+void EntryParser::takeOtherLine(const Line& line, bool isSplit, EntryBatch& batch) const
+{
+    // A spreadsheet writes an empty row as its separators alone, and a log that is appended to repeats its header.
+    const auto isFiller = [this](char c) { return isSpace(c) || c == m_layout.separator; };
+    if (std::ranges::all_of(line.text, isFiller) || line.text == m_layout.header) {
+        ++batch.lines.structure;
+        return;
+    }
+
+    // A damaged event is a loss. Any other line is the firmware's own output.
+    const std::string_view time = isSplit ? m_layout.textOf(Part::Time, m_cells) : "";
+    const bool hasCellsOfEvent = m_layout.separator != ' ' && m_cells.texts.size() > 1 && m_cells.texts.size() >= m_layout.titles.size();
+    const bool isDamagedEvent = isSplit && (hasCellsOfEvent || (!time.empty() && isDigit(time.front())));
+    batch.problems.skipLine(line.number, line.text);
+    if (isDamagedEvent)
+        batch.problems.addLoss({problem::skippedLine, extentOfDamage(line, true), line.number});
+}
+
+/// Returns false if the cells are not where the header says, as when two lines have run together.
+bool EntryParser::settleExtraCells(std::string_view line)
+{
+    std::vector<std::string_view>& texts = m_cells.texts;
+    const std::size_t width = m_layout.titles.size();
+    if (width == 0 || texts.size() <= width)
+        return true;
+    if (std::all_of(texts.begin() + std::ptrdiff_t(width), texts.end(), [](std::string_view text) { return text.empty(); }))
+        return true;
+
+    // A message or a C++ function's parameters can hold the separator, which does no harm in the last column.
+    const auto last = m_layout.partAt(width - 1);
+    if (!last)
+        return true;
+    const std::string_view name = texts[width - 1];
+    if (last != Part::Name || contains(line, "\"") || name.find_first_of("(<") == npos)
+        return false;
+    texts[width - 1] = trimmed(line.substr(std::size_t(name.data() - line.data())));
+    return true;
+}
+
+/// A time that ends the file and has lost a digit is a tenth of the one before it at most.
+bool EntryParser::isTimeCut(const Line& line, std::int64_t time, const EntryBatch& batch) const
+{
+    if (line.isEnded || batch.entries.empty())
+        return false;
+    return time < batch.entries.back().time && line.text.ends_with(m_layout.textOf(Part::Time, m_cells));
+}
+
+Column<Entry> readEntries(Input& input, const Layout& layout, const ReadRequest& request, TraceBuilder& trace)
+{
+    struct Work {
+        TextChunk chunk;
+        EntryBatch batch;
+    };
+    ChunkReader reader(input, request.chunkBytes);
+    const auto makeParser = [&] { return EntryParser(layout, trace.names()); };
+    const auto fetch = [&](Work& work) { return reader.next(work.chunk); };
+    const auto parse = [](EntryParser& parser, Work& work) { parser.parse(work.chunk.text(), work.chunk.offset, work.batch); };
+
+    Column<Entry> entries;
+    const auto collect = [&](Work& work) {
+        EntryBatch& batch = work.batch;
+        LineTally& lines = trace.lines();
+        if (entries.size() + batch.entries.size() > limits::events)
+            throw FileError(fmt::format("more events than the limit of {}", limits::events));
+        for (Entry& entry : batch.entries) {
+            entry.line += std::uint32_t(lines.total);
+            entries.append(entry);
+        }
+        trace.problems().merge(batch.problems, lines.total);
+        lines.total += batch.lines.total;
+        lines.structure += batch.lines.structure;
+
+        // The entries' memory serves the next piece.
+        batch.entries.clear();
+        batch.problems = {};
+        batch.lines = {};
+    };
+
+    const unsigned threads = input.head().size() < Input::headBytes ? 1 : usableCores();
+    runPipeline<Work>(request.threads != 0 ? request.threads : threads, PieceSupply{makeParser, fetch, parse}, {collect});
+    return entries;
+}
+
+} // namespace tickscope::ownlog

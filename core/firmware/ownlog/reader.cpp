@@ -1,0 +1,142 @@
+#include "firmware/ownlog/reader.h"
+
+#include "base/text.h"
+#include "firmware/ownlog/logbuilder.h"
+#include "formats/linesource.h"
+#include "symbols/symbols.h"
+#include <fmt/format.h>
+
+namespace tickscope {
+
+namespace ownlog {
+
+namespace {
+
+class EventParser : public LineParser {
+public:
+    EventParser(std::shared_ptr<const Layout> layout, std::shared_ptr<const Symbols> symbols)
+        : m_layout(std::move(layout))
+        , m_symbols(std::move(symbols))
+    {
+    }
+
+    EventText text(std::string_view line) override
+    {
+        read(line);
+        std::string text(m_function);
+        forEachField([&](std::string_view name, std::string_view value) { text += fmt::format(" {}={}", name, value); });
+        return {std::string(trimmed(text))};
+    }
+
+    EventFields fields(std::string_view line) override
+    {
+        read(line);
+        m_fields.clear();
+        if (!m_function.empty()) {
+            m_fields.add("name", m_function);
+            m_fields.add("function", m_function);
+        }
+        if (m_address)
+            m_fields.add("address", m_layout->textOf(Part::Name, m_cells));
+        forEachField([&](std::string_view name, std::string_view value) { m_fields.add(m_fields.keep(std::string(name)), value); });
+
+        return {.cpu = m_layout->indexOf(Part::Cpu) ? parseCpu(m_layout->textOf(Part::Cpu, m_cells)) : std::nullopt,
+                .task = m_layout->textOf(Part::Task, m_cells),
+                .address = m_address,
+                .own = &m_fields};
+    }
+
+    std::string_view searchedText(std::string_view line) override
+    {
+        if (!m_symbols)
+            return line;
+        read(line);
+        m_searched = fmt::format("{} {}", line, m_function);
+        return m_searched;
+    }
+
+private:
+    void read(std::string_view line)
+    {
+        if (!m_layout->split(line, m_cells))
+            m_cells.texts.clear();
+        m_function = m_layout->textOf(Part::Name, m_cells);
+
+        const auto address = m_symbols ? m_layout->addressIn(m_function) : std::nullopt;
+        const auto function = address ? m_symbols->find(*address) : std::nullopt;
+        m_address = function ? address : std::nullopt;
+        if (function)
+            m_function = m_symbols->nameOf(*function);
+    }
+
+    /// A field is called after its title, in a form that a filter can name.
+    template <typename Visitor>
+    void forEachField(Visitor visit) const
+    {
+        for (std::size_t index = 0; index < m_cells.texts.size(); ++index) {
+            const auto part = m_layout->partAt(index);
+            const std::string_view text = m_cells.texts[index];
+            std::string name = index < m_layout->titles.size() ? lowerCase(m_layout->titles[index]) : "";
+            std::ranges::replace(name, ' ', '_');
+            if (text.empty() || (m_layout->pattern && name.empty()))
+                continue;
+
+            if (part == Part::Value)
+                visit("value", m_layout->textOf(Part::Value, m_cells));
+            else if (!part && name.empty() && isWordCharacter(text.front()) && contains(text, "="))
+                visit(before(text, "="), after(text, "=").value_or(""));
+            else if (!part)
+                visit(name.empty() ? fmt::format("column{}", index + 1) : name, text);
+        }
+    }
+
+    std::shared_ptr<const Layout> m_layout;
+    /// May be null.
+    std::shared_ptr<const Symbols> m_symbols;
+    LineCells m_cells;
+    std::string m_function;
+    std::optional<std::uint64_t> m_address;
+    FieldList m_fields;
+    std::string m_searched;
+};
+
+[[noreturn]] void refuseEventless(const Layout& layout, const Options& options)
+{
+    if (layout.pattern)
+        throw FileError("has no line in which --pattern finds a time, and an event or a name");
+    if (!layout.indexOf(Part::Time) && !describesLog(options))
+        throw FileError("has no header with a time, and an event or a name: describe it with --columns or --pattern");
+    if (!layout.indexOf(Part::Time))
+        throw FileError("has no header with the titles that --columns leaves to it: it needs a time, and an event or a name");
+    throw FileError(fmt::format("has no line with a time in column {}, and an event or a name", *layout.indexOf(Part::Time) + 1));
+}
+
+void read(Input& input, const ReadRequest& request, TraceBuilder& trace)
+{
+    const auto layout = std::make_shared<const Layout>(findLayout(input, request.options));
+    if (layout->eventCount == 0)
+        refuseEventless(*layout, request.options);
+
+    Column<Entry> entries = readEntries(input, *layout, request, trace);
+    buildLog(entries, *layout, request, trace, input.progress());
+    if (const std::string flags = flagsOf(request.options); describesLog(request.options))
+        trace.addFact("read with", flags);
+
+    const auto makeParser = [layout, symbols = request.symbols] { return std::make_unique<EventParser>(layout, symbols); };
+    if (input.keepsContent())
+        trace.draft().source = std::make_unique<LineSource>(input.content(), LineSyntax{makeParser});
+}
+
+} // namespace
+
+} // namespace ownlog
+
+const Format ownLogFormat{.name = "log",
+                          .title = "CSV log",
+                          .expects = "a header like \"time,event,name\", or --columns or --pattern",
+                          .recognises = ownlog::hasHeader,
+                          .read = ownlog::read,
+                          .options = {&clockHzOption, &symbolsOption, &ownlog::columnsOption, &ownlog::patternOption,
+                                      &ownlog::callWordsOption, &ownlog::counterBitsOption}};
+
+} // namespace tickscope

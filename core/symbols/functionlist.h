@@ -1,0 +1,30 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace tickscope {
+
+/// A function as a symbol file lists it.
+struct ListedFunction {
+    std::uint64_t start = 0;
+    /// Just past its code. Where the file gives no size, this is as far as it could reach.
+    std::uint64_t end = 0;
+    /// Still mangled. It points into whatever read the file.
+    std::string_view name;
+    bool hasSize = false;
+    /// Of several names for one address, that with the least rank is taken.
+    std::uint8_t rank = 0;
+};
+
+/// Sorts by address, and leaves one function for each address: aliases and labels within a function go.
+void settleFunctions(std::vector<ListedFunction>& functions);
+
+/// Whether the text is of `nm`, a System.map or a copy of /proc/kallsyms.
+bool isSymbolListing(std::string_view head);
+/// The names point into the text. Throws FileError if it gives no function an address.
+std::vector<ListedFunction> parseSymbolListing(std::string_view text);
+
+} // namespace tickscope
