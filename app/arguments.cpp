@@ -50,7 +50,7 @@ std::string_view valueNameOf(const OptionSpec& option)
     case OptionType::List:
         return "LIST";
     case OptionType::File:
- case OptionType::Files:
+    case OptionType::Files:
         return "FILE";
     case OptionType::Count:
         return "N";

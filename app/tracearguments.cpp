@@ -79,6 +79,7 @@ void TraceArguments::declareQuery(Arguments& arguments)
     for (const OptionSpec* option : queryOptions())
         arguments.addOption(*option, options);
     arguments.addOption(keepNumbersOption, options);
+    arguments.addOption(watchedOption, options);
 }
 
 void TraceArguments::attachCompanions()

@@ -13,6 +13,7 @@
 
 #include <fmt/format.h>
 
+#include "symbols/symbols.h"
 #include <algorithm>
 #include <array>
 #include <filesystem>
@@ -31,6 +32,7 @@ struct CheckArguments : TraceArguments {
     std::string budget;
     std::string baseline;
     std::string baselineKernelLog;
+    std::vector<std::string> baselineSymbols;
     std::string junit;
 };
 
@@ -117,6 +119,8 @@ std::optional<TraceScope> loadBaseline(const CheckArguments& arguments, const Op
                            .keepsSource = arguments.keepsSource};
     if (!arguments.baselineKernelLog.empty())
         earlier.options.set(sof::kernelLogOption, arguments.baselineKernelLog);
+    if (!arguments.baselineSymbols.empty())
+        earlier.options.set(symbolsOption, fmt::format("{}", fmt::join(arguments.baselineSymbols, "\n")));
 
     TraceScope baseline{loadTraces(earlier)};
     baseline.range = parseRange(arguments.from, arguments.to, baseline.traces);
@@ -193,6 +197,10 @@ int run(CheckArguments& arguments)
         std::vector<std::string> inputs = arguments.files;
         inputs.insert(inputs.end(), {arguments.budget, arguments.baseline, arguments.baselineKernelLog,
                                      std::string(arguments.options.text(sof::kernelLogOption))});
+        for (const std::string_view item : arguments.options.list(symbolsOption))
+            inputs.push_back(FileAtOffset::parse(item).path);
+        for (const std::string& item : arguments.baselineSymbols)
+            inputs.push_back(FileAtOffset::parse(item).path);
         reportError(arguments.junit, inputs, error.what());
         throw;
     }
@@ -233,6 +241,8 @@ void addCheckCommand(Arguments& program)
     command.add("--baseline", arguments->baseline, "TRACE", "What max_increase_pct compares with");
     command.add("--baseline-kmsg", arguments->baselineKernelLog, "FILE",
                 "The kernel log that names a SOF baseline's components; --kmsg sets both");
+    command.add("--baseline-symbols", arguments->baselineSymbols, "FILE",
+                "The symbols of the baseline's build; --symbols sets both");
     command.add("--junit", arguments->junit, "OUT.xml",
                 "Also write the verdicts as JUnit XML, or what kept them from being made");
     arguments->declareQuery(command);

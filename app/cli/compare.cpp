@@ -11,13 +11,13 @@
 
 #include <fmt/format.h>
 
+#include "symbols/symbols.h"
 #include <algorithm>
 #include <memory>
 #include <span>
 #include <string>
 #include <utility>
 #include <vector>
-#include "symbols/symbols.h"
 
 namespace tickscope {
 
@@ -29,7 +29,7 @@ struct SideArguments {
     std::string from;
     std::string to;
     std::string kernelLog;
- std::vector<std::string> symbols;
+    std::vector<std::string> symbols;
 
     void declareOptions(Arguments& command, const std::string& prefix)
     {
@@ -63,8 +63,8 @@ std::vector<PlacedTrace> loadSide(const CompareArguments& arguments, const SideA
         own.options.set(sof::kernelLogOption, side.kernelLog);
 
     if (!side.symbols.empty())
- own.options.set(symbolsOption, fmt::format("{}", fmt::join(side.symbols, "\n")));
- std::vector<PlacedTrace> traces = loadTraces(own);
+        own.options.set(symbolsOption, fmt::format("{}", fmt::join(side.symbols, "\n")));
+    std::vector<PlacedTrace> traces = loadTraces(own);
     traces.front().offset = offset;
     protectInputs(traces, own.options, arguments.output.path);
     return traces;
@@ -86,16 +86,17 @@ Sides loadSides(CompareArguments& arguments)
 
     Sides sides;
     sides.before = scopeOf(arguments, before, loadSide(arguments, before, offsets.front()));
-    const bool isOneTrace = before.path == after.path && before.kernelLog == after.kernelLog && before.symbols == after.symbols;
+    const bool isOneTrace =
+        before.path == after.path && before.kernelLog == after.kernelLog && before.symbols == after.symbols;
     const auto laterTraces = isOneTrace ? sides.before.traces : loadSide(arguments, after, offsets.back());
     sides.after = scopeOf(arguments, after, laterTraces);
     return sides;
 }
 
 /// Without --table: the main table for CSV, which holds one, and else every summary that both sides have.
-std::vector<const Analysis*> defaultAnalyses(const Sides& sides, OutputFormat format)
+std::vector<const Analysis*> defaultAnalyses(const Sides& sides, OutputFormat format, const Options& options)
 {
-    auto chosen = comparableAnalyses(analyses(), sides.before, sides.after);
+    auto chosen = reportedUnasked(comparableAnalyses(analyses(), sides.before, sides.after), options);
     // Every trace has the table of problems.
     if (chosen.size() <= 1)
         throw UsageError("the two traces have no table in common");
@@ -204,7 +205,7 @@ int run(CompareArguments& arguments)
 
     const Sides sides = loadSides(arguments);
     const OutputFormat format = arguments.output.format();
-    const auto chosen = named ? std::vector{named} : defaultAnalyses(sides, format);
+    const auto chosen = named ? std::vector{named} : defaultAnalyses(sides, format, arguments.options);
 
     FileOutput output(arguments.output.path);
     std::vector<Table> tables;

@@ -8,6 +8,7 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
+#include "analysis/profile/merge.h"
 #include <algorithm>
 #include <chrono>
 #include <future>
@@ -56,7 +57,9 @@ std::vector<PlacedTrace> loadTraces(TraceArguments& arguments, const Analysis* o
     std::vector<PlacedTrace> traces;
     for (const std::string& file : arguments.files) {
         const LoadRequest request{.path = file,
-                                  .format = arguments.files.size() == 1 ? formatOfOnlyFile(arguments.format, arguments.options) : arguments.format,
+                                  .format = arguments.files.size() == 1
+                                              ? formatOfOnlyFile(arguments.format, arguments.options)
+                                              : arguments.format,
                                   .assumedFormat = std::string(only ? only->assumedFormat : ""),
                                   .keepsSource = arguments.keepsSource || (only && only->readsFields),
                                   .read = {arguments.options, needsEvents}};
@@ -77,8 +80,8 @@ const Analysis& analysisNamed(const std::string& name)
 
 void refuseUnusedQuestion(const Options& options, Analyses tables)
 {
-    for (const OptionSpec* option :
-         {&eventOption, &whereOption, &fieldsOption, &fieldOption, &byOption, &beginOption, &endOption, &keyOption}) {
+    for (const OptionSpec* option : {&eventOption, &whereOption, &fieldsOption, &fieldOption, &byOption, &beginOption,
+                                     &endOption, &keyOption, &threadOption, &weightOption, &sampleEventOption}) {
         const auto takesIt = [&](const Analysis* table) { return std::ranges::count(table->options, option) > 0; };
         if (options.text(*option).empty() || std::ranges::any_of(tables, takesIt))
             continue;

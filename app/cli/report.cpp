@@ -10,6 +10,7 @@
 
 #include <fmt/format.h>
 
+#include "analysis/profile/pathtables.h"
 #include <memory>
 #include <optional>
 #include <span>
@@ -26,12 +27,13 @@ struct ReportArguments : TraceArguments {
 };
 
 /// Without --table: the main table for CSV, which holds one, and else the findings and every table but the long lists.
-std::vector<const Analysis*> defaultAnalyses(std::span<const PlacedTrace> traces, OutputFormat format)
+std::vector<const Analysis*> defaultAnalyses(std::span<const PlacedTrace> traces, OutputFormat format,
+                                             const Options& options)
 {
     if (format == OutputFormat::Csv)
         return {&mainAnalysis(traces)};
 
-    auto chosen = offeredAnalyses(traces);
+    auto chosen = reportedUnasked(offeredAnalyses(traces), options);
     if (format != OutputFormat::Html)
         std::erase_if(chosen,
                       [](const Analysis* analysis) { return analysis->isList && analysis != &findingsAnalysis; });
@@ -61,6 +63,8 @@ void writeTextTables(std::span<const Table> tables, const ReportArguments& argum
             output.write(fmt::format("== {}: {} ==\n", table.name, analysisNamed(table.name).help));
         if (arguments.table.empty() && table.name == findingsAnalysis.name)
             writeFindings(table, output);
+        else if (table.name == foldedAnalysis.name)
+            writeFolded(table, output);
         else
             writeText(table, output);
 
@@ -132,7 +136,7 @@ int run(ReportArguments& arguments)
         checkApplies(*named, scope.traces);
 
     const OutputFormat format = arguments.output.format();
-    const auto chosen = named ? std::vector{named} : defaultAnalyses(scope.traces, format);
+    const auto chosen = named ? std::vector{named} : defaultAnalyses(scope.traces, format, arguments.options);
     if (format == OutputFormat::Html) {
         const ReportContent content{.scope = scope, .tables = chosen, .options = arguments.options};
         writeFile(arguments.output.path, reportPage(content, {}));

@@ -14,6 +14,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "symbols/symbols.h"
 #include <algorithm>
 #include <array>
 #include <filesystem>
@@ -139,6 +140,7 @@ void addScenariosCommand(Arguments& program)
                            [arguments] { return run(*arguments); });
     command.add("FILE", arguments->file, "", "The dump (default ring_buffer_dump.txt)");
     command.addOption(clockHzOption, arguments->options);
+    command.addOption(symbolsOption, arguments->options);
     command.add("--output", arguments->output, "PATH",
                 "Where the Graphviz source goes, and with .pdf its picture (default scenarios)");
     command.addFlag("--no-graph", arguments->skipsGraph, "Write neither");

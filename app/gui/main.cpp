@@ -105,9 +105,11 @@ void selectRange(Session& session, const WindowArguments& arguments)
 void openFiles(MainWindow& window, const WindowArguments& arguments)
 {
     const std::vector<Nanos> offsets = arguments.parsedOffsets();
+    const std::string format =
+        arguments.files.size() == 1 ? formatOfOnlyFile(arguments.format, arguments.options) : arguments.format;
     std::vector<View::Source> sources;
     for (const std::string& file : arguments.files)
-        sources.push_back({file, arguments.format, offsets[sources.size()]});
+        sources.push_back({file, format, offsets[sources.size()]});
 
     // The connections end with the first outcome, as files that are opened later have nothing to do with the arguments.
     auto* listener = new QObject(&window);

@@ -92,7 +92,7 @@ void checkType(const OptionSpec& option, std::string_view value)
     case OptionType::List:
     case OptionType::Lines:
     case OptionType::File:
- case OptionType::Files:
+    case OptionType::Files:
         break;
     }
 }

@@ -40,7 +40,10 @@ struct OptionSpec {
 
     /// What parts its items, if it may be given several times.
     char separator() const { return type == OptionType::Lines || namesFiles() ? '\n' : ' '; }
-    bool isRepeatable() const { return type == OptionType::List || type == OptionType::Lines || type == OptionType::Files; }
+    bool isRepeatable() const
+    {
+        return type == OptionType::List || type == OptionType::Lines || type == OptionType::Files;
+    }
     bool namesFiles() const { return type == OptionType::File || type == OptionType::Files; }
 };
 

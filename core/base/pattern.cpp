@@ -39,7 +39,8 @@ bool Pattern::capture(std::string_view text, std::vector<std::string_view>& grou
     // The first piece is the whole match.
     thread_local std::vector<re2::StringPiece> pieces;
     pieces.resize(std::size_t(m_expression->NumberOfCapturingGroups()) + 1);
-    if (!m_expression->Match({text.data(), text.size()}, 0, text.size(), RE2::UNANCHORED, pieces.data(), int(pieces.size())))
+    if (!m_expression->Match({text.data(), text.size()}, 0, text.size(), RE2::UNANCHORED, pieces.data(),
+                             int(pieces.size())))
         return false;
     groups.clear();
     for (std::size_t group = 1; group < pieces.size(); ++group)

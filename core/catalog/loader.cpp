@@ -7,13 +7,13 @@
 
 #include <fmt/format.h>
 
+#include "firmware/ownlog/description.h"
+#include "firmware/ownlog/reader.h"
+#include "symbols/symbols.h"
 #include <filesystem>
 #include <optional>
 #include <string>
 #include <vector>
-#include "firmware/ownlog/description.h"
-#include "firmware/ownlog/reader.h"
-#include "symbols/symbols.h"
 
 namespace tickscope {
 
@@ -43,8 +43,8 @@ const Format& chooseFormat(const LoadRequest& request, Input& input)
     if (!format)
         format = detectFurtherIn(input);
     if (!format && ownlog::describesLog(request.read.options))
- format = &ownLogFormat;
- if (!format)
+        format = &ownLogFormat;
+    if (!format)
         format = findFormat(request.assumedFormat);
     if (!format)
         throw FileError(explainUnreadable(input));
@@ -152,7 +152,7 @@ TracePointer read(LoadRequest request, Progress& progress)
     Input input(request.path, {request.keepsSource, classifyMember}, progress);
     const Format& chosen = chooseFormat(request, input);
     attachCompanion(input, chosen, request.read.options);
- request.read.symbols = readSymbols(chosen, request.read.options, progress);
+    request.read.symbols = readSymbols(chosen, request.read.options, progress);
 
     TraceBuilder builder;
     const Format& format = readAs(chosen, input, request.read, builder);
@@ -167,8 +167,8 @@ TracePointer read(LoadRequest request, Progress& progress)
     trace.isReloadable = request.path != "-" && input.file()->isSeekable();
     trace.fileChanged = [file = input.file()] { return file->wasModifiedOrReplaced(); };
     if (const auto& symbols = request.read.symbols)
- trace.sourceLineAt = std::bind_front(&Symbols::sourceLineAt, symbols);
- if (trace.events.empty() && trace.rows.empty() && request.read.needsEvents)
+        trace.sourceLineAt = std::bind_front(&Symbols::sourceLineAt, symbols);
+    if (trace.events.empty() && trace.rows.empty() && request.read.needsEvents)
         refuseEmpty(request, input, chosen, trace.problems);
     return std::move(builder).finish();
 }
@@ -198,9 +198,9 @@ const OptionSpec* companionOptionFor(const std::string& path)
         if (detectFormat(input.head()))
             return nullptr;
         if (isSymbolFile(input.head()))
- return &symbolsOption;
+            return &symbolsOption;
 
- // What a companion is known by can come late, as in the kernel log of a whole boot.
+        // What a companion is known by can come late, as in the kernel log of a whole boot.
         if (const Format* format = formatWithCompanion(input.lookAhead()))
             return format->companionOption;
     } catch (const std::runtime_error&) {

@@ -29,7 +29,8 @@ const OptionSpec* companionOptionFor(const std::string& path);
 
 /// Whether it is a text that no other format claims, so that it is worth describing.
 bool mayBeOwnLog(const std::string& path);
-/// With one file, a description of a log can only be meant for it, whatever it resembles. `format` is the user's choice.
+/// With one file, a description of a log can only be meant for it, whatever it resembles. `format` is the user's
+/// choice.
 std::string formatOfOnlyFile(const std::string& format, const Options& options);
 
 /// Every file that the trace was read from, none of which may be written to.

@@ -6,6 +6,7 @@
 
 #include <fmt/format.h>
 
+#include "analysis/profile/pathtables.h"
 #include <algorithm>
 #include <array>
 
@@ -47,12 +48,14 @@ Analyses analyses()
         LISTED(Analysis, wakeupLatencyAnalysis),
         LISTED(Analysis, wakeupsAnalysis),
         LISTED(Analysis, inversionsAnalysis),
+        LISTED(Analysis, blockedAnalysis),
         LISTED(Analysis, explainAnalysis),
         LISTED(Analysis, waitStagesAnalysis),
         LISTED(Analysis, wakeChainAnalysis),
         LISTED(Analysis, threadTimeAnalysis),
         LISTED(Analysis, explainIrqAnalysis),
         LISTED(Analysis, sofAnalysis),
+        LISTED(Analysis, sofTotalsAnalysis),
         LISTED(Analysis, tscAnalysis),
         LISTED(Analysis, tscMissedAnalysis),
         LISTED(Analysis, scopesAnalysis),
@@ -63,11 +66,21 @@ Analyses analyses()
         LISTED(Analysis, calltreeAnalysis),
         LISTED(Analysis, functionsAnalysis),
         LISTED(Analysis, occurrencesAnalysis),
+        LISTED(Analysis, profileAnalysis),
+        LISTED(Analysis, mergedTreeAnalysis),
+        LISTED(Analysis, bottomUpAnalysis),
+        LISTED(Analysis, callersAnalysis),
+        &foldedAnalysis,
         LISTED(Analysis, blockIoAnalysis),
         LISTED(Analysis, devicePmAnalysis),
         LISTED(Analysis, syscallsAnalysis),
         LISTED(Analysis, spansAnalysis),
         LISTED(Analysis, countersAnalysis),
+        LISTED(Analysis, periodsAnalysis),
+        LISTED(Analysis, deadlinesAnalysis),
+        LISTED(Analysis, deadlineMissesAnalysis),
+        LISTED(Analysis, limitsAnalysis),
+        LISTED(Analysis, limitMissesAnalysis),
         LISTED(Analysis, eventTypesAnalysis),
         &eventsAnalysis,
         &fieldAnalysis,
@@ -84,6 +97,8 @@ HighlightRules highlightRules()
     static const std::array all{
         LISTED(HighlightRule, slowFramesRule),
         LISTED(HighlightRule, kernelLatencyRule),
+        LISTED(HighlightRule, deadlineHighlightRule),
+        LISTED(HighlightRule, limitHighlightRule),
     };
     return all;
 }
@@ -93,9 +108,12 @@ FindingRules findingRules()
     // clang-format off
     static const std::array all{
         LISTED(FindingRule, lostDataRule),
+        LISTED(FindingRule, deadlineRule),
+        LISTED(FindingRule, limitRule),
         LISTED(FindingRule, lateWakeupRule),
         LISTED(FindingRule, inversionRule),
         LISTED(FindingRule, slowIrqRule),
+        LISTED(FindingRule, longBlockRule),
         LISTED(FindingRule, imbalanceRule),
         LISTED(FindingRule, neverSleepsRule),
         LISTED(FindingRule, slowFrameRule),
@@ -123,6 +141,12 @@ std::vector<const Analysis*> offeredAnalyses(std::span<const PlacedTrace> traces
     return offered;
 }
 
+std::vector<const Analysis*> reportedUnasked(std::vector<const Analysis*> tables, const Options& options)
+{
+    std::erase_if(tables, [&](const Analysis* table) { return !table->isReportedUnasked(options); });
+    return tables;
+}
+
 void checkApplies(const Analysis& analysis, std::span<const PlacedTrace> traces)
 {
     if (analysis.appliesToAny(traces))
@@ -138,7 +162,7 @@ void checkApplies(const Analysis& analysis, std::span<const PlacedTrace> traces)
 const Analysis& mainAnalysis(std::span<const PlacedTrace> traces)
 {
     // Every trace has the table of problems, which is a summary.
-    const std::vector<const Analysis*> offered = offeredAnalyses(traces);
+    const std::vector<const Analysis*> offered = reportedUnasked(offeredAnalyses(traces), {});
     return **std::ranges::find(offered, false, &Analysis::isList);
 }
 

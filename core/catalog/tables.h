@@ -25,6 +25,8 @@ const Analysis* findAnalysis(std::string_view name);
 /// The analyses with a panel that any of the traces has data for.
 std::vector<const Analysis*> offeredAnalyses(std::span<const PlacedTrace> traces);
 
+/// Those of the tables that belong in a report of all.
+std::vector<const Analysis*> reportedUnasked(std::vector<const Analysis*> tables, const Options& options);
 /// Throws UsageError, naming the tables that the traces do have, if the analysis applies to none of them.
 void checkApplies(const Analysis& analysis, std::span<const PlacedTrace> traces);
 

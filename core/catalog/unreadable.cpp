@@ -3,8 +3,8 @@
 #include "base/text.h"
 #include "catalog/formats.h"
 
-#include <fmt/format.h>
 #include "symbols/symbols.h"
+#include <fmt/format.h>
 
 namespace tickscope {
 
@@ -91,8 +91,9 @@ std::string explainUnreadable(const Input& input)
     const std::string start = contains(head, std::string_view("\0", 1))
                                 ? "it is binary, or UTF-16 with no byte-order mark"
                                 : fmt::format("it begins \"{}\"", excerpt(before(trimmed(head), "\n")));
-    return fmt::format("is not a trace that Tickscope recognises ({}). Expected one of: {}. A log of your own opens with --columns or --pattern", start,
-                       fmt::join(titles, ", "));
+    return fmt::format("is not a trace that Tickscope recognises ({}). Expected one of: {}. A log of your own opens "
+                       "with --columns or --pattern",
+                       start, fmt::join(titles, ", "));
 }
 
 } // namespace tickscope

@@ -28,7 +28,7 @@ bool isOnlyOfCalls(const Trace& trace)
 CutFormat cutFormatOf(const Trace& trace)
 {
     const bool isOfKernel = isKernelTrace(trace) && kernelRecords(trace).isOfKernel;
- if (isOfKernel && !kernelRecords(trace).namesCpus)
+    if (isOfKernel && !kernelRecords(trace).namesCpus)
         throw UsageError("its events name no CPU, which each line of ftrace text needs");
     if (isOfKernel && (!isOnlyOfCalls(trace) || trace.unit == TimeUnit::Ticks))
         return CutFormat::FtraceText;

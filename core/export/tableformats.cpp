@@ -219,6 +219,15 @@ void writeText(const Table& table, Output& output)
     writeTextPart(table, widths, output);
 }
 
+void writeFolded(const Table& table, Output& output, const Progress& progress)
+{
+    for (std::size_t row = 0; row < table.rowCount(); ++row) {
+        progress.throwIfCancelled();
+        const Cells cells = table.row(row);
+        output.write(fmt::format("{} {}\n", printable(table.exactText(cells[0], 0)), table.exactText(cells[1], 1)));
+    }
+}
+
 void writeTextPart(const Table& part, std::vector<std::size_t>& widths, Output& output)
 {
     // Each row is made twice, to be measured and to be written, so that a long list is never held in memory.

@@ -39,6 +39,8 @@ void writeCsv(const Table& table, Output& output, const CsvOptions& options = {}
 /// Writes the table in aligned columns, for a terminal.
 void writeText(const Table& table, Output& output);
 
+/// A line for each row, of its first cell, a blank and its second: "main;work 12", as flame graph tools read stacks.
+void writeFolded(const Table& table, Output& output, const Progress& progress = {});
 /// For a table that comes in parts. `widths` is empty for the first that has rows, and then keeps the others in line.
 void writeTextPart(const Table& part, std::vector<std::size_t>& widths, Output& output);
 

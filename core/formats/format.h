@@ -26,8 +26,8 @@ struct ReadRequest {
     bool usesFastPath = true;
     /// The formats that a reader may hand the file to. It is empty if the user named the format.
     std::span<const Format* const> otherFormats;
- /// What --symbols names, which the loader reads for a format that takes that option. Null if there are none.
- std::shared_ptr<const Symbols> symbols;
+    /// What --symbols names, which the loader reads for a format that takes that option. Null if there are none.
+    std::shared_ptr<const Symbols> symbols;
 };
 
 struct Format {
@@ -63,5 +63,6 @@ struct OtherFormat {
 };
 
 extern const OptionSpec clockHzOption;
+extern const OptionSpec groupByArgumentOption;
 
 } // namespace tickscope

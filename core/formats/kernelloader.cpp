@@ -25,7 +25,7 @@ void KernelLoader::finish(std::span<const KnownTask> tasks)
         m_builder.scheduling().add(last.earlier);
     }
     m_stacks.finish();
- m_builder.finish(m_sequencer.cpusInGap(), tasks);
+    m_builder.finish(m_sequencer.cpusInGap(), tasks);
 }
 
 KernelLoader::Sorted KernelLoader::sort(EventBatch& batch)
@@ -35,7 +35,7 @@ KernelLoader::Sorted KernelLoader::sort(EventBatch& batch)
             event.line += std::uint32_t(m_linesSorted);
     }
     m_linesSorted += batch.lines.total;
- m_stacks.add(batch.frames);
+    m_stacks.add(batch.frames);
 
     Sorted sorted;
     sorted.events = m_sequencer.add(batch.events, sorted.problems);

@@ -5,18 +5,18 @@
 #include "trackers/system/kernelbuilder.h"
 #include "trackers/system/sequencer.h"
 
+#include "formats/stackcollector.h"
 #include <cstdint>
 #include <functional>
 #include <span>
 #include <vector>
-#include "formats/stackcollector.h"
 
 namespace tickscope {
 
 /// What a part of a file held. If it has lines, they are counted from 1.
 struct EventBatch {
     std::vector<kernel::Event> events;
- FrameBatch frames;
+    FrameBatch frames;
     ProblemLog problems;
     LineTally lines;
 };
@@ -26,11 +26,11 @@ struct EventBatch {
 class KernelLoader {
 public:
     /// `symbols` name the frames that the file does not, and may be null.
- KernelLoader(TraceBuilder& trace, kernel::Sequencer::Window window, const Symbols* symbols = nullptr)
+    KernelLoader(TraceBuilder& trace, kernel::Sequencer::Window window, const Symbols* symbols = nullptr)
         : m_trace(trace)
         , m_sequencer(window)
         , m_stacks(trace, symbols)
-, m_builder(trace)
+        , m_builder(trace)
     {
     }
 
@@ -83,7 +83,7 @@ private:
     TraceBuilder& m_trace;
     kernel::Sequencer m_sequencer;
     std::uint64_t m_linesSorted = 0;
- StackCollector m_stacks;
+    StackCollector m_stacks;
     kernel::KernelBuilder m_builder;
     std::uint64_t m_linesFolded = 0;
 };

@@ -38,7 +38,7 @@ private:
         return m_syntax.hasFieldsBelow && m_syntax.hasFieldsBelow(line) ? allLinesAt(place) : line;
     }
 
-std::string_view allLinesAt(Place place)
+    std::string_view allLinesAt(Place place)
     {
         constexpr std::size_t mostBytes = 64 << 10;
         m_lines = m_window.lineAt(place);

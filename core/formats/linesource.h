@@ -3,9 +3,9 @@
 #include "io/file.h"
 #include "model/events.h"
 
+#include <functional>
 #include <memory>
 #include <string_view>
-#include <functional>
 
 namespace tickscope {
 

@@ -108,7 +108,7 @@ private:
     std::optional<MemberPath> m_member;
     std::vector<Attachment> m_attachments;
     bool m_isWrapped = false;
- bool m_keepsMonitorStamps = false;
+    bool m_keepsMonitorStamps = false;
     WrapperFaults m_listingFaults;
     WrapperFaults m_faults;
     std::unique_ptr<PeekStream> m_stream;

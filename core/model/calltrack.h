@@ -64,6 +64,7 @@ public:
 
     /// Makes the closed calls that overlap those times incomplete, and returns how many they were.
     std::size_t distrust(const SpanTrack& times);
+    void rename(std::uint32_t number, NameId name) { m_calls[number].name = name; }
     /// Notes where the call added last was made from. Not for tracks that use enclose().
     void setCallSite(NameId site);
     void addBatch(const CallBatch& batch) { m_batches.push_back(batch); }

@@ -173,9 +173,10 @@ struct EventFields {
     /// As the kernel prints them, like "d.h2.". Empty where the source has none.
     std::string_view flags;
 
-    /// The code that it is about, where its source gives an address that symbols have named. Its field `function` has the name.
- std::optional<std::uint64_t> address;
- /// Never null.
+    /// The code that it is about, where its source gives an address that symbols have named. Its field `function` has
+    /// the name.
+    std::optional<std::uint64_t> address;
+    /// Never null.
     const Fields* own = nullptr;
 };
 

@@ -3,10 +3,10 @@
 #include "model/calltrack.h"
 #include "model/countertrack.h"
 
+#include "model/stacks.h"
 #include <deque>
 #include <functional>
 #include <optional>
-#include "model/stacks.h"
 
 namespace tickscope {
 
@@ -52,8 +52,8 @@ struct Description {
     /// The pid of a thread whose time explains the thing, where its row does not say so.
     std::optional<std::int64_t> explainedBy;
     /// The stack that says where the thing happened, if it has one of its own.
- StackId stack = noStack;
- /// False for unknown time, which no event begins.
+    StackId stack = noStack;
+    /// False for unknown time, which no event begins.
     bool hasEvent = true;
 
     /// Whether the facts say how long it took. That can be more exact than its range, or unknown.
@@ -144,8 +144,8 @@ struct Row {
 
     const CallTrack* calls = nullptr;
     /// A profiler's StackSamples. They are among the layers too.
- const SpanTrack* samples = nullptr;
- const CpuSummary* cpu = nullptr;
+    const SpanTrack* samples = nullptr;
+    const CpuSummary* cpu = nullptr;
     bool thin = false;
     /// Whether its spans are latencies, which the user steps through from the slowest down.
     bool isOfLatencies = false;

@@ -21,7 +21,7 @@ public:
     ProblemLog& problems() { return m_trace->problems; }
     EventIndex& events() { return m_trace->events; }
     StackTable& stacks() { return m_trace->stacks; }
- LineTally& lines() { return m_trace->lines; }
+    LineTally& lines() { return m_trace->lines; }
 
     void addFact(std::string name, std::string value);
 

@@ -150,7 +150,8 @@ std::vector<ListedFunction> parseSymbolListing(std::string_view text)
     });
 
     if (functions.empty())
-        throw FileError("is no ELF file, and lists no function as nm, System.map and kallsyms do (\"08000134 T main\")");
+        throw FileError(
+            "is no ELF file, and lists no function as nm, System.map and kallsyms do (\"08000134 T main\")");
     if (!hasAddresses)
         throw FileError("has only zeros for addresses: copy /proc/kallsyms as root");
     dropThumbBits(functions);

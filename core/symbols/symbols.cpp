@@ -2,10 +2,10 @@
 
 #include "base/text.h"
 #include "io/input.h"
-#include <cxxabi.h>
-#include <fmt/format.h>
 #include <algorithm>
 #include <cstdlib>
+#include <cxxabi.h>
+#include <fmt/format.h>
 
 namespace tickscope {
 
@@ -86,7 +86,8 @@ std::vector<ListedFunction> Symbols::read(Source& source, Progress& progress)
         source.listing.resize(content->size());
         source.listing.resize(content->readAt(0, source.listing.data(), source.listing.size()));
     }
-    std::vector<ListedFunction> functions = isBinary ? source.elf.emplace(content).functions() : parseSymbolListing(source.listing);
+    std::vector<ListedFunction> functions =
+        isBinary ? source.elf.emplace(content).functions() : parseSymbolListing(source.listing);
     for (ListedFunction& function : functions) {
         function.start += source.file.offset;
         function.end += source.file.offset;
@@ -110,8 +111,9 @@ std::string Symbols::nameOf(std::size_t function) const
 bool Symbols::hasLibrary(std::string_view path) const
 {
     const std::string_view stem = before(fileNameOf(path), ".so");
-    return std::ranges::any_of(m_sources,
-                               [stem](const Source& source) { return before(fileNameOf(source.file.path), ".") == before(stem, "."); });
+    return std::ranges::any_of(m_sources, [stem](const Source& source) {
+        return before(fileNameOf(source.file.path), ".") == before(stem, ".");
+    });
 }
 
 std::string Symbols::sourceLineAt(std::uint64_t address, std::string_view function) const

@@ -65,6 +65,10 @@ struct Analysis {
     /// A list has a row for each occurrence of something, and so nothing to compare.
     bool isList = false;
 
+    /// Whether it is too long for a report of all tables, and is given only if it is named.
+    bool isOnRequest = false;
+    /// The option without which it has no rows, and no place in such a report. Null for none.
+    const OptionSpec* needs = nullptr;
     /// False if a format's own summary is all that it reads.
     bool needsEvents = true;
 
@@ -82,6 +86,10 @@ struct Analysis {
     std::optional<Loss::Of> doubtedBy = Loss::Of::Anything;
 
     bool isOfferedFor(const Trace& trace) const { return appliesTo(trace) && (!hasData || hasData(trace)); }
+    bool isReportedUnasked(const Options& given) const
+    {
+        return !isOnRequest && (!needs || !given.text(*needs).empty());
+    }
     bool appliesToAny(std::span<const PlacedTrace> traces) const;
     bool isOfferedForAny(std::span<const PlacedTrace> traces) const;
 };

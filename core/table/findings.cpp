@@ -172,8 +172,12 @@ extern const FindingRule lostDataRule{.kind = "lost-data",
                                       .canLook = [](const Trace&) { return true; },
                                       .find = findLostData};
 
-Findings findFindings(const TraceScope& scope, FindingRules rules, const Options& options, const Progress& progress)
+Findings findFindings(const TraceScope& scope, FindingRules known, const Options& options, const Progress& progress)
 {
+    std::vector<const FindingRule*> rules;
+    std::ranges::copy_if(known, std::back_inserter(rules),
+                         [&](const FindingRule* rule) { return !rule->needs || !options.text(*rule->needs).empty(); });
+
     std::vector<Finding> all;
     for (std::size_t trace = 0; trace < scope.traces.size(); ++trace) {
         const PlacedTrace& placed = scope.traces[trace];

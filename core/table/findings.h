@@ -73,6 +73,8 @@ struct FindingRule {
 
     /// It is not applied to a shorter range.
     Nanos shortestRange = 0;
+    /// The option without which there is nothing to look for. Null for none.
+    const OptionSpec* needs = nullptr;
 };
 
 using FindingRules = std::span<const FindingRule* const>;
@@ -85,7 +87,7 @@ struct Findings {
     std::string note;
 };
 
-Findings findFindings(const TraceScope& scope, FindingRules rules, const Options& options, const Progress& progress);
+Findings findFindings(const TraceScope& scope, FindingRules known, const Options& options, const Progress& progress);
 
 inline const TableColumn findingTextColumn{"text", {"Finding", "What was wrong"}};
 const TableColumns& findingColumns();

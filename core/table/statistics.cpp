@@ -1,5 +1,6 @@
 #include "table/statistics.h"
 
+#include <cmath>
 #include <iterator>
 #include <string>
 
@@ -11,30 +12,6 @@ constexpr std::int64_t mostBins = 16;
 
 /// The bins are logarithmic if the greatest value is at least this many times the least positive one.
 constexpr std::int64_t logarithmicRatio = 100;
-
-/// The least number of the series 1, 2, 5, 10, 20... that is greater than the value.
-Wide nextRound(Wide value)
-{
-    if (value < 1)
-        return 1;
-
-    Wide decade = 1;
-    while (decade * 10 <= value)
-        decade *= 10;
-
-    if (value < 2 * decade)
-        return 2 * decade;
-    if (value < 5 * decade)
-        return 5 * decade;
-    return 10 * decade;
-}
-
-/// Rounds towards minus infinity, where division would round a negative value up.
-Wide roundDown(Wide value, Wide step)
-{
-    const Wide remainder = (value % step + step) % step;
-    return value - remainder;
-}
 
 std::vector<Wide> linearEdges(const Summary& values, std::int64_t finestStep)
 {
@@ -65,14 +42,48 @@ std::vector<Wide> logarithmicEdges(const Summary& values, std::int64_t leastPosi
 
 } // namespace
 
+Wide nextRound(Wide value)
+{
+    if (value < 1)
+        return 1;
+
+    Wide decade = 1;
+    while (decade * 10 <= value)
+        decade *= 10;
+
+    if (value < 2 * decade)
+        return 2 * decade;
+    if (value < 5 * decade)
+        return 5 * decade;
+    return 10 * decade;
+}
+
+Wide roundDown(Wide value, Wide step)
+{
+    const Wide remainder = (value % step + step) % step;
+    return value - remainder;
+}
+
+std::int64_t SampleScale::partsOf(double number)
+{
+    return std::llround(std::clamp(number * partsOfNumber, -9e18, 9e18));
+}
+
+std::string SampleScale::text(std::int64_t value) const
+{
+    return isNumber ? roundText(value) : formatDuration(value, time);
+}
+
 std::string SampleScale::roundText(std::int64_t value) const
 {
     return isNumber ? formatValue(double(value) / partsOfNumber, ValueUnit::None) : formatRoundDuration(value, time);
 }
 
-Cell percentile99(std::vector<std::int64_t>& values)
+Percentiles percentilesOf(std::vector<std::int64_t>& values)
 {
-    return values.empty() ? Cell() : percentile(values, 99);
+    if (values.empty())
+        return {};
+    return {percentile(values, 50), percentile(values, 99)};
 }
 
 std::optional<Norm> normOf(std::vector<std::int64_t>& values)

@@ -41,8 +41,19 @@ Value percentile(std::vector<Value>& values, int percent)
     return *place;
 }
 
-/// Empty if there are no values.
-Cell percentile99(std::vector<std::int64_t>& values);
+/// The values of rank ceil(0.5 n) and ceil(0.99 n). Both are unset where there are none.
+struct Percentiles {
+    std::optional<std::int64_t> median;
+    std::optional<std::int64_t> p99;
+};
+
+/// Leaves the values in another order.
+Percentiles percentilesOf(std::vector<std::int64_t>& values);
+
+inline const TableColumn medianColumn{
+    "p50_us", {"Median", "The duration that half stay within"}, Unit::Duration, Role::Unmergeable};
+inline const TableColumn percentile99Column{
+    "p99_us", {"99th percentile", "The duration that 99 in 100 stay within"}, Unit::Duration, Role::Unmergeable};
 
 /// What durations of one kind usually come to.
 struct Norm {
@@ -54,6 +65,11 @@ struct Norm {
 
 /// Unset for so few values that none can be called usual. Leaves the values in another order.
 std::optional<Norm> normOf(std::vector<std::int64_t>& values);
+
+/// The least number of the series 1, 2, 5, 10, 20... that is greater than the value.
+Wide nextRound(Wide value);
+/// Rounds towards minus infinity, where division would round a negative value up.
+Wide roundDown(Wide value, Wide step);
 
 struct Histogram {
     struct Bin {

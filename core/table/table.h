@@ -6,6 +6,7 @@
 
 #include <memory>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -29,6 +30,8 @@ struct ChartLayout {
 struct TreeLayout {
     std::size_t depth = 0;
     std::size_t label = 0;
+    /// The rows whose subtrees the window hides until the user asks for them.
+    std::set<std::uint32_t> foldedAtFirst;
 };
 
 /// How a table is best shown to people. Files ignore it.
@@ -42,6 +45,8 @@ struct TableLayout {
     /// In a table of latencies, the column by which a report chooses the row to draw a histogram of.
     std::optional<std::size_t> worstCase;
 
+    /// Whether the chart to show first of a row is of its values over time, and not their histogram.
+    bool leadsOverTime = false;
     /// The column that says alone what a row is, where the other keys would only clutter a sentence.
     std::optional<std::size_t> nameColumn;
 };

@@ -38,6 +38,9 @@ struct SampleScale {
     TimeUnit time = TimeUnit::Nanoseconds;
     bool isNumber = false;
 
+    static std::int64_t partsOf(double number);
+    /// For people.
+    std::string text(std::int64_t value) const;
     /// For the edge of a histogram's bin.
     std::string roundText(std::int64_t value) const;
 };
@@ -55,6 +58,8 @@ struct Distribution {
     std::size_t trace = 0;
     /// Lighting calls up dims every other call.
     bool isOfCalls = false;
+    /// The name by which --deadline or --limit would know these samples. Empty where neither bears on them.
+    std::string subject;
 };
 
 /// What a row's part of a stacked bar is, in the order in which the parts are stacked.

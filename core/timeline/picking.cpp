@@ -258,6 +258,7 @@ Description describeLocation(const Trace& trace, const Row& row, const Location&
 std::optional<std::size_t> findSourceEvent(const Trace& trace, Nanos time, const Description& description)
 {
     constexpr std::size_t mostRead = 64;
+    static const FieldName function{"function"};
     if (!description.hasEvent || !trace.source)
         return std::nullopt;
     if (description.event)
@@ -268,11 +269,13 @@ std::optional<std::size_t> findSourceEvent(const Trace& trace, Nanos time, const
     // Of the events with that stamp, one on the right CPU is better than one that only has the right text.
     const auto cursor = trace.source->cursor();
     std::optional<std::size_t> best;
-    std::pair<bool, bool> bestFit;
+    std::tuple<bool, bool, bool> bestFit;
     for (std::size_t index = first; index < std::min(last, first + mostRead); ++index) {
         const Place place = trace.events[index].place;
-        const bool isOnCpu = cursor->fields(place).cpu == description.cpu;
-        const std::pair fit(isOnCpu, contains(cursor->searchedText(place), description.eventHint));
+        const EventFields& fields = cursor->fields(place);
+        const bool isOnCpu = fields.cpu == description.cpu;
+        const bool isOfFunction = fields.own->text(function) == description.eventHint;
+        const std::tuple fit(isOnCpu, isOfFunction, contains(cursor->searchedText(place), description.eventHint));
         if (!best || fit > bestFit) {
             best = index;
             bestFit = fit;

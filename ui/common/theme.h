@@ -26,6 +26,7 @@ public:
     /// The background, with a little of a colour.
     QColor tinted(const QColor& colour, double amount) const;
     static QColor textOn(const QColor& colour);
+    Palette colours() const { return {isDark, background.rgb(), text.rgb()}; }
 
     bool isDark;
     QColor background;
@@ -39,9 +40,6 @@ public:
     /// Of the highlights that are not among the worst.
     QColor lesserHighlight;
     QColor baseline;
-
-private:
-    Palette colours() const { return {isDark, background.rgb(), text.rgb()}; }
 };
 
 /// One of resources/icons, in the colour of the palette's text.

@@ -11,6 +11,7 @@
 #include <QScopedValueRollback>
 #include <QTabWidget>
 
+#include "panels/overtimepane.h"
 #include <algorithm>
 #include <memory>
 
@@ -196,6 +197,9 @@ void AnalysisPanel::createCharts(const Table& table)
     if (table.rows->hasDistributions()) {
         m_histogram = new HistogramPane(session());
         m_charts->addTab(m_histogram, "Histogram");
+        const int overTime = m_charts->addTab(new OverTimePane(session(), *m_histogram), "Over time");
+        if (table.layout.leadsOverTime)
+            m_charts->setCurrentIndex(overTime);
     }
 
     m_view->setSideWidget(m_charts, chartsWidth);
@@ -392,7 +396,7 @@ void AnalysisPanel::choose(std::uint32_t row)
     if (link.row)
         emit selection.revealRequested({link.trace, *link.row}, link.depth.value_or(0));
     updateHistogram();
-    if (m_histogram)
+    if (m_histogram && m_charts->currentWidget() == m_bars)
         m_charts->setCurrentWidget(m_histogram);
 }
 

@@ -157,6 +157,17 @@ QString sectionHtml(const Look& theme, const Explanation::Section& section, std:
     return html;
 }
 
+QString stackHtml(const CodePlace& code)
+{
+    if (code.stack.empty())
+        return {};
+    QStringList frames;
+    for (const std::string& frame : code.stack)
+        frames << escaped(frame.substr(0, longestTitle));
+    return "<p style='margin:8px 0 0 0'><b>" + escaped(code.stackTitle) + "</b></p><p style='margin:0'>"
+         + frames.join("<br>") + "</p>";
+}
+
 QString sourceHtml(std::string_view source)
 {
     QString html = "<p style='margin:8px 0 0 0'><b>Source</b></p>";
@@ -302,6 +313,7 @@ void DetailsPanel::describeItem()
     facts.insert(facts.end(), explained->arguments.begin(), explained->arguments.end());
 
     Content content{item.trace, {own.title, std::move(facts)}, explained->explanation, explained->source};
+    content.code = explained->code;
     if (const auto story = m_session.story()) {
         content.headline = story->headline;
         content.hasPicture = hasPicture(*story);
@@ -320,8 +332,10 @@ void DetailsPanel::describeEvent(const EventReference& event)
             facts.push_back({"Task", details.task});
         for (const EventDetails::Field& field : details.fields)
             facts.push_back({field.name, field.text});
-        return Content{
-            .trace = event.trace, .description = {details.name, std::move(facts)}, .source = details.words.source};
+        return Content{.trace = event.trace,
+                       .description = {details.name, std::move(facts)},
+                       .source = details.words.source,
+                       .code = codePlaceOf(*trace, event.index)};
     };
     m_job.start(work, [this](Content content) { present(std::move(content)); });
 }
@@ -400,7 +414,11 @@ void DetailsPanel::render()
         std::size_t(std::ranges::find(sections, false, &Explanation::Section::isWhole) - sections.begin());
     for (std::size_t index = 0; index < answers; ++index)
         html += sectionHtml(theme, sections[index], index, unit);
-    html += factsHtml(theme, m_content.description.facts, !html.isEmpty());
+    std::vector<Fact> facts = m_content.description.facts;
+    if (!m_content.code.sourceLine.empty())
+        facts.insert(facts.begin(), {"Defined at", m_content.code.sourceLine});
+    html += factsHtml(theme, facts, !html.isEmpty());
+    html += stackHtml(m_content.code);
     for (std::size_t index = answers; index < sections.size(); ++index)
         html += sectionHtml(theme, sections[index], index, unit);
 

@@ -34,6 +34,7 @@ private:
         Explanation explanation;
 
         std::string source;
+        CodePlace code;
 
         /// The answer in a sentence or two, which goes before all else. May be empty.
         std::string headline;

@@ -12,6 +12,7 @@ HistogramPane::HistogramPane(Session& session, QWidget* parent)
     , m_job([this](const QString& cause) {
         m_distribution = nullptr;
         setData({.failure = "There is no histogram: " + cause});
+        emit distributionChanged();
     })
     , m_binJob(session.messages.noticeOfFailure("The bar's samples were not found"))
 {
@@ -28,6 +29,7 @@ void HistogramPane::setSource(const Source& source, const Source& before)
         m_distribution = nullptr;
         if (showsSomething)
             setData({});
+        emit distributionChanged();
         return;
     }
 
@@ -40,6 +42,7 @@ void HistogramPane::setSource(const Source& source, const Source& before)
     m_job.start(work, [this](std::pair<std::shared_ptr<const Distribution>, Data> result) {
         m_distribution = std::move(result.first);
         setData(std::move(result.second));
+        emit distributionChanged();
     });
 }
 

@@ -23,6 +23,12 @@ public:
     /// `before` gives the baseline's samples, and may be unset. With no `source`, the histogram is empty.
     void setSource(const Source& source, const Source& before = {});
 
+    /// Null while there is none.
+    const std::shared_ptr<const Distribution>& distribution() const { return m_distribution; }
+
+signals:
+    void distributionChanged();
+
 private:
     void goToBin(const Histogram::Bin& bin);
 

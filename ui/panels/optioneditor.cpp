@@ -19,6 +19,7 @@
 #include <QStyle>
 #include <QWidget>
 
+#include <QRegularExpression>
 #include <algorithm>
 #include <functional>
 #include <optional>
@@ -39,7 +40,8 @@ public:
     void store(const QString& value) const
     {
         try {
-            m_session.workspace.setOption(m_option, value.toStdString());
+            if (value != shownText())
+                m_session.workspace.setOption(m_option, storedText(value));
         } catch (const UsageError& error) {
             refuse(toDisplayText(error.what()));
         }
@@ -53,7 +55,7 @@ public:
     {
         const auto update = [*this, editor, show] {
             const QSignalBlocker blocker(editor);
-            show(toDisplayText(m_session.workspace.options().text(m_option)));
+            show(shownText());
         };
 
         QObject::connect(&m_session.workspace, &Workspace::tracesChanged, editor, update);
@@ -66,6 +68,26 @@ public:
     }
 
 private:
+    /// A field has one line, so semicolons stand between the items of an option that has a line for each.
+    bool hasLines() const { return m_option.isRepeatable() && m_option.separator() == '\n'; }
+
+    QString shownText() const
+    {
+        const std::string_view text = m_session.workspace.options().text(m_option);
+        if (!hasLines())
+            return toDisplayText(text);
+        QStringList items;
+        for (const std::string_view item : m_session.workspace.options().list(m_option))
+            items << toDisplayText(item);
+        return items.join("; ");
+    }
+
+    std::string storedText(const QString& shown) const
+    {
+        static const QRegularExpression between(" *; *");
+        return (hasLines() ? shown.trimmed().split(between, Qt::SkipEmptyParts).join('\n') : shown).toStdString();
+    }
+
     Session& m_session;
     const OptionSpec& m_option;
 };
@@ -129,13 +151,16 @@ QWidget* makeText(const Binding& binding, const OptionSpec& option)
         edit->setCursorPosition(0);
     });
     QObject::connect(edit, &QLineEdit::editingFinished, edit, [=] { binding.store(edit->text()); });
-    if (option.type == OptionType::File) {
+    if (option.namesFiles()) {
         QAction* browse =
             edit->addAction(edit->style()->standardIcon(QStyle::SP_DirOpenIcon), QLineEdit::TrailingPosition);
         browse->setText("Choose a file");
-        QObject::connect(browse, &QAction::triggered, edit, [=, title = toDisplayText(option.label)] {
-            askWhatToOpen(edit, title, [=](const QStringList& paths) { binding.store(paths.front()); });
-        });
+        QObject::connect(browse, &QAction::triggered, edit,
+                         [=, title = toDisplayText(option.label), isRepeatable = option.isRepeatable()] {
+                             askWhatToOpen(edit, title, [=](const QStringList& paths) {
+                                 binding.store(isRepeatable ? paths.join("; ") : paths.front());
+                             });
+                         });
     }
 
     return edit;

@@ -32,10 +32,11 @@ std::span<const PanelSpec> panelSpecs()
 
     static const std::vector<PanelSpec> all = [] {
         std::vector<PanelSpec> specs{*LISTED(PanelSpec, summaryPanelSpec)};
+        const PanelSpec& flame = *LISTED(PanelSpec, flamePanelSpec);
         for (const Analysis* analysis : analyses()) {
             const TablePanel* panel = analysis->panel;
             if (panel && !isListed(specs, *panel) && !isListed(placed, *panel))
-                specs.push_back(tablesPanelSpec(*panel));
+                specs.push_back(panel->id == flame.id ? flame : tablesPanelSpec(*panel));
         }
 
         specs.insert(specs.end(), placed.begin(), placed.end());

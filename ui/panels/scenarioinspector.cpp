@@ -13,6 +13,7 @@
 
 #include <fmt/format.h>
 
+#include "panels/overtimepane.h"
 #include <algorithm>
 #include <memory>
 #include <utility>
@@ -123,6 +124,7 @@ void ScenarioInspector::createWidgets()
     tabs->addTab(m_tree, "Call tree");
     tabs->addTab(m_diagram, "Diagram");
     tabs->addTab(m_histogram, "Histogram");
+    tabs->addTab(new OverTimePane(session(), *m_histogram), "Over time");
     tabs->setCornerWidget(makeExportButtons(), Qt::BottomRightCorner);
     setContent(tabs);
 }

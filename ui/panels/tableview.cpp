@@ -320,7 +320,7 @@ void TableView::setTable(TablePointer table, const QString& caption)
 {
     if (table && m_latest && !haveSameColumns(table, m_latest))
         m_arrangement.sortColumn.reset();
-    m_arrangement.folded.clear();
+    m_arrangement.folded = table && table->layout.tree ? table->layout.tree->foldedAtFirst : std::set<std::uint32_t>();
     m_latest = std::move(table);
     m_caption = caption;
     arrange();

@@ -383,6 +383,30 @@ void TrackPainter::paintCounter(const Lane& lane)
     const Curve curve = traceOwnCurve(lane, true);
     paintCurve(lane, curve);
     paintBaselineCurve(lane, curve);
+    paintLimit(lane, curve);
+}
+
+/// A dashed line, if the counter has a limit that lies within its row.
+void TrackPainter::paintLimit(const Lane& lane, const Curve& own)
+{
+    const Highlights* highlights = m_scene.session.workspace.highlights(lane.reference.trace);
+    if (!highlights || !highlights->limits.contains(lane.reference.row))
+        return;
+    const double limit = highlights->limits.at(lane.reference.row);
+    if (limit < own.axis.low || limit > own.axis.high)
+        return;
+
+    constexpr std::size_t dash = 6;
+    constexpr unsigned opacity = 230;
+    const int scanline = own.scanlineOf(limit);
+    const int noLine = own.bottom + 1;
+    Curve line = own;
+    for (std::size_t x = 0; x < line.high.size(); ++x) {
+        const bool isInDash = x / dash % 2 == 0;
+        line.high[x] = isInDash ? scanline : noLine;
+        line.low[x] = isInDash ? scanline + 1 : noLine;
+    }
+    paintLine(lane, line, m_theme.text.rgb(), opacity);
 }
 
 /// It lies over the own curve's fill, and beneath its line.

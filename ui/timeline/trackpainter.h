@@ -1,7 +1,7 @@
 #pragma once
 
+#include "common/labelcache.h"
 #include "common/theme.h"
-#include "timeline/labelcache.h"
 #include "timeline/scene.h"
 #include "timeline/strip.h"
 
@@ -79,6 +79,7 @@ private:
     void paintCalls(const Lane& lane);
     void markSlowCalls(const Lane& lane);
     void paintCounter(const Lane& lane);
+    void paintLimit(const Lane& lane, const Curve& own);
     Curve traceCurve(const Lane& lane, const CounterTrack& counter, TimeRange known, bool isLabelled);
     Curve traceOwnCurve(const Lane& lane, bool isLabelled);
     void paintBaselineCurve(const Lane& lane, const Curve& own);

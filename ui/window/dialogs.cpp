@@ -47,8 +47,24 @@ void openForm(QFormLayout& form)
     form.addRow(buttons);
 
     constexpr int widthInCharacters = 70;
-    dialog->setMinimumWidth(dialog->fontMetrics().averageCharWidth() * widthInCharacters);
+    dialog->setMinimumWidth(
+        std::max(dialog->fontMetrics().averageCharWidth() * widthInCharacters, dialog->sizeHint().width()));
     dialog->open();
+}
+
+QFormLayout* makeOptionList(const QString& title, const std::vector<const OptionSpec*>& options, Session& session)
+{
+    constexpr int widthInCharacters = 30;
+    auto* list = new QFormLayout;
+    list->addRow(new QLabel("<b>" + title + "</b>"));
+    for (const OptionSpec* option : options) {
+        QWidget* editor = makeOptionEditor(session, *option);
+        editor->setMinimumWidth(editor->fontMetrics().averageCharWidth() * widthInCharacters);
+
+        // A flag's check box carries its own label.
+        list->addRow(option->type == OptionType::Flag ? QString() : toDisplayText(option->label), editor);
+    }
+    return list;
 }
 
 void askForText(QWidget* parent, const QString& title, const QString& label,
@@ -152,26 +168,21 @@ void goToTypedTime(Session& session, const QString& text)
 
 void showOptionsDialog(QWidget* parent, Session& session)
 {
-    QFormLayout* form = makeForm(parent, "Options");
-    std::vector<const OptionSpec*> shownOptions;
-    const auto add = [&](const OptionSpec* option) {
-        if (std::ranges::count(shownOptions, option) > 0)
-            return;
-        shownOptions.push_back(option);
-
-        // A flag's check box carries its own label.
-        const QString label = option->type == OptionType::Flag ? QString() : toDisplayText(option->label);
-        form->addRow(label, makeOptionEditor(session, *option));
-    };
-
-    form->addRow(new QLabel("<b>These act at once</b>"));
+    std::vector<const OptionSpec*> ofTables;
     for (const Analysis* analysis : analyses()) {
-        if (analysis->panel)
-            std::ranges::for_each(analysis->options, add);
+        for (const OptionSpec* option : analysis->options) {
+            if (analysis->panel && std::ranges::count(ofTables, option) == 0)
+                ofTables.push_back(option);
+        }
     }
 
-    form->addRow(new QLabel("<b>These load the trace again</b>"));
-    std::ranges::for_each(loadOptions(), add);
+    // Side by side, as one list would not fit a laptop's screen.
+    auto* lists = new QHBoxLayout;
+    lists->addLayout(makeOptionList("These act at once", ofTables, session));
+    lists->addSpacing(parent->fontMetrics().height());
+    lists->addLayout(makeOptionList("These load the trace again", loadOptions(), session));
+    QFormLayout* form = makeForm(parent, "Options");
+    form->addRow(lists);
     openForm(*form);
 }
 

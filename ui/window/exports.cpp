@@ -42,7 +42,7 @@ ReportContent captureReport(Timeline& timeline, const Session& session)
     ReportContent content{
         .scope = {workspace.traces(), session.selection.range()},
         .baseline = workspace.baseline(),
-        .tables = offeredAnalyses(workspace.traces()),
+        .tables = reportedUnasked(offeredAnalyses(workspace.traces()), workspace.options()),
         .options = workspace.options(),
         .picture = timeline.picture("timeline.png").toBase64().toStdString(),
     };

@@ -17,6 +17,7 @@
 #include "window/welcome.h"
 #include "workspace/settings.h"
 
+#include "window/logdialog.h"
 #include <QAbstractSpinBox>
 #include <QAction>
 #include <QGuiApplication>
@@ -156,6 +157,10 @@ void MainWindow::connectSession()
     });
 
     connect(&m_opener, &Opener::consentToReplaceWanted, this, &MainWindow::askToDropBookmarks);
+    connect(&m_opener, &Opener::descriptionWanted, this,
+            [this](const std::string& path, const Options& options, const LogDialog::Described& described) {
+                (new LogDialog(path, options, described, this))->open();
+            });
     connect(&m_opener, &Opener::modeWanted, this, &MainWindow::askToReplaceOrAdd);
 
     // Once an offset changes, a notice that offers to align the traces is out of date.

@@ -8,6 +8,7 @@
 #include <QImage>
 #include <QPainter>
 #include <QSvgRenderer>
+#include <fmt/format.h>
 
 namespace tickscope {
 
@@ -55,6 +56,10 @@ void copyExplanation(Session& session)
 
     const ExplainedItem& explained = *session.explainer.result();
     std::vector<Fact> facts = explained.description.facts;
+    if (!explained.code.sourceLine.empty())
+        facts.push_back({"Defined at", explained.code.sourceLine});
+    if (!explained.code.stack.empty())
+        facts.push_back({explained.code.stackTitle, fmt::format("{}", fmt::join(explained.code.stack, " <- "))});
     if (!explained.source.empty())
         facts.push_back({"Source", std::string(trimmed(explained.source))});
     QGuiApplication::clipboard()->setText(QString::fromStdString(plainText(*story, facts)));

@@ -21,6 +21,7 @@ void addSourceEvent(const PlacedTrace& placed, bool listsFields, ExplainedItem& 
     const Trace& trace = *placed.trace;
     try {
         const auto index = findSourceEvent(trace, explained.item.location.range.begin, explained.description);
+        explained.code = codePlaceOf(trace, index, explained.description.stack);
         if (!index)
             return;
 

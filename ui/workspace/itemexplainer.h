@@ -7,6 +7,7 @@
 #include <QString>
 #include <QTimer>
 
+#include "analysis/events/codeplace.h"
 #include <optional>
 #include <string>
 #include <vector>
@@ -25,6 +26,7 @@ struct ExplainedItem {
 
     /// The event as the file has it, or else why the file could not be read.
     std::string source;
+    CodePlace code;
 };
 
 /// Explains the selected item in the background, whichever views there are. It hands the item's event and its wake

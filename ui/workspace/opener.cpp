@@ -11,6 +11,8 @@
 
 #include <fmt/format.h>
 
+#include "firmware/ownlog/description.h"
+#include "firmware/ownlog/reader.h"
 #include <algorithm>
 
 namespace tickscope {
@@ -67,7 +69,7 @@ bool isForBaselineToo(const View& view, const OptionSpec& option)
     };
     if (!view.baseline)
         return false;
-    return option.type != OptionType::File || std::ranges::any_of(view.baseline->sources, isOnBothSides);
+    return !option.namesFiles() || std::ranges::any_of(view.baseline->sources, isOnBothSides);
 }
 
 /// Marks for loading again every source that the option bears on, the baseline's included.
@@ -146,6 +148,18 @@ void rememberFiles(const View& loaded, const std::string& viewPath)
         startDialogsBeside(shownPath(paths.front()));
 }
 
+/// Also drops what an earlier description had and this one has not.
+void takeDescription(Options& options, const Options& described)
+{
+    for (const OptionSpec* option : ownLogFormat.options)
+        options.set(*option, described.text(*option));
+}
+
+bool isDescribable(const PlacedTrace& placed)
+{
+    return placed.trace->format == ownLogFormat.name && placed.trace->isReloadable;
+}
+
 std::vector<View::Source> sourcesAt(const QStringList& paths)
 {
     std::vector<View::Source> sources;
@@ -160,7 +174,9 @@ Opener::Opener(Session& session)
     : m_session(session)
     , m_job([this](const QString& message) { emit failed(message); })
 {
-    connect(this, &Opener::failed, this, [this](const QString& message) { emit m_session.messages.notice(message); });
+    connect(this, &Opener::failed, this, [this](const QString& message) {
+        emit m_session.messages.notice(message, std::exchange(m_offerOnFailure, {}));
+    });
     connect(&session.workspace, &Workspace::optionChanged, this, [this](const OptionSpec* option) {
         Settings().rememberOption(*option, m_session.workspace.options());
         if (!m_session.workspace.isEmpty() && std::ranges::count(loadOptions(), option) > 0)
@@ -210,8 +226,10 @@ Opener::Files Opener::classify(const std::vector<View::Source>& sources)
             files.view = readViewFile(source.path);
             files.viewPath = source.path;
         } else if (const OptionSpec* option = source.format.empty() ? companionOptionFor(source.path) : nullptr) {
-            files.companions.set(*option, source.path);
+            files.companions.add(*option, source.path);
         } else {
+            if (!files.ownLog && (source.format == ownLogFormat.name || mayBeOwnLog(source.path)))
+                files.ownLog = files.traces.size();
             files.traces.push_back(source);
         }
     }
@@ -220,6 +238,7 @@ Opener::Files Opener::classify(const std::vector<View::Source>& sources)
 
 void Opener::open(const std::vector<View::Source>& sources, const Options& overrides, Mode mode)
 {
+    m_offerOnFailure = {};
     const auto work = [sources](Progress&) { return classify(sources); };
     m_job.start(work, [this, sources, overrides, mode](Files files) {
         // Loading a companion as a trace fails with a message that says what it belongs to.
@@ -245,7 +264,7 @@ void Opener::chooseMode(const Files& files, const Options& overrides, Mode mode)
 void Opener::openAs(const Files& files, const Options& overrides, Mode mode)
 {
     if (mode == Mode::Add)
-        add(files);
+        add(files, overrides);
     else
         emit consentToReplaceWanted([=, this] { replaceWith(files, overrides); });
 }
@@ -256,9 +275,10 @@ void Opener::replaceWith(const Files& files, const Options& overrides)
     addLoadOptions(view.options, files.companions);
     overrideOptions(view.options, overrides);
     for (const OptionSpec* option : loadOptions()) {
-        if (view.baseline && option->type != OptionType::File && overrides.values().contains(option->name))
+        if (view.baseline && !option->namesFiles() && overrides.values().contains(option->name))
             view.baseline->options.set(*option, overrides.text(*option));
     }
+    const Options options = view.options;
     load(std::move(view), [this, viewPath = files.viewPath](const View& loaded) {
         rememberFiles(loaded, viewPath);
         show(loaded);
@@ -269,6 +289,7 @@ void Opener::replaceWith(const Files& files, const Options& overrides)
         if (viewPath.empty())
             offerToAlign();
     });
+    offerToDescribe(files, options, Mode::Replace);
 }
 
 void Opener::noticeChangedSince(const std::vector<View::Source>& sources, const QString& consequence)
@@ -283,9 +304,50 @@ void Opener::noticeChangedSince(const std::vector<View::Source>& sources, const 
     }
 }
 
-void Opener::add(const Files& files)
+void Opener::offerToDescribe(const Files& files, const Options& options, Mode mode)
+{
+    if (!files.ownLog)
+        return;
+    const auto reopen = [this, files, mode](const Options& described) {
+        Files chosen = files;
+        chosen.traces[*files.ownLog].format = ownLogFormat.name;
+        chosen.companions = {};
+        openAs(chosen, described, mode);
+    };
+    const auto describe = [this, path = files.traces[*files.ownLog].path, options, reopen] {
+        emit descriptionWanted(path, options, reopen);
+    };
+    m_offerOnFailure = {"Describe this log…", describe};
+}
+
+bool Opener::hasOwnLog(const Session& session)
+{
+    return std::ranges::any_of(session.workspace.traces(), isDescribable);
+}
+
+void Opener::describeOpenLog()
+{
+    const auto reread = [this](const Options& described) {
+        View view = captureView(m_session);
+        takeDescription(view.options, described);
+        unload(view.sources, &ownlog::columnsOption);
+        unload(view.sources, &clockHzOption);
+
+        // Its times may now mean something else.
+        view.zoom.reset();
+        view.selection.reset();
+        load(std::move(view), [this](const View& loaded) { show(loaded); });
+    };
+    const Workspace& workspace = m_session.workspace;
+    emit descriptionWanted(std::ranges::find_if(workspace.traces(), isDescribable)->trace->path, workspace.options(),
+                           reread);
+}
+
+void Opener::add(const Files& files, const Options& overrides)
 {
     View view = captureView(m_session);
+    if (ownlog::describesLog(overrides))
+        takeDescription(view.options, overrides);
     addLoadOptions(view.options, files.companions);
     for (const OptionSpec* option : loadOptions()) {
         if (!files.companions.values().contains(option->name))
@@ -304,18 +366,23 @@ void Opener::add(const Files& files)
 
     if (!files.traces.empty())
         view.zoom.reset();
+    const Options options = view.options;
     load(std::move(view), [this](const View& loaded) {
         show(loaded);
         offerToAlign();
     });
+    offerToDescribe(files, options, Mode::Add);
 }
 
 void Opener::reload()
 {
     View view = captureView(m_session);
     unload(view.sources);
-    for (View::Source& source : view.sources)
-        source.format.clear();
+    for (View::Source& source : view.sources) {
+        // The file may now be of another format, unless the user has said what it is.
+        if (source.format != ownLogFormat.name || !ownlog::describesLog(view.options))
+            source.format.clear();
+    }
     load(std::move(view), [this](const View& loaded) { show(loaded); });
 }
 
@@ -343,10 +410,10 @@ void Opener::openBaseline(const QStringList& paths)
 
 void Opener::compareWith(const Files& files)
 {
-    // The open traces' kernel log is their own, and would misname the baseline's components.
+    // The open traces' kernel log and symbols are their own, and would misname what the baseline has.
     Options shared;
     for (const OptionSpec* option : loadOptions()) {
-        if (option->type != OptionType::File)
+        if (!option->namesFiles())
             shared.set(*option, m_session.workspace.options().text(*option));
     }
 
@@ -372,6 +439,7 @@ void Opener::load(View view, const std::function<void(View&)>& loaded)
 {
     const auto pending = std::ranges::find(view.sources, nullptr, &View::Source::loaded);
     const QString name = pending == view.sources.end() ? QString() : QFileInfo(shownPath(pending->path)).fileName();
+    m_offerOnFailure = {};
     const auto work = [view = std::move(view)](Progress& progress) {
         View result = view;
         loadSources(result.sources, result.options, progress);
@@ -386,6 +454,7 @@ void Opener::load(View view, const std::function<void(View&)>& loaded)
 void Opener::show(const View& view)
 {
     m_loadedWith = view.options;
+    m_offerOnFailure = {};
     applyView(view, m_session);
     m_watch.start();
     emit opened();

@@ -22,6 +22,8 @@ class Opener : public QObject {
 public:
     enum class Mode : std::uint8_t { Replace, Add, Ask };
 
+    using Described = std::function<void(const Options&)>;
+
     explicit Opener(Session& session);
 
     /// Opens traces, their companion files, or one view file. The mode is Replace whenever nothing is open, and Add
@@ -33,12 +35,18 @@ public:
     void close();
     void remove(std::size_t trace);
     void openBaseline(const QStringList& paths);
+    /// Lets the user say anew how the open log is read.
+    void describeOpenLog();
+    static bool hasOwnLog(const Session& session);
 
 signals:
     /// The first is sent for Mode::Ask, and the second before unsaved bookmarks could be dropped. The receiver calls
     /// back if the user agrees.
     void modeWanted(const std::function<void(tickscope::Opener::Mode)>& answer);
     void consentToReplaceWanted(const std::function<void()>& proceed);
+    /// Asks the user how a log is to be read. The receiver calls back with the options, if the user goes ahead.
+    void descriptionWanted(const std::string& path, const tickscope::Options& options,
+                           const tickscope::Opener::Described& described);
     void opened();
     void failed(const QString& message);
 
@@ -49,13 +57,16 @@ private:
         Options companions;
         std::optional<View> view;
         std::string viewPath;
+        /// The one of `traces` that is a text which no other format claims.
+        std::optional<std::size_t> ownLog;
     };
 
     static Files classify(const std::vector<View::Source>& sources);
     void chooseMode(const Files& files, const Options& overrides, Mode mode);
     void openAs(const Files& files, const Options& overrides, Mode mode);
     void replaceWith(const Files& files, const Options& overrides);
-    void add(const Files& files);
+    void add(const Files& files, const Options& overrides);
+    void offerToDescribe(const Files& files, const Options& options, Mode mode);
     void compareWith(const Files& files);
     void reloadFor(const OptionSpec& option);
     void noticeChangedSince(const std::vector<View::Source>& sources, const QString& consequence);
@@ -69,6 +80,8 @@ private:
     Session& m_session;
     /// The options that the open traces were loaded with.
     Options m_loadedWith;
+    /// What the notice offers if the files that are being loaded fail.
+    Messages::Offer m_offerOnFailure;
     Job m_job;
     QTimer m_watch;
 };

@@ -234,13 +234,28 @@ QString optionText(const QJsonValue& value, const OptionSpec& option)
     return value.toVariant().toString();
 }
 
+/// The option's text, with each of its paths put through `convert`.
+std::string withPaths(const OptionSpec& option, std::string_view text,
+                      const std::function<std::string(const std::string&)>& convert)
+{
+    if (!option.namesFiles() || text.empty())
+        return std::string(text);
+    std::vector<std::string> items;
+    for (const std::string_view item : split(text, option.separator())) {
+        const FileAtOffset file =
+            option.type == OptionType::Files ? FileAtOffset::parse(item) : FileAtOffset{std::string(item)};
+        items.push_back(convert(file.path) + file.suffix);
+    }
+    return fmt::format("{}", fmt::join(items, "\n"));
+}
+
 Options readOptions(const QJsonObject& side, const Folders& folders)
 {
     Options options;
     for (const OptionSpec* option : allOptions()) {
         const QString value = optionText(side["options"][toDisplayText(option->name)], *option);
-        const bool isPath = option->type == OptionType::File && !value.isEmpty();
-        options.set(*option, isPath ? findFile(folders, value) : value.toStdString());
+        const auto find = [&](const std::string& stored) { return findFile(folders, QString::fromStdString(stored)); };
+        options.set(*option, withPaths(*option, value.toStdString(), find));
     }
     return options;
 }
@@ -291,8 +306,8 @@ QJsonObject optionsValue(const Options& options, const std::vector<const OptionS
         const std::string value(options.text(*option));
         if (value.empty())
             continue;
-        const bool isPath = option->type == OptionType::File;
-        values[toDisplayText(option->name)] = isPath ? relativePath(value, folder) : QString::fromStdString(value);
+        const auto makeRelative = [&](const std::string& path) { return relativePath(path, folder).toStdString(); };
+        values[toDisplayText(option->name)] = QString::fromStdString(withPaths(*option, value, makeRelative));
     }
     return values;
 }

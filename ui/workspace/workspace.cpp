@@ -34,6 +34,7 @@ void Workspace::setTraces(std::vector<PlacedTrace> traces, Options options, std:
     }
     // The strip shows the whole trace, so a scenario must have one number in every range.
     m_options.set(keepNumbersOption, "true");
+    m_options.set(watchedOption, "true");
     std::vector<const Trace*> loaded;
     for (const PlacedTrace& placed : m_traces)
         loaded.push_back(placed.trace.get());

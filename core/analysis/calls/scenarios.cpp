@@ -74,7 +74,9 @@ const TableColumns scenarioColumns{
     column::spread,
     {"share_pct", {"Share of runs", "Its runs, as a share of all occurrences"}, Unit::Percent, Role::Sum},
     column::rare,
-    column::shape};
+    column::shape,
+    medianColumn,
+    percentile99Column};
 
 const TableColumns treeColumns{
     column::scenario,
@@ -88,7 +90,9 @@ const TableColumns treeColumns{
     column::longest,
     column::spread,
     {"self_us", {"Own time", "The duration, less that of all its callees"}, Unit::Duration, Role::Mean},
-    {"hidden_us", {"Hidden", "The time in calls that Hide or Depth leave out"}, Unit::Duration, Role::Mean}};
+    {"hidden_us", {"Hidden", "The time in calls that Hide or Depth leave out"}, Unit::Duration, Role::Mean},
+    medianColumn,
+    percentile99Column};
 
 const TableColumns functionColumns{
     column::function,
@@ -103,7 +107,9 @@ const TableColumns functionColumns{
     column::longest,
     column::spread,
     {"self_us", {"Own time", "The duration, less that of all its callees"}, Unit::Duration, Role::Sum},
-    {"hidden_us", {"Hidden", "The time in calls that Hide or Depth leave out"}, Unit::Duration, Role::Sum}};
+    {"hidden_us", {"Hidden", "The time in calls that Hide or Depth leave out"}, Unit::Duration, Role::Sum},
+    medianColumn,
+    percentile99Column};
 
 const TableColumns occurrenceColumns{
     column::scenario,
@@ -198,9 +204,10 @@ Link linkTo(const ScenarioSet& scenarioSet, std::size_t occurrence, std::optiona
 
 class ScenarioRows : public ItemRows<std::uint32_t> {
 public:
-    ScenarioRows(std::vector<std::uint32_t> items, const ScenarioSetPointer& set)
-        : ItemRows(std::move(items))
+    ScenarioRows(const ScenarioSetPointer& set, const Progress& progress)
+        : ItemRows(set->inOrder())
         , m_set(set)
+        , m_percentiles(set->scenarioPercentiles(progress))
     {
     }
 
@@ -215,6 +222,7 @@ public:
                     integerCell(scenario.nodeCount), integerCell(firstDump)};
         append(cells, durationCells(trace, scenario.spans));
         append(cells, {share, scenario.isRare ? "rare" : "", m_set->shapeText(item(row))});
+        append(cells, percentileCells(trace, m_percentiles[item(row)]));
         appendCycles(cells, trace, scenario.spans);
         return cells;
     }
@@ -234,13 +242,14 @@ private:
     const Scenario& scenarioOf(std::size_t row) const { return m_set->scenarios[item(row)]; }
 
     ScenarioSetPointer m_set;
+    std::vector<Percentiles> m_percentiles;
 };
 
 Table computeScenarios(const Query& query)
 {
     const ScenarioSetPointer set = findScenarios(query);
     Table table{.columns = columnsFor(query.trace, scenarioColumns, cycleColumns),
-                .rows = std::make_shared<ScenarioRows>(set->inOrder(), set)};
+                .rows = std::make_shared<ScenarioRows>(set, query.progress)};
     addNote(table, query);
     table.leadWith({column::scenario, column::appearances, column::average, column::longest, column::shape,
                     column::rare, column::averageCycles});
@@ -287,9 +296,10 @@ std::vector<TreeNode> listNodes(const ScenarioSet& set)
 
 class TreeRows : public ItemRows<TreeNode> {
 public:
-    TreeRows(std::vector<TreeNode> items, const ScenarioSetPointer& set)
-        : ItemRows(std::move(items))
+    TreeRows(const ScenarioSetPointer& set, const Progress& progress)
+        : ItemRows(listNodes(*set))
         , m_set(set)
+        , m_percentiles(set->nodePercentiles(progress))
     {
     }
 
@@ -309,6 +319,7 @@ public:
         append(cells, durationCells(trace, calls.durations));
         cells.push_back(meanCell(trace, calls.selfTotal, calls.selfCount));
         cells.push_back(meanCell(trace, calls.hiddenTotal, calls.durations.count));
+        append(cells, percentileCells(trace, m_percentiles[scenarioOf(row).firstNode + listed.node]));
         appendCycles(cells, trace, calls.durations);
         return cells;
     }
@@ -337,13 +348,14 @@ private:
     const Scenario& scenarioOf(std::size_t row) const { return m_set->scenarios[item(row).scenario]; }
 
     ScenarioSetPointer m_set;
+    std::vector<Percentiles> m_percentiles;
 };
 
 Table computeCallTrees(const Query& query)
 {
     const ScenarioSetPointer set = findScenarios(query);
     Table table{.columns = columnsFor(query.trace, treeColumns, cycleColumns),
-                .rows = std::make_shared<TreeRows>(listNodes(*set), set)};
+                .rows = std::make_shared<TreeRows>(set, query.progress)};
     addNote(table, query);
     table.layout.tree = {table.indexOf(column::depth), table.indexOf(column::function)};
     leadWithCycles(table);
@@ -353,6 +365,8 @@ Table computeCallTrees(const Query& query)
 std::vector<FunctionStatistics> findCostliestFunctions(const Query& query)
 {
     std::vector<FunctionStatistics> functions = findFunctions(query);
+    if (query.options.flag(watchedOption))
+        std::ranges::move(findWatchedFunctions(query, functions), std::back_inserter(functions));
     std::ranges::stable_sort(functions, std::greater(), [](const FunctionStatistics& function) {
         const Summary& durations = function.statistics.durations;
         return std::pair(durations.total, durations.count);
@@ -377,6 +391,7 @@ public:
         append(cells, durationCells(m_trace, calls.durations));
         cells.push_back(calls.selfCount > 0 ? meanCell(m_trace, calls.selfTotal, 1) : Cell());
         cells.push_back(meanCell(m_trace, calls.hiddenTotal, 1));
+        append(cells, percentileCells(m_trace, item(row).percentiles));
         appendCycles(cells, m_trace, calls.durations);
         if (m_trace.cycleClock)
             cells.emplace_back(saturate(calls.durations.total));
@@ -388,6 +403,8 @@ public:
         const Location& longest = item(row).longest;
         return {longest.row, longest.range, longest.depth};
     }
+
+    bool isMarked(std::size_t row) const override { return item(row).isWatched; }
 
     bool hasDistributions() const override { return true; }
 
@@ -407,6 +424,8 @@ Table computeFunctions(const Query& query)
     Table table{.columns = columnsFor(query.trace, functionColumns, functionCycleColumns),
                 .rows = std::make_shared<FunctionRows>(query)};
     addNote(table, query);
+    if (query.trace.isOfDumps && query.options.flag(watchedOption) && table.note.empty())
+        table.note = "The watched function is timed from each dump's first event to its last.";
     leadWithCycles(table);
     return table;
 }

@@ -7,6 +7,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <map>
 #include <numeric>
 #include <tuple>
 
@@ -41,6 +42,43 @@ bool beginsInRange(const Query& query, Nanos start)
     return query.range.contains(std::max(start, query.trace.range.begin));
 }
 
+/// Collects the durations of many groups, whose sizes are known, in one block.
+class GroupedDurations {
+public:
+    void addGroup(std::int64_t size)
+    {
+        m_ends.push_back(m_size);
+        m_size += std::size_t(size);
+    }
+
+    void add(std::size_t group, std::int64_t duration)
+    {
+        m_durations.resize(m_size);
+        m_durations[m_ends[group]++] = duration;
+    }
+
+    /// Every group must be full.
+    std::vector<Percentiles> percentiles(const Progress& progress) const
+    {
+        std::vector<Percentiles> all;
+        std::vector<std::int64_t> own;
+        std::size_t begin = 0;
+        for (const std::size_t end : m_ends) {
+            progress.throwIfCancelled();
+            own.assign(m_durations.data() + begin, m_durations.data() + end);
+            all.push_back(percentilesOf(own));
+            begin = end;
+        }
+        return all;
+    }
+
+private:
+    std::vector<std::int64_t> m_durations;
+    /// How far each group has been filled.
+    std::vector<std::size_t> m_ends;
+    std::size_t m_size = 0;
+};
+
 Location placeOf(const Call& call, RowId row)
 {
     return {{call.start, call.end}, row, call.depth};
@@ -74,6 +112,12 @@ const OptionSpec keepNumbersOption{
     .label = "Keep numbers",
     .help = "In a range, give scenarios the numbers that they have in the whole trace, as the window does"};
 
+const OptionSpec watchedOption{
+    .name = "watched",
+    .type = OptionType::Flag,
+    .label = "Watched function",
+    .help = "Give the function that a dump watched a row in the table functions, as the window does"};
+
 void CallStatistics::add(const Call& call, const Shaper::Visit& visit)
 {
     if (!call.complete)
@@ -99,6 +143,20 @@ Cells durationCells(const Trace& trace, const Summary& ticks)
         return {Cell(), Cell(), Cell(), Cell()};
     return {meanCell(trace, ticks.total, ticks.count), meanCell(trace, ticks.least, 1),
             meanCell(trace, ticks.greatest, 1), meanCell(trace, Wide(ticks.greatest) - ticks.least, 1)};
+}
+
+Cells percentileCells(const Trace& trace, const Percentiles& ticks)
+{
+    if (!ticks.median || !ticks.p99)
+        return {Cell(), Cell()};
+    return {meanCell(trace, *ticks.median, 1), meanCell(trace, *ticks.p99, 1)};
+}
+
+std::string_view watchedFunction(const Row& row)
+{
+    // After a reboot the dumps go on in a row named "f #2", and must still be compared with those of "f".
+    constexpr std::string_view bootNumberPrefix = " #";
+    return before(row.name, bootNumberPrefix);
 }
 
 ScenarioSet::ScenarioSet(const Query& query, ShapeRules shapeRules, const ScenarioSet* whole)
@@ -211,10 +269,7 @@ std::string_view ScenarioSet::rootOf(std::size_t scenario) const
     if (!batchOf(first))
         return nameOf(nodesOf(scenario).front());
 
-    // Only its row's name says which function a dump is of. After a reboot the dumps go on in a row named "f #2", and
-    // must still be compared with those of "f".
-    constexpr std::string_view bootNumberPrefix = " #";
-    return before(trace->rows[first.row].name, bootNumberPrefix);
+    return watchedFunction(trace->rows[first.row]);
 }
 
 void ScenarioSet::findRareScenarios()
@@ -332,8 +387,10 @@ Distribution ScenarioSet::durationsOf(CallPosition position, const Progress& pro
     if (position.node) {
         const ScenarioNode& node = nodesOf(*scenario)[*position.node];
         durations.title = fmt::format("{} in scenario {}", nameOf(node), number);
+        durations.subject = nameOf(node);
     } else {
         durations.title = fmt::format("Scenario {}", number);
+        durations.subject = rootOf(*scenario);
     }
 
     Shaper shaper(*trace, rules, functions);
@@ -359,6 +416,36 @@ Distribution ScenarioSet::durationsOf(CallPosition position, const Progress& pro
     return durations;
 }
 
+std::vector<Percentiles> ScenarioSet::scenarioPercentiles(const Progress& progress) const
+{
+    GroupedDurations durations;
+    for (const Scenario& scenario : scenarios)
+        durations.addGroup(scenario.spans.count);
+    for (std::size_t index = 0; index < occurrences.size(); ++index) {
+        if (const auto span = spanOf(occurrences[index]))
+            durations.add(scenarioOf[index], *span);
+    }
+    return durations.percentiles(progress);
+}
+
+std::vector<Percentiles> ScenarioSet::nodePercentiles(const Progress& progress) const
+{
+    GroupedDurations durations;
+    for (const ScenarioNode& node : nodes)
+        durations.addGroup(node.statistics.durations.count);
+
+    Shaper shaper(*trace, rules, functions);
+    for (std::size_t index = 0; index < occurrences.size(); ++index) {
+        progress.throwIfCancelled();
+        shaper.shape(occurrences[index]);
+        for (const Shaper::Visit& visit : shaper.visits()) {
+            if (const Call call = callOf(occurrences[index], visit.call); call.complete)
+                durations.add(scenarios[scenarioOf[index]].firstNode + visit.node, call.duration);
+        }
+    }
+    return durations.percentiles(progress);
+}
+
 ScenarioSetPointer findScenarios(const Query& query)
 {
     static SharedResults<std::tuple<const Trace*, TimeRange, ShapeRules, bool>, ScenarioSet> results;
@@ -380,17 +467,23 @@ std::vector<FunctionStatistics> findFunctions(const Query& query)
     // Each function's place in `found`, plus 1, so that 0 stands for one that has not been met.
     std::vector<std::uint32_t> placePlusOne(functions.size());
     std::vector<FunctionStatistics> found;
+    std::vector<std::vector<std::int64_t>> durations;
     const auto count = [&](FunctionId id, const Call& call, const Shaper::Visit& visit, RowId row) {
         if (placePlusOne[id] == 0) {
             found.push_back({id, std::string(functions.name(id))});
+            durations.emplace_back();
             placePlusOne[id] = std::uint32_t(found.size());
         }
         FunctionStatistics& function = found[placePlusOne[id] - 1];
         if (call.complete && call.duration > function.statistics.durations.greatest)
             function.longest = placeOf(call, row);
         function.statistics.add(call, visit);
+        if (call.complete)
+            durations[placePlusOne[id] - 1].push_back(call.duration);
     };
     forEachCountedCall(query, rules, functions, count);
+    for (std::size_t place = 0; place < found.size(); ++place)
+        found[place].percentiles = percentilesOf(durations[place]);
 
     std::erase_if(found, [](const FunctionStatistics& function) { return function.statistics.durations.count == 0; });
     std::ranges::stable_sort(found, {}, [&](const FunctionStatistics& function) {
@@ -399,15 +492,48 @@ std::vector<FunctionStatistics> findFunctions(const Query& query)
     return found;
 }
 
+std::vector<FunctionStatistics> findWatchedFunctions(const Query& query, std::span<const FunctionStatistics> called)
+{
+    std::map<std::string_view, std::pair<FunctionStatistics, std::vector<std::int64_t>>> byName;
+    forEachDump(query, [&](std::string_view name, std::int64_t ticks, const Location& location) {
+        auto& [function, durations] = byName[name];
+        if (ticks > function.statistics.durations.greatest)
+            function.longest = location;
+        function.statistics.durations.add(ticks);
+        durations.push_back(ticks);
+    });
+    for (const FunctionStatistics& function : called)
+        byName.erase(function.name);
+
+    std::vector<FunctionStatistics> watched;
+    for (auto& [name, entry] : byName) {
+        auto& [function, durations] = entry;
+        function.name = name;
+        function.percentiles = percentilesOf(durations);
+        function.isWatched = true;
+        watched.push_back(std::move(function));
+    }
+    return watched;
+}
+
 Distribution durationsOfFunction(const Query& query, const FunctionStatistics& function)
 {
-    const ShapeRules rules(query.options);
-    const FunctionTable functions(query.trace, rules, query.progress);
-    Distribution durations{.title = function.name, .unit = {query.trace.unit}, .isOfCalls = true};
-    forEachCountedCall(query, rules, functions, [&](FunctionId id, const Call& call, const Shaper::Visit&, RowId row) {
-        if (id == function.function && call.complete)
-            durations.samples.push_back({query.trace.callNanos(call.duration), placeOf(call, row)});
-    });
+    Distribution durations{
+        .title = function.name, .unit = {query.trace.unit}, .isOfCalls = true, .subject = function.name};
+    if (function.isWatched) {
+        forEachDump(query, [&](std::string_view name, std::int64_t ticks, const Location& location) {
+            if (name == function.name)
+                durations.samples.push_back({query.trace.callNanos(ticks), location});
+        });
+    } else {
+        const ShapeRules rules(query.options);
+        const FunctionTable functions(query.trace, rules, query.progress);
+        forEachCountedCall(
+            query, rules, functions, [&](FunctionId id, const Call& call, const Shaper::Visit&, RowId row) {
+                if (id == function.function && call.complete)
+                    durations.samples.push_back({query.trace.callNanos(call.duration), placeOf(call, row)});
+            });
+    }
     sortByTime(durations);
     return durations;
 }

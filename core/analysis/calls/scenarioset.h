@@ -17,6 +17,9 @@ namespace tickscope {
 /// Makes a scenario keep, in every range, the number that it has in the whole trace. The window always sets it.
 extern const OptionSpec keepNumbersOption;
 
+/// Gives the function that a dump watched a row among the functions. The window always sets it.
+extern const OptionSpec watchedOption;
+
 /// The complete calls of one function, or of one position in a tree. In the trace's call ticks.
 struct CallStatistics {
     Summary durations;
@@ -31,6 +34,10 @@ struct CallStatistics {
 /// Mean, minimum, maximum and spread, as cells of time. Empty where there is no call, or no duration.
 Cells durationCells(const Trace& trace, const Summary& ticks);
 Cell meanCell(const Trace& trace, Wide totalTicks, std::int64_t count);
+Cells percentileCells(const Trace& trace, const Percentiles& ticks);
+
+/// The function that a row's dumps are of, which is in none of their trees.
+std::string_view watchedFunction(const Row& row);
 
 struct ScenarioNode {
     FunctionId function = 0;
@@ -102,6 +109,10 @@ public:
     /// The occurrence and the node of a call on the timeline; without a depth, the occurrence alone.
     std::optional<Found> locate(const Location& location) const;
     Distribution durationsOf(CallPosition position, const Progress& progress) const;
+    /// One for each of `scenarios`, and one for each of `nodes`, in call ticks. Only their tables need them, so they
+    /// are not kept.
+    std::vector<Percentiles> scenarioPercentiles(const Progress& progress) const;
+    std::vector<Percentiles> nodePercentiles(const Progress& progress) const;
 
 private:
     const CallBatch* batchOf(const Forest& occurrence) const;
@@ -126,11 +137,31 @@ struct FunctionStatistics {
     std::string name;
     CallStatistics statistics;
     Location longest;
+    Percentiles percentiles;
+    /// Whether it is a watched function, whose calls are its dumps.
+    bool isWatched = false;
 };
 
 /// Functions with a complete call in the range, by rising average as the report prints it.
 std::vector<FunctionStatistics> findFunctions(const Query& query);
+/// The watched functions that are not among those.
+std::vector<FunctionStatistics> findWatchedFunctions(const Query& query, std::span<const FunctionStatistics> called);
 Distribution durationsOfFunction(const Query& query, const FunctionStatistics& function);
+/// Calls `visit(function, ticks, location)` for each dump that begins in the range, and has a duration.
+template <typename Visitor>
+void forEachDump(const Query& query, Visitor visit)
+{
+    for (RowId id = 0; id < query.trace.rows.size(); ++id) {
+        const Row& row = query.trace.rows[id];
+        if (!row.calls)
+            continue;
+        for (const CallBatch& dump : row.calls->batches()) {
+            if (dump.duration && query.range.contains(dump.range.begin))
+                visit(watchedFunction(row), *dump.duration, Location{dump.range, id});
+        }
+    }
+}
+
 /// Microseconds with two decimals, rounded once from the exact fraction.
 std::string hundredthsOfMicros(const Trace& trace, Wide ticks, std::int64_t count = 1);
 

@@ -1,4 +1,4 @@
-#include "table/analysis.h"
+#include "analysis/events/counters.h"
 
 #include <algorithm>
 
@@ -18,45 +18,6 @@ const TableColumns columns{
     {"min", {"Least", "The least value that it had in the range"}, Unit::Real, Role::Least},
     {"mean", {"Mean", "Its mean over the time for which it had a value"}, Unit::Real, Role::Unmergeable},
     {"max", {"Greatest", "The greatest value that it had in the range"}, Unit::Real, Role::Greatest}};
-
-struct CounterSummary {
-    RowId row = 0;
-    std::int64_t samples = 0;
-    ValueRange extremes;
-    std::optional<double> mean;
-};
-
-CounterSummary summarise(const Row& row, RowId id, TimeRange range)
-{
-    const CounterTrack& counter = *row.counter;
-    CounterSummary summary{id};
-    Number area = 0;
-    Nanos known = 0;
-
-    // The value that holds at the range's start was logged before it.
-    for (std::size_t number = std::max<std::size_t>(counter.seek(range.begin), 1) - 1; number < counter.size();
-         ++number) {
-        const CounterTrack::Point point = counter.point(number);
-        if (point.time > range.end)
-            break;
-        if (!point.hasValue())
-            continue;
-
-        const Nanos until = number + 1 < counter.size() ? counter.point(number + 1).time : range.end;
-        const Nanos held = range.overlap({point.time, until});
-        const bool isLoggedInRange = range.contains(row.looksBack ? until : point.time);
-        if (isLoggedInRange)
-            ++summary.samples;
-        if (isLoggedInRange || held > 0)
-            summary.extremes.include({point.value, point.value});
-        area += Number(point.value) * Number(held);
-        known += held;
-    }
-
-    if (known > 0)
-        summary.mean = double(area / Number(known));
-    return summary;
-}
 
 class CounterRows : public ItemRows<CounterSummary> {
 public:
@@ -99,7 +60,8 @@ Table compute(const Query& query)
         query.progress.throwIfCancelled();
         if (!query.trace.rows[id].counter)
             continue;
-        if (const CounterSummary summary = summarise(query.trace.rows[id], id, query.range); !summary.extremes.empty())
+        if (const CounterSummary summary = summariseCounter(query.trace.rows[id], id, query.range);
+            !summary.extremes.empty())
             summaries.push_back(summary);
     }
     return {.columns = columns, .rows = std::make_shared<CounterRows>(std::move(summaries), query.trace)};
@@ -113,6 +75,38 @@ bool hasData(const Trace& trace)
 }
 
 } // namespace
+
+CounterSummary summariseCounter(const Row& row, RowId id, TimeRange range)
+{
+    const CounterTrack& counter = *row.counter;
+    CounterSummary summary{id};
+    Number area = 0;
+    Nanos known = 0;
+
+    // The value that holds at the range's start was logged before it.
+    for (std::size_t number = std::max<std::size_t>(counter.seek(range.begin), 1) - 1; number < counter.size();
+         ++number) {
+        const CounterTrack::Point point = counter.point(number);
+        if (point.time > range.end)
+            break;
+        if (!point.hasValue())
+            continue;
+
+        const Nanos until = number + 1 < counter.size() ? counter.point(number + 1).time : range.end;
+        const Nanos held = range.overlap({point.time, until});
+        const bool isLoggedInRange = range.contains(row.looksBack ? until : point.time);
+        if (isLoggedInRange)
+            ++summary.samples;
+        if (isLoggedInRange || held > 0)
+            summary.extremes.include({point.value, point.value});
+        area += Number(point.value) * Number(held);
+        known += held;
+    }
+
+    if (known > 0)
+        summary.mean = double(area / Number(known));
+    return summary;
+}
 
 extern const Analysis countersAnalysis{.name = "counters",
                                        .title = "Counters",

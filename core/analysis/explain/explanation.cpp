@@ -14,6 +14,7 @@
 
 #include <fmt/format.h>
 
+#include "analysis/rhythm/culprit.h"
 #include <algorithm>
 
 namespace tickscope {
@@ -334,6 +335,13 @@ Explanation explainItem(const Query& query, const Location& item)
 {
     Explanation explanation = explainByScheduler(query, item);
     addCallSection(explanation, query.trace, item);
+    if (const auto culprit = findCulprit(query.trace, item, query.progress)) {
+        const std::string name(culprit->function);
+        explanation.sections.push_back(
+            {.title = "Slower than usual",
+             .parts = {{.label = name, .time = culprit->time, .location = culprit->location, .colourName = name}},
+             .hint = describeCulprit(*culprit, query.trace.unit) + '.'});
+    }
     return explanation;
 }
 

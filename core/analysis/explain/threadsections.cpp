@@ -5,6 +5,7 @@
 
 #include <fmt/format.h>
 
+#include "base/text.h"
 #include <algorithm>
 #include <map>
 
@@ -145,10 +146,13 @@ std::string describeBlock(const Query& query, const Thread& thread, TimeRange bl
 {
     const Trace& trace = query.trace;
     const Records& records = kernelRecords(trace);
-    std::string text =
-        fmt::format("{} was blocked for {}", thread.title(trace.names), formatDuration(block.length(), trace.unit));
-    if (const std::string call = syscallAround(query, thread, block); !call.empty())
+    std::string text = fmt::format("{} was blocked for {}", excerpt(thread.title(trace.names)),
+                                   formatDuration(block.length(), trace.unit));
+    const std::string call = syscallAround(query, thread, block);
+    if (!call.empty())
         text += " in " + call;
+    if (const auto own = thread.blocked.withRange(block); own && own->function != emptyName)
+        text += (call.empty() ? " in " : ", at ") + excerpt(trace.names[own->function]);
 
     const auto waits = thread.waits.beginningIn({block.end, block.end});
     if (const Wakeup* wakeup = waits.empty() ? nullptr : records.wakeupOf(waits.front()))

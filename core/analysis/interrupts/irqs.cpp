@@ -26,23 +26,23 @@ const TableColumns latencyColumns{{"time_s", {"Time", "The time of its entry"}, 
                                   {"cpu", {"CPU", "Where it ran"}, Unit::Id, Role::Key},
                                   {"duration_us", {"Duration", "From entry to exit"}, Unit::Duration, Role::Greatest}};
 
-const TableColumns irqColumns{
-    {"name", {"Interrupt", "The handler, vector, IPI or softirq"}, Unit::Text, Role::Key},
-    {.name = "count",
-     .words = {"Runs", "Its entries that have an exit"},
-     .unit = Unit::Count,
-     .role = Role::Sum,
-     .weighsMeans = true},
-    {.name = "total_us",
-     .words = {"Total time", "The sum of its durations"},
-     .unit = Unit::Duration,
-     .role = Role::Sum,
-     .isHeadline = true},
-    {"min_us", {"Shortest", "The shortest duration"}, Unit::Duration, Role::Least},
-    {"mean_us", {"Mean", "The mean duration"}, Unit::Duration, Role::Mean},
-    {"p99_us", {"99th percentile", "The value that 99 in 100 stay within"}, Unit::Duration, Role::Unmergeable},
-    longestColumn,
-    overThresholdColumn};
+const TableColumns irqColumns{{"name", {"Interrupt", "The handler, vector, IPI or softirq"}, Unit::Text, Role::Key},
+                              {.name = "count",
+                               .words = {"Runs", "Its entries that have an exit"},
+                               .unit = Unit::Count,
+                               .role = Role::Sum,
+                               .weighsMeans = true},
+                              {.name = "total_us",
+                               .words = {"Total time", "The sum of its durations"},
+                               .unit = Unit::Duration,
+                               .role = Role::Sum,
+                               .isHeadline = true},
+                              {"min_us", {"Shortest", "The shortest duration"}, Unit::Duration, Role::Least},
+                              {"mean_us", {"Mean", "The mean duration"}, Unit::Duration, Role::Mean},
+                              percentile99Column,
+                              longestColumn,
+                              overThresholdColumn,
+                              medianColumn};
 
 constexpr std::string_view hint = "Record irq:irq_handler_entry and _exit, irq:softirq_entry and _exit, and "
                                   "irq_vectors (x86) or ipi (ARM) to fill this table.";
@@ -51,7 +51,7 @@ struct IrqStatistics {
     const Activity* activity;
     std::string_view name;
     Summary durations;
-    Cell p99;
+    Percentiles percentiles;
     Cell overThreshold;
     TimeRange longest;
 };
@@ -72,7 +72,7 @@ IrqStatistics statisticsOf(const Activity& activity, const Query& query)
         const auto isOver = [&](Nanos duration) { return duration > *threshold; };
         statistics.overThreshold = integerCell(std::ranges::count_if(durations, isOver));
     }
-    statistics.p99 = percentile99(durations);
+    statistics.percentiles = percentilesOf(durations);
     return statistics;
 }
 
@@ -89,8 +89,9 @@ public:
     {
         const IrqStatistics& irq = item(row);
         const Summary& durations = irq.durations;
-        return {textCell(irq.name), durations.count, saturate(durations.total), durations.minimum(),
-                durations.mean(),   irq.p99,         durations.maximum(),       irq.overThreshold};
+        return {textCell(irq.name),  durations.count,   saturate(durations.total),
+                durations.minimum(), durations.mean(),  integerCell(irq.percentiles.p99),
+                durations.maximum(), irq.overThreshold, integerCell(irq.percentiles.median)};
     }
 
     Link link(std::size_t row) const override { return {item(row).activity->row, item(row).longest}; }
@@ -100,6 +101,7 @@ public:
     {
         const Activity& activity = *item(row).activity;
         Distribution durations{"Durations of " + std::string(item(row).name), {m_unit}};
+        durations.subject = item(row).name;
         activity.forEachInterrupt(m_range, [&](const Interrupt& interrupt) {
             durations.samples.push_back({interrupt.duration, {interrupt.span.range(), activity.row}});
         });

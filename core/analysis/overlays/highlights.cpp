@@ -1,5 +1,6 @@
 #include "analysis/overlays/highlights.h"
 
+#include "analysis/rhythm/bounds.h"
 #include <algorithm>
 #include <iterator>
 
@@ -71,6 +72,14 @@ Highlights findHighlights(const Query& query, HighlightRules rules, std::span<co
         return std::tuple(item.location.range.begin, -item.location.range.end, item.location.row, item.alsoOn);
     });
 
+    // An interrupt can be over both its threshold and its deadline, and is then one thing to step to.
+    const auto isSame = [](const RankedItem& a, const RankedItem& b) {
+        return a.location == b.location && a.alsoOn == b.alsoOn;
+    };
+    for (std::size_t index = items.size(); index-- > 1;)
+        items[index - 1].isWorst |= items[index].isWorst && isSame(items[index - 1], items[index]);
+    items.erase(std::ranges::unique(items, isSame).begin(), items.end());
+
     Highlights highlights;
     Spans united;
     std::unordered_map<RowId, Spans> byRow;
@@ -86,14 +95,23 @@ Highlights findHighlights(const Query& query, HighlightRules rules, std::span<co
     highlights.united = std::move(united).toTracks();
     for (auto& [row, spans] : byRow)
         highlights.byRow[row] = std::move(spans).toTracks();
+
+    const std::vector<Limit> limits = limitsIn(query.options);
+    for (RowId id = 0; id < query.trace.rows.size(); ++id) {
+        const Row& row = query.trace.rows[id];
+        if (const auto limit = row.counter ? limitFor(limits, row.name) : std::nullopt)
+            highlights.limits[id] = *limit;
+    }
     return highlights;
 }
 
 std::vector<const OptionSpec*> highlightOptions(const Trace& trace, HighlightRules rules)
 {
     std::vector<const OptionSpec*> options;
-    for (const HighlightRule* rule : rules)
-        std::ranges::copy(rule->options(trace), std::back_inserter(options));
+    for (const HighlightRule* rule : rules) {
+        if (rule->options)
+            std::ranges::copy(rule->options(trace), std::back_inserter(options));
+    }
     return options;
 }
 

@@ -19,11 +19,11 @@ struct SlowItem {
 
 /// One kind of thing that can be too slow. The catalog lists them.
 struct HighlightRule {
-    /// The thresholds that the user can set for this trace, the main one first.
-    std::vector<const OptionSpec*> (*options)(const Trace& trace);
+    /// The thresholds that the user can set for this trace, the main one first. May be null.
+    std::vector<const OptionSpec*> (*options)(const Trace& trace) = nullptr;
 
     /// Empty for a trace that has no such things.
-    std::vector<SlowItem> (*find)(const Query& query);
+    std::vector<SlowItem> (*find)(const Query& query) = nullptr;
 };
 
 using HighlightRules = std::span<const HighlightRule* const>;
@@ -42,6 +42,8 @@ struct Highlights {
     };
     std::unordered_map<RowId, Tracks> byRow;
     Tracks united;
+    /// The value that each counter with a limit must not pass.
+    std::unordered_map<RowId, double> limits;
 };
 
 /// The incidents among `findings`, which must be of this trace, are highlights too, and count among the worst.

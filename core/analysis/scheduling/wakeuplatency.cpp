@@ -32,14 +32,15 @@ const TableColumns columns{
      .role = Role::Sum,
      .weighsMeans = true},
     {"mean_us", {"Mean delay", "The mean of timer lateness plus wait"}, Unit::Duration, Role::Mean},
-    {"p99_us", {"99th percentile", "The value that 99 in 100 stay within"}, Unit::Duration, Role::Unmergeable},
+    percentile99Column,
     longestColumn,
-    {"worst_s", {"Worst at", "The time of the worst wakeup"}, Unit::Timestamp}};
+    {"worst_s", {"Worst at", "The time of the worst wakeup"}, Unit::Timestamp},
+    medianColumn};
 
 struct ThreadLatency {
     ThreadId thread = none;
     Summary delays;
-    Cell p99;
+    Percentiles percentiles;
 
     /// The longest delay, with the time of its wakeup and the priority that the thread had then.
     TimeRange worst;
@@ -70,7 +71,7 @@ std::vector<ThreadLatency> findLatencies(const Query& query)
 
     std::erase_if(threads, [](const ThreadLatency& latency) { return latency.thread == none; });
     for (ThreadLatency& latency : threads)
-        latency.p99 = percentile99(delays[latency.thread]);
+        latency.percentiles = percentilesOf(delays[latency.thread]);
     std::ranges::stable_sort(threads, std::greater(),
                              [](const ThreadLatency& latency) { return latency.delays.greatest; });
     return threads;
@@ -94,9 +95,10 @@ public:
                 priorityCell(latency.priority),
                 latency.delays.count,
                 latency.delays.mean(),
-                latency.p99,
+                integerCell(latency.percentiles.p99),
                 latency.delays.maximum(),
-                latency.worstWakeup};
+                latency.worstWakeup,
+                integerCell(latency.percentiles.median)};
     }
 
     Link link(std::size_t row) const override { return {threadOf(row).row, item(row).worst}; }

@@ -52,6 +52,8 @@ public:
     {
         const std::size_t group = item(row).group;
         Distribution durations{"Durations of " + m_groups->title(group), {m_unit}};
+        if (m_groups->takesDeadlines())
+            durations.subject = m_groups->title(group);
         durations.samples.reserve(std::size_t(item(row).summary.count));
         m_groups->forEach([&](const SpanGroups::Member& member) {
             progress.throwIfCancelled();

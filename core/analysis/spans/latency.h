@@ -2,6 +2,7 @@
 
 #include "table/analysis.h"
 
+#include "table/statistics.h"
 #include <functional>
 #include <memory>
 #include <span>
@@ -35,6 +36,8 @@ public:
     /// Whether a group of which nothing ended has a row. If not, a note names it.
     virtual bool listsUnended() const { return false; }
 
+    /// Whether --deadline knows a group by its title.
+    virtual bool takesDeadlines() const { return false; }
     /// Those that begin in the table's range, in any order.
     virtual void forEach(const Visitor& visit) const = 0;
 };
@@ -54,23 +57,27 @@ inline const TableColumn longest{.name = "max_us",
                                  .whyEmpty = "none of their spans ended"};
 
 /// These follow a table's own.
-inline const TableColumns columns{
-    count,
-    total,
-    {"min_us", {"Shortest", "The shortest of them"}, Unit::Duration, Role::Least},
-    {"mean_us", {"Mean", "Their mean duration"}, Unit::Duration, Role::Mean},
-    {"p50_us", {"Median", "The duration that half stay within"}, Unit::Duration, Role::Unmergeable},
-    {"p99_us", {"99th percentile", "The duration that 99 in 100 stay within"}, Unit::Duration, Role::Unmergeable},
-    longest,
-    {"unmatched",
-     {"Unmatched", "The begins that were replaced, never ended, or met lost events"},
-     Unit::Count,
-     Role::Sum}};
+inline const TableColumns columns{count,
+                                  total,
+                                  {"min_us", {"Shortest", "The shortest of them"}, Unit::Duration, Role::Least},
+                                  {"mean_us", {"Mean", "Their mean duration"}, Unit::Duration, Role::Mean},
+                                  medianColumn,
+                                  percentile99Column,
+                                  longest,
+                                  {"unmatched",
+                                   {"Unmatched", "The begins that were replaced, never ended, or met lost events"},
+                                   Unit::Count,
+                                   Role::Sum}};
 
 } // namespace latency
 
 /// The columns are the groups' leading ones, and then latency::columns. The greatest total comes first.
 Table latencyTable(const TableColumns& columns, std::shared_ptr<const SpanGroups> groups, const Query& query);
+
+/// Async spans, work, timers and the other spans that have no table of their own.
+std::shared_ptr<const SpanGroups> otherSpanGroups(const Query& query);
+/// System calls, disk requests and devices' callbacks. Empty unless it is a kernel trace.
+std::vector<std::shared_ptr<const SpanGroups>> operationGroups(const Query& query);
 
 /// Of pairs that are sorted by their start. One that began before the trace did counts from the trace's start.
 template <typename Item>

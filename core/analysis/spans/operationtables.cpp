@@ -69,6 +69,8 @@ public:
         return fmt::format("{} {} {}", name, m_family == Family::BlockIo ? "on" : "in", scope);
     }
 
+    bool takesDeadlines() const override { return true; }
+
     void forEach(const Visitor& visit) const override
     {
         for (const Operation& operation : m_operations)
@@ -116,6 +118,16 @@ bool hasOperations(const Trace& trace)
 }
 
 } // namespace
+
+std::vector<std::shared_ptr<const SpanGroups>> operationGroups(const Query& query)
+{
+    std::vector<std::shared_ptr<const SpanGroups>> groups;
+    if (!isKernelTrace(query.trace))
+        return groups;
+    for (const Family family : {Family::Syscall, Family::BlockIo, Family::DevicePm})
+        groups.push_back(std::make_shared<OperationGroups>(query, family));
+    return groups;
+}
 
 extern const Analysis syscallsAnalysis{.name = "syscalls",
                                        .title = "System calls",

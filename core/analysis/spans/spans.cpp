@@ -48,6 +48,7 @@ public:
     Cells leadingCells(std::size_t group) const override { return {textCell(m_keys[group].second), title(group)}; }
     std::string title(std::size_t group) const override { return std::string(m_trace.names[m_keys[group].first]); }
 
+    bool takesDeadlines() const override { return true; }
     void forEach(const Visitor& visit) const override
     {
         walk([&](Key key, const Location& location, bool isMatched) {
@@ -126,6 +127,11 @@ bool hasData(const Trace& trace)
 
 } // namespace
 
+std::shared_ptr<const SpanGroups> otherSpanGroups(const Query& query)
+{
+    return std::make_shared<OtherSpans>(query);
+}
+
 extern const Analysis spansAnalysis{
     .name = "spans",
     .title = "Other spans",
@@ -133,7 +139,7 @@ extern const Analysis spansAnalysis{
     .help = "work, timers, wake locks, async markers, binder calls, kprobes and noise",
     .appliesTo = [](const Trace&) { return true; },
     .hasData = hasData,
-    .compute = [](const Query& query) { return latencyTable(columns, std::make_shared<OtherSpans>(query), query); },
+    .compute = [](const Query& query) { return latencyTable(columns, otherSpanGroups(query), query); },
     .columns = columns,
     .hint = "Record the events of workqueue, timer or binder, or write async markers, to fill this table."};
 

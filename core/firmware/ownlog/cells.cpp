@@ -51,7 +51,8 @@ std::string_view withoutPunctuation(std::string_view word)
 {
     if (word.size() > 1 && isOneOf(word.back(), ":,;"))
         word.remove_suffix(1);
-    const bool isBracketed = (word.starts_with('[') && word.ends_with(']')) || (word.starts_with('(') && word.ends_with(')'));
+    const bool isBracketed =
+        (word.starts_with('[') && word.ends_with(']')) || (word.starts_with('(') && word.ends_with(')'));
     if (isBracketed)
         word = trimmed(word.substr(1, word.size() - 2));
 

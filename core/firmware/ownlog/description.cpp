@@ -16,7 +16,8 @@ void checkCounterBits(std::string_view text)
     constexpr int fewest = 8;
     constexpr int most = 64;
     if (const auto bits = parseScaled(text, 0); bits < fewest || bits > most)
-        throw UsageError(fmt::format("--counter-bits takes a number from {} to {}, not '{}'", fewest, most, excerpt(text)));
+        throw UsageError(
+            fmt::format("--counter-bits takes a number from {} to {}, not '{}'", fewest, most, excerpt(text)));
 }
 
 struct KnownName {
@@ -26,11 +27,11 @@ struct KnownName {
 
 /// The first name of each part is its own.
 constexpr std::array<KnownName, 19> knownNames{{
-    {"time", Part::Time},     {"timestamp", Part::Time}, {"ts", Part::Time},     {"cycles", Part::Time},
-    {"ticks", Part::Time},    {"event", Part::Event},    {"type", Part::Event},  {"phase", Part::Event},
-    {"name", Part::Name},     {"function", Part::Name},  {"func", Part::Name},   {"address", Part::Name},
-    {"addr", Part::Name},     {"task", Part::Task},      {"thread", Part::Task}, {"tid", Part::Task},
-    {"cpu", Part::Cpu},       {"core", Part::Cpu},       {"value", Part::Value},
+    {"time", Part::Time},  {"timestamp", Part::Time}, {"ts", Part::Time},     {"cycles", Part::Time},
+    {"ticks", Part::Time}, {"event", Part::Event},    {"type", Part::Event},  {"phase", Part::Event},
+    {"name", Part::Name},  {"function", Part::Name},  {"func", Part::Name},   {"address", Part::Name},
+    {"addr", Part::Name},  {"task", Part::Task},      {"thread", Part::Task}, {"tid", Part::Task},
+    {"cpu", Part::Cpu},    {"core", Part::Cpu},       {"value", Part::Value},
 }};
 
 std::optional<int> decimalsOfUnit(std::string_view unit)
@@ -43,7 +44,8 @@ std::optional<int> decimalsOfUnit(std::string_view unit)
 
 [[noreturn]] void refuseColumns(std::string_view item, std::string_view cause)
 {
-    throw UsageError(fmt::format("--columns takes a list like time=3,event=1,name=2, and '{}' {}", excerpt(item), cause));
+    throw UsageError(
+        fmt::format("--columns takes a list like time=3,event=1,name=2, and '{}' {}", excerpt(item), cause));
 }
 
 ColumnChoice parseChoice(std::string_view item)
@@ -51,8 +53,9 @@ ColumnChoice parseChoice(std::string_view item)
     const auto heading = parseHeading(before(item, "="));
     const std::string_view column = trimmed(after(item, "=").value_or(""));
     if (!heading)
-        refuseColumns(item, "names none of time (or time_s, time_ms, time_us, time_ns), event, name, address, task, cpu "
-                            "and value");
+        refuseColumns(item,
+                      "names none of time (or time_s, time_ms, time_us, time_ns), event, name, address, task, cpu "
+                      "and value");
     if (column.empty())
         refuseColumns(item, "has no column's number or title");
 
@@ -94,7 +97,8 @@ const OptionSpec patternOption{.name = "pattern",
                                .example = R"((?P<time>\d+) (?P<event>\w+) (?P<name>\S+))"};
 const OptionSpec callWordsOption{.name = "call-words",
                                  .label = "Log's words for calls",
-                                 .help = "Your own log's words for an entry and an exit, if they are not the usual ones",
+                                 .help =
+                                     "Your own log's words for an entry and an exit, if they are not the usual ones",
                                  .check = [](std::string_view text) { parseCallWords(text); },
                                  .example = "in,out"};
 const OptionSpec counterBitsOption{.name = "counter-bits",
@@ -153,7 +157,8 @@ Pattern parsePattern(std::string_view text)
     for (const std::string& group : pattern.groupNames()) {
         const auto heading = parseHeading(group);
         if (heading && !found.insert(heading->part).second)
-            throw UsageError(fmt::format("--pattern is ambiguous: the group '{}' is a second {}", group, nameOf(heading->part)));
+            throw UsageError(
+                fmt::format("--pattern is ambiguous: the group '{}' is a second {}", group, nameOf(heading->part)));
     }
     if (!found.contains(Part::Time))
         throw UsageError(R"(--pattern has no group named time: add one like (?P<time>\d+))");
@@ -179,11 +184,13 @@ bool describesLog(const Options& options)
 std::string flagsOf(const Options& options)
 {
     std::vector<std::string> flags;
-    for (const OptionSpec* option : {&columnsOption, &patternOption, &callWordsOption, &clockHzOption, &counterBitsOption}) {
+    for (const OptionSpec* option :
+         {&columnsOption, &patternOption, &callWordsOption, &clockHzOption, &counterBitsOption}) {
         // A value that begins with a dash would be taken for a flag.
         const std::string_view value = options.text(*option);
         if (!value.empty())
-            flags.push_back(fmt::format("--{}{}{}", option->name, value.starts_with('-') ? '=' : ' ', shellWord(value)));
+            flags.push_back(
+                fmt::format("--{}{}{}", option->name, value.starts_with('-') ? '=' : ' ', shellWord(value)));
     }
     for (const std::string_view file : options.list(symbolsOption))
         flags.push_back(fmt::format("--{} {}", symbolsOption.name, shellWord(file)));

@@ -15,7 +15,8 @@ constexpr ProblemKind unreadableValue{"unreadable-value"};
 
 void skipEvent(const Line& line, std::string_view reason, ProblemLog& problems)
 {
-    problems.noteLoss({problem::skippedLine, extentOfDamage(line), line.number}, fmt::format("{}: {}", reason, excerpt(line.text)));
+    problems.noteLoss({problem::skippedLine, extentOfDamage(line), line.number},
+                      fmt::format("{}: {}", reason, excerpt(line.text)));
 }
 
 } // namespace
@@ -70,11 +71,14 @@ void EntryParser::take(const Line& line, EntryBatch& batch)
         if (const auto value = parseValue(text, m_layout.time.comma))
             entry.value = *value;
         else
-            batch.problems.note(unreadableValue, line.number,
-                                fmt::format("the value '{}' is no number, or has a comma that is ambiguous, so it is no sample", excerpt(text)));
+            batch.problems.note(
+                unreadableValue, line.number,
+                fmt::format("the value '{}' is no number, or has a comma that is ambiguous, so it is no sample",
+                            excerpt(text)));
     }
     if (!line.isEnded)
-        batch.problems.noteLoss({problem::cutLine, Loss::AfterLastEvent(), line.number}, "the last line has no line end, and may have been cut");
+        batch.problems.noteLoss({problem::cutLine, Loss::AfterLastEvent(), line.number},
+                                "the last line has no line end, and may have been cut");
     batch.entries.push_back(entry);
 }
 
@@ -89,7 +93,8 @@ void EntryParser::takeOtherLine(const Line& line, bool isSplit, EntryBatch& batc
 
     // A damaged event is a loss. Any other line is the firmware's own output.
     const std::string_view time = isSplit ? m_layout.textOf(Part::Time, m_cells) : "";
-    const bool hasCellsOfEvent = m_layout.separator != ' ' && m_cells.texts.size() > 1 && m_cells.texts.size() >= m_layout.titles.size();
+    const bool hasCellsOfEvent =
+        m_layout.separator != ' ' && m_cells.texts.size() > 1 && m_cells.texts.size() >= m_layout.titles.size();
     const bool isDamagedEvent = isSplit && (hasCellsOfEvent || (!time.empty() && isDigit(time.front())));
     batch.problems.skipLine(line.number, line.text);
     if (isDamagedEvent)
@@ -103,7 +108,8 @@ bool EntryParser::settleExtraCells(std::string_view line)
     const std::size_t width = m_layout.titles.size();
     if (width == 0 || texts.size() <= width)
         return true;
-    if (std::all_of(texts.begin() + std::ptrdiff_t(width), texts.end(), [](std::string_view text) { return text.empty(); }))
+    if (std::all_of(texts.begin() + std::ptrdiff_t(width), texts.end(),
+                    [](std::string_view text) { return text.empty(); }))
         return true;
 
     // A message or a C++ function's parameters can hold the separator, which does no harm in the last column.
@@ -134,7 +140,9 @@ Column<Entry> readEntries(Input& input, const Layout& layout, const ReadRequest&
     ChunkReader reader(input, request.chunkBytes);
     const auto makeParser = [&] { return EntryParser(layout, trace.names()); };
     const auto fetch = [&](Work& work) { return reader.next(work.chunk); };
-    const auto parse = [](EntryParser& parser, Work& work) { parser.parse(work.chunk.text(), work.chunk.offset, work.batch); };
+    const auto parse = [](EntryParser& parser, Work& work) {
+        parser.parse(work.chunk.text(), work.chunk.offset, work.batch);
+    };
 
     Column<Entry> entries;
     const auto collect = [&](Work& work) {
@@ -157,7 +165,8 @@ Column<Entry> readEntries(Input& input, const Layout& layout, const ReadRequest&
     };
 
     const unsigned threads = input.head().size() < Input::headBytes ? 1 : usableCores();
-    runPipeline<Work>(request.threads != 0 ? request.threads : threads, PieceSupply{makeParser, fetch, parse}, {collect});
+    runPipeline<Work>(request.threads != 0 ? request.threads : threads, PieceSupply{makeParser, fetch, parse},
+                      {collect});
     return entries;
 }
 

@@ -1,9 +1,9 @@
 #pragma once
 
 #include "firmware/ownlog/layout.h"
+#include "formats/format.h"
 #include "io/lines.h"
 #include "model/trace.h"
-#include "formats/format.h"
 
 namespace tickscope::ownlog {
 

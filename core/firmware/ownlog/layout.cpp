@@ -25,7 +25,8 @@ std::vector<std::string> titlesOf(std::string_view line, char separator)
 
 std::optional<std::size_t> findTitle(const std::vector<std::string>& titles, const std::string& wanted)
 {
-    const auto found = std::ranges::find(titles, lowerCase(wanted), [](const std::string& title) { return lowerCase(title); });
+    const auto found =
+        std::ranges::find(titles, lowerCase(wanted), [](const std::string& title) { return lowerCase(title); });
     return found == titles.end() ? std::nullopt : std::optional(std::size_t(found - titles.begin()));
 }
 
@@ -40,7 +41,9 @@ bool hasPart(const std::vector<std::string>& titles, Part part)
 /// Whether the titles have all that the user has not given by number.
 bool completes(const std::vector<std::string>& titles, std::span<const ColumnChoice> choices, char separator)
 {
-    const auto isMissing = [&](const ColumnChoice& choice) { return !choice.title.empty() && !findTitle(titles, choice.title); };
+    const auto isMissing = [&](const ColumnChoice& choice) {
+        return !choice.title.empty() && !findTitle(titles, choice.title);
+    };
     const auto has = [&](Part part) {
         const auto choice = std::ranges::find(choices, part, [](const ColumnChoice& one) { return one.heading.part; });
         return choice == choices.end() ? hasPart(titles, part) : choice->index || !choice->title.empty();
@@ -89,7 +92,8 @@ void assign(Layout& layout, const Heading& heading, std::size_t index)
     layout.indexes[std::size_t(heading.part)] = index;
 
     // A choice like "time=3" leaves it to the column's own title to give the unit.
-    const Heading titled = (index < layout.titles.size() ? parseHeading(layout.titles[index]) : std::nullopt).value_or(heading);
+    const Heading titled =
+        (index < layout.titles.size() ? parseHeading(layout.titles[index]) : std::nullopt).value_or(heading);
     if (heading.part == Part::Time)
         layout.time.decimals = heading.decimals ? heading.decimals : titled.decimals;
     if (heading.part == Part::Name)
@@ -106,10 +110,11 @@ void assignByTitles(Layout& layout, std::span<const ColumnChoice> choices)
             continue;
         if (const auto other = layout.indexOf(heading->part)) {
             const std::string_view part = nameOf(heading->part);
-            throw FileError(fmt::format("line {}: the header is ambiguous, as both '{}' and '{}' could be the {}: choose "
-                                        "with --columns {}={} or --columns {}={}",
-                                        layout.headerLine, excerpt(layout.titles[*other]), excerpt(layout.titles[index]),
-                                        part, part, *other + 1, part, index + 1));
+            throw FileError(
+                fmt::format("line {}: the header is ambiguous, as both '{}' and '{}' could be the {}: choose "
+                            "with --columns {}={} or --columns {}={}",
+                            layout.headerLine, excerpt(layout.titles[*other]), excerpt(layout.titles[index]), part,
+                            part, *other + 1, part, index + 1));
         }
         assign(layout, *heading, index);
     }
@@ -118,10 +123,13 @@ void assignByTitles(Layout& layout, std::span<const ColumnChoice> choices)
 /// Unset if the text has no header that it needs.
 std::optional<Layout> layoutWith(char separator, std::string_view text, std::span<const ColumnChoice> choices)
 {
-    const auto isTimeByNumber = [](const ColumnChoice& choice) { return choice.heading.part == Part::Time && choice.index; };
+    const auto isTimeByNumber = [](const ColumnChoice& choice) {
+        return choice.heading.part == Part::Time && choice.index;
+    };
     const auto time = std::ranges::find_if(choices, isTimeByNumber);
     const bool needsHeader = !completes({}, choices, separator);
-    const auto header = needsHeader ? findHeaderByTitles(text, choices, separator) : findHeaderByPlace(text, *time->index, separator);
+    const auto header =
+        needsHeader ? findHeaderByTitles(text, choices, separator) : findHeaderByPlace(text, *time->index, separator);
     if (needsHeader && !header)
         return std::nullopt;
 
@@ -176,6 +184,36 @@ std::optional<Layout> layoutOfColumns(std::string_view text, std::span<const Col
     return best;
 }
 
+[[noreturn]] void refuseEventless(const Layout& layout, const Options& options)
+{
+    if (layout.pattern)
+        throw FileError("has no line in which --pattern finds a time, and an event or a name");
+    if (!layout.indexOf(Part::Time) && !describesLog(options))
+        throw FileError("has no header with a time, and an event or a name: describe it with --columns or --pattern");
+    if (!layout.indexOf(Part::Time))
+        throw FileError(
+            "has no header with the titles that --columns leaves to it: it needs a time, and an event or a name");
+    throw FileError(
+        fmt::format("has no line with a time in column {}, and an event or a name", *layout.indexOf(Part::Time) + 1));
+}
+
+/// With no events if the text has no header that it needs.
+Layout layoutOf(std::string_view text, const Options& options)
+{
+    const std::string_view expression = options.text(patternOption);
+    if (!expression.empty() && !options.text(columnsOption).empty())
+        throw UsageError("--pattern and --columns each describe a log: give one of them");
+
+    auto layout = expression.empty() ? layoutOfColumns(text, parseColumns(options.text(columnsOption)))
+                                     : layoutOfPattern(expression);
+    if (!layout)
+        return {};
+    const std::vector<std::string> times = timesIn(text, *layout);
+    layout->eventCount = times.size();
+    layout->time = findTimeSyntax(times, layout->time.decimals, layout->separator);
+    return *layout;
+}
+
 } // namespace
 
 bool Layout::split(std::string_view line, LineCells& cells) const
@@ -208,35 +246,24 @@ std::optional<std::uint64_t> Layout::addressIn(std::string_view name) const
 
 bool hasHeader(std::string_view text)
 {
-    return std::ranges::any_of(separators, [text](char separator) { return findHeaderByTitles(text, {}, separator).has_value(); });
-}
-
-Layout findLayout(std::string_view text, const Options& options)
-{
-    const std::string_view expression = options.text(patternOption);
-    if (!expression.empty() && !options.text(columnsOption).empty())
-        throw UsageError("--pattern and --columns each describe a log: give one of them");
-
-    auto layout = expression.empty() ? layoutOfColumns(text, parseColumns(options.text(columnsOption))) : layoutOfPattern(expression);
-    if (!layout)
-        return {};
-    const std::vector<std::string> times = timesIn(text, *layout);
-    layout->eventCount = times.size();
-    layout->time = findTimeSyntax(times, layout->time.decimals, layout->separator);
-    return *layout;
+    return std::ranges::any_of(separators,
+                               [text](char separator) { return findHeaderByTitles(text, {}, separator).has_value(); });
 }
 
 Layout findLayout(Input& input, const Options& options)
 {
-    Layout layout = findLayout(wholeLinesOfHead(input), options);
+    Layout layout = layoutOf(wholeLinesOfHead(input), options);
 
     // A terminal log can hold a long session before the first event.
     if (layout.eventCount == 0 && input.head().size() == Input::headBytes)
-        layout = findLayout(input.lookAhead(), options);
-    if (layout.eventCount > 0 || !describesLog(options))
-        return layout;
-    input.keepMonitorStamps();
-    return findLayout(wholeLinesOfHead(input), options);
+        layout = layoutOf(input.lookAhead(), options);
+    if (layout.eventCount == 0 && describesLog(options)) {
+        input.keepMonitorStamps();
+        layout = layoutOf(wholeLinesOfHead(input), options);
+    }
+    if (layout.eventCount == 0)
+        refuseEventless(layout, options);
+    return layout;
 }
 
 std::string_view wholeLinesOfHead(const Input& input)

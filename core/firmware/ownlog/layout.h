@@ -44,9 +44,8 @@ struct Layout {
 /// Whether the text has a header that names a time, and an event or a name.
 bool hasHeader(std::string_view text);
 
-/// Finds it from the options and the log's first lines. Throws FileError where that is ambiguous.
-Layout findLayout(std::string_view text, const Options& options);
-/// The same from an input, which is left at its start, with a serial monitor's stamps if those are the log's time.
+/// Finds it from the options and the log's first lines. The input is left at its start, with a serial monitor's stamps
+/// if those are the log's time. Throws FileError if it is ambiguous, or makes no line an event.
 Layout findLayout(Input& input, const Options& options);
 
 /// The input's head, less a last line that only the head's end cuts.

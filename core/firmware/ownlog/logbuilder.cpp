@@ -5,15 +5,16 @@
 #include "firmware/ownlog/schedule.h"
 #include "formats/addressnames.h"
 #include "trackers/slices/slicetracker.h"
-#include <fmt/format.h>
 #include <cmath>
+#include <fmt/format.h>
 #include <map>
 
 namespace tickscope::ownlog {
 
 namespace {
 
-void nameAddresses(Column<Entry>& entries, const Vocabulary& words, const Layout& layout, const Symbols* symbols, TraceBuilder& trace)
+void nameAddresses(Column<Entry>& entries, const Vocabulary& words, const Layout& layout, const Symbols* symbols,
+                   TraceBuilder& trace)
 {
     NameTable& names = trace.names();
     AddressNames addresses(symbols, names);
@@ -53,7 +54,8 @@ struct Owner {
 class LogBuilder {
 public:
     /// `hertz` is set where the entries count the cycles of a clock with a known rate.
-    LogBuilder(TraceBuilder& trace, const Vocabulary& words, const Column<Entry>& entries, std::optional<std::int64_t> hertz)
+    LogBuilder(TraceBuilder& trace, const Vocabulary& words, const Column<Entry>& entries,
+               std::optional<std::int64_t> hertz)
         : m_trace(trace)
         , m_names(trace.names())
         , m_words(words)
@@ -150,12 +152,14 @@ private:
         std::optional<SliceTracker>& calls = strandOf(entry).calls;
         const bool isNamed = entry.name != emptyName;
         if (!calls || !(isNamed ? calls->isOpen(entry.name) : calls->hasOpenCalls())) {
-            const std::string message = fmt::format("{} exits with no entry, which was ignored", isNamed ? m_names[entry.name] : "a call");
+            const std::string message =
+                fmt::format("{} exits with no entry, which was ignored", isNamed ? m_names[entry.name] : "a call");
             m_trace.problems().note(problem::unmatchedExit, entry.line, message, time);
             return;
         }
         if (isNamed)
-            calls->cutOffWithin(entry.name, time, [this](const OpenCall& call) { noteLostExit(m_trace, call, call.line); });
+            calls->cutOffWithin(entry.name, time,
+                                [this](const OpenCall& call) { noteLostExit(m_trace, call, call.line); });
         calls->end(time, entry.time - calls->innermost().ticks);
     }
 
@@ -212,9 +216,11 @@ private:
         for (Strand& strand : m_strands) {
             const std::string title = titleOf(strand.owner, namesCpus);
             if (strand.calls && !strand.isBeneathThread)
-                m_trace.addRow({.kind = rowkind::calls, .name = title, .calls = &strand.calls->track(), .showsLoad = !m_schedule});
+                m_trace.addRow(
+                    {.kind = rowkind::calls, .name = title, .calls = &strand.calls->track(), .showsLoad = !m_schedule});
             if (strand.ticks)
-                m_trace.addRow({.kind = rowkind::instants, .name = title + " events", .layers = {{strand.ticks, tick}}});
+                m_trace.addRow(
+                    {.kind = rowkind::instants, .name = title + " events", .layers = {{strand.ticks, tick}}});
         }
     }
 
@@ -227,7 +233,8 @@ private:
         const RowId group = m_trace.addGroup("Counters");
         for (const auto& [name, track] : counters) {
             const std::string title(m_names[name]);
-            m_trace.addRow({.kind = rowkind::counter, .name = title, .parent = group, .counter = track, .eventHint = title});
+            m_trace.addRow(
+                {.kind = rowkind::counter, .name = title, .parent = group, .counter = track, .eventHint = title});
         }
     }
 
@@ -263,7 +270,8 @@ std::optional<std::int64_t> setClock(const Layout& layout, const Options& option
 
 } // namespace
 
-Vocabulary buildLog(Column<Entry>& entries, const Layout& layout, const ReadRequest& request, TraceBuilder& trace, const Progress& progress)
+Vocabulary buildLog(Column<Entry>& entries, const Layout& layout, const ReadRequest& request, TraceBuilder& trace,
+                    const Progress& progress)
 {
     Vocabulary words(entries, trace.names(), request.options);
     putInOrder(entries, layout.time, request.options.count(counterBitsOption), trace.problems());

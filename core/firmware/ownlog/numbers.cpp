@@ -4,8 +4,8 @@
 #include "base/limits.h"
 #include "base/text.h"
 #include "formats/addressnames.h"
-#include <fmt/format.h>
 #include <chrono>
+#include <fmt/format.h>
 
 namespace tickscope::ownlog {
 
@@ -66,7 +66,8 @@ Comma commaOf(std::string_view number)
 
     constexpr std::size_t groupDigitCount = 3;
     const std::size_t digitsBefore = comma - (number.starts_with('-') ? 1 : 0);
-    const bool mayBeGroups = number.size() - comma - 1 == groupDigitCount && digitsBefore <= groupDigitCount && !number.starts_with('0');
+    const bool mayBeGroups =
+        number.size() - comma - 1 == groupDigitCount && digitsBefore <= groupDigitCount && !number.starts_with('0');
     return mayBeGroups ? Comma::Unknown : Comma::DecimalMark;
 }
 
@@ -90,7 +91,8 @@ bool isRoundedCount(std::string_view text)
 Comma findComma(std::span<const std::string> times, char separator)
 {
     const auto count = [&](Comma comma) {
-        return std::ranges::count_if(times, [comma](const std::string& time) { return !contains(time, ":") && commaOf(time) == comma; });
+        return std::ranges::count_if(
+            times, [comma](const std::string& time) { return !contains(time, ":") && commaOf(time) == comma; });
     };
     const auto grouped = count(Comma::GroupsDigits);
     const auto decimal = count(Comma::DecimalMark);
@@ -103,7 +105,8 @@ Comma findComma(std::span<const std::string> times, char separator)
     const auto hasComma = [](const std::string& time) { return contains(time, ",") && !contains(time, ":"); };
     if (const auto unclear = std::ranges::find_if(times, hasComma); unclear != times.end())
         throw FileError(fmt::format("the time '{}' is ambiguous, as its comma can be a decimal mark or group its "
-                                    "digits: write a point, or no comma", excerpt(*unclear)));
+                                    "digits: write a point, or no comma",
+                                    excerpt(*unclear)));
     return Comma::Unknown;
 }
 
@@ -150,7 +153,8 @@ TimeSyntax findTimeSyntax(std::span<const std::string> times, std::optional<int>
                                     excerpt(*rounded)));
 
     TimeSyntax syntax{decimals, findComma(times, separator)};
-    const auto ticks = std::ranges::count_if(times, [&](const std::string& time) { return syntax.parse(time).has_value(); });
+    const auto ticks =
+        std::ranges::count_if(times, [&](const std::string& time) { return syntax.parse(time).has_value(); });
 
     // A spreadsheet drops the decimals of whole seconds, and one damaged line among many ticks must not decide.
     constexpr std::ptrdiff_t ticksToEachDamaged = 50;

@@ -28,17 +28,20 @@ bool isNewestFirst(const Column<Entry>& entries)
 }
 
 /// The time after which a counter of that width wraps. Unset if it never does.
-std::optional<std::int64_t> periodOf(const Column<Entry>& entries, const TimeSyntax& syntax, std::optional<std::int64_t> bits)
+std::optional<std::int64_t> periodOf(const Column<Entry>& entries, const TimeSyntax& syntax,
+                                     std::optional<std::int64_t> bits)
 {
     constexpr int usualBits = 32;
     const Wide period = Wide(syntax.scale()) << bits.value_or(usualBits);
     if (period > limits::nanos)
         return std::nullopt;
-    const auto* beyond = std::ranges::find_if(entries, [period](const Entry& entry) { return entry.time < 0 || entry.time >= period; });
+    const auto* beyond =
+        std::ranges::find_if(entries, [period](const Entry& entry) { return entry.time < 0 || entry.time >= period; });
     if (beyond == entries.end())
         return std::int64_t(period);
     if (bits)
-        throw FileError(fmt::format("line {}: its time does not fit into the {} bits of --counter-bits", beyond->line, *bits));
+        throw FileError(
+            fmt::format("line {}: its time does not fit into the {} bits of --counter-bits", beyond->line, *bits));
     return std::nullopt;
 }
 
@@ -112,7 +115,10 @@ private:
     std::int64_t timeAt(std::size_t index) const { return std::min(m_entries[index].time + m_shift, limits::nanos); }
     const Entry& lastKept() const { return m_entries[m_kept - 1]; }
     /// Of the entries kept since the clock last started, that many from the end.
-    std::int64_t timeBack(std::size_t count) const { return m_entries[std::max(m_kept, m_runStart + count) - count].time; }
+    std::int64_t timeBack(std::size_t count) const
+    {
+        return m_entries[std::max(m_kept, m_runStart + count) - count].time;
+    }
 
     /// Whether one of the next few lines is back at that time. At the log's end, nothing says that it is not.
     bool reaches(std::int64_t time, std::size_t index, std::size_t lines) const
@@ -154,7 +160,8 @@ private:
 
     void drop(const Entry& entry)
     {
-        m_problems.noteLoss({damagedStamp, Loss::AtLine{entry.place}, entry.line}, "a line's time is far from those around it, so it was skipped");
+        m_problems.noteLoss({damagedStamp, Loss::AtLine{entry.place}, entry.line},
+                            "a line's time is far from those around it, so it was skipped");
     }
 
     Column<Entry>& m_entries;
@@ -172,7 +179,8 @@ bool isInOrder(const Column<Entry>& entries)
 
 } // namespace
 
-void putInOrder(Column<Entry>& entries, const TimeSyntax& syntax, std::optional<std::int64_t> counterBits, ProblemLog& problems)
+void putInOrder(Column<Entry>& entries, const TimeSyntax& syntax, std::optional<std::int64_t> counterBits,
+                ProblemLog& problems)
 {
     if (isInOrder(entries))
         return;

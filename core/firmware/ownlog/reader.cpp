@@ -24,7 +24,8 @@ public:
     {
         read(line);
         std::string text(m_function);
-        forEachField([&](std::string_view name, std::string_view value) { text += fmt::format(" {}={}", name, value); });
+        forEachField(
+            [&](std::string_view name, std::string_view value) { text += fmt::format(" {}={}", name, value); });
         return {std::string(trimmed(text))};
     }
 
@@ -38,7 +39,9 @@ public:
         }
         if (m_address)
             m_fields.add("address", m_layout->textOf(Part::Name, m_cells));
-        forEachField([&](std::string_view name, std::string_view value) { m_fields.add(m_fields.keep(std::string(name)), value); });
+        forEachField([&](std::string_view name, std::string_view value) {
+            m_fields.add(m_fields.keep(std::string(name)), value);
+        });
 
         return {.cpu = m_layout->indexOf(Part::Cpu) ? parseCpu(m_layout->textOf(Part::Cpu, m_cells)) : std::nullopt,
                 .task = m_layout->textOf(Part::Task, m_cells),
@@ -100,29 +103,18 @@ private:
     std::string m_searched;
 };
 
-[[noreturn]] void refuseEventless(const Layout& layout, const Options& options)
-{
-    if (layout.pattern)
-        throw FileError("has no line in which --pattern finds a time, and an event or a name");
-    if (!layout.indexOf(Part::Time) && !describesLog(options))
-        throw FileError("has no header with a time, and an event or a name: describe it with --columns or --pattern");
-    if (!layout.indexOf(Part::Time))
-        throw FileError("has no header with the titles that --columns leaves to it: it needs a time, and an event or a name");
-    throw FileError(fmt::format("has no line with a time in column {}, and an event or a name", *layout.indexOf(Part::Time) + 1));
-}
-
 void read(Input& input, const ReadRequest& request, TraceBuilder& trace)
 {
     const auto layout = std::make_shared<const Layout>(findLayout(input, request.options));
-    if (layout->eventCount == 0)
-        refuseEventless(*layout, request.options);
 
     Column<Entry> entries = readEntries(input, *layout, request, trace);
     buildLog(entries, *layout, request, trace, input.progress());
     if (const std::string flags = flagsOf(request.options); describesLog(request.options))
         trace.addFact("read with", flags);
 
-    const auto makeParser = [layout, symbols = request.symbols] { return std::make_unique<EventParser>(layout, symbols); };
+    const auto makeParser = [layout, symbols = request.symbols] {
+        return std::make_unique<EventParser>(layout, symbols);
+    };
     if (input.keepsContent())
         trace.draft().source = std::make_unique<LineSource>(input.content(), LineSyntax{makeParser});
 }

@@ -17,7 +17,8 @@ Schedule::Schedule(TraceBuilder& trace, const Column<Entry>& entries)
 
     // A switch can name its task in either column, so any number in the log could be one's own.
     for (NameId name = 0; name < m_isTask.size(); ++name) {
-        if (const auto number = parseInteger<Pid>(trace.names()[name]); number > 0 && m_takenPids.insert(*number).second)
+        if (const auto number = parseInteger<Pid>(trace.names()[name]);
+            number > 0 && m_takenPids.insert(*number).second)
             m_pids[name] = *number;
     }
 }
@@ -42,7 +43,8 @@ Pid Schedule::pidOf(NameId task)
 
 void Schedule::add(const Entry& entry, Nanos time, const Payload& payload)
 {
-    const Context context{.pid = runningTask, .cpu = entry.cpu, .followsGap = std::exchange(m_cpus[entry.cpu].followsBreak, false)};
+    const Context context{
+        .pid = runningTask, .cpu = entry.cpu, .followsGap = std::exchange(m_cpus[entry.cpu].followsBreak, false)};
     m_events.push_back({time, entry.place, entry.line, entry.event, context, payload});
 }
 
@@ -52,7 +54,8 @@ void Schedule::switchTask(const Entry& entry, Nanos time)
     const bool namesTask = entry.name != emptyName && entry.name < m_isTask.size() && m_isTask[entry.name];
     const NameId next = entry.task == emptyName || namesTask || isIdle(entry.name) ? entry.name : entry.task;
     if (next == emptyName) {
-        m_trace.problems().noteLoss({problem::malformedEvent, Loss::moment(time), entry.line}, "a switch names no task", time);
+        m_trace.problems().noteLoss({problem::malformedEvent, Loss::moment(time), entry.line}, "a switch names no task",
+                                    time);
         return;
     }
 
@@ -62,7 +65,8 @@ void Schedule::switchTask(const Entry& entry, Nanos time)
     if (isInInterrupt(entry.cpu))
         m_cpus[entry.cpu].pendingSwitch = m_events.size();
     const Pid previousPid = previous == emptyName ? 0 : pidOf(previous);
-    add(entry, time, Switch{previousPid, pidOf(next), previous, next, unknownPriority, unknownPriority, unknownTaskState});
+    add(entry, time,
+        Switch{previousPid, pidOf(next), previous, next, unknownPriority, unknownPriority, unknownTaskState});
 }
 
 void Schedule::addIrqEdge(const Entry& entry, Nanos time, Edge edge)
@@ -75,7 +79,8 @@ void Schedule::addIrqEdge(const Entry& entry, Nanos time, Edge edge)
         name = edge == Edge::End && !cpu.openIrqs.empty() ? cpu.openIrqs.back() : m_trace.names().intern("irq");
     add(entry, time, IrqEdge{IrqSource::Handler, edge, name, name});
 
-    cpu.openIrqs.erase(cpu.openIrqs.size() == deepest ? cpu.openIrqs.begin() : std::ranges::find(cpu.openIrqs, name), cpu.openIrqs.end());
+    cpu.openIrqs.erase(cpu.openIrqs.size() == deepest ? cpu.openIrqs.begin() : std::ranges::find(cpu.openIrqs, name),
+                       cpu.openIrqs.end());
     const auto pending = cpu.openIrqs.empty() ? std::exchange(cpu.pendingSwitch, std::nullopt) : std::nullopt;
     if (edge == Edge::Begin) {
         cpu.openIrqs.push_back(name);

@@ -13,8 +13,14 @@ struct CallWords {
     std::string_view exit;
 };
 
-constexpr std::array<CallWords, 8> usualCallWords{
-    {{"enter", "exit"}, {"entry", "exit"}, {"begin", "end"}, {"start", "stop"}, {"start", "end"}, {">", "<"}, {"e", "x"}, {"b", "e"}}};
+constexpr std::array<CallWords, 8> usualCallWords{{{"enter", "exit"},
+                                                   {"entry", "exit"},
+                                                   {"begin", "end"},
+                                                   {"start", "stop"},
+                                                   {"start", "end"},
+                                                   {">", "<"},
+                                                   {"e", "x"},
+                                                   {"b", "e"}}};
 
 using Actions = std::map<std::string, Action, std::less<>>;
 /// The line on which each word, in lower case, first comes.
@@ -51,7 +57,10 @@ Vocabulary::Vocabulary(const Column<Entry>& entries, const NameTable& names, con
             words.try_emplace(lowerCase(names[entry.event]), entry.line);
     }
 
-    Actions actions{{"switch", Action::Switch}, {"irq_enter", Action::IrqEnter}, {"irq_entry", Action::IrqEnter}, {"irq_exit", Action::IrqExit}};
+    Actions actions{{"switch", Action::Switch},
+                    {"irq_enter", Action::IrqEnter},
+                    {"irq_entry", Action::IrqEnter},
+                    {"irq_exit", Action::IrqExit}};
     if (options.text(callWordsOption).empty()) {
         addUsualCallWords(words, actions);
     } else {
@@ -69,13 +78,15 @@ Vocabulary::Vocabulary(const Column<Entry>& entries, const NameTable& names, con
 
 bool Vocabulary::hasScheduling() const
 {
-    return std::ranges::any_of(m_actions, [](Action action) { return action == Action::Switch || action == Action::IrqEnter; });
+    return std::ranges::any_of(m_actions,
+                               [](Action action) { return action == Action::Switch || action == Action::IrqEnter; });
 }
 
 bool isUsualCallWord(std::string_view word)
 {
     const std::string lower = lowerCase(word);
-    return std::ranges::any_of(usualCallWords, [&](const CallWords& pair) { return pair.entry == lower || pair.exit == lower; });
+    return std::ranges::any_of(usualCallWords,
+                               [&](const CallWords& pair) { return pair.entry == lower || pair.exit == lower; });
 }
 
 } // namespace tickscope::ownlog

@@ -7,7 +7,8 @@ namespace tickscope::ownlog {
 /// What the word in a log's column `event` does.
 enum class Action : std::uint8_t { Other, Enter, Exit, Switch, IrqEnter, IrqExit };
 
-/// The meaning of each word of one log, which depends on its other words: an E is an entry beside X, and an exit beside B.
+/// The meaning of each word of one log, which depends on its other words: an E is an entry beside X, and an exit beside
+/// B.
 class Vocabulary {
 public:
     /// Throws FileError for a log that has both B and X.

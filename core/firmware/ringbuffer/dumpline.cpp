@@ -50,7 +50,7 @@ std::optional<EventLine> parseEventLine(std::string_view line)
     if (type.size() != 1 || !scanner.skipBlanks() || !scanner.rest().starts_with("0x"))
         return std::nullopt;
     const std::string_view address = scanner.word();
- EventLine event{*cycles, type[0], address, address};
+    EventLine event{*cycles, type[0], address, address};
     scanner.skipBlanks();
     if (scanner.skip('<')) {
         const auto symbol = takeSymbol(scanner);

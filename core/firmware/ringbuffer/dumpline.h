@@ -23,7 +23,7 @@ struct EventLine {
     /// 'E' for an entry, and 'X' for an exit.
     char type = 0;
     std::string_view address;
- /// Each is the symbol, or else the address.
+    /// Each is the symbol, or else the address.
     std::string_view function;
     std::string_view callSite;
 };

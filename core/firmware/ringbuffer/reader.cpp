@@ -7,6 +7,7 @@
 
 #include <fmt/format.h>
 
+#include "formats/addressnames.h"
 #include <cstdint>
 #include <map>
 #include <memory>
@@ -16,7 +17,6 @@
 #include <unordered_map>
 #include <utility>
 #include <vector>
-#include "formats/addressnames.h"
 
 namespace tickscope {
 
@@ -70,8 +70,8 @@ public:
         , m_hertz(hertz)
         , m_names(trace.names())
         , m_symbols(symbols)
-, m_addresses(symbols, trace.names())
-, m_records(trace.addRecords<Records>())
+        , m_addresses(symbols, trace.names())
+        , m_records(trace.addRecords<Records>())
         , m_noticeLegend(trace.addNameLegend(SpanStyle::Warning))
     {
     }
@@ -102,7 +102,7 @@ public:
     {
         endDump(true);
         addRunRows();
- m_addresses.noteUnnamed(m_trace.problems());
+        m_addresses.noteUnnamed(m_trace.problems());
         const bool isAssumed = m_trace.draft().cycleClock && m_trace.draft().cycleClock->isAssumed;
         const std::string rate = formatValue(double(m_hertz), ValueUnit::Hertz);
         m_trace.addFact("dumps", std::to_string(m_records.dumps));
@@ -185,8 +185,8 @@ private:
         const bool firstEventHasChanged = m_header.total == m_header.lines && firstCount != m_firstCount;
         if (dump.firstNew > 0 && (totalHasDropped || firstEventHasChanged)) {
             dump.firstNew = 0;
- m_trace.draft().clockBreaks.push_back(m_now.value_or(0));
- noticeAhead(reboot, dump.line, "the target rebooted, so the time since the last dump is unknown");
+            m_trace.draft().clockBreaks.push_back(m_now.value_or(0));
+            noticeAhead(reboot, dump.line, "the target rebooted, so the time since the last dump is unknown");
         }
 
         m_firstCount = firstCount;
@@ -263,7 +263,7 @@ private:
         while (m_calls->hasOpenCalls())
             loseExit(m_calls->cutOff(m_now.value_or(0)));
         m_clock.changeCore(count);
- m_trace.draft().clockBreaks.push_back(m_now.value_or(0));
+        m_trace.draft().clockBreaks.push_back(m_now.value_or(0));
         dump.mixesCores = true;
     }
 
@@ -342,10 +342,10 @@ private:
     TraceBuilder& m_trace;
     std::int64_t m_hertz;
     NameCache m_names;
- /// May be null.
- const Symbols* m_symbols;
- AddressNames m_addresses;
- Records& m_records;
+    /// May be null.
+    const Symbols* m_symbols;
+    AddressNames m_addresses;
+    Records& m_records;
     const Legend* m_noticeLegend;
 
     std::map<std::string, int> m_runsOf;

@@ -25,12 +25,12 @@ public:
             // The message's first word has the instance and the module's id in its low three bytes.
             constexpr std::uint32_t componentBits = 0xffffff;
             if (const auto word = integerAfter<std::uint32_t>(line, "ipc tx      : 0x", 16))
-                names[{m_awaitingId->pipeline, *word & componentBits}] = m_awaitingId->name;
+                widgets[{m_awaitingId->pipeline, *word & componentBits}] = m_awaitingId->widget;
             m_awaitingId.reset();
         }
     }
 
-    std::map<ComponentId, std::string> names;
+    Widgets widgets;
 
 private:
     /// "gain.3.1 (pipe 3) - ID 6, instance 2, core 0", or the older "gain.3.1 instance 2 - pipe 3 - core 0".
@@ -52,22 +52,23 @@ private:
         const auto pipeline = m_instances.contains(*pipe) ? m_instances[*pipe] : m_latest;
         if (!pipeline)
             return;
+        const Widget widget{std::string(name), integerAfter<std::uint32_t>(rest, " core ")};
         if (const auto id = integerAfter<std::uint32_t>(rest, " ID "))
-            names[{*pipeline, *instance << 16 | *id}] = name;
+            widgets[{*pipeline, *instance << 16 | *id}] = widget;
         else
-            m_awaitingId = Widget{*pipeline, std::string(name)};
+            m_awaitingId = {*pipeline, widget};
     }
 
-    struct Widget {
+    struct PlacedWidget {
         std::uint32_t pipeline;
-        std::string name;
+        Widget widget;
     };
 
     /// The firmware's instance of each of the topology's pipelines, and of the one that was created last.
     std::map<std::uint32_t, std::uint32_t> m_instances;
     std::optional<std::uint32_t> m_latest;
     /// Older kernels print no id for a widget, so it is taken from the IPC message that follows.
-    std::optional<Widget> m_awaitingId;
+    std::optional<PlacedWidget> m_awaitingId;
 };
 
 } // namespace
@@ -77,13 +78,13 @@ bool isKernelLog(std::string_view text)
     return contains(text, "Create widget ") || contains(text, "Create pipeline ");
 }
 
-std::map<ComponentId, std::string> readComponentNames(const std::string& path, Progress& progress)
+Widgets readWidgets(const std::string& path, Progress& progress)
 {
     try {
         Input input(path, {}, progress);
         NameCollector collector;
         forEachLine(input, [&](const Line& line) { collector.take(line.text); });
-        return collector.names;
+        return collector.widgets;
     } catch (const FileError& error) {
         throw FileError(fmt::format("its kernel log {}: {}", path, error.what()));
     }

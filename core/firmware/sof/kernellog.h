@@ -4,6 +4,7 @@
 
 #include <cstdint>
 #include <map>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -13,7 +14,14 @@ namespace tickscope::sof {
 using ComponentId = std::pair<std::uint32_t, std::uint32_t>;
 
 bool isKernelLog(std::string_view text);
-/// The widgets' names in a dmesg or journalctl output. Throws FileError.
-std::map<ComponentId, std::string> readComponentNames(const std::string& path, Progress& progress);
+struct Widget {
+    std::string name;
+    std::optional<std::uint32_t> core;
+};
+
+using Widgets = std::map<ComponentId, Widget>;
+
+/// The widgets in a dmesg or journalctl output. Throws FileError.
+Widgets readWidgets(const std::string& path, Progress& progress);
 
 } // namespace tickscope::sof

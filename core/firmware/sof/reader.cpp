@@ -6,6 +6,7 @@
 
 #include <fmt/format.h>
 
+#include "firmware/sof/totals.h"
 #include <algorithm>
 #include <array>
 #include <cstdint>
@@ -94,7 +95,7 @@ std::optional<std::string_view> describeLoss(const LogRecord& record, const std:
 
 class LogReader {
 public:
-    LogReader(TraceBuilder& trace, const std::map<ComponentId, std::string>& widgets, bool skipsStale)
+    LogReader(TraceBuilder& trace, const Widgets& widgets, bool skipsStale)
         : m_trace(trace)
         , m_widgets(widgets)
         , m_names(trace.names())
@@ -149,8 +150,12 @@ public:
                 group = m_trace.addGroup(fmt::format("Pipeline {}", id.first));
             pipeline = id.first;
 
-            Component component{fmt::format("{}-0x{:06x}", id.first, id.second),
-                                m_widgets.contains(id) ? m_widgets.at(id) : "", std::move(perf)};
+            const Widget widget = m_widgets.contains(id) ? m_widgets.at(id) : Widget();
+            Component component{.key = fmt::format("{}-0x{:06x}", id.first, id.second),
+                                .name = widget.name,
+                                .records = std::move(perf),
+                                .pipeline = id.first,
+                                .core = widget.core};
             addCounter(component, "average", &PerfRecord::averageMcps, group);
             component.peakRow = addCounter(component, "peak", &PerfRecord::peakMcps, group);
             records.components.push_back(std::move(component));
@@ -158,8 +163,10 @@ public:
 
         std::ranges::sort(records.components, {}, &Component::key);
         m_trace.addFact("components", std::to_string(records.components.size()));
+        addTotals(records, m_trace);
         addMessageRows();
         m_trace.shareAxis(rowkind::counter, ValueUnit::Mcps);
+        m_trace.shareAxis(totalRow, ValueUnit::Mcps);
     }
 
 private:
@@ -227,14 +234,12 @@ private:
     {
         CounterTrack& track = m_trace.addCounter();
         std::optional<Nanos> previous;
-        for (const PerfRecord& record : component.records) {
-            // Windows follow each other, give or take, until the component stops.
-            const bool follows = previous && record.time - *previous <= record.windowLength() * 3 / 2;
-            if (previous && !follows)
+        component.forEachWindow([&](TimeRange window, const PerfRecord& record) {
+            if (previous && window.begin != *previous)
                 track.appendEnd(*previous);
-            track.append(follows ? *previous : record.time - record.windowLength(), (record.*mcps)());
-            previous = std::max(record.time, previous.value_or(record.time));
-        }
+            track.append(window.begin, (record.*mcps)());
+            previous = window.end;
+        });
         track.appendEnd(previous.value_or(0));
         return m_trace.addRow(
             {.kind = rowkind::counter,
@@ -267,7 +272,7 @@ private:
     }
 
     TraceBuilder& m_trace;
-    const std::map<ComponentId, std::string>& m_widgets;
+    const Widgets& m_widgets;
     NameCache m_names;
     bool m_isSkipping;
     /// Whether a boot banner has come since the last record.
@@ -327,12 +332,12 @@ private:
 void read(Input& input, const ReadRequest& request, TraceBuilder& trace)
 {
     const std::string kernelLog(request.options.text(kernelLogOption));
-    const auto names =
-        kernelLog.empty() ? std::map<ComponentId, std::string>() : readComponentNames(kernelLog, input.progress());
-    if (!kernelLog.empty() && names.empty())
+    const Widgets widgets = kernelLog.empty() ? Widgets() : readWidgets(kernelLog, input.progress());
+    if (!kernelLog.empty() && widgets.empty())
         trace.problems().note(noNames, 0,
                               "the kernel log names no widget: record it with the snd_sof modules' debug messages on");
-    readLines(input, LogReader(trace, names, request.options.flag(skipOption)), trace, {makeLineParser<RecordParser>});
+    readLines(input, LogReader(trace, widgets, request.options.flag(skipOption)), trace,
+              {makeLineParser<RecordParser>});
 }
 
 } // namespace

@@ -5,6 +5,7 @@
 #include "base/options.h"
 #include "model/row.h"
 
+#include "table/analysis.h"
 #include <algorithm>
 #include <cstdint>
 #include <string>
@@ -14,6 +15,8 @@ namespace tickscope::sof {
 
 extern const OptionSpec kernelLogOption;
 extern const OptionSpec skipOption;
+
+inline constexpr TablePanel panel{.id = "Components", .title = "Components"};
 
 struct PerfRecord {
     Nanos time;
@@ -35,11 +38,40 @@ struct Component {
     /// In file order.
     Column<PerfRecord> records;
     RowId peakRow = 0;
+    std::uint32_t pipeline = 0;
+    /// Unset unless the kernel log gives it.
+    std::optional<std::uint32_t> core;
+
+    /// Calls `visit(window, record)` for each record, with the time that it sums up.
+    template <typename Visitor>
+    void forEachWindow(Visitor visit) const
+    {
+        std::optional<Nanos> previous;
+        for (const PerfRecord& record : records) {
+            // Windows follow each other, give or take, until the component stops.
+            const bool follows = previous && record.time - *previous <= record.windowLength() * 3 / 2;
+            const Nanos end = std::max(record.time, previous.value_or(record.time));
+            visit(TimeRange{follows ? *previous : record.time - record.windowLength(), end}, record);
+            previous = end;
+        }
+    }
+};
+
+/// The summed load of some components.
+struct Total {
+    /// "pipeline", "core" or "all".
+    std::string_view kind;
+    /// "pipeline 1".
+    std::string name;
+    std::size_t componentCount = 0;
+    RowId averageRow = 0;
+    RowId peakRow = 0;
 };
 
 struct Records {
     /// By key, as text.
     std::vector<Component> components;
+    std::vector<Total> totals;
 };
 
 } // namespace tickscope::sof

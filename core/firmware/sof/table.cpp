@@ -20,8 +20,6 @@ namespace {
 
 namespace column = sof::column;
 
-constexpr TablePanel panel{.id = "Components", .title = "Components"};
-
 const TableColumns columns{column::id,
                            column::name,
                            {.name = "records",
@@ -246,7 +244,7 @@ bool isSofLog(const Trace& trace)
 
 extern const Analysis sofAnalysis{.name = "sof",
                                   .title = "Components",
-                                  .panel = &panel,
+                                  .panel = &sof::panel,
                                   .help = "each audio component's average and peak MCPS",
                                   .appliesTo = isSofLog,
                                   .compute = compute,

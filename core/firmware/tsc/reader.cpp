@@ -97,6 +97,21 @@ Meaning meaningOf(std::string_view name)
     return {};
 }
 
+/// An event in no category whose name is "X_START" or "X_END".
+struct OwnEdge {
+    std::string_view span;
+    bool isStart = false;
+};
+
+std::optional<OwnEdge> ownEdgeOf(std::string_view name)
+{
+    for (const std::string_view suffix : {"_START", "_END"}) {
+        if (name.ends_with(suffix))
+            return OwnEdge{name.substr(0, name.size() - suffix.size()), suffix == "_START"};
+    }
+    return std::nullopt;
+}
+
 /// Tells a torn event from the program's own output, which shares the log.
 bool isPartOfEvent(const Line& line)
 {
@@ -142,6 +157,7 @@ public:
     {
         const Legend* missed = m_trace.addNameLegend(SpanStyle::Warning);
         const Legend* legend = m_trace.addLegend(legendOfPairs(m_records));
+        const Legend* own = m_trace.addNameLegend(SpanStyle::Named);
         for (Thread& thread : m_threads) {
             const RowId group = m_trace.addGroup("Thread " + thread.name);
             auto& rows = m_records.rows.emplace_back();
@@ -156,6 +172,7 @@ public:
                                         .layers = {{&thread.spans[category].untyped(), legend}}});
             }
 
+            addOwnSpanRows(thread, group, own);
             if (thread.missed)
                 m_trace.addRow({.kind = tscRow,
                                 .name = fmt::format("missed events ({})", thread.name),
@@ -175,11 +192,18 @@ private:
         std::uint64_t netTicks;
     };
 
+    /// The spans of one X_START and X_END, which may nest.
+    struct OwnSpans {
+        std::vector<Nanos> openStarts;
+        Column<Span> closed;
+    };
+
     struct Thread {
         std::string name;
         std::array<std::optional<Stamp>, categories.size()> open;
         std::array<Track<PairSpan>, categories.size()> spans;
         SpanTrack* missed = nullptr;
+        std::map<std::string_view, OwnSpans> ownSpans;
     };
 
     /// What is known of an event's name.
@@ -219,7 +243,12 @@ private:
         const auto [category, isStart] = m_eventTypes[name].meaning;
         Thread& thread = threadOf(event.thread);
         if (!category) {
-            miss(thread, name, MissReason::Unknown, time);
+            // The script's report counts these as missed, and stays as it is.
+            const auto edge = ownEdgeOf(m_names[name]);
+            if (edge && pairOwn(thread, *edge, time))
+                countMiss(name, MissReason::Unknown, time);
+            else
+                miss(thread, name, MissReason::Unknown, time);
             return;
         }
 
@@ -259,12 +288,49 @@ private:
         pairs.append({range, std::int64_t(delta), m_thread});
     }
 
-    void miss(Thread& thread, NameId name, MissReason reason, Nanos time)
+    /// Returns false for an end that has no start.
+    bool pairOwn(Thread& thread, const OwnEdge& edge, Nanos time)
+    {
+        const auto known = thread.ownSpans.find(edge.span);
+        if (edge.isStart) {
+            TraceBuilder::checkRowCount(thread.ownSpans.size());
+            thread.ownSpans[edge.span].openStarts.push_back(time);
+            return true;
+        }
+        if (known == thread.ownSpans.end() || known->second.openStarts.empty())
+            return false;
+
+        OwnSpans& spans = known->second;
+        const Nanos start = spans.openStarts.back();
+        spans.openStarts.pop_back();
+        spans.closed.append(
+            AsyncSpan{{start, std::max(start, time)}, m_names.intern(edge.span), time >= start}.toSpan());
+        return true;
+    }
+
+    void addOwnSpanRows(Thread& thread, RowId group, const Legend* legend)
+    {
+        for (auto& [name, spans] : thread.ownSpans) {
+            for (const Nanos start : spans.openStarts)
+                spans.closed.append(AsyncSpan{{start, start}, m_names.intern(name), false}.toSpan());
+            Row row{.kind = rowkind::async, .name = fmt::format("{} ({})", name, thread.name), .parent = group};
+            for (SpanTrack& lane : packIntoLanes(std::move(spans.closed)))
+                row.layers.push_back({&m_trace.addSpans(std::move(lane)), legend});
+            m_trace.addRow(std::move(row));
+        }
+    }
+
+    void countMiss(NameId name, MissReason reason, Nanos time)
     {
         MissedEvent*& missed = m_eventTypes[name].missed;
         if (!missed)
             missed = &m_records.missed.try_emplace(std::string(m_names[name]), MissedEvent{reason}).first->second;
         missed->times.push_back(time);
+    }
+
+    void miss(Thread& thread, NameId name, MissReason reason, Nanos time)
+    {
+        countMiss(name, reason, time);
         if (!thread.missed)
             thread.missed = &m_trace.addSpans();
         thread.missed->appendTick(time, name);
@@ -289,7 +355,7 @@ bool recognises(std::string_view head)
 {
     const std::size_t known = countLines(head, [](std::string_view line) {
         const auto event = parseLine(line);
-        return event && meaningOf(event->name).category;
+        return event && (meaningOf(event->name).category || ownEdgeOf(event->name));
     });
     const bool isOnlyLine = known == 1 && !contains(trimmed(head), "\n");
     return known >= 2 || isOnlyLine;

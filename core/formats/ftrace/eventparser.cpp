@@ -6,8 +6,8 @@
 #include "formats/ftrace/prefix.h"
 #include "formats/ftrace/tokenizer.h"
 
-#include <fmt/format.h>
 #include "formats/ftrace/stackframe.h"
+#include <fmt/format.h>
 
 namespace tickscope::ftrace {
 
@@ -30,7 +30,8 @@ std::vector<std::string> functionsOfStack(std::string_view lines)
     for (const std::string_view line : split(after(lines, "\n").value_or(""), '\n')) {
         const PrintedFrame frame = parseFrame(line);
         if (!line.empty())
-            functions.push_back(frame.function.empty() ? fmt::format("0x{:x}", frame.address) : std::string(frame.function));
+            functions.push_back(frame.function.empty() ? fmt::format("0x{:x}", frame.address)
+                                                       : std::string(frame.function));
     }
     return functions;
 }

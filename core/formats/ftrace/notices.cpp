@@ -6,8 +6,8 @@
 
 #include <fmt/format.h>
 
-#include <cstdint>
 #include "formats/ftrace/stackframe.h"
+#include <cstdint>
 
 namespace tickscope::ftrace {
 

@@ -138,16 +138,16 @@ std::optional<Prefix> parseFromDash(std::string_view line, std::size_t dash)
 /// Drops the period and the subsystem from "1001001 sched:sched_switch: ...".
 void trimPerfBody(Prefix& prefix)
 {
- Scanner scanner(prefix.body);
+    Scanner scanner(prefix.body);
     if (Scanner ahead = scanner; !ahead.takeWhile(isDigit).empty() && ahead.skipBlanks())
         scanner = ahead;
     // What follows a single colon in "cycles:ppp:" is a modifier, not an event.
     Scanner event = scanner;
     const auto isOfSubsystem = [](char c) { return isWordCharacter(c) || c == '-'; };
     if (event.takeWhile(isOfSubsystem).empty() || !event.skip(':')) {
- prefix.body = scanner.rest();
- return;
- }
+        prefix.body = scanner.rest();
+        return;
+    }
 
     constexpr std::string_view modifierLetters = "ukhpPGHSDIWe";
     const std::string_view word = Scanner(event).takeWhile(isWordCharacter);

@@ -23,8 +23,8 @@ struct Prefix {
     std::int64_t stamp = 0;
     bool isTicks = false;
     bool isPerf = false;
- /// Whether perf printed a subsystem before the event's name, as it does for a tracepoint and not for a sample.
- bool hasSubsystem = false;
+    /// Whether perf printed a subsystem before the event's name, as it does for a tracepoint and not for a sample.
+    bool hasSubsystem = false;
     kernel::Level level = kernel::Level::Task;
     /// The flags as they are printed; empty if the line has none.
     std::string_view flags;

@@ -85,8 +85,8 @@ bool isStackFrame(std::string_view line)
 
     // `perf script -F` can leave out the file, and then only the tab and the address's width tell.
     constexpr std::size_t lastDigitColumn = 16;
-    const bool isAligned = line.starts_with('\t') && line.size() > lastDigitColumn && isHexDigit(line[lastDigitColumn]) &&
-                           line.size() - scanner.rest().size() <= lastDigitColumn + 2;
+    const bool isAligned = line.starts_with('\t') && line.size() > lastDigitColumn && isHexDigit(line[lastDigitColumn])
+                        && line.size() - scanner.rest().size() <= lastDigitColumn + 2;
     return line.ends_with(')') || isAligned;
 }
 

@@ -9,10 +9,10 @@
 
 #include <fmt/format.h>
 
+#include "formats/ftrace/stackframe.h"
 #include <bit>
 #include <cstdint>
 #include <span>
-#include "formats/ftrace/stackframe.h"
 
 namespace tickscope::ftrace {
 
@@ -99,7 +99,7 @@ std::string_view withoutScriptLineEnd(std::string_view line)
 void Tokenizer::tokenize(const TextChunk& chunk, EventBatch& batch)
 {
     m_eventsBeforeDamage.reset();
- batch.lines.total = forEachLine(chunk.text(), chunk.offset, 0, [&](const Line& line) {
+    batch.lines.total = forEachLine(chunk.text(), chunk.offset, 0, [&](const Line& line) {
         if (!takeUsualLine(line, batch)) [[unlikely]]
             takeAnyLine(line, batch);
         // A line that was cleaned is gone once the next is read.
@@ -108,7 +108,7 @@ void Tokenizer::tokenize(const TextChunk& chunk, EventBatch& batch)
             resolvePending(batch);
     });
     resolvePending(batch);
- batch.frames.lastEvent = ownerOfFrames(batch);
+    batch.frames.lastEvent = ownerOfFrames(batch);
 }
 
 /// The fast path, for a line whose stamp ends in the same column as the last one's. Only the stamp is parsed, and what
@@ -235,14 +235,14 @@ void Tokenizer::takeAnyLine(const Line& line, EventBatch& batch)
     if (!prefix->cpu)
         payload = tracepoint::eventTick(splitBody(prefix->body).name, m_names);
     const bool isOfSample = isSample(*prefix);
- if (isOfSample)
- payload = ProfileSample{};
- const Nanos time = m_clock.isTicks ? ticksToNanos(prefix->stamp, m_clock.hertz) : prefix->stamp;
+    if (isOfSample)
+        payload = ProfileSample{};
+    const Nanos time = m_clock.isTicks ? ticksToNanos(prefix->stamp, m_clock.hertz) : prefix->stamp;
     batch.events.push_back(
         {time, line.offset, std::uint32_t(line.number), type, contextFrom(*prefix, m_names), payload});
     correctLogger(batch.events.back());
- if (const std::string_view frame = isOfSample ? splitBody(prefix->body).text : ""; !frame.empty())
- addFrame(frame, true, batch);
+    if (const std::string_view frame = isOfSample ? splitBody(prefix->body).text : ""; !frame.empty())
+        addFrame(frame, true, batch);
 
     // Past this column, all of a name's dashes are before the stamp, so the text there decides the context alone.
     constexpr std::size_t firstUsualColumn = 28;

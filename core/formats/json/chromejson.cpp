@@ -5,6 +5,7 @@
 #include "model/flows.h"
 
 #include <algorithm>
+#include <fmt/format.h>
 #include <memory>
 #include <optional>
 #include <string>
@@ -16,6 +17,8 @@ namespace tickscope {
 using namespace json;
 
 namespace {
+
+constexpr ProblemKind noSuchArgument{"no-such-argument"};
 
 bool recognises(std::string_view head)
 {
@@ -104,7 +107,8 @@ Members readMembers(JsonStream& stream, Collector& collector, const ReadRequest&
 void read(Input& input, const ReadRequest& request, TraceBuilder& trace)
 {
     JsonStream stream(input, trace.problems());
-    Collector collector(trace);
+    const std::string_view groupedBy = request.options.text(groupByArgumentOption);
+    Collector collector(trace, groupedBy);
     Members members;
     const bool isObject = !beginsWithEvent(input.head()) && stream.skip('{');
     if (isObject)
@@ -117,6 +121,10 @@ void read(Input& input, const ReadRequest& request, TraceBuilder& trace)
 
     if (trace.problems().count(problem::damagedFile) == 0)
         stream.noteRest(trace.problems());
+    if (!groupedBy.empty() && !collector.hasGrouped())
+        trace.problems().note(
+            noSuchArgument, 0,
+            fmt::format("no call has the argument '{}', so none is grouped by it", excerpt(groupedBy)));
     collector.addRows();
     if (!members.kernelText.empty())
         addKernelText(trace, members.kernelText, members.processDump);
@@ -137,6 +145,7 @@ extern const Format chromeJsonFormat{.name = "chrome-json",
                                      .expects = R"(a list of events, each with "ph" and "ts")",
                                      .recognises = recognises,
                                      .read = read,
+                                     .options = {&groupByArgumentOption},
                                      .isInOrderOfTime = false};
 
 } // namespace tickscope

@@ -13,6 +13,27 @@ namespace tickscope::json {
 namespace {
 
 constexpr ProblemKind otherPhase{"other-phase"};
+constexpr ProblemKind summaryRow{"summary-row"};
+
+/// Clang ends its file with a sum for each name, as a slice from the start on a thread of its own.
+bool isClangTotal(const TraceEvent& event)
+{
+    return event.name.starts_with("\"Total ") && contains(event.arguments, "\"count\"")
+        && contains(event.arguments, "\"avg ");
+}
+
+/// The member with that key, or else one that dots lead to, as in "data.url". Empty if there is none.
+std::string_view findArgument(std::string_view object, std::string_view wanted)
+{
+    std::string_view found;
+    scanObject(object, [&](std::string_view key, std::string_view value) {
+        if (key == wanted)
+            found = value;
+        else if (found.empty() && value.starts_with('{') && wanted.starts_with(std::string(key) + '.'))
+            found = findArgument(value, wanted.substr(key.size() + 1));
+    });
+    return found;
+}
 
 std::string_view unquoted(std::string_view value)
 {
@@ -137,6 +158,13 @@ void Collector::add(const TraceEvent& event, Place place, JsonStream& stream)
         return;
     }
 
+    if (phase == Phase::Complete && isClangTotal(event)) {
+        m_undrawn.push_back({{-limits::nanos, place}, nameOf(event)});
+        m_trace.problems().note(summaryRow, stream.line(),
+                                fmt::format("{} is clang's own sum, and no call", excerpt(event.name)));
+        return;
+    }
+
     const auto time = microsecondsOf(event.time);
     const bool hasEnd = phase == Phase::Complete && hasDuration(event);
     const auto duration = hasEnd ? microsecondsOf(event.duration) : 0;
@@ -168,7 +196,7 @@ void Collector::addTimed(const TraceEvent& event, Phase phase, NameId name, Time
         break;
     case Phase::Begin:
     case Phase::End:
-        m_thread->slices.addEdge({range.begin, name, phase == Phase::Begin, stream.line()});
+        m_thread->slices.addEdge({range.begin, name, phase == Phase::Begin, stream.line(), groupedName(event, name)});
         break;
     case Phase::Instant:
         addInstant(range.begin, name);
@@ -189,8 +217,20 @@ void Collector::addTimed(const TraceEvent& event, Phase phase, NameId name, Time
     }
 }
 
+NameId Collector::groupedName(const TraceEvent& event, NameId name)
+{
+    const std::string_view value =
+        m_groupedBy.empty() || event.arguments.empty() ? "" : findArgument(event.arguments, m_groupedBy);
+    if (value.empty())
+        return emptyName;
+    m_hasGrouped = true;
+    return m_names.intern(fmt::format("{}: {}", m_names[name], textOf(value, m_scratch)));
+}
+
 void Collector::addComplete(const TraceEvent& event, NameId name, TimeRange range, JsonStream& stream)
 {
+    if (const NameId grouped = groupedName(event, name); grouped != emptyName)
+        name = grouped;
     if (name == emptyName)
         name = m_names.intern(unnamedCall);
     if (hasDuration(event)) {
@@ -219,9 +259,9 @@ void Collector::addStep(const TraceEvent& event, Phase phase, Nanos time)
     const std::uint64_t key = combineHashes(hashText(event.category), hashText(event.name), id, scope);
 
     if (phase == Phase::AsyncBegin || phase == Phase::AsyncEnd)
-        m_asyncSteps.push_back({time, key, name, phase, &m_process->threads.front()});
+        m_asyncSteps.push_back({time, key, name, phase, &m_process->threads.front(), groupedName(event, name)});
     else
-        m_flowSteps.push_back({time, key, name, phase, m_thread});
+        m_flowSteps.push_back({time, key, name, phase, m_thread, emptyName});
 }
 
 void Collector::addMetadata(const TraceEvent& event)
@@ -271,6 +311,7 @@ std::map<const Collector::Thread*, Collector::SpansByName> Collector::pairAsyncS
     std::ranges::stable_sort(m_asyncSteps, {}, &Step::time);
     std::map<const Thread*, SpansByName> spans;
     std::map<std::uint64_t, std::vector<const Step*>> open;
+    const auto titleOf = [](const Step& begin) { return begin.title != emptyName ? begin.title : begin.name; };
     for (const Step& step : m_asyncSteps) {
         auto& begun = open[step.key];
         if (step.phase == Phase::AsyncBegin) {
@@ -279,7 +320,7 @@ std::map<const Collector::Thread*, Collector::SpansByName> Collector::pairAsyncS
             m_trace.problems().note(problem::unmatchedEnd, 0, "an async span ends that never began", step.time);
         } else {
             spans[begun.back()->thread][m_names[step.name]].append(
-                AsyncSpan{{begun.back()->time, step.time}, step.name, true}.toSpan());
+                AsyncSpan{{begun.back()->time, step.time}, titleOf(*begun.back()), true}.toSpan());
             begun.pop_back();
         }
     }
@@ -288,7 +329,7 @@ std::map<const Collector::Thread*, Collector::SpansByName> Collector::pairAsyncS
             m_trace.problems().note(problem::unmatchedStart, 0, "an async span has no end, and is only a tick",
                                     step->time);
             spans[step->thread][m_names[step->name]].append(
-                AsyncSpan{{step->time, step->time}, step->name, false}.toSpan());
+                AsyncSpan{{step->time, step->time}, titleOf(*step), false}.toSpan());
         }
     }
     return spans;

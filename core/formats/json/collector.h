@@ -20,9 +20,11 @@ namespace tickscope::json {
 /// Gathers Chrome trace events, in any order and from any number of files, and makes rows of them.
 class Collector {
 public:
-    explicit Collector(TraceBuilder& trace)
+    /// Calls and spans that have the argument `groupedBy` get its value in their name.
+    explicit Collector(TraceBuilder& trace, std::string_view groupedBy = {})
         : m_trace(trace)
         , m_names(trace.names())
+        , m_groupedBy(groupedBy)
     {
     }
 
@@ -32,6 +34,7 @@ public:
     /// Adds the rows. The trace is left to be finished.
     void addRows();
     ThreadNames threadNames() const;
+    bool hasGrouped() const { return m_hasGrouped; }
 
 private:
     struct Thread {
@@ -50,6 +53,7 @@ private:
         NameId name;
         Phase phase;
         const Thread* thread;
+        NameId title;
     };
 
     struct Process {
@@ -68,6 +72,8 @@ private:
     void addInstant(Nanos time, NameId name);
     void addStep(const TraceEvent& event, Phase phase, Nanos time);
     NameId nameOf(const TraceEvent& event) { return m_names.intern(textOf(event.name, m_scratch)); }
+    /// The name, with the value of the argument that calls are grouped by. Empty if the event lacks that.
+    NameId groupedName(const TraceEvent& event, NameId name);
     NameId typeCalled(NameId name) { return name != emptyName ? name : m_names.intern(unnamedEvent); }
     void skipUnreadable(JsonStream& stream);
     void addMetadata(const TraceEvent& event);
@@ -83,6 +89,8 @@ private:
 
     TraceBuilder& m_trace;
     NameCache m_names;
+    std::string m_groupedBy;
+    bool m_hasGrouped = false;
     std::string m_scratch;
     std::deque<Process> m_processes;
     std::unordered_map<std::string, Process*> m_processByPid;

@@ -78,6 +78,8 @@ public:
     {
         const NameId name = edge.name != emptyName ? edge.name : m_trace.names().intern(unnamedCall);
         m_slices.begin({edge.time, name, edge.line});
+        if (edge.title != emptyName)
+            m_paired.calls.rename(m_slices.innermost().number, edge.title);
     }
 
     void end(const SliceEdge& edge)

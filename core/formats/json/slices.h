@@ -26,6 +26,8 @@ struct SliceEdge {
     NameId name;
     bool isBegin;
     std::uint64_t line;
+    /// What a begin's slice is called, if that is not the name by which its end finds it.
+    NameId title = emptyName;
 };
 
 /// One thread's slices, in any order.

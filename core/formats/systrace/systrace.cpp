@@ -3,13 +3,13 @@
 #include "formats/ftrace/ftracetext.h"
 #include "io/lines.h"
 
+#include "symbols/symbols.h"
 #include <algorithm>
 #include <cstdint>
 #include <memory>
 #include <string>
 #include <string_view>
 #include <utility>
-#include "symbols/symbols.h"
 
 namespace tickscope {
 

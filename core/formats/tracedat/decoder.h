@@ -5,11 +5,11 @@
 #include "formats/tracedat/recordfields.h"
 #include "trackers/linux/rules.h"
 
+#include "formats/stackcollector.h"
 #include <array>
 #include <memory>
 #include <optional>
 #include <vector>
-#include "formats/stackcollector.h"
 
 namespace tickscope::tracedat {
 
@@ -25,8 +25,8 @@ public:
 
     /// Fills in the payload and the task. False for a type that the file does not describe.
     bool decode(const Record& record, kernel::Event& event);
- /// For a record that has been decoded as a stack trace.
- void addFrames(const Record& record, Place place, FrameBatch& frames);
+    /// For a record that has been decoded as a stack trace.
+    void addFrames(const Record& record, Place place, FrameBatch& frames);
 
 private:
     /// What is worked out once for each type of record.

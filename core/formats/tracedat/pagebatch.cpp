@@ -41,8 +41,9 @@ public:
     bool hasRecord() const { return m_hasRecord; }
     std::uint64_t stamp() const { return m_records.stamp(); }
 
-    void emit(Decoder& decoder, EventBatch& batch) {
- std::vector<Event>& events = batch.events;
+    void emit(Decoder& decoder, EventBatch& batch)
+    {
+        std::vector<Event>& events = batch.events;
         const Nanos time = m_recording.clock.timeOf(stamp());
         if (m_followsLoss) [[unlikely]]
             emitLoss(time, events);
@@ -55,8 +56,8 @@ public:
             noteUnknownRecord(time);
             m_followsLoss = true;
         } else if (std::holds_alternative<StackTrace>(event.payload)) [[unlikely]] {
- decoder.addFrames(m_records.record(), event.place, batch.frames);
- }
+            decoder.addFrames(m_records.record(), event.place, batch.frames);
+        }
 
         m_hasRecord = m_records.advance();
         if (!m_hasRecord || isPastBatch()) [[unlikely]]

@@ -71,7 +71,7 @@ private:
 
     std::optional<Kallsyms::Location> locate(std::uint64_t recorded, const Record& record) const;
     std::vector<std::uint64_t> addressesIn(const Field& field, const Record& record) const;
- std::string pointer(const Field& field, const Record& record) const;
+    std::string pointer(const Field& field, const Record& record) const;
 
     const DatFile& m_dat;
     Kallsyms m_symbols;

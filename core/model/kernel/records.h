@@ -59,9 +59,9 @@ struct Thread {
     Track<> interrupted;
     Track<Wait> waits;
     Track<Block> blocked;
- /// The start of the block that only the trace's end ended.
- std::optional<Nanos> stillBlockedSince;
- Track<StackSample> samples;
+    /// The start of the block that only the trace's end ended.
+    std::optional<Nanos> stillBlockedSince;
+    Track<StackSample> samples;
     Track<Boost> boosts;
     CallTracks calls;
     Column<Nanos> switchIns;
@@ -190,7 +190,7 @@ struct Cpu {
     Track<> gaps;
     Column<Nanos> switches;
     CallTracks idleCalls;
- Track<StackSample> idleSamples;
+    Track<StackSample> idleSamples;
     CpuPower power;
     /// False for a CPU that only other CPUs' events name.
     bool hasEvents = false;
@@ -263,11 +263,13 @@ struct Records {
     /// Every ThreadId, by pid and then by age.
     std::vector<ThreadId> threadsByPid;
     bool hasSwitches = false;
+    /// Whether any block has a stack or a function.
+    bool namesBlocks = false;
     /// False if neither a switch out nor a wake event could begin a wait.
     bool showsWaits = false;
     /// False where a firmware's own log gave the switches and the interrupts.
- bool isOfKernel = true;
- /// False for `perf script` without its CPU column.
+    bool isOfKernel = true;
+    /// False for `perf script` without its CPU column.
     bool namesCpus = true;
     /// True for NuttX, where every thread is real-time. In Linux, the smaller number is the more urgent.
     bool prioritiesRiseWithUrgency = false;

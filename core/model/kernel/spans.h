@@ -3,9 +3,9 @@
 #include "model/kernel/ids.h"
 #include "model/span.h"
 
+#include "model/stacks.h"
 #include <cstdint>
 #include <optional>
-#include "model/stacks.h"
 
 /// The kinds of span in a kernel trace, and how each is packed into a Span.
 namespace tickscope::kernel {

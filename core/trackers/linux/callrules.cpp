@@ -107,7 +107,10 @@ Meaning graphExit(const Input& event)
 }
 
 /// A stack belongs to the event before it, and has no row.
-Meaning stack(const Input& event) { return StackTrace{.isOfUser = event.type == "user_stack"}; }
+Meaning stack(const Input& event)
+{
+    return StackTrace{.isOfUser = event.type == "user_stack"};
+}
 
 constexpr std::array rules{
     Rule{"print", print},

@@ -2,9 +2,9 @@
 #include "trackers/linux/rules.h"
 #include "trackers/linux/taskstate.h"
 
+#include "base/text.h"
 #include <array>
 #include <utility>
-#include "base/text.h"
 
 namespace tickscope::tracepoint {
 
@@ -206,7 +206,7 @@ constexpr std::array rules{
     Rule{"sched_pi_setprio", changePriority},
     Rule{"sched_update_nr_running", countRunnable},
     Rule{"sched_blocked_reason", blockedReason},
- Rule{"tickscope_cut", markCut, Rule::Reads::Nothing},
+    Rule{"tickscope_cut", markCut, Rule::Reads::Nothing},
 };
 
 } // namespace

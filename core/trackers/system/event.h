@@ -273,10 +273,10 @@ struct GraphCall {
     Step step;
 };
 
-using Payload =
-    std::variant<Silent, Tick, Malformed, LostEvents, Switch, Wake, NewTask, Rename, Exec, Migration, PriorityChange,
-                 IrqEdge, IpiSend, IdleChange, FrequencyChange, HotplugStep, SuspendStep, SpanEdge, SleepTimer,
-                 TimerEdge, Sample, MarkerCall, GraphCall, OperationEdge, BinderStep, Noise, RunnableCount, CutMark, StackTrace, ProfileSample, BlockedReason>;
+using Payload = std::variant<Silent, Tick, Malformed, LostEvents, Switch, Wake, NewTask, Rename, Exec, Migration,
+                             PriorityChange, IrqEdge, IpiSend, IdleChange, FrequencyChange, HotplugStep, SuspendStep,
+                             SpanEdge, SleepTimer, TimerEdge, Sample, MarkerCall, GraphCall, OperationEdge, BinderStep,
+                             Noise, RunnableCount, CutMark, StackTrace, ProfileSample, BlockedReason>;
 
 /// What a format makes of an event's own part.
 struct Interpretation {

@@ -20,7 +20,7 @@ public:
 
     Records& records() { return m_builder.records(); }
     RecordsBuilder& recordsBuilder() { return m_builder; }
- PowerBuilder& power() { return m_power; }
+    PowerBuilder& power() { return m_power; }
     SchedulingBuilder& scheduling() { return m_scheduling; }
 
     /// `cpusInGap` have lost events after their last. `tasks` fill in what the events do not say of their threads.

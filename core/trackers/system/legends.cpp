@@ -134,7 +134,8 @@ Description describeSample(const Trace& trace, const Records&, const StackSample
     const auto frames = trace.stacks.frames(sample.stack);
     const bool isNamed = !frames.empty() && frames.front().function != emptyName;
     const std::string function(isNamed ? trace.names[frames.front().function] : unknownFrame);
-    return {.title = "Sample in " + function, .eventHint = std::string(trace.names[sample.type]), .stack = sample.stack};
+    return {
+        .title = "Sample in " + function, .eventHint = std::string(trace.names[sample.type]), .stack = sample.stack};
 }
 
 /// Makes a Legend::describe of a function that takes a typed span.
@@ -180,7 +181,8 @@ Legends::Legends(TraceBuilder& builder, const Records& records)
     interrupted = builder.addLegend({.style = SpanStyle::Interrupted});
     wait = builder.addLegend({.style = SpanStyle::Waiting, .describe = describer(trace, records, describeWait)});
     const auto functionOfBlock = [&](const Span& span) { return std::string(trace.names[Block::from(span).function]); };
-    blocked = builder.addLegend({.style = SpanStyle::Blocked, .label = functionOfBlock, .describe = describer(trace, records, describeBlock)});
+    blocked = builder.addLegend(
+        {.style = SpanStyle::Blocked, .label = functionOfBlock, .describe = describer(trace, records, describeBlock)});
     sample = builder.addLegend({.style = SpanStyle::Tick, .describe = describer(trace, records, describeSample)});
     boost = builder.addLegend({.style = SpanStyle::Boosted, .describe = describeBoost});
 

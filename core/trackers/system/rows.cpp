@@ -41,8 +41,8 @@ public:
             addIdleCallRow(cpu, "idle markers", cpu.idleCalls.markers);
         if (hasCalls(cpu.idleCalls.functions))
             addIdleCallRow(cpu, "idle calls", cpu.idleCalls.functions);
- if (!cpu.idleSamples.empty())
- addIdleSampleRow(cpu);
+        if (!cpu.idleSamples.empty())
+            addIdleSampleRow(cpu);
     }
 
     OperationRows& operations() { return m_operations; }
@@ -59,7 +59,7 @@ public:
         addLayer(row, thread.runs, m_legends.runOfThread);
         addLayer(row, thread.interrupted, m_legends.interrupted);
         addLayer(row, thread.boosts, m_legends.boost);
- addSamples(row, thread.samples);
+        addSamples(row, thread.samples);
 
         const bool hasMarkers = hasCalls(thread.calls.markers);
         const bool hasFunctions = hasCalls(thread.calls.functions);

@@ -38,9 +38,9 @@ void SchedulingBuilder::add(std::span<const Event> events)
     }
 
     if (!std::holds_alternative<StackTrace>(event.payload))
- m_stacks.follow(event);
+        m_stacks.follow(event);
 
- const DowntimeTracker::Change change = m_downtime.follow(event);
+    const DowntimeTracker::Change change = m_downtime.follow(event);
     if (change.wentOffline) [[unlikely]]
         stopCpu(*change.wentOffline);
     if (change.suspendedSince) [[unlikely]]
@@ -72,7 +72,7 @@ void SchedulingBuilder::finish(TimeRange range)
     m_activities.finish(range.end);
     m_calls.finish();
     m_operations.finish();
- m_stacks.finish();
+    m_stacks.finish();
 }
 
 inline void SchedulingBuilder::takeAsWitness(const Event& event)
@@ -92,7 +92,7 @@ void SchedulingBuilder::addGap(CpuId cpu, std::optional<Nanos> nextEvent)
     stopCpu(cpu);
     m_calls.addGap(cpu, gap);
     m_stacks.addGap(cpu);
- m_timers.forgetAll();
+    m_timers.forgetAll();
     m_builder.cpu(cpu).gaps.append({gap.begin, gap.end});
 
     // With no event on one side, the lost ones may reach beyond the trace.
@@ -185,8 +185,8 @@ inline void SchedulingBuilder::handle(const Event& event, const Switch& change)
     m_interrupts.switchTask(event, change);
     m_waits.switchTask(event, change);
     m_calls.switchTask(event, change);
- if (change.prevState == 'D')
- m_stacks.noteBlock(event, change);
+    if (change.prevState == 'D')
+        m_stacks.noteBlock(event, change);
 }
 
 inline void SchedulingBuilder::handle(const Event& event, const Wake& wake)
@@ -245,8 +245,8 @@ inline void SchedulingBuilder::handle(const Event& event, const IrqEdge& irq)
     CpuState& cpu = m_cpus[event.context.cpu];
     cpu.exitedIrq = none;
     if (event.context.level == Level::Task)
- m_stacks.followUnflagged(event, irq);
- if (irq.edge == Edge::Begin) {
+        m_stacks.followUnflagged(event, irq);
+    if (irq.edge == Edge::Begin) {
         m_interrupts.enter(event, irq);
         return;
     }

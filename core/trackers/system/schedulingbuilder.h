@@ -8,9 +8,9 @@
 #include "trackers/system/timertracker.h"
 #include "trackers/system/waittracker.h"
 
+#include "trackers/system/stacktracker.h"
 #include <optional>
 #include <span>
-#include "trackers/system/stacktracker.h"
 
 namespace tickscope::kernel {
 
@@ -82,9 +82,9 @@ private:
     void handle(const Event& event, const SleepTimer& timer);
     void handle(const Event& event, const RunnableCount& count);
     void handle(const Event& event, const CutMark& mark);
- void handle(const Event& event, const ProfileSample& sample);
- void handle(const Event& event, const BlockedReason& reason);
- void handle(const Event& event, const StackTrace& stack) { m_stacks.add(event, stack); }
+    void handle(const Event& event, const ProfileSample& sample);
+    void handle(const Event& event, const BlockedReason& reason);
+    void handle(const Event& event, const StackTrace& stack) { m_stacks.add(event, stack); }
     void handle(const Event& event, const OperationEdge& edge) { addOperation(event, edge); }
     void handle(const Event& event, const BinderStep& step) { addOperation(event, step); }
     void handle(const Event& event, const Noise& noise) { addOperation(event, noise); }
@@ -112,7 +112,7 @@ private:
     CounterTracker m_counters{m_trace};
     OperationTracker m_operations{m_builder};
     StackTracker m_stacks{m_builder};
- DowntimeTracker m_downtime;
+    DowntimeTracker m_downtime;
 
     StateTable<CpuState> m_cpus;
     StateTable<NameId> m_tickRowByType;

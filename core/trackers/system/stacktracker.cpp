@@ -141,6 +141,7 @@ void StackTracker::nameBlocksByReasons()
         Block block = *at;
         block.function = reason.function;
         thread.blocked.replace(at, block);
+        m_builder.records().namesBlocks = true;
     }
 }
 
@@ -158,9 +159,11 @@ void StackTracker::nameBlocksByStacks()
 
         Block block = *at;
         block.stack = stack;
-        if (const NameId function = blockingFunction(trace.stacks().frames(stack), trace.names()); function != emptyName)
+        if (const NameId function = blockingFunction(trace.stacks().frames(stack), trace.names());
+            function != emptyName)
             block.function = function;
         blocks.replace(at, block);
+        m_builder.records().namesBlocks = true;
     }
 }
 

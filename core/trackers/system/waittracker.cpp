@@ -312,8 +312,8 @@ void WaitTracker::finish(TimeRange range)
     for (ThreadId id = 0; id < m_records.threads.size(); ++id) {
         Thread& thread = m_builder.thread(id);
         if (m_threads[id].ifUnconfirmed.value_or(m_threads[id].status) == Status::Blocked)
- thread.stillBlockedSince = m_threads[id].since;
- endWait(id, range.end, std::nullopt);
+            thread.stillBlockedSince = m_threads[id].since;
+        endWait(id, range.end, std::nullopt);
         thread.lastQueue = m_threads[id].queue;
         if (m_threads[id].isBoosted)
             endBoost(thread, range.end);

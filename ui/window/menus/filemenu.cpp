@@ -102,6 +102,12 @@ const ActionSpec offsetsAction{
     .run = [](const WindowParts& parts) { showTracesDialog(&parts.window, parts.session, parts.opener); },
 };
 
+const ActionSpec describeLogAction{
+    .label = "&Describe this log…",
+    .isEnabled = Opener::hasOwnLog,
+    .run = [](const WindowParts& parts) { parts.opener.describeOpenLog(); },
+};
+
 const ActionSpec optionsAction{
     .label = "O&ptions…",
     .keys = {"Ctrl+,"},
@@ -191,6 +197,7 @@ void fillFileMenu(QMenu& menu, Commands& commands)
     commands.add(menu, addFilesAction);
     commands.add(menu, reloadAction);
     commands.add(menu, offsetsAction);
+    commands.add(menu, describeLogAction);
     commands.add(menu, optionsAction);
     menu.addSeparator();
 

@@ -4,11 +4,52 @@
 #include "window/tracealigner.h"
 #include "workspace/navigation.h"
 
+#include "analysis/rhythm/bounds.h"
+#include "panels/bounddialog.h"
 #include <QAction>
 #include <QMainWindow>
 #include <QMenu>
 
 namespace tickscope {
+
+namespace {
+
+bool isOnCounter(const Session& session)
+{
+    const auto& rows = session.selection.rows();
+    if (rows.empty())
+        return false;
+    const std::vector<Row>& own = session.workspace.traces()[rows.back().trace].trace->rows;
+    return rows.back().row < own.size() && own[rows.back().row].counter;
+}
+
+bool mayHaveDeadline(const Session& session)
+{
+    const auto& item = session.selection.item();
+    const auto row = item ? item->row() : std::nullopt;
+    return row && item->location.range.length() > 0 && !session.workspace.row(*row).counter
+        && session.workspace.row(*row).kind != rowkind::thread;
+}
+
+void askForLimit(const WindowParts& parts)
+{
+    Session& session = parts.session;
+    askForBound(&parts.window, session, limitOption, session.workspace.row(session.selection.rows().back()).name);
+}
+
+} // namespace
+
+const ActionSpec deadlineAction{
+    .label = "Set a &deadline…",
+    .isEnabled = mayHaveDeadline,
+    .run = [](const WindowParts& parts) { askForDeadlineOfItem(&parts.window, parts.session); },
+};
+
+const ActionSpec limitAction{
+    .label = "Set a l&imit…",
+    .isEnabled = isOnCounter,
+    .run = askForLimit,
+};
 
 const ActionSpec nextHighlightAction{
     .label = "&Next highlight",
@@ -127,6 +168,8 @@ void fillGoMenu(QMenu& menu, Commands& commands)
     commands.add(menu, backAction);
     menu.addSeparator();
 
+    commands.add(menu, deadlineAction);
+    commands.add(menu, limitAction);
     commands.add(menu, bookmarkAction);
     const QAction* align = commands.add(menu, alignTracesAction);
     auto* aligner = new TraceAligner(commands.parts().session, &commands);

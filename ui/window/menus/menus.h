@@ -33,6 +33,8 @@ extern const ActionSpec showAllRowsAction;
 extern const ActionSpec nextHighlightAction;
 extern const ActionSpec previousHighlightAction;
 extern const ActionSpec worstWaitAction;
+extern const ActionSpec deadlineAction;
+extern const ActionSpec limitAction;
 extern const ActionSpec findAction;
 extern const ActionSpec bookmarkAction;
 extern const ActionSpec alignTracesAction;

@@ -21,6 +21,8 @@ void showTimelineMenu(const Commands& commands, QPoint position)
     const bool isOnThread = !rows.empty() && session.workspace.row(rows.back()).kind == rowkind::thread;
     if (isOnThread)
         offer(worstWaitAction);
+    offer(deadlineAction);
+    offer(limitAction);
     offer(zoomToSelectionAction);
     offer(bookmarkAction);
     offer(keepBaselineAction);

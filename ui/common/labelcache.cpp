@@ -1,4 +1,4 @@
-#include "timeline/labelcache.h"
+#include "common/labelcache.h"
 
 #include "common/strings.h"
 

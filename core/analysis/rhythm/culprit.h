@@ -1,0 +1,24 @@
+#pragma once
+
+#include "table/analysis.h"
+
+namespace tickscope {
+
+/// The function in which one run of a call spent the most beyond what the call's other runs do.
+struct Culprit {
+    std::string_view function;
+    /// Its own time within that run, and the mean of that within the others.
+    Nanos time = 0;
+    Nanos usualTime = 0;
+    std::int64_t calls = 0;
+    std::int64_t usualCalls = 0;
+    /// Its longest call there.
+    Location location;
+};
+
+/// `run` is a call or a dump. Unset if it has no callees, no other run, or no function that stands out.
+std::optional<Culprit> findCulprit(const Trace& trace, const Location& run, const Progress& progress);
+/// "read_sensor had 412.0 µs of it, against a usual 20.10 µs".
+std::string describeCulprit(const Culprit& culprit, TimeUnit unit);
+
+} // namespace tickscope

@@ -1,0 +1,119 @@
+#include "analysis/rhythm/timed.h"
+
+#include "analysis/calls/scenarioset.h"
+#include "analysis/kernel/common.h"
+#include "analysis/spans/latency.h"
+#include <set>
+
+namespace tickscope {
+
+namespace {
+
+using Visitor = std::function<void(const TimedRun&)>;
+
+/// Returns the names of the calls that were chosen.
+std::set<std::string_view> visitCalls(const Query& query, const TimedChooser& choose, const Visitor& visit)
+{
+    struct Choice {
+        bool isMade = false;
+        std::optional<std::uint32_t> subject;
+    };
+
+    const Trace& trace = query.trace;
+    std::set<std::string_view> chosen;
+    std::vector<Choice> choices(trace.callTicksPerSecond ? trace.names.size() : 0);
+    for (RowId row = 0; row < trace.rows.size() && !choices.empty(); ++row) {
+        const CallTrack* calls = trace.rows[row].calls;
+        for (std::uint32_t number = 0; calls && number < calls->size(); ++number) {
+            query.progress.throwIfCancelled();
+            const Call call = calls->call(number);
+
+            // A call whose entry was lost can begin before the trace does.
+            if (!call.complete || !query.range.contains(std::max(call.start, trace.range.begin)))
+                continue;
+            Choice& choice = choices[call.name];
+            if (!std::exchange(choice.isMade, true)) {
+                choice.subject = choose(TimedKind::Call, trace.names[call.name]);
+                if (choice.subject)
+                    chosen.insert(trace.names[call.name]);
+            }
+            if (choice.subject)
+                visit({*choice.subject, trace.callNanos(call.duration), {{call.start, call.end}, row, call.depth}});
+        }
+    }
+    return chosen;
+}
+
+void visitInterrupts(const Query& query, const TimedChooser& choose, const Visitor& visit)
+{
+    const kernel::Records& records = kernelRecords(query.trace);
+    for (const kernel::Activity& activity : records.activities) {
+        const auto subject =
+            isInterrupt(activity) ? choose(TimedKind::Interrupt, query.trace.names[activity.name]) : std::nullopt;
+        if (!subject)
+            continue;
+        query.progress.throwIfCancelled();
+        activity.forEachInterrupt(query.range, [&](const kernel::Interrupt& run) {
+            visit(
+                {*subject, run.duration, {run.span.range(), activity.row}, records.cpus.at(run.span.cpu).interruptRow});
+        });
+    }
+}
+
+void visitSpans(const SpanGroups& groups, const TimedChooser& choose, const Visitor& visit)
+{
+    std::vector<std::optional<std::uint32_t>> subjects;
+    for (std::size_t group = 0; group < groups.count(); ++group)
+        subjects.push_back(choose(TimedKind::Span, groups.title(group)));
+    groups.forEach([&](const SpanGroups::Member& member) {
+        if (const auto& subject = subjects[member.group]; subject && member.isMatched)
+            visit({*subject, member.location.range.length(), member.location});
+    });
+}
+
+} // namespace
+
+std::string_view kindName(TimedKind kind)
+{
+    constexpr std::array<std::string_view, 3> names{"call", "interrupt", "span"};
+    return names[std::size_t(kind)];
+}
+
+std::string timedNameAt(const Trace& trace, const Location& item, const Progress& progress)
+{
+    std::vector<std::string> names;
+    const auto choose = [&](TimedKind, std::string_view name) {
+        names.emplace_back(name);
+        return std::uint32_t(names.size() - 1);
+    };
+
+    // What is drawn can begin a little after the run does: a piece of an interrupt, or a call with a coarse stamp.
+    constexpr Nanos earliestStart = 10'000'000;
+    std::optional<TimedRun> best;
+    forEachTimedRun(
+        {trace, {item.range.begin - earliestStart, item.range.begin}, {}, progress}, choose, [&](const TimedRun& run) {
+            const bool isOnRow = run.location.row == item.row || (run.alsoOn && run.alsoOn == item.row);
+            const bool isAround =
+                run.location.range.end >= item.range.end && (!item.depth || run.location.depth == item.depth);
+            if (isOnRow && isAround && (!best || run.location.range.length() < best->location.range.length()))
+                best = run;
+        });
+    return best ? names[best->subject] : "";
+}
+
+void forEachTimedRun(const Query& query, const TimedChooser& choose, const Visitor& visit)
+{
+    const std::set<std::string_view> called = visitCalls(query, choose, visit);
+    forEachDump(query, [&](std::string_view function, std::int64_t ticks, const Location& location) {
+        if (const auto subject = called.contains(function) ? std::nullopt : choose(TimedKind::Call, function))
+            visit({*subject, query.trace.callNanos(ticks), location});
+    });
+
+    if (isKernelTrace(query.trace))
+        visitInterrupts(query, choose, visit);
+    visitSpans(*otherSpanGroups(query), choose, visit);
+    for (const auto& groups : operationGroups(query))
+        visitSpans(*groups, choose, visit);
+}
+
+} // namespace tickscope

@@ -1,0 +1,23 @@
+#pragma once
+
+#include "base/options.h"
+#include "base/progress.h"
+#include "table/table.h"
+
+namespace tickscope::ownlog {
+
+/// What a description makes of a log's first lines, by the reader itself.
+struct Preview {
+    /// Its first events.
+    TablePointer events;
+    /// "412 calls of 7 functions, in 96.10 ms", and the first of each kind of problem.
+    std::string summary;
+    std::vector<std::string> problems;
+    /// Whether the times have no unit of their own, so that a clock rate bears on them.
+    bool countsTicks = false;
+};
+
+/// Throws FileError and UsageError, as reading the log would.
+Preview previewLog(const std::string& path, const Options& options, Progress& progress);
+
+} // namespace tickscope::ownlog
