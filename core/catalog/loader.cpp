@@ -7,8 +7,8 @@
 
 #include <fmt/format.h>
 
-#include "firmware/ownlog/description.h"
-#include "firmware/ownlog/reader.h"
+#include "formats/ownlog/description.h"
+#include "formats/ownlog/reader.h"
 #include "symbols/symbols.h"
 #include <filesystem>
 #include <optional>

@@ -173,8 +173,8 @@ struct EventFields {
     /// As the kernel prints them, like "d.h2.". Empty where the source has none.
     std::string_view flags;
 
-    /// The code that it is about, where its source gives an address that symbols have named. Its field `function` has
-    /// the name.
+    /// The function that a firmware's entry or exit is of, and its address if there are symbols to look it up in.
+    std::string_view function;
     std::optional<std::uint64_t> address;
     /// Never null.
     const Fields* own = nullptr;

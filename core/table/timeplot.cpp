@@ -29,10 +29,15 @@ TimePlot::TimePlot(const Distribution& distribution, std::optional<std::int64_t>
     range = {samples.front().location.range.begin, samples.back().location.range.begin};
 
     Summary values;
-    values.add(0);
-    values.add(bound.value_or(0));
+    if (bound)
+        values.add(*bound);
     for (const Distribution::Sample& sample : samples)
         values.add(sample.value);
+
+    // Values that hardly differ, as a timer's periods do, would be one flat line above 0.
+    const bool isNarrow = values.least != values.greatest && Wide(values.least) * 4 > Wide(values.greatest) * 3;
+    if (!isNarrow)
+        values.add(0);
     step = stepFor(values);
     low = saturate(roundDown(values.least, step));
     high = saturate(roundDown(values.greatest, step) + step);

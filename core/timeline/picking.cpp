@@ -258,7 +258,7 @@ Description describeLocation(const Trace& trace, const Row& row, const Location&
 std::optional<std::size_t> findSourceEvent(const Trace& trace, Nanos time, const Description& description)
 {
     constexpr std::size_t mostRead = 64;
-    static const FieldName function{"function"};
+
     if (!description.hasEvent || !trace.source)
         return std::nullopt;
     if (description.event)
@@ -274,7 +274,7 @@ std::optional<std::size_t> findSourceEvent(const Trace& trace, Nanos time, const
         const Place place = trace.events[index].place;
         const EventFields& fields = cursor->fields(place);
         const bool isOnCpu = fields.cpu == description.cpu;
-        const bool isOfFunction = fields.own->text(function) == description.eventHint;
+        const bool isOfFunction = !fields.function.empty() && fields.function == description.eventHint;
         const std::tuple fit(isOnCpu, isOfFunction, contains(cursor->searchedText(place), description.eventHint));
         if (!best || fit > bestFit) {
             best = index;

@@ -41,7 +41,7 @@ private slots:
         QCOMPARE(inShell(inGerman + "locale decimal_point").output, ",\n");
         VERIFY_HAS(
             inShell(inGerman + "$0 report $1 --table irqs --format csv --irq-threshold 1500.5", {slowIrq(1500)}).output,
-            ",1500.000,0\n");
+            ",1500.000,0,1500.000\n");
         QCOMPARE(inShell(inGerman + "$0 report $1", {samplePath("sof-mtrace.txt")}).output,
                  runCli({"report", samplePath("sof-mtrace.txt")}).output);
     }

@@ -11,7 +11,7 @@ namespace tickscope {
 double millisecondsOf(const std::function<void()>& work);
 TracePointer loadForBench(const std::string& path);
 
-void addFramesCommand(Arguments& program);
+void addFrameCommands(Arguments& program);
 void addKernelSharkCommand(Arguments& program);
 
 } // namespace tickscope

@@ -14,6 +14,8 @@
 
 #include <fmt/format.h>
 
+#include "analysis/profile/merge.h"
+#include "panels/flameview.h"
 #include <QScopeGuard>
 #include <algorithm>
 #include <cmath>
@@ -147,7 +149,40 @@ private:
     std::vector<double> m_tables;
 };
 
-int timeFrames(const std::string& path)
+void playTimeline(const TracePointer& trace)
+{
+    Player player(trace);
+    player.play();
+    player.print();
+}
+
+/// Zooms to each of the heaviest frames and out again, so that every frame is laid out anew.
+void playFlameGraph(const TracePointer& trace)
+{
+    constexpr std::size_t zooms = 100;
+    const MergedTreePointer tree = mergeTree({*trace, trace->range, {}, {}}, {weightFor(*trace, {})});
+    FlameGraphView graph;
+    graph.resize(1920, 1080);
+    graph.show();
+    graph.setLook({tree, coloursOf(*tree, Colouring())}, {});
+    QCoreApplication::processEvents();
+
+    const std::vector<std::uint32_t> heaviest = FlameMatches(*tree, "").nodes;
+    std::vector<double> frames;
+    for (std::size_t place = 0; place < std::min(heaviest.size(), zooms); ++place) {
+        for (const std::uint32_t node : {heaviest[place], MergedTree::root}) {
+            frames.push_back(millisecondsOf([&] {
+                graph.zoomTo(node);
+                graph.viewport()->repaint();
+            }));
+        }
+    }
+    std::ranges::sort(frames);
+    fmt::print("median_ms={:.2f} p99_ms={:.2f} paths={}\n", frames.at(frames.size() / 2),
+               frames.at(frames.size() * 99 / 100), tree->nodes.size());
+}
+
+int withApplication(const std::string& path, void (*play)(const TracePointer&))
 {
     if (qEnvironmentVariableIsEmpty("QT_QPA_PLATFORM"))
         qputenv("QT_QPA_PLATFORM", "offscreen");
@@ -155,23 +190,26 @@ int timeFrames(const std::string& path)
     char* name = program_invocation_name;
     const Application application(count, &name);
     const auto waitForJobs = qScopeGuard(Job::waitForAll);
-
-    Player player(loadForBench(path));
-    player.play();
-    player.print();
+    play(loadForBench(path));
     return Done;
+}
+
+void addPlayCommand(Arguments& program, const std::string& name, const std::string& help,
+                    void (*play)(const TracePointer&))
+{
+    const auto path = std::make_shared<std::string>();
+    Arguments command = program.addCommand(name, help, [path, play] { return withApplication(*path, play); });
+    command.add("FILE", *path, "", "The trace");
+    command.require("FILE");
 }
 
 } // namespace
 
-void addFramesCommand(Arguments& program)
+void addFrameCommands(Arguments& program)
 {
-    const auto path = std::make_shared<std::string>();
-    Arguments command =
-        program.addCommand("frames", "Time a fixed script of zooms, pans, scrolls and a drag at 1920x1080",
-                           [path] { return timeFrames(*path); });
-    command.add("FILE", *path, "", "The trace");
-    command.require("FILE");
+    addPlayCommand(program, "frames", "Time a fixed script of zooms, pans, scrolls and a drag at 1920x1080",
+                   playTimeline);
+    addPlayCommand(program, "flame", "Time zooms into and out of the flame graph at 1920x1080", playFlameGraph);
 }
 
 } // namespace tickscope

@@ -52,6 +52,39 @@ function calls(    count, child) {
     }
 }
 
+# A firmware's own log: four tasks that each call a few of 2,000 functions, some 30 deep at most.
+function csv(    ticks, task, depth, open, callee, line, written) {
+    print "cycles,event,name,task"
+    while (written < limit) {
+        task = upTo(4)
+        do {
+            ticks += 20 + upTo(400)
+            if (depth == 0 || (depth < 30 && rand() < 0.49)) {
+                callee = (depth == 0 ? task : open[depth - 1] * 7 + int(4 * rand() ^ 3)) % 2000
+                open[depth++] = callee
+                line = sprintf("%.0f,enter,function_%d,task%d", ticks, callee, task)
+            } else {
+                line = sprintf("%.0f,exit,function_%d,task%d", ticks, open[--depth], task)
+            }
+            written += length(line) + 1
+            print line
+        } while (depth > 0)
+    }
+}
+
+# As many functions as a vmlinux has, as assembly source.
+function functions(    count) {
+    for (count = 0; count < 130000; count++)
+        printf ".type kernel_function_%d, %%function\nkernel_function_%d: .skip 128\n.size kernel_function_%d, 128\n", count, count, count
+}
+
+# A million lines, each with an address somewhere within those.
+function addresses(    count) {
+    print "ticks,event,address"
+    for (count = 0; count < 1000000; count++)
+        printf "%d,pc,0x%x\n", 100 * count, 1048576 + int(rand() * 130000 * 128)
+}
+
 BEGIN {
     srand(1)
     limit = 30000000
@@ -59,6 +92,12 @@ BEGIN {
         sof()
     } else if (format == "tsc") {
         tsc()
+    } else if (format == "csv") {
+        csv()
+    } else if (format == "functions") {
+        functions()
+    } else if (format == "addresses") {
+        addresses()
     } else if (format == "calls") {
         calls()
     } else {

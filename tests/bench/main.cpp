@@ -6,6 +6,8 @@
 
 #include <fmt/format.h>
 
+#include "analysis/profile/merge.h"
+#include "formats/addressnames.h"
 #include <algorithm>
 #include <array>
 #include <chrono>
@@ -35,15 +37,17 @@ int timeMining(const std::string& path)
     TracePointer trace;
     const double load = millisecondsOf([&] { trace = loadForBench(path); });
     const double mining = millisecondsOf([&] { findScenarios({*trace, trace->range, {}, {}}); });
-    fmt::print("load_ms={:.1f} mine_ms={:.1f}\n", load, mining);
+    const double merging = millisecondsOf([&] { mergeTree({*trace, trace->range, {}, {}}, {Weight::Calls}); });
+    fmt::print("load_ms={:.1f} mine_ms={:.1f} merge_ms={:.1f}\n", load, mining, merging);
     return Done;
 }
 
 void addMineCommand(Arguments& program)
 {
     const auto path = std::make_shared<std::string>();
-    Arguments command = program.addCommand("mine", "Time the load of a trace, and then the mining of its scenarios",
-                                           [path] { return timeMining(*path); });
+    Arguments command = program.addCommand(
+        "mine", "Time the load of a trace, the mining of its scenarios, and the merging of its calls",
+        [path] { return timeMining(*path); });
     command.add("FILE", *path, "", "The trace");
     command.require("FILE");
 }
@@ -75,12 +79,12 @@ void addSearchCommand(Arguments& program)
     command.require("TEXT");
 }
 
-struct FilterArguments {
+struct FileAndOptions {
     std::string path;
     Options options;
 };
 
-int timeFilter(const FilterArguments& arguments)
+int timeFilter(const FileAndOptions& arguments)
 {
     std::array<PlacedTrace, 1> traces;
     std::size_t matches = 0;
@@ -93,7 +97,7 @@ int timeFilter(const FilterArguments& arguments)
 
 void addFilterCommand(Arguments& program)
 {
-    const auto arguments = std::make_shared<FilterArguments>();
+    const auto arguments = std::make_shared<FileAndOptions>();
     Arguments command = program.addCommand("filter", "Time the load of a trace, and then its first filter",
                                            [arguments] { return timeFilter(*arguments); });
     command.add("FILE", arguments->path, "", "The trace");
@@ -103,12 +107,48 @@ void addFilterCommand(Arguments& program)
     command.addOption(whereOption, arguments->options);
 }
 
+/// The time of the symbols includes reading their files.
+int timeResolving(const FileAndOptions& arguments)
+{
+    TracePointer trace;
+    const double load = millisecondsOf([&] { trace = loadForBench(arguments.path); });
+    std::vector<std::uint64_t> addresses;
+    const auto cursor = trace->source->cursor();
+    for (std::size_t index = 0; index < trace->events.size(); ++index)
+        addresses.push_back(parseAddress(cursor->fields(trace->events[index].place).function).value_or(0));
+
+    std::size_t named = 0;
+    const double resolving = millisecondsOf([&] {
+        Progress progress;
+        const Symbols symbols(arguments.options, progress);
+        NameTable names;
+        AddressNames resolver(&symbols, names);
+        for (const std::uint64_t address : addresses)
+            named += resolver.functionAt(address, 0) != emptyName ? 1U : 0U;
+    });
+    fmt::print("load_ms={:.1f} resolve_ms={:.1f} named={}\n", load, resolving, named);
+    return Done;
+}
+
+void addResolveCommand(Arguments& program)
+{
+    const auto arguments = std::make_shared<FileAndOptions>();
+    Arguments command =
+        program.addCommand("resolve", "Time the load of a log of addresses, and then the naming of each",
+                           [arguments] { return timeResolving(*arguments); });
+    command.add("FILE", arguments->path, "", "The log");
+    command.require("FILE");
+    command.addOption(symbolsOption, arguments->options);
+    command.require("--symbols");
+}
+
 void declareCommands(Arguments program)
 {
-    addFramesCommand(program);
+    addFrameCommands(program);
     addMineCommand(program);
     addSearchCommand(program);
     addFilterCommand(program);
+    addResolveCommand(program);
     addKernelSharkCommand(program);
 }
 

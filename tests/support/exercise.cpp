@@ -22,6 +22,11 @@
 #include <fmt/format.h>
 #include <sys/mman.h>
 
+#include "analysis/events/codeplace.h"
+#include "analysis/profile/treetables.h"
+#include "analysis/rhythm/bounds.h"
+#include "export/flamepicture.h"
+#include "table/timeplot.h"
 #include <algorithm>
 #include <array>
 #include <cstdint>
@@ -74,11 +79,23 @@ void exerciseRow(const Query& query, const Row& row, RowId id, Output& output)
         const auto event = findSourceEvent(query.trace, time, description);
         if (event)
             output.write(readEvent(query.trace, *event).words.source);
+        output.write(codePlaceOf(query.trace, event, description.stack).stackTitle);
         for (const Explanation::Section& section : explainItem(query, *item).sections) {
             if (section.table)
                 writeCsv(*section.table, output);
         }
     }
+}
+
+void exerciseFlameGraph(const Query& query, Output& output)
+{
+    const MergeChoice choice{weightFor(query.trace, query.options)};
+    const MergedTreePointer tree = mergeTree(query, choice);
+    const auto changes = std::make_shared<const FlameChanges>(tree, tree, query.progress);
+    output.write(flameSvg({tree, coloursOf(*tree, {}), changes}, "flame"));
+    const std::string& last = tree->nameOf(std::uint32_t(tree->nodes.size() - 1));
+    writeCsv(neighboursTable(tree, last), output);
+    output.write(std::to_string(TimePlot(instancesOf(query, choice, {{last}, true}), 1000).misses));
 }
 
 /// A plot of a field and a pair for each of the first few types, by what a user would be offered.
@@ -138,6 +155,8 @@ std::size_t exercise(const TracePointer& trace)
     shaped.set(foldRepeatsOption, "true");
     shaped.set(ignoreNumbersOption, "true");
     shaped.set(depthOption, "3");
+    shaped.set(deadlineOption, "*=10\n*=100ticks");
+    shaped.set(limitOption, "*=1");
     StringOutput output;
     exerciseTables(placed, std::nullopt, plain, output);
     exerciseTables(placed, TimeRange{trace->range.middle(), trace->range.end}, shaped, output);
@@ -145,9 +164,12 @@ std::size_t exercise(const TracePointer& trace)
     const Progress progress;
     const Query query{*trace, trace->range, plain, progress};
     findHighlights(query, highlightRules(), findFindings({{placed}}, findingRules(), plain, progress).all);
+    findHighlights({*trace, trace->range, shaped, progress}, highlightRules(),
+                   findFindings({{placed}}, findingRules(), shaped, progress).all);
     output.write(reportPage({.scope = {{placed}}, .tables = {&findingsAnalysis}}, progress));
     if (trace->source)
         exerciseEvents(query, output);
+    exerciseFlameGraph(query, output);
     loadProfile(*trace, {trace->range, 50});
     search({&placed, 1}, "switch", false, progress);
     if (trace->findFlows)

@@ -16,6 +16,7 @@
 
 #include <algorithm>
 #include <array>
+#include <fmt/format.h>
 
 namespace tickscope {
 
@@ -39,6 +40,32 @@ void writeBytes(const QString& path, std::string_view bytes)
     writeFile(path.toStdString(), bytes);
 }
 
+namespace {
+
+/// A log with all that one can have: tasks, an interrupt, calls, a counter and ticks.
+std::string motorCsv()
+{
+    std::string text = "time_us,event,name,task,value\n";
+    for (int period = 0; period < 40; ++period) {
+        const auto add = [&](int micros, const std::string& rest) {
+            text += fmt::format("{},{}\n", 1000 * period + micros, rest);
+        };
+        add(0, "irq_enter,timer_isr,,");
+        add(4, "irq_exit,timer_isr,,");
+        add(6, "switch,,motor,");
+        add(10, "enter,control_loop,motor,");
+        add(20, "enter,read_sensors,motor,");
+        add(90 + period % 7, "exit,read_sensors,motor,");
+        add(100, fmt::format("sample,speed,,{}", 1500 + period));
+        add(200, "exit,control_loop,motor,");
+        add(205, "note,done,motor,");
+        add(210, "switch,,idle,");
+    }
+    return text;
+}
+
+} // namespace
+
 const std::map<std::string, std::string>& specimens()
 {
     static const auto all = [] {
@@ -59,6 +86,7 @@ const std::map<std::string, std::string>& specimens()
             {"ring-buffer", contentOf(sourcePath("tests/data/unbalanced-ring-buffer.txt.xz"))},
             {"sof", contentOf(samplePath("sof-mtrace.txt"))},
             {"tsc", startOf("tsc.tsv.xz", 30'000)},
+            {"log", motorCsv()},
             {"frames", contentOf(samplePath("frames.json"))},
             {"chrome-json", contentOf(samplePath("chrome.json"))}};
     }();

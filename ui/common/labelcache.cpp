@@ -77,6 +77,10 @@ void LabelCache::draw(QPainter& painter, const Label& label, bool asText)
     if (width <= 0 || (width < wholeWidth && !label.mayBeElided))
         return;
     const int left = label.alignment == Qt::AlignRight ? label.box.right() + 1 - width : label.box.left();
+    if (label.backdrop)
+        painter.fillRect(QRect(left, label.box.top(), width, label.box.height()).adjusted(-2, 2, 1, -2),
+                         QColor(*label.backdrop));
+
     const auto write = [&](QPainter& target, const QRect& box) {
         target.setFont(font(label.style));
         target.setPen(QColor(label.colour));

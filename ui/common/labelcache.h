@@ -7,6 +7,7 @@
 #include <QString>
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <unordered_map>
 
@@ -28,6 +29,8 @@ public:
         Qt::AlignmentFlag alignment = Qt::AlignLeft;
         /// A number is left out rather than shortened.
         bool mayBeElided = true;
+        /// Painted behind the text, where that would otherwise lie across a line.
+        std::optional<QRgb> backdrop;
     };
 
     void setFont(const QFont& font);

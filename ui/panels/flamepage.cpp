@@ -138,7 +138,7 @@ void FlamePage::updateFooter()
         parts << m_source.caption() << (isUncompared ? "The baseline has nothing like it." : "")
               << toDisplayText(look.tree->note)
               << toDisplayText(look.tree->isTimed() ? clockCaveat(*look.tree->trace) : "")
-              << "Click to zoom, double-click to go to the longest";
+              << "Click to zoom, double-click to go to its instances";
     }
     parts.removeAll("");
     m_footer->setText(parts.join("  ·  "));
@@ -159,7 +159,7 @@ void FlamePage::openMenu(QPoint position)
     menu->setAttribute(Qt::WA_DeleteOnClose);
     connect(&m_source, &MergedTreeSource::changed, menu, &QMenu::close);
 
-    menu->addAction("&Go to the longest on the timeline\tEnter", this, [this, node] { goToInstances(node); });
+    menu->addAction("&Go to its instances\tEnter", this, [this, node] { goToInstances(node); });
     if (node != MergedTree::root) {
         menu->addAction("Callers and c&allees", this, [this, name] { emit neighboursWanted(name); });
         menu->addAction("&Copy its name", this,

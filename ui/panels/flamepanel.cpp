@@ -10,6 +10,8 @@
 #include "panels/panelspec.h"
 #include <QComboBox>
 #include <QHBoxLayout>
+#include <QLabel>
+#include <QSplitter>
 #include <QTabWidget>
 
 namespace tickscope {
@@ -48,7 +50,7 @@ public:
 
         connect(graph, &FlamePage::neighboursWanted, this, [this](const std::string& function) {
             showNeighbours(function);
-            setCurrentWidget(m_functions);
+            setCurrentWidget(m_functions->parentWidget());
         });
         connect(&m_source, &MergedTreeSource::changed, this, &FlamePanel::updateControls);
     }
@@ -76,9 +78,11 @@ private:
         m_neighbours = new MergedTablePage(m_session, m_source, nullptr);
         m_neighbours->setObjectName("callers");
 
-        constexpr int sameWidth = 100;
+        m_subject->setTextFormat(Qt::PlainText);
+        m_subject->setContentsMargins(6, 0, 0, 0);
+        m_neighbours->view().addControl(m_subject);
+
         TableView& functions = m_functions->view();
-        functions.setSideWidget(m_neighbours, sameWidth);
         connect(&functions, &TableView::rowChosen, this,
                 [this](std::uint32_t row) { showNeighbours(m_functions->functionAt(row)); });
         connect(&functions, &TableView::rowsShown, this, [this, &functions] {
@@ -89,7 +93,16 @@ private:
             }
         });
         connect(&m_session.workspace, &Workspace::tracesAboutToChange, this, [this] { m_isFunctionChosen = false; });
-        return m_functions;
+
+        // Sizes that are larger than any screen are shared out in proportion.
+        constexpr int half = 100'000;
+        auto* page = new QSplitter;
+        page->setChildrenCollapsible(false);
+        page->addWidget(m_functions);
+        page->addWidget(m_neighbours);
+        page->setSizes({half, half});
+        page->setFocusProxy(m_functions);
+        return page;
     }
 
     void showNeighbours(const std::string& function)
@@ -98,7 +111,10 @@ private:
         const auto make = [function](const MergedTreePointer& tree, const Progress&) {
             return neighboursTable(tree, function);
         };
-        m_neighbours->setMaker(make, "Of " + toDisplayText(excerpt(function)));
+        m_neighbours->setMaker(make);
+        constexpr int widthInCharacters = 30;
+        m_subject->setText(fontMetrics().elidedText("of " + toDisplayText(excerpt(function)), Qt::ElideMiddle,
+                                                    widthInCharacters * fontMetrics().averageCharWidth()));
     }
 
     QWidget* makeControls()
@@ -140,6 +156,7 @@ private:
     QWidget* m_argument;
     MergedTablePage* m_functions = nullptr;
     MergedTablePage* m_neighbours = nullptr;
+    QLabel* m_subject = new QLabel;
     bool m_isFunctionChosen = false;
 };
 

@@ -22,10 +22,10 @@ MergedTablePage::MergedTablePage(Session& session, MergedTreeSource& source, Mak
     connect(m_view, &TableView::rowActivated, this, [this](std::uint32_t row) { lightInstances(row, true); });
 }
 
-void MergedTablePage::setMaker(Maker make, const QString& subject)
+void MergedTablePage::setMaker(Maker make)
 {
     m_make = std::move(make);
-    m_subject = subject;
+
     recompute();
 }
 
@@ -42,7 +42,7 @@ void MergedTablePage::recompute()
 void MergedTablePage::refresh()
 {
     const MergedTreePointer tree = m_source.look().tree;
-    const QString caption = m_subject.isEmpty() ? m_source.caption() : m_subject;
+    const QString caption = m_source.caption();
     if (!tree || !m_make) {
         m_view->setTable(nullptr, caption);
         return;

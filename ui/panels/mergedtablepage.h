@@ -18,8 +18,7 @@ public:
     MergedTablePage(Session& session, MergedTreeSource& source, Maker make);
 
     TableView& view() { return *m_view; }
-    /// `subject` stands beneath the table, in the place of what the tree covers.
-    void setMaker(Maker make, const QString& subject);
+    void setMaker(Maker make);
     /// The name in a row of the table that is shown.
     std::string functionAt(std::uint32_t row) const;
 
@@ -30,7 +29,7 @@ private:
 
     MergedTreeSource& m_source;
     Maker m_make;
-    QString m_subject;
+
     TableView* m_view;
     Job m_job;
 };

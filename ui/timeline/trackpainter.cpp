@@ -210,8 +210,14 @@ void TrackPainter::addLayer(const Lane& lane, const Layer& layer, bool sharesCol
 
         if (isHatched)
             m_strip.hatch(run, hatchColour);
-        if (legend.label && run.span && hasRoomForLabel(lane, run))
-            addLabel(lane, run, legend.label(*run.span));
+        if (!legend.label || !run.span || !hasRoomForLabel(lane, run))
+            continue;
+        std::string label = legend.label(*run.span);
+        if (label.empty())
+            continue;
+        addLabel(lane, run, std::move(label));
+        if (legend.style == SpanStyle::Blocked)
+            lane.canvas.labels.back().backdrop = m_theme.colourOf(legend.style).rgb();
     }
 }
 
@@ -364,7 +370,7 @@ void TrackPainter::finishStrip(const Lane& lane, std::size_t firstLabel)
     const int left = canvas.column(m_scene.labelWidth);
     for (LabelCache::Label& label : std::span(canvas.labels).subspan(firstLabel)) {
         const int column = std::min(canvas.column(label.box.left()) - left, lane.scale.width() - 1);
-        label.colour = Theme::textOn(m_strip.colourAt(column)).rgb();
+        label.colour = Theme::textOn(label.backdrop.value_or(m_strip.colourAt(column))).rgb();
     }
     m_strip.copyTo(canvas.image, left, canvas.row(lane.top + 1), canvas.row(lane.top + lane.height - 1));
 }

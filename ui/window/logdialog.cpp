@@ -4,6 +4,7 @@
 #include "common/filedialogs.h"
 #include "common/strings.h"
 #include "formats/format.h"
+#include "panels/celldelegate.h"
 #include "symbols/symbols.h"
 #include <QClipboard>
 #include <QComboBox>
@@ -93,6 +94,7 @@ LogDialog::LogDialog(std::string path, Options options, Described described, QWi
     m_lines->setObjectName("log-lines");
     m_preview->setObjectName("log-preview");
     m_preview->setModel(&m_events);
+    m_preview->setItemDelegate(new CellDelegate(this));
     makeCompact(*m_lines);
     makeCompact(*m_preview);
     m_lines->horizontalHeader()->hide();
@@ -289,6 +291,8 @@ void LogDialog::showPreview(const Preview& preview)
     constexpr std::size_t mostProblems = 3;
     m_events.setContent({preview.events});
     m_preview->resizeColumnsToContents();
+    for (int column = 0; column < m_events.columnCount(); ++column)
+        m_preview->setColumnWidth(column, m_preview->columnWidth(column) + fontMetrics().height());
     m_rate->setEnabled(preview.countsTicks || !m_rate->text().isEmpty());
 
     QStringList lines{toDisplayText(preview.summary)};

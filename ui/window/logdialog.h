@@ -1,8 +1,8 @@
 #pragma once
 
+#include "catalog/logpreview.h"
 #include "common/job.h"
-#include "firmware/ownlog/preview.h"
-#include "firmware/ownlog/suggestion.h"
+#include "formats/ownlog/suggestion.h"
 #include "panels/tablemodel.h"
 #include "workspace/opener.h"
 #include <QDialog>

@@ -173,6 +173,22 @@ std::optional<EnclosingCalls> findEnclosingCalls(const Query& query)
     return std::nullopt;
 }
 
+/// The names of an outermost call that is open at the trace's end, such as a firmware's main, and of its last callee.
+std::optional<std::pair<std::string_view, std::string_view>> findEndlessCall(const Query& query)
+{
+    const Trace& trace = query.trace;
+    for (const Row& row : trace.rows) {
+        if (!row.calls || row.calls->lanes().size() < 2 || row.calls->lanes()[1].empty())
+            continue;
+        const Call outermost = row.calls->call(CallSpan::from(row.calls->lanes()[0].all().back()).call);
+        const CallSpan callee = CallSpan::from(row.calls->lanes()[1].all().back());
+        if (!outermost.complete && outermost.start <= callee.start
+            && query.range.touches({outermost.start, outermost.end}))
+            return std::pair(trace.names[outermost.name], trace.names[callee.name]);
+    }
+    return std::nullopt;
+}
+
 /// Says why the table is empty or lacks times, and offers the range that would fill it.
 void addNote(Table& table, const Query& query)
 {
@@ -189,6 +205,10 @@ void addNote(Table& table, const Query& query)
         table.note = fmt::format("The range lies inside {}{}. This table counts only what begins in the range.",
                                  excerpt(trace.names[call.name]), length);
         table.wider = {enclosing->outermost, "the whole call"};
+    } else if (const auto endless = table.rowCount() == 0 ? findEndlessCall(query) : std::nullopt) {
+        table.note =
+            fmt::format("{} never returns, so it is no occurrence. Give a function within it as the root (--root {}).",
+                        excerpt(endless->first), shellWord(excerpt(endless->second)));
     } else if (!trace.callTicksPerSecond) {
         table.note = "The trace has no durations, so only the shapes are known.";
     }

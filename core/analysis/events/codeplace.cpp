@@ -37,7 +37,7 @@ std::vector<std::string> describeStack(const Trace& trace, StackId stack)
 
 CodePlace codePlaceOf(const Trace& trace, std::optional<std::size_t> event, StackId ownStack)
 {
-    static const FieldName function{"function"};
+
     CodePlace place{.stackTitle = "Stack", .stack = describeStack(trace, ownStack)};
     if (!event || ownStack != noStack)
         return place;
@@ -46,7 +46,7 @@ CodePlace codePlaceOf(const Trace& trace, std::optional<std::size_t> event, Stac
     view.moveTo(*event);
     const EventFields& fields = view.fields();
     if (fields.address && trace.sourceLineAt)
-        place.sourceLine = trace.sourceLineAt(*fields.address, fields.own->text(function).value_or(""));
+        place.sourceLine = trace.sourceLineAt(*fields.address, fields.function);
 
     // The event that begins a run or a wait is logged by another thread, so the title must say whose stack it is.
     place.stack = describeStack(trace, trace.stacks.of(trace.events[*event].place));

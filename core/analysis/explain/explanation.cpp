@@ -340,7 +340,7 @@ Explanation explainItem(const Query& query, const Location& item)
         explanation.sections.push_back(
             {.title = "Slower than usual",
              .parts = {{.label = name, .time = culprit->time, .location = culprit->location, .colourName = name}},
-             .hint = describeCulprit(*culprit, query.trace.unit) + '.'});
+             .hint = fmt::format("That is its own time{}.", againstUsual(*culprit, query.trace.unit))});
     }
     return explanation;
 }

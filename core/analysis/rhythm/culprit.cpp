@@ -140,16 +140,14 @@ std::optional<Culprit> findCulprit(const Trace& trace, const Location& run, cons
     return standsOut ? worst : std::nullopt;
 }
 
-std::string describeCulprit(const Culprit& culprit, TimeUnit unit)
+std::string againstUsual(const Culprit& culprit, TimeUnit unit)
 {
-    const std::string own =
-        fmt::format("{} itself had {} of it", excerpt(culprit.function), formatDuration(culprit.time, unit));
     if (culprit.usualTime == 0 && culprit.usualCalls == 0)
-        return own + ", and is not called in the other runs";
+        return ", against none in the other runs";
     const std::string usual = formatDuration(culprit.usualTime, unit);
     if (culprit.calls == culprit.usualCalls || culprit.usualCalls == 0)
-        return fmt::format("{}, against a usual {}", own, usual);
-    return fmt::format("{} in {} calls, against a usual {} in {}", own, groupDigits(culprit.calls), usual,
+        return ", against a usual " + usual;
+    return fmt::format(" in {} calls, against a usual {} in {}", groupDigits(culprit.calls), usual,
                        groupDigits(culprit.usualCalls));
 }
 

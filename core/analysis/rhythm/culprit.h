@@ -18,7 +18,7 @@ struct Culprit {
 
 /// `run` is a call or a dump. Unset if it has no callees, no other run, or no function that stands out.
 std::optional<Culprit> findCulprit(const Trace& trace, const Location& run, const Progress& progress);
-/// "read_sensor had 412.0 µs of it, against a usual 20.10 µs".
-std::string describeCulprit(const Culprit& culprit, TimeUnit unit);
+/// Follows the culprit's time: ", against a usual 20.10 µs".
+std::string againstUsual(const Culprit& culprit, TimeUnit unit);
 
 } // namespace tickscope

@@ -231,7 +231,8 @@ Finding findingOf(const Subject& subject, const std::optional<Culprit>& culprit,
     std::string text = fmt::format("{} took {}, and missed its deadline of {} in {}", excerpt(subject.name),
                                    formatDuration(subject.longest.duration, unit), deadline, runs);
     if (culprit)
-        text += "; " + describeCulprit(*culprit, unit);
+        text += fmt::format("; {} itself had {} of it{}", excerpt(culprit->function),
+                            formatDuration(culprit->time, unit), againstUsual(*culprit, unit));
     return {.urgency = Urgency::RealTime,
             .severity = double(subject.longest.duration - subject.deadline),
             .subject = subject.name,
@@ -280,7 +281,15 @@ std::vector<SlowItem> findLateRuns(const Query& query)
 bool hasRuns(const Trace& trace)
 {
     const auto isOfRuns = [](const Row& row) { return row.calls || row.kind == rowkind::async; };
-    return isKernelTrace(trace) || std::ranges::any_of(trace.rows, isOfRuns);
+    if (std::ranges::any_of(trace.rows, isOfRuns))
+        return true;
+    if (!isKernelTrace(trace))
+        return false;
+    const kernel::Records& records = kernelRecords(trace);
+    return std::ranges::any_of(records.activities,
+                               [](const kernel::Activity& activity) { return !activity.lanes.empty(); })
+        || std::ranges::any_of(records.operations,
+                               [](const kernel::Operations& family) { return !family.all.empty(); });
 }
 
 } // namespace

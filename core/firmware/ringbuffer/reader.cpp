@@ -382,7 +382,7 @@ public:
         m_fields.add("function", event.function);
         m_fields.add("call_site", event.callSite);
         m_fields.addNumber("cycles", event.cycles);
-        return {.address = m_address, .own = &m_fields};
+        return {.function = functionName(event.function), .address = m_address, .own = &m_fields};
     }
 
     std::string_view searchedText(std::string_view line) override

@@ -64,7 +64,7 @@ private slots:
         QVERIFY(rows.startsWith("1,late-wakeup,7610.750,cyclictest:165\n"));
         VERIFY_HAS(rows, "4,slow-irq,25021.000,vector236:local_timer\n5,slow-irq,12609.000,irq28:virtio0-req.3\n");
         VERIFY_HAS(rows, "7,slow-irq,27872.000,softirq7:SCHED\n");
-        QCOMPARE(rows.count('\n') + 1, 9);
+        QVERIFY(rows.endsWith("\n10,long-block,21444.000,dd:171"));
     }
 
     void aHealthyTraceSaysWhatWasLookedFor()
@@ -72,8 +72,9 @@ private slots:
         Script script = busyCpu();
         const Table healthy = findingsOf({{queue(script, 100, 900, 50).irq(500, 1500, 0).load()}});
         QCOMPARE(healthy.rowCount(), 0U);
-        QCOMPARE(healthy.note,
-                 "Nothing stands out: no lost data, late wakeups, priority inversions or slow interrupts.");
+        QCOMPARE(
+            healthy.note,
+            "Nothing stands out: no lost data, late wakeups, priority inversions, slow interrupts or long blocks.");
 
         const Table blind = findingsOf({{Script().irq(0, 10, 0).load()}});
         VERIFY_HAS(blind.note.c_str(), "The trace cannot show late wakeups or priority inversions.");

@@ -60,16 +60,18 @@ private slots:
         const auto add = [](const char* format, const QByteArray& from, const QByteArray& to, const char* expected) {
             QTest::newRow(format) << format << from << to << expected;
         };
-        add("ftrace", "|input", "|keys", "^(calltree|functions|scenarios):.*(input|keys)");
-        add("systrace", "|input", "|keys", "^(calltree|functions|scenarios):.*(input|keys)");
-        add("trace.dat", "acpi", "gpio", "^(irqs|processes|idle-wakeups):.*(acpi|gpio)");
-        add("function_graph", "29.815 us", "19.815 us", "^(calltree|functions):.*(__rcu_read_lock|aa_file_perm)$");
+        add("ftrace", "|input", "|keys", "^(calltree|functions|scenarios|merged-tree|folded):.*(input|keys)");
+        add("systrace", "|input", "|keys", "^(calltree|functions|scenarios|merged-tree|folded):.*(input|keys)");
+        add("trace.dat", "acpi", "gpio", "^(irqs|processes|idle-wakeups|periods):.*(acpi|gpio)");
+        add("function_graph", "29.815 us", "19.815 us",
+            "^(calltree|functions|merged-tree|folded):.*(__rcu_read_lock|aa_file_perm)$");
         add("ring-buffer", "<log_drop(", "<log_lost(",
-            "^(calltree|functions|scenarios|problems):.*(log_drop|log_lost|exit|call)");
-        add("sof", "peak ", "peak 1", "^sof:0-0x");
+            "^(calltree|functions|scenarios|problems|merged-tree|folded):.*(log_drop|log_lost|exit|call)");
+        add("sof", "peak ", "peak 1", "^(sof:0-0x|sof-totals:(all cores|pipeline 0)/)");
         add("tsc", "CALL_ENTER_C\t", "CALL_ENTER_D\t", "^tsc:call/.*_[CD]$");
         add("frames", "[\"input\", 1", "[\"input\", 2", "^scopes:input$");
-        add("chrome-json", "read disk", "read tape", "^(calltree|functions|scenarios):.*read (disk|tape)");
+        add("chrome-json", "read disk", "read tape",
+            "^(calltree|functions|scenarios|merged-tree|folded):.*read (disk|tape)");
     }
 
     void aPlantedChangeIsFoundAndNothingElse()

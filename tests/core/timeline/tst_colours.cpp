@@ -125,7 +125,8 @@ private slots:
             const TracePointer trace = loadBytes(contentOf(samplePath(sample)));
             std::set<double> tops;
             for (const Row& row : trace->rows) {
-                if (row.unit == ValueUnit::Mcps || (row.counter && row.kind == rowkind::cpu))
+                if ((row.unit == ValueUnit::Mcps && row.kind == rowkind::counter)
+                    || (row.counter && row.kind == rowkind::cpu))
                     tops.insert(row.axis().high);
             }
             QCOMPARE(tops, std::set{top});

@@ -127,7 +127,7 @@ private slots:
             recorded.moveTo(index);
             QCOMPARE(printed.typeName() == markerEvent ? "print" : printed.typeName(), recorded.typeName());
             QCOMPARE(printed.fields().flags, recorded.fields().flags);
-            QCOMPARE(differences(printed, recorded), "");
+            QCOMPARE(differences(printed, recorded).c_str(), "");
             onlyInText << lacking(recorded, printed);
             onlyInRecord << lacking(printed, recorded);
         }
@@ -135,9 +135,11 @@ private slots:
         // These are what the kernel works out as it prints, and what it does not print.
         onlyInText.removeDuplicates();
         onlyInRecord.removeDuplicates();
-        QCOMPARE(onlyInText.join(' '), "softirq_entry.action softirq_exit.action sys_enter.args "
-                                       "device_pm_callback_end.err funcgraph_exit.duration");
-        QCOMPARE(onlyInRecord.join(' '), "bprint.fmt funcgraph_exit.calltime funcgraph_exit.rettime");
+        QCOMPARE(onlyInText.join(' '),
+                 "sched_blocked_reason.iowait softirq_entry.action softirq_exit.action sys_enter.args "
+                 "device_pm_callback_end.err funcgraph_exit.duration");
+        QCOMPARE(onlyInRecord.join(' '),
+                 "sched_blocked_reason.io_wait bprint.fmt funcgraph_exit.calltime funcgraph_exit.rettime");
     }
 
     void textAndDatGiveTheSameTablesAndRows()

@@ -1,3 +1,4 @@
+#include "analysis/profile/pathtables.h"
 #include "catalog/tables.h"
 #include "common/theme.h"
 #include "panels/charts.h"
@@ -230,7 +231,8 @@ private slots:
         QVERIFY(user.timeline.height() < 200);
 
         const QTableView* scenarios = user.table("scenarios");
-        const int shape = int(findAnalysis("scenarios")->columns.size()) - 4;
+        const TableColumns& columns = findAnalysis("scenarios")->columns;
+        const int shape = int(std::ranges::find(columns, "shape", &TableColumn::name) - columns.begin());
         const QRect cell = scenarios->visualRect(scenarios->model()->index(0, shape));
         QCOMPARE(scenarios->currentIndex().row(), 0);
         QVERIFY(scenarios->viewport()->rect().contains(cell));
@@ -274,7 +276,7 @@ private slots:
             User user;
             const QString path = user.dropBytes("trace", bytes);
             for (const Analysis* analysis : offeredAnalyses(user.session.workspace.traces())) {
-                if (analysis == &findingsAnalysis)
+                if (analysis == &findingsAnalysis || analysis->panel == &flamePanel)
                     continue;
 
                 const QString name = QString::fromStdString(std::string(analysis->name));

@@ -79,7 +79,7 @@ private slots:
 
         for (const char* key : {"Esc", "0", "N", "N", "N", "N", "Shift+N"})
             user.press(key);
-        QCOMPARE(user.status(), "Highlight 3 of 87");
+        QCOMPARE(user.status(), "Highlight 3 of 88");
         user.type(user.window.findChild<QToolBar*>("toolbar")->findChild<QWidget*>("irq-threshold"), "5000");
         const Workspace& workspace = user.session.workspace;
         const auto isOfIrq = [&](const Item& item) { return workspace.row(*item.row()).kind.name() == "irq"; };
@@ -411,7 +411,7 @@ private slots:
         irqs->setFocus();
         user.press("Ctrl+C");
         QCOMPARE(QGuiApplication::clipboard()->text().section('\n', 1),
-                 "irq9:dev\t1\t1500.000\t1500.000\t1500.000\t1500.000\t1500.000\t1\n");
+                 "irq9:dev\t1\t1500.000\t1500.000\t1500.000\t1500.000\t1500.000\t1\t1500.000\n");
         user.session.viewport.jumpTo({Script::time(8000), Script::time(8010)});
         user.clickRow(user.table("irq-latency"), 0, true);
         QVERIFY(user.session.viewport.range().contains(Script::time(1000)));

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "firmware/ownlog/layout.h"
 #include "formats/format.h"
+#include "formats/ownlog/layout.h"
 #include "io/lines.h"
 #include "model/trace.h"
 

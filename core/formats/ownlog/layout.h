@@ -1,8 +1,8 @@
 #pragma once
 
-#include "firmware/ownlog/cells.h"
-#include "firmware/ownlog/description.h"
-#include "firmware/ownlog/numbers.h"
+#include "formats/ownlog/cells.h"
+#include "formats/ownlog/description.h"
+#include "formats/ownlog/numbers.h"
 #include "io/input.h"
 
 namespace tickscope::ownlog {

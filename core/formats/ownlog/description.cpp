@@ -1,4 +1,4 @@
-#include "firmware/ownlog/description.h"
+#include "formats/ownlog/description.h"
 
 #include "base/errors.h"
 #include "base/text.h"

@@ -1,7 +1,7 @@
-#include "firmware/ownlog/suggestion.h"
+#include "formats/ownlog/suggestion.h"
 
 #include "base/text.h"
-#include "firmware/ownlog/words.h"
+#include "formats/ownlog/words.h"
 #include <fmt/format.h>
 #include <map>
 #include <set>
@@ -88,19 +88,47 @@ Profile profileOf(const Grid& grid, std::size_t column)
     return profile;
 }
 
-/// Gives the part to the first free column that passes, unless some column has it. Returns that column's profile.
-const Profile* offer(Part part, std::span<const Profile> profiles, Suggestion& suggestion,
-                     bool (*passes)(const Profile&))
+std::vector<Profile> profilesOf(const Grid& grid)
+{
+    std::vector<Profile> profiles;
+    for (std::size_t column = 0; column < grid.width; ++column)
+        profiles.push_back(profileOf(grid, column));
+    return profiles;
+}
+
+/// Past the last if no column has that part.
+std::size_t columnOf(Part part, const Suggestion& suggestion)
+{
+    return std::size_t(std::ranges::find(suggestion.columns, part) - suggestion.columns.begin());
+}
+
+/// A ring can begin with an exit. But most calls have no callees, so an entry is mostly followed by its own name.
+std::string findCallWords(const Grid& grid, std::span<const Profile> profiles, const Suggestion& suggestion)
+{
+    const std::size_t event = columnOf(Part::Event, suggestion);
+    const std::size_t name = columnOf(Part::Name, suggestion);
+    const std::vector<std::string>& words = profiles[event].texts;
+    std::ptrdiff_t leadOfFirst = 0;
+    for (std::size_t row = 1; row < grid.rows.size() && name < grid.width; ++row) {
+        const std::vector<std::string>& earlier = grid.rows[row - 1];
+        if (earlier[name] == grid.rows[row][name])
+            leadOfFirst += withoutPunctuation(earlier[event]) == words.front() ? 1 : -1;
+    }
+    return leadOfFirst >= 0 ? words.front() + ',' + words.back() : words.back() + ',' + words.front();
+}
+
+/// Gives the part to the first free column that passes, unless some column has it. Returns whether it did.
+bool offer(Part part, std::span<const Profile> profiles, Suggestion& suggestion, bool (*passes)(const Profile&))
 {
     if (std::ranges::count(suggestion.columns, part) > 0)
-        return nullptr;
+        return false;
     for (std::size_t column = 0; column < profiles.size(); ++column) {
         if (!suggestion.columns[column] && passes(profiles[column])) {
             suggestion.columns[column] = part;
-            return &profiles[column];
+            return true;
         }
     }
-    return nullptr;
+    return false;
 }
 
 void takeTitles(Grid& grid, Suggestion& suggestion)
@@ -141,17 +169,20 @@ Suggestion suggestFor(std::string_view text)
     suggestion.columns.resize(grid.width);
     suggestion.titled.resize(grid.width);
     takeTitles(grid, suggestion);
-    std::vector<Profile> profiles;
-    for (std::size_t column = 0; column < grid.width; ++column)
-        profiles.push_back(profileOf(grid, column));
+    offer(Part::Time, profilesOf(grid), suggestion, [](const Profile& one) { return one.isRising; });
 
-    offer(Part::Time, profiles, suggestion, [](const Profile& one) { return one.isRising; });
+    // The firmware's own output can happen to have as many words as an event.
+    if (const std::size_t time = columnOf(Part::Time, suggestion); time < grid.width)
+        std::erase_if(grid.rows,
+                      [&](const std::vector<std::string>& row) { return !mayBeTime(withoutPunctuation(row[time])); });
+    const std::vector<Profile> profiles = profilesOf(grid);
     offer(Part::Event, profiles, suggestion, [](const Profile& one) { return one.isCallWord; });
     const auto isPair = [](const Profile& one) { return !one.isNumber && one.texts.size() == 2; };
-    if (const Profile* pair = offer(Part::Event, profiles, suggestion, isPair))
-        suggestion.callWords = pair->texts.front() + ',' + pair->texts.back();
+    const bool hasOwnWords = offer(Part::Event, profiles, suggestion, isPair);
     offer(Part::Name, profiles, suggestion, [](const Profile& one) { return one.isAddress; });
     offer(Part::Name, profiles, suggestion, [](const Profile& one) { return !one.isNumber && one.texts.size() > 1; });
+    if (hasOwnWords)
+        suggestion.callWords = findCallWords(grid, profiles, suggestion);
     return suggestion;
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "firmware/ownlog/entries.h"
+#include "formats/ownlog/entries.h"
 
 namespace tickscope::ownlog {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "firmware/ownlog/words.h"
+#include "formats/ownlog/words.h"
 
 namespace tickscope::ownlog {
 

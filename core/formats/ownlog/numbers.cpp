@@ -1,4 +1,4 @@
-#include "firmware/ownlog/numbers.h"
+#include "formats/ownlog/numbers.h"
 
 #include "base/errors.h"
 #include "base/limits.h"

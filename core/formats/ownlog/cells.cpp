@@ -1,4 +1,4 @@
-#include "firmware/ownlog/cells.h"
+#include "formats/ownlog/cells.h"
 
 #include "base/text.h"
 

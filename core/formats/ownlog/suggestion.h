@@ -1,7 +1,7 @@
 #pragma once
 
 #include "base/progress.h"
-#include "firmware/ownlog/description.h"
+#include "formats/ownlog/description.h"
 #include <span>
 
 namespace tickscope::ownlog {

@@ -1,4 +1,4 @@
-#include "firmware/ownlog/order.h"
+#include "formats/ownlog/order.h"
 
 #include "base/limits.h"
 #include <algorithm>

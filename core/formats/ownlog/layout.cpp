@@ -1,4 +1,4 @@
-#include "firmware/ownlog/layout.h"
+#include "formats/ownlog/layout.h"
 
 #include "base/text.h"
 #include "formats/addressnames.h"
@@ -15,9 +15,11 @@ struct Header {
     std::vector<std::string> titles;
 };
 
-/// Some write their header as a comment.
+/// Some write their header as a comment. A line of JSON is none, though its keys may be "ts" and "name".
 std::vector<std::string> titlesOf(std::string_view line, char separator)
 {
+    if (contains(line, "\":"))
+        return {};
     LineCells cells;
     cells.split(line.substr(line.starts_with('#') ? 1 : 0), separator);
     return {cells.texts.begin(), cells.texts.end()};

@@ -1,4 +1,4 @@
-#include "firmware/ownlog/entries.h"
+#include "formats/ownlog/entries.h"
 
 #include "base/limits.h"
 #include "base/text.h"

@@ -1,9 +1,9 @@
-#include "firmware/ownlog/logbuilder.h"
+#include "formats/ownlog/logbuilder.h"
 
 #include "base/text.h"
-#include "firmware/ownlog/order.h"
-#include "firmware/ownlog/schedule.h"
 #include "formats/addressnames.h"
+#include "formats/ownlog/order.h"
+#include "formats/ownlog/schedule.h"
 #include "trackers/slices/slicetracker.h"
 #include <cmath>
 #include <fmt/format.h>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "firmware/ownlog/entries.h"
+#include "formats/ownlog/entries.h"
 #include "trackers/system/kernelbuilder.h"
 #include <unordered_map>
 #include <unordered_set>

@@ -1,4 +1,4 @@
-#include "firmware/ownlog/words.h"
+#include "formats/ownlog/words.h"
 
 #include "base/text.h"
 #include <fmt/format.h>

@@ -1,4 +1,4 @@
-#include "firmware/ownlog/schedule.h"
+#include "formats/ownlog/schedule.h"
 
 #include "base/text.h"
 

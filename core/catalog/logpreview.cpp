@@ -1,7 +1,7 @@
-#include "firmware/ownlog/preview.h"
+#include "catalog/logpreview.h"
 
 #include "base/text.h"
-#include "firmware/ownlog/logbuilder.h"
+#include "formats/ownlog/logbuilder.h"
 #include "symbols/symbols.h"
 #include <cmath>
 #include <fmt/format.h>

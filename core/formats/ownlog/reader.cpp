@@ -1,8 +1,8 @@
-#include "firmware/ownlog/reader.h"
+#include "formats/ownlog/reader.h"
 
 #include "base/text.h"
-#include "firmware/ownlog/logbuilder.h"
 #include "formats/linesource.h"
+#include "formats/ownlog/logbuilder.h"
 #include "symbols/symbols.h"
 #include <fmt/format.h>
 
@@ -33,18 +33,17 @@ public:
     {
         read(line);
         m_fields.clear();
-        if (!m_function.empty()) {
+        if (!m_function.empty())
             m_fields.add("name", m_function);
-            m_fields.add("function", m_function);
-        }
         if (m_address)
             m_fields.add("address", m_layout->textOf(Part::Name, m_cells));
         forEachField([&](std::string_view name, std::string_view value) {
-            m_fields.add(m_fields.keep(std::string(name)), value);
+            m_fields.add(m_fields.keep(std::string(name)), withDecimalPoint(value));
         });
 
         return {.cpu = m_layout->indexOf(Part::Cpu) ? parseCpu(m_layout->textOf(Part::Cpu, m_cells)) : std::nullopt,
                 .task = m_layout->textOf(Part::Task, m_cells),
+                .function = m_function,
                 .address = m_address,
                 .own = &m_fields};
     }
@@ -70,6 +69,15 @@ private:
         m_address = function ? address : std::nullopt;
         if (function)
             m_function = m_symbols->nameOf(*function);
+    }
+
+    /// Filters and plots know no decimal comma.
+    std::string_view withDecimalPoint(std::string_view text)
+    {
+        const auto number = contains(text, ",") && m_layout->time.comma != Comma::Unknown
+                              ? parseValue(text, m_layout->time.comma)
+                              : std::nullopt;
+        return number ? m_fields.keep(fmt::format("{}", *number)) : text;
     }
 
     /// A field is called after its title, in a form that a filter can name.
