@@ -10,41 +10,57 @@ namespace {
 
 using Members = std::vector<const Component*>;
 
-/// Where one component's window begins or ends.
+/// Where one component goes from one window to the next. Before its first and after its last, it has no record.
 struct Edge {
     Nanos time = 0;
-    /// What it adds to the load, and to the number of components that have one.
-    double load = 0;
-    int active = 0;
+    const PerfRecord* before = nullptr;
+    const PerfRecord* after = nullptr;
 };
 
-const CounterTrack& addSum(const Members& members, double (PerfRecord::*mcps)() const, TraceBuilder& trace)
+/// Of all members, in the order of time.
+std::vector<Edge> edgesOf(const Members& members)
 {
     std::vector<Edge> edges;
-    Nanos shortestWindow = limits::offset;
     for (const Component* component : members) {
+        const std::size_t first = edges.size();
         component->forEachWindow([&](TimeRange window, const PerfRecord& record) {
-            edges.push_back({window.begin, (record.*mcps)(), 1});
-            edges.push_back({window.end, -(record.*mcps)(), -1});
-            shortestWindow = std::min(shortestWindow, record.windowLength());
+            if (edges.size() == first || edges.back().time != window.begin)
+                edges.push_back({window.begin});
+            edges.back().after = &record;
+            edges.push_back({window.end, &record});
         });
     }
     std::ranges::stable_sort(edges, {}, &Edge::time);
+    return edges;
+}
 
-    // Components log one window a moment apart. In between, the sum would mix it with the next, which never happened.
-    const Nanos moment = shortestWindow / 16;
-    constexpr Number precision = 1e9;
+/// Components log one window a moment apart. In between, a sum would mix it with the next, which never happened.
+Nanos momentOf(const Members& members)
+{
+    Nanos shortestWindow = limits::offset;
+    for (const Component* component : members) {
+        for (const PerfRecord& record : component->records)
+            shortestWindow = std::min(shortestWindow, record.windowLength());
+    }
+    return shortestWindow / 16;
+}
+
+const CounterTrack& addSum(const std::vector<Edge>& edges, Nanos moment, double (PerfRecord::*mcps)() const,
+                           TraceBuilder& trace)
+{
+    constexpr double precision = 1e9;
     CounterTrack& track = trace.addCounter();
     Number load = 0;
     int active = 0;
     for (auto edge = edges.begin(); edge != edges.end();) {
         const Nanos latest = edge->time + moment;
         for (; edge != edges.end() && edge->time <= latest; ++edge) {
-            load += edge->load;
-            active += edge->active;
+            load -= edge->before ? (edge->before->*mcps)() : 0;
+            load += edge->after ? (edge->after->*mcps)() : 0;
+            active += int(edge->after != nullptr) - int(edge->before != nullptr);
         }
         if (active > 0)
-            track.append(std::prev(edge)->time, double(std::round(load * precision) / precision));
+            track.append(std::prev(edge)->time, std::round(double(load) * precision) / precision);
         else
             track.appendEnd(std::prev(edge)->time);
     }
@@ -53,11 +69,13 @@ const CounterTrack& addSum(const Members& members, double (PerfRecord::*mcps)() 
 
 void addTotal(Total total, const Members& members, RowId group, Records& records, TraceBuilder& trace)
 {
+    const std::vector<Edge> edges = edgesOf(members);
+    const Nanos moment = momentOf(members);
     const auto addRow = [&](std::string_view what, double (PerfRecord::*mcps)() const) {
         return trace.addRow({.kind = totalRow,
                              .name = fmt::format("{} {}", total.name, what),
                              .parent = group,
-                             .counter = &addSum(members, mcps, trace),
+                             .counter = &addSum(edges, moment, mcps, trace),
                              .unit = ValueUnit::Mcps,
                              .looksBack = true});
     };
