@@ -127,7 +127,8 @@ QWidget* makeOffering(const Binding& binding, const OptionSpec& option)
 QWidget* makeChoice(const Binding& binding, const OptionSpec& option)
 {
     auto* box = new QComboBox;
-    box->addItems(QStringList{"nothing"} + toDisplayText(option.choices).split('|'));
+    const QString unset = option.example.empty() ? "nothing" : toDisplayText(option.example);
+    box->addItems(QStringList{unset} + toDisplayText(option.choices).split('|'));
     binding.follow(box, [box](const QString& value) { box->setCurrentIndex(std::max(0, box->findText(value))); });
     QObject::connect(box, &QComboBox::currentIndexChanged, box,
                      [=](int index) { binding.store(index == 0 ? QString() : box->currentText()); });

@@ -101,6 +101,17 @@ QString tableKeys()
     return html;
 }
 
+QString chartKeys()
+{
+    QString html = heading("In a flame graph");
+    html += entry("Arrows", "Go to a neighbour");
+    html += entry("Space, Backspace, Home", "Zoom in, out, to all");
+    html += entry("Enter", "Go to the frame's instances");
+    html += heading("In a chart over time");
+    html += entry("Left, Right, Up", "Previous, next, longest");
+    return html;
+}
+
 } // namespace
 
 void showKeys(QWidget* parent, const QMenuBar& menus)
@@ -115,7 +126,7 @@ void showKeys(QWidget* parent, const QMenuBar& menus)
     QString right;
     for (const QAction* menu : menus.actions().mid(menusOnTheLeft))
         right += keysOf(*menu->menu());
-    right += tableKeys();
+    right += tableKeys() + chartKeys();
 
     const QString html = "<table width='100%'><tr><td><table>" + left + "</table></td><td><table>" + right
                        + "</table></td></tr></table>";

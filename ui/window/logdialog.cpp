@@ -291,7 +291,7 @@ void LogDialog::showPreview(const Preview& preview)
     constexpr std::size_t mostProblems = 3;
     m_events.setContent({preview.events});
     m_preview->resizeColumnsToContents();
-    for (int column = 0; column < m_events.columnCount(); ++column)
+    for (int column = 0; column + 1 < m_events.columnCount(); ++column)
         m_preview->setColumnWidth(column, m_preview->columnWidth(column) + fontMetrics().height());
     m_rate->setEnabled(preview.countsTicks || !m_rate->text().isEmpty());
 

@@ -19,6 +19,7 @@ const OptionSpec weightOption{
     .type = OptionType::Choice,
     .label = "Weigh by",
     .help = "What a merged tree is of; by default the first of samples, calls and blocked that the trace has",
+    .example = "what the trace has",
     .choices = "calls|samples|blocked"};
 const OptionSpec sampleEventOption{.name = "sample-event",
                                    .label = "Samples of",

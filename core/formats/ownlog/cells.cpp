@@ -4,6 +4,18 @@
 
 namespace tickscope::ownlog {
 
+namespace {
+
+/// A name from an array of fixed size can end in NULs.
+std::string_view withoutPadding(std::string_view cell)
+{
+    while (cell.ends_with('\0'))
+        cell.remove_suffix(1);
+    return trimmed(cell);
+}
+
+} // namespace
+
 void LineCells::split(std::string_view line, char separator)
 {
     texts.clear();
@@ -27,7 +39,7 @@ void LineCells::split(std::string_view line, char separator)
         const bool isQuoted = line.starts_with('"');
         const std::string_view quoted = isQuoted ? takeQuoted(line) : std::string_view();
         const auto length = std::size_t(std::ranges::find(line, separator) - line.begin());
-        texts.push_back(trimmed(isQuoted ? quoted : line.substr(0, length)));
+        texts.push_back(withoutPadding(isQuoted ? quoted : line.substr(0, length)));
         hasMore = length < line.size();
         line.remove_prefix(length + (hasMore ? 1 : 0));
     }

@@ -12,6 +12,7 @@ namespace tickscope::ownlog {
 namespace {
 
 constexpr int decimalsOfSeconds = 9;
+constexpr std::size_t groupDigitCount = 3;
 
 /// Takes "2027-01-01 " or "2027-01-01T", and returns its midnight. 0 if there is no date.
 Wide takeDate(Scanner& scanner)
@@ -64,11 +65,39 @@ Comma commaOf(std::string_view number)
     if (number.find_first_of(",.", comma + 1) != npos)
         return Comma::GroupsDigits;
 
-    constexpr std::size_t groupDigitCount = 3;
     const std::size_t digitsBefore = comma - (number.starts_with('-') ? 1 : 0);
     const bool mayBeGroups =
         number.size() - comma - 1 == groupDigitCount && digitsBefore <= groupDigitCount && !number.starts_with('0');
     return mayBeGroups ? Comma::Unknown : Comma::DecimalMark;
+}
+
+/// "1020,5" for "1.020,5" and the mark ".". Unset unless the mark parts the digits in threes.
+std::optional<std::string> withoutGroups(std::string_view text, std::string_view mark)
+{
+    Scanner scanner(text);
+    std::string number = scanner.skip('-') ? "-" : "";
+    const std::string_view first = scanner.takeWhile(isDigit);
+    if (first.empty() || first.size() > groupDigitCount || first.starts_with('0') || !scanner.rest().starts_with(mark))
+        return std::nullopt;
+
+    number += first;
+    while (scanner.skip(mark)) {
+        const std::string_view group = scanner.takeWhile(isDigit);
+        if (group.size() != groupDigitCount)
+            return std::nullopt;
+        number += group;
+    }
+    return number += scanner.rest();
+}
+
+/// Unset for a number that has no groups, or only commas between them.
+std::optional<std::string> ungrouped(std::string_view text, Comma comma)
+{
+    for (const std::string_view mark : {" ", "\u00a0", "\u202f", "'", "\u2019"}) {
+        if (auto number = withoutGroups(text, mark))
+            return number;
+    }
+    return comma == Comma::DecimalMarkAndPointsGroup ? withoutGroups(text, ".") : std::nullopt;
 }
 
 /// With a point for its decimal mark, and no groups. A comma that could be either stays, and so makes it unreadable.
@@ -77,7 +106,7 @@ std::string plainNumber(std::string_view text, Comma comma)
     std::string number(text);
     if (comma == Comma::GroupsDigits && commaOf(text) != Comma::DecimalMark)
         std::erase(number, ',');
-    else if (comma == Comma::DecimalMark)
+    else if (comma == Comma::DecimalMark || comma == Comma::DecimalMarkAndPointsGroup)
         std::ranges::replace(number, ',', '.');
     return number;
 }
@@ -98,6 +127,14 @@ Comma findComma(std::span<const std::string> times, char separator)
     const auto decimal = count(Comma::DecimalMark);
     if (grouped > decimal)
         return Comma::GroupsDigits;
+
+    // A point alone is a decimal mark. Beside another point, or in a log with decimal commas, it is none.
+    const auto hasTwoPoints = [](const std::string& time) { return std::ranges::count(time, '.') > 1; };
+    const auto hasDecimalPoint = [](const std::string& time) {
+        return contains(time, ".") && !withoutGroups(time, ".");
+    };
+    if ((decimal > 0 || std::ranges::any_of(times, hasTwoPoints)) && std::ranges::none_of(times, hasDecimalPoint))
+        return Comma::DecimalMarkAndPointsGroup;
 
     // Those who part their columns with semicolons do so because their decimal mark is a comma.
     if (decimal > 0 || separator == ';')
@@ -132,9 +169,11 @@ std::optional<std::int64_t> TimeSyntax::parse(std::string_view text) const
 
     if (contains(text, ":") || text.ends_with('s'))
         return decimals ? parseWithUnit(text) : std::nullopt;
+    if (const auto number = ungrouped(text, comma))
+        return parse(*number);
     if (contains(text, ",") && comma != Comma::Unknown) {
         const std::string number = plainNumber(text, comma);
-        return contains(number, ",") ? std::nullopt : parse(number);
+        return contains(number, ",") ? std::nullopt : TimeSyntax{decimals}.parse(number);
     }
     const bool isFractionOfTick = !decimals && !parseInteger<std::int64_t>(text);
     return isFractionOfTick ? std::nullopt : parseScaled(text, decimals.value_or(0));
@@ -143,7 +182,7 @@ std::optional<std::int64_t> TimeSyntax::parse(std::string_view text) const
 bool mayBeTime(std::string_view text)
 {
     const auto reads = [text](Comma comma) { return TimeSyntax{0, comma}.parse(text).has_value(); };
-    return reads(Comma::DecimalMark) || reads(Comma::GroupsDigits);
+    return reads(Comma::DecimalMarkAndPointsGroup) || reads(Comma::GroupsDigits);
 }
 
 TimeSyntax findTimeSyntax(std::span<const std::string> times, std::optional<int> decimals, char separator)
@@ -177,6 +216,8 @@ std::optional<double> parseValue(std::string_view text, Comma comma)
         return double(*bits);
     if (text.starts_with('+'))
         text.remove_prefix(1);
+    if (const auto number = ungrouped(text, comma))
+        return parseValue(*number, comma);
     if (!contains(text, ","))
         return parseReal(text);
     const Comma own = commaOf(text);

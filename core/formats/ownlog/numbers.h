@@ -7,7 +7,13 @@
 namespace tickscope::ownlog {
 
 /// What a comma within a log's numbers is.
-enum class Comma : std::uint8_t { Unknown, DecimalMark, GroupsDigits };
+enum class Comma : std::uint8_t {
+    Unknown,
+    DecimalMark,
+    /// As in "1.020,5".
+    DecimalMarkAndPointsGroup,
+    GroupsDigits
+};
 
 /// How a log writes its times.
 struct TimeSyntax {

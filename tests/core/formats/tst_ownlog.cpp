@@ -83,6 +83,16 @@ private slots:
         QCOMPARE(callsOf(text.toStdString(), options), "a,1,2000.000\na;b,1,250.000");
     }
 
+    void digitsMayBeGrouped()
+    {
+        const std::string titles = "time_us;event;name\n";
+        QCOMPARE(callsOf(titles + "999,5;E;f\n1.030;X;f\n"), "f,1,30.500");
+        QCOMPARE(callsOf(titles + "999.000;E;f\n1.000.000;X;f\n"), "f,1,1000.000");
+        QCOMPARE(callsOf(titles + "999,5;E;f\n1\u00a0030;X;f\n"), "f,1,30.500");
+        QCOMPARE(callsOf(titles + "999.5;E;f\n1'030;X;f\n"), "f,1,30.500");
+        QCOMPARE(callsOf(titles + "1.000;E;f\n1.030;X;f\n"), "f,1,0.030");
+    }
+
     void whatIsAmbiguousOrMissingIsNamed()
     {
         VERIFY_HAS(refusalOf("time,cycles,event,name\n1,2,E,f\n"),
