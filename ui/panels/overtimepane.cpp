@@ -46,7 +46,7 @@ OverTimePane::OverTimePane(Session& session, const HistogramPane& histogram, QWi
     })
 {
     setAccessibleName("Durations over time");
-    setFocusPolicy(Qt::TabFocus);
+    setFocusPolicy(Qt::StrongFocus);
     setMinimumSize(120, 60);
 
     const auto follow = [this, &histogram] { replot(histogram.distribution()); };

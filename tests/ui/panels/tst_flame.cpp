@@ -206,6 +206,12 @@ private slots:
         VERIFY_HAS(user.details().replace(QChar::Nbsp, ' '), "wait_for_bus itself had 410.8 µs of it");
         VERIFY_HAS(user.details(), "motor.c:");
 
+        // The click has given the chart the keyboard.
+        user.press("Right");
+        VERIFY_HAS(user.details(), "0.138");
+        user.press("Up");
+        VERIFY_HAS(user.details(), "0.137000600");
+
         // The view keeps the description, the symbols and the deadline.
         user.choose("Save view");
         user.answerFile(user.folder.filePath("motor.tickscope"));
