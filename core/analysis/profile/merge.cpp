@@ -14,13 +14,13 @@
 
 namespace tickscope {
 
-const OptionSpec weightOption{
-    .name = "weight",
-    .type = OptionType::Choice,
-    .label = "Weigh by",
-    .help = "What a merged tree is of; by default the first of samples, calls and blocked that the trace has",
-    .example = "what the trace has",
-    .choices = "calls|samples|blocked"};
+const OptionSpec weightOption{.name = "weight",
+                              .type = OptionType::Choice,
+                              .label = "Weigh by",
+                              .help = "What folded, bottom-up and callers are of; by default the first of samples, "
+                                      "calls and blocked that the trace has",
+                              .example = "what the trace has",
+                              .choices = "calls|samples|blocked"};
 const OptionSpec sampleEventOption{.name = "sample-event",
                                    .label = "Samples of",
                                    .help = "Count only the samples of this event, such as cycles",
@@ -28,8 +28,10 @@ const OptionSpec sampleEventOption{.name = "sample-event",
 
 namespace {
 
-/// Stands for the function of a frame or a block that has no name.
+/// Stands for the function of a frame that has no name.
 constexpr NameId unnamedFunction = emptyName;
+/// Stands for the whole path of a block of which no function is known.
+constexpr std::uint32_t unknownPath = std::numeric_limits<std::uint32_t>::max();
 
 /// A call that outlasts the trace's first or last stamp has its whole length in the whole trace, as in `functions`.
 TimeRange clippingRange(const Query& query)
@@ -136,7 +138,7 @@ class FunctionNames {
 public:
     FunctionNames(const Query& query, Weight weight)
         : m_trace(query.trace)
-        , m_unnamed(weight == Weight::Blocked ? unknownBlocker : unknownFrame)
+        , m_weight(weight)
     {
         if (weight != Weight::Calls || !query.options.flag(ignoreNumbersOption))
             return;
@@ -148,8 +150,10 @@ public:
     std::uint32_t idOf(NameId name) const { return m_withoutNumbers ? (*m_withoutNumbers)[name].function : name; }
     std::string_view nameOf(std::uint32_t id) const
     {
+        if (id == unknownPath)
+            return unknownBlocker;
         if (id == unnamedFunction)
-            return m_unnamed;
+            return unknownFrame;
         return m_withoutNumbers ? m_withoutNumbers->name(id) : m_trace.names[id];
     }
 
@@ -157,7 +161,7 @@ public:
     std::vector<std::uint32_t> pathOf(StackId stack, NameId function) const
     {
         if (stack == noStack)
-            return {function};
+            return {function == unnamedFunction && m_weight == Weight::Blocked ? unknownPath : function};
         std::vector<std::uint32_t> path;
         for (const Frame& frame : m_trace.stacks.frames(stack))
             path.push_back(frame.function);
@@ -167,7 +171,7 @@ public:
 
 private:
     const Trace& m_trace;
-    std::string_view m_unnamed;
+    Weight m_weight;
     std::optional<FunctionTable> m_withoutNumbers;
 };
 
@@ -183,6 +187,7 @@ public:
     {
         closeTo(call.depth);
         OpenCall& caller = m_open.back();
+        m_hasTimeOfNoOne |= !call.complete && caller.ownTicks > 0 && ticks > 0;
         caller.ownTicks = std::max<std::int64_t>(0, caller.ownTicks - ticks);
 
         const std::uint32_t node = m_grower.childOf(caller.node, function);
@@ -204,6 +209,9 @@ public:
         }
     }
 
+    /// Whether a complete call has time that may be its own, or that of an incomplete callee.
+    bool hasTimeOfNoOne() const { return m_hasTimeOfNoOne; }
+
 private:
     struct OpenCall {
         std::uint32_t node = MergedTree::root;
@@ -212,6 +220,7 @@ private:
 
     TreeGrower& m_grower;
     std::vector<OpenCall> m_open{1};
+    bool m_hasTimeOfNoOne = false;
 };
 
 /// Where calls have no durations, each weighs 1, and a node has the weight of all that is beneath it.
@@ -242,6 +251,9 @@ void mergeCalls(const Query& query, const RowChoice& rows, MergedTree& tree)
     grower.finish(
         tree, [&](std::uint32_t id) { return names.nameOf(id); }, query.progress);
 
+    if (folder.hasTimeOfNoOne())
+        tree.note =
+            "A call that lacks its exit has no time of its own, so the own times add up to less than the totals.";
     if (!trace.callTicksPerSecond) {
         weighByCounts(tree);
         return;

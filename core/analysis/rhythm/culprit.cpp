@@ -103,7 +103,7 @@ std::vector<Run> runsOfCall(const Trace& trace, const Location& location, const 
 
 } // namespace
 
-std::optional<Culprit> findCulprit(const Trace& trace, const Location& run, const Progress& progress)
+std::optional<SlowCallee> findCulprit(const Trace& trace, const Location& run, const Progress& progress)
 {
     if (!run.row || *run.row >= trace.rows.size() || !trace.rows[*run.row].calls || !trace.callTicksPerSecond)
         return std::nullopt;
@@ -121,12 +121,12 @@ std::optional<Culprit> findCulprit(const Trace& trace, const Location& run, cons
     if (others == 0)
         return std::nullopt;
 
-    std::optional<Culprit> worst;
+    std::optional<SlowCallee> worst;
     Wide wholeExcess = 0;
-    const auto rank = [](const Culprit& one) { return std::pair(one.time - one.usualTime, one.function); };
+    const auto rank = [](const SlowCallee& one) { return std::pair(one.time - one.usualTime, one.function); };
     for (const auto& [name, spent] : inRun) {
         const Spent& usual = inOthers[name];
-        const Culprit suspect{
+        const SlowCallee suspect{
             trace.names[name], trace.callNanos(spent.ticks),      trace.callNanos(usual.ticks, others),
             spent.calls,       roundedRatio(usual.calls, others), spent.longest};
         wholeExcess += std::max<Nanos>(0, suspect.time - suspect.usualTime);
@@ -140,7 +140,7 @@ std::optional<Culprit> findCulprit(const Trace& trace, const Location& run, cons
     return standsOut ? worst : std::nullopt;
 }
 
-std::string againstUsual(const Culprit& culprit, TimeUnit unit)
+std::string againstUsual(const SlowCallee& culprit, TimeUnit unit)
 {
     if (culprit.usualTime == 0 && culprit.usualCalls == 0)
         return ", against none in the other runs";

@@ -5,7 +5,7 @@
 namespace tickscope {
 
 /// The function in which one run of a call spent the most beyond what the call's other runs do.
-struct Culprit {
+struct SlowCallee {
     std::string_view function;
     /// Its own time within that run, and the mean of that within the others.
     Nanos time = 0;
@@ -17,8 +17,8 @@ struct Culprit {
 };
 
 /// `run` is a call or a dump. Unset if it has no callees, no other run, or no function that stands out.
-std::optional<Culprit> findCulprit(const Trace& trace, const Location& run, const Progress& progress);
+std::optional<SlowCallee> findCulprit(const Trace& trace, const Location& run, const Progress& progress);
 /// Follows the culprit's time: ", against a usual 20.10 µs".
-std::string againstUsual(const Culprit& culprit, TimeUnit unit);
+std::string againstUsual(const SlowCallee& culprit, TimeUnit unit);
 
 } // namespace tickscope

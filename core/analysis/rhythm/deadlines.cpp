@@ -30,13 +30,17 @@ const TableColumns summaryColumns{
      .words = {"Misses", "Its runs that took longer than the deadline"},
      .unit = Unit::Count,
      .role = Role::Sum,
-     .whyEmpty = "nothing of that name ran"},
+     .whyEmpty = "nothing of that name ran, or a run has no exit"},
     {.name = "max_us",
      .words = {"Longest", "Its longest run"},
      .unit = Unit::Duration,
      .role = Role::Greatest,
-     .whyEmpty = "nothing of that name ran"},
-    {"worst_s", {"Longest at", "When its longest run began"}, Unit::Timestamp}};
+     .whyEmpty = "nothing of that name ran to its end"},
+    {"worst_s", {"Longest at", "When its longest run began"}, Unit::Timestamp},
+    {"overdue",
+     {"Without exit", "Its calls that have no exit, and were open for longer than the deadline"},
+     Unit::Count,
+     Role::Sum}};
 
 constexpr std::string_view hint =
     "Right-click a call, a span or an interrupt to give it a deadline, or pass --deadline NAME=MICROSECONDS.";
@@ -49,6 +53,11 @@ struct Subject {
     std::int64_t count = 0;
     std::int64_t misses = 0;
     TimedRun longest;
+    /// A call that is open past its deadline has hung, or has lost its exit. It is no sure miss, and not met either.
+    std::int64_t overdue = 0;
+    TimedRun firstOverdue;
+
+    bool hasRun() const { return count > 0 || overdue > 0; }
 };
 
 struct Outcome {
@@ -86,6 +95,12 @@ Outcome holdDeadlines(const Query& query, const std::function<bool(TimeRange)>& 
             outcome.misses.push_back(run);
         }
     });
+    forEachUnfinishedCall(query, choose, [&](const TimedRun& run) {
+        Subject& subject = outcome.subjects[run.subject];
+        const bool isOverdue = run.duration > subject.deadline && (!counts || counts(run.location.range));
+        if (isOverdue && subject.overdue++ == 0)
+            subject.firstOverdue = run;
+    });
     std::ranges::stable_sort(outcome.misses, {}, [](const TimedRun& run) { return run.location.range.begin; });
     return outcome;
 }
@@ -96,7 +111,7 @@ std::vector<Deadline> idleDeadlines(const Query& query, const Outcome& outcome)
     std::vector<Deadline> idle = deadlinesIn(query.options);
     std::erase_if(idle, [&](const Deadline& deadline) {
         const auto isHeld = [&](const Subject& subject) {
-            return subject.count > 0 && matchesGlob(deadline.glob, subject.name);
+            return subject.hasRun() && matchesGlob(deadline.glob, subject.name);
         };
         return deadline.unit == query.trace.unit && std::ranges::any_of(outcome.subjects, isHeld);
     });
@@ -114,6 +129,12 @@ std::string whyIdle(const Deadline& deadline, const Trace& trace)
     return fmt::format("The deadline of '{}' is in ticks, and the clock is not: give it as a time.", name);
 }
 
+std::string describeOverdue(const Subject& subject, TimeUnit unit)
+{
+    return fmt::format("{} has no exit after {}, which is past its deadline: it hung, or its exit was lost.",
+                       excerpt(subject.name), formatDuration(subject.firstOverdue.duration, unit));
+}
+
 std::string noteOn(const Query& query, const Outcome& outcome)
 {
     if (query.options.text(deadlineOption).empty())
@@ -121,6 +142,10 @@ std::string noteOn(const Query& query, const Outcome& outcome)
     const std::vector<Deadline> idle = idleDeadlines(query, outcome);
     if (!idle.empty())
         return whyIdle(idle.front(), query.trace);
+    for (const Subject& subject : outcome.subjects) {
+        if (subject.overdue > 0)
+            return describeOverdue(subject, query.trace.unit);
+    }
     return outcome.misses.empty() ? "No deadline is missed." : "";
 }
 
@@ -170,17 +195,25 @@ public:
     {
         const Subject& subject = item(row);
         if (!subject.kind)
-            return {subject.name, Cell(), Cell(), subject.count, Cell(), Cell(), Cell()};
+            return {subject.name, Cell(), Cell(), subject.count, Cell(), Cell(), Cell(), Cell()};
+        const bool isInDoubt = subject.misses == 0 && subject.overdue > 0;
         return {subject.name,
                 textCell(kindName(*subject.kind)),
                 subject.deadline,
                 subject.count,
-                subject.misses,
-                subject.longest.duration,
-                subject.longest.location.range.begin};
+                isInDoubt ? Cell() : Cell(subject.misses),
+                subject.count > 0 ? Cell(subject.longest.duration) : Cell(),
+                subject.count > 0 ? Cell(subject.longest.location.range.begin) : Cell(),
+                subject.overdue};
     }
-    Link link(std::size_t row) const override { return item(row).kind ? linkTo(item(row).longest.location) : Link(); }
-    bool isMarked(std::size_t row) const override { return item(row).misses > 0; }
+    Link link(std::size_t row) const override
+    {
+        const Subject& subject = item(row);
+        if (subject.misses == 0 && subject.overdue > 0)
+            return linkTo(subject.firstOverdue.location);
+        return subject.kind ? linkTo(subject.longest.location) : Link();
+    }
+    bool isMarked(std::size_t row) const override { return item(row).misses > 0 || item(row).overdue > 0; }
 
     bool hasDistributions() const override { return true; }
     Distribution distribution(std::size_t row, const Progress& progress) const override
@@ -209,7 +242,7 @@ Table computeSummary(const Query& query)
 {
     const Outcome outcome = holdDeadlines(query);
     std::vector<Subject> subjects = outcome.subjects;
-    std::erase_if(subjects, [](const Subject& subject) { return subject.count == 0; });
+    std::erase_if(subjects, [](const Subject& subject) { return !subject.hasRun(); });
     std::ranges::sort(subjects, {}, [](const Subject& subject) {
         return std::tuple(-subject.misses, std::string_view(subject.name), subject.kind);
     });
@@ -223,7 +256,7 @@ Table computeSummary(const Query& query)
     return table;
 }
 
-Finding findingOf(const Subject& subject, const std::optional<Culprit>& culprit, TimeUnit unit)
+Finding findingOf(const Subject& subject, const std::optional<SlowCallee>& culprit, TimeUnit unit)
 {
     const std::string deadline =
         unit == TimeUnit::Ticks ? formatDuration(subject.deadline, unit) : formatRoundDuration(subject.deadline, unit);
@@ -260,6 +293,12 @@ std::vector<Finding> findMissedDeadlines(const Query& query)
     std::ranges::stable_sort(outcome.subjects, {},
                              [](const Subject& subject) { return subject.deadline - subject.longest.duration; });
     for (const Subject& subject : outcome.subjects) {
+        if (subject.overdue > 0)
+            findings.push_back({.urgency = Urgency::RealTime,
+                                .severity = double(subject.firstOverdue.duration - subject.deadline),
+                                .subject = subject.name,
+                                .text = describeOverdue(subject, trace.unit),
+                                .location = subject.firstOverdue.location});
         if (subject.misses == 0)
             continue;
         const bool isExplained = findings.size() < mostExplained && subject.kind == TimedKind::Call;
@@ -303,7 +342,8 @@ extern const Analysis deadlinesAnalysis{.name = "deadlines",
                                         .compute = computeSummary,
                                         .columns = summaryColumns,
                                         .options = {&deadlineOption},
-                                        .needs = &deadlineOption};
+                                        .needs = &deadlineOption,
+                                        .doubtedBy = Loss::Of::Interrupts};
 
 extern const Analysis deadlineMissesAnalysis{.name = "deadline-misses",
                                              .title = "Missed deadlines",
@@ -315,7 +355,8 @@ extern const Analysis deadlineMissesAnalysis{.name = "deadline-misses",
                                              .columns = missColumns,
                                              .options = {&deadlineOption},
                                              .isList = true,
-                                             .needs = &deadlineOption};
+                                             .needs = &deadlineOption,
+                                             .doubtedBy = Loss::Of::Interrupts};
 
 extern const HighlightRule deadlineHighlightRule{.find = findLateRuns};
 

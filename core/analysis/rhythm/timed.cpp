@@ -11,8 +11,11 @@ namespace {
 
 using Visitor = std::function<void(const TimedRun&)>;
 
+enum class Calls : std::uint8_t { Complete, Incomplete };
+
 /// Returns the names of the calls that were chosen.
-std::set<std::string_view> visitCalls(const Query& query, const TimedChooser& choose, const Visitor& visit)
+std::set<std::string_view> visitCalls(const Query& query, Calls wanted, const TimedChooser& choose,
+                                      const Visitor& visit)
 {
     struct Choice {
         bool isMade = false;
@@ -29,7 +32,8 @@ std::set<std::string_view> visitCalls(const Query& query, const TimedChooser& ch
             const Call call = calls->call(number);
 
             // A call whose entry was lost can begin before the trace does.
-            if (!call.complete || !query.range.contains(std::max(call.start, trace.range.begin)))
+            if (call.complete != (wanted == Calls::Complete)
+                || !query.range.contains(std::max(call.start, trace.range.begin)))
                 continue;
             Choice& choice = choices[call.name];
             if (!std::exchange(choice.isMade, true)) {
@@ -37,8 +41,10 @@ std::set<std::string_view> visitCalls(const Query& query, const TimedChooser& ch
                 if (choice.subject)
                     chosen.insert(trace.names[call.name]);
             }
-            if (choice.subject)
-                visit({*choice.subject, trace.callNanos(call.duration), {{call.start, call.end}, row, call.depth}});
+            if (!choice.subject)
+                continue;
+            const Nanos duration = call.complete ? trace.callNanos(call.duration) : call.end - call.start;
+            visit({*choice.subject, duration, {{call.start, call.end}, row, call.depth}});
         }
     }
     return chosen;
@@ -101,9 +107,14 @@ std::string timedNameAt(const Trace& trace, const Location& item, const Progress
     return best ? names[best->subject] : "";
 }
 
+void forEachUnfinishedCall(const Query& query, const TimedChooser& choose, const Visitor& visit)
+{
+    visitCalls(query, Calls::Incomplete, choose, visit);
+}
+
 void forEachTimedRun(const Query& query, const TimedChooser& choose, const Visitor& visit)
 {
-    const std::set<std::string_view> called = visitCalls(query, choose, visit);
+    const std::set<std::string_view> called = visitCalls(query, Calls::Complete, choose, visit);
     forEachDump(query, [&](std::string_view function, std::int64_t ticks, const Location& location) {
         if (const auto subject = called.contains(function) ? std::nullopt : choose(TimedKind::Call, function))
             visit({*subject, query.trace.callNanos(ticks), location});

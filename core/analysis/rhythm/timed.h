@@ -24,6 +24,10 @@ using TimedChooser = std::function<std::optional<std::uint32_t>(TimedKind kind, 
 /// The name by which a deadline would know what is at that place. Empty if it cannot have one.
 std::string timedNameAt(const Trace& trace, const Location& item, const Progress& progress);
 
+/// Visits the incomplete calls that begin in the range. A duration is then for how long the call was open.
+void forEachUnfinishedCall(const Query& query, const TimedChooser& choose,
+                           const std::function<void(const TimedRun&)>& visit);
+
 /// Visits the complete calls, dumps, interrupts and spans that begin in the range, in any order.
 void forEachTimedRun(const Query& query, const TimedChooser& choose, const std::function<void(const TimedRun&)>& visit);
 

@@ -158,7 +158,8 @@ std::vector<std::string> timesIn(std::string_view text, const Layout& layout)
         if (line.number <= layout.headerLine || !layout.split(line.text, cells))
             return;
         const bool hasSubject = !layout.textOf(Part::Event, cells).empty() || !layout.textOf(Part::Name, cells).empty();
-        if (const std::string_view time = layout.textOf(Part::Time, cells); hasSubject && mayBeTime(time))
+        const std::string_view time = layout.textOf(Part::Time, cells);
+        if (hasSubject && (mayBeTime(time) || isBareHexadecimal(time)))
             times.emplace_back(time);
     });
     return times;

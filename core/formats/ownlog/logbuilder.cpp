@@ -69,7 +69,8 @@ public:
     {
         const Nanos time = m_hertz ? ticksToNanos(entry.time, *m_hertz) : entry.time;
         if (entry.followsBreak)
-            addBreak(time);
+            addBreak(m_now);
+        m_now = time;
         m_trace.events().append(time, entry.place, entry.event != emptyName ? entry.event : entry.name);
 
         const Action action = m_words.actionOf(entry.event);
@@ -107,6 +108,12 @@ private:
         std::optional<SliceTracker> calls;
         SpanTrack* ticks = nullptr;
         bool isBeneathThread = false;
+    };
+
+    struct LastExit {
+        const Strand* strand = nullptr;
+        Nanos time = 0;
+        std::size_t restarts = 0;
     };
 
     Owner ownerOf(const Entry& entry)
@@ -149,18 +156,36 @@ private:
     /// An exit with a name closes the innermost call of that name, and one without closes the innermost of all.
     void leave(const Entry& entry, Nanos time)
     {
-        std::optional<SliceTracker>& calls = strandOf(entry).calls;
+        Strand& strand = strandOf(entry);
+        std::optional<SliceTracker>& calls = strand.calls;
         const bool isNamed = entry.name != emptyName;
         if (!calls || !(isNamed ? calls->isOpen(entry.name) : calls->hasOpenCalls())) {
             const std::string message =
                 fmt::format("{} exits with no entry, which was ignored", isNamed ? m_names[entry.name] : "a call");
             m_trace.problems().note(problem::unmatchedExit, entry.line, message, time);
+            noteLostEntry(strand, entry, time);
             return;
         }
         if (isNamed)
             calls->cutOffWithin(entry.name, time,
                                 [this](const OpenCall& call) { noteLostExit(m_trace, call, call.line); });
+        lastExitOf(calls->innermost().name) = {&strand, time, m_restarts};
         calls->end(time, entry.time - calls->innermost().ticks);
+    }
+
+    LastExit& lastExitOf(NameId name)
+    {
+        if (name >= m_lastExits.size())
+            m_lastExits.resize(name + 1);
+        return m_lastExits[name];
+    }
+
+    /// A log can begin within any call. But where the function has already run from entry to exit, a line is missing.
+    void noteLostEntry(const Strand& strand, const Entry& exit, Nanos time)
+    {
+        const LastExit& last = lastExitOf(exit.name);
+        if (last.strand == &strand && last.restarts == m_restarts)
+            m_trace.problems().addLoss({problem::unmatchedExit, TimeRange{last.time, time}, exit.line});
     }
 
     void noteOpened(Strand& strand)
@@ -180,6 +205,7 @@ private:
         if (m_schedule)
             m_schedule->addBreak();
         m_trace.draft().clockBreaks.push_back(time);
+        ++m_restarts;
     }
 
     void addSample(const Entry& entry, Nanos time)
@@ -251,6 +277,11 @@ private:
     Strand* m_last = nullptr;
     std::vector<Strand*> m_openedSinceBreak;
     std::unordered_map<NameId, CounterTrack*> m_counters;
+    /// By the function's name.
+    std::vector<LastExit> m_lastExits;
+    std::size_t m_restarts = 0;
+    /// The time of the entry before.
+    Nanos m_now = 0;
 };
 
 /// Returns the rate by which the entries' times become nanoseconds, if they need one and have it.
@@ -274,7 +305,7 @@ Vocabulary buildLog(Column<Entry>& entries, const Layout& layout, const ReadRequ
                     const Progress& progress)
 {
     Vocabulary words(entries, trace.names(), request.options);
-    putInOrder(entries, layout.time, request.options.count(counterBitsOption), trace.problems());
+    putInOrder(entries, words, layout.time, request.options.count(counterBitsOption), trace.problems());
     nameAddresses(entries, words, layout, request.symbols.get(), trace);
 
     LogBuilder builder(trace, words, entries, setClock(layout, request.options, trace.draft()));

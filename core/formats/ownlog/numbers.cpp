@@ -159,7 +159,7 @@ std::int64_t TimeSyntax::scale() const
 
 std::optional<std::int64_t> TimeSyntax::parse(std::string_view text) const
 {
-    auto count = parseInteger<std::uint64_t>(text);
+    auto count = parseInteger<std::uint64_t>(text, isHexadecimal ? 16 : 10);
     if (!count)
         count = parseAddress(text);
     if (count) {
@@ -167,6 +167,8 @@ std::optional<std::int64_t> TimeSyntax::parse(std::string_view text) const
         return time <= limits::nanos ? std::optional(std::int64_t(time)) : std::nullopt;
     }
 
+    if (isHexadecimal)
+        return std::nullopt;
     if (contains(text, ":") || text.ends_with('s'))
         return decimals ? parseWithUnit(text) : std::nullopt;
     if (const auto number = ungrouped(text, comma))
@@ -185,13 +187,29 @@ bool mayBeTime(std::string_view text)
     return reads(Comma::DecimalMarkAndPointsGroup) || reads(Comma::GroupsDigits);
 }
 
+bool isBareHexadecimal(std::string_view text)
+{
+    return std::ranges::any_of(text, isDigit) && std::ranges::any_of(text, isLetter)
+        && parseInteger<std::uint64_t>(text, 16);
+}
+
 TimeSyntax findTimeSyntax(std::span<const std::string> times, std::optional<int> decimals, char separator)
 {
     if (const auto rounded = std::ranges::find_if(times, isRoundedCount); rounded != times.end())
         throw FileError(fmt::format("the time '{}' has lost digits in a spreadsheet: open the log as it was written",
                                     excerpt(*rounded)));
 
+    // Most hexadecimal counts have a letter. An e alone may be an exponent's.
+    const auto isSurelyHexadecimal = [](const std::string& time) {
+        return isBareHexadecimal(time) && time.find_first_of("abcdfABCDF") != npos;
+    };
+    constexpr std::ptrdiff_t timesToEachWithLetter = 10;
+    if (std::ranges::count_if(times, isSurelyHexadecimal) * timesToEachWithLetter > std::ssize(times))
+        return {.decimals = decimals, .isHexadecimal = true};
+
     TimeSyntax syntax{decimals, findComma(times, separator)};
+    const auto hasColon = [](const std::string& time) { return contains(time, ":"); };
+    syntax.isTimeOfDay = 2 * std::ranges::count_if(times, hasColon) > std::ssize(times);
     const auto ticks =
         std::ranges::count_if(times, [&](const std::string& time) { return syntax.parse(time).has_value(); });
 

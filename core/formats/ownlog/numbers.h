@@ -20,6 +20,9 @@ struct TimeSyntax {
     /// How many decimals make nanoseconds of its unit. Unset for ticks.
     std::optional<int> decimals;
     Comma comma = Comma::Unknown;
+    /// Even without "0x".
+    bool isHexadecimal = false;
+    bool isTimeOfDay = false;
 
     /// Nanoseconds, or ticks. Unset for a text that is no time of this log.
     std::optional<std::int64_t> parse(std::string_view text) const;
@@ -29,6 +32,9 @@ struct TimeSyntax {
 
 /// Whether the text could be a time in any log.
 bool mayBeTime(std::string_view text);
+
+/// Whether it is like "00001f40".
+bool isBareHexadecimal(std::string_view text);
 
 /// Goes by a log's first times. `decimals` is set if the column's name has a unit. Throws FileError where the times can
 /// be read in two ways.

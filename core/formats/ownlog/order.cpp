@@ -1,5 +1,6 @@
 #include "formats/ownlog/order.h"
 
+#include "base/errors.h"
 #include "base/limits.h"
 #include <algorithm>
 #include <fmt/format.h>
@@ -16,7 +17,7 @@ constexpr ProblemKind clockRestart{"clock-restart"};
 /// A line that an interrupt or another core overtook is no further than this from its place.
 constexpr std::size_t mostLinesDisplaced = 8;
 
-bool isNewestFirst(const Column<Entry>& entries)
+bool mostlyFalls(const Column<Entry>& entries)
 {
     std::size_t rises = 0;
     std::size_t drops = 0;
@@ -27,6 +28,58 @@ bool isNewestFirst(const Column<Entry>& entries)
     return drops > 1 && drops > 4 * rises;
 }
 
+/// Falling times are of a log with its newest line first, or of a counter that counts down, as SysTick does. In the
+/// second, a call's entry still comes before its exit.
+bool countsDown(const Column<Entry>& entries, const Vocabulary& words)
+{
+    std::size_t entriesFirst = 0;
+    std::size_t exitsFirst = 0;
+    for (std::size_t index = 1; index < entries.size(); ++index) {
+        const Entry& above = entries[index - 1];
+        const Entry& below = entries[index];
+        if (above.name != below.name && above.name != emptyName && below.name != emptyName)
+            continue;
+        const std::pair actions(words.actionOf(above.event), words.actionOf(below.event));
+        entriesFirst += actions == std::pair(Action::Enter, Action::Exit) ? 1U : 0U;
+        exitsFirst += actions == std::pair(Action::Exit, Action::Enter) ? 1U : 0U;
+    }
+    if (entriesFirst > 0 && entriesFirst == exitsFirst)
+        throw FileError("is ambiguous: its times fall, and its calls do not show whether the counter counts down or "
+                        "the newest line is first. Let it begin with an entry and end with an exit");
+    return entriesFirst > exitsFirst;
+}
+
+void turnRound(Column<Entry>& entries, const Vocabulary& words, const TimeSyntax& syntax, ProblemLog& problems)
+{
+    const std::uint32_t firstLine = entries[0].line;
+    if (syntax.isTimeOfDay || !countsDown(entries, words)) {
+        problems.note(outOfOrder, firstLine, "the newest line is first, so the log was read from its end");
+        std::ranges::reverse(entries);
+        return;
+    }
+    problems.note(outOfOrder, firstLine, "the counter counts down, so time is taken from its highest value");
+    const std::int64_t highest = std::ranges::max_element(entries, {}, &Entry::time)->time;
+    for (Entry& entry : entries)
+        entry.time = std::int64_t(std::min<Wide>(Wide(highest) - entry.time, limits::nanos));
+}
+
+/// An uptime is printed like a time of day, so only a drop of nearly a whole day is midnight, and not a reboot.
+void passMidnights(Column<Entry>& entries)
+{
+    constexpr Nanos hour = 3600 * nanosPerSecond;
+    constexpr Nanos day = 24 * hour;
+    Nanos offset = 0;
+    Nanos last = entries[0].time;
+    for (Entry& entry : entries) {
+        const Nanos drop = std::exchange(last, entry.time) - entry.time;
+        if (drop > day - hour && drop < day)
+            offset = std::min(offset + day, limits::nanos);
+        else if (-drop > day - hour && offset > 0)
+            offset -= day;
+        entry.time = std::min(entry.time + offset, limits::nanos);
+    }
+}
+
 /// The time after which a counter of that width wraps. Unset if it never does.
 std::optional<std::int64_t> periodOf(const Column<Entry>& entries, const TimeSyntax& syntax,
                                      std::optional<std::int64_t> bits)
@@ -35,8 +88,12 @@ std::optional<std::int64_t> periodOf(const Column<Entry>& entries, const TimeSyn
     const Wide period = Wide(syntax.scale()) << bits.value_or(usualBits);
     if (period > limits::nanos)
         return std::nullopt;
-    const auto* beyond =
-        std::ranges::find_if(entries, [period](const Entry& entry) { return entry.time < 0 || entry.time >= period; });
+
+    // A count that was printed as a signed number wraps from its highest value to its lowest.
+    const bool isSigned = std::ranges::any_of(entries, [](const Entry& entry) { return entry.time < 0; });
+    const Wide lowest = isSigned ? -period / 2 : 0;
+    const auto* beyond = std::ranges::find_if(
+        entries, [&](const Entry& entry) { return entry.time < lowest || entry.time >= lowest + period; });
     if (beyond == entries.end())
         return std::int64_t(period);
     if (bits)
@@ -88,7 +145,16 @@ bool isEachSourceInOrder(const Column<Entry>& entries)
 bool isRotated(const Column<Entry>& entries)
 {
     const Entry* oldest = std::ranges::is_sorted_until(entries, {}, &Entry::time);
-    return std::ranges::is_sorted(oldest, entries.end(), {}, &Entry::time) && entries.back().time <= entries[0].time;
+    const std::int64_t seam = entries[0].time - entries.back().time;
+    if (seam < 0 || !std::ranges::is_sorted(oldest, entries.end(), {}, &Entry::time))
+        return false;
+
+    // A ring's last slot and its first follow each other like any two. A long silence between them is a reboot.
+    constexpr int slack = 4;
+    std::int64_t longestStep = 0;
+    for (std::size_t index = 1; index < entries.size(); ++index)
+        longestStep = std::max(longestStep, entries[index].time - entries[index - 1].time);
+    return seam / slack <= longestStep;
 }
 
 /// Decides, for each time that steps back, what that means.
@@ -151,9 +217,10 @@ private:
         m_problems.note(clockRestart, entry.line,
                         "the time steps back, as after a reboot, so it goes on from the line before, and no call lasts "
                         "across; if the counter wrapped, give its width with --counter-bits");
-        m_shift = std::min(m_shift + (latest - entry.time), limits::nanos);
+        // One tick apart, so that what begins with the first line is plainly after the restart.
+        m_shift = std::min(m_shift + (latest + 1 - entry.time), limits::nanos);
         m_runStart = m_kept;
-        entry.time = latest;
+        entry.time = timeAt(index);
         entry.followsBreak = true;
         return true;
     }
@@ -179,13 +246,15 @@ bool isInOrder(const Column<Entry>& entries)
 
 } // namespace
 
-void putInOrder(Column<Entry>& entries, const TimeSyntax& syntax, std::optional<std::int64_t> counterBits,
-                ProblemLog& problems)
+void putInOrder(Column<Entry>& entries, const Vocabulary& words, const TimeSyntax& syntax,
+                std::optional<std::int64_t> counterBits, ProblemLog& problems)
 {
     if (isInOrder(entries))
         return;
-    if (isNewestFirst(entries))
-        std::ranges::reverse(entries);
+    if (mostlyFalls(entries))
+        turnRound(entries, words, syntax, problems);
+    if (syntax.isTimeOfDay)
+        passMidnights(entries);
     if (const auto period = periodOf(entries, syntax, counterBits))
         unwrap(entries, *period, counterBits.has_value());
     if (isInOrder(entries))

@@ -108,6 +108,15 @@ private slots:
                  "queue reached 9, and was over its limit of 8 in 10 of 100 samples.");
     }
 
+    void aCallThatIsOpenPastItsDeadlineHasNotMetIt()
+    {
+        const TracePointer trace = loadBytes("time_us,event,name\n0,E,loop\n100,X,loop\n1000,E,loop\n9000,tick,dog\n");
+        const QString columns = "count,misses,overdue";
+        QCOMPARE(rowsOf(trace, "deadlines", columns, {{"deadline", "loop=500"}}), "1,,1");
+        QCOMPARE(rowsOf(trace, "deadlines", columns, {{"deadline", "loop=8000"}}), "1,0,0");
+        VERIFY_HAS(rowsOf(trace, "findings", "text", {{"deadline", "loop=500"}}), "loop has no exit after 8.000 ms");
+    }
+
     void aBudgetFailsOnAMissAndOnANameThatNothingHas()
     {
         const QString log = file("loop.csv", loopLog());

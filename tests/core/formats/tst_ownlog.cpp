@@ -120,6 +120,29 @@ private slots:
                  "f,1,100\ng,1,10\nh,1,10");
     }
 
+    void otherClocksThatGoRoundRunOnToo()
+    {
+        QCOMPARE(callsOf(header + "2147483598,E,f\n-2147482898,X,f\n"), "f,1,800");
+        QCOMPARE(callsOf("time,event,name\n23:59:59.950,E,f\n00:00:00.750,X,f\n"), "f,1,800000.000");
+        QCOMPARE(callsOf(header + "00000990,E,f\n000009a0,X,f\n00001e10,E,f\n00001e20,X,f\n"), "f,2,32");
+    }
+
+    void fallingTimesAreToldApartByTheirCalls()
+    {
+        QCOMPARE(callsOf(header + "9000,E,f\n8900,X,f\n8000,E,f\n7900,X,f\n"), "f,2,200");
+        QCOMPARE(callsOf(header + "9000,X,f\n8900,E,f\n8000,X,f\n7900,E,f\n"), "f,2,200");
+        VERIFY_HAS(refusalOf(header + "9000,E,f\n8900,X,f\n8000,E,f\n"), "counts down or the newest line is first");
+    }
+
+    void periodsLieWithinOneBootAndSpanNoLostEntry()
+    {
+        const auto periodsOf = [](const std::string& lines) {
+            return rowsOf(loadLog(header + lines), "periods", "count,max_ticks");
+        };
+        QCOMPARE(periodsOf(ticksOfF(90'000, 10) + "7,E,f\n17,X,f\n" + ticksOfF(507, 10)), "19,500");
+        QCOMPARE(periodsOf(ticksOfF(0, 3) + "310,X,f\n" + ticksOfF(400, 3)), "4,100");
+    }
+
     void aTimeThatStepsBackMakesNoWrongDuration_data()
     {
         QTest::addColumn<QByteArray>("lines");
