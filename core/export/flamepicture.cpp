@@ -35,8 +35,8 @@ std::string labelOf(const FlameLook& look, const FlameBox& box)
 {
     constexpr std::size_t fewestLetters = 3;
     const auto room = std::size_t(std::max(0.0, box.right - box.left - 2 * textIndent) / letterWidth);
-    const std::string name = printable(look.tree->nameOf(box.node));
-    const std::string whole = name + "  " + look.figureOf(box.node);
+    std::string name = printable(look.tree->nameOf(box.node));
+    std::string whole = name + "  " + look.figureOf(box.node);
     if (codePointCount(whole) <= room)
         return whole;
     if (codePointCount(name) <= room)
