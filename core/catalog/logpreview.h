@@ -10,7 +10,7 @@ namespace tickscope::ownlog {
 struct Preview {
     /// Its first events.
     TablePointer events;
-    /// "412 calls of 7 functions, in 96.10 ms", and the first of each kind of problem.
+    /// How many events, calls and functions they have, and the first of each kind of problem.
     std::string summary;
     std::vector<std::string> problems;
     /// Whether the times have no unit of their own, so that a clock rate bears on them.

@@ -202,6 +202,7 @@ void LogDialog::showLines(Suggestion suggestion)
     }
     m_lines->resizeColumnsToContents();
     m_lines->resizeRowToContents(0);
+    // The whole lines come last, so that they do not widen the first column.
     row = 1;
     for (const Suggestion::Line& line : m_suggestion.lines) {
         if (line.cells.empty()) {

@@ -79,11 +79,6 @@ private:
     std::size_t m_size = 0;
 };
 
-Location placeOf(const Call& call, RowId row)
-{
-    return {{call.start, call.end}, row, call.depth};
-}
-
 /// Calls `visit(function, call, visit, row)` for each call that the rules keep and the range counts.
 template <typename Visitor>
 void forEachCountedCall(const Query& query, const ShapeRules& rules, const FunctionTable& functions, Visitor visitor)
@@ -150,6 +145,11 @@ Cells percentileCells(const Trace& trace, const Percentiles& ticks)
     if (!ticks.median || !ticks.p99)
         return {Cell(), Cell()};
     return {meanCell(trace, *ticks.median, 1), meanCell(trace, *ticks.p99, 1)};
+}
+
+Location placeOf(const Call& call, RowId row)
+{
+    return {{call.start, call.end}, row, call.depth};
 }
 
 std::string_view watchedFunction(const Row& row)

@@ -36,6 +36,8 @@ Cells durationCells(const Trace& trace, const Summary& ticks);
 Cell meanCell(const Trace& trace, Wide totalTicks, std::int64_t count);
 Cells percentileCells(const Trace& trace, const Percentiles& ticks);
 
+Location placeOf(const Call& call, RowId row);
+
 /// The function that a row's dumps are of, which is in none of their trees.
 std::string_view watchedFunction(const Row& row);
 

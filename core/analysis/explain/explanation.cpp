@@ -14,7 +14,7 @@
 
 #include <fmt/format.h>
 
-#include "analysis/rhythm/culprit.h"
+#include "analysis/rhythm/slowcallee.h"
 #include <algorithm>
 
 namespace tickscope {
@@ -335,7 +335,7 @@ Explanation explainItem(const Query& query, const Location& item)
 {
     Explanation explanation = explainByScheduler(query, item);
     addCallSection(explanation, query.trace, item);
-    if (const auto culprit = findCulprit(query.trace, item, query.progress)) {
+    if (const auto culprit = findSlowCallee(query.trace, item, query.progress)) {
         const std::string name(culprit->function);
         explanation.sections.push_back(
             {.title = "Slower than usual",

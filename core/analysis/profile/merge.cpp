@@ -1,5 +1,6 @@
 #include "analysis/profile/merge.h"
 
+#include "analysis/calls/scenarioset.h"
 #include "analysis/calls/shaper.h"
 #include "analysis/kernel/common.h"
 #include "analysis/profile/blocked.h"
@@ -187,7 +188,7 @@ public:
     {
         closeTo(call.depth);
         OpenCall& caller = m_open.back();
-        m_hasTimeOfNoOne |= !call.complete && caller.ownTicks > 0 && ticks > 0;
+        m_hasUnattributedTime |= !call.complete && caller.ownTicks > 0 && ticks > 0;
         caller.ownTicks = std::max<std::int64_t>(0, caller.ownTicks - ticks);
 
         const std::uint32_t node = m_grower.childOf(caller.node, function);
@@ -210,7 +211,7 @@ public:
     }
 
     /// Whether a complete call has time that may be its own, or that of an incomplete callee.
-    bool hasTimeOfNoOne() const { return m_hasTimeOfNoOne; }
+    bool hasUnattributedTime() const { return m_hasUnattributedTime; }
 
 private:
     struct OpenCall {
@@ -220,7 +221,7 @@ private:
 
     TreeGrower& m_grower;
     std::vector<OpenCall> m_open{1};
-    bool m_hasTimeOfNoOne = false;
+    bool m_hasUnattributedTime = false;
 };
 
 /// Where calls have no durations, each weighs 1, and a node has the weight of all that is beneath it.
@@ -251,7 +252,7 @@ void mergeCalls(const Query& query, const RowChoice& rows, MergedTree& tree)
     grower.finish(
         tree, [&](std::uint32_t id) { return names.nameOf(id); }, query.progress);
 
-    if (folder.hasTimeOfNoOne())
+    if (folder.hasUnattributedTime())
         tree.note =
             "A call that lacks its exit has no time of its own, so the own times add up to less than the totals.";
     if (!trace.callTicksPerSecond) {
@@ -325,7 +326,7 @@ void findCalls(const Query& query, const RowChoice& rows, const NodePattern& pat
         path.resize(call.depth);
         path.push_back(names.idOf(call.name));
         if (call.complete && picks(pattern, path, names))
-            found.samples.push_back({query.trace.callNanos(call.duration), {{call.start, call.end}, row, call.depth}});
+            found.samples.push_back({query.trace.callNanos(call.duration), placeOf(call, row)});
     });
 }
 
@@ -380,11 +381,17 @@ bool namesFunctions(const Trace& trace, Weight weight)
 Weight weightFor(const Trace& trace, const Options& options)
 {
     const std::string_view given = options.text(weightOption);
-    if (given == "samples" || (given.empty() && hasWeight(trace, {Weight::Samples})))
+    if (given == "samples")
         return Weight::Samples;
-    if (given == "blocked"
-        || (given.empty() && !hasWeight(trace, {Weight::Calls}) && hasWeight(trace, {Weight::Blocked})))
+    if (given == "blocked")
         return Weight::Blocked;
+    if (given == "calls")
+        return Weight::Calls;
+
+    for (const Weight weight : {Weight::Samples, Weight::Calls, Weight::Blocked}) {
+        if (hasWeight(trace, {weight}))
+            return weight;
+    }
     return Weight::Calls;
 }
 

@@ -1,7 +1,7 @@
 #include "analysis/kernel/common.h"
 #include "analysis/overlays/highlights.h"
 #include "analysis/rhythm/bounds.h"
-#include "analysis/rhythm/culprit.h"
+#include "analysis/rhythm/slowcallee.h"
 #include "analysis/rhythm/timed.h"
 #include "base/errors.h"
 #include "base/pattern.h"
@@ -58,6 +58,7 @@ struct Subject {
     TimedRun firstOverdue;
 
     bool hasRun() const { return count > 0 || overdue > 0; }
+    bool isInDoubt() const { return misses == 0 && overdue > 0; }
 };
 
 struct Outcome {
@@ -196,12 +197,12 @@ public:
         const Subject& subject = item(row);
         if (!subject.kind)
             return {subject.name, Cell(), Cell(), subject.count, Cell(), Cell(), Cell(), Cell()};
-        const bool isInDoubt = subject.misses == 0 && subject.overdue > 0;
+
         return {subject.name,
                 textCell(kindName(*subject.kind)),
                 subject.deadline,
                 subject.count,
-                isInDoubt ? Cell() : Cell(subject.misses),
+                subject.isInDoubt() ? Cell() : Cell(subject.misses),
                 subject.count > 0 ? Cell(subject.longest.duration) : Cell(),
                 subject.count > 0 ? Cell(subject.longest.location.range.begin) : Cell(),
                 subject.overdue};
@@ -209,7 +210,7 @@ public:
     Link link(std::size_t row) const override
     {
         const Subject& subject = item(row);
-        if (subject.misses == 0 && subject.overdue > 0)
+        if (subject.isInDoubt())
             return linkTo(subject.firstOverdue.location);
         return subject.kind ? linkTo(subject.longest.location) : Link();
     }
@@ -281,12 +282,14 @@ std::vector<Finding> findMissedDeadlines(const Query& query)
     Outcome outcome = holdDeadlines(untilEnd, [&](TimeRange lasting) { return reachesInto(lasting, query.range); });
 
     std::vector<Finding> findings;
-    for (const Deadline& deadline :
-         query.range == trace.range ? idleDeadlines(query, outcome) : std::vector<Deadline>())
-        findings.push_back({.urgency = Urgency::Trust,
-                            .subject = deadline.glob,
-                            .text = whyIdle(deadline, trace),
-                            .isIncident = false});
+    // That nothing of a name runs in a part of the trace is no fault.
+    if (query.range == trace.range) {
+        for (const Deadline& deadline : idleDeadlines(query, outcome))
+            findings.push_back({.urgency = Urgency::Trust,
+                                .subject = deadline.glob,
+                                .text = whyIdle(deadline, trace),
+                                .isIncident = false});
+    }
 
     // Each culprit takes a pass over all calls, and only the first few findings are ever read.
     constexpr std::size_t mostExplained = 8;
@@ -303,7 +306,7 @@ std::vector<Finding> findMissedDeadlines(const Query& query)
             continue;
         const bool isExplained = findings.size() < mostExplained && subject.kind == TimedKind::Call;
         findings.push_back(findingOf(
-            subject, isExplained ? findCulprit(trace, subject.longest.location, query.progress) : std::nullopt,
+            subject, isExplained ? findSlowCallee(trace, subject.longest.location, query.progress) : std::nullopt,
             trace.unit));
     }
     return findings;

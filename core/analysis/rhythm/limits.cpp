@@ -217,9 +217,12 @@ std::vector<Finding> findPassedLimits(const Query& query)
 {
     const Outcome outcome = holdLimits(query, Counted::HoldingInRange);
     std::vector<Finding> findings;
-    for (const Limit& limit : query.range == query.trace.range ? idleLimits(query, outcome) : std::vector<Limit>())
-        findings.push_back(
-            {.urgency = Urgency::Trust, .subject = limit.glob, .text = whyIdle(limit), .isIncident = false});
+    // That a counter has no value in a part of the trace is no fault.
+    if (query.range == query.trace.range) {
+        for (const Limit& limit : idleLimits(query, outcome))
+            findings.push_back(
+                {.urgency = Urgency::Trust, .subject = limit.glob, .text = whyIdle(limit), .isIncident = false});
+    }
 
     for (const Subject& subject : outcome.subjects) {
         if (subject.misses == 0)

@@ -62,12 +62,22 @@ SpanTrack unobservedTimes(const Trace& trace)
     return unite(std::move(spans));
 }
 
+using SeriesByName = std::map<std::string_view, Series>;
+
+void addCallStart(SeriesByName& byName, std::string_view name, const Start& start)
+{
+    Series& series = byName.try_emplace(name, Series{"call", name}).first->second;
+    series.starts.push_back(start);
+}
+
 /// A call beneath one that never returns, such as main, is as outermost as a call can be.
-void addCallStarts(const Query& query, RowId row, std::map<std::string_view, Series>& byName)
+void addCallStarts(const Query& query, RowId row, SeriesByName& byName)
 {
     const CallTrack& calls = *query.trace.rows[row].calls;
     const std::string_view root = query.options.text(rootOption);
-    std::uint32_t deepest = std::numeric_limits<std::uint32_t>::max();
+    constexpr std::uint32_t anyDepth = std::numeric_limits<std::uint32_t>::max();
+    // A call that is deeper than this lies within one that was taken.
+    std::uint32_t deepest = anyDepth;
     for (std::uint32_t number = 0; number < calls.size(); ++number) {
         query.progress.throwIfCancelled();
         const Call call = calls.call(number);
@@ -76,25 +86,24 @@ void addCallStarts(const Query& query, RowId row, std::map<std::string_view, Ser
         const std::string_view name = query.trace.names[call.name];
         const bool isTaken = root.empty() || name == root;
         const bool neverReturns = !call.complete && call.end >= query.trace.range.end;
-        deepest = isTaken && !neverReturns ? call.depth : std::numeric_limits<std::uint32_t>::max();
+        deepest = isTaken && !neverReturns ? call.depth : anyDepth;
         if (isTaken && query.range.contains(call.start))
-            byName.try_emplace(name, Series{"call", name}).first->second.starts.push_back({call.start, row, row});
+            addCallStart(byName, name, {call.start, row, row});
     }
 }
 
 void addCalls(const Query& query, const RowChoice& rows, std::vector<Series>& all)
 {
-    std::map<std::string_view, Series> byName;
+    SeriesByName byName;
     for (RowId row = 0; row < query.trace.rows.size(); ++row) {
         if (query.trace.rows[row].calls && rows.has(row))
             addCallStarts(query, row, byName);
     }
 
-    std::map<std::string_view, Series> watched;
+    SeriesByName watched;
     forEachDump(query, [&](std::string_view name, std::int64_t, const Location& dump) {
         if (!byName.contains(name) && rows.has(dump.row))
-            watched.try_emplace(name, Series{"call", name})
-                .first->second.starts.push_back({dump.range.begin, dump.row});
+            addCallStart(watched, name, {dump.range.begin, dump.row});
     });
     byName.merge(watched);
     for (auto& [name, series] : byName)

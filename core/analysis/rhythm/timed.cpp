@@ -31,9 +31,10 @@ std::set<std::string_view> visitCalls(const Query& query, Calls wanted, const Ti
             query.progress.throwIfCancelled();
             const Call call = calls->call(number);
 
+            if (call.complete != (wanted == Calls::Complete))
+                continue;
             // A call whose entry was lost can begin before the trace does.
-            if (call.complete != (wanted == Calls::Complete)
-                || !query.range.contains(std::max(call.start, trace.range.begin)))
+            if (!query.range.contains(std::max(call.start, trace.range.begin)))
                 continue;
             Choice& choice = choices[call.name];
             if (!std::exchange(choice.isMade, true)) {
@@ -44,7 +45,7 @@ std::set<std::string_view> visitCalls(const Query& query, Calls wanted, const Ti
             if (!choice.subject)
                 continue;
             const Nanos duration = call.complete ? trace.callNanos(call.duration) : call.end - call.start;
-            visit({*choice.subject, duration, {{call.start, call.end}, row, call.depth}});
+            visit({*choice.subject, duration, placeOf(call, row)});
         }
     }
     return chosen;

@@ -59,6 +59,13 @@ std::string_view LineCells::takeQuoted(std::string_view& line)
     return text;
 }
 
+std::vector<std::string> cellsOf(std::string_view line, char separator)
+{
+    LineCells cells;
+    cells.split(line, separator);
+    return {cells.texts.begin(), cells.texts.end()};
+}
+
 std::string_view withoutPunctuation(std::string_view word)
 {
     if (word.size() > 1 && isOneOf(word.back(), ":,;"))

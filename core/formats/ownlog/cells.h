@@ -26,6 +26,9 @@ private:
     std::forward_list<std::string> m_unquoted;
 };
 
+/// Copies of the cells, which outlast the line.
+std::vector<std::string> cellsOf(std::string_view line, char separator);
+
 /// What a word of a sentence holds: "[120]", "t=120" and "120:" are all "120".
 std::string_view withoutPunctuation(std::string_view word);
 

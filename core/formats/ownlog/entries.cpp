@@ -123,7 +123,7 @@ bool EntryParser::settleExtraCells(std::string_view line)
     return true;
 }
 
-/// A time that ends the file and has lost a digit is a tenth of the one before it at most.
+/// A time that ends the file and has lost a digit is less than the one before it.
 bool EntryParser::isTimeCut(const Line& line, std::int64_t time, const EntryBatch& batch) const
 {
     if (line.isEnded || batch.entries.empty())

@@ -20,9 +20,7 @@ std::vector<std::string> titlesOf(std::string_view line, char separator)
 {
     if (contains(line, "\":"))
         return {};
-    LineCells cells;
-    cells.split(line.substr(line.starts_with('#') ? 1 : 0), separator);
-    return {cells.texts.begin(), cells.texts.end()};
+    return cellsOf(line.substr(line.starts_with('#') ? 1 : 0), separator);
 }
 
 std::optional<std::size_t> findTitle(const std::vector<std::string>& titles, const std::string& wanted)

@@ -169,9 +169,11 @@ private:
         if (isNamed)
             calls->cutOffWithin(entry.name, time,
                                 [this](const OpenCall& call) { noteLostExit(m_trace, call, call.line); });
-        lastExitOf(calls->innermost().name) = {&strand, time, m_restarts};
+        lastExitOf(calls->innermost().name) = {&strand, time, restartCount()};
         calls->end(time, entry.time - calls->innermost().ticks);
     }
+
+    std::size_t restartCount() { return m_trace.draft().clockBreaks.size(); }
 
     LastExit& lastExitOf(NameId name)
     {
@@ -184,7 +186,7 @@ private:
     void noteLostEntry(const Strand& strand, const Entry& exit, Nanos time)
     {
         const LastExit& last = lastExitOf(exit.name);
-        if (last.strand == &strand && last.restarts == m_restarts)
+        if (last.strand == &strand && last.restarts == restartCount())
             m_trace.problems().addLoss({problem::unmatchedExit, TimeRange{last.time, time}, exit.line});
     }
 
@@ -205,7 +207,6 @@ private:
         if (m_schedule)
             m_schedule->addBreak();
         m_trace.draft().clockBreaks.push_back(time);
-        ++m_restarts;
     }
 
     void addSample(const Entry& entry, Nanos time)
@@ -279,7 +280,7 @@ private:
     std::unordered_map<NameId, CounterTrack*> m_counters;
     /// By the function's name.
     std::vector<LastExit> m_lastExits;
-    std::size_t m_restarts = 0;
+
     /// The time of the entry before.
     Nanos m_now = 0;
 };

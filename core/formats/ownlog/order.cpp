@@ -121,6 +121,8 @@ void unwrap(Column<Entry>& entries, std::int64_t period, bool isKnownToWrap)
         }
 
         const bool isWrap = drop >= period / 2 || (isKnownToWrap && drop > jitter && raw.cpu == last.cpu);
+
+        // A time that has lost digits drops too, but then the next line goes on from the one before it.
         const std::int64_t nextStep = isWrap && index + 1 < entries.size() ? entries[index + 1].time - last.time : -1;
         const bool hasLostDigits = nextStep >= 0 && nextStep <= jitter && period - drop > jitter;
         if (isWrap && !hasLostDigits)

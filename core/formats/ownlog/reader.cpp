@@ -117,8 +117,8 @@ void read(Input& input, const ReadRequest& request, TraceBuilder& trace)
 
     Column<Entry> entries = readEntries(input, *layout, request, trace);
     buildLog(entries, *layout, request, trace, input.progress());
-    if (const std::string flags = flagsOf(request.options); describesLog(request.options))
-        trace.addFact("read with", flags);
+    if (describesLog(request.options))
+        trace.addFact("read with", flagsOf(request.options));
 
     const auto makeParser = [layout, symbols = request.symbols] {
         return std::make_unique<EventParser>(layout, symbols);

@@ -79,8 +79,10 @@ void Schedule::addIrqEdge(const Entry& entry, Nanos time, Edge edge)
         name = edge == Edge::End && !cpu.openIrqs.empty() ? cpu.openIrqs.back() : m_trace.names().intern("irq");
     add(entry, time, IrqEdge{IrqSource::Handler, edge, name, name});
 
-    cpu.openIrqs.erase(cpu.openIrqs.size() == deepest ? cpu.openIrqs.begin() : std::ranges::find(cpu.openIrqs, name),
-                       cpu.openIrqs.end());
+    if (cpu.openIrqs.size() == deepest)
+        cpu.openIrqs.clear();
+    // Its exit, and its own re-entry too, end an interrupt and those on top of it.
+    cpu.openIrqs.erase(std::ranges::find(cpu.openIrqs, name), cpu.openIrqs.end());
     const auto pending = cpu.openIrqs.empty() ? std::exchange(cpu.pendingSwitch, std::nullopt) : std::nullopt;
     if (edge == Edge::Begin) {
         cpu.openIrqs.push_back(name);

@@ -17,13 +17,6 @@ struct Grid {
     std::vector<std::vector<std::string>> rows;
 };
 
-std::vector<std::string> cellsOf(std::string_view line, char separator)
-{
-    LineCells cells;
-    cells.split(line, separator);
-    return {cells.texts.begin(), cells.texts.end()};
-}
-
 Grid findGrid(std::span<const std::string> lines)
 {
     Grid best;
@@ -55,6 +48,15 @@ struct Profile {
     std::vector<std::string> texts;
 };
 
+/// Orders times whose unit is not known: by their whole part, and then by their decimals. As nanoseconds alone, a large
+/// count would not fit.
+auto timeOrderOf(std::string_view text)
+{
+    const TimeSyntax asCount{0, Comma::DecimalMark};
+    const TimeSyntax asSeconds{9, Comma::DecimalMark};
+    return std::pair(asCount.parse(text), asSeconds.parse(text));
+}
+
 Profile profileOf(const Grid& grid, std::size_t column)
 {
     std::size_t numbers = 0;
@@ -66,13 +68,9 @@ Profile profileOf(const Grid& grid, std::size_t column)
     Profile profile;
     for (const std::vector<std::string>& row : grid.rows) {
         const std::string_view text = grid.separator == ' ' ? withoutPunctuation(row[column]) : row[column];
-        const TimeSyntax anyTime{9, Comma::DecimalMark};
-        const TimeSyntax anyCount{0, Comma::DecimalMark};
+
         numbers += mayBeTime(text) ? 1U : 0U;
-        rises += std::pair(anyCount.parse(text), anyTime.parse(text))
-                      >= std::pair(anyCount.parse(previous), anyTime.parse(previous))
-                   ? 1U
-                   : 0U;
+        rises += timeOrderOf(text) >= timeOrderOf(previous) ? 1U : 0U;
         addresses += Layout().addressIn(text) ? 1U : 0U;
         callWords += isUsualCallWord(text) ? 1U : 0U;
         if (seen.insert(text).second)

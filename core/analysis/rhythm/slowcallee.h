@@ -17,7 +17,7 @@ struct SlowCallee {
 };
 
 /// `run` is a call or a dump. Unset if it has no callees, no other run, or no function that stands out.
-std::optional<SlowCallee> findCulprit(const Trace& trace, const Location& run, const Progress& progress);
+std::optional<SlowCallee> findSlowCallee(const Trace& trace, const Location& run, const Progress& progress);
 /// Follows the culprit's time: ", against a usual 20.10 µs".
 std::string againstUsual(const SlowCallee& culprit, TimeUnit unit);
 

@@ -1,4 +1,4 @@
-#include "analysis/rhythm/culprit.h"
+#include "analysis/rhythm/slowcallee.h"
 
 #include "analysis/calls/scenarioset.h"
 #include "base/text.h"
@@ -53,7 +53,7 @@ bool addOwnTimes(const Trace& trace, const Run& run, SpentByName& spent)
         Spent& own = spent[call.name];
         own.ticks += call.duration;
         if (own.calls++ == 0 || call.end - call.start > own.longest.range.length())
-            own.longest = {{call.start, call.end}, run.row, call.depth};
+            own.longest = placeOf(call, run.row);
         callers.push_back(&own);
     }
     return true;
@@ -68,7 +68,11 @@ std::vector<Run> runsOfDumps(const Trace& trace, const Location& location)
             continue;
         for (const CallBatch& dump : trace.rows[row].calls->batches()) {
             const bool isTheOne = row == location.row && dump.range == location.range;
-            (isTheOne ? runs.front() : runs.emplace_back()) = {row, dump.firstCall, dump.endCall};
+            const Run run{row, dump.firstCall, dump.endCall};
+            if (isTheOne)
+                runs.front() = run;
+            else
+                runs.push_back(run);
         }
     }
     return runs.front() == Run() ? std::vector<Run>() : runs;
@@ -93,7 +97,8 @@ std::vector<Run> runsOfCall(const Trace& trace, const Location& location, const 
             if (calls->call(number).name != span->name)
                 continue;
             const Run run = runAt(*calls, row, number);
-            if (row != runs.front().row || run.first > span->call || run.end <= span->call)
+            const bool containsTheOne = row == runs.front().row && run.first <= span->call && span->call < run.end;
+            if (!containsTheOne)
                 runs.push_back(run);
             number = run.end - 1;
         }
@@ -103,7 +108,7 @@ std::vector<Run> runsOfCall(const Trace& trace, const Location& location, const 
 
 } // namespace
 
-std::optional<SlowCallee> findCulprit(const Trace& trace, const Location& run, const Progress& progress)
+std::optional<SlowCallee> findSlowCallee(const Trace& trace, const Location& run, const Progress& progress)
 {
     if (!run.row || *run.row >= trace.rows.size() || !trace.rows[*run.row].calls || !trace.callTicksPerSecond)
         return std::nullopt;
