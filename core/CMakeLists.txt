@@ -14,6 +14,7 @@ pkg_check_modules(Re2 REQUIRED IMPORTED_TARGET re2)
 pkg_check_modules(Seccomp REQUIRED IMPORTED_TARGET libseccomp)
 pkg_check_modules(Dw REQUIRED IMPORTED_TARGET libdw libelf)
 find_package(tomlplusplus REQUIRED)
+find_path(Protozero_INCLUDE_DIR protozero/pbf_reader.hpp REQUIRED)
 
 # Each folder is a library. The test `layers` holds its includes to the same order.
 function(add_core_library folder)
@@ -33,6 +34,7 @@ add_core_library(io USES base PRIVATE ZLIB::ZLIB BZip2::BZip2 LibLZMA::LibLZMA P
 add_core_library(symbols USES io PRIVATE PkgConfig::Dw)
 add_core_library(trackers USES model)
 add_core_library(formats USES io symbols trackers PRIVATE simdjson::simdjson)
+target_include_directories(tickscope_formats SYSTEM PUBLIC ${Protozero_INCLUDE_DIR})
 add_core_library(table USES model PRIVATE tomlplusplus::tomlplusplus)
 add_core_library(analysis USES table PRIVATE ZLIB::ZLIB PkgConfig::Seccomp)
 add_core_library(timeline USES model)

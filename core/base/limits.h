@@ -11,6 +11,10 @@ constexpr std::uint32_t cpus = 8192;
 constexpr std::size_t rows = 1'000'000;
 constexpr std::size_t callDepth = 1'000'000;
 constexpr std::size_t jsonDepth = 256;
+/// A Perfetto packet, and also what a compressed one unpacks to.
+constexpr std::size_t packetBytes = std::size_t{64} << 20;
+constexpr std::size_t packedPacketDepth = 4;
+constexpr std::size_t annotationDepth = 64;
 constexpr std::size_t filterDepth = 64;
 constexpr std::size_t printFormatDepth = 200;
 constexpr std::uint64_t events = 4'000'000'000;

@@ -12,6 +12,7 @@ std::span<const Format* const> formats()
     // clang-format off
     static const std::array all{
         LISTED(Format, traceDatFormat),
+        LISTED(Format, perfettoFormat),
         LISTED(Format, frameRecordingFormat),
         LISTED(Format, systraceFormat),
         LISTED(Format, chromeJsonFormat),

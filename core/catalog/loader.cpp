@@ -124,16 +124,17 @@ const Format& readAs(const Format& format, Input& input, const ReadRequest& requ
 }
 
 /// Throws the reason why a trace has no event and no row, unless the file really is an empty trace.
-void refuseEmpty(const LoadRequest& request, const Input& input, const Format& format, const ProblemLog& log)
+void refuseEmpty(const LoadRequest& request, const Input& input, const Format& format, const Trace& trace)
 {
     const Format* detected = detectFormat(input.head());
     if (detected && detected != &format)
         throw FileError(fmt::format("is no {}, but seems to be of the format '{}': tickscope-cli report reads it",
                                     format.title, detected->name));
 
-    const std::vector<Problem>& problems = log.all();
+    const std::vector<Problem>& problems = trace.problems.all();
     const bool isSoundButEmpty = problems.empty() && !input.head().empty();
-    if (request.mayBeEmpty || isSoundButEmpty)
+    const bool explainsItself = !trace.advice.empty();
+    if (request.mayBeEmpty || isSoundButEmpty || explainsItself)
         return;
 
     std::string message = fmt::format("has no event that can be read as {}: expected {}", format.title, format.expects);
@@ -169,7 +170,7 @@ TracePointer read(LoadRequest request, Progress& progress)
     if (const auto& symbols = request.read.symbols)
         trace.sourceLineAt = std::bind_front(&Symbols::sourceLineAt, symbols);
     if (trace.events.empty() && trace.rows.empty() && request.read.needsEvents)
-        refuseEmpty(request, input, chosen, trace.problems);
+        refuseEmpty(request, input, chosen, trace);
     return std::move(builder).finish();
 }
 

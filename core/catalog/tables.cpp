@@ -95,9 +95,8 @@ Analyses analyses()
 HighlightRules highlightRules()
 {
     static const std::array all{
-        LISTED(HighlightRule, slowFramesRule),
-        LISTED(HighlightRule, kernelLatencyRule),
-        LISTED(HighlightRule, deadlineHighlightRule),
+        LISTED(HighlightRule, slowFramesRule),     LISTED(HighlightRule, jankHighlightRule),
+        LISTED(HighlightRule, kernelLatencyRule),  LISTED(HighlightRule, deadlineHighlightRule),
         LISTED(HighlightRule, limitHighlightRule),
     };
     return all;
@@ -117,6 +116,7 @@ FindingRules findingRules()
         LISTED(FindingRule, imbalanceRule),
         LISTED(FindingRule, neverSleepsRule),
         LISTED(FindingRule, slowFrameRule),
+        LISTED(FindingRule, jankRule),
         LISTED(FindingRule, peakLoadRule),
         LISTED(FindingRule, slowCallRule),
         LISTED(FindingRule, slowTransitionRule),

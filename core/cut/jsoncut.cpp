@@ -188,7 +188,7 @@ private:
 
 bool fitsJson(const Row& row)
 {
-    return row.calls || row.kind == rowkind::counter || row.kind == rowkind::async || row.kind == rowkind::instants;
+    return row.calls || row.kind == rowkind::counter || row.holdsAsyncSpans() || row.kind == rowkind::instants;
 }
 
 void writeJsonCut(const Trace& trace, TimeRange range, Output& output, const Progress& progress)

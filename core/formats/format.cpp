@@ -1,4 +1,7 @@
 #include "formats/format.h"
+#include "base/parallel.h"
+#include "base/text.h"
+#include <fmt/format.h>
 
 namespace tickscope {
 
@@ -10,8 +13,22 @@ const OptionSpec clockHzOption{
 
 const OptionSpec groupByArgumentOption{.name = "group-by-arg",
                                        .label = "Group by argument",
-                                       .help =
-                                           "Tell JSON calls apart by this argument, whose value is added to their name",
+                                       .help = "Tell calls apart by this argument, whose value is added to their name",
                                        .example = "detail"};
+
+void noteMissingArgument(std::string_view argument, ProblemLog& problems)
+{
+    constexpr ProblemKind noSuchArgument{"no-such-argument"};
+    problems.note(noSuchArgument, 0,
+                  fmt::format("no call has the argument '{}', so none is grouped by it", excerpt(argument)));
+}
+
+unsigned threadsFor(const Input& input, const ReadRequest& request)
+{
+    if (request.threads != 0)
+        return request.threads;
+    const bool isShort = input.head().size() < Input::headBytes;
+    return isShort ? 1 : usableCores();
+}
 
 } // namespace tickscope

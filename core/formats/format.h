@@ -55,6 +55,8 @@ struct Format {
     /// A format that is JSON lists the keys of its outermost object that no other has. They can come after more events
     /// than detection looks through, so the reader that meets one hands the file over.
     std::vector<std::string_view> ownJsonKeys;
+    /// What its files are mostly called, like "*.dat", for a file dialog. A name never decides the format.
+    std::vector<std::string_view> fileNames;
 };
 
 /// Thrown by a reader that finds the file to be of another format. The loader then starts again with that one.
@@ -62,7 +64,13 @@ struct OtherFormat {
     const Format& format;
 };
 
+/// How many threads should read the input.
+unsigned threadsFor(const Input& input, const ReadRequest& request);
+
 extern const OptionSpec clockHzOption;
 extern const OptionSpec groupByArgumentOption;
+
+/// Tells the user that no call has the argument that groupByArgumentOption names.
+void noteMissingArgument(std::string_view argument, ProblemLog& problems);
 
 } // namespace tickscope

@@ -4,28 +4,51 @@
 #include "base/limits.h"
 
 #include <fmt/format.h>
+#include <utility>
 
 namespace tickscope {
 
 using namespace kernel;
 
+namespace {
+
+std::optional<Hindsight> lookAhead(std::vector<Event> events)
+{
+    Sequencer sequencer(std::nullopt);
+    EventIndex index;
+    const auto addToIndex = [&](const OrderedEvents& ordered) {
+        for (const std::span<const Event> run : ordered.runs()) {
+            for (const Event& event : run)
+                index.append(event.time, event.place, event.type);
+        }
+    };
+
+    ProblemLog unheard;
+    addToIndex(sequencer.add(events, unheard));
+    addToIndex(sequencer.finish(unheard));
+    return sequencer.lookBack(index);
+}
+
+} // namespace
+
 void KernelLoader::add(EventBatch& batch)
 {
     const Sorted sorted = sort(batch);
-    indexAndFoldPower(sorted.events);
+    indexAndFoldPower(sorted);
     foldScheduling(batch, sorted);
 }
 
-void KernelLoader::finish(std::span<const KnownTask> tasks)
+void KernelLoader::finish(std::span<const KnownTask> tasks, ProcessRows* processes)
 {
-    // After a full sort these are all the file's events, so they are freed before the tracks are summed up.
-    {
-        const OrderedEvents last = m_sequencer.finish(m_trace.problems());
-        indexAndFoldPower(last);
-        m_builder.scheduling().add(last.earlier);
-    }
+    Sorted last{.events = m_sequencer.finish(m_trace.problems()), .isWorthFolding = !m_sequencer.needsHindsight()};
+    indexAndFoldPower(last);
+    m_hindsight = m_sequencer.lookBack(m_trace.events());
+    if (m_hindsight)
+        return;
+
+    m_builder.scheduling().add(std::exchange(last.events.earlier, {}));
     m_stacks.finish();
-    m_builder.finish(m_sequencer.cpusInGap(), tasks);
+    m_builder.finish(m_sequencer.cpusInGap(), tasks, processes);
 }
 
 KernelLoader::Sorted KernelLoader::sort(EventBatch& batch)
@@ -39,18 +62,20 @@ KernelLoader::Sorted KernelLoader::sort(EventBatch& batch)
 
     Sorted sorted;
     sorted.events = m_sequencer.add(batch.events, sorted.problems);
+    sorted.isWorthFolding = !m_sequencer.needsHindsight();
     return sorted;
 }
 
-void KernelLoader::indexAndFoldPower(const OrderedEvents& events)
+void KernelLoader::indexAndFoldPower(const Sorted& sorted)
 {
     EventIndex& index = m_trace.events();
-    for (const std::span<const Event> run : {std::span(events.earlier), events.later}) {
+    for (const std::span<const Event> run : sorted.events.runs()) {
         if (index.size() + run.size() > limits::events)
             throw FileError(fmt::format("more events than the limit of {}", limits::events));
         for (const Event& event : run)
             index.append(event.time, event.place, event.type);
-        m_builder.power().add(run);
+        if (sorted.isWorthFolding)
+            m_builder.power().add(run);
     }
 }
 
@@ -63,8 +88,10 @@ void KernelLoader::foldScheduling(EventBatch& batch, const Sorted& sorted)
     m_trace.lines().structure += batch.lines.structure;
 
     try {
-        m_builder.scheduling().add(sorted.events.earlier);
-        m_builder.scheduling().add(sorted.events.later);
+        for (const std::span<const Event> run : sorted.events.runs()) {
+            if (sorted.isWorthFolding)
+                m_builder.scheduling().add(run);
+        }
     } catch (const FileError& error) {
         if (m_linesFolded == 0)
             throw;
@@ -80,15 +107,24 @@ void KernelLoader::foldScheduling(EventBatch& batch, const Sorted& sorted)
 void loadKernelTrace(TraceBuilder& trace, const Symbols* symbols, const std::function<void(KernelLoader&)>& read,
                      const std::function<void()>& rewind)
 {
-    try {
-        KernelLoader loader(trace, Sequencer::Window::FewEvents, symbols);
+    const auto load = [&](std::optional<Hindsight> hindsight) {
+        KernelLoader loader(trace, std::move(hindsight), symbols);
         read(loader);
-    } catch (const NeedsHindsight&) {
+        return loader.takeHindsight();
+    };
+    if (auto hindsight = load(std::nullopt)) {
         trace.startOver();
         rewind();
-        KernelLoader loader(trace, Sequencer::Window::WholeFile, symbols);
-        read(loader);
+        load(std::move(hindsight));
     }
+}
+
+void loadKernelEvents(TraceBuilder& trace, EventBatch batch, std::span<const KnownTask> tasks)
+{
+    // A hindsight with nothing to mend makes sure that the loader asks for no other.
+    KernelLoader loader(trace, lookAhead(batch.events).value_or(Hindsight()));
+    loader.add(batch);
+    loader.finish(tasks);
 }
 
 } // namespace tickscope

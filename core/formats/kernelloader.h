@@ -26,9 +26,9 @@ struct EventBatch {
 class KernelLoader {
 public:
     /// `symbols` name the frames that the file does not, and may be null.
-    KernelLoader(TraceBuilder& trace, kernel::Sequencer::Window window, const Symbols* symbols = nullptr)
+    KernelLoader(TraceBuilder& trace, std::optional<kernel::Hindsight> hindsight, const Symbols* symbols = nullptr)
         : m_trace(trace)
-        , m_sequencer(window)
+        , m_sequencer(std::move(hindsight))
         , m_stacks(trace, symbols)
         , m_builder(trace)
     {
@@ -43,7 +43,7 @@ public:
     ///  - `bool next(Piece&)`, which fetches the next piece, on one thread at a time;
     ///  - `makeDecoder()`, which makes what one thread needs to decode;
     ///  - `decode(decoder, piece, batch)`, which fills an empty batch, on any thread;
-    ///  - `review(batch)`, which sees the batches in order, one at a time.
+    ///  - `review(piece, batch)`, which sees the batches in order, one at a time, and may change them.
     template <typename Source>
     void addInParallel(Source& source, unsigned threads)
     {
@@ -59,25 +59,30 @@ public:
 
         // The two steps share no state, so one batch's first can run beside an earlier one's second.
         const auto firstStep = [&](Work& work) {
-            source.review(work.batch);
+            source.review(work.piece, work.batch);
             work.sorted = sort(work.batch);
-            indexAndFoldPower(work.sorted.events);
+            indexAndFoldPower(work.sorted);
         };
         const auto secondStep = [&](Work& work) { foldScheduling(work.batch, work.sorted); };
         runPipeline<Work>(threads, PieceSupply{makeDecoder, fetch, decode}, {firstStep, secondStep});
     }
 
     /// `tasks` fill in what the events do not say of their threads.
-    void finish(std::span<const kernel::KnownTask> tasks = {});
+    /// With `processes`, rows stand beneath their processes.
+    void finish(std::span<const kernel::KnownTask> tasks = {}, ProcessRows* processes = nullptr);
+
+    /// After finish(). If it is set, the trace is unfinished, and a loader with this hindsight must make it anew.
+    std::optional<kernel::Hindsight> takeHindsight() { return std::move(m_hindsight); }
 
 private:
     struct Sorted {
         kernel::OrderedEvents events;
         ProblemLog problems;
+        bool isWorthFolding = true;
     };
 
     Sorted sort(EventBatch& batch);
-    void indexAndFoldPower(const kernel::OrderedEvents& events);
+    void indexAndFoldPower(const Sorted& sorted);
     void foldScheduling(EventBatch& batch, const Sorted& sorted);
 
     TraceBuilder& m_trace;
@@ -86,12 +91,15 @@ private:
     StackCollector m_stacks;
     kernel::KernelBuilder m_builder;
     std::uint64_t m_linesFolded = 0;
+    std::optional<kernel::Hindsight> m_hindsight;
 };
 
 /// Calls `read`, which gives the loader all of a file and finishes it. Most files can be folded as they come. If this
-/// one needs a full sort, or a repair that only the whole file shows, it calls `rewind`, and then `read` again with an
-/// empty trace.
+/// one needs hindsight, it calls `rewind`, and then `read` again with an empty trace.
 void loadKernelTrace(TraceBuilder& trace, const Symbols* symbols, const std::function<void(KernelLoader&)>& read,
                      const std::function<void()>& rewind);
+
+/// Adds all of a kernel's events to a trace that has other rows too, and so cannot be made anew.
+void loadKernelEvents(TraceBuilder& trace, EventBatch batch, std::span<const kernel::KnownTask> tasks);
 
 } // namespace tickscope

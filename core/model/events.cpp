@@ -1,4 +1,5 @@
 #include "model/events.h"
+#include <utility>
 
 namespace tickscope {
 
@@ -23,6 +24,28 @@ void EventIndex::finish()
     std::ranges::stable_sort(entries, {}, &Entry::time);
     for (const TypedEntry& entry : entries)
         append(entry.time, entry.place, entry.typeName);
+}
+
+void EventIndex::merge(const EventIndex& other)
+{
+    if (other.empty())
+        return;
+
+    const EventIndex own = std::exchange(*this, {});
+    const auto copy = [this](const EventIndex& from, std::size_t& next, std::size_t last) {
+        from.forEach(next, last, [&](Entry entry) {
+            append(entry.time, entry.place, from.m_typeNames[from.typeAt(next)]);
+            ++next;
+        });
+    };
+
+    std::size_t nextOwn = 0;
+    std::size_t nextOther = 0;
+    while (nextOther < other.size()) {
+        copy(own, nextOwn, own.firstAtOrAfter(other[nextOther].time + 1));
+        copy(other, nextOther, nextOwn < own.size() ? other.firstAtOrAfter(own[nextOwn].time) : other.size());
+    }
+    copy(own, nextOwn, own.size());
 }
 
 void EventIndex::appendUnusualType(NameId name)

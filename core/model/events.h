@@ -54,6 +54,9 @@ public:
     /// Sorts stably, if events came out of order.
     void finish();
 
+    /// Takes in the events of another index. Both must be finished. Of two with one stamp, its own comes first.
+    void merge(const EventIndex& other);
+
     std::size_t size() const { return m_deltas.size(); }
     bool empty() const { return m_deltas.empty(); }
     Entry operator[](std::size_t index) const;

@@ -104,6 +104,7 @@ namespace problem {
 constexpr ProblemKind skippedLine{"skipped-line"};
 constexpr ProblemKind lostEvents{"lost-events"};
 constexpr ProblemKind damagedFile{"damaged-file"};
+constexpr ProblemKind outOfOrder{"out-of-order"};
 constexpr ProblemKind cutLine{"cut-line"};
 constexpr ProblemKind wildTimestamp{"wild-timestamp"};
 constexpr ProblemKind bufferOverrun{"buffer-overrun"};

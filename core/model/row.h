@@ -107,6 +107,7 @@ constexpr RowKind counter{"counter"};
 constexpr RowKind instants{"instants"};
 constexpr RowKind samples{"samples"};
 constexpr RowKind async{"async"};
+constexpr RowKind frame{"frame"};
 constexpr RowKind syscalls{"syscalls"};
 constexpr RowKind plot{"plot"};
 constexpr RowKind pairs{"pairs"};
@@ -151,13 +152,17 @@ struct Row {
     bool isOfLatencies = false;
     /// Whether the user's choice of order applies to the rows beneath, or the reader's stands.
     bool sortsChildren = false;
+    /// Among the rows beneath one parent, those of a lower rank stand first, whatever order the user chooses.
+    std::int8_t rank = 0;
     /// Counts towards the load that the overview shows, by its first layer or outermost calls.
     bool showsLoad = false;
     std::optional<Nanos> totalTime;
+    /// The process that a thread is in, or that a group stands for.
     std::optional<std::int64_t> processId;
     std::vector<std::string> formerNames;
 
     bool isGroup() const { return kind == rowkind::group; }
+    bool holdsAsyncSpans() const { return kind == rowkind::async || kind == rowkind::frame; }
     std::string title() const { return pid ? name + ':' + std::to_string(*pid) : name; }
 
     /// "thread/ui-main:156", which names it on the command line.

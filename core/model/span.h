@@ -33,7 +33,7 @@ struct Span {
     Span toSpan() const { return *this; }
 };
 
-/// A span on a row of the kind rowkind::async.
+/// A span on a row of the kind rowkind::async or rowkind::frame.
 struct AsyncSpan : Interval {
     std::uint32_t name = 0;
     bool isMatched = false;

@@ -5,6 +5,7 @@
 #include "base/parallel.h"
 
 #include <fmt/format.h>
+#include <utility>
 
 namespace tickscope {
 
@@ -75,29 +76,38 @@ void TraceBuilder::extendRange(TimeRange covered)
     m_range = covered.united(m_range.value_or(covered));
 }
 
-void TraceBuilder::finishTracks()
+void TraceBuilder::settleRange()
 {
-    if (m_areTracksFinished)
-        return;
-    m_areTracksFinished = true;
-
     Trace& trace = *m_trace;
     trace.events.finish();
     if (!trace.events.empty())
         extendRange(trace.events.range());
     trace.range = m_range.value_or(TimeRange{});
     findBusyRange();
+}
+
+void TraceBuilder::finishTracks()
+{
+    if (!m_finished)
+        settleRange();
+    Trace& trace = *m_trace;
+    const TrackCounts done = m_finished.value_or(TrackCounts{});
+    const TrackCounts all{trace.m_spanTracks.size(), trace.m_counterTracks.size(), trace.m_callTracks.size()};
+    m_finished = all;
 
     // One list of tasks for all kinds of track keeps every core busy to the end.
-    const std::size_t firstCounter = trace.m_spanTracks.size();
-    const std::size_t firstCalls = firstCounter + trace.m_counterTracks.size();
-    forEachInParallel(firstCalls + trace.m_callTracks.size(), trace.events.size(), [&](std::size_t task) {
+    const std::size_t firstCounter = all.spans - done.spans;
+    const std::size_t firstCalls = firstCounter + all.counters - done.counters;
+    const std::size_t tasks = firstCalls + all.calls - done.calls;
+    if (tasks == 0)
+        return;
+    forEachInParallel(tasks, trace.events.size(), [&](std::size_t task) {
         if (task < firstCounter)
-            trace.m_spanTracks[task].finish();
+            trace.m_spanTracks[done.spans + task].finish();
         else if (task < firstCalls)
-            trace.m_counterTracks[task - firstCounter].finish();
+            trace.m_counterTracks[done.counters + task - firstCounter].finish();
         else
-            trace.m_callTracks[task - firstCalls].finish(trace.range.end);
+            trace.m_callTracks[done.calls + task - firstCalls].finish(trace.range.end);
     });
 }
 
@@ -119,9 +129,11 @@ void TraceBuilder::shareAxis(RowKind kind, ValueUnit unit)
 
 void TraceBuilder::startOver()
 {
-    m_trace = std::make_unique<Trace>();
+    const auto dropped = std::exchange(m_trace, std::make_unique<Trace>());
+    for (NameId id = 0; id < dropped->names.size(); ++id)
+        m_trace->names.intern(dropped->names[id]);
     m_range.reset();
-    m_areTracksFinished = false;
+    m_finished.reset();
 }
 
 TracePointer TraceBuilder::finish() &&

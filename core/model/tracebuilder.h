@@ -72,25 +72,34 @@ public:
     /// Widens the trace's range beyond the events' stamps, for an event that has a length.
     void extendRange(TimeRange covered);
 
-    /// Sets the trace's range, and makes its tracks ready for questions. Only rows and facts may be added afterwards.
-    /// A second call does nothing.
+    /// Makes the tracks so far ready for questions, after which they must not change. The first call also sets the
+    /// trace's range, which later events and tracks do not widen.
     void finishTracks();
 
     /// Gives the counters of that kind and unit one scale. It finishes the tracks.
     void shareAxis(RowKind kind, ValueUnit unit);
 
-    /// Drops everything, for a reader that must begin again.
+    /// Drops everything but the names, whose ids stay, for a reader that must begin again.
     void startOver();
 
     TracePointer finish() &&;
 
 private:
+    /// How many tracks of each kind there are.
+    struct TrackCounts {
+        std::size_t spans = 0;
+        std::size_t counters = 0;
+        std::size_t calls = 0;
+    };
+
+    void settleRange();
     void findBusyRange();
 
     std::unique_ptr<Trace> m_trace = std::make_unique<Trace>();
     std::mutex m_tracksMutex;
     std::optional<TimeRange> m_range;
-    bool m_areTracksFinished = false;
+    /// Unset until finishTracks() is first called.
+    std::optional<TrackCounts> m_finished;
 };
 
 } // namespace tickscope

@@ -61,10 +61,13 @@ void askWhereToSave(QWidget* parent, const QString& title, const QString& sugges
     dialog->open();
 }
 
-void askWhatToOpen(QWidget* parent, const QString& title, const std::function<void(const QStringList& paths)>& chosen)
+void askWhatToOpen(QWidget* parent, const QString& title, const std::function<void(const QStringList& paths)>& chosen,
+                   const QStringList& filters)
 {
     QFileDialog* dialog = makeDialog(parent, title);
     dialog->setFileMode(QFileDialog::ExistingFiles);
+    if (!filters.isEmpty())
+        dialog->setNameFilters(filters);
     QObject::connect(dialog, &QFileDialog::filesSelected, parent, chosen);
     dialog->open();
 }

@@ -19,7 +19,8 @@ void startDialogsBeside(const QString& path);
 /// replaced only after a question.
 void askWhereToSave(QWidget* parent, const QString& title, const QString& suggestedName, const QStringList& filters,
                     const std::function<void(const QString& path)>& chosen);
-void askWhatToOpen(QWidget* parent, const QString& title, const std::function<void(const QStringList& paths)>& chosen);
+void askWhatToOpen(QWidget* parent, const QString& title, const std::function<void(const QStringList& paths)>& chosen,
+                   const QStringList& filters = {});
 
 /// Draws a picture of that size into the bytes of a file: SVG or PDF by the path's suffix, and else PNG.
 QByteArray renderPicture(const QString& path, QSize size, const std::function<void(QPaintDevice& device)>& draw);

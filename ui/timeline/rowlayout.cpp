@@ -419,6 +419,16 @@ private:
         return isWanted;
     }
 
+    /// Most of a system's processes are one thread and nothing else, and need no heading.
+    bool isLoneThreadsProcess(RowId id) const
+    {
+        const Row& row = rowAt(id);
+        if (!row.isGroup() || !row.processId || m_children[id].size() != 1)
+            return false;
+        const Row& only = rowAt(m_children[id].front());
+        return only.kind == rowkind::thread && only.pid == row.processId;
+    }
+
     bool addRow(RowId id, int indent, Inherited inherited)
     {
         const RowReference reference{m_trace, id};
@@ -433,6 +443,8 @@ private:
         RowLine line = lineOf(id, indent);
         if (row.cpu)
             return addCpu(std::move(line), own);
+        if (isLoneThreadsProcess(id))
+            return addRow(m_children[id].front(), indent, own);
 
         const bool isDerived = id + 1 >= m_children.size();
         if (isDerived || m_children[id].empty()) {
@@ -452,6 +464,9 @@ private:
         if (row.sortsChildren)
             sort(children);
         return addBranch(std::move(line), isWanted, [&] {
+            const bool isGroupedAlready = row.processId && m_grouping == ThreadGrouping::Process;
+            if (isGroupedAlready)
+                return addEach(children, indent + 1, own);
             return holdsCpus(id) ? addCpus(children, indent + 1, own) : addRows(children, indent + 1, own);
         });
     }
@@ -515,6 +530,8 @@ private:
         std::ranges::stable_sort(ids, [&](RowId first, RowId second) {
             const Row& a = rows[first];
             const Row& b = rows[second];
+            if (a.rank != b.rank)
+                return a.rank < b.rank;
             if (m_state.order == RowArrangement::Order::Time && a.totalTime != b.totalTime)
                 return a.totalTime > b.totalTime;
             if (m_state.order == RowArrangement::Order::Pid && a.pid != b.pid)

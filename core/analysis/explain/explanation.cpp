@@ -14,6 +14,7 @@
 
 #include <fmt/format.h>
 
+#include "analysis/explain/framesections.h"
 #include "analysis/rhythm/slowcallee.h"
 #include <algorithm>
 
@@ -329,10 +330,24 @@ Explanation explainByScheduler(const Query& query, const Location& item)
     return explainer.take();
 }
 
+/// Adds where the time of the thread with its longest call went, or with no calls, that of its process's main thread.
+Explanation explainFrameAndThread(const Query& query, const DisplayFrame& frame)
+{
+    const std::vector<Location> calls = findCallsOfFrame(query, frame);
+    Explanation explanation = explainFrame(query, frame, calls);
+    const Explanation ofThread =
+        calls.empty() ? explainSpanOfThread(query, frame.pid, frame.range) : explainByScheduler(query, calls.front());
+    std::ranges::copy(ofThread.sections, std::back_inserter(explanation.sections));
+    return explanation;
+}
+
 } // namespace
 
 Explanation explainItem(const Query& query, const Location& item)
 {
+    if (const DisplayFrame* frame = findFrame(query.trace, item))
+        return explainFrameAndThread(query, *frame);
+
     Explanation explanation = explainByScheduler(query, item);
     addCallSection(explanation, query.trace, item);
     if (const auto culprit = findSlowCallee(query.trace, item, query.progress)) {

@@ -7,7 +7,7 @@
 
 namespace tickscope {
 
-/// Explains a wait, a run, an interrupt or a call. Empty for anything that the trace has no more to say about.
+/// Explains a wait, a run, an interrupt, a call or a frame. Empty for anything that the trace has no more to say about.
 Explanation explainItem(const Query& query, const Location& item);
 /// Where a thread's or a CPU's time went in the query's range. Empty for any other row.
 Explanation explainRow(const Query& query, RowId row);

@@ -322,7 +322,7 @@ std::vector<SlowItem> findLateRuns(const Query& query)
 
 bool hasRuns(const Trace& trace)
 {
-    const auto isOfRuns = [](const Row& row) { return row.calls || row.kind == rowkind::async; };
+    const auto isOfRuns = [](const Row& row) { return row.calls || row.holdsAsyncSpans(); };
     if (std::ranges::any_of(trace.rows, isOfRuns))
         return true;
     if (!isKernelTrace(trace))

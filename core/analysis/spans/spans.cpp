@@ -26,11 +26,6 @@ bool isListed(const Activity& activity)
     return !isInterrupt(activity) && !activity.lanes.empty();
 }
 
-bool isAsync(const Row& row)
-{
-    return row.kind == rowkind::async;
-}
-
 class OtherSpans : public SpanGroups {
 public:
     explicit OtherSpans(const Query& query)
@@ -82,11 +77,11 @@ private:
     void walkAsyncRows(const Walker& visit) const
     {
         for (RowId row = 0; row < m_trace.rows.size(); ++row) {
-            if (!isAsync(m_trace.rows[row]))
+            if (!m_trace.rows[row].holdsAsyncSpans())
                 continue;
             for (const Layer& layer : m_trace.rows[row].layers) {
                 for (const AsyncSpan& span : SpanRange<AsyncSpan>(layer.track->beginningIn(m_range)))
-                    visit({span.name, rowkind::async.name()}, {span.range(), row}, span.isMatched);
+                    visit({span.name, m_trace.rows[row].kind.name()}, {span.range(), row}, span.isMatched);
             }
         }
     }
@@ -115,7 +110,7 @@ private:
 
 bool hasData(const Trace& trace)
 {
-    if (std::ranges::any_of(trace.rows, isAsync))
+    if (std::ranges::any_of(trace.rows, &Row::holdsAsyncSpans))
         return true;
     if (!isKernelTrace(trace))
         return false;
@@ -136,7 +131,7 @@ extern const Analysis spansAnalysis{
     .name = "spans",
     .title = "Other spans",
     .panel = &spansPanel,
-    .help = "work, timers, wake locks, async markers, binder calls, kprobes and noise",
+    .help = "work, timers, wake locks, async markers, frames, binder calls, kprobes and noise",
     .appliesTo = [](const Trace&) { return true; },
     .hasData = hasData,
     .compute = [](const Query& query) { return latencyTable(columns, otherSpanGroups(query), query); },

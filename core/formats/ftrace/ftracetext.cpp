@@ -1,7 +1,6 @@
 #include "formats/ftrace/ftracetext.h"
 
 #include "base/limits.h"
-#include "base/parallel.h"
 #include "base/text.h"
 #include "formats/ftrace/eventparser.h"
 #include "formats/ftrace/notices.h"
@@ -114,7 +113,7 @@ public:
     {
         tokenizer.tokenize(chunk, batch);
     }
-    void review(EventBatch& batch) { excuseMarkerLines(batch, m_followsMarkerText); }
+    void review(const TextChunk&, EventBatch& batch) { excuseMarkerLines(batch, m_followsMarkerText); }
 
 private:
     ChunkReader m_reader;
@@ -123,14 +122,6 @@ private:
     bool m_usesFastPath;
     bool m_followsMarkerText = false;
 };
-
-unsigned threadsFor(const Input& input, const ReadRequest& request)
-{
-    if (request.threads != 0)
-        return request.threads;
-    const bool isShort = input.head().size() < Input::headBytes;
-    return isShort ? 1 : usableCores();
-}
 
 /// Takes the tracer's name from the header's "# tracer: nop".
 void noteTracer(std::string_view head, TraceBuilder& trace)
@@ -188,10 +179,7 @@ void readEmbeddedText(std::string_view text, std::string_view processDump, Place
     for (kernel::Event& event : batch.events)
         event.time = std::clamp(event.time + offset, -limits::nanos, limits::nanos);
 
-    // The trace's other rows could not be read again, so this takes the way that never needs a second reading.
-    KernelLoader loader(trace, kernel::Sequencer::Window::WholeFile);
-    loader.add(batch);
-    loader.finish(parseProcessDump(processDump, trace.names()));
+    loadKernelEvents(trace, std::move(batch), parseProcessDump(processDump, trace.names()));
 }
 
 } // namespace ftrace
@@ -201,6 +189,7 @@ extern const Format ftraceTextFormat{.name = "ftrace",
                                      .expects = "lines like \"bash-12 [000] 7.364507: sched_switch: ...\"",
                                      .recognises = ftrace::recognises,
                                      .read = ftrace::read,
-                                     .options = {&clockHzOption, &symbolsOption}};
+                                     .options = {&clockHzOption, &symbolsOption},
+                                     .fileNames = {"*.txt", "trace"}};
 
 } // namespace tickscope

@@ -18,8 +18,6 @@ using namespace json;
 
 namespace {
 
-constexpr ProblemKind noSuchArgument{"no-such-argument"};
-
 bool recognises(std::string_view head)
 {
     const std::string plain = withoutEscapes(head);
@@ -122,9 +120,7 @@ void read(Input& input, const ReadRequest& request, TraceBuilder& trace)
     if (trace.problems().count(problem::damagedFile) == 0)
         stream.noteRest(trace.problems());
     if (!groupedBy.empty() && !collector.hasGrouped())
-        trace.problems().note(
-            noSuchArgument, 0,
-            fmt::format("no call has the argument '{}', so none is grouped by it", excerpt(groupedBy)));
+        noteMissingArgument(groupedBy, trace.problems());
     collector.addRows();
     if (!members.kernelText.empty())
         addKernelText(trace, members.kernelText, members.processDump);
@@ -146,6 +142,7 @@ extern const Format chromeJsonFormat{.name = "chrome-json",
                                      .recognises = recognises,
                                      .read = read,
                                      .options = {&groupByArgumentOption},
-                                     .isInOrderOfTime = false};
+                                     .isInOrderOfTime = false,
+                                     .fileNames = {"*.json"}};
 
 } // namespace tickscope

@@ -1,18 +1,15 @@
 #include "formats/json/collector.h"
 
 #include "base/limits.h"
-#include "model/flows.h"
 
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <tuple>
 
 namespace tickscope::json {
 
 namespace {
 
-constexpr ProblemKind otherPhase{"other-phase"};
 constexpr ProblemKind summaryRow{"summary-row"};
 
 /// Clang ends its file with a sum for each name, as a slice from the start on a thread of its own.
@@ -134,7 +131,7 @@ void Collector::findThread(const TraceEvent& event)
         TraceBuilder::checkRowCount(m_threadByKey.size());
         Process*& known = m_processByPid[pid];
         if (!known)
-            known = &m_processes.emplace_back(Process{pid});
+            known = &m_processes.emplace_back(Process{pid, std::ssize(m_processes)});
         process = known;
         thread = &process->threads.emplace_back(Thread{tid});
     }
@@ -196,7 +193,7 @@ void Collector::addTimed(const TraceEvent& event, Phase phase, NameId name, Time
         break;
     case Phase::Begin:
     case Phase::End:
-        m_thread->slices.addEdge({range.begin, name, phase == Phase::Begin, stream.line(), groupedName(event, name)});
+        m_thread->slices.addEdge({range.begin, name, sliceStepOf(phase), stream.line(), groupedName(event, name)});
         break;
     case Phase::Instant:
         addInstant(range.begin, name);
@@ -259,9 +256,9 @@ void Collector::addStep(const TraceEvent& event, Phase phase, Nanos time)
     const std::uint64_t key = combineHashes(hashText(event.category), hashText(event.name), id, scope);
 
     if (phase == Phase::AsyncBegin || phase == Phase::AsyncEnd)
-        m_asyncSteps.push_back({time, key, name, phase, &m_process->threads.front(), groupedName(event, name)});
+        m_asyncSpans.add({time, key, name, groupedName(event, name), m_process->number, phase == Phase::AsyncBegin});
     else
-        m_flowSteps.push_back({time, key, name, phase, m_thread, emptyName});
+        m_flows.add({time, key, flowRoleOf(phase), &m_thread->row});
 }
 
 void Collector::addMetadata(const TraceEvent& event)
@@ -306,35 +303,6 @@ void Collector::addCounter(const TraceEvent& event, Nanos time)
     });
 }
 
-std::map<const Collector::Thread*, Collector::SpansByName> Collector::pairAsyncSpans()
-{
-    std::ranges::stable_sort(m_asyncSteps, {}, &Step::time);
-    std::map<const Thread*, SpansByName> spans;
-    std::map<std::uint64_t, std::vector<const Step*>> open;
-    const auto titleOf = [](const Step& begin) { return begin.title != emptyName ? begin.title : begin.name; };
-    for (const Step& step : m_asyncSteps) {
-        auto& begun = open[step.key];
-        if (step.phase == Phase::AsyncBegin) {
-            begun.push_back(&step);
-        } else if (begun.empty()) {
-            m_trace.problems().note(problem::unmatchedEnd, 0, "an async span ends that never began", step.time);
-        } else {
-            spans[begun.back()->thread][m_names[step.name]].append(
-                AsyncSpan{{begun.back()->time, step.time}, titleOf(*begun.back()), true}.toSpan());
-            begun.pop_back();
-        }
-    }
-    for (const auto& [key, begun] : open) {
-        for (const Step* step : begun) {
-            m_trace.problems().note(problem::unmatchedStart, 0, "an async span has no end, and is only a tick",
-                                    step->time);
-            spans[step->thread][m_names[step->name]].append(
-                AsyncSpan{{step->time, step->time}, titleOf(*step), false}.toSpan());
-        }
-    }
-    return spans;
-}
-
 bool Collector::isInOrderOfEnding() const
 {
     return std::ranges::all_of(m_threadByKey, [](const auto& entry) {
@@ -350,12 +318,12 @@ void Collector::addThreadRows(Thread& thread, RowId group, const Legend* instant
     const Nanos traceEnd = m_range.value_or(TimeRange{}).end;
 
     std::size_t lane = 0;
-    for (const CallTrack* track : thread.slices.nest(m_trace, traceEnd, laterIsParent)) {
+    for (CallTrack& track : thread.slices.nest(m_trace, traceEnd, laterIsParent)) {
         const RowId row = m_trace.addRow({.kind = rowkind::calls,
                                           .name = lane == 0 ? title : fmt::format("{} (overlapping {})", title, lane),
                                           .pid = pid,
                                           .parent = group,
-                                          .calls = track,
+                                          .calls = &m_trace.addCalls(std::move(track)),
                                           .showsLoad = lane == 0});
         thread.row = thread.row.value_or(row);
         ++lane;
@@ -370,22 +338,6 @@ void Collector::addThreadRows(Thread& thread, RowId group, const Legend* instant
     }
 }
 
-void Collector::addAsyncRows(std::string_view name, Column<Span> spans, RowId group, const Legend* legend)
-{
-    // Past a few lanes, the rest share a row.
-    constexpr std::size_t mostRows = 4;
-    std::size_t count = 0;
-    for (SpanTrack& lane : packIntoLanes(std::move(spans))) {
-        ++count;
-        if (count <= mostRows) {
-            const std::string title = count == 1 ? std::string(name) : fmt::format("{} (lane {})", name, count);
-            m_trace.addRow({.kind = rowkind::async, .name = title, .parent = group});
-        }
-
-        m_trace.draft().rows.back().layers.push_back({&m_trace.addSpans(std::move(lane)), legend});
-    }
-}
-
 void Collector::addRows()
 {
     if (!m_range)
@@ -395,7 +347,7 @@ void Collector::addRows()
         m_trace.events().append(std::clamp(entry.time, m_range->begin, m_range->end), entry.place, type);
     const Legend* instant = m_trace.addNameLegend(SpanStyle::Tick);
     const Legend* async = m_trace.addNameLegend(SpanStyle::Named);
-    auto asyncSpans = pairAsyncSpans();
+    auto asyncSpans = m_asyncSpans.pair(m_trace);
     const bool laterIsParent = isInOrderOfEnding();
     for (Process& process : m_processes) {
         const std::string title =
@@ -403,8 +355,9 @@ void Collector::addRows()
         const RowId group = m_trace.addGroup(title);
         for (Thread& thread : process.threads)
             addThreadRows(thread, group, instant, laterIsParent);
-        for (auto& [name, spans] : asyncSpans[&process.threads.front()])
-            addAsyncRows(name, std::move(spans), group, async);
+        for (auto& [name, spans] : asyncSpans[process.number])
+            addLaneRows(m_trace, {.kind = rowkind::async, .name = std::string(name), .parent = group}, std::move(spans),
+                        async);
         for (const auto& [name, track] : process.counters)
             m_trace.addRow({.kind = rowkind::counter, .name = name, .parent = group, .counter = track});
 
@@ -413,7 +366,7 @@ void Collector::addRows()
             m_trace.draft().rows.pop_back();
     }
 
-    addFlows();
+    m_flows.addArrows(m_trace);
 }
 
 ThreadNames Collector::threadNames() const
@@ -424,24 +377,6 @@ ThreadNames Collector::threadNames() const
             names[{process.pid, thread.tid}] = thread.name;
     }
     return names;
-}
-
-void Collector::addFlows()
-{
-    std::ranges::stable_sort(m_flowSteps, {}, [](const Step& step) {
-        return std::tuple(step.key, step.time, step.phase != Phase::FlowStart);
-    });
-    std::vector<Flow> flows;
-    for (std::size_t index = 1; index < m_flowSteps.size(); ++index) {
-        const Step& from = m_flowSteps[index - 1];
-        const Step& to = m_flowSteps[index];
-        const bool isSameFlow = from.key == to.key && from.phase != Phase::FlowEnd && to.phase != Phase::FlowStart;
-        if (isSameFlow && from.thread->row && to.thread->row)
-            flows.push_back({from.time, to.time, *from.thread->row, *to.thread->row});
-    }
-
-    if (!flows.empty())
-        m_trace.draft().findFlows = flowFinderOf(std::move(flows));
 }
 
 } // namespace tickscope::json

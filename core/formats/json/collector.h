@@ -2,9 +2,11 @@
 
 #include "base/hash.h"
 #include "formats/json/jsonsource.h"
-#include "formats/json/slices.h"
 #include "formats/json/traceevent.h"
+#include "trackers/slices/slices.h"
 
+#include "trackers/slices/asyncspans.h"
+#include "trackers/slices/flowsteps.h"
 #include <cstdint>
 #include <deque>
 #include <functional>
@@ -45,25 +47,14 @@ private:
         std::optional<RowId> row;
     };
 
-    /// An end of an async span, or a step of a flow.
-    struct Step {
-        Nanos time;
-        /// A hash of the category, the name and the id. The steps that belong together have the same.
-        std::uint64_t key;
-        NameId name;
-        Phase phase;
-        const Thread* thread;
-        NameId title;
-    };
-
     struct Process {
         std::string pid;
+        /// Its place among the processes.
+        std::int64_t number = 0;
         std::string name;
         std::deque<Thread> threads;
         std::map<std::string, CounterTrack*, std::less<>> counters;
     };
-
-    using SpansByName = std::map<std::string_view, Column<Span>>;
 
     void add(const TraceEvent& event, Place place, JsonStream& stream);
     void addUndrawn(const TraceEvent& event, Place place, JsonStream& stream);
@@ -82,10 +73,6 @@ private:
 
     bool isInOrderOfEnding() const;
     void addThreadRows(Thread& thread, RowId group, const Legend* instant, bool laterIsParent);
-    void addAsyncRows(std::string_view name, Column<Span> spans, RowId group, const Legend* legend);
-    /// A process's spans are under its first thread.
-    std::map<const Thread*, SpansByName> pairAsyncSpans();
-    void addFlows();
 
     TraceBuilder& m_trace;
     NameCache m_names;
@@ -101,8 +88,8 @@ private:
     std::string m_lastTid;
     Process* m_process = nullptr;
     Thread* m_thread = nullptr;
-    std::vector<Step> m_asyncSteps;
-    std::vector<Step> m_flowSteps;
+    AsyncSpans m_asyncSpans;
+    FlowSteps m_flows;
     std::optional<TimeRange> m_range;
     /// Names and other phases are listed among the events, but their stamps must not stretch the trace.
     std::vector<std::pair<EventIndex::Entry, NameId>> m_undrawn;

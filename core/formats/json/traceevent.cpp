@@ -33,33 +33,7 @@ Phase TraceEvent::parsePhase() const
     if (phase.size() != 3)
         return Phase::Other;
 
-    switch (phase[1]) {
-    case 'X':
-        return Phase::Complete;
-    case 'B':
-        return Phase::Begin;
-    case 'E':
-        return Phase::End;
-    case 'i':
-    case 'I':
-        return Phase::Instant;
-    case 'C':
-        return Phase::Counter;
-    case 'b':
-        return Phase::AsyncBegin;
-    case 'e':
-        return Phase::AsyncEnd;
-    case 's':
-        return Phase::FlowStart;
-    case 't':
-        return Phase::FlowStep;
-    case 'f':
-        return Phase::FlowEnd;
-    case 'M':
-        return Phase::Metadata;
-    default:
-        return Phase::Other;
-    }
+    return phaseOfLetter(phase[1]);
 }
 
 } // namespace tickscope::json

@@ -2,26 +2,11 @@
 
 #include "formats/json/jsonstream.h"
 
+#include "formats/chromephase.h"
 #include <cstdint>
 #include <string_view>
 
 namespace tickscope::json {
-
-/// What an event's "ph" says that it is.
-enum class Phase : std::uint8_t {
-    Complete,
-    Begin,
-    End,
-    Instant,
-    Counter,
-    AsyncBegin,
-    AsyncEnd,
-    FlowStart,
-    FlowStep,
-    FlowEnd,
-    Metadata,
-    Other
-};
 
 /// The members of a Chrome trace event that mean something here, each as it is written.
 struct TraceEvent {

@@ -10,7 +10,6 @@ namespace tickscope::ownlog {
 
 namespace {
 
-constexpr ProblemKind outOfOrder{"out-of-order"};
 constexpr ProblemKind damagedStamp{"damaged-stamp"};
 constexpr ProblemKind clockRestart{"clock-restart"};
 
@@ -53,11 +52,11 @@ void turnRound(Column<Entry>& entries, const Vocabulary& words, const TimeSyntax
 {
     const std::uint32_t firstLine = entries[0].line;
     if (syntax.isTimeOfDay || !countsDown(entries, words)) {
-        problems.note(outOfOrder, firstLine, "the newest line is first, so the log was read from its end");
+        problems.note(problem::outOfOrder, firstLine, "the newest line is first, so the log was read from its end");
         std::ranges::reverse(entries);
         return;
     }
-    problems.note(outOfOrder, firstLine, "the counter counts down, so time is taken from its highest value");
+    problems.note(problem::outOfOrder, firstLine, "the counter counts down, so time is taken from its highest value");
     const std::int64_t highest = std::ranges::max_element(entries, {}, &Entry::time)->time;
     for (Entry& entry : entries)
         entry.time = std::int64_t(std::min<Wide>(Wide(highest) - entry.time, limits::nanos));
@@ -204,7 +203,7 @@ private:
         const std::int64_t latest = lastKept().time;
         const bool isNear = entry.time >= timeBack(mostLinesDisplaced);
         if (isNear && reaches(latest, index, mostLinesDisplaced)) {
-            m_problems.note(outOfOrder, entry.line, "a line is out of order, and was sorted by its time");
+            m_problems.note(problem::outOfOrder, entry.line, "a line is out of order, and was sorted by its time");
             return true;
         }
         if (!isNear && reaches(latest, index, 1)) {
@@ -264,7 +263,8 @@ void putInOrder(Column<Entry>& entries, const Vocabulary& words, const TimeSynta
 
     if (isRotated(entries)) {
         Entry* oldest = std::ranges::is_sorted_until(entries, {}, &Entry::time);
-        problems.note(outOfOrder, oldest->line, "the oldest events begin here, as in a ring, so they were put first");
+        problems.note(problem::outOfOrder, oldest->line,
+                      "the oldest events begin here, as in a ring, so they were put first");
         std::ranges::rotate(entries, oldest);
         return;
     }

@@ -122,6 +122,7 @@ extern const Format systraceFormat{.name = "systrace",
                                    .expects = "a block of ftrace text",
                                    .recognises = recognises,
                                    .read = read,
-                                   .options = {&clockHzOption, &symbolsOption}};
+                                   .options = {&clockHzOption, &symbolsOption},
+                                   .fileNames = {"*.html"}};
 
 } // namespace tickscope

@@ -1,11 +1,12 @@
 #include "formats/tracedat/pagebatch.h"
 
 #include "base/limits.h"
+#include "formats/streammerger.h"
 
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <limits>
+#include <memory>
 #include <numeric>
 
 namespace tickscope::tracedat {
@@ -38,7 +39,7 @@ public:
         settle();
     }
 
-    bool hasRecord() const { return m_hasRecord; }
+    bool hasEvent() const { return m_hasRecord; }
     std::uint64_t stamp() const { return m_records.stamp(); }
 
     void emit(Decoder& decoder, EventBatch& batch)
@@ -206,36 +207,12 @@ std::vector<CpuId> PageBatcher::cutCpus() const
 
 void mergeBatch(const Recording& recording, const PageBatch& batch, Decoder& decoder, EventBatch& decoded)
 {
-    std::vector<LaneCursor> cursors;
-    // The stamp of the next record of a cursor, and the index of that cursor.
-    using Head = std::pair<std::uint64_t, std::size_t>;
-    std::vector<Head> heads;
+    StreamMerger<LaneCursor> merger;
     for (std::size_t stream = 0; stream < batch.lanes.size(); ++stream) {
-        if (batch.lanes[stream].pages.empty())
-            continue;
-        const LaneCursor& cursor = cursors.emplace_back(recording, batch, stream, decoded.problems);
-        if (cursor.hasRecord())
-            heads.emplace_back(cursor.stamp(), cursors.size() - 1);
+        if (!batch.lanes[stream].pages.empty())
+            merger.add(std::make_unique<LaneCursor>(recording, batch, stream, decoded.problems), stream);
     }
-
-    // A CPU's events come in bursts, so the one at the front mostly stays there, and is kept out of the heap.
-    std::ranges::make_heap(heads, std::greater());
-    while (!heads.empty()) {
-        std::ranges::pop_heap(heads, std::greater());
-        const std::size_t index = heads.back().second;
-        const Head rival =
-            heads.size() > 1 ? heads.front() : Head{std::numeric_limits<std::uint64_t>::max(), cursors.size()};
-        LaneCursor& cursor = cursors[index];
-        do
-            cursor.emit(decoder, decoded);
-        while (cursor.hasRecord() && Head{cursor.stamp(), index} < rival);
-        if (cursor.hasRecord()) {
-            heads.back().first = cursor.stamp();
-            std::ranges::push_heap(heads, std::greater());
-        } else {
-            heads.pop_back();
-        }
-    }
+    merger.takeBefore(std::nullopt, [&](LaneCursor& cursor) { cursor.emit(decoder, decoded); });
 }
 
 } // namespace tickscope::tracedat

@@ -41,7 +41,7 @@ public:
     {
         mergeBatch(m_recording, pages, decoder, batch);
     }
-    static void review(const EventBatch&) {}
+    static void review(const PageBatch&, const EventBatch&) {}
 
     /// Once all pages are read: what a CPU did after its pages end is unknown, not more of the same.
     EventBatch lossesAtEnd() const
@@ -122,6 +122,7 @@ extern const Format traceDatFormat{
     .recognises = [](std::string_view head) { return head.starts_with("\x17\x08\x44tracing"); },
     .read = read,
     .options = {&clockHzOption, &symbolsOption},
-    .isInOrderOfTime = false};
+    .isInOrderOfTime = false,
+    .fileNames = {"*.dat"}};
 
 } // namespace tickscope

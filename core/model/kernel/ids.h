@@ -30,6 +30,9 @@ constexpr char unknownTaskState = '?';
 /// The state of a task whose run a gap or the trace's end cut off, so that it never left the CPU.
 constexpr char stillRunning = 0;
 
+/// What the kernel prints for a thread whose name it does not know.
+constexpr std::string_view unnamedThread = "<...>";
+
 /// The C-state of a CPU that is not idle.
 constexpr std::int32_t activeState = -1;
 constexpr std::int32_t deepestIdleState = 63;

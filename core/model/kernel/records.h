@@ -49,6 +49,8 @@ struct CallTracks {
 struct Thread {
     Pid pid = 0;
     Pid tgid = 0;
+    /// The process that its markers name. In a container, that is not its tgid.
+    Pid markedProcess = 0;
     NameId name = emptyName;
     /// Set where an earlier thread had the pid: when this one got it.
     std::optional<Nanos> reusedPidAt;
@@ -112,6 +114,8 @@ struct Activity {
     Track<> inUse;
     /// The start of the span that only the trace's end ended, as a wake lock's can be.
     std::optional<Nanos> stillHeldSince;
+    /// The process that wrote all its spans; 0 if they are of none or of several, and unset before the first.
+    std::optional<Pid> owner;
     RowId row = 0;
 
     std::span<const Interrupt> preemptedIn(TimeRange range) const;

@@ -34,12 +34,12 @@ std::optional<Marker> splitMarker(std::string_view text)
 MarkerCall beginCall(std::string_view text, NameCache& names)
 {
     Scanner scanner(text.substr(1));
-    const bool hasNumber = scanner.field<std::int64_t>("|").has_value();
+    const auto number = scanner.field<std::int64_t>("|");
     const bool hasBar = scanner.skip('|');
     // In "B|3d", the digits are the start of the name and no pid.
-    const bool nameBeginsWithDigits = hasNumber && !hasBar && !scanner.atEnd();
+    const bool nameBeginsWithDigits = number && !hasBar && !scanner.atEnd();
     const std::string_view name = nameBeginsWithDigits ? text.substr(2) : scanner.rest();
-    return {names.intern(name.empty() ? unnamedCall : name), Edge::Begin};
+    return {names.intern(name.empty() ? unnamedCall : name), Edge::Begin, hasBar ? Pid(number.value_or(0)) : 0};
 }
 
 /// "name|value". Chrome adds a category after the value.
@@ -81,7 +81,8 @@ Meaning asyncEdge(const Marker& marker, NameCache& names)
                     .pairing = Pairing::Queue,
                     .edge = isBegin ? Edge::Begin : Edge::End,
                     .row = names.intern("marker:", name),
-                    .key = combineHashes(hashText(pairedBy), hashText(cookie), marker.pid)};
+                    .key = combineHashes(hashText(pairedBy), hashText(cookie), marker.pid),
+                    .owner = marker.pid};
 }
 
 Meaning atraceMarker(const Marker& marker, NameCache& names)

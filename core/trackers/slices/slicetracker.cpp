@@ -54,11 +54,11 @@ void SliceTracker::endAt(std::size_t depth, Nanos time)
     remove(depth);
 }
 
-OpenCall SliceTracker::cutOff(Nanos time)
+OpenCall SliceTracker::cutOffAt(std::size_t depth, Nanos time)
 {
-    const OpenCall call = innermost();
+    const OpenCall call = at(depth);
     m_track->cutOff(call.number, time);
-    remove(depth() - 1);
+    remove(depth);
     return call;
 }
 

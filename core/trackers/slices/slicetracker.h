@@ -57,7 +57,8 @@ public:
     void endAt(std::size_t depth, Nanos time);
 
     /// Ends the innermost call as incomplete, and returns it.
-    OpenCall cutOff(Nanos time);
+    OpenCall cutOff(Nanos time) { return cutOffAt(depth() - 1, time); }
+    OpenCall cutOffAt(std::size_t depth, Nanos time);
 
     /// Cuts off the calls within the innermost one of that name, which must be open, and tells `onCutOff` of each.
     template <typename Listener>

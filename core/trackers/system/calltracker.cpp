@@ -65,6 +65,8 @@ void CallTracker::see(Stack& stack, const Event& event)
 void CallTracker::add(const Event& event, const MarkerCall& marker)
 {
     SliceTracker& calls = stackOf(event, Markers).calls;
+    if (const ThreadId thread = m_builder.threadOf(event.context.pid); thread != none && marker.process > 0)
+        m_builder.thread(thread).markedProcess = marker.process;
     if (marker.edge == Edge::Begin)
         calls.begin({event.time, marker.name});
     else if (calls.hasOpenCalls())

@@ -58,8 +58,10 @@ struct Malformed {
 struct LostEvents {};
 
 struct Switch {
+    /// runningTask where nothing says who it was. The switch then only begins a run.
     Pid prevPid;
     Pid nextPid;
+    /// none where the switch does not repeat it.
     NameId prevName;
     NameId nextName;
     std::int16_t prevPriority;
@@ -182,6 +184,8 @@ struct SpanEdge {
     Edge edge;
     NameId row;
     std::uint64_t key;
+    /// The process that a marker's span belongs to.
+    Pid owner = 0;
 };
 
 /// The begin or the end of a system call, a disk request, a device's callback or a probed function.
@@ -257,6 +261,8 @@ struct Sample {
 struct MarkerCall {
     NameId name;
     Edge edge;
+    /// The process that a begin says that it is from.
+    Pid process = 0;
 };
 
 struct GraphCall {

@@ -1,12 +1,7 @@
 #include "trackers/system/hindsight.h"
 
-#include "trackers/system/recordsbuilder.h"
-
+#include "trackers/system/crediblerange.h"
 #include <algorithm>
-#include <functional>
-#include <optional>
-#include <ranges>
-#include <unordered_map>
 
 namespace tickscope::kernel {
 
@@ -15,146 +10,140 @@ namespace {
 constexpr ProblemKind damagedStamp{"damaged-stamp"};
 constexpr ProblemKind wrongStates{"wrong-states"};
 
-bool hasStamp(const Event& event)
-{
-    return !std::holds_alternative<LostEvents>(event.payload);
-}
-
-/// The earliest that a longest run of stamps in order can end, where the run may skip others.
-template <typename Stamps, typename IsBefore>
-Nanos endOfLongestOrder(const Stamps& stamps, IsBefore isBefore)
-{
-    // For each length, the best end that a run of that length has so far.
-    std::vector<Nanos> ends;
-    for (const Nanos stamp : stamps) {
-        if (ends.empty() || !isBefore(stamp, ends.back()))
-            ends.push_back(stamp);
-        else
-            *std::ranges::upper_bound(ends, stamp, isBefore) = stamp;
-    }
-    return ends.back();
-}
-
-/// A part of the file that is merely misplaced joins on to the rest, stamp by stamp. `outside` must be sorted.
-TimeRange widenByNearStamps(TimeRange inOrder, const std::vector<Nanos>& outside)
-{
-    const Nanos longestStep = inOrder.length();
-    TimeRange range = inOrder;
-    for (const Nanos stamp : outside) {
-        if (stamp > range.end && stamp - range.end <= longestStep)
-            range.end = stamp;
-    }
-    for (const Nanos stamp : outside | std::views::reverse) {
-        if (stamp < range.begin && range.begin - stamp <= longestStep)
-            range.begin = stamp;
-    }
-    return range;
-}
-
-/// The range outside which a stamp is damaged. Unset if the file is in too little order to tell.
-std::optional<TimeRange> findCredibleRange(const std::vector<Nanos>& stamps)
-{
-    if (stamps.empty())
-        return std::nullopt;
-    const Nanos firstInOrder = endOfLongestOrder(stamps | std::views::reverse, std::greater());
-    const Nanos lastInOrder = endOfLongestOrder(stamps, std::less());
-    const TimeRange inOrder{firstInOrder, lastInOrder};
-    if (inOrder.length() <= 0)
-        return std::nullopt;
-
-    std::vector<Nanos> outside;
-    std::ranges::copy_if(stamps, std::back_inserter(outside), [&](Nanos stamp) { return !inOrder.contains(stamp); });
-    std::ranges::sort(outside);
-    const TimeRange range = widenByNearStamps(inOrder, outside);
-
-    const auto damaged = std::ranges::count_if(outside, [&](Nanos stamp) { return !range.contains(stamp); });
-    const bool areMostCredible = 2 * damaged < std::ssize(stamps);
-    if (!areMostCredible)
-        return std::nullopt;
-    return range;
-}
-
-void dropDamagedStamps(std::vector<Event>& events, ProblemLog& problems)
-{
-    std::vector<Nanos> stamps;
-    for (const Event& event : events) {
-        if (hasStamp(event))
-            stamps.push_back(event.time);
-    }
-    const auto credible = findCredibleRange(stamps);
-    if (!credible)
-        return;
-
-    Nanos lastGood = credible->begin;
-    std::erase_if(events, [&](const Event& event) {
-        if (!hasStamp(event))
-            return false;
-        if (credible->contains(event.time)) {
-            lastGood = event.time;
-            return false;
-        }
-        // A binary file has no lines to say where the event belongs.
-        const auto extent = event.line != 0 ? Loss::Extent(Loss::AtLine{event.place}) : Loss::Anywhere();
-        problems.noteLoss({damagedStamp, extent, event.line},
-                          "an event is out of order and far from all the rest, so it was skipped", lastGood);
-        return true;
-    });
-}
-
-void forgetStates(std::vector<Event>& events, ProblemLog& problems)
+void forgetState(Event& event, ProblemLog& problems)
 {
     constexpr std::string_view message =
         "the idle task is switched out as not runnable, so the file's state letters are wrong and "
         "preemptions cannot be seen; open the recording itself, or print it with a newer tool";
-    for (Event& event : events) {
-        auto* change = std::get_if<Switch>(&event.payload);
-        if (!change)
-            continue;
-        if (change->prevPid == 0 && change->prevState != 'R')
-            problems.noteLoss({wrongStates, Loss::Anywhere(), event.line, Loss::Of::Waits}, message, event.time);
-        change->prevState = unknownTaskState;
-    }
-}
-
-/// The next switch on a CPU says who the lines before it are really from. Where it cannot, the last one does.
-void translatePids(std::vector<Event>& events)
-{
-    struct Translation {
-        Pid logged;
-        Pid real;
-    };
-    StateTable<std::optional<Translation>> nextSwitches;
-    for (Event& event : events | std::views::reverse) {
-        Context& context = event.context;
-        std::optional<Translation>& next = nextSwitches[context.cpu];
-        if (!hasStamp(event)) {
-            next.reset();
-            continue;
-        }
-        if (const auto* change = std::get_if<Switch>(&event.payload))
-            next = {context.pid, change->prevPid};
-        const bool isTranslated = next && next->logged == context.pid;
-        context.pid = isTranslated ? next->real : runningTask;
-        // The tgid is of the container too, and nothing translates it.
-        context.tgid = 0;
-    }
+    auto* change = std::get_if<Switch>(&event.payload);
+    if (!change)
+        return;
+    if (change->prevPid == 0 && change->prevState != 'R')
+        problems.noteLoss({wrongStates, Loss::Anywhere(), event.line, Loss::Of::Waits}, message, event.time);
+    change->prevState = unknownTaskState;
 }
 
 } // namespace
 
-void repairWithHindsight(std::vector<Event>& events, ProblemLog& problems)
+bool Hindsight::dropIfDamaged(const Event& event, ProblemLog& problems)
 {
-    dropDamagedStamps(events, problems);
-
-    Symptoms symptoms;
-    for (const Event& event : events) {
-        if (const auto* change = std::get_if<Switch>(&event.payload))
-            symptoms.noteSwitch(event.context.pid, *change);
+    if (!m_credible || m_credible->contains(event.time)) {
+        m_lastCredibleStamp = event.time;
+        return false;
     }
-    if (symptoms.hasWrongStates())
-        forgetStates(events, problems);
-    if (symptoms.hasForeignPids())
-        translatePids(events);
+
+    // A binary file has no lines to say where the event belongs.
+    const auto extent = event.line != 0 ? Loss::Extent(Loss::AtLine{event.place}) : Loss::Anywhere();
+    problems.noteLoss({damagedStamp, extent, event.line},
+                      "an event is out of order and far from all the rest, so it was skipped", m_lastCredibleStamp);
+    return true;
+}
+
+bool Hindsight::passLate(const Event& event)
+{
+    if (m_latePlaces.empty() || m_latePlaces.front() != event.place)
+        return false;
+    m_latePlaces.pop_front();
+    return true;
+}
+
+void Hindsight::mergeLateBefore(Nanos horizon, std::vector<Event>& events)
+{
+    const auto count = std::ssize(events);
+    for (; hasLateBefore(horizon); m_late.pop_front())
+        events.push_back(m_late.front());
+    std::ranges::inplace_merge(events, events.begin() + count, {}, &Event::time);
+}
+
+void Hindsight::repair(std::span<Event> events, ProblemLog& problems)
+{
+    if (!m_hasWrongStates && !m_hasForeignPids)
+        return;
+    for (Event& event : events) {
+        if (m_hasWrongStates)
+            forgetState(event, problems);
+        if (m_hasForeignPids)
+            translatePid(event);
+    }
+}
+
+/// The next switch on a CPU says who the lines before it are really from. Where it cannot, the last one does.
+void Hindsight::translatePid(Event& event)
+{
+    Context& context = event.context;
+    std::deque<Landmark>& ahead = m_landmarks[context.cpu];
+    const auto isHere = [&] { return !ahead.empty() && ahead.front().time == event.time; };
+    while (!ahead.empty() && ahead.front().time < event.time)
+        ahead.pop_front();
+    if (context.followsGap && isHere() && ahead.front().logged == runningTask)
+        ahead.pop_front();
+
+    const bool isTranslated = !ahead.empty() && ahead.front().logged == context.pid;
+    context.pid = isTranslated ? ahead.front().real : runningTask;
+    // The tgid is of the container too, and nothing translates it.
+    context.tgid = 0;
+
+    if (const auto* change = std::get_if<Switch>(&event.payload)) {
+        context.pid = change->prevPid;
+        if (isTranslated && isHere())
+            ahead.pop_front();
+    }
+}
+
+void Symptoms::addLandmark(const Event& event, Pid logged, Pid real)
+{
+    m_found.m_landmarks[event.context.cpu].push_back({event.time, logged, real});
+}
+
+/// The range of the credible stamps, if any lies outside it.
+std::optional<TimeRange> Symptoms::findDamage(const EventIndex& index) const
+{
+    TimeRange whole = index.range();
+    for (const Event& event : m_found.m_late)
+        whole = whole.united({event.time, event.time});
+    // A damaged stamp is further from the rest than they are long, so it steps back by a third of the whole at least.
+    if (m_longestStepBack <= whole.length() / 3)
+        return std::nullopt;
+
+    // An event's place tells where in the file it was.
+    Column<EventIndex::Entry> entries;
+    index.forEach(0, index.size(), [&](EventIndex::Entry entry) { entries.append(entry); });
+    if (!std::ranges::is_sorted(entries, {}, &EventIndex::Entry::place))
+        std::ranges::stable_sort(entries, {}, &EventIndex::Entry::place);
+
+    std::vector<Nanos> stamps;
+    stamps.reserve(entries.size() + m_found.m_late.size());
+    auto late = m_found.m_late.begin();
+    for (const EventIndex::Entry& entry : entries) {
+        for (; late != m_found.m_late.end() && late->place < entry.place; ++late)
+            stamps.push_back(late->time);
+        stamps.push_back(entry.time);
+    }
+    for (; late != m_found.m_late.end(); ++late)
+        stamps.push_back(late->time);
+
+    const auto credible = findCredibleRange(stamps);
+    return credible == whole ? std::nullopt : credible;
+}
+
+std::optional<Hindsight> Symptoms::conclude(const EventIndex& index) &&
+{
+    m_found.m_hasForeignPids = m_foreignSwitchesAhead > 0;
+    m_found.m_credible = findDamage(index);
+    if (!areCertain() && !m_found.m_hasForeignPids && !m_found.m_credible)
+        return std::nullopt;
+
+    if (const auto credible = m_found.m_credible) {
+        m_found.m_lastCredibleStamp = credible->begin;
+        std::erase_if(m_found.m_late, [&](const Event& event) { return !credible->contains(event.time); });
+    }
+    for (const Event& event : m_found.m_late)
+        m_found.m_latePlaces.push_back(event.place);
+    if (!std::ranges::is_sorted(m_found.m_late, {}, &Event::time))
+        std::ranges::stable_sort(m_found.m_late, {}, &Event::time);
+    for (auto& [cpu, landmarks] : m_found.m_landmarks)
+        std::ranges::stable_sort(landmarks, {}, &Hindsight::Landmark::time);
+    return std::move(m_found);
 }
 
 } // namespace tickscope::kernel

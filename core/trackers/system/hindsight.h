@@ -2,19 +2,88 @@
 
 #include "model/problems.h"
 #include "trackers/system/event.h"
-
 #include <cstdint>
-#include <limits>
+#include <deque>
+#include <map>
+#include <optional>
+#include <span>
 #include <vector>
 
 namespace tickscope::kernel {
 
-/// Watches events go by for signs of the faults that only repairWithHindsight() can mend.
+/// What only the whole of a file shows: events far out of order, damaged stamps, wrong state letters and the pids of a
+/// container. It mends them in the events as they come by again.
+class Hindsight {
+public:
+    /// These two take the events in the file's order. Each returns whether the event is to be left out there.
+    bool dropIfDamaged(const Event& event, ProblemLog& problems);
+    bool passLate(const Event& event);
+
+    bool hasLateBefore(Nanos horizon) const { return !m_late.empty() && m_late.front().time < horizon; }
+    /// Puts the late events in among others that are in order, each after those with its stamp.
+    void mergeLateBefore(Nanos horizon, std::vector<Event>& events);
+
+    /// Takes the events in order of time.
+    void repair(std::span<Event> events, ProblemLog& problems);
+
+private:
+    friend class Symptoms;
+
+    /// Says who the events before it on its CPU are really from.
+    struct Landmark {
+        Nanos time;
+        /// A switch's logger and its prev. At a gap, which tells nothing, both are runningTask.
+        Pid logged;
+        Pid real;
+    };
+
+    void translatePid(Event& event);
+
+    /// In order of time.
+    std::deque<Event> m_late;
+    /// The same events, in the file's order.
+    std::deque<Place> m_latePlaces;
+
+    std::optional<TimeRange> m_credible;
+    Nanos m_lastCredibleStamp = 0;
+    bool m_hasWrongStates = false;
+    bool m_hasForeignPids = false;
+    std::map<CpuId, std::deque<Landmark>> m_landmarks;
+};
+
+/// Watches a file's events go by, in its own order, and gathers the hindsight.
 class Symptoms {
 public:
-    void noteSwitch(Pid logger, const Switch& change)
+    void note(const Event& event, bool isLate)
     {
-        m_hasWrongStates = m_hasWrongStates || isWrongState(change);
+        if (isLate) [[unlikely]]
+            m_found.m_late.push_back(event);
+        if (event.context.followsGap) [[unlikely]]
+            addLandmark(event, runningTask, runningTask);
+        if (const auto* change = std::get_if<Switch>(&event.payload))
+            noteSwitch(event, *change);
+    }
+
+    void noteStepBack(Nanos from, Nanos to) { m_longestStepBack = std::max(m_longestStepBack, from - to); }
+
+    /// Whether the rest of the file cannot make hindsight needless.
+    bool areCertain() const { return m_found.m_hasWrongStates || !m_found.m_late.empty(); }
+
+    /// `index` has the events that were not late. Unset if there is nothing to mend.
+    std::optional<Hindsight> conclude(const EventIndex& index) &&;
+
+private:
+    void noteSwitch(const Event& event, const Switch& change)
+    {
+        // The idle task is always runnable, so any other letter is from a table that is not this kernel's.
+        if (change.prevPid == 0 && change.prevState != 'R' && change.prevState != unknownTaskState) [[unlikely]]
+            m_found.m_hasWrongStates = true;
+
+        // A file that has long been logging its switches under their prevs will need no translation.
+        constexpr std::int64_t clearLead = 256;
+        const Pid logger = event.context.pid;
+        if (m_foreignSwitchesAhead > -clearLead && logger != runningTask) [[unlikely]]
+            addLandmark(event, logger, change.prevPid);
 
         // NuttX logs a switch under its next, and the idle task has pid 0 in every namespace.
         const bool isLoggedByNext = logger != 0 && logger == change.nextPid;
@@ -26,27 +95,13 @@ public:
             ++m_foreignSwitchesAhead;
     }
 
-    void noteStepBack(Nanos from, Nanos to) { m_longestStepBack = std::max(m_longestStepBack, from - to); }
+    void addLandmark(const Event& event, Pid logged, Pid real);
+    std::optional<TimeRange> findDamage(const EventIndex& index) const;
 
-    /// The idle task is always runnable, so any other letter is from a table that is not this kernel's.
-    bool hasWrongStates() const { return m_hasWrongStates; }
-    /// Whether most switches are logged under another pid than their prev, as by perf in a container.
-    bool hasForeignPids() const { return m_foreignSwitchesAhead > 0; }
-    /// A damaged stamp is further from the rest than they are long, so it steps back by a third of the whole at least.
-    bool mayHaveDamagedStamps(Nanos wholeLength) const { return m_longestStepBack > wholeLength / 3; }
-
-private:
-    static bool isWrongState(const Switch& change)
-    {
-        return change.prevPid == 0 && change.prevState != 'R' && change.prevState != unknownTaskState;
-    }
-
-    bool m_hasWrongStates = false;
+    Hindsight m_found;
+    /// Most switches are logged under another pid than their prev by perf in a container.
     std::int64_t m_foreignSwitchesAhead = 0;
     Nanos m_longestStepBack = 0;
 };
-
-/// Mends, in all of a file's events in its own order, damaged stamps, wrong state letters and the pids of a container.
-void repairWithHindsight(std::vector<Event>& events, ProblemLog& problems);
 
 } // namespace tickscope::kernel

@@ -6,7 +6,7 @@
 
 namespace tickscope::kernel {
 
-void KernelBuilder::finish(const std::set<CpuId>& cpusInGap, std::span<const KnownTask> tasks)
+void KernelBuilder::finish(const std::set<CpuId>& cpusInGap, std::span<const KnownTask> tasks, ProcessRows* processes)
 {
     for (const CpuId cpu : cpusInGap) {
         m_power.addGap(cpu);
@@ -24,7 +24,7 @@ void KernelBuilder::finish(const std::set<CpuId>& cpusInGap, std::span<const Kno
     m_trace.finishTracks();
     for (auto& [id, cpu] : records().cpus)
         cpu.power.sumIdleByFrequency();
-    addRows(m_trace, records(), m_scheduling.takeCounters());
+    addRows(m_trace, records(), m_scheduling.takeCounters(), processes);
 
     m_trace.addFact("CPUs", records().namesCpus ? std::to_string(records().cpus.size()) : "not recorded");
     m_trace.addFact("threads", std::to_string(records().threads.size()));

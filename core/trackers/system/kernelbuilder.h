@@ -24,7 +24,8 @@ public:
     SchedulingBuilder& scheduling() { return m_scheduling; }
 
     /// `cpusInGap` have lost events after their last. `tasks` fill in what the events do not say of their threads.
-    void finish(const std::set<CpuId>& cpusInGap, std::span<const KnownTask> tasks);
+    /// With `processes`, rows stand beneath their processes.
+    void finish(const std::set<CpuId>& cpusInGap, std::span<const KnownTask> tasks, ProcessRows* processes = nullptr);
 
 private:
     TraceBuilder& m_trace;

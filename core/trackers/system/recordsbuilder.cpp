@@ -4,8 +4,6 @@ namespace tickscope::kernel {
 
 namespace {
 
-constexpr std::string_view noName = "<...>";
-
 template <typename... Tracks>
 void addTracks(TraceBuilder& trace, Tracks&... tracks)
 {
@@ -42,7 +40,7 @@ void RecordsBuilder::describe(const KnownTask& task)
     Thread& record = thread(found->second);
     if (record.tgid == 0)
         record.tgid = task.tgid;
-    if (m_trace.names()[record.name] == noName)
+    if (m_trace.names()[record.name] == unnamedThread)
         suggestName(found->second, task.name);
 }
 
@@ -52,7 +50,7 @@ ThreadId RecordsBuilder::addThread(Pid pid)
     const auto id = ThreadId(m_threads.size());
     Thread& thread = m_records.threads.emplace_back();
     thread.pid = pid;
-    thread.name = m_trace.names().intern(noName);
+    thread.name = m_trace.names().intern(unnamedThread);
     addTracks(m_trace, thread.runs, thread.interrupted, thread.waits, thread.blocked);
     m_threads.push_back({&thread});
     m_threadByPid[pid] = id;

@@ -17,9 +17,10 @@ namespace {
 
 class RowMaker {
 public:
-    RowMaker(TraceBuilder& trace, Records& records)
+    RowMaker(TraceBuilder& trace, Records& records, ProcessRows* processes)
         : m_trace(trace)
         , m_records(records)
+        , m_processes(processes)
         , m_legends(trace, records)
         , m_operations(trace, records)
     {
@@ -67,11 +68,11 @@ public:
         if (!hasRunOrWaited && !hasMarkers && !hasFunctions && !m_operations.involves(id))
             return;
 
-        row.parent = group("Threads", true);
         if (m_records.hasSwitches)
             row.totalTime = thread.runs.total() - thread.interrupted.total();
         if (thread.tgid != 0)
             row.processId = thread.tgid;
+        row.parent = m_processes ? joinProcess(thread, row) : group("Threads", true);
         for (const NameId name : thread.formerNames)
             row.formerNames.emplace_back(m_trace.names()[name]);
         thread.row = m_trace.addRow(std::move(row));
@@ -88,8 +89,12 @@ public:
     void addActivities(std::string_view groupName, std::initializer_list<Kind> kinds)
     {
         for (Activity& activity : m_records.activities) {
-            if (std::ranges::find(kinds, activity.kind) != kinds.end())
-                addActivity(activity, group(groupName, true));
+            if (std::ranges::find(kinds, activity.kind) == kinds.end())
+                continue;
+            const auto process = groupOfProcess(activity.owner);
+            addActivity(activity, process ? *process : group(groupName, true));
+            if (process)
+                m_trace.draft().rows[activity.row].rank = ProcessRows::spansRank;
         }
     }
 
@@ -98,17 +103,39 @@ public:
         std::ranges::sort(counters, [](const NamedCounter& a, const NamedCounter& b) {
             return a.name == b.name ? a.pid < b.pid : naturalLess(a.name, b.name);
         });
-        for (NamedCounter& counter : counters)
+        for (NamedCounter& counter : counters) {
+            const auto process = groupOfProcess(counter.pid);
             m_trace.addRow({.kind = rowkind::counter,
                             .name = std::move(counter.name),
                             .pid = counter.pid,
-                            .parent = group("Counters", false),
+                            .parent = process ? *process : group("Counters", false),
                             .counter = counter.track,
-                            .unit = counter.unit});
+                            .unit = counter.unit,
+                            .rank = ProcessRows::countersRank});
+        }
     }
 
 private:
     static bool hasCalls(const CallTrack* track) { return track && !track->empty(); }
+
+    std::optional<RowId> groupOfProcess(std::optional<std::int64_t> pid)
+    {
+        if (!m_processes || !pid || *pid <= 0)
+            return std::nullopt;
+        return m_processes->groupOf(*pid);
+    }
+
+    /// Returns the group for a thread's row, and adds its time to that of its process.
+    RowId joinProcess(const Thread& thread, const Row& row)
+    {
+        const auto process = groupOfProcess(thread.tgid != 0 ? thread.tgid : thread.markedProcess);
+        if (!process)
+            return m_processes->groupOfAll();
+        std::optional<Nanos>& total = m_trace.draft().rows[*process].totalTime;
+        if (row.totalTime)
+            total = saturatingSum(total.value_or(0), *row.totalTime);
+        return *process;
+    }
 
     template <typename Item>
     static void addLayer(Row& row, const Track<Item>& track, const Legend* legend)
@@ -257,6 +284,8 @@ private:
 
     TraceBuilder& m_trace;
     Records& m_records;
+    /// Null unless rows stand beneath their processes.
+    ProcessRows* m_processes;
     Legends m_legends;
     OperationRows m_operations;
     RowId m_group = 0;
@@ -264,9 +293,15 @@ private:
 
 } // namespace
 
-void addRows(TraceBuilder& trace, Records& records, std::vector<NamedCounter> counters)
+void addRows(TraceBuilder& trace, Records& records, std::vector<NamedCounter> counters, ProcessRows* processes)
 {
-    RowMaker maker(trace, records);
+    // A process that has no other name goes by its main thread's.
+    for (const Thread& thread : records.threads) {
+        if (const std::string_view name = trace.names()[thread.name]; processes && name != unnamedThread)
+            processes->suggestName(thread.pid, name);
+    }
+
+    RowMaker maker(trace, records, processes);
     for (auto& [id, cpu] : records.cpus)
         maker.addCpu(cpu);
     trace.shareAxis(rowkind::cpu, ValueUnit::Kilohertz);

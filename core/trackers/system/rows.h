@@ -3,6 +3,7 @@
 #include "model/kernel/records.h"
 #include "model/tracebuilder.h"
 
+#include "trackers/system/processrows.h"
 #include <optional>
 
 namespace tickscope::kernel {
@@ -16,6 +17,7 @@ struct NamedCounter {
 };
 
 /// Lays a kernel trace's finished tracks out as timeline rows, and gives the trace its wake arrows.
-void addRows(TraceBuilder& trace, Records& records, std::vector<NamedCounter> counters);
+/// With `processes`, each process's threads, spans and counters stand beneath it.
+void addRows(TraceBuilder& trace, Records& records, std::vector<NamedCounter> counters, ProcessRows* processes);
 
 } // namespace tickscope::kernel

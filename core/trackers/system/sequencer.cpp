@@ -1,5 +1,6 @@
 #include "trackers/system/sequencer.h"
 
+#include "base/errors.h"
 #include <algorithm>
 #include <utility>
 
@@ -7,21 +8,13 @@ namespace tickscope::kernel {
 
 namespace {
 
-constexpr ProblemKind outOfOrder{"out-of-order"};
 constexpr std::size_t heldEvents = 128;
 
 } // namespace
 
 OrderedEvents Sequencer::add(std::span<Event> events, ProblemLog& problems)
 {
-    if (m_window == Window::WholeFile) {
-        m_held.insert(m_held.end(), events.begin(), events.end());
-        return {};
-    }
-
     const auto [added, isInOrder] = inspect(events, problems);
-    if (m_symptoms.hasWrongStates())
-        throw NeedsHindsight();
 
     OrderedEvents ordered;
     const bool fillsWindow = added.size() > heldEvents;
@@ -38,28 +31,25 @@ OrderedEvents Sequencer::add(std::span<Event> events, ProblemLog& problems)
         m_held.erase(m_held.begin(), firstKept);
     }
 
-    noteReleased(ordered.earlier);
-    noteReleased(ordered.later);
+    release(ordered, false, problems);
     return ordered;
 }
 
 OrderedEvents Sequencer::finish(ProblemLog& problems)
 {
-    if (m_window == Window::WholeFile) {
-        repairWithHindsight(m_held, problems);
-        m_held.resize(inspect(m_held, problems).events.size());
-    }
-    std::ranges::stable_sort(m_held, {}, &Event::time);
-    noteReleased(m_held);
-
-    const Nanos length = m_released.value_or(TimeRange{}).length();
-    const bool needsRepair = m_symptoms.hasForeignPids() || m_symptoms.mayHaveDamagedStamps(length);
-    if (m_window == Window::FewEvents && needsRepair)
-        throw NeedsHindsight();
-    return {.earlier = std::move(m_held)};
+    OrderedEvents rest{.earlier = std::move(m_held)};
+    release(rest, true, problems);
+    return rest;
 }
 
-/// Takes the notices of lost events out, and looks for what is amiss in the rest.
+std::optional<Hindsight> Sequencer::lookBack(const EventIndex& index)
+{
+    if (m_hindsight)
+        return std::nullopt;
+    return std::move(m_symptoms).conclude(index);
+}
+
+/// Takes out what is not to be given back as it comes, and looks for what is amiss in the rest.
 Sequencer::Inspected Sequencer::inspect(std::span<Event> events, ProblemLog& problems)
 {
     std::size_t kept = 0;
@@ -69,17 +59,19 @@ Sequencer::Inspected Sequencer::inspect(std::span<Event> events, ProblemLog& pro
             m_cpusInGap.insert(event.context.cpu);
             continue;
         }
+        if (m_hindsight && m_hindsight->dropIfDamaged(event, problems)) [[unlikely]]
+            continue;
         if (!m_cpusInGap.empty() && m_cpusInGap.erase(event.context.cpu) > 0) [[unlikely]]
             event.context.followsGap = true;
 
         if (event.time < m_previousStamp) [[unlikely]] {
-            problems.note(outOfOrder, event.line, "time steps back; the events were sorted", event.time);
+            problems.note(problem::outOfOrder, event.line, "time steps back; the events were sorted", event.time);
             m_symptoms.noteStepBack(m_previousStamp, event.time);
             isInOrder = false;
         }
-        if (const auto* change = std::get_if<Switch>(&event.payload))
-            m_symptoms.noteSwitch(event.context.pid, *change);
         m_previousStamp = event.time;
+        if (setAside(event)) [[unlikely]]
+            continue;
 
         if (&events[kept] != &event) [[unlikely]]
             events[kept] = event;
@@ -88,13 +80,39 @@ Sequencer::Inspected Sequencer::inspect(std::span<Event> events, ProblemLog& pro
     return {events.first(kept), isInOrder};
 }
 
-void Sequencer::noteReleased(std::span<const Event> events)
+/// Returns whether the event belongs to the stream of the late ones.
+inline bool Sequencer::setAside(const Event& event)
 {
-    if (events.empty())
+    const bool isLate = event.time < m_released;
+    if (!m_hindsight) [[likely]] {
+        m_symptoms.note(event, isLate);
+        return isLate;
+    }
+
+    if (m_hindsight->passLate(event))
+        return true;
+    if (isLate)
+        throw FileError("changed while it was being read");
+    return false;
+}
+
+void Sequencer::release(OrderedEvents& events, bool isLast, ProblemLog& problems)
+{
+    for (const std::span<const Event> run : events.runs()) {
+        if (!run.empty())
+            m_released = run.back().time;
+    }
+    if (!m_hindsight)
         return;
-    if (m_released && events.front().time < m_released->end)
-        throw NeedsHindsight();
-    m_released = {m_released ? m_released->begin : events.front().time, events.back().time};
+
+    const Nanos horizon = isLast ? std::numeric_limits<Nanos>::max() : m_released;
+    if (m_hindsight->hasLateBefore(horizon)) {
+        events.earlier.insert(events.earlier.end(), events.later.begin(), events.later.end());
+        events.later = {};
+        m_hindsight->mergeLateBefore(horizon, events.earlier);
+    }
+    m_hindsight->repair(events.earlier, problems);
+    m_hindsight->repair(events.later, problems);
 }
 
 } // namespace tickscope::kernel

@@ -1,8 +1,7 @@
 #pragma once
 
 #include "trackers/system/hindsight.h"
-
-#include <exception>
+#include <array>
 #include <limits>
 #include <optional>
 #include <set>
@@ -11,27 +10,25 @@
 
 namespace tickscope::kernel {
 
-/// Thrown when a stamp steps back further than the sequencer held events for, or when a fault shows that only the whole
-/// file can mend. Read again, with Sequencer::Window::WholeFile.
-struct NeedsHindsight : std::exception {};
-
 /// Events in time order that no later one will come before. They are in two runs, so that most need not be copied.
 struct OrderedEvents {
     std::vector<Event> earlier;
 
     /// Points into what the sequencer was given.
-    std::span<const Event> later;
+    std::span<Event> later;
+
+    std::array<std::span<const Event>, 2> runs() const { return {earlier, later}; }
 };
 
-/// Takes events in a file's order and gives them back in time order, sorted stably.
+/// Takes events in a file's order and gives them back in time order, sorted stably. It holds back a few, for stamps
+/// that step back a little. Those that come too late for that are set aside as a stream of their own, which a
+/// sequencer with hindsight merges with the rest.
 /// It also turns each notice of lost events into a mark on the next event of that CPU.
 class Sequencer {
 public:
-    /// How many events it holds back, and so how far a stamp may step back.
-    enum class Window : std::uint8_t { FewEvents, WholeFile };
-
-    explicit Sequencer(Window window)
-        : m_window(window)
+    /// Without hindsight, this is a file's first reading.
+    explicit Sequencer(std::optional<Hindsight> hindsight)
+        : m_hindsight(std::move(hindsight))
     {
     }
 
@@ -41,27 +38,34 @@ public:
     /// At the file's end, gives back all that it holds.
     OrderedEvents finish(ProblemLog& problems);
 
+    /// Whether what it gives back is known to be incomplete or wrong, so that there is no point in folding it.
+    bool needsHindsight() const { return !m_hindsight && m_symptoms.areCertain(); }
+
+    /// After finish(), with an index of all that it gave back. Unset if that was right as it was.
+    std::optional<Hindsight> lookBack(const EventIndex& index);
+
     /// The CPUs whose last notice of lost events has had no event after it.
     const std::set<CpuId>& cpusInGap() const { return m_cpusInGap; }
 
 private:
     struct Inspected {
-        /// The events that are left once the notices of lost events are taken out.
+        /// The events that are left once the notices of lost events, and the late ones, are taken out.
         std::span<Event> events;
         bool isInOrder = true;
     };
 
     Inspected inspect(std::span<Event> events, ProblemLog& problems);
-    void noteReleased(std::span<const Event> events);
+    bool setAside(const Event& event);
+    void release(OrderedEvents& events, bool isLast, ProblemLog& problems);
 
-    Window m_window;
+    std::optional<Hindsight> m_hindsight;
+    Symptoms m_symptoms;
     std::vector<Event> m_held;
     std::set<CpuId> m_cpusInGap;
-    Symptoms m_symptoms;
     Nanos m_previousStamp = std::numeric_limits<Nanos>::min();
 
-    /// From the first event that it has given back to the last.
-    std::optional<TimeRange> m_released;
+    /// The time of the last event that it has given back, not counting the late ones.
+    Nanos m_released = std::numeric_limits<Nanos>::min();
 };
 
 } // namespace tickscope::kernel

@@ -74,7 +74,8 @@ void WaitTracker::switchTask(const Event& event, const Switch& change)
     if (prev != none) {
         if (!isProved)
             m_builder.thread(prev).strayDepartures.append({event.time, change.prevState});
-        m_builder.name(prev, change.prevName);
+        if (change.prevName != none)
+            m_builder.name(prev, change.prevName);
         switchOut(prev, event, change.prevState);
     }
     m_earlyWakeups[cpu].reset();

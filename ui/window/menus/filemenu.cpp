@@ -1,3 +1,4 @@
+#include "catalog/formats.h"
 #include "common/filedialogs.h"
 #include "timeline/timeline.h"
 #include "window/dialogs.h"
@@ -19,25 +20,44 @@ namespace tickscope {
 
 namespace {
 
+/// A trace may have any name, so all files are shown at first.
+QStringList traceFilters()
+{
+    QStringList filters{"All files (*)"};
+    for (const Format* format : formats()) {
+        // The second pattern is for a file that has been compressed.
+        QStringList patterns;
+        for (const std::string_view name : format->fileNames)
+            patterns << toDisplayText(name) << toDisplayText(name) + ".*";
+        if (!patterns.isEmpty())
+            filters << QString("%1 (%2)").arg(toDisplayText(format->title), patterns.join(' '));
+    }
+
+    return filters;
+}
+
 void openFiles(const WindowParts& parts)
 {
     Opener& opener = parts.opener;
-    askWhatToOpen(&parts.window, "Open traces or a view",
-                  [&opener](const QStringList& paths) { opener.open(paths, Opener::Mode::Replace); });
+    askWhatToOpen(
+        &parts.window, "Open traces or a view",
+        [&opener](const QStringList& paths) { opener.open(paths, Opener::Mode::Replace); }, traceFilters());
 }
 
 void addFiles(const WindowParts& parts)
 {
     Opener& opener = parts.opener;
-    askWhatToOpen(&parts.window, "Add to the timeline",
-                  [&opener](const QStringList& paths) { opener.open(paths, Opener::Mode::Add); });
+    askWhatToOpen(
+        &parts.window, "Add to the timeline",
+        [&opener](const QStringList& paths) { opener.open(paths, Opener::Mode::Add); }, traceFilters());
 }
 
 void openBaseline(const WindowParts& parts)
 {
     Opener& opener = parts.opener;
-    askWhatToOpen(&parts.window, "Compare with an earlier trace",
-                  [&opener](const QStringList& paths) { opener.openBaseline(paths); });
+    askWhatToOpen(
+        &parts.window, "Compare with an earlier trace",
+        [&opener](const QStringList& paths) { opener.openBaseline(paths); }, traceFilters());
 }
 
 void keepBaseline(const WindowParts& parts)

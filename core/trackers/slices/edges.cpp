@@ -1,4 +1,4 @@
-#include "formats/json/edges.h"
+#include "trackers/slices/edges.h"
 
 #include "trackers/slices/slicetracker.h"
 
@@ -10,7 +10,7 @@
 #include <tuple>
 #include <unordered_map>
 
-namespace tickscope::json {
+namespace tickscope {
 
 namespace {
 
@@ -29,7 +29,7 @@ void sortEdges(std::vector<SliceEdge>& edges)
     std::vector<std::size_t> open;
     for (std::size_t index = 0; index < edges.size(); ++index) {
         const bool endsInnermost =
-            !edges[index].isBegin && !open.empty() && edges[open.back()].time <= edges[index].time;
+            !edges[index].isBegin() && !open.empty() && edges[open.back()].time <= edges[index].time;
         if (endsInnermost) {
             partnerTimes[index] = edges[open.back()].time;
             partnerTimes[open.back()] = edges[index].time;
@@ -37,7 +37,7 @@ void sortEdges(std::vector<SliceEdge>& edges)
         }
         if (!open.empty())
             parents[index] = open.back();
-        if (edges[index].isBegin)
+        if (edges[index].isBegin())
             open.push_back(index);
     }
 
@@ -49,7 +49,7 @@ void sortEdges(std::vector<SliceEdge>& edges)
         if (partnerTimes[index] == edge.time)
             turns[index] = parentEndsHere ? Turn::LastInstantChild : Turn::Instant;
         else
-            turns[index] = edge.isBegin ? Turn::Begin : Turn::End;
+            turns[index] = edge.isBegin() ? Turn::Begin : Turn::End;
     }
 
     std::vector<std::size_t> order(edges.size());
@@ -64,7 +64,7 @@ void sortEdges(std::vector<SliceEdge>& edges)
     edges = std::move(sorted);
 }
 
-/// Decides which open slice each end is meant for. JSON's ends may lack a name, come late, or share a stamp.
+/// Decides which open slice each end is meant for. Ends may lack a name, come late, or share a stamp.
 class EdgeMatcher {
 public:
     EdgeMatcher(PairedEdges& paired, TraceBuilder& trace)
@@ -78,6 +78,7 @@ public:
     {
         const NameId name = edge.name != emptyName ? edge.name : m_trace.names().intern(unnamedCall);
         m_slices.begin({edge.time, name, edge.line});
+        m_writers.push_back(edge.writer);
         if (edge.title != emptyName)
             m_paired.calls.rename(m_slices.innermost().number, edge.title);
     }
@@ -99,6 +100,22 @@ public:
             m_slices.cutOffWithin(edge.name, edge.time, awaitEnd);
         }
         m_slices.end(edge.time);
+    }
+
+    void lose(const SliceEdge& loss)
+    {
+        // Were every open slice looked at, many losses above a deep stack would take their product.
+        constexpr std::size_t mostOfOthers = 64;
+        std::size_t ofOthers = 0;
+        for (std::size_t depth = m_slices.depth(); depth-- > 0 && ofOthers < mostOfOthers;) {
+            if (m_writers[m_slices.at(depth).number] != loss.writer) {
+                ++ofOthers;
+                continue;
+            }
+            if (ofOthers > 0)
+                m_paired.areInOrder = false;
+            noteIncomplete(m_slices.cutOffAt(depth, loss.time), loss.line, "was open when events were lost");
+        }
     }
 
     /// Tells the user of the slices that have no end.
@@ -169,6 +186,8 @@ private:
     PairedEdges& m_paired;
     TraceBuilder& m_trace;
     SliceTracker m_slices;
+    /// By the slices' numbers.
+    std::vector<std::uint32_t> m_writers;
 
     /// The slices of each name that an outer slice's end closed, and whose own end has not come.
     std::unordered_map<NameId, std::vector<OpenCall>> m_cutOff;
@@ -182,13 +201,15 @@ PairedEdges pairEdges(std::vector<SliceEdge> edges, TraceBuilder& trace)
     PairedEdges paired;
     EdgeMatcher matcher(paired, trace);
     for (const SliceEdge& edge : edges) {
-        if (edge.isBegin)
+        if (edge.isBegin())
             matcher.begin(edge);
-        else
+        else if (edge.step == SliceEdge::Step::End)
             matcher.end(edge);
+        else
+            matcher.lose(edge);
     }
     matcher.finish();
     return paired;
 }
 
-} // namespace tickscope::json
+} // namespace tickscope

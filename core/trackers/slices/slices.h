@@ -7,7 +7,7 @@
 #include <limits>
 #include <vector>
 
-namespace tickscope::json {
+namespace tickscope {
 
 struct Slice {
     Nanos start = 0;
@@ -20,14 +20,21 @@ struct Slice {
     static constexpr Nanos unclosed = Call::openEnd;
 };
 
-/// A begin or an end.
+/// A begin or an end, or word that some were lost.
 struct SliceEdge {
+    /// A loss leaves the slices incomplete that its writer has open.
+    enum class Step : std::uint8_t { Begin, End, Loss };
+
     Nanos time;
     NameId name;
-    bool isBegin;
+    Step step;
     std::uint64_t line;
     /// What a begin's slice is called, if that is not the name by which its end finds it.
     NameId title = emptyName;
+    /// Who logged it, where several can write to one track.
+    std::uint32_t writer = 0;
+
+    bool isBegin() const { return step == Step::Begin; }
 };
 
 /// One thread's slices, in any order.
@@ -35,18 +42,20 @@ class Slices {
 public:
     void addWhole(const Slice& slice) { m_slices.append(slice); }
     void addEdge(const SliceEdge& edge) { m_edges.push_back(edge); }
+    /// For edges whose order among those with one stamp can be trusted, however they are sorted.
+    void sortEdgesStably();
     /// Whether the whole slices came as clang writes them, each as it ended.
     bool areInOrderOfEnding() const;
 
     /// The slices that nest, and then a track for each lane of those that overlap another without nesting.
     /// Of two with the same start and end, the earlier is the parent unless `laterIsParent`.
-    std::vector<CallTrack*> nest(TraceBuilder& trace, Nanos traceEnd, bool laterIsParent);
+    std::vector<CallTrack> nest(TraceBuilder& trace, Nanos traceEnd, bool laterIsParent);
 
 private:
-    std::vector<CallTrack*> nestByTime(TraceBuilder& trace, Nanos traceEnd);
+    std::vector<CallTrack> nestByTime(Nanos traceEnd);
 
     Column<Slice> m_slices;
     std::vector<SliceEdge> m_edges;
 };
 
-} // namespace tickscope::json
+} // namespace tickscope

@@ -1,12 +1,12 @@
-#include "formats/json/slices.h"
+#include "trackers/slices/slices.h"
 
-#include "formats/json/edges.h"
+#include "trackers/slices/edges.h"
 #include "trackers/slices/slicetracker.h"
 
 #include <algorithm>
 #include <utility>
 
-namespace tickscope::json {
+namespace tickscope {
 
 namespace {
 
@@ -32,7 +32,13 @@ bool Slices::areInOrderOfEnding() const
     return std::ranges::is_sorted(m_slices, {}, &Slice::end);
 }
 
-std::vector<CallTrack*> Slices::nest(TraceBuilder& trace, Nanos traceEnd, bool laterIsParent)
+void Slices::sortEdgesStably()
+{
+    if (!std::ranges::is_sorted(m_edges, {}, &SliceEdge::time))
+        std::ranges::stable_sort(m_edges, {}, &SliceEdge::time);
+}
+
+std::vector<CallTrack> Slices::nest(TraceBuilder& trace, Nanos traceEnd, bool laterIsParent)
 {
     if (laterIsParent)
         std::ranges::reverse(m_slices);
@@ -47,16 +53,18 @@ std::vector<CallTrack*> Slices::nest(TraceBuilder& trace, Nanos traceEnd, bool l
             if (paired.calls.call(number).end == Call::openEnd)
                 paired.calls.cutOff(number, traceEnd);
         }
-        return {&trace.addCalls(std::move(paired.calls))};
+        std::vector<CallTrack> tracks;
+        tracks.push_back(std::move(paired.calls));
+        return tracks;
     }
 
     for (std::uint32_t number = 0; number < paired.calls.size(); ++number)
         m_slices.append(sliceOf(paired.calls.call(number)));
     paired = {};
-    return nestByTime(trace, traceEnd);
+    return nestByTime(traceEnd);
 }
 
-std::vector<CallTrack*> Slices::nestByTime(TraceBuilder& trace, Nanos traceEnd)
+std::vector<CallTrack> Slices::nestByTime(Nanos traceEnd)
 {
     const auto isOuter = [](const Slice& a, const Slice& b) {
         return a.start != b.start ? a.start < b.start : a.end > b.end;
@@ -64,8 +72,8 @@ std::vector<CallTrack*> Slices::nestByTime(TraceBuilder& trace, Nanos traceEnd)
     if (!std::ranges::is_sorted(m_slices, isOuter))
         std::ranges::stable_sort(m_slices, isOuter);
 
-    std::vector<CallTrack*> tracks{&trace.addCalls()};
-    SliceTracker nested(*tracks.front());
+    std::vector<CallTrack> tracks(1);
+    SliceTracker nested(tracks.front());
     std::vector<Slice> open;
     const auto closeInnermost = [&] {
         close(nested, open.back(), traceEnd);
@@ -98,8 +106,7 @@ std::vector<CallTrack*> Slices::nestByTime(TraceBuilder& trace, Nanos traceEnd)
     slices = {};
 
     for (const SpanTrack& lane : packIntoLanes(std::move(overlapping))) {
-        tracks.push_back(&trace.addCalls());
-        SliceTracker calls(*tracks.back());
+        SliceTracker calls(tracks.emplace_back());
         for (const Span& span : lane.all()) {
             calls.begin({span.start, span.value});
             calls.end(span.end);
@@ -108,4 +115,4 @@ std::vector<CallTrack*> Slices::nestByTime(TraceBuilder& trace, Nanos traceEnd)
     return tracks;
 }
 
-} // namespace tickscope::json
+} // namespace tickscope

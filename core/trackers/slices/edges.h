@@ -1,10 +1,10 @@
 #pragma once
 
-#include "formats/json/slices.h"
+#include "trackers/slices/slices.h"
 
 #include <vector>
 
-namespace tickscope::json {
+namespace tickscope {
 
 /// One thread's begins and ends, paired.
 struct PairedEdges {
@@ -18,4 +18,4 @@ struct PairedEdges {
 /// The edges are in the file's order.
 PairedEdges pairEdges(std::vector<SliceEdge> edges, TraceBuilder& trace);
 
-} // namespace tickscope::json
+} // namespace tickscope

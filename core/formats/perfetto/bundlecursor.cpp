@@ -1,0 +1,184 @@
+#include "formats/perfetto/bundlecursor.h"
+
+#include "base/errors.h"
+#include "base/text.h"
+#include "formats/ftrace/flags.h"
+#include "formats/perfetto/packet.h"
+#include "io/file.h"
+#include "model/kernel/records.h"
+
+#include <algorithm>
+
+namespace tickscope::perfetto {
+
+using namespace kernel;
+
+namespace {
+
+using Form = BundleEvents::Entry::Form;
+
+const FieldName messageField{"buf"};
+const FieldName previousPidField{"prev_pid"};
+const FieldName previousPriorityField{"prev_prio"};
+
+std::string_view nameAt(const BundleEvents::Compact& lists, std::uint64_t index)
+{
+    return index < lists.names.size() ? lists.names[index] : unnamedThread;
+}
+
+} // namespace
+
+const BundleCursor::OpenBundle& BundleCursor::open(const Bundle& bundle)
+{
+    const Address address = bundle.packet.address;
+    if (const auto found = m_open.find(address); found != m_open.end())
+        return found->second;
+
+    // It joins the others only once it is whole. As a node, it keeps the address that its events point into.
+    std::map<Address, OpenBundle> fresh;
+    OpenBundle& opened = fresh[address];
+    opened.bytes = m_reader.read(bundle.packet);
+    opened.events.read(Packet(opened.bytes).payload);
+    const auto& entries = opened.events.entries();
+    if (entries.empty())
+        throw FileError(fileHasChanged);
+
+    opened.range = {m_recording.timeOf(bundle, entries.front().stamp),
+                    m_recording.timeOf(bundle, entries.back().stamp)};
+    const auto lacksPid = [](const BundleEvents::Entry& entry) { return entry.form != Form::Plain || entry.pid < 0; };
+    if (std::ranges::any_of(entries, lacksPid))
+        opened.loggers = replay(bundle);
+
+    std::erase_if(m_open, [&](const auto& other) {
+        return other.second.range.end < opened.range.begin || other.second.range.begin > opened.range.end;
+    });
+    m_open.merge(fresh);
+    return opened;
+}
+
+std::vector<Occupant> BundleCursor::replay(const Bundle& bundle)
+{
+    ProblemLog unheard;
+    Faults faults(m_recording.content, unheard);
+
+    std::vector<Occupant> loggers;
+    Occupant occupant;
+    auto known = m_recording.occupants.lower_bound(bundle.packet.address);
+    for (Event& event : m_decoder.decode(bundle, faults)) {
+        if (std::holds_alternative<LostEvents>(event.payload))
+            continue;
+        if (known != m_recording.occupants.end() && known->first == event.place)
+            occupant = known++->second;
+
+        loggers.push_back(occupant);
+        occupant.follow(event);
+    }
+
+    return loggers;
+}
+
+const EventFields& BundleCursor::fields(const Bundle& bundle, Place place)
+{
+    const OpenBundle& opened = open(bundle);
+    const std::size_t number = place - bundle.packet.address;
+    if (number >= opened.events.entries().size())
+        throw FileError(fileHasChanged);
+
+    const BundleEvents::Entry& entry = opened.events.entries()[number];
+    const BundleEvents::Compact& lists = opened.events.compact();
+    Occupant logger = number < opened.loggers.size() ? opened.loggers[number] : Occupant();
+    m_time = m_recording.timeOf(bundle, entry.stamp);
+    m_fields = {.cpu = bundle.cpu, .own = &m_own.fields()};
+
+    if (entry.form == Form::Plain) {
+        PacketState state = m_recording.stateAt(bundle.sequence, bundle.packet.address);
+        m_own.read(entry.type, entry.payload, state);
+        if (entry.pid >= 0)
+            logger.pid = entry.pid;
+    } else if (entry.form == Form::CompactSwitch) {
+        readSwitch(lists, entry.index, logger);
+    } else {
+        readWaking(lists, entry.index);
+    }
+
+    if (logger.pid != runningTask)
+        m_fields.pid = logger.pid;
+
+    // What a user writes to trace_marker often has fields of its own.
+    if (m_own.title() == markerEvent) {
+        const Fields& recorded = m_own.fields();
+        m_withMessage.clear();
+        for (std::size_t index = 0; index < recorded.size(); ++index)
+            m_withMessage.add(recorded.nameAt(index), before(recorded.textAt(index), "\n"));
+        m_withMessage.addPairs(m_withMessage.text(messageField).value_or(""));
+        m_fields.own = &m_withMessage;
+    }
+
+    return m_fields;
+}
+
+void BundleCursor::readSwitch(const BundleEvents::Compact& lists, std::uint32_t index, const Occupant& previous)
+{
+    m_own.begin("sched_switch");
+    if (previous.pid != runningTask) {
+        m_own.fields().add("prev_comm", previous.name != none ? m_trace.names[previous.name] : taskName(previous.pid));
+        m_own.addNumber("prev_pid", previous.pid);
+    }
+
+    if (previous.priority != unknownPriority)
+        m_own.addNumber("prev_prio", previous.priority);
+    m_own.addNumber("prev_state", lists.prevStates[index]);
+    m_own.fields().add("next_comm", nameAt(lists, lists.nextNames[index]));
+    m_own.addNumber("next_pid", lists.nextPids[index]);
+    m_own.addNumber("next_prio", std::int32_t(lists.nextPriorities[index]));
+}
+
+void BundleCursor::readWaking(const BundleEvents::Compact& lists, std::uint32_t index)
+{
+    m_own.begin("sched_waking");
+    m_own.fields().add("comm", nameAt(lists, lists.wokenNames[index]));
+    m_own.addNumber("pid", lists.wokenPids[index]);
+    m_own.addNumber("prio", std::int32_t(lists.wokenPriorities[index]));
+    m_own.addNumber("target_cpu", std::int32_t(lists.targetCpus[index]));
+    if (lists.wakingFlags.empty())
+        return;
+
+    m_flags = ftrace::flagLetters(lists.wakingFlags[index], 0);
+    m_fields.flags = m_flags;
+}
+
+std::string_view BundleCursor::taskName(Pid pid) const
+{
+    if (pid == 0)
+        return "<idle>";
+    const Thread* thread = m_trace.records<Records>()->threadWithPid(pid, m_time);
+    return thread ? m_trace.names[thread->name] : unnamedThread;
+}
+
+/// Ftrace text cannot leave out whom a switch is from, or its priority. It then has the idle task, which gives no
+/// thread time that it did not have, and the usual priority.
+std::string BundleCursor::kernelText()
+{
+    std::string text = m_own.kernelText();
+    if (m_own.name() != "sched_switch" || m_own.fields().has(previousPriorityField))
+        return text;
+
+    const std::size_t state = text.find("prev_state=");
+    if (state != npos)
+        text.insert(state, m_own.fields().has(previousPidField) ? "prev_prio=120 "
+                                                                : "prev_comm=<idle> prev_pid=0 prev_prio=120 ");
+    return text;
+}
+
+EventText BundleCursor::text(const Bundle& bundle, Place place)
+{
+    const auto pid = fields(bundle, place).pid;
+    const std::string task = pid ? fmt::format("{}-{}", taskName(Pid(*pid)), *pid) : std::string(unnamedThread);
+
+    EventText event{.text = m_own.text(), .kernelText = kernelText()};
+    event.source =
+        fmt::format("{} [{:03}] {}: {}: {}", task, bundle.cpu, formatScaled(m_time, 9), m_own.title(), event.text);
+    return event;
+}
+
+} // namespace tickscope::perfetto

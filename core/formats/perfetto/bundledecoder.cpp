@@ -1,0 +1,161 @@
+#include "formats/perfetto/bundledecoder.h"
+
+#include "formats/ftrace/flags.h"
+#include "formats/perfetto/packet.h"
+#include "trackers/linux/rules.h"
+#include "trackers/linux/taskstate.h"
+#include <utility>
+
+namespace tickscope::perfetto {
+
+using namespace kernel;
+
+namespace {
+
+Event lossOn(CpuId cpu, Nanos time)
+{
+    return {.time = time, .context = {.cpu = cpu}, .payload = LostEvents{}};
+}
+
+Pid checkedPid(std::uint64_t number)
+{
+    if (!std::in_range<Pid>(number))
+        throw OutOfRange();
+    return Pid(number);
+}
+
+/// A deadline task's is -1.
+std::int16_t priorityOf(std::uint64_t number)
+{
+    const auto priority = std::int32_t(number);
+    return std::in_range<std::int16_t>(priority) ? std::int16_t(priority) : unknownPriority;
+}
+
+} // namespace
+
+std::vector<Event> BundleDecoder::decode(const Bundle& bundle, Faults& faults)
+{
+    const Address address = bundle.packet.address;
+    PacketState state = m_recording.stateAt(bundle.sequence, address);
+    std::vector<Event> events;
+    try {
+        readEvents(bundle, state, events);
+    } catch (const perfetto::Malformed& fault) {
+        faults.noteMalformed(address, fault);
+        return {lossOn(bundle.cpu, m_recording.startOf(bundle))};
+    }
+
+    const Nanos start = events.empty() ? m_recording.startOf(bundle) : events.front().time;
+    for (std::size_t count = state.unknownIds() + m_unknownNames; count > 0; --count)
+        faults.note(unknownId, address, "refers to a name or a kernel symbol that the file does not have", start);
+    if (m_events.wasOutOfOrder())
+        faults.note(problem::outOfOrder, address, "has stamps that step back; the events were sorted", start);
+    if (m_events.hasUnequalLists()) {
+        // The events after the first that is missing would be taken for those of the wrong thread.
+        faults.note(unequalLists, address, "has compact lists of unequal lengths, so its events were skipped", start);
+        return {lossOn(bundle.cpu, start)};
+    }
+
+    if (bundle.followsGap)
+        events.insert(events.begin(), lossOn(bundle.cpu, start));
+    return events;
+}
+
+void BundleDecoder::readEvents(const Bundle& bundle, PacketState& state, std::vector<Event>& events)
+{
+    m_events.read(Packet(m_reader.read(bundle.packet)).payload);
+    m_unknownNames = 0;
+    m_compactNames.clear();
+    for (const std::string_view name : m_events.compact().names)
+        m_compactNames.push_back(m_names.intern(name));
+
+    using Form = BundleEvents::Entry::Form;
+    events.reserve(m_events.entries().size() + 1);
+    for (const BundleEvents::Entry& entry : m_events.entries()) {
+        Event& event = events.emplace_back();
+        event.time = m_recording.timeOf(bundle, entry.stamp);
+        event.place = bundle.packet.address + events.size() - 1;
+        event.context.cpu = bundle.cpu;
+        event.context.pid = runningTask;
+        if (entry.form == Form::Plain)
+            readPlain(entry, state, event);
+        else if (entry.form == Form::CompactSwitch)
+            readSwitch(entry.index, event);
+        else
+            readWaking(entry.index, event);
+    }
+}
+
+inline void BundleDecoder::readPlain(const BundleEvents::Entry& entry, PacketState& state, Event& event)
+{
+    if (entry.pid >= 0)
+        event.context.pid = entry.pid;
+
+    std::optional<Interpretation> fresh;
+    const auto remember = [&] {
+        fresh = interpret(entry, state);
+        return m_fields.hasSymbols() ? std::nullopt : fresh;
+    };
+    const auto& remembered = m_usesFastPath ? m_payloads.get(entry.payload, remember, entry.type) : fresh;
+    if (!remembered && !fresh)
+        fresh = interpret(entry, state);
+
+    const Interpretation& interpreted = remembered ? *remembered : *fresh;
+    event.payload = interpreted.payload;
+    event.type = interpreted.type;
+}
+
+Interpretation BundleDecoder::interpret(const BundleEvents::Entry& entry, PacketState& state)
+{
+    m_fields.read(entry.type, entry.payload, state);
+    const tracepoint::Input input{m_fields.name(), m_fields.fields(), m_names};
+    return {tracepoint::interpret(tracepoint::findRule(m_fields.name()), input), m_names.intern(m_fields.title())};
+}
+
+void BundleDecoder::readSwitch(std::uint32_t index, Event& event)
+{
+    const BundleEvents::Compact& lists = m_events.compact();
+    event.type = m_switchType;
+    event.payload = Switch{.prevPid = runningTask,
+                           .nextPid = checkedPid(lists.nextPids[index]),
+                           .prevName = none,
+                           .nextName = compactName(lists.nextNames[index]),
+                           .prevPriority = unknownPriority,
+                           .nextPriority = priorityOf(lists.nextPriorities[index]),
+                           .prevState = letterOf(lists.prevStates[index])};
+}
+
+void BundleDecoder::readWaking(std::uint32_t index, Event& event)
+{
+    const BundleEvents::Compact& lists = m_events.compact();
+    const std::uint64_t target = lists.targetCpus[index];
+    event.type = m_wakingType;
+    event.payload = Wake{.pid = checkedPid(lists.wokenPids[index]),
+                         .name = compactName(lists.wokenNames[index]),
+                         .priority = priorityOf(lists.wokenPriorities[index]),
+                         .kind = WakeKind::Waking,
+                         .success = true,
+                         .targetCpu = target < limits::cpus ? std::optional(CpuId(target)) : std::nullopt};
+    if (!lists.wakingFlags.empty())
+        event.context.level = ftrace::levelOfFlags(lists.wakingFlags[index]);
+}
+
+NameId BundleDecoder::compactName(std::uint64_t index)
+{
+    if (index < m_compactNames.size()) [[likely]]
+        return m_compactNames[index];
+    ++m_unknownNames;
+    return m_names.intern(unnamedThread);
+}
+
+char BundleDecoder::letterOf(std::uint64_t state)
+{
+    const auto workOut = [&] { return tracepoint::stateLetter(m_recording.states.textOf(state)); };
+    if (state >= m_letters.size())
+        return workOut();
+    if (m_letters[state] == 0)
+        m_letters[state] = workOut();
+    return m_letters[state];
+}
+
+} // namespace tickscope::perfetto

@@ -1,0 +1,36 @@
+#include "model/displayframes.h"
+
+#include <fmt/format.h>
+
+#include <array>
+#include <string_view>
+
+namespace tickscope {
+
+std::string DisplayFrame::describeJank() const
+{
+    // By their bits, from the second.
+    constexpr std::array<std::string_view, 10> causes{"the compositor was scheduled late",
+                                                      "the time of the refresh was predicted wrongly",
+                                                      "the display was late",
+                                                      "the compositor was late on the CPU",
+                                                      "the compositor was late on the GPU",
+                                                      "the app was late",
+                                                      "it queued behind the app's earlier frames",
+                                                      "the cause is unknown",
+                                                      "it queued behind the compositor's earlier frames",
+                                                      "it was dropped"};
+
+    std::vector<std::string> found;
+    for (std::size_t index = 0; index < causes.size(); ++index) {
+        if ((jank >> (index + 1) & 1U) != 0)
+            found.emplace_back(causes[index]);
+    }
+
+    constexpr std::size_t knownBits = causes.size() + 1;
+    if (jank >> knownBits != 0)
+        found.push_back(fmt::format("jank type {}", jank >> knownBits << knownBits));
+    return fmt::to_string(fmt::join(found, ", and "));
+}
+
+} // namespace tickscope
