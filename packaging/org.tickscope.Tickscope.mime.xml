@@ -7,6 +7,12 @@
     </magic>
     <glob pattern="trace.dat"/>
   </mime-type>
+  <mime-type type="application/x-perfetto-trace">
+    <comment>Perfetto trace</comment>
+    <glob pattern="*.pftrace"/>
+    <glob pattern="*.perfetto-trace"/>
+    <glob pattern="*.perfetto"/>
+  </mime-type>
   <mime-type type="application/x-tickscope-view">
     <comment>Tickscope view</comment>
     <sub-class-of type="application/json"/>

@@ -1,11 +1,13 @@
 find_package(Qt6 6.2 REQUIRED COMPONENTS Test)
 
-add_library(tickscope_exercise STATIC support/exercise.cpp support/printedrecord.cpp)
+# These need no Qt, and also serve the fuzzers and the benchmark.
+add_library(tickscope_exercise STATIC support/exercise.cpp support/perfettowriter.cpp support/printedrecord.cpp
+            support/proto.cpp)
 target_include_directories(tickscope_exercise PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
-target_link_libraries(tickscope_exercise PUBLIC tickscope_catalog)
+target_link_libraries(tickscope_exercise PUBLIC tickscope_catalog PRIVATE z)
 
 file(GLOB support CONFIGURE_DEPENDS support/*.cpp)
-list(FILTER support EXCLUDE REGEX "exercise|printedrecord")
+list(FILTER support EXCLUDE REGEX "/(exercise|perfettowriter|printedrecord|proto)\\.cpp$")
 add_library(tickscope_testing STATIC ${support})
 target_link_libraries(tickscope_testing PUBLIC tickscope_exercise Qt6::Test PRIVATE z)
 set_source_files_properties(support/files.cpp PROPERTIES COMPILE_DEFINITIONS
@@ -38,8 +40,7 @@ if(TICKSCOPE_GUI)
 
     file(GLOB bench CONFIGURE_DEPENDS bench/*.cpp)
     add_executable(tickscope-bench ${bench})
-    target_link_libraries(tickscope-bench PRIVATE tickscope_arguments tickscope_ui ${CMAKE_DL_LIBS})
-    target_include_directories(tickscope-bench PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+    target_link_libraries(tickscope-bench PRIVATE tickscope_arguments tickscope_exercise tickscope_ui ${CMAKE_DL_LIBS})
 endif()
 
 foreach(fuzzer IN ITEMS reader filter printformat)

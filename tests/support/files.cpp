@@ -4,6 +4,7 @@
 #include "io/input.h"
 #include "io/output.h"
 #include "support/datwriter.h"
+#include "support/perfettowriter.h"
 
 #include <QCoreApplication>
 #include <QDir>
@@ -77,12 +78,16 @@ const std::map<std::string, std::string>& specimens()
         const std::string kernel = contentOf(samplePath("kernel.txt.xz"));
         const std::size_t busy = kernel.find('\n', kernel.find("B|156|frame 1")) + 1;
         const std::string part = kernel.substr(busy, kernel.rfind('\n', busy + 60'000) + 1 - busy);
+        const TracePointer ofPart = loadBytes(part);
+        const std::string perfetto = appPackets(ofPart->range.begin) + framePacketsOf(*ofPart)
+                                   + asPerfetto(*ofPart, {.isCompact = true, .eventsInBundle = 20});
         return std::map<std::string, std::string>{
             {"ftrace", part},
             {"systrace", "<!DOCTYPE html>\n<html>\n<script class=\"trace-data\" type=\"application/text\">\n" + part
                              + "</script>\n</html>\n"},
             {"function_graph", startOf("function-graph.txt.xz", 30'000)},
             {"trace.dat", sampleDat({})},
+            {"perfetto", perfetto},
             {"ring-buffer", contentOf(sourcePath("tests/data/unbalanced-ring-buffer.txt.xz"))},
             {"sof", contentOf(samplePath("sof-mtrace.txt"))},
             {"tsc", startOf("tsc.tsv.xz", 30'000)},

@@ -121,7 +121,9 @@ void BundleCursor::readSwitch(const BundleEvents::Compact& lists, std::uint32_t 
 {
     m_own.begin("sched_switch");
     if (previous.pid != runningTask) {
-        m_own.fields().add("prev_comm", previous.name != none ? m_trace.names[previous.name] : taskName(previous.pid));
+        FieldList& fields = m_own.fields();
+        fields.add("prev_comm",
+                   previous.name != none ? m_trace.names[previous.name] : fields.keep(taskName(previous.pid)));
         m_own.addNumber("prev_pid", previous.pid);
     }
 
@@ -147,12 +149,12 @@ void BundleCursor::readWaking(const BundleEvents::Compact& lists, std::uint32_t 
     m_fields.flags = m_flags;
 }
 
-std::string_view BundleCursor::taskName(Pid pid) const
+std::string BundleCursor::taskName(Pid pid) const
 {
     if (pid == 0)
-        return "<idle>";
+        return fmt::format("swapper/{}", m_fields.cpu.value_or(0));
     const Thread* thread = m_trace.records<Records>()->threadWithPid(pid, m_time);
-    return thread ? m_trace.names[thread->name] : unnamedThread;
+    return std::string(thread ? m_trace.names[thread->name] : unnamedThread);
 }
 
 /// Ftrace text cannot leave out whom a switch is from, or its priority. It then has the idle task, which gives no
@@ -166,7 +168,7 @@ std::string BundleCursor::kernelText()
     const std::size_t state = text.find("prev_state=");
     if (state != npos)
         text.insert(state, m_own.fields().has(previousPidField) ? "prev_prio=120 "
-                                                                : "prev_comm=<idle> prev_pid=0 prev_prio=120 ");
+                                                                : "prev_comm=swapper prev_pid=0 prev_prio=120 ");
     return text;
 }
 

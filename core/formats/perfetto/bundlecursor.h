@@ -40,7 +40,7 @@ private:
     std::vector<Occupant> replay(const Bundle& bundle);
     void readSwitch(const BundleEvents::Compact& lists, std::uint32_t index, const Occupant& previous);
     void readWaking(const BundleEvents::Compact& lists, std::uint32_t index);
-    std::string_view taskName(kernel::Pid pid) const;
+    std::string taskName(kernel::Pid pid) const;
     std::string kernelText();
 
     const Recording& m_recording;

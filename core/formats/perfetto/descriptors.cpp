@@ -147,8 +147,9 @@ void Descriptors::nameProcess(std::int64_t pid, std::string_view name)
 
 void Descriptors::nameThread(std::int64_t pid, std::int64_t tid, std::string_view name)
 {
+    std::string& known = m_threadNames[{pid, tid}];
     if (!name.empty())
-        m_threadNames[{pid, tid}] = name;
+        known = name;
 }
 
 const TrackDescriptor& Descriptors::track(std::uint64_t uuid) const
@@ -176,7 +177,7 @@ std::optional<std::uint64_t> Descriptors::trackOf(const Owner& thread) const
 
 std::string_view Descriptors::threadName(const Owner& thread) const
 {
-    if (const auto found = m_threadNames.find(thread); found != m_threadNames.end())
+    if (const auto found = m_threadNames.find(thread); found != m_threadNames.end() && !found->second.empty())
         return found->second;
     if (!thread.tid)
         return {};

@@ -52,6 +52,7 @@ public:
 
     /// Empty if it has none.
     std::string_view threadName(const Owner& thread) const;
+    /// Has every thread that was described, with a name or without.
     const std::map<Owner, std::string>& threadNames() const { return m_threadNames; }
     const std::map<std::int64_t, std::string>& processNames() const { return m_processNames; }
 

@@ -2,7 +2,6 @@
 
 #include "base/hash.h"
 #include "base/text.h"
-#include "model/calltrack.h"
 #include "trackers/linux/rules.h"
 
 namespace tickscope::tracepoint {
@@ -39,7 +38,7 @@ MarkerCall beginCall(std::string_view text, NameCache& names)
     // In "B|3d", the digits are the start of the name and no pid.
     const bool nameBeginsWithDigits = number && !hasBar && !scanner.atEnd();
     const std::string_view name = nameBeginsWithDigits ? text.substr(2) : scanner.rest();
-    return {names.intern(name.empty() ? unnamedCall : name), Edge::Begin, hasBar ? Pid(number.value_or(0)) : 0};
+    return {names.intern(name), Edge::Begin, hasBar ? Pid(number.value_or(0)) : 0};
 }
 
 /// "name|value". Chrome adds a category after the value.

@@ -223,7 +223,6 @@ private slots:
     {
         const auto messageFor = [](std::string_view bytes) { return failureOf([=] { loadBytes(bytes); }); };
         VERIFY_HAS(messageFor("PERFILE2...."), "perf script --ns --show-lost-events -i");
-        VERIFY_HAS(messageFor("\n\2\1\1\n\2\1\1"), "traceconv systrace");
         VERIFY_HAS(messageFor("\xc1\x1f\xfc\xc1"), "CTF");
         VERIFY_HAS(messageFor("\n"), "is empty");
         VERIFY_HAS(messageFor("Dear diary"), "Expected one of");

@@ -66,7 +66,7 @@ private slots:
     void textAsPeopleSaveItGivesTheSameTables()
     {
         for (const auto& [name, clean] : specimens()) {
-            if (name == "trace.dat")
+            if (name == "trace.dat" || name == "perfetto")
                 continue;
             const QString expected = allTablesOf(loadBytes(clean));
             const std::map<std::string, std::string> variants{
@@ -105,7 +105,7 @@ private slots:
 
     void everyWrapperComesOff()
     {
-        for (const char* format : {"ftrace", "trace.dat", "frames"}) {
+        for (const char* format : {"ftrace", "trace.dat", "perfetto", "frames"}) {
             const std::string& plain = specimens().at(format);
             const auto expected = loadBytes(plain);
             for (const char* command :
@@ -128,6 +128,14 @@ private slots:
             QCOMPARE(allTablesOf(loadBytes(bytes)), allTablesOf(loadBytes(plain)));
             bytes = replaced(bytes, "\n", "\r\n");
         }
+    }
+
+    void perfettoThatCameThroughATerminalIsMended()
+    {
+        const std::string& plain = specimens().at("perfetto");
+        const auto trace = loadBytes(replaced(plain, "\n", "\r\n"));
+        QCOMPARE(allTablesOf(trace), allTablesOf(loadBytes(plain)));
+        QCOMPARE(readEvent(*trace, 99).words.source, readEvent(*loadBytes(plain), 99).words.source);
     }
 
     void aCutArchiveKeepsEveryLineBeforeTheCut()
@@ -205,7 +213,7 @@ private slots:
     {
         const QTemporaryDir folder;
         const QString path = folder.filePath("trace");
-        for (const char* format : {"ftrace", "trace.dat", "chrome-json"}) {
+        for (const char* format : {"ftrace", "trace.dat", "perfetto", "chrome-json"}) {
             writeBytes(path, specimens().at(format));
             Progress progress;
             const auto trace = loadFile(path, progress);

@@ -1,5 +1,6 @@
 #include "catalog/formats.h"
 #include "common/filedialogs.h"
+#include "common/strings.h"
 #include "timeline/timeline.h"
 #include "window/dialogs.h"
 #include "window/docks.h"
