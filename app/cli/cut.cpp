@@ -34,8 +34,10 @@ int run(CutArguments& arguments)
     }
 
     FileOutput output(arguments.output);
-    writeCut(*placed.trace, range, output, {});
+    const std::string caveat = writeCut(*placed.trace, range, output, {});
     output.commit();
+    if (!caveat.empty())
+        printMessage("warning: " + caveat);
     printProblems(traces);
     return Done;
 }

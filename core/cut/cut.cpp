@@ -2,10 +2,12 @@
 
 #include "analysis/kernel/common.h"
 #include "base/errors.h"
+#include "base/text.h"
 #include "cut/jsoncut.h"
 #include "cut/kernelcut.h"
 
 #include <algorithm>
+#include <fmt/format.h>
 
 namespace tickscope {
 
@@ -43,12 +45,19 @@ CutFormat cutFormatOf(const Trace& trace)
     return CutFormat::ChromeJson;
 }
 
-void writeCut(const Trace& trace, TimeRange range, Output& output, const Progress& progress)
+std::string writeCut(const Trace& trace, TimeRange range, Output& output, const Progress& progress)
 {
-    if (cutFormatOf(trace) == CutFormat::FtraceText)
-        writeKernelCut(trace, range, output, progress);
-    else
+    if (cutFormatOf(trace) == CutFormat::ChromeJson) {
         writeJsonCut(trace, range, output, progress);
+        return {};
+    }
+
+    const std::int64_t leftOut = writeKernelCut(trace, range, output, progress);
+    if (leftOut == 0)
+        return {};
+    return fmt::format("ftrace text holds only the kernel's events, so the cut lacks {} others, such as frames and an "
+                       "app's own slices",
+                       groupDigits(leftOut));
 }
 
 } // namespace tickscope

@@ -5,6 +5,7 @@
 #include "model/trace.h"
 
 #include <cstdint>
+#include <string>
 
 /// Writes a part of a trace as a trace of its own, with the same times.
 namespace tickscope {
@@ -15,7 +16,7 @@ enum class CutFormat : std::uint8_t { FtraceText, ChromeJson };
 CutFormat cutFormatOf(const Trace& trace);
 
 /// The range is within the trace, on its own clock. The trace needs its source. Throws as cutFormatOf() does, and
-/// FileError.
-void writeCut(const Trace& trace, TimeRange range, Output& output, const Progress& progress);
+/// FileError. Returns what the user must be told that it left out, which is mostly nothing.
+std::string writeCut(const Trace& trace, TimeRange range, Output& output, const Progress& progress);
 
 } // namespace tickscope

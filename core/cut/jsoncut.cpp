@@ -48,7 +48,12 @@ void fitToDurations(std::vector<Call>& calls)
     }
 }
 
-/// Each group of rows at the top becomes a process, and each row a thread.
+bool standsForProcess(const Row& row)
+{
+    return row.isGroup() && row.processId;
+}
+
+/// A process stays one, and any other group of rows at the top becomes one. Each row becomes a thread.
 class JsonWriter {
 public:
     JsonWriter(const Trace& trace, TimeRange range, Output& output, const Progress& progress)
@@ -95,8 +100,8 @@ private:
     void beginThread(RowId id)
     {
         RowId top = id;
-        while (const auto parent = m_trace.rows[top].parent)
-            top = *parent;
+        while (m_trace.rows[top].parent && !standsForProcess(m_trace.rows[top]))
+            top = *m_trace.rows[top].parent;
         m_process = top + 1;
         if (m_namedProcesses.insert(m_process).second)
             writeName("process_name", m_trace.rows[top].name);

@@ -89,12 +89,12 @@ private:
 
 } // namespace
 
-void writeKernelCut(const Trace& trace, TimeRange range, Output& output, const Progress& progress)
+std::int64_t writeKernelCut(const Trace& trace, TimeRange range, Output& output, const Progress& progress)
 {
     FtraceWriter writer(trace, needsNanoseconds(trace, range), output);
     writer.writeHeader(range);
     if (trace.events.empty())
-        return;
+        return 0;
     writeStateAtStart(trace, range.begin, writer);
 
     GapNotices gaps(kernelRecords(trace), range, writer);
@@ -103,13 +103,16 @@ void writeKernelCut(const Trace& trace, TimeRange range, Output& output, const P
     EventView event(trace);
     const auto [first, last] = trace.events.indexesIn(range);
     std::size_t index = first;
+    std::int64_t leftOut = 0;
     trace.events.forEach(first, last, [&](EventIndex::Entry entry) {
         progress.throwIfCancelled();
         event.moveTo(index++, entry);
-        // Chrome's own events, beside the kernel's in one file, have no line of ftrace text.
+        // An app's own events, beside the kernel's in one file, have no line of ftrace text.
         const KernelLine line = lineOf(trace, event);
-        if (line.text.empty())
+        if (line.text.empty()) {
+            ++leftOut;
             return;
+        }
 
         // A stack belongs to the event before it. Without that, its thread would seem to have the CPU that it has left.
         if (event.typeName().ends_with("_stack") && !cpusWithEvent.contains(line.cpu))
@@ -123,6 +126,7 @@ void writeKernelCut(const Trace& trace, TimeRange range, Output& output, const P
     lastRuns.endBefore(range.end);
     gaps.writeRest();
     writeStateAtEnd(trace, range, writer);
+    return leftOut;
 }
 
 } // namespace tickscope

@@ -147,7 +147,8 @@ void TraceBuilder::findBusyRange()
 {
     constexpr std::size_t fewestEvents = 12;
     constexpr std::size_t eventsToEachStray = 1000;
-    constexpr Nanos squashedBy = 200;
+    constexpr Nanos squashedBy = 8;
+    constexpr Nanos wildFrom = 200;
     Trace& trace = *m_trace;
     const EventIndex& events = trace.events;
     trace.busyRange = trace.range;
@@ -161,6 +162,10 @@ void TraceBuilder::findBusyRange()
 
     const auto [first, last] = events.indexesIn({core.begin - core.length(), core.end + core.length()});
     trace.busyRange = {events[first].time, events[last - 1].time};
+
+    // Chrome dates a few events back to before its recording began, which is nothing to warn of.
+    if (events.range().length() / wildFrom <= core.length())
+        return;
 
     const Nanos wild = first > 0 ? events.range().begin : events.range().end;
     const auto text = [&](Nanos time) { return formatTime(time, trace.unit); };

@@ -86,14 +86,19 @@ void saveSelectionAsTrace(QWidget* parent, Session& session)
     }
 
     const PlacedTrace& placed = *chosen;
-    const auto write = [placed, range](Output& output, const Progress& progress) {
-        writeCut(*placed.trace, placed.ownRange(range), output, progress);
+    const auto caveat = std::make_shared<std::string>();
+    const auto write = [placed, range, caveat](Output& output, const Progress& progress) {
+        *caveat = writeCut(*placed.trace, placed.ownRange(range), output, progress);
+    };
+    const auto tell = [&session, caveat] {
+        if (!caveat->empty())
+            emit session.messages.notice("Saved, but " + toDisplayText(*caveat) + '.');
     };
     try {
         const QString filter =
             cutFormatOf(*placed.trace) == CutFormat::FtraceText ? "ftrace text (*.txt)" : "Chrome JSON (*.json)";
         askWhereToSave(parent, "Save the selection of " + toDisplayText(placed.name()), session.suggestName("cut"),
-                       {filter}, [&session, write](const QString& path) { session.save(path, write); });
+                       {filter}, [&session, write, tell](const QString& path) { session.save(path, write, tell); });
     } catch (const UsageError& error) {
         emit session.messages.notice(toDisplayText(placed.name() + ": " + error.what()));
     }

@@ -29,6 +29,39 @@ bool hasWord(std::string_view name, std::string_view word)
     return contains(name, word) && std::ranges::count(split(name, ' '), word) > 0;
 }
 
+/// Of the complete calls of the frame's process that touch it, the longest first. The calls within a chosen one may be
+/// chosen too, so each row's search ends at the first depth that has any.
+std::vector<Location> findOutermostCalls(const Query& query, const DisplayFrame& frame,
+                                         const std::function<bool(const Row&, const CallSpan&)>& isChosen)
+{
+    const Trace& trace = query.trace;
+    std::vector<Location> found;
+    for (RowId row = 0; row < trace.rows.size(); ++row) {
+        const CallTrack* calls = trace.rows[row].calls;
+        if (!calls || !isOfProcess(trace, row, frame.pid))
+            continue;
+
+        const std::size_t ofOtherRows = found.size();
+        for (std::uint32_t depth = 0; depth < calls->lanes().size() && found.size() == ofOtherRows; ++depth) {
+            query.progress.throwIfCancelled();
+            for (const CallSpan& span : SpanRange<CallSpan>(calls->lanes()[depth].touching(frame.range))) {
+                if (span.duration() > 0 && calls->call(span.call).complete && isChosen(trace.rows[row], span))
+                    found.push_back({span.range(), row, depth});
+            }
+        }
+    }
+
+    std::ranges::stable_sort(found, std::greater(), [](const Location& call) { return call.range.length(); });
+    return found;
+}
+
+std::vector<Location> findCallsOfMainThread(const Query& query, const DisplayFrame& frame)
+{
+    return findOutermostCalls(query, frame, [&](const Row& row, const CallSpan& call) {
+        return row.pid == frame.pid && frame.range.contains(call.start) && frame.range.contains(call.end);
+    });
+}
+
 /// The location is that of a call which has a length, and so is the last to begin there.
 CallSpan callAt(const Trace& trace, const Location& location)
 {
@@ -108,7 +141,7 @@ Explanation::Section stepsOf(const Trace& trace, const DisplayFrame& frame, std:
     if (const DisplayFrame* shownBy = frames.at(frame.shownBy))
         section.parts.push_back(partOfFrame("the display's frame", *shownBy, trace));
     if (calls.empty())
-        section.hint = "No call has this frame's token. Record the atrace categories gfx and view, and name the app.";
+        section.hint = "No call has this frame's token. The atrace categories gfx and view have those that do.";
     return section;
 }
 
@@ -134,7 +167,10 @@ std::string layerTitle(const Trace& trace, const DisplayFrame& frame)
     if (!frame.layer)
         return "the display";
 
-    const std::string_view layer = trace.names[*frame.layer];
+    // Android puts this before the layer of a transaction, which nearly all are.
+    Scanner scanner(trace.names[*frame.layer]);
+    scanner.skip("TX - ");
+    const std::string_view layer = scanner.rest();
     const std::size_t lastDot = contains(layer, "/") ? layer.find_last_of("./") : npos;
     return excerpt(lastDot == npos ? layer : layer.substr(lastDot + 1));
 }
@@ -144,6 +180,8 @@ std::string describeFrame(const DisplayFrame& frame, const DisplayFrame* expecte
     std::string text = "took " + formatDuration(frame.range.length(), unit);
     if (expected)
         text += ", against an expected " + formatDuration(expected->range.length(), unit);
+    if (expected && frame.isJanky() && frame.range.end > expected->range.end)
+        text += fmt::format(", and ended {} late", formatDuration(frame.range.end - expected->range.end, unit));
     if (frame.isJanky())
         text += ": " + frame.describeJank();
     return text;
@@ -151,28 +189,9 @@ std::string describeFrame(const DisplayFrame& frame, const DisplayFrame* expecte
 
 std::vector<Location> findCallsOfFrame(const Query& query, const DisplayFrame& frame)
 {
-    const Trace& trace = query.trace;
     const std::string token = std::to_string(frame.token);
-
-    std::vector<Location> found;
-    for (RowId row = 0; row < trace.rows.size(); ++row) {
-        const CallTrack* calls = trace.rows[row].calls;
-        if (!calls || !isOfProcess(trace, row, frame.pid))
-            continue;
-
-        // The calls within one that has the token may repeat it, so the search ends at the first depth that has any.
-        const std::size_t ofOtherRows = found.size();
-        for (std::uint32_t depth = 0; depth < calls->lanes().size() && found.size() == ofOtherRows; ++depth) {
-            query.progress.throwIfCancelled();
-            for (const CallSpan& span : SpanRange<CallSpan>(calls->lanes()[depth].touching(frame.range))) {
-                if (span.duration() > 0 && calls->call(span.call).complete && hasWord(trace.names[span.name], token))
-                    found.push_back({span.range(), row, depth});
-            }
-        }
-    }
-
-    std::ranges::stable_sort(found, std::greater(), [](const Location& call) { return call.range.length(); });
-    return found;
+    return findOutermostCalls(
+        query, frame, [&](const Row&, const CallSpan& call) { return hasWord(query.trace.names[call.name], token); });
 }
 
 Explanation explainFrame(const Query& query, const DisplayFrame& frame, const std::vector<Location>& calls)
@@ -186,19 +205,21 @@ Explanation explainFrame(const Query& query, const DisplayFrame& frame, const st
                                        describeFrame(frame, expected, trace.unit));
     explanation.sections.push_back(stepsOf(trace, frame, calls));
 
-    std::vector<Part> ownTimes = ownTimesIn(trace, calls);
+    const std::vector<Location> work = calls.empty() ? findCallsOfMainThread(query, frame) : calls;
+    const std::string whose = calls.empty() ? "main thread's calls meanwhile" : "calls";
+    std::vector<Part> ownTimes = ownTimesIn(trace, work);
     if (!ownTimes.empty()) {
         explanation.headline +=
-            fmt::format(" Of its calls, {} had the most time itself: {}.", excerpt(ownTimes.front().label),
+            fmt::format(" Of its {}, {} had the most time itself: {}.", whose, excerpt(ownTimes.front().label),
                         formatDuration(ownTimes.front().time, trace.unit));
         explanation.sections.push_back(
-            {.title = "Its calls, by their own time", .parts = std::move(ownTimes), .isWhole = true});
+            {.title = fmt::format("Its {}, by their own time", whose), .parts = std::move(ownTimes), .isWhole = true});
     }
 
     if (expected)
         addToCast(explanation, expected->row);
     addToCast(explanation, frame.row);
-    for (const Location& call : calls)
+    for (const Location& call : work)
         addToCast(explanation, call.row);
     if (const DisplayFrame* shownBy = frames.at(frame.shownBy))
         addToCast(explanation, shownBy->row);

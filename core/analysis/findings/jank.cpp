@@ -44,9 +44,9 @@ Finding findingOf(std::string_view layer, const Tally& tally, const Trace& trace
 {
     const DisplayFrame& frame = *tally.longest;
     const DisplayFrame* expected = trace.records<DisplayFrames>()->at(frame.expected);
-    const std::string text =
-        fmt::format("{} frames of {} were janky. The longest {}.", countOf(tally.janky, tally.frames),
-                    layerTitle(trace, frame), describeFrame(frame, expected, trace.unit));
+    const std::string_view verb = tally.janky == 1 ? "was janky. It" : "were janky. The longest";
+    const std::string text = fmt::format("{} frames of {} {} {}.", countOf(tally.janky, tally.frames),
+                                         layerTitle(trace, frame), verb, describeFrame(frame, expected, trace.unit));
 
     // Android also calls a frame janky that was quick, and only waited for its turn.
     const bool tookTooLong = !expected || frame.range.length() > expected->range.length();

@@ -23,6 +23,11 @@ struct FrameSpan : Interval {
     Span toSpan() const { return {start, end, name, index ? *index + 1 : 0}; }
 };
 
+struct LayerSpans {
+    Column<Span> actual;
+    Column<Span> expected;
+};
+
 Description describe(const FrameSpan& span, const DisplayFrames& frames, const NameTable& names)
 {
     Description description{std::string(names[span.name])};
@@ -136,28 +141,35 @@ void FrameCollector::addRows(ProcessRows& processes)
     linkActualFrames(frames.all);
 
     NameTable& names = m_trace.names();
-    std::map<std::pair<std::int64_t, std::string_view>, Column<Span>> byProcessAndName;
+    std::map<std::pair<std::int64_t, std::string_view>, LayerSpans> byProcessAndLayer;
     for (std::uint32_t index = 0; index < frames.all.size(); ++index) {
         const DisplayFrame& frame = frames.all[index];
-        const NameId name = m_log.names().intern(frame.isActual ? "actual:" : "expected:",
-                                                 frame.layer ? names[*frame.layer] : "display");
+        const std::string_view layer = frame.layer ? names[*frame.layer] : "display";
+        const NameId name = m_log.names().intern(frame.isActual ? "actual:" : "expected:", layer);
         const FrameSpan span{
             {frame.range.begin, frame.range.end}, name, frame.isMatched ? std::optional(index) : std::nullopt};
-        byProcessAndName[{frame.pid, names[name]}].append(span.toSpan());
+        LayerSpans& spans = byProcessAndLayer[{frame.pid, layer}];
+        (frame.isActual ? spans.actual : spans.expected).append(span.toSpan());
     }
 
     const Legend* legend = m_trace.addLegend(legendOf(frames, names));
-    const std::vector<Row>& rows = m_trace.draft().rows;
-    for (auto& [key, spans] : byProcessAndName) {
-        const auto& [pid, name] = key;
-        const Row model{.kind = rowkind::frame,
-                        .name = std::string(name),
-                        .parent = processes.groupOf(pid),
-                        .rank = ProcessRows::framesRank};
+    std::vector<Row>& rows = m_trace.draft().rows;
+    for (auto& [key, spans] : byProcessAndLayer) {
+        const RowId process = processes.groupOf(key.first);
         const auto first = RowId(rows.size());
-        addLaneRows(m_trace, model, std::move(spans), legend);
-        for (RowId row = first; row < rows.size(); ++row)
+        for (Column<Span>* ofKind : {&spans.actual, &spans.expected}) {
+            if (ofKind->empty())
+                continue;
+            const std::string name(names[FrameSpan::from((*ofKind)[0]).name]);
+            addLaneRows(m_trace, {.kind = rowkind::frame, .name = name, .rank = ProcessRows::framesRank},
+                        std::move(*ofKind), legend);
+        }
+
+        // A layer's other rows stand beneath its first, so that they stay together in any order of rows.
+        for (RowId row = first; row < rows.size(); ++row) {
+            rows[row].parent = row == first ? process : first;
             noteRow(row, rows[row], frames);
+        }
     }
 }
 

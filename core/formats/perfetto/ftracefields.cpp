@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "model/events.h"
+#include "model/stacks.h"
 #include "trackers/linux/rules.h"
 #include <algorithm>
 #include <array>
@@ -151,7 +152,7 @@ void FtraceFields::addField(const FtraceField& known, const Field& field, Packet
     } else {
         // An id means another function once the state is emptied, so it must not stand in for the name.
         m_hasSymbols = true;
-        m_fields.add(known.name, state.text(Interned::KernelSymbol, field.number()).value_or("unknown"));
+        m_fields.add(known.name, state.text(Interned::KernelSymbol, field.number()).value_or(unknownFrame));
     }
 }
 

@@ -3,6 +3,7 @@
 #include "trackers/linux/taskstate.h"
 
 #include "base/text.h"
+#include "model/stacks.h"
 #include <array>
 #include <utility>
 
@@ -182,8 +183,8 @@ Meaning blockedReason(const Input& event)
     const auto pid = pidIn(event, field::pid);
     const std::string_view caller = bareSymbol(event.fields.text(field::caller).value_or(""));
 
-    // A kernel that hides its symbols prints an address, or nothing.
-    if (!pid || caller.empty() || isDigit(caller.front()))
+    // A kernel that hides its symbols prints an address, or nothing. A recording may also have lost them.
+    if (!pid || caller.empty() || isDigit(caller.front()) || caller == unknownFrame)
         return eventTick(event);
     return BlockedReason{*pid, event.names.intern(caller)};
 }

@@ -152,9 +152,11 @@ private slots:
         const auto trace = loadBytes(specimens().at("perfetto"));
         const TimeRange range{trace->range.begin, trace->range.middle()};
         StringOutput cut;
-        writeCut(*trace, range, cut, {});
-        QCOMPARE(rowsOf(loadBytes(cut.text), "processes", "comm,stime_us", {}, range).split('\n'),
-                 rowsOf(trace, "processes", "comm,stime_us", {}, range).split('\n'));
+        VERIFY_HAS(QString::fromStdString(writeCut(*trace, range, cut, {})), "such as frames");
+
+        QStringList times = rowsOf(loadBytes(cut.text), "processes", "comm,stime_us", {}, range).split('\n');
+        QVERIFY(times.removeOne("event:tickscope_cut,0.000"));
+        QCOMPARE(times, rowsOf(trace, "processes", "comm,stime_us", {}, range).split('\n'));
     }
 
     void aCompactSwitchKnowsItsPrevOnlyFromEarlierEvents()
@@ -321,7 +323,7 @@ private slots:
         const auto trace = loadBytes(contentOf(samplePath("frames.pftrace.xz")));
         VERIFY_HAS(rowsOf(trace, "findings", "kind,text", {{"all-findings", "true"}}),
                    "janky-frame,5 of 20 frames of main window were janky. The longest took 59.76 ms, against an "
-                   "expected 33.33 ms: the app was late.");
+                   "expected 33.33 ms, and ended 26.43 ms late: the app was late.");
 
         const Options options;
         const Progress progress;
@@ -339,6 +341,24 @@ private slots:
         for (const Explanation::Part& part : explanation.sections.at(1).parts)
             ownTimes += part.time;
         QCOMPARE(ownTimes, explanation.sections.at(0).parts.at(1).time);
+    }
+
+    void aFrameWhoseTokenNoCallHasIsExplainedByTheMainThread()
+    {
+        const auto framePacket = [](Nanos time, std::uint32_t kind, const Proto& frame) {
+            return Proto().number(8, time).message(76, Proto().message(kind, frame)).asPacket();
+        };
+        const auto trace = loadBytes(
+            framePacket(2000, 4, Proto().number(1, 1).number(2, 77).number(4, 5).text(5, "list").number(9, 64 + 1024))
+            + framePacket(8000, 5, Proto().number(1, 1))
+            + bundlePacket(bundleOn(0, {markerAt(1000, 5, "B|5|loop 777"), markerAt(3000, 5, "B|5|layout"),
+                                        markerAt(4000, 5, "B|5|measure"), markerAt(7000, 5, "E"),
+                                        markerAt(7500, 5, "E"), markerAt(9000, 5, "E")})));
+
+        const DisplayFrame& frame = trace->records<DisplayFrames>()->all.at(0);
+        QCOMPARE(explainItem({*trace, trace->range, {}, {}}, {frame.range, frame.row}).headline,
+                 "Frame 77 of list took 6.000 µs: the app was late, and it was dropped. Of its main thread's calls "
+                 "meanwhile, measure had the most time itself: 3.000 µs.");
     }
 
     void aHeapProfileSaysWhatItIs()

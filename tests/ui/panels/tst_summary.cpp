@@ -84,6 +84,22 @@ private slots:
         QCOMPARE(user.session.viewport.range(), viewBefore);
     }
 
+    void aJankyFrameIsBeneathItsProcessAndAClickExplainsIt()
+    {
+        User user;
+        user.drop({samplePath("frames.pftrace.xz")});
+        const QStringList rows = user.rowNames();
+        const auto process = rows.indexOf("ui-main (156)");
+        QVERIFY(process > rows.indexOf("Processes"));
+        QVERIFY(rows.indexOf("Render Thread:158") > process);
+        QVERIFY(rows.indexOf("queue depth:156") > rows.indexOf("Render Thread:158"));
+
+        user.click(user.pointAt("actual:main window", 6'630'000'000));
+        VERIFY_HAS(user.details(), "Frame 0 of main window took 59.76 ms");
+        VERIFY_HAS(user.details(), "frame 0 on ui-main:156");
+        VERIFY_HAS(user.details(), "Where the time went");
+    }
+
     void keysAndDoubleClicksBringTheCastTogetherToo()
     {
         User user;
