@@ -99,6 +99,9 @@ std::string noteOnScope(const TraceScope& scope, FindingRules rules, bool isHeal
                 addOnce(unseen, rule->sought);
         }
 
+        if (placed.trace->events.empty() && !placed.trace->advice.empty() && scope.traces.size() == 1)
+            return placed.trace->advice;
+
         const std::string name = scope.traces.size() > 1 ? sourceName(placed, scope.traces) : "The trace";
         if (!unseen.empty())
             blindSpots += fmt::format(" {} cannot show {}.", name, listed(unseen, "or"));
@@ -203,7 +206,12 @@ Findings findFindings(const TraceScope& scope, FindingRules known, const Options
     }
 
     const std::string note(trimmed(onRest + noteOnScope(scope, rules, all.empty())));
-    return {std::move(all), note};
+
+    const auto hasContent = [](const PlacedTrace& placed) {
+        return !placed.trace->events.empty() || !placed.trace->rows.empty();
+    };
+    const bool isHealthy = all.empty() && std::ranges::any_of(scope.traces, hasContent);
+    return {std::move(all), note, isHealthy};
 }
 
 const TableColumns& findingColumns()

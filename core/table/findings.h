@@ -85,6 +85,9 @@ struct Findings {
 
     /// Says that nothing stands out, or what was left out for brevity, and what could not be looked for.
     std::string note;
+
+    /// Whether there were events to look at, and nothing was found in them.
+    bool isHealthy = false;
 };
 
 Findings findFindings(const TraceScope& scope, FindingRules known, const Options& options, const Progress& progress);

@@ -184,11 +184,10 @@ void SummaryPanel::render()
                 [this, finding] { showFinding(finding); });
     }
 
-    const bool isHealthy = findings.all.empty();
-    const QString note = (isHealthy ? "✓ " : "") + toDisplayText(findings.note);
+    const QString note = (findings.isHealthy ? "✓ " : "") + toDisplayText(findings.note);
     if (!note.isEmpty())
-        m_lines->addWidget(makeParagraph(note, isHealthy ? theme.text : theme.faintText), m_lines->rowCount(), 0, 1,
-                           ColumnCount);
+        m_lines->addWidget(makeParagraph(note, findings.all.empty() ? theme.text : theme.faintText),
+                           m_lines->rowCount(), 0, 1, ColumnCount);
     m_lines->setRowStretch(m_lines->rowCount(), 1);
     m_scroller->setWidget(page);
     if (hadFocus)

@@ -1,6 +1,7 @@
 #include "timeline/rowspainter.h"
 
 #include "base/text.h"
+#include "common/strings.h"
 #include "timeline/arrowpainter.h"
 #include "timeline/stagepainter.h"
 
@@ -96,6 +97,16 @@ std::optional<QColor> tintOfKind(const Theme& theme, const Row& row)
     return style == SpanStyle::Named ? theme.faintText : theme.colourOf(style);
 }
 
+QString whyEmpty(const Workspace& workspace)
+{
+    for (const PlacedTrace& placed : workspace.traces()) {
+        if (!placed.trace->advice.empty())
+            return toDisplayText(placed.trace->advice);
+    }
+
+    return "This trace has no events to draw.";
+}
+
 } // namespace
 
 void RowsPainter::paint(QPainter& painter, bool isVector)
@@ -108,9 +119,9 @@ void RowsPainter::paint(QPainter& painter, bool isVector)
         const bool isNarrowed = !rows.filter.isEmpty() || !rows.hidden.empty() || rows.hidesEmptyRows;
         painter.setPen(m_theme.faintText);
         painter.setFont(m_labels.font(LabelCache::Style::Plain));
-        painter.drawText(m_scene.plotArea(), Qt::AlignCenter,
+        painter.drawText(m_scene.plotArea(), Qt::AlignCenter | Qt::TextWordWrap,
                          isNarrowed ? "No row is left. Clear the filter, or choose Rows > Show all rows."
-                                    : "This trace has no events to draw.");
+                                    : whyEmpty(m_scene.session.workspace));
     }
 
     paintStages(painter, m_scene, m_theme);

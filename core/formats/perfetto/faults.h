@@ -17,8 +17,6 @@ constexpr ProblemKind unequalLists{"unequal-lists"};
 constexpr ProblemKind unconvertedStamp{"unconverted-stamp"};
 constexpr ProblemKind otherMachine{"other-machine"};
 constexpr ProblemKind outsideTrace{"outside-trace"};
-/// The kind of problem for a payload that we do not read is this and its field's number.
-constexpr std::string_view unreadPrefix = "unread-";
 
 /// Counts the problems of packets. A binary file has no lines, so each message says where the first one is.
 class Faults {

@@ -1,10 +1,10 @@
 #include "formats/format.h"
-#include "formats/perfetto/faults.h"
 #include "formats/perfetto/framing.h"
 #include "formats/perfetto/kernelevents.h"
 #include "formats/perfetto/otherevents.h"
 #include "formats/perfetto/source.h"
 #include "io/terminaltext.h"
+#include <fmt/format.h>
 
 namespace tickscope {
 
@@ -49,12 +49,15 @@ void addFacts(const Recording& recording, TraceBuilder& trace)
 }
 
 /// For a trace with no events, such as a heap profile.
-void explainEmptiness(TraceBuilder& trace)
+void explainEmptiness(const Recording& recording, TraceBuilder& trace)
 {
-    const std::vector<Problem>& problems = trace.problems().all();
-    const auto isOfUnread = [](const Problem& problem) { return problem.kind.name().starts_with(unreadPrefix); };
-    if (trace.events().empty() && std::ranges::any_of(problems, isOfUnread))
-        trace.draft().advice = "This trace holds only data that Tickscope does not read. Problems says what it is.";
+    constexpr std::size_t mostNamed = 4;
+
+    if (!trace.events().empty() || recording.unread.empty())
+        return;
+    const auto named = std::span(recording.unread).first(std::min(recording.unread.size(), mostNamed));
+    trace.draft().advice =
+        fmt::format("This trace has no events, but data that Tickscope does not read: {}.", fmt::join(named, ", "));
 }
 
 void read(Input& input, const ReadRequest& request, TraceBuilder& trace)
@@ -79,7 +82,7 @@ void read(Input& input, const ReadRequest& request, TraceBuilder& trace)
     trace.problems() = std::move(problems);
     loadOtherEvents(*recording, request, input.progress(), *processes, trace);
     addFacts(*recording, trace);
-    explainEmptiness(trace);
+    explainEmptiness(*recording, trace);
     if (input.keepsContent())
         trace.draft().source = makeSource(std::move(recording), trace);
 }

@@ -75,6 +75,8 @@ struct Recording {
     Descriptors descriptors;
     std::map<std::uint64_t, std::string> railNames;
 
+    /// The payloads that it has and we do not read, like "heap profiles (field 37)".
+    std::vector<std::string> unread;
     /// As `uname -r` and `uname -m` have them. Empty unless the file says.
     std::string release;
     std::string architecture;

@@ -219,7 +219,8 @@ private:
             const std::string what =
                 name.empty() ? fmt::format("field {}", field) : fmt::format("{} (field {})", name, field);
             const bool isOneTooMany = name.empty() && ++count > mostKinds;
-            const std::string kind = std::string(unreadPrefix) + (isOneTooMany ? "other" : std::to_string(field));
+            const std::string kind = isOneTooMany ? "unread-other" : fmt::format("unread-{}", field);
+            m_recording.unread.push_back(what);
             m_faults.log().add({.kind = ProblemKind(kinds[kinds.intern(kind)]),
                                 .count = unread.count,
                                 .message = m_faults.describe(

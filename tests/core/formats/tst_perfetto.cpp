@@ -367,6 +367,8 @@ private slots:
         const auto trace = loadBytes(Proto().message(33, Proto().number(1, 1)).asPacket() + heap + heap);
         QCOMPARE(rowsOf(trace, "problems", "kind,count,message"),
                  "unread-37,2,the packet at offset 9 has heap profiles (field 37), which Tickscope does not read");
+        VERIFY_HAS(QString::fromStdString(findFindings({{PlacedTrace{trace}}}, findingRules(), {}, {}).note),
+                   "has no events, but data that Tickscope does not read: heap profiles");
     }
 
     void anotherMachinesPacketsAreSkipped()

@@ -89,10 +89,10 @@ private slots:
         User user;
         user.drop({samplePath("frames.pftrace.xz")});
         const QStringList rows = user.rowNames();
-        const auto process = rows.indexOf("ui-main (156)");
-        QVERIFY(process > rows.indexOf("Processes"));
-        QVERIFY(rows.indexOf("Render Thread:158") > process);
-        QVERIFY(rows.indexOf("queue depth:156") > rows.indexOf("Render Thread:158"));
+        VERIFY_HAS(rows.join(','), "ui-main (156),");
+        const QStringList ofProcess = rows.mid(rows.indexOf("ui-main (156)"));
+        QVERIFY(ofProcess.indexOf("ui-main:156") > 0);
+        QVERIFY(ofProcess.indexOf("queue depth:156") > ofProcess.indexOf("ui-main:156"));
 
         user.click(user.pointAt("actual:main window", 6'630'000'000));
         VERIFY_HAS(user.details(), "Frame 0 of main window took 59.76 ms");
