@@ -74,7 +74,7 @@ private:
 
     std::string_view itemPath(std::string_view path, std::size_t index) const
     {
-        return m_fields.keep(fmt::format("{}[{}]", path.substr(0, longestPath), index));
+        return m_fields.keep(fmt::format("{}.{}", path.substr(0, longestPath), index));
     }
 
     void addTruth(const Field& field, std::string_view path)

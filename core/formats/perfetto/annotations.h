@@ -9,7 +9,7 @@ namespace tickscope::perfetto {
 /// Annotations lie within each other more deeply than limits::annotationDepth.
 struct NestedTooDeeply : Malformed {};
 
-/// Adds an annotation's value to the fields, or else its members as "a.b" and its items as "a[0]". The fields point
+/// Adds an annotation's value to the fields, or else its members as "a.b" and its items as "a.0". The fields point
 /// into its bytes. Throws Malformed.
 void addAnnotation(FieldList& fields, std::string_view bytes, PacketState& state);
 

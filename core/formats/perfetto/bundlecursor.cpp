@@ -49,9 +49,14 @@ const BundleCursor::OpenBundle& BundleCursor::open(const Bundle& bundle)
     if (std::ranges::any_of(entries, lacksPid))
         opened.loggers = replay(bundle);
 
-    std::erase_if(m_open, [&](const auto& other) {
-        return other.second.range.end < opened.range.begin || other.second.range.begin > opened.range.end;
-    });
+    // To look through all at each new one would take long where very many overlap.
+    if (m_open.size() >= 2 * m_keptAtLastSweep) {
+        std::erase_if(m_open, [&](const auto& other) {
+            return other.second.range.end < opened.range.begin || other.second.range.begin > opened.range.end;
+        });
+        m_keptAtLastSweep = m_open.size();
+    }
+
     m_open.merge(fresh);
     return opened;
 }
@@ -166,10 +171,12 @@ std::string BundleCursor::kernelText()
         return text;
 
     const std::size_t state = text.find("prev_state=");
-    if (state != npos)
-        text.insert(state, m_own.fields().has(previousPidField) ? "prev_prio=120 "
-                                                                : "prev_comm=swapper prev_pid=0 prev_prio=120 ");
-    return text;
+    const std::size_t next = text.find(" ==> ");
+    if (state == npos || next == npos)
+        return text;
+    if (m_own.fields().has(previousPidField))
+        return text.insert(state, "prev_prio=120 ");
+    return "sched_switch: prev_comm=swapper prev_pid=0 prev_prio=120 prev_state=R" + text.substr(next);
 }
 
 EventText BundleCursor::text(const Bundle& bundle, Place place)

@@ -48,6 +48,7 @@ private:
     ContentReader m_reader;
     BundleDecoder m_decoder;
     std::map<Address, OpenBundle> m_open;
+    std::size_t m_keptAtLastSweep = 0;
 
     /// These are of the event in hand.
     Nanos m_time = 0;

@@ -48,6 +48,11 @@ std::vector<Event> BundleDecoder::decode(const Bundle& bundle, Faults& faults)
     const Nanos start = events.empty() ? m_recording.startOf(bundle) : events.front().time;
     for (std::size_t count = state.unknownIds() + m_unknownNames; count > 0; --count)
         faults.note(unknownId, address, "refers to a name or a kernel symbol that the file does not have", start);
+    if (!m_recording.clocks.canConvert(clock::boot))
+        faults.note(
+            unconvertedStamp, address,
+            "is in boot time, which no snapshot relates to the trace's clock, so its stamps were used as they are",
+            start);
     if (m_events.wasOutOfOrder())
         faults.note(problem::outOfOrder, address, "has stamps that step back; the events were sorted", start);
     if (m_events.hasUnequalLists()) {

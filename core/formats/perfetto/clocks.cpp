@@ -42,7 +42,10 @@ void Clocks::addSnapshot(std::string_view bytes, std::uint32_t sequence)
             continue;
         snapshot.push_back({key, *nanos});
         m_scales[key] = {Nanos(unit), clock.number(IsIncremental) != 0 ? std::optional(number) : std::nullopt, *nanos};
+        m_firstScales.try_emplace(key, m_scales[key]);
     }
+
+    std::ranges::stable_sort(snapshot, {}, &Reading::clock);
 }
 
 Stamp Clocks::read(std::uint64_t value, std::uint32_t clockId, std::uint32_t sequence)
@@ -50,7 +53,7 @@ Stamp Clocks::read(std::uint64_t value, std::uint32_t clockId, std::uint32_t seq
     const ClockKey key = keyOf(clockId, sequence);
     const auto found = m_scales.find(key);
     if (found == m_scales.end())
-        return {checkedTime(value), key};
+        return {.nanos = checkedTime(value), .clock = key, .isInUnits = true};
 
     // A step back on an incremental clock is a negative number.
     Scale& scale = found->second;
@@ -105,11 +108,19 @@ std::optional<Nanos> Clocks::convertDirectly(Reading reading) const
 std::optional<Nanos> Clocks::convert(const Stamp& stamp) const
 {
     if (const auto anchor = stamp.snapshot ? m_anchors[*stamp.snapshot] : std::nullopt) {
-        const Nanos start = std::ranges::find(m_snapshots[*stamp.snapshot], stamp.clock, &Reading::clock)->nanos;
+        const Nanos start =
+            std::ranges::lower_bound(m_snapshots[*stamp.snapshot], stamp.clock, {}, &Reading::clock)->nanos;
         return convertDirectly({anchor->clock, checkedTime(Wide(stamp.nanos) - start + anchor->nanos)});
     }
 
-    const Reading reading{stamp.clock, stamp.nanos};
+    Reading reading{stamp.clock, stamp.nanos};
+    if (const auto first = m_firstScales.find(stamp.clock); stamp.isInUnits && first != m_firstScales.end()) {
+        // A step of an incremental clock has nothing to count from before the first snapshot.
+        if (first->second.snapshot)
+            return std::nullopt;
+        reading.nanos = checkedTime(Wide(stamp.nanos) * first->second.unit);
+    }
+
     if (const auto nanos = convertDirectly(reading))
         return nanos;
     const auto third = follow(m_toThirdClock, reading);

@@ -27,6 +27,8 @@ struct Stamp {
     ClockKey clock = clock::ofTrace;
     /// For an incremental clock, whose values may start afresh: the snapshot that it counts from.
     std::optional<std::uint32_t> snapshot;
+    /// Whether it came before any snapshot had said what its clock's unit is, so that `nanos` is in that unit.
+    bool isInUnits = false;
 };
 
 /// Puts stamps on the trace's clock, by the snapshots that read several clocks at once.
@@ -41,6 +43,11 @@ public:
 
     ClockKey traceClock() const { return m_traceClock.value_or(clock::boot); }
 
+    bool canConvert(ClockKey clock) const
+    {
+        return clock == traceClock() || m_toTrace.contains(clock) || m_toThirdClock.contains(clock);
+    }
+
     /// Unset if no snapshot leads from the stamp's clock to the trace's. Throws OutOfRange.
     std::optional<Nanos> convert(const Stamp& stamp) const;
 
@@ -49,6 +56,7 @@ private:
         ClockKey clock;
         Nanos nanos;
     };
+    /// In order of their clocks.
     using Snapshot = std::vector<Reading>;
 
     /// Two readings of one moment.
@@ -72,6 +80,7 @@ private:
     std::optional<ClockKey> m_traceClock;
     std::vector<Snapshot> m_snapshots;
     std::map<ClockKey, Scale> m_scales;
+    std::map<ClockKey, Scale> m_firstScales;
 
     /// For each snapshot, its reading of the trace's clock, or else of a clock that leads there.
     std::vector<std::optional<Reading>> m_anchors;

@@ -1,6 +1,7 @@
 #include "formats/perfetto/content.h"
 
 #include "base/errors.h"
+#include "formats/perfetto/wire.h"
 #include <algorithm>
 
 namespace tickscope::perfetto {
@@ -59,7 +60,7 @@ std::string_view ContentReader::read(Extent packet)
     const std::string_view bytes = window.from(offset, packet.size);
     if (bytes.size() < packet.size)
         throw FileError(fileHasChanged);
-    return bytes.substr(0, packet.size);
+    return Message(bytes.substr(0, packet.size)).text(1);
 }
 
 } // namespace tickscope::perfetto

@@ -13,7 +13,7 @@ namespace tickscope::perfetto {
 /// Where bytes are in the Content. Addresses rise in the order in which packets were written.
 using Address = std::uint64_t;
 
-/// Where a packet's own bytes are, without its tag and its length.
+/// Where a packet is, from its tag on.
 struct Extent {
     Address address = 0;
     std::uint32_t size = 0;
@@ -72,7 +72,7 @@ public:
     {
     }
 
-    /// The bytes last until the next call. Throws FileError if the file has changed.
+    /// The packet's fields, which last until the next call. Throws FileError or Malformed if the file has changed.
     std::string_view read(Extent packet);
 
 private:

@@ -98,9 +98,10 @@ std::optional<DescribedThread> Descriptors::addTrack(std::string_view bytes)
 DescribedThread Descriptors::addThread(std::string_view bytes)
 {
     const Message message(bytes);
-    const DescribedThread described{.pid = std::int64_t(message.number(ofthread::Pid)),
-                                    .tid = std::int64_t(message.number(ofthread::Tid)),
-                                    .startMicros = std::int64_t(message.number(ofthread::StartMicros))};
+    DescribedThread described{.pid = std::int64_t(message.number(ofthread::Pid)),
+                              .tid = std::int64_t(message.number(ofthread::Tid))};
+    if (const auto start = message.find(ofthread::StartMicros))
+        described.startMicros = start->signedNumber();
     nameThread(described.pid, described.tid, message.text(ofthread::Name));
     return described;
 }

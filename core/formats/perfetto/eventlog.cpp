@@ -26,7 +26,7 @@ void EventLog::add(const EventPacket& packet, TimeRange lasting, NameId type, st
     Writer& writer = m_writers[packet.sequence];
     if (writer.isInLoss)
         endLoss(writer, lasting.begin);
-    writer.latest = std::max(lasting.begin, writer.latest.value_or(lasting.begin));
+    writer.latest = lasting.begin;
 }
 
 void EventLog::addUndrawn(const EventPacket& packet, Nanos time, NameId type)
@@ -45,7 +45,7 @@ void EventLog::endLoss(Writer& writer, Nanos time)
 {
     writer.isInLoss = false;
     const Nanos from = writer.latest.value_or(-limits::nanos);
-    const TimeRange extent = from < time ? TimeRange{from, time} : Loss::moment(from);
+    const TimeRange extent = from == time ? Loss::moment(time) : TimeRange{std::min(from, time), std::max(from, time)};
 
     // With neither problem, the cause is a malformed packet, which has put the whole trace in doubt already.
     ProblemLog& problems = m_faults.log();
@@ -91,10 +91,11 @@ void EventLog::noteOutside(TimeRange range)
         return;
 
     const Place place = m_index[first > 0 ? 0 : last].place;
+    const Address packet = findHolder(m_recording.eventPackets, place)->packet.address;
     m_faults.log().add({.kind = outsideTrace,
                         .count = count,
-                        .message = m_faults.describe(place, "has an event before the first ftrace event or after the "
-                                                            "last; tables cover only the time between those")});
+                        .message = m_faults.describe(packet, "has an event before the first ftrace event or after the "
+                                                             "last; what lies wholly outside those is in no table")});
 }
 
 } // namespace tickscope::perfetto

@@ -40,7 +40,7 @@ public:
     void add(const EventPacket& packet, TimeRange lasting, NameId type, std::size_t item = 0);
     /// For an event that is listed, but whose stamp must not stretch the trace.
     void addUndrawn(const EventPacket& packet, Nanos time, NameId type);
-    /// Returns the time of that writer's latest event, if it has any.
+    /// Returns the time of the last event that the writer has written, if it has any.
     std::optional<Nanos> addLoss(std::uint32_t sequence);
 
     /// Puts the events among the trace's own, and returns the time at which the last of all ends.

@@ -94,6 +94,12 @@ void noteRow(RowId id, const Row& row, DisplayFrames& frames)
 void FrameCollector::add(const EventPacket& where, const Packet& packet)
 {
     FrameEvent event(packet.payload);
+    if (!event.isKnown) {
+        m_log.faults().note(problem::unknownRecord, where.packet.address,
+                            "has a frame event of a kind that Tickscope does not read");
+        return;
+    }
+
     const Nanos time = m_log.timeOf(where.stamp, where);
     m_log.add(where, {time, time}, m_log.names().intern(event.type()));
 

@@ -30,6 +30,7 @@ FrameEvent::FrameEvent(std::string_view payload)
             continue;
 
         const Message message(field);
+        isKnown = true;
         cookie = message.number(Cookie);
         if (field.id() == End)
             return;

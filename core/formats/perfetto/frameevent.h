@@ -15,6 +15,8 @@ struct FrameEvent {
     /// "expected_frame", "actual_frame" or "frame_end".
     std::string_view type() const;
 
+    /// False for a kind of event that we do not know, which then has nothing else.
+    bool isKnown = false;
     /// An end has that of its begin.
     std::uint64_t cookie = 0;
     /// Unset for an end. It lacks its times, its layer and its row.

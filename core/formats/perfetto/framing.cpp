@@ -59,12 +59,11 @@ private:
 
 class PacketWalker {
 public:
-    PacketWalker(Content& content, ProblemLog& problems, Progress& progress,
-                 const std::function<void(const Packet&, Extent)>& visit)
+    PacketWalker(Content& content, ProblemLog& problems, Progress& progress, const PacketVisitor& visitor)
         : m_content(content)
         , m_faults(content, problems)
         , m_progress(progress)
-        , m_visit(visit)
+        , m_visitor(visitor)
     {
     }
 
@@ -99,12 +98,12 @@ private:
                 return;
             }
 
-            at += header->size;
+            const std::size_t wholeSize = header->size + header->length;
             if (header->isPacket)
-                take(read(at, header->length), depth);
+                take(read(at, wholeSize), header->size, depth);
             else
                 m_faults.log().note(skippedPacket, 0, fmt::format("the field at offset {} is no packet", m_offset));
-            at += header->length;
+            at += wholeSize;
         }
     }
 
@@ -120,43 +119,47 @@ private:
         return std::nullopt;
     }
 
-    void take(std::string_view bytes, std::size_t depth)
+    void take(std::string_view whole, std::size_t headerSize, std::size_t depth)
     {
-        if (bytes.empty())
+        if (whole.size() == headerSize)
             return;
         const auto place = [&] {
-            return depth == 0 ? m_content.addPlain(m_offset, bytes.size()) : m_content.addUnpacked(m_offset, bytes);
+            return depth == 0 ? m_content.addPlain(m_offset, whole.size()) : m_content.addUnpacked(m_offset, whole);
         };
 
         std::optional<Packet> packet;
         try {
-            packet.emplace(bytes);
+            packet.emplace(whole.substr(headerSize));
         } catch (const Malformed& fault) {
-            m_faults.noteMalformed(place().address, fault);
+            const Address address = place().address;
+            m_faults.noteMalformed(address, fault);
+            m_visitor.takeDamage(address);
             return;
         }
 
-        if (packet->kind == Payload::ZlibPackets)
-            walkCompressed(Compression::Zlib, packet->payload, depth + 1);
-        else if (packet->kind == Payload::ZstdPackets)
-            walkCompressed(Compression::Zstd, packet->payload, depth + 1);
-        else
-            m_visit(*packet, place());
-    }
+        const bool isCompressed = packet->kind == Payload::ZlibPackets || packet->kind == Payload::ZstdPackets;
+        if (!isCompressed || packet->isOfOtherMachine) {
+            m_visitor.take(*packet, place());
+            return;
+        }
 
-    void walkCompressed(Compression compression, std::string_view packed, std::size_t depth)
-    {
-        if (depth > limits::packedPacketDepth)
+        if (depth == limits::packedPacketDepth)
             refuse(fmt::format("is compressed more than the limit of {} times over", limits::packedPacketDepth));
-        const std::string bytes = unpack(compression, packed);
+        const auto bytes =
+            unpack(packet->kind == Payload::ZlibPackets ? Compression::Zlib : Compression::Zstd, packet->payload);
+        if (!bytes) {
+            m_visitor.takeDamage(place().address);
+            return;
+        }
+
         const auto read = [&](std::uint64_t offset, std::size_t count) {
-            return std::string_view(bytes).substr(offset, count);
+            return std::string_view(*bytes).substr(offset, count);
         };
-        walk(bytes.size(), read, depth);
+        walk(bytes->size(), read, depth + 1);
     }
 
-    /// Empty if it is damaged, as a checksum comes only at the end, and what came out until then may be wrong.
-    std::string unpack(Compression compression, std::string_view packed)
+    /// Unset if it is damaged, as a checksum comes only at the end, and what came out until then may be wrong.
+    std::optional<std::string> unpack(Compression compression, std::string_view packed)
     {
         constexpr std::size_t step = 256 << 10;
         WrapperFaults faults;
@@ -173,7 +176,7 @@ private:
         if (faults.empty())
             return bytes;
         noteDamage("cannot be unpacked, and the packets in it were skipped");
-        return {};
+        return std::nullopt;
     }
 
     void checkLimits(std::size_t ofPacket) const
@@ -202,7 +205,7 @@ private:
     Content& m_content;
     Faults m_faults;
     Progress& m_progress;
-    const std::function<void(const Packet&, Extent)>& m_visit;
+    const PacketVisitor& m_visitor;
 
     /// How far the walk is in the file itself.
     std::uint64_t m_offset = 0;
@@ -242,7 +245,7 @@ bool beginsWithPackets(std::string_view head, bool mayGoOn)
             if (header.length > head.size())
                 return packets > 0 || (mayGoOn && isPacket(head, false));
             if (!isPacket(head.substr(0, header.length), true))
-                return packets > 1;
+                return packets > 0;
             packets += header.length > 0 ? 1 : 0;
             head.remove_prefix(header.length);
         }
@@ -252,10 +255,9 @@ bool beginsWithPackets(std::string_view head, bool mayGoOn)
     return packets > 0;
 }
 
-void forEachPacket(Content& content, ProblemLog& problems, Progress& progress,
-                   const std::function<void(const Packet&, Extent)>& visit)
+void forEachPacket(Content& content, ProblemLog& problems, Progress& progress, const PacketVisitor& visitor)
 {
-    PacketWalker(content, problems, progress, visit).walkFile();
+    PacketWalker(content, problems, progress, visitor).walkFile();
 }
 
 } // namespace tickscope::perfetto

@@ -30,7 +30,7 @@ FtraceTypes::FtraceTypes(NameTable& texts)
 
 void FtraceTypes::describe(std::string_view bytes)
 {
-    // A field with a greater number keeps its value, and is called by that number.
+    // No tracepoint has nearly so many, and the list of fields is as long as the greatest number.
     constexpr std::uint64_t mostFields = 256;
     const Message description(bytes);
     const auto number = std::uint32_t(description.number(TypeNumber));

@@ -6,6 +6,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <array>
 
 namespace tickscope::perfetto {
@@ -15,55 +16,72 @@ const FieldName typeField{"type"};
 const FieldName trackField{"track"};
 const FieldName categoryField{"cat"};
 const FieldName valueField{"value"};
+const FieldName stepField{"increase"};
 const FieldName phaseField{"ph"};
 const FieldName durationField{"dur"};
 const FieldName idField{"id"};
 
 } // namespace
 
-void PacketCursor::open(const EventPacket& where)
+const PacketCursor::OpenPacket& PacketCursor::open(Address address, std::string_view bytes)
 {
-    if (m_address == where.packet.address)
-        return;
+    // There is always room for a few of the largest, so that they do not push each other out at every event.
+    m_mostOpenBytes = std::max(m_mostOpenBytes, 4 * bytes.size());
+    m_openBytes += bytes.size();
+    if (m_openBytes > m_mostOpenBytes) {
+        m_open.clear();
+        m_openBytes = bytes.size();
+    }
 
-    m_address.reset();
-    m_messages.clear();
-    m_counterEvents.clear();
-    const Packet& packet = m_packet.emplace(m_reader.read(where.packet));
+    OpenPacket& opened = m_open[address];
+    opened.bytes = bytes;
+    const Packet packet(opened.bytes);
     if (packet.kind == Payload::AndroidLog)
-        m_messages = readLogMessages(packet.payload);
-    else if (packet.kind != Payload::TrackEvent && packet.kind != Payload::Frame)
-        m_counterEvents = readCounterEvents(packet, m_recording.railNames);
-    m_address = where.packet.address;
+        opened.messages = readLogMessages(packet.payload);
+    else
+        opened.counterEvents = readCounterEvents(packet, m_recording.railNames);
+    return opened;
 }
 
 const EventFields& PacketCursor::fields(const EventPacket& where, Place place)
 {
-    open(where);
     m_own.clear();
     m_fields = {.own = &m_own};
 
-    const std::size_t item = place - where.packet.address;
-    if (m_packet->kind == Payload::TrackEvent)
-        readTrackEvent(where);
-    else if (m_packet->kind == Payload::Frame)
-        readFrame();
-    else if (item < m_messages.size())
-        readLogMessage(m_messages[item]);
-    else if (item < m_counterEvents.size())
-        readCounters(m_counterEvents[item]);
+    const Address address = where.packet.address;
+    if (const auto found = m_open.find(address); found != m_open.end()) {
+        readItem(found->second, place - address);
+        return m_fields;
+    }
+
+    const std::string_view bytes = m_reader.read(where.packet);
+    const Packet packet(bytes);
+    if (packet.kind == Payload::TrackEvent)
+        readTrackEvent(where, packet.payload);
+    else if (packet.kind == Payload::Frame)
+        readFrame(packet.payload);
     else
-        throw FileError(fileHasChanged);
+        readItem(open(address, bytes), place - address);
     return m_fields;
 }
 
-void PacketCursor::readTrackEvent(const EventPacket& where)
+void PacketCursor::readItem(const OpenPacket& packet, std::size_t item)
+{
+    if (item < packet.messages.size())
+        readLogMessage(packet.messages[item]);
+    else if (item < packet.counterEvents.size())
+        readCounters(packet.counterEvents[item]);
+    else
+        throw FileError(fileHasChanged);
+}
+
+void PacketCursor::readTrackEvent(const EventPacket& where, std::string_view payload)
 {
     constexpr std::array typeNames{"", "begin", "end", "instant", "counter", "unknown"};
 
     const Descriptors& descriptors = m_recording.descriptors;
     PacketState state = m_recording.stateAt(where.sequence, where.packet.address);
-    const TrackEvent event(m_packet->payload, state);
+    const TrackEvent event(payload, state);
     const TrackKey key = event.trackIn(descriptors, state, where.sequence);
     const std::string trackName = key.uuid ? descriptors.track(*key.uuid).name : "";
     m_title = event.title(descriptors);
@@ -76,7 +94,6 @@ void PacketCursor::readTrackEvent(const EventPacket& where)
     // One step of an incremental counter is not the counter's value.
     if (event.type == TrackEvent::Type::Counter && event.track) {
         const TrackDescriptor& counter = descriptors.track(*event.track);
-        static const FieldName stepField{"increase"};
         addUnlessAnnotated(counter.isIncremental ? stepField : valueField,
                            fmt::to_string(event.samples.front().value * double(counter.multiplier)));
     }
@@ -106,9 +123,9 @@ void PacketCursor::addUnlessAnnotated(const FieldName& name, std::string text)
         m_own.add(name.text(), m_own.keep(std::move(text)));
 }
 
-void PacketCursor::readFrame()
+void PacketCursor::readFrame(std::string_view payload)
 {
-    const FrameEvent event(m_packet->payload);
+    const FrameEvent event(payload);
     m_title = event.type();
     m_own.addNumber("cookie", event.cookie);
     if (!event.begun)

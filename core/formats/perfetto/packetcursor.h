@@ -6,7 +6,7 @@
 #include "formats/perfetto/trackevent.h"
 #include "model/events.h"
 
-#include <optional>
+#include <map>
 #include <string>
 
 namespace tickscope::perfetto {
@@ -25,22 +25,28 @@ public:
     EventText text(const EventPacket& where, Place place);
 
 private:
-    void open(const EventPacket& where);
-    void readTrackEvent(const EventPacket& where);
+    /// A packet that may have many events, between which those of other packets may fall.
+    struct OpenPacket {
+        std::string bytes;
+        std::vector<LogMessage> messages;
+        std::vector<CounterEvent> counterEvents;
+    };
+
+    const OpenPacket& open(Address address, std::string_view bytes);
+    void readItem(const OpenPacket& packet, std::size_t item);
+    void readTrackEvent(const EventPacket& where, std::string_view payload);
     void addLegacyFields(const TrackEvent::Legacy& legacy);
     void addUnlessAnnotated(const FieldName& name, std::string text);
-    void readFrame();
+    void readFrame(std::string_view payload);
     void readLogMessage(const LogMessage& message);
     void readCounters(const CounterEvent& event);
 
     const Recording& m_recording;
     ContentReader m_reader;
 
-    /// The packet in hand, and its events if it may have several.
-    std::optional<Address> m_address;
-    std::optional<Packet> m_packet;
-    std::vector<LogMessage> m_messages;
-    std::vector<CounterEvent> m_counterEvents;
+    std::map<Address, OpenPacket> m_open;
+    std::size_t m_openBytes = 0;
+    std::size_t m_mostOpenBytes = 4 << 20;
 
     /// These are of the event in hand.
     std::string_view m_title;

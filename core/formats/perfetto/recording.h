@@ -10,6 +10,7 @@
 #include "formats/perfetto/sequence.h"
 #include "formats/perfetto/taskstates.h"
 #include "model/problems.h"
+#include <algorithm>
 #include <map>
 #include <memory>
 #include <set>
@@ -97,6 +98,15 @@ struct Recording {
     /// The threads of track events that are also those of the ftrace events.
     std::set<Owner> kernelThreads;
 };
+
+/// The bundle or the packet that has that place. Null if none of these has.
+template <typename Items>
+auto findHolder(const Items& items, Place place)
+{
+    const auto next = std::ranges::upper_bound(items, place, {}, [](const auto& item) { return item.packet.address; });
+    const auto* found = next == items.begin() ? nullptr : &*std::prev(next);
+    return found && place - found->packet.address < found->packet.size ? found : nullptr;
+}
 
 /// Goes through the file once. Throws FileError.
 std::unique_ptr<Recording> survey(std::shared_ptr<const File> file, ProblemLog& problems, Progress& progress);

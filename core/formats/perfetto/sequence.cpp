@@ -56,6 +56,18 @@ void Sequence::setDefaults(Address packet, std::string_view bytes)
     m_defaults.set(packet, std::move(defaults));
 }
 
+void Sequence::describeThread(Address packet, DescribedThread thread)
+{
+    // A thread that is described again without a start goes on counting.
+    thread.startGivenAt = packet;
+    if (const auto* earlier = m_threads.at(packet); earlier && !thread.startMicros) {
+        thread.startMicros = earlier->value.startMicros;
+        thread.startGivenAt = earlier->value.startGivenAt;
+    }
+
+    m_threads.set(packet, thread);
+}
+
 Address Sequence::clearedAt(Address packet) const
 {
     const auto* clearing = m_clearings.at(packet);

@@ -51,8 +51,9 @@ struct DescribedThread {
     std::int64_t tid = 0;
     /// Unset for a bare thread.
     std::optional<std::uint64_t> track;
-    /// What old writers' stamps count from.
-    std::int64_t startMicros = 0;
+    /// What old writers' stamps count from, and the packet that gave it.
+    std::optional<std::int64_t> startMicros;
+    Address startGivenAt = 0;
 };
 
 /// The state of one writer. It keeps all that it ever was, so that any packet can be read again on its own.
@@ -68,7 +69,7 @@ public:
     void clear(Address packet) { m_clearings.set(packet, true); }
     void addInterned(Address packet, std::string_view bytes);
     void setDefaults(Address packet, std::string_view bytes);
-    void describeThread(Address packet, const DescribedThread& thread) { m_threads.set(packet, thread); }
+    void describeThread(Address packet, DescribedThread thread);
 
     /// The packet that last emptied the state, or 0.
     Address clearedAt(Address packet) const;

@@ -4,19 +4,8 @@
 #include "formats/perfetto/bundlecursor.h"
 #include "formats/perfetto/packetcursor.h"
 
-#include <algorithm>
-
 namespace tickscope::perfetto {
 namespace {
-
-/// The last of the bundles or packets that begins at or before the place, if it has that place.
-template <typename Items>
-auto findHolder(const Items& items, Place place)
-{
-    const auto next = std::ranges::upper_bound(items, place, {}, [](const auto& item) { return item.packet.address; });
-    const auto* found = next == items.begin() ? nullptr : &*std::prev(next);
-    return found && place - found->packet.address < found->packet.size ? found : nullptr;
-}
 
 class Cursor : public EventCursor {
 public:

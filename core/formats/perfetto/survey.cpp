@@ -5,6 +5,7 @@
 #include "formats/perfetto/systemcounters.h"
 #include "model/tracebuilder.h"
 #include <fmt/format.h>
+#include <set>
 #include <utility>
 
 namespace tickscope::perfetto {
@@ -45,13 +46,25 @@ public:
         }
     }
 
+    /// Nothing says whose packets those were that could not be read, so every writer may have lost some.
+    void takeDamage(Address address)
+    {
+        m_lastLoss = address;
+        if (!m_cpus.empty())
+            ++m_lossesOfBundles;
+        for (Writer* writer : std::exchange(m_writersWithEvents, {}))
+            addLoss(*writer, address);
+    }
+
     void finish()
     {
         m_recording.clocks.finish();
         m_recording.states = TaskStates(m_recording.release);
         for (const auto& [id, cpu] : m_cpus) {
-            if (isInGap(cpu))
-                m_recording.cpusInGap.insert(id);
+            if (!isInGap(cpu))
+                continue;
+            m_recording.cpusInGap.insert(id);
+            noteGap(id, m_lastLoss);
         }
         noteUnread();
     }
@@ -117,9 +130,10 @@ private:
     /// Nothing says which CPUs the lost bundles were of.
     void addLoss(Writer& writer, Address address)
     {
+        m_lastLoss = address;
         if (writer.hasBundles)
             ++m_lossesOfBundles;
-        else if (!writer.isInLoss)
+        if (!writer.isInLoss)
             m_recording.eventPackets.append({{address, 0}, writer.id});
         writer.isInLoss = true;
     }
@@ -133,10 +147,6 @@ private:
             writer.state.addInterned(address, packet.interned);
         if (packet.unread != 0)
             ++m_unread.try_emplace(packet.unread, Unread{0, address}).first->second.count;
-        if (packet.kind == Payload::ClockSnapshot) {
-            m_recording.clocks.addSnapshot(packet.payload, writer.id);
-            return;
-        }
 
         // Every stamp moves an incremental clock on, whether or not its packet has an event.
         const std::uint32_t clockId = packet.clock != 0 ? packet.clock : writer.state.defaults(address).clock;
@@ -151,6 +161,9 @@ private:
         switch (kind) {
         case Payload::FtraceBundle:
             addBundle(BundleHeader(bytes, m_recording.types), packet.packet, writer);
+            break;
+        case Payload::ClockSnapshot:
+            m_recording.clocks.addSnapshot(bytes, writer.id);
             break;
         case Payload::TrackDescriptor:
             if (const auto thread = descriptors.addTrack(bytes))
@@ -173,6 +186,7 @@ private:
                 readRailNames(bytes, m_recording.railNames);
             m_recording.eventPackets.append(packet);
             writer.isInLoss = false;
+            m_writersWithEvents.insert(&writer);
         }
     }
 
@@ -194,18 +208,25 @@ private:
         // A ring buffer drops the oldest bundles, and the first that is left says that it was not the first.
         const auto [entry, isFirst] = m_cpus.try_emplace(header.cpu);
         Cpu& cpu = entry->second;
-        if (header.followsOverrun || (isFirst && header.hasPredecessor))
+        if (header.followsOverrun || (isFirst && header.hasPredecessor)) {
             cpu.hasLostEvents = true;
+            m_lastLoss = extent.address;
+        }
+
         if (!header.firstStamp)
             return;
 
         const Bundle bundle{extent,     *header.firstStamp, writer.id,
                             header.cpu, isInGap(cpu),       header.toBootTime.has_value()};
         if (bundle.followsGap)
-            m_faults.note(problem::lostEvents, extent.address,
-                          fmt::format("follows events that were lost on cpu{}", header.cpu));
+            noteGap(header.cpu, extent.address);
         m_recording.bundles.push_back(bundle);
         cpu = {.lossesSeen = m_lossesOfBundles};
+    }
+
+    void noteGap(kernel::CpuId cpu, Address packet)
+    {
+        m_faults.note(problem::lostEvents, packet, fmt::format("follows events that were lost on cpu{}", cpu));
     }
 
     /// Each kind of payload is a kind of problem, so that one does not hide another.
@@ -231,7 +252,10 @@ private:
     Recording& m_recording;
     Faults m_faults;
     std::map<std::uint32_t, Writer> m_writers;
+    /// Those that have had any other than bundles since the last damage.
+    std::set<Writer*> m_writersWithEvents;
     std::map<kernel::CpuId, Cpu> m_cpus;
+    Address m_lastLoss = 0;
     std::uint64_t m_lossesOfBundles = 0;
     std::map<std::uint32_t, Unread> m_unread;
 };
@@ -242,8 +266,9 @@ std::unique_ptr<Recording> survey(std::shared_ptr<const File> file, ProblemLog& 
 {
     auto recording = std::make_unique<Recording>(std::move(file));
     Surveyor surveyor(*recording, problems);
-    forEachPacket(recording->content, problems, progress,
-                  [&](const Packet& packet, Extent extent) { surveyor.take(packet, extent); });
+    const PacketVisitor visitor{.take = [&](const Packet& packet, Extent extent) { surveyor.take(packet, extent); },
+                                .takeDamage = [&](Address address) { surveyor.takeDamage(address); }};
+    forEachPacket(recording->content, problems, progress, visitor);
     surveyor.finish();
     return recording;
 }

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 
 namespace tickscope::perfetto {
 namespace {
@@ -36,6 +37,13 @@ CounterEvent readStatistics(const Message& statistics)
     return event;
 }
 
+/// A float holds 55.3 as 55.29999923706055.
+double withoutFloatNoise(double percent)
+{
+    constexpr double steps = 10'000;
+    return std::round(percent * steps) / steps;
+}
+
 CounterEvent readBattery(const Message& battery)
 {
     CounterEvent event{"battery"};
@@ -43,7 +51,7 @@ CounterEvent readBattery(const Message& battery)
         if (field.id() == Charge)
             event.readings.push_back({"battery:charge_uah", double(field.signedNumber())});
         else if (field.id() == Percent)
-            event.readings.push_back({"battery:percent", field.real()});
+            event.readings.push_back({"battery:percent", withoutFloatNoise(field.real())});
         else if (field.id() == Current)
             event.readings.push_back({"battery:current_ua", double(field.signedNumber())});
         else if (field.id() == Voltage)

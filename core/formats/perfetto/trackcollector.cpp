@@ -2,6 +2,7 @@
 
 #include "base/hash.h"
 #include "base/text.h"
+#include <algorithm>
 
 namespace tickscope::perfetto {
 namespace {
@@ -32,6 +33,12 @@ Phase phaseOf(const TrackEvent& event)
 bool hasDuration(const TrackEvent& event)
 {
     return event.legacy.durationMicros.value_or(-1) >= 0;
+}
+
+void addLossEdge(EventTrack& track, Nanos time, std::uint32_t sequence)
+{
+    track.slices.addEdge(
+        {.time = time, .name = emptyName, .step = SliceEdge::Step::Loss, .line = 0, .writer = sequence});
 }
 
 FlowSteps::Role roleOf(const TrackEvent::FlowStep& step)
@@ -82,9 +89,9 @@ Nanos TrackCollector::timeOf(const TrackEvent& event, const EventPacket& where, 
         return event.micros ? ofMicros(*event.micros) : m_log.timeOf(where.stamp, where);
 
     Writer& writer = m_writers[where.sequence];
-    if (const auto* thread = state.thread(); thread && thread->from != writer.threadDescribedAt) {
-        writer.threadDescribedAt = thread->from;
-        writer.micros = thread->value.startMicros;
+    if (const auto* thread = state.thread(); thread && thread->value.startGivenAt != writer.startGivenAt) {
+        writer.startGivenAt = thread->value.startGivenAt;
+        writer.micros = thread->value.startMicros.value_or(0);
     }
 
     writer.micros += *event.addedMicros;
@@ -161,12 +168,18 @@ void TrackCollector::addEdge(const Placed& placed)
                    .writer = sequence};
     if (edge.isBegin()) {
         edge.title = groupedName(placed.name);
-        m_writers[sequence].tracks.insert(&track);
     } else if (placed.event.type == TrackEvent::Type::End) {
         // It ends the innermost call, whatever it is called itself.
         edge.name = emptyName;
     }
 
+    // Edges are sorted by time, and a loss must stay between those that were written before it and after it.
+    Writer& writer = m_writers[sequence];
+    if (const auto loss = writer.losses.extract(&track))
+        addLossEdge(track, std::clamp(edge.time, loss.mapped().begin, loss.mapped().end), sequence);
+
+    Nanos& lastEdge = writer.lastEdges.try_emplace(&track, edge.time).first->second;
+    lastEdge = std::max(lastEdge, edge.time);
     track.slices.addEdge(edge);
 }
 
@@ -269,15 +282,20 @@ CounterTrack& TrackCollector::counterOf(const CounterKey& key)
 
 void TrackCollector::addLoss(std::uint32_t sequence, Nanos time)
 {
-    for (EventTrack* track : std::exchange(m_writers[sequence].tracks, {}))
-        track->slices.addEdge(
-            {.time = time, .name = emptyName, .step = SliceEdge::Step::Loss, .line = 0, .writer = sequence});
+    Writer& writer = m_writers[sequence];
+    for (const auto& [track, lastEdge] : std::exchange(writer.lastEdges, {}))
+        writer.losses[track] = {lastEdge, std::max(lastEdge, time)};
 }
 
 void TrackCollector::addRows(Nanos traceEnd, ProcessRows& processes)
 {
     for (const auto& [pid, name] : m_recording.descriptors.processNames())
         processes.suggestName(pid, name);
+    for (const auto& [sequence, writer] : m_writers) {
+        for (const auto& [track, loss] : writer.losses)
+            addLossEdge(*track, loss.end, sequence);
+    }
+
     for (auto& [key, track] : m_tracks.ofEvents)
         track.slices.sortEdgesStably();
 

@@ -7,7 +7,6 @@
 #include "trackers/slices/flowsteps.h"
 
 #include <map>
-#include <set>
 
 namespace tickscope::perfetto {
 
@@ -25,7 +24,7 @@ public:
 
     /// Throws Malformed, and has then added nothing.
     void add(const EventPacket& where, const Packet& packet);
-    /// Leaves the calls incomplete that a writer had open at that time.
+    /// Leaves the calls incomplete that a writer has open. They are drawn until that time.
     void addLoss(std::uint32_t sequence, Nanos time);
 
     void addRows(Nanos traceEnd, ProcessRows& processes);
@@ -34,14 +33,16 @@ public:
 private:
     /// What a sequence's events add up, and where they have been.
     struct Writer {
-        /// An old writer's last stamp, and the packet that described the thread from whose start it counts.
+        /// An old writer's last stamp, and the packet that gave the start from which it counts.
         Wide micros = 0;
-        std::optional<Address> threadDescribedAt;
+        std::optional<Address> startGivenAt;
         /// The sums of incremental counters, and the packet that last emptied them with the rest of the state.
         std::map<std::uint64_t, double> sums;
         Address clearedAt = 0;
-        /// The tracks on which it has begun calls since its last loss.
-        std::set<EventTrack*> tracks;
+        /// The time of its latest begin or end on each track that it has written to since its last loss.
+        std::map<EventTrack*, Nanos> lastEdges;
+        /// The tracks that do not know of a loss yet, and the times between which it may be put there.
+        std::map<EventTrack*, TimeRange> losses;
     };
 
     /// An event, and what has been worked out about it.

@@ -159,6 +159,71 @@ private slots:
         QCOMPARE(times, rowsOf(trace, "processes", "comm,stime_us", {}, range).split('\n'));
     }
 
+    void aCutKeepsTheStatesBesideASwitchWithNoPrev()
+    {
+        const auto trace = loadBytes(bundlePacket(Proto().message(4, compactSwitches({1000, 1000, 1000, 1000}))));
+        StringOutput cut;
+        writeCut(*trace, trace->range, cut, {});
+        QCOMPARE(rowsOf(loadBytes(cut.text), "problems", "kind"), "");
+    }
+
+    void aPacketThatCannotBeReadIsAGapAndALoss()
+    {
+        std::string badChecksum = zlibPacket(callPackets("unseen", 1, 2));
+        badChecksum.back() = char(~badChecksum.back());
+
+        for (const std::string& damaged : {badChecksum, std::string("\n\2\n\x7f")}) {
+            const auto trace = loadBytes(bundlePacket(Proto().message(4, compactSwitches({1000, 1000})))
+                                         + eventPacket(1500, beginOf("open")).asPacket() + damaged
+                                         + eventPacket(8000, endOn()).asPacket()
+                                         + bundlePacket(Proto().message(4, compactSwitches({9000}, 9))));
+            QCOMPARE(rowsOf(trace, "cpus", "unknown_us"), "7.000");
+            QCOMPARE(rowsOf(trace, "functions"), "");
+        }
+    }
+
+    void aGapAfterTheLastBundleIsCounted()
+    {
+        const auto trace =
+            loadBytes(bundlePacket(bundleOn(0, {markerAt(1000, 5, "a")})) + bundlePacket(Proto().number(3, 1)));
+        QCOMPARE(rowsOf(trace, "problems", "kind,count"), "lost-events,1");
+    }
+
+    void aLossEndsCallsInTheOrderOfWriting()
+    {
+        // The writer also has a bundle, and an event that is dated far ahead.
+        const auto trace =
+            loadBytes(bundlePacket(bundleOn(0, {markerAt(0, 5, "a"), markerAt(90'000, 5, "b")}))
+                      + eventPacket(1000, beginOf("lost"), 2).asPacket()
+                      + eventPacket(50'000, Proto().number(9, 3).number(11, 2), 2).asPacket()
+                      + eventPacket(5000, beginOf("kept"), 2).number(42, 1).asPacket()
+                      + eventPacket(6000, endOn(), 2).asPacket() + eventPacket(7000, endOn(), 2).asPacket());
+        QCOMPARE(rowsOf(trace, "functions", "function,total_us"), "kept,1.000");
+    }
+
+    void aStampBeforeItsClocksSnapshotHasItsUnit()
+    {
+        const auto trace = loadBytes(eventPacket(10, beginOf("early")).number(58, 64).asPacket()
+                                     + eventPacket(30, endOn()).number(58, 64).asPacket()
+                                     + snapshotPacket(reading(64, 0).number(4, 1000), reading(6, 0)));
+        QCOMPARE(rowsOf(trace, "functions", "total_us"), "20.000");
+    }
+
+    void oldStampsGoOnWhenAThreadIsDescribedAgain()
+    {
+        const auto describe = [](const Proto& start) {
+            return Proto().number(10, 1).message(44, Proto(start).number(1, 5).number(2, 5)).asPacket();
+        };
+        const auto edge = [](char phase, int micros) {
+            return Proto()
+                .number(10, 1)
+                .message(11, Proto().number(1, micros).text(23, "old").message(6, Proto().number(2, phase)))
+                .asPacket();
+        };
+        const auto trace = loadBytes(describe(Proto().number(6, 1000)) + edge('B', 5) + describe({}) + edge('E', 7));
+        QCOMPARE(trace->range, (TimeRange{1'005'000, 1'012'000}));
+    }
+
     void aCompactSwitchKnowsItsPrevOnlyFromEarlierEvents()
     {
         const auto trace =
@@ -366,7 +431,7 @@ private slots:
         const std::string heap = Proto().number(10, 1).message(37, Proto().number(1, 1)).asPacket();
         const auto trace = loadBytes(Proto().message(33, Proto().number(1, 1)).asPacket() + heap + heap);
         QCOMPARE(rowsOf(trace, "problems", "kind,count,message"),
-                 "unread-37,2,the packet at offset 9 has heap profiles (field 37), which Tickscope does not read");
+                 "unread-37,2,the packet at offset 7 has heap profiles (field 37), which Tickscope does not read");
         VERIFY_HAS(QString::fromStdString(findFindings({{PlacedTrace{trace}}}, findingRules(), {}, {}).note),
                    "has no events, but data that Tickscope does not read: heap profiles");
     }
@@ -395,7 +460,7 @@ private slots:
         const std::string whole = callPackets("kept", 1000, 2000);
         const std::string lyingName = Proto().text(11, "\xba\x01\x7f").asPacket();
         VERIFY_HAS(rowsOf(loadBytes(whole + lyingName), "problems"),
-                   QString("offset %1 was skipped, as a length reaches past").arg(whole.size() + 2));
+                   QString("offset %1 was skipped, as a length reaches past").arg(whole.size()));
         VERIFY_HAS(failureOf([&] { loadBytes(whole + "\n\xff\xff\xff\xff\x7f"); }),
                    QString("offset %1 says that it has 34359738367 bytes").arg(whole.size()));
     }

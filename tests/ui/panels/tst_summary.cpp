@@ -87,7 +87,7 @@ private slots:
     void aJankyFrameIsBeneathItsProcessAndAClickExplainsIt()
     {
         User user;
-        user.drop({samplePath("frames.pftrace.xz")});
+        dropSample(user, "frames.pftrace.xz");
         const QStringList rows = user.rowNames();
         VERIFY_HAS(rows.join(','), "ui-main (156),");
         const QStringList ofProcess = rows.mid(rows.indexOf("ui-main (156)"));
