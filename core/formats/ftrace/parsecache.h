@@ -25,9 +25,9 @@ public:
     }
 
     /// Starts to bring the text's slot into the processor's cache, for a get() that comes a little later.
-    std::size_t prefetch(std::string_view text) const
+    std::size_t prefetch(std::string_view text, std::uint32_t tag = 0) const
     {
-        const std::size_t slot = slotOf(text, 0);
+        const std::size_t slot = slotOf(text, tag);
         for (std::size_t at = 0; at < sizeof(Entry); at += cacheLine)
             __builtin_prefetch(reinterpret_cast<const char*>(&m_entries[slot]) + at);
         return slot;

@@ -137,17 +137,27 @@ void BundleEvents::read(std::string_view bytes)
                {&lists.prevStates, &lists.nextPids, &lists.nextPriorities, &lists.nextNames});
 }
 
-inline void BundleEvents::addPlain(const Field& event)
+/// Flattened, as calls would be a large part of the few instructions that an event takes.
+[[gnu::flatten]] inline void BundleEvents::addPlain(const Field& event)
 {
+    using protozero::pbf_wire_type;
+    using protozero::tag_and_type;
+
     Entry& entry = m_entries.emplace_back();
-    for (const Field& field : Message(event)) {
-        if (field.id() == Stamp) {
-            entry.stamp = field.number();
-        } else if (field.id() == Pid) {
-            entry.pid = kernel::Pid(field.number());
-        } else if (field.isBytes() && entry.type == 0) {
-            entry.type = field.id();
-            entry.payload = field.bytes();
+    protozero::pbf_reader reader(event.bytes().data(), event.bytes().size());
+    while (reader.next()) {
+        if (reader.tag_and_type() == tag_and_type(Stamp, pbf_wire_type::varint)) {
+            entry.stamp = reader.get_uint64();
+        } else if (reader.tag_and_type() == tag_and_type(Pid, pbf_wire_type::varint)) {
+            entry.pid = reader.get_int32();
+        } else if (reader.tag() == Stamp || reader.tag() == Pid) {
+            throw WrongType();
+        } else if (reader.wire_type() == pbf_wire_type::length_delimited && entry.type == 0) {
+            entry.type = reader.tag();
+            const protozero::data_view payload = reader.get_view();
+            entry.payload = {payload.data(), payload.size()};
+        } else {
+            reader.skip();
         }
     }
 }

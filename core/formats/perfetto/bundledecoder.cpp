@@ -75,15 +75,25 @@ void BundleDecoder::readEvents(const Bundle& bundle, PacketState& state, std::ve
         m_compactNames.push_back(m_names.intern(name));
 
     using Form = BundleEvents::Entry::Form;
+    // The cache is larger than the processor's, so asking for all the slots at once saves a wait for each.
+    m_slots.clear();
+    for (const BundleEvents::Entry& entry : m_events.entries()) {
+        if (entry.form == Form::Plain && entry.type != ftracetype::schedSwitch)
+            m_slots.push_back(m_payloads.prefetch(entry.payload, entry.type));
+    }
+
+    auto slot = m_slots.begin();
     events.reserve(m_events.entries().size() + 1);
     for (const BundleEvents::Entry& entry : m_events.entries()) {
         Event& event = events.emplace_back();
         event.time = m_recording.timeOf(bundle, entry.stamp);
         event.place = bundle.packet.address + events.size() - 1;
         event.context.cpu = bundle.cpu;
-        event.context.pid = runningTask;
-        if (entry.form == Form::Plain)
-            readPlain(entry, state, event);
+        event.context.pid = entry.form == Form::Plain && entry.pid >= 0 ? entry.pid : runningTask;
+        if (entry.form == Form::Plain && entry.type == ftracetype::schedSwitch)
+            readPlainSwitch(entry, state, event);
+        else if (entry.form == Form::Plain)
+            readPlain(entry, *slot++, state, event);
         else if (entry.form == Form::CompactSwitch)
             readSwitch(entry.index, event);
         else
@@ -91,23 +101,66 @@ void BundleDecoder::readEvents(const Bundle& bundle, PacketState& state, std::ve
     }
 }
 
-inline void BundleDecoder::readPlain(const BundleEvents::Entry& entry, PacketState& state, Event& event)
+inline void BundleDecoder::readPlain(const BundleEvents::Entry& entry, std::size_t slot, PacketState& state,
+                                     Event& event)
 {
-    if (entry.pid >= 0)
-        event.context.pid = entry.pid;
 
     std::optional<Interpretation> fresh;
     const auto remember = [&] {
         fresh = interpret(entry, state);
         return m_fields.hasSymbols() ? std::nullopt : fresh;
     };
-    const auto& remembered = m_usesFastPath ? m_payloads.get(entry.payload, remember, entry.type) : fresh;
+    const auto& remembered = m_usesFastPath ? m_payloads.get(slot, entry.payload, remember, entry.type) : fresh;
     if (!remembered && !fresh)
         fresh = interpret(entry, state);
 
     const Interpretation& interpreted = remembered ? *remembered : *fresh;
     event.payload = interpreted.payload;
     event.type = interpreted.type;
+}
+
+/// There are too many different switches for the cache to hold.
+inline void BundleDecoder::readPlainSwitch(const BundleEvents::Entry& entry, PacketState& state, Event& event)
+{
+    event.type = m_switchType;
+    if (!m_usesFastPath || !readUsualSwitch(entry.payload, event.payload.emplace<Switch>()))
+        event.payload = interpret(entry, state).payload;
+}
+
+/// Returns false for one that is left to the rule.
+[[gnu::flatten]] bool BundleDecoder::readUsualSwitch(std::string_view payload, Switch& change)
+{
+    // The kernel's order, in which every writer has them.
+    enum : std::uint8_t { PrevName = 1, PrevPid, PrevPriority, PrevState, NextName, NextPid, NextPriority };
+    constexpr std::uint64_t highestPriority = 139;
+
+    protozero::pbf_reader reader(payload.data(), payload.size());
+    bool isUsual = true;
+    const auto isNext = [&](std::uint32_t id, protozero::pbf_wire_type type) {
+        isUsual = isUsual && reader.next() && reader.tag_and_type() == protozero::tag_and_type(id, type);
+        return isUsual;
+    };
+    const auto name = [&](std::uint32_t id) {
+        const auto view =
+            isNext(id, protozero::pbf_wire_type::length_delimited) ? reader.get_view() : protozero::data_view();
+        const std::string_view text(view.data(), view.size());
+        isUsual = isUsual && !text.empty() && !text.ends_with('\n');
+        return isUsual ? m_names.intern(text) : emptyName;
+    };
+    const auto number = [&](std::uint32_t id, std::uint64_t greatest) {
+        const std::uint64_t value = isNext(id, protozero::pbf_wire_type::varint) ? reader.get_uint64() : 0;
+        isUsual = isUsual && value <= greatest;
+        return value;
+    };
+
+    change.prevName = name(PrevName);
+    change.prevPid = Pid(number(PrevPid, std::numeric_limits<Pid>::max()));
+    change.prevPriority = std::int16_t(number(PrevPriority, highestPriority));
+    change.prevState = letterOf(number(PrevState, m_letters.size()));
+    change.nextName = name(NextName);
+    change.nextPid = Pid(number(NextPid, std::numeric_limits<Pid>::max()));
+    change.nextPriority = std::int16_t(number(NextPriority, highestPriority));
+    return isUsual && !reader;
 }
 
 Interpretation BundleDecoder::interpret(const BundleEvents::Entry& entry, PacketState& state)

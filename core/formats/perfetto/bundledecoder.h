@@ -29,7 +29,9 @@ public:
 
 private:
     void readEvents(const Bundle& bundle, PacketState& state, std::vector<kernel::Event>& events);
-    void readPlain(const BundleEvents::Entry& entry, PacketState& state, kernel::Event& event);
+    void readPlain(const BundleEvents::Entry& entry, std::size_t slot, PacketState& state, kernel::Event& event);
+    void readPlainSwitch(const BundleEvents::Entry& entry, PacketState& state, kernel::Event& event);
+    bool readUsualSwitch(std::string_view payload, kernel::Switch& change);
     kernel::Interpretation interpret(const BundleEvents::Entry& entry, PacketState& state);
     void readSwitch(std::uint32_t index, kernel::Event& event);
     void readWaking(std::uint32_t index, kernel::Event& event);
@@ -50,6 +52,8 @@ private:
 
     /// Unset for a payload that cannot be remembered.
     ftrace::ParseCache<std::optional<kernel::Interpretation>, 64, 4096> m_payloads;
+    /// Those of the bundle's plain events other than switches, in that cache.
+    std::vector<std::size_t> m_slots;
     /// For the states that are small numbers, which nearly all are. 0 until one is met.
     std::array<char, 4097> m_letters{};
 };

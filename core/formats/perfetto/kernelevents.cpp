@@ -48,7 +48,7 @@ public:
     bool next(Piece& piece)
     {
         // A packed event is several times shorter than its line of text.
-        const std::size_t wantedBytes = m_request.chunkBytes / 8;
+        const std::size_t wantedBytes = m_request.chunkBytes / 4;
         // The survey was the first half of the work.
         m_input.progress().report(m_order.size() + m_taken, 2 * m_order.size());
         piece.streams.clear();
@@ -114,6 +114,12 @@ private:
     StateTable<CpuState> m_cpus;
 };
 
+/// The source's memory is free again before the tracks are finished, which is when a load needs the most.
+void addBundles(KernelLoader& loader, BundleSource source, unsigned threads)
+{
+    loader.addInParallel(source, threads);
+}
+
 std::vector<KnownTask> knownTasks(const Descriptors& descriptors, NameTable& names)
 {
     std::vector<KnownTask> tasks;
@@ -140,8 +146,7 @@ std::unique_ptr<ProcessRows> loadBundles(Recording& recording, const ReadRequest
     std::unique_ptr<ProcessRows> processes;
     const auto readAll = [&](KernelLoader& loader) {
         loader.records().architecture = recording.architecture;
-        BundleSource source(recording, request, input, trace.names());
-        loader.addInParallel(source, threadsFor(input, request));
+        addBundles(loader, BundleSource(recording, request, input, trace.names()), threadsFor(input, request));
 
         EventBatch losses;
         for (const CpuId cpu : recording.cpusInGap)

@@ -147,6 +147,19 @@ private slots:
         }
     }
 
+    void theFastPathAgreesWithTheRules()
+    {
+        const auto text = loadBytes(withOnlyWhatPerfettoHas(contentOf(samplePath("kernel.txt.xz"))));
+        const Proto deadlineTask =
+            Proto().text(1, "").number(2, 5).number(3, -1).number(4, 1).text(5, "b").number(6, 6).number(7, 120);
+        const std::string bytes =
+            asPerfetto(*text, {})
+            + bundlePacket(
+                bundleOn(9, {Proto().number(1, text->range.middle()).number(2, 5).message(4, deadlineTask)}));
+        QCOMPARE(allTablesOf(loadBytes(bytes)).split('\n'),
+                 allTablesOf(loadBytes(bytes, {.keepsSource = true, .read = {.usesFastPath = false}})).split('\n'));
+    }
+
     void aCutOfItIsTextWithTheSameTimes()
     {
         const auto trace = loadBytes(specimens().at("perfetto"));
