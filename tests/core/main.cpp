@@ -1,5 +1,6 @@
 #include "support/datwriter.h"
 #include "support/files.h"
+#include "support/perfettowriter.h"
 #include "support/proto.h"
 
 #include <QCoreApplication>
@@ -27,6 +28,9 @@ void writeSeeds(const QString& folder)
     write("trace.dat", "specimen", sampleDat({.pageSize = 256}));
     write("trace.dat", "big-endian", sampleDat({7, true, 4, 256}));
     write("trace.dat", "tracers", tracersDat({.pageSize = 256}));
+    write("perfetto", "app", appPackets(0).substr(0, 700));
+    write("perfetto", "bundles",
+          asPerfetto(*loadBytes(specimens().at("ftrace").substr(0, 3000)), {.eventsInBundle = 4}));
     write("perfetto", "zlib", zlibPacket(specimens().at("perfetto").substr(0, 8000)));
     write("trace.dat", "zlib", sampleDat({7, false, 8, 256, true}));
     for (const QFileInfo& file : QDir(sourcePath("tests/data")).entryInfoList(QDir::Files)) {

@@ -58,7 +58,8 @@ std::optional<std::uint64_t> firstOfList(const Message& compact, std::uint32_t i
 
 } // namespace
 
-BundleHeader::BundleHeader(std::string_view bytes, FtraceTypes& types)
+/// Flattened, as it steps over every event of the file on one core.
+[[gnu::flatten]] BundleHeader::BundleHeader(std::string_view bytes, FtraceTypes& types)
 {
     const auto noteStamp = [this](std::optional<std::uint64_t> stamp) {
         if (stamp)

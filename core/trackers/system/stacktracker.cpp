@@ -34,19 +34,26 @@ void StackTracker::followUnflagged(const Event& event, const IrqEdge& irq)
     std::vector<Interruption>& open = cpu.interruptions;
 
     // After an interrupt that has only just ended, the event beneath it is still the one that was interrupted.
-    Candidate beneath = cpu.lastByLevel[std::size_t(Level::Task)];
+    const Candidate* beneath = &cpu.lastByLevel[std::size_t(Level::Task)];
+    Candidate beneathEnded;
     if (!open.empty() && open.back().exit) {
-        if (open.back().exit == beneath.place)
-            beneath = open.back().interrupted;
+        if (open.back().exit == beneath->place) {
+            beneathEnded = open.back().interrupted;
+            beneath = &beneathEnded;
+        }
         open.pop_back();
     }
 
     if (open.size() == deepest)
         open.clear();
-    if (irq.edge == Edge::Begin)
-        open.push_back({beneath, event.place});
-    else if (!open.empty())
+    if (irq.edge == Edge::Begin) {
+        // Filling it in where it stays is much faster than to copy what has just been written in parts.
+        Interruption& interruption = open.emplace_back();
+        interruption.interrupted = *beneath;
+        interruption.entry = event.place;
+    } else if (!open.empty()) {
         open.back().exit = event.place;
+    }
 }
 
 StackTracker::Candidate& StackTracker::ownerOf(CpuState& cpu, Level level, const StackTrace& stack)
