@@ -13,6 +13,9 @@ namespace {
 
 using Part = Explanation::Part;
 
+/// Any frame begins a little after it is due, as its thread must first be woken.
+constexpr Nanos lateStartFrom = 1'000'000;
+
 bool isOfProcess(const Trace& trace, RowId row, std::int64_t pid)
 {
     for (std::optional<RowId> at = row; at; at = trace.rows[*at].parent) {
@@ -203,6 +206,9 @@ Explanation explainFrame(const Query& query, const DisplayFrame& frame, const st
     Explanation explanation;
     explanation.headline = fmt::format("Frame {} of {} {}.", frame.token, layerTitle(trace, frame),
                                        describeFrame(frame, expected, trace.unit));
+    if (expected && frame.range.begin - expected->range.begin >= lateStartFrom)
+        explanation.headline += fmt::format(" It began {} after it was due.",
+                                            formatDuration(frame.range.begin - expected->range.begin, trace.unit));
     explanation.sections.push_back(stepsOf(trace, frame, calls));
 
     const std::vector<Location> work = calls.empty() ? findCallsOfMainThread(query, frame) : calls;

@@ -439,6 +439,21 @@ private slots:
                  "meanwhile, measure had the most time itself: 3.000 µs.");
     }
 
+    void aFrameThatWasQuickSaysThatItBeganLate()
+    {
+        const auto framePackets = [](std::uint32_t kind, Nanos from, Nanos to) {
+            const Proto frame = Proto().number(1, kind).number(2, 77).number(3, 5).number(7, 2);
+            return Proto().number(8, from).message(76, Proto().message(kind, frame)).asPacket()
+                 + Proto().number(8, to).message(76, Proto().message(5, Proto().number(1, kind))).asPacket();
+        };
+        const auto trace = loadBytes(framePackets(1, 0, 10'000'000) + framePackets(2, 8'000'000, 11'000'000));
+
+        const DisplayFrame& frame = trace->records<DisplayFrames>()->all.at(1);
+        VERIFY_HAS(
+            QString::fromStdString(explainItem({*trace, trace->range, {}, {}}, {frame.range, frame.row}).headline),
+            "ended 1.000 ms late: the compositor was scheduled late. It began 8.000 ms after it was due.");
+    }
+
     void aHeapProfileSaysWhatItIs()
     {
         const std::string heap = Proto().number(10, 1).message(37, Proto().number(1, 1)).asPacket();
