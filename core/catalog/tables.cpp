@@ -94,11 +94,15 @@ Analyses analyses()
 
 HighlightRules highlightRules()
 {
+    // clang-format off
     static const std::array all{
-        LISTED(HighlightRule, slowFramesRule),     LISTED(HighlightRule, jankHighlightRule),
-        LISTED(HighlightRule, kernelLatencyRule),  LISTED(HighlightRule, deadlineHighlightRule),
+        LISTED(HighlightRule, slowFramesRule),
+        LISTED(HighlightRule, jankHighlightRule),
+        LISTED(HighlightRule, kernelLatencyRule),
+        LISTED(HighlightRule, deadlineHighlightRule),
         LISTED(HighlightRule, limitHighlightRule),
     };
+    // clang-format on
     return all;
 }
 

@@ -1,4 +1,6 @@
 #include "formats/format.h"
+#include "base/errors.h"
+#include "base/limits.h"
 #include "base/parallel.h"
 #include "base/text.h"
 #include <fmt/format.h>
@@ -21,6 +23,12 @@ void noteMissingArgument(std::string_view argument, ProblemLog& problems)
     constexpr ProblemKind noSuchArgument{"no-such-argument"};
     problems.note(noSuchArgument, 0,
                   fmt::format("no call has the argument '{}', so none is grouped by it", excerpt(argument)));
+}
+
+void checkEventCount(std::uint64_t count)
+{
+    if (count > limits::events)
+        throw FileError(fmt::format("more events than the limit of {}", limits::events));
 }
 
 unsigned threadsFor(const Input& input, const ReadRequest& request)

@@ -64,6 +64,9 @@ struct OtherFormat {
     const Format& format;
 };
 
+/// Throws FileError if a trace is about to have more events than limits::events.
+void checkEventCount(std::uint64_t count);
+
 /// How many threads should read the input.
 unsigned threadsFor(const Input& input, const ReadRequest& request);
 

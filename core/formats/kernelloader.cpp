@@ -1,7 +1,7 @@
 #include "formats/kernelloader.h"
 
 #include "base/errors.h"
-#include "base/limits.h"
+#include "formats/format.h"
 
 #include <fmt/format.h>
 #include <utility>
@@ -70,8 +70,7 @@ void KernelLoader::indexAndFoldPower(const Sorted& sorted)
 {
     EventIndex& index = m_trace.events();
     for (const std::span<const Event> run : sorted.events.runs()) {
-        if (index.size() + run.size() > limits::events)
-            throw FileError(fmt::format("more events than the limit of {}", limits::events));
+        checkEventCount(index.size() + run.size());
         for (const Event& event : run)
             index.append(event.time, event.place, event.type);
         if (sorted.isWorthFolding)

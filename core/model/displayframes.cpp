@@ -27,9 +27,9 @@ std::string DisplayFrame::describeJank() const
             found.emplace_back(causes[index]);
     }
 
-    constexpr std::size_t knownBits = causes.size() + 1;
-    if (jank >> knownBits != 0)
-        found.push_back(fmt::format("jank type {}", jank >> knownBits << knownBits));
+    constexpr std::uint32_t knownBits = (1U << (causes.size() + 1)) - 1;
+    if (const std::uint32_t unknownBits = jank & ~knownBits)
+        found.push_back(fmt::format("jank type {}", unknownBits));
     return fmt::to_string(fmt::join(found, ", and "));
 }
 

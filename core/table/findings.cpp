@@ -86,7 +86,7 @@ bool applies(const FindingRule& rule, const PlacedTrace& placed, const TraceScop
 }
 
 /// A reader who is told that nothing stands out must know what was looked for, and in which trace it could not be.
-std::string noteOnScope(const TraceScope& scope, FindingRules rules, bool isHealthy)
+std::string noteOnScope(const TraceScope& scope, FindingRules rules, bool foundNothing)
 {
     std::vector<std::string> sought;
     std::string blindSpots;
@@ -107,7 +107,7 @@ std::string noteOnScope(const TraceScope& scope, FindingRules rules, bool isHeal
             blindSpots += fmt::format(" {} cannot show {}.", name, listed(unseen, "or"));
     }
 
-    if (!isHealthy)
+    if (!foundNothing)
         return blindSpots;
     if (sought.empty())
         return "The range lies outside the trace.";

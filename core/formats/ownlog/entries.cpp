@@ -2,6 +2,7 @@
 
 #include "base/limits.h"
 #include "base/text.h"
+#include "formats/format.h"
 #include "formats/losses.h"
 #include "io/pipeline.h"
 #include <fmt/format.h>
@@ -148,8 +149,7 @@ Column<Entry> readEntries(Input& input, const Layout& layout, const ReadRequest&
     const auto collect = [&](Work& work) {
         EntryBatch& batch = work.batch;
         LineTally& lines = trace.lines();
-        if (entries.size() + batch.entries.size() > limits::events)
-            throw FileError(fmt::format("more events than the limit of {}", limits::events));
+        checkEventCount(entries.size() + batch.entries.size());
         for (Entry& entry : batch.entries) {
             entry.line += std::uint32_t(lines.total);
             entries.append(entry);

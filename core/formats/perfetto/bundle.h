@@ -39,6 +39,10 @@ public:
         /// A compact event's place in its lists.
         std::uint32_t index = 0;
         Form form = Form::Plain;
+
+        /// Whether it says itself who logged it.
+        bool hasPid() const { return form == Form::Plain && pid >= 0; }
+        bool isPlainSwitch() const { return form == Form::Plain && type == ftracetype::schedSwitch; }
     };
 
     using List = std::vector<std::uint64_t>;

@@ -3,6 +3,7 @@
 #include "base/errors.h"
 #include "base/text.h"
 #include "formats/ftrace/flags.h"
+#include "formats/messagefields.h"
 #include "formats/perfetto/packet.h"
 #include "io/file.h"
 #include "model/kernel/records.h"
@@ -17,7 +18,6 @@ namespace {
 
 using Form = BundleEvents::Entry::Form;
 
-const FieldName messageField{"buf"};
 const FieldName previousPidField{"prev_pid"};
 const FieldName previousPriorityField{"prev_prio"};
 
@@ -45,8 +45,7 @@ const BundleCursor::OpenBundle& BundleCursor::open(const Bundle& bundle)
 
     opened.range = {m_recording.timeOf(bundle, entries.front().stamp),
                     m_recording.timeOf(bundle, entries.back().stamp)};
-    const auto lacksPid = [](const BundleEvents::Entry& entry) { return entry.form != Form::Plain || entry.pid < 0; };
-    if (std::ranges::any_of(entries, lacksPid))
+    if (!std::ranges::all_of(entries, &BundleEvents::Entry::hasPid))
         opened.loggers = replay(bundle);
 
     // To look through all at each new one would take long where very many overlap.
@@ -72,8 +71,10 @@ std::vector<Occupant> BundleCursor::replay(const Bundle& bundle)
     for (Event& event : m_decoder.decode(bundle, faults)) {
         if (std::holds_alternative<LostEvents>(event.payload))
             continue;
-        if (known != m_recording.occupants.end() && known->first == event.place)
-            occupant = known++->second;
+        if (known != m_recording.occupants.end() && known->first == event.place) {
+            occupant = known->second;
+            ++known;
+        }
 
         loggers.push_back(occupant);
         occupant.follow(event);
@@ -98,31 +99,23 @@ const EventFields& BundleCursor::fields(const Bundle& bundle, Place place)
     if (entry.form == Form::Plain) {
         PacketState state = m_recording.stateAt(bundle.sequence, bundle.packet.address);
         m_own.read(entry.type, entry.payload, state);
-        if (entry.pid >= 0)
+        if (entry.hasPid())
             logger.pid = entry.pid;
     } else if (entry.form == Form::CompactSwitch) {
-        readSwitch(lists, entry.index, logger);
+        readCompactSwitch(lists, entry.index, logger);
     } else {
-        readWaking(lists, entry.index);
+        readCompactWaking(lists, entry.index);
     }
 
     if (logger.pid != runningTask)
         m_fields.pid = logger.pid;
 
-    // What a user writes to trace_marker often has fields of its own.
-    if (m_own.title() == markerEvent) {
-        const Fields& recorded = m_own.fields();
-        m_withMessage.clear();
-        for (std::size_t index = 0; index < recorded.size(); ++index)
-            m_withMessage.add(recorded.nameAt(index), before(recorded.textAt(index), "\n"));
-        m_withMessage.addPairs(m_withMessage.text(messageField).value_or(""));
-        m_fields.own = &m_withMessage;
-    }
-
+    if (m_own.title() == markerEvent)
+        m_fields.own = &withFieldsOfMessage(m_own.fields(), m_withMessage);
     return m_fields;
 }
 
-void BundleCursor::readSwitch(const BundleEvents::Compact& lists, std::uint32_t index, const Occupant& previous)
+void BundleCursor::readCompactSwitch(const BundleEvents::Compact& lists, std::uint32_t index, const Occupant& previous)
 {
     m_own.begin("sched_switch");
     if (previous.pid != runningTask) {
@@ -140,7 +133,7 @@ void BundleCursor::readSwitch(const BundleEvents::Compact& lists, std::uint32_t 
     m_own.addNumber("next_prio", std::int32_t(lists.nextPriorities[index]));
 }
 
-void BundleCursor::readWaking(const BundleEvents::Compact& lists, std::uint32_t index)
+void BundleCursor::readCompactWaking(const BundleEvents::Compact& lists, std::uint32_t index)
 {
     m_own.begin("sched_waking");
     m_own.fields().add("comm", nameAt(lists, lists.wokenNames[index]));

@@ -38,8 +38,8 @@ private:
 
     const OpenBundle& open(const Bundle& bundle);
     std::vector<Occupant> replay(const Bundle& bundle);
-    void readSwitch(const BundleEvents::Compact& lists, std::uint32_t index, const Occupant& previous);
-    void readWaking(const BundleEvents::Compact& lists, std::uint32_t index);
+    void readCompactSwitch(const BundleEvents::Compact& lists, std::uint32_t index, const Occupant& previous);
+    void readCompactWaking(const BundleEvents::Compact& lists, std::uint32_t index);
     std::string taskName(kernel::Pid pid) const;
     std::string kernelText();
 

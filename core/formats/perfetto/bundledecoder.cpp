@@ -78,7 +78,7 @@ void BundleDecoder::readEvents(const Bundle& bundle, PacketState& state, std::ve
     // The cache is larger than the processor's, so asking for all the slots at once saves a wait for each.
     m_slots.clear();
     for (const BundleEvents::Entry& entry : m_events.entries()) {
-        if (entry.form == Form::Plain && entry.type != ftracetype::schedSwitch)
+        if (entry.form == Form::Plain && !entry.isPlainSwitch())
             m_slots.push_back(m_payloads.prefetch(entry.payload, entry.type));
     }
 
@@ -89,15 +89,15 @@ void BundleDecoder::readEvents(const Bundle& bundle, PacketState& state, std::ve
         event.time = m_recording.timeOf(bundle, entry.stamp);
         event.place = bundle.packet.address + events.size() - 1;
         event.context.cpu = bundle.cpu;
-        event.context.pid = entry.form == Form::Plain && entry.pid >= 0 ? entry.pid : runningTask;
-        if (entry.form == Form::Plain && entry.type == ftracetype::schedSwitch)
+        event.context.pid = entry.hasPid() ? entry.pid : runningTask;
+        if (entry.isPlainSwitch())
             readPlainSwitch(entry, state, event);
         else if (entry.form == Form::Plain)
             readPlain(entry, *slot++, state, event);
         else if (entry.form == Form::CompactSwitch)
-            readSwitch(entry.index, event);
+            readCompactSwitch(entry.index, event);
         else
-            readWaking(entry.index, event);
+            readCompactWaking(entry.index, event);
     }
 }
 
@@ -105,18 +105,29 @@ inline void BundleDecoder::readPlain(const BundleEvents::Entry& entry, std::size
                                      Event& event)
 {
 
-    std::optional<Interpretation> fresh;
-    const auto remember = [&] {
-        fresh = interpret(entry, state);
-        return m_fields.hasSymbols() ? std::nullopt : fresh;
+    const auto take = [&](const Interpretation& interpreted) {
+        event.payload = interpreted.payload;
+        event.type = interpreted.type;
     };
-    const auto& remembered = m_usesFastPath ? m_payloads.get(slot, entry.payload, remember, entry.type) : fresh;
-    if (!remembered && !fresh)
-        fresh = interpret(entry, state);
+    if (!m_usesFastPath) {
+        take(interpret(entry, state));
+        return;
+    }
 
-    const Interpretation& interpreted = remembered ? *remembered : *fresh;
-    event.payload = interpreted.payload;
-    event.type = interpreted.type;
+    // A kernel symbol's id means another function later on, so a payload that has one cannot be remembered.
+    std::optional<Interpretation> withSymbols;
+    const auto interpretToRemember = [&]() -> std::optional<Interpretation> {
+        const Interpretation interpreted = interpret(entry, state);
+        if (!m_fields.hasSymbols())
+            return interpreted;
+        withSymbols = interpreted;
+        return std::nullopt;
+    };
+
+    if (const auto& remembered = m_payloads.get(slot, entry.payload, interpretToRemember, entry.type))
+        take(*remembered);
+    else
+        take(withSymbols ? *withSymbols : interpret(entry, state));
 }
 
 /// There are too many different switches for the cache to hold.
@@ -170,7 +181,7 @@ Interpretation BundleDecoder::interpret(const BundleEvents::Entry& entry, Packet
     return {tracepoint::interpret(tracepoint::findRule(m_fields.name()), input), m_names.intern(m_fields.title())};
 }
 
-void BundleDecoder::readSwitch(std::uint32_t index, Event& event)
+void BundleDecoder::readCompactSwitch(std::uint32_t index, Event& event)
 {
     const BundleEvents::Compact& lists = m_events.compact();
     event.type = m_switchType;
@@ -183,7 +194,7 @@ void BundleDecoder::readSwitch(std::uint32_t index, Event& event)
                            .prevState = letterOf(lists.prevStates[index])};
 }
 
-void BundleDecoder::readWaking(std::uint32_t index, Event& event)
+void BundleDecoder::readCompactWaking(std::uint32_t index, Event& event)
 {
     const BundleEvents::Compact& lists = m_events.compact();
     const std::uint64_t target = lists.targetCpus[index];

@@ -33,8 +33,8 @@ private:
     void readPlainSwitch(const BundleEvents::Entry& entry, PacketState& state, kernel::Event& event);
     bool readUsualSwitch(std::string_view payload, kernel::Switch& change);
     kernel::Interpretation interpret(const BundleEvents::Entry& entry, PacketState& state);
-    void readSwitch(std::uint32_t index, kernel::Event& event);
-    void readWaking(std::uint32_t index, kernel::Event& event);
+    void readCompactSwitch(std::uint32_t index, kernel::Event& event);
+    void readCompactWaking(std::uint32_t index, kernel::Event& event);
     NameId compactName(std::uint64_t index);
     char letterOf(std::uint64_t state);
 

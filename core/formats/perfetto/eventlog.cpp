@@ -1,6 +1,5 @@
 #include "formats/perfetto/eventlog.h"
-
-#include "base/errors.h"
+#include "formats/format.h"
 
 #include <algorithm>
 
@@ -18,15 +17,14 @@ Nanos EventLog::timeOf(const Stamp& stamp, const EventPacket& packet)
 
 void EventLog::add(const EventPacket& packet, TimeRange lasting, NameId type, std::size_t item)
 {
-    if (m_trace.events().size() + m_index.size() >= limits::events)
-        throw FileError(fmt::format("more events than the limit of {}", limits::events));
+    checkEventCount(m_trace.events().size() + m_index.size() + 1);
     m_index.append(lasting.begin, packet.packet.address + item, type);
     m_covered = lasting.united(m_covered.value_or(lasting));
 
     Writer& writer = m_writers[packet.sequence];
     if (writer.isInLoss)
         endLoss(writer, lasting.begin);
-    writer.latest = lasting.begin;
+    writer.lastTime = lasting.begin;
 }
 
 void EventLog::addUndrawn(const EventPacket& packet, Nanos time, NameId type)
@@ -38,16 +36,16 @@ std::optional<Nanos> EventLog::addLoss(std::uint32_t sequence)
 {
     Writer& writer = m_writers[sequence];
     writer.isInLoss = true;
-    return writer.latest;
+    return writer.lastTime;
 }
 
 void EventLog::endLoss(Writer& writer, Nanos time)
 {
     writer.isInLoss = false;
-    const Nanos from = writer.latest.value_or(-limits::nanos);
+    const Nanos from = writer.lastTime.value_or(-limits::nanos);
     const TimeRange extent = from == time ? Loss::moment(time) : TimeRange{std::min(from, time), std::max(from, time)};
 
-    // With neither problem, the cause is a malformed packet, which has put the whole trace in doubt already.
+    // With neither problem, the cause is a damaged packet, which has put the whole trace in doubt already.
     ProblemLog& problems = m_faults.log();
     if (problems.find(lostPackets))
         problems.addLoss({lostPackets, extent});
@@ -59,7 +57,7 @@ Nanos EventLog::finish()
 {
     // A writer that never had an event of ours, such as that of a heap profile, has lost none.
     for (auto& [sequence, writer] : m_writers) {
-        if (writer.isInLoss && (writer.latest || m_recording.sequencesWithSkippedEvents.contains(sequence)))
+        if (writer.isInLoss && (writer.lastTime || m_recording.sequencesWithSkippedEvents.contains(sequence)))
             endLoss(writer, limits::nanos);
     }
 

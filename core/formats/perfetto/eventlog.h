@@ -48,7 +48,7 @@ public:
 
 private:
     struct Writer {
-        std::optional<Nanos> latest;
+        std::optional<Nanos> lastTime;
         bool isInLoss = false;
     };
 

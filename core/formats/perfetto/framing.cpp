@@ -236,23 +236,21 @@ bool beginsWithPackets(std::string_view head, bool mayGoOn)
     if (!head.starts_with(packetTag) || std::ranges::none_of(head.substr(0, sniffedBytes), isInNoText))
         return false;
 
-    constexpr std::size_t enoughPackets = 3;
-    std::size_t packets = 0;
+    // The first packet that has any bytes decides.
     try {
-        while (packets < enoughPackets && head.starts_with(packetTag)) {
+        while (head.starts_with(packetTag)) {
             const Header header = readHeader(head);
             head.remove_prefix(header.size);
             if (header.length > head.size())
-                return packets > 0 || (mayGoOn && isPacket(head, false));
-            if (!isPacket(head.substr(0, header.length), true))
-                return packets > 0;
-            packets += header.length > 0 ? 1 : 0;
-            head.remove_prefix(header.length);
+                return mayGoOn && isPacket(head, false);
+            if (header.length > 0)
+                return isPacket(head.substr(0, header.length), true);
         }
     } catch (const Malformed&) {
-        return packets > 0;
+        return false;
     }
-    return packets > 0;
+
+    return false;
 }
 
 void forEachPacket(Content& content, ProblemLog& problems, Progress& progress, const PacketVisitor& visitor)

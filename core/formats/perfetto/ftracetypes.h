@@ -32,7 +32,6 @@ struct FtraceType {
 namespace ftracetype {
 constexpr std::uint32_t marker = 3;
 constexpr std::uint32_t schedSwitch = 4;
-constexpr std::uint32_t schedWaking = 20;
 /// An event that has its name, and those of its fields, within it.
 constexpr std::uint32_t generic = 327;
 } // namespace ftracetype

@@ -1,6 +1,7 @@
 #include "formats/tracedat/source.h"
 
 #include "base/text.h"
+#include "formats/messagefields.h"
 #include "formats/tracedat/printedfields.h"
 
 #include <fmt/format.h>
@@ -59,7 +60,7 @@ public:
                     .flags = m_flags,
                     .own = &own};
         if (format.printk || format.name == "print")
-            m_fields.own = &withFieldsOfMessage(own);
+            m_fields.own = &withFieldsOfMessage(own, m_message);
         return m_fields;
     }
 
@@ -91,17 +92,6 @@ private:
         const std::string instance = cpu.instance.empty() ? "" : cpu.instance + ": ";
         return fmt::format("{}{}-{} [{:03}] {}: {}: {}", instance, task.empty() ? "<...>" : task, pid, cpu.cpu,
                            stampText(position.cursor.stamp()), format.name, text);
-    }
-
-    /// What a user writes to trace_marker or trace_printk often has fields of its own.
-    const Fields& withFieldsOfMessage(const Fields& recorded)
-    {
-        static const FieldName message{"buf"};
-        m_message.clear();
-        for (std::size_t index = 0; index < recorded.size(); ++index)
-            m_message.add(recorded.nameAt(index), before(recorded.textAt(index), "\n"));
-        m_message.addPairs(m_message.text(message).value_or(""));
-        return m_message;
     }
 
     const Position& seek(Place place)

@@ -62,7 +62,8 @@ void ActivityTracker::add(const Event& event, const SpanEdge& edge)
     if (edge.edge == Edge::Begin) {
         begin(open, event, edge);
         std::optional<Pid>& owner = m_builder.activity(m_builder.activityOf(edge.kind, edge.row)).owner;
-        owner = owner.value_or(edge.owner) == edge.owner ? edge.owner : 0;
+        const bool isOfSeveralProcesses = owner && *owner != edge.owner;
+        owner = isOfSeveralProcesses ? 0 : edge.owner;
         return;
     }
 
