@@ -36,7 +36,9 @@ std::size_t indexOfFile(const std::vector<std::string>& files, const std::string
 {
     auto file = std::ranges::find(files, name);
     if (file == files.end())
-        file = std::ranges::find_if(files, [&](const std::string& path) { return path.ends_with('/' + name); });
+        file = std::ranges::find_if(files, [&](const std::string& path) {
+            return path == name + '/' || path.ends_with('/' + name) || path.ends_with('/' + name + '/');
+        });
     if (file == files.end())
         throw UsageError(fmt::format("--offset names '{}', which is not among the traces", name));
     return std::size_t(file - files.begin());

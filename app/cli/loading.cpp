@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "analysis/profile/merge.h"
+#include "catalog/tracefiles.h"
 #include <algorithm>
 #include <chrono>
 #include <future>
@@ -55,15 +56,15 @@ std::vector<PlacedTrace> loadTraces(TraceArguments& arguments, const Analysis* o
     const std::vector<Nanos> offsets = arguments.parsedOffsets();
 
     std::vector<PlacedTrace> traces;
-    for (const std::string& file : arguments.files) {
-        const LoadRequest request{.path = file,
-                                  .format = arguments.files.size() == 1
-                                              ? formatOfOnlyFile(arguments.format, arguments.options)
-                                              : arguments.format,
-                                  .assumedFormat = std::string(only ? only->assumedFormat : ""),
-                                  .keepsSource = arguments.keepsSource || (only && only->readsFields),
-                                  .read = {arguments.options, needsEvents}};
-        traces.push_back({loadShowingProgress(request), offsets[traces.size()]});
+    for (const TraceFiles& files : groupIntoTraces(arguments.files)) {
+        const LoadRequest request{
+            .path = arguments.files[files.first],
+            .format =
+                arguments.files.size() == 1 ? formatOfOnlyFile(arguments.format, arguments.options) : arguments.format,
+            .assumedFormat = std::string(only ? only->assumedFormat : ""),
+            .keepsSource = arguments.keepsSource || (only && only->readsFields),
+            .read = {.options = arguments.options, .needsEvents = needsEvents, .parts = files.parts}};
+        traces.push_back({loadShowingProgress(request), offsets[files.first]});
     }
     return traces;
 }

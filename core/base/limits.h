@@ -11,10 +11,19 @@ constexpr std::uint32_t cpus = 8192;
 constexpr std::size_t rows = 1'000'000;
 constexpr std::size_t callDepth = 1'000'000;
 constexpr std::size_t jsonDepth = 256;
-/// A Perfetto packet, and also what a compressed one unpacks to.
+/// A Perfetto packet, and also what a compressed one unpacks to. One event of CTF.
 constexpr std::size_t packetBytes = std::size_t{64} << 20;
 constexpr std::size_t packedPacketDepth = 4;
 constexpr std::size_t annotationDepth = 64;
+/// CTF's metadata: its size, its kinds of stream, how deep its types nest, the fields of one event and of all, and the
+/// length of an array.
+constexpr std::size_t metadataBytes = std::size_t{32} << 20;
+constexpr std::size_t streamClasses = 4096;
+constexpr std::size_t typeDepth = 64;
+constexpr std::size_t fieldsOfEvent = 16384;
+constexpr std::size_t fieldsOfMetadata = 1'000'000;
+constexpr std::uint64_t arrayLength = std::uint64_t{16} << 20;
+
 constexpr std::size_t filterDepth = 64;
 constexpr std::size_t printFormatDepth = 200;
 constexpr std::uint64_t events = 4'000'000'000;

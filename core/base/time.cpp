@@ -25,6 +25,19 @@ Nanos ticksToNanos(Wide ticks, std::int64_t hertz)
     return std::clamp(nanos, -limits::nanos, limits::nanos);
 }
 
+Nanos floorToNanos(Wide ticks, std::int64_t hertz)
+{
+    // More ticks than this are past the limit at any rate, and would overflow.
+    constexpr Wide mostTicks = Wide(1) << 96;
+    Wide nanos = ticks;
+    if (hertz != nanosPerSecond) {
+        const Wide scaled = std::clamp(ticks, -mostTicks, mostTicks) * nanosPerSecond;
+        // Division rounds towards zero.
+        nanos = (scaled < 0 ? scaled - hertz + 1 : scaled) / hertz;
+    }
+    return Nanos(std::clamp<Wide>(nanos, -limits::nanos, limits::nanos));
+}
+
 namespace {
 
 std::string formatFrequency(double hertz)

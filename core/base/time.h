@@ -52,6 +52,9 @@ std::int64_t roundedRatio(Wide numerator, Wide denominator);
 /// Ticks of a clock as nanoseconds, held within limits::nanos.
 Nanos ticksToNanos(Wide ticks, std::int64_t hertz);
 
+/// The same, rounded down, as the formats of firmware define their times.
+Nanos floorToNanos(Wide ticks, std::int64_t hertz);
+
 /// A decimal number times 10^decimals, exactly: ("6.5014", 9) is 6501400000. Takes a sign and an exponent.
 std::optional<std::int64_t> parseScaled(std::string_view text, int decimals);
 

@@ -12,7 +12,10 @@ std::span<const Format* const> formats()
     // clang-format off
     static const std::array all{
         LISTED(Format, traceDatFormat),
+        LISTED(Format, ctfFormat),
+        LISTED(Format, traceXFormat),
         LISTED(Format, perfettoFormat),
+        LISTED(Format, systemViewFormat),
         LISTED(Format, frameRecordingFormat),
         LISTED(Format, systraceFormat),
         LISTED(Format, chromeJsonFormat),
@@ -36,6 +39,14 @@ const Format* findFormat(std::string_view name)
 const Format* detectFormat(std::string_view head)
 {
     const auto found = std::ranges::find_if(formats(), [&](const Format* format) { return format->recognises(head); });
+    return found == formats().end() ? nullptr : *found;
+}
+
+const Format* formatWithCompanion(std::string_view head)
+{
+    const auto found = std::ranges::find_if(formats(), [&](const Format* format) {
+        return format->recognisesCompanion && format->recognisesCompanion(head);
+    });
     return found == formats().end() ? nullptr : *found;
 }
 

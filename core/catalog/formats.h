@@ -15,6 +15,9 @@ std::span<const Format* const> formats();
 const Format* findFormat(std::string_view name);
 const Format* detectFormat(std::string_view head);
 
+/// The format that a file which begins so belongs to, though it is no trace itself. Null if there is none.
+const Format* formatWithCompanion(std::string_view head);
+
 /// Every format's options, once each.
 std::vector<const OptionSpec*> loadOptions();
 

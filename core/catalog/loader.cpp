@@ -7,6 +7,7 @@
 
 #include <fmt/format.h>
 
+#include "catalog/tracefiles.h"
 #include "formats/ownlog/description.h"
 #include "formats/ownlog/reader.h"
 #include "symbols/symbols.h"
@@ -66,23 +67,6 @@ std::string findFile(const std::string& path)
             return *found;
     }
     return path;
-}
-
-const Format* formatWithCompanion(std::string_view head)
-{
-    const auto found = std::ranges::find_if(formats(), [&](const Format* format) {
-        return format->recognisesCompanion && format->recognisesCompanion(head);
-    });
-    return found == formats().end() ? nullptr : *found;
-}
-
-Input::MemberKind classifyMember(std::string_view name, std::string_view head)
-{
-    const Format* format = detectFormat(head.substr(0, Input::headBytes));
-    if (!format)
-        return formatWithCompanion(head) ? Input::MemberKind::Companion : Input::MemberKind::Other;
-    const bool isPart = format->namesPart && format->namesPart(std::string(name));
-    return isPart ? Input::MemberKind::Part : Input::MemberKind::Trace;
 }
 
 /// An archive's own companion is the one that belongs to its trace, so it comes before one that an option names.
@@ -148,10 +132,18 @@ void refuseEmpty(const LoadRequest& request, const Input& input, const Format& f
 TracePointer read(LoadRequest request, Progress& progress)
 {
     request.path = findFile(request.path);
+    const Format* named = findFormat(request.format);
+    const bool mayBeFolder = request.format.empty() || (named && !named->folderKey.empty());
+    const auto folder = mayBeFolder ? findTraceFolder(request.path, progress) : std::nullopt;
+    if (folder)
+        request.path = request.read.folder = folder->path;
+    std::error_code error;
+    if (mayBeFolder && !folder && std::filesystem::is_directory(request.path, error))
+        throw FileError("is a folder, and no CTF trace, which has a file named metadata. Open a file in it");
     if (request.format.empty())
         request.read.otherFormats = formats();
-    Input input(request.path, {request.keepsSource, classifyMember}, progress);
-    const Format& chosen = chooseFormat(request, input);
+    Input input(folder ? folder->keyFile : request.path, {request.keepsSource, classifyMember}, progress);
+    const Format& chosen = folder ? *folder->format : chooseFormat(request, input);
     attachCompanion(input, chosen, request.read.options);
     request.read.symbols = readSymbols(chosen, request.read.options, progress);
 
@@ -166,7 +158,10 @@ TracePointer read(LoadRequest request, Progress& progress)
     trace.path = request.path;
     trace.format = format.name;
     trace.isReloadable = request.path != "-" && input.file()->isSeekable();
-    trace.fileChanged = [file = input.file()] { return file->wasModifiedOrReplaced(); };
+    trace.parts = request.read.parts;
+    trace.otherFiles.insert(trace.otherFiles.end(), trace.parts.begin(), trace.parts.end());
+    if (!trace.fileChanged)
+        trace.fileChanged = [file = input.file()] { return file->wasModifiedOrReplaced(); };
     if (const auto& symbols = request.read.symbols)
         trace.sourceLineAt = std::bind_front(&Symbols::sourceLineAt, symbols);
     if (trace.events.empty() && trace.rows.empty() && request.read.needsEvents)

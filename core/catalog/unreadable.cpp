@@ -8,17 +8,6 @@
 
 namespace tickscope {
 
-namespace {
-
-/// A stream and its metadata each have a magic number, in either byte order. Metadata can also be plain text.
-bool isCtf(std::string_view head)
-{
-    return head.starts_with("\xc1\x1f\xfc\xc1") || head.starts_with("\xc1\xfc\x1f\xc1")
-        || head.starts_with("\x57\x1d\xd1\x75") || head.starts_with("\x75\xd1\x1d\x57") || head.starts_with("/* CTF");
-}
-
-} // namespace
-
 std::string explainUnreadable(const Input& input)
 {
     const std::string_view head = input.head();
@@ -34,9 +23,6 @@ std::string explainUnreadable(const Input& input)
                            shellWord(input.path()));
     if (isSymbolFile(head))
         return "is no trace, but has the symbols for one: open the two together, or pass it with --symbols";
-    if (isCtf(head))
-        return "is part of a CTF (LTTng) trace, which Tickscope does not read. Open it in Trace Compass, or record "
-               "with trace-cmd";
     if (input.path().ends_with(".tmct"))
         return "seems to be a pytimechart .tmct dump, which Tickscope does not read. Open the ftrace text or `perf "
                "script` output of that recording, or record again with trace-cmd";

@@ -29,10 +29,10 @@ bool isOnlyOfCalls(const Trace& trace)
 
 CutFormat cutFormatOf(const Trace& trace)
 {
-    const bool isOfKernel = isKernelTrace(trace) && kernelRecords(trace).isOfKernel;
-    if (isOfKernel && !kernelRecords(trace).namesCpus)
+    const bool isOfFtrace = isKernelTrace(trace) && kernelRecords(trace).isOfFtrace;
+    if (isOfFtrace && !kernelRecords(trace).namesCpus)
         throw UsageError("its events name no CPU, which each line of ftrace text needs");
-    if (isOfKernel && (!isOnlyOfCalls(trace) || trace.unit == TimeUnit::Ticks))
+    if (isOfFtrace && (!isOnlyOfCalls(trace) || trace.unit == TimeUnit::Ticks))
         return CutFormat::FtraceText;
 
     if (trace.unit == TimeUnit::Ticks)

@@ -58,7 +58,7 @@ void FtraceWriter::write(Nanos time, const KernelLine& line)
 std::string FtraceWriter::describe(std::string_view prefix, CpuId cpu, SwitchedTask task)
 {
     constexpr int usualPriority = 120;
-    const int ofIdle = m_records.prioritiesRiseWithUrgency ? 0 : usualPriority;
+    const int ofIdle = m_records.profile->urgent == Profile::Urgent::Larger ? 0 : usualPriority;
     if (!task.thread)
         return fmt::format("{0}_comm=swapper/{1} {0}_pid=0 {0}_prio={2}", prefix, cpu, ofIdle);
 

@@ -187,7 +187,7 @@ KernelLine lineOf(const Trace& trace, EventView& event)
     } else if (const auto cpu = kernelRecords(trace).cpus.find(line.cpu); cpu != kernelRecords(trace).cpus.end()) {
         // The source does not say who logged it, but the switches do. A switch is logged by the thread that it ends.
         const auto runs = cpu->second.runs.touching({event.time(), event.time()});
-        line.pid = runs.empty() ? 0 : std::max(0, kernelRecords(trace).threads[runs.front().thread].pid);
+        line.pid = runs.empty() ? 0 : std::max<Pid>(0, kernelRecords(trace).threads[runs.front().thread].pid);
     }
     line.text = event.words().kernelText;
     return line;

@@ -67,17 +67,13 @@ std::vector<std::string> wrapped(std::string_view text, int size)
 /// Empty for a style whose spans carry their own names.
 std::string_view meaningOf(SpanStyle style)
 {
-    static const std::map<SpanStyle, std::string_view> meanings{{SpanStyle::Running, "running"},
-                                                                {SpanStyle::Waiting, "waiting for a CPU"},
-                                                                {SpanStyle::Blocked, "blocked"},
-                                                                {SpanStyle::Interrupted, "interrupted"},
-                                                                {SpanStyle::Boosted, "priority boost"},
-                                                                {SpanStyle::Irq, "interrupt"},
-                                                                {SpanStyle::Softirq, "softirq"},
-                                                                {SpanStyle::Active, "CPU awake"},
-                                                                {SpanStyle::Idle, "CPU idle (darker is deeper)"},
-                                                                {SpanStyle::Unknown, "unknown"},
-                                                                {SpanStyle::Gap, "events lost"}};
+    static const std::map<SpanStyle, std::string_view> meanings{
+        {SpanStyle::Running, "running"},         {SpanStyle::Waiting, "waiting for a CPU"},
+        {SpanStyle::Blocked, "blocked"},         {SpanStyle::Asleep, "blocked"},
+        {SpanStyle::Interrupted, "interrupted"}, {SpanStyle::Boosted, "priority boost"},
+        {SpanStyle::Irq, "interrupt"},           {SpanStyle::Softirq, "softirq"},
+        {SpanStyle::Active, "CPU awake"},        {SpanStyle::Idle, "CPU idle (darker is deeper)"},
+        {SpanStyle::Unknown, "unknown"},         {SpanStyle::Gap, "events lost"}};
     const auto found = meanings.find(style);
     return found == meanings.end() ? "" : found->second;
 }

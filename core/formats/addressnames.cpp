@@ -27,6 +27,16 @@ NameId AddressNames::functionAt(std::uint64_t address, std::uint64_t line)
     return emptyName;
 }
 
+NameId AddressNames::nameOrAddress(std::uint64_t address)
+{
+    NameId& name = m_nameByAddress[address];
+    if (name == emptyName)
+        name = functionAt(address, 0);
+    if (name == emptyName)
+        name = m_names.intern(fmt::format("0x{:x}", address));
+    return name;
+}
+
 void AddressNames::noteUnnamed(ProblemLog& problems)
 {
     if (m_unnamed.empty())

@@ -2,6 +2,7 @@
 
 #include "model/tracebuilder.h"
 #include "symbols/symbols.h"
+#include <unordered_map>
 #include <unordered_set>
 
 namespace tickscope {
@@ -19,6 +20,9 @@ public:
 
     /// The function that contains the address, or else emptyName. `line` is where the file has it.
     NameId functionAt(std::uint64_t address, std::uint64_t line);
+    /// The same, but an address that nothing names is called like "0x40472b".
+    NameId nameOrAddress(std::uint64_t address);
+
     /// Tells the user how many addresses have no name, if any.
     void noteUnnamed(ProblemLog& problems);
 
@@ -27,6 +31,7 @@ private:
     NameTable& m_names;
     std::vector<NameId> m_nameByFunction;
     std::unordered_set<std::uint64_t> m_unnamed;
+    std::unordered_map<std::uint64_t, NameId> m_nameByAddress;
     std::uint64_t m_firstUnnamed = 0;
     std::uint64_t m_firstLine = 0;
 };

@@ -28,6 +28,13 @@ struct ReadRequest {
     std::span<const Format* const> otherFormats;
     /// What --symbols names, which the loader reads for a format that takes that option. Null if there are none.
     std::shared_ptr<const Symbols> symbols;
+
+    /// The further files of a trace whose format has Format::recognisesPart, in the user's order.
+    std::vector<std::string> parts;
+
+    /// For a format with a Format::folderKey: the folder that is the trace. The input is then one of its key files.
+    /// Empty if the input is in an archive.
+    std::string folder;
 };
 
 struct Format {
@@ -49,6 +56,13 @@ struct Format {
     std::optional<std::string> (*findByName)(const std::string& path) = nullptr;
     /// Whether a file of this format with that name is one of several that make up a trace.
     bool (*namesPart)(const std::string& path) = nullptr;
+    /// Whether a file of this format that begins so is one of several, which make up a trace if they are given
+    /// together.
+    bool (*recognisesPart)(std::string_view head) = nullptr;
+
+    /// For a format whose trace is a folder: the name of the file that makes it one.
+    std::string_view folderKey;
+
     /// Whether its events are in order of time, so that a cut file is whole as far as it goes.
     bool isInOrderOfTime = true;
 

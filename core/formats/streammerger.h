@@ -32,16 +32,40 @@ public:
     template <typename Take>
     void takeBefore(std::optional<Stamp> horizon, Take take)
     {
-        const Turn last = horizon ? Turn{*horizon, 0}
-                                  : Turn{std::numeric_limits<Stamp>::max(), std::numeric_limits<std::size_t>::max()};
-        while (!m_heads.empty() && m_heads.front().turn < last) {
+        takeUntil(
+            horizon ? Turn{*horizon, 0} : lastTurn, [] { return true; }, take);
+    }
+
+    /// The same for the next `count` events. Returns whether there were any.
+    template <typename Take>
+    bool takeFirst(std::size_t count, Take take)
+    {
+        const bool hasAny = !m_heads.empty();
+        takeUntil(
+            lastTurn, [&count] { return count > 0; },
+            [&](Stream& stream) {
+                take(stream);
+                --count;
+            });
+        return hasAny;
+    }
+
+private:
+    /// A stamp and a rank.
+    using Turn = std::pair<Stamp, std::size_t>;
+    static constexpr Turn lastTurn{std::numeric_limits<Stamp>::max(), std::numeric_limits<std::size_t>::max()};
+
+    template <typename WantsMore, typename Take>
+    void takeUntil(Turn last, WantsMore wantsMore, Take take)
+    {
+        while (wantsMore() && !m_heads.empty() && m_heads.front().turn < last) {
             // Events come in bursts, so the stream at the front mostly stays there, and the heap is left alone.
             Head& head = m_heads.front();
             const Turn rival = std::min({last, turnAt(1, last), turnAt(2, last)});
             Stream& stream = *head.stream;
             do
                 take(stream);
-            while (stream.hasEvent() && Turn{stream.stamp(), head.turn.second} < rival);
+            while (wantsMore() && stream.hasEvent() && Turn{stream.stamp(), head.turn.second} < rival);
 
             if (stream.hasEvent()) {
                 head.turn.first = stream.stamp();
@@ -52,10 +76,6 @@ public:
             }
         }
     }
-
-private:
-    /// A stamp and a rank.
-    using Turn = std::pair<Stamp, std::size_t>;
 
     struct Head {
         Turn turn;

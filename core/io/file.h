@@ -8,8 +8,22 @@
 
 namespace tickscope {
 
+/// Bytes that any thread can read by their offset.
+class RandomAccess {
+public:
+    virtual ~RandomAccess() = default;
+
+    virtual std::uint64_t size() const = 0;
+
+    /// Fills the buffer, unless the bytes end first. Throws FileError.
+    virtual std::size_t readAt(std::uint64_t offset, char* buffer, std::size_t count) const = 0;
+
+    /// Whether what was opened has been written to since.
+    virtual bool wasModified() const = 0;
+};
+
 /// An open file, read by offset from any thread. It is never mapped: a mapping crashes when the file shrinks.
-class File {
+class File final : public RandomAccess {
 public:
     /// "-" is standard input. Throws FileError.
     static std::shared_ptr<File> open(const std::string& path);
@@ -19,21 +33,19 @@ public:
     File(int descriptor, std::string path);
     File(const File&) = delete;
     File& operator=(const File&) = delete;
-    ~File();
+    ~File() override;
 
     /// False for a pipe, and for files such as tracefs's that have no size and can be read only in order.
     bool isSeekable() const { return m_seekable; }
-    std::uint64_t size() const { return m_size; }
+    std::uint64_t size() const override { return m_size; }
     int descriptor() const { return m_descriptor; }
-    /// Fills the buffer, unless the file ends first.
-    std::size_t readAt(std::uint64_t offset, char* buffer, std::size_t count) const;
+    std::size_t readAt(std::uint64_t offset, char* buffer, std::size_t count) const override;
     /// Reads what a pipe has, waiting for it until cancelled. 0 at its end.
     std::size_t readNext(char* buffer, std::size_t count, const Progress& progress) const;
     void append(std::string_view bytes);
 
-    /// Whether what was opened has been written to since.
-    bool wasModified() const;
-    /// Also true if its name now leads to another file, or to none.
+    bool wasModified() const override;
+    /// As wasModified(), and also true if its name now leads to another file, or to none.
     bool wasModifiedOrReplaced() const;
 
 private:

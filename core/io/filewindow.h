@@ -8,7 +8,7 @@ namespace tickscope {
 /// neighbours nor a few far apart cost much. For one thread.
 class FileWindow {
 public:
-    explicit FileWindow(std::shared_ptr<const File> file, std::size_t narrowest = 512)
+    explicit FileWindow(std::shared_ptr<const RandomAccess> file, std::size_t narrowest = 512)
         : m_file(std::move(file))
         , m_narrowest(narrowest)
     {
@@ -24,7 +24,7 @@ public:
 private:
     void moveTo(std::uint64_t offset, std::size_t count);
 
-    std::shared_ptr<const File> m_file;
+    std::shared_ptr<const RandomAccess> m_file;
     std::size_t m_narrowest;
 
     /// The window is the first m_length bytes of the buffer.

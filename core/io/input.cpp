@@ -8,6 +8,7 @@
 #include "io/unicode.h"
 
 #include <fmt/format.h>
+#include <set>
 
 namespace tickscope {
 
@@ -259,6 +260,21 @@ Input::MemberPath Input::chooseMember(std::unique_ptr<Stream> archive)
     std::vector<Member> members;
     listMembers(std::move(archive), {}, members);
 
+    // A folder's key stands for the files beside it, and the first in an archive for all its folders.
+    std::set<std::string_view> folders;
+    for (const Member& member : members) {
+        if (member.kind == MemberKind::FolderKey)
+            folders.insert(FolderFile::folderNameOf(member.name));
+    }
+    std::set<MemberPath> archivesWithKey;
+    for (Member& member : members) {
+        if (member.kind == MemberKind::FolderKey
+            && archivesWithKey.emplace(member.path.begin(), member.path.end() - 1).second)
+            member.kind = MemberKind::Trace;
+        else if (folders.contains(FolderFile::folderNameOf(member.name)))
+            member.kind = MemberKind::Other;
+    }
+
     // The first part stands for them all.
     const auto firstPart = std::ranges::find(members, MemberKind::Part, &Member::kind);
     if (firstPart != members.end())
@@ -289,13 +305,35 @@ std::unique_ptr<PeekStream> Input::openArchiveMember(std::unique_ptr<PeekStream>
         archive = openUnpacked();
     }
 
-    for (const std::size_t index : *m_member) {
+    return descend(std::move(archive), *m_member);
+}
+
+std::unique_ptr<PeekStream> Input::descend(std::unique_ptr<PeekStream> archive, std::span<const std::size_t> path)
+{
+    for (const std::size_t index : path) {
         auto entries = std::make_unique<ArchiveStream>(std::move(archive), m_faults);
         for (std::size_t skipped = 0; skipped <= index; ++skipped)
             entries->nextMember();
         archive = unpack(std::move(entries));
     }
     return archive;
+}
+
+std::vector<FolderFile> Input::unpackArchive()
+{
+    m_stream.reset();
+    m_listingFaults.clear();
+    const MemberPath member = m_member.value_or(MemberPath{0});
+    ArchiveStream entries(descend(openUnpacked(), std::span(member).first(member.size() - 1)), m_faults);
+
+    const auto copies = File::temporary();
+    std::vector<FolderFile> files;
+    while (const auto name = entries.nextMember()) {
+        const std::uint64_t offset = copies->size();
+        copyAll(entries, *copies);
+        files.push_back({*name, partOf(copies, offset, copies->size() - offset)});
+    }
+    return files;
 }
 
 std::size_t Input::readFile(std::uint64_t offset, char* buffer, std::size_t count)

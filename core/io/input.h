@@ -1,10 +1,12 @@
 #pragma once
 
 #include "io/file.h"
+#include "io/folder.h"
 #include "io/stream.h"
 #include "io/wrapperfault.h"
 
 #include <functional>
+#include <span>
 #include <vector>
 
 namespace tickscope {
@@ -19,7 +21,8 @@ public:
     static constexpr std::size_t searchedBytes = 4 << 20;
 
     /// A Part is one file of a trace that has several. A Companion belongs to a trace, but is none itself.
-    enum class MemberKind : std::uint8_t { Other, Trace, Part, Companion };
+    /// A FolderKey makes a trace of the folder that it is in.
+    enum class MemberKind : std::uint8_t { Other, Trace, Part, Companion, FolderKey };
 
     struct Settings {
         /// Whether content() will be asked for after reading, so that a copy must be kept of what is not a plain file.
@@ -67,6 +70,12 @@ public:
     Progress& progress() const { return m_progress; }
     /// The parts and companions that an archive holds.
     const std::vector<Attachment>& attachments() const { return m_attachments; }
+    /// Whether the content is a member of an archive.
+    bool isInArchive() const { return m_member.has_value(); }
+
+    /// Copies of all the files of that archive, as they are. The Input cannot be read afterwards.
+    std::vector<FolderFile> unpackArchive();
+
     /// What was wrong with the wrappers.
     const WrapperFaults& faults() const { return m_faults; }
 
@@ -90,6 +99,7 @@ private:
     void listMembers(std::unique_ptr<Stream> archive, const MemberPath& within, std::vector<Member>& members);
     MemberPath chooseMember(std::unique_ptr<Stream> archive);
     std::unique_ptr<PeekStream> openArchiveMember(std::unique_ptr<PeekStream> archive);
+    std::unique_ptr<PeekStream> descend(std::unique_ptr<PeekStream> archive, std::span<const std::size_t> path);
     std::size_t readFile(std::uint64_t offset, char* buffer, std::size_t count);
     std::size_t rereadPipe(std::uint64_t offset, char* buffer, std::size_t count) const;
     void keepPipeBytes(std::string_view bytes);

@@ -181,6 +181,9 @@ struct EventFields {
     std::optional<std::uint64_t> address;
     /// Never null.
     const Fields* own = nullptr;
+
+    /// Whether it was logged by whoever had its CPU, which its source does not name. The tracks then give its pid.
+    bool isOfRunningThread = false;
 };
 
 /// Reads events back for one thread, fastest in their order. What it returns lasts until its next call. Each call

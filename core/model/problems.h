@@ -115,6 +115,8 @@ constexpr ProblemKind unmatchedStart{"unmatched-start"};
 constexpr ProblemKind unmatchedEnd{"unmatched-end"};
 constexpr ProblemKind noCpuColumn{"no-cpu-column"};
 constexpr ProblemKind incompleteCall{"incomplete-call"};
+constexpr ProblemKind missingSwitch{"missing-switch"};
+constexpr ProblemKind skippedStart{"skipped-start"};
 
 } // namespace problem
 

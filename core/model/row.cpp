@@ -1,6 +1,12 @@
 #include "model/row.h"
+#include "model/kernel/profile.h"
 
 namespace tickscope {
+
+std::string Row::title() const
+{
+    return pid ? kernel::threadTitle(name, *pid, hasAddress) : name;
+}
 
 bool Row::hasAnythingIn(TimeRange range) const
 {

@@ -20,6 +20,7 @@ enum class SpanStyle : std::uint8_t {
     TimerLate,
     Delivery,
     Blocked,
+    Asleep,
     Interrupted,
     Boosted,
     Irq,
@@ -161,9 +162,12 @@ struct Row {
     std::optional<std::int64_t> processId;
     std::vector<std::string> formerNames;
 
+    /// Whether its pid is an address, which people read in hex.
+    bool hasAddress = false;
+
     bool isGroup() const { return kind == rowkind::group; }
     bool holdsAsyncSpans() const { return kind == rowkind::async || kind == rowkind::frame; }
-    std::string title() const { return pid ? name + ':' + std::to_string(*pid) : name; }
+    std::string title() const;
 
     /// "thread/ui-main:156", which names it on the command line.
     std::string path() const { return std::string(kind.name()) + '/' + title(); }

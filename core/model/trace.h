@@ -69,6 +69,9 @@ public:
     bool isReloadable = true;
     /// The other files that it was read from, such as a recording's parts.
     std::vector<std::string> otherFiles;
+    /// Those of them that the user gave beside `path`, and that a reload must give again.
+    std::vector<std::string> parts;
+
     /// Whether the file on disk is no longer the one that was loaded. May be unset.
     std::function<bool()> fileChanged;
 

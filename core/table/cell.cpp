@@ -1,6 +1,7 @@
 #include "table/cell.h"
 
 #include "base/text.h"
+#include "model/kernel/profile.h"
 
 #include <fmt/format.h>
 
@@ -64,6 +65,8 @@ std::string CellFormat::exactText(const Cell& cell) const
     const auto* integer = std::get_if<std::int64_t>(&cell);
     if (!integer)
         return {};
+    if (unit == Unit::Address)
+        return std::to_string(std::uint64_t(*integer));
     const auto decimals = decimalsOfNanosecond(*this);
     return decimals ? formatScaled(*integer, *decimals) : std::to_string(*integer);
 }
@@ -80,6 +83,8 @@ std::string CellFormat::readableText(const Cell& cell) const
         return formatDuration(nanosOf(cell, timeUnit == TimeUnit::Ticks ? 1 : 1e3), timeUnit);
     case Unit::Timestamp:
         return formatTime(nanosOf(cell, 1e9), timeUnit);
+    case Unit::Address:
+        return integer ? kernel::addressText(std::uint64_t(*integer)) : exactText(cell);
     case Unit::Percent:
         return readablePercent(*value);
     case Unit::Kilohertz:

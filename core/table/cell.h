@@ -11,7 +11,8 @@
 
 namespace tickscope {
 
-enum class Unit : std::uint8_t { Text, Id, Count, Duration, Timestamp, Percent, Real, Kilohertz };
+/// An Address is a thread's id that people read in hex.
+enum class Unit : std::uint8_t { Text, Id, Address, Count, Duration, Timestamp, Percent, Real, Kilohertz };
 
 /// Empty, a whole number, a real or a text; any column may hold a text, such as "unknown".
 /// In a Duration or Timestamp column, a whole number is nanoseconds, and a real is in the column's own unit.

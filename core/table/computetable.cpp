@@ -1,4 +1,5 @@
 #include "base/errors.h"
+#include "model/kernel/records.h"
 #include "table/analysis.h"
 #include "table/joinedrows.h"
 
@@ -13,13 +14,25 @@ namespace {
 
 void explainEmptiness(Table& table, const Analysis& analysis, const Trace& trace)
 {
+    // A hint says which of Linux's events to record.
+    const bool canUseHint = kernel::profileOf(trace).hasTracepoints || analysis.hint.empty();
     if (table.rowCount() == 0 && table.note.empty() && !analysis.isOfferedFor(trace))
-        table.note = analysis.hint;
+        table.note = canUseHint ? analysis.hint : "The recording has none of the events that fill this table.";
 
     // To record more events would not help a trace that has advice of its own.
     const bool mayAskForEvents = !table.note.empty() && !analysis.hint.empty();
     if (mayAskForEvents && !trace.advice.empty())
         table.note = trace.advice;
+}
+
+void putInWordsOf(const kernel::Profile& profile, TableColumns& columns)
+{
+    for (TableColumn& column : columns) {
+        column.words.title = profile.inOwnWords(column.words.title);
+        column.words.definition = profile.inOwnWords(column.words.definition);
+        if (profile.hasAddresses && column.isPid() && column.unit == Unit::Id)
+            column.unit = Unit::Address;
+    }
 }
 
 Table computeForOne(const Analysis& analysis, const Query& query)
@@ -30,6 +43,7 @@ Table computeForOne(const Analysis& analysis, const Query& query)
     table.timeUnit = trace.unit;
     table.trace = trace.shared_from_this();
     explainEmptiness(table, analysis, trace);
+    putInWordsOf(kernel::profileOf(trace), table.columns);
     if (std::ranges::count(table.columns, Unit::Duration, &TableColumn::unit) > 0)
         table.caveat = clockCaveat(trace);
 

@@ -104,6 +104,10 @@ std::optional<std::string> JoinedRows::readableText(std::size_t row, std::size_t
     const Place place = locate(row);
     if (column >= place.part.table.columns.size())
         return std::nullopt;
+
+    // One part's ids may be addresses, and another's not.
+    if (place.part.table.columns[column].isPid() && m_parts.size() > 1)
+        return place.part.table.readableText(place.row, column, place.rows.cells(place.row)[column]);
     return place.rows.readableText(place.row, column);
 }
 

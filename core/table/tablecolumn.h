@@ -51,6 +51,8 @@ struct TableColumn {
     /// Completes "3 rows have no such figure, as ...", where the cause is not that it went unrecorded.
     std::string_view whyEmpty;
 
+    /// Whether it holds a thread's id, which in an RTOS is an address.
+    bool isPid() const { return name == "pid" || name.ends_with("_pid"); }
     bool isMetric() const { return role != Role::Note && role != Role::Key; }
     bool isTime() const { return unit == Unit::Duration || unit == Unit::Timestamp; }
 

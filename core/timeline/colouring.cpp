@@ -23,7 +23,8 @@ std::size_t favouriteOf(std::string_view name)
 std::string_view withoutPid(std::string_view name)
 {
     const std::size_t colon = name.rfind(':');
-    const bool endsInPid = colon != npos && std::ranges::all_of(name.substr(colon + 1), isDigit);
+    const std::string_view id = colon != npos ? name.substr(colon + 1) : "";
+    const bool endsInPid = colon != npos && (std::ranges::all_of(id, isDigit) || id.starts_with("0x"));
     return endsInPid ? name.substr(0, colon) : name;
 }
 

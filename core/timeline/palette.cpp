@@ -60,6 +60,8 @@ Rgb Palette::colourOf(SpanStyle style, float depth) const
         return pick(0xf3d9a4, 0x9a7a3a);
     case SpanStyle::Idle:
         return mixed(pick(0xc5dbf5, 0x86aee0), pick(0x1c3f7c, 0x1e3a70), depth);
+    case SpanStyle::Asleep:
+        return mixed(background, text, 0.22);
     case SpanStyle::Unknown:
         return mixed(background, text, 0.16);
     case SpanStyle::Gap:
@@ -77,6 +79,7 @@ SpanShape shapeOf(SpanStyle style)
     case SpanStyle::Waiting:
     case SpanStyle::Tick:
         return {1, 3};
+    case SpanStyle::Asleep:
     case SpanStyle::Blocked:
         return {2, 2};
     case SpanStyle::Interrupted:

@@ -72,6 +72,14 @@ void askWhatToOpen(QWidget* parent, const QString& title, const std::function<vo
     dialog->open();
 }
 
+void askWhichFolder(QWidget* parent, const QString& title, const std::function<void(const QString& path)>& chosen)
+{
+    QFileDialog* dialog = makeDialog(parent, title);
+    dialog->setFileMode(QFileDialog::Directory);
+    QObject::connect(dialog, &QFileDialog::fileSelected, parent, chosen);
+    dialog->open();
+}
+
 QByteArray renderPicture(const QString& path, QSize size, const std::function<void(QPaintDevice& device)>& draw)
 {
     // Fonts are sized in points, so every device must claim the screen's resolution.

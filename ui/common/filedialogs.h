@@ -21,6 +21,7 @@ void askWhereToSave(QWidget* parent, const QString& title, const QString& sugges
                     const std::function<void(const QString& path)>& chosen);
 void askWhatToOpen(QWidget* parent, const QString& title, const std::function<void(const QStringList& paths)>& chosen,
                    const QStringList& filters = {});
+void askWhichFolder(QWidget* parent, const QString& title, const std::function<void(const QString& path)>& chosen);
 
 /// Draws a picture of that size into the bytes of a file: SVG or PDF by the path's suffix, and else PNG.
 QByteArray renderPicture(const QString& path, QSize size, const std::function<void(QPaintDevice& device)>& draw);

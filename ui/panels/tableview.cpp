@@ -507,7 +507,8 @@ void TableView::sortBy(int column)
 
     // Figures begin with the largest. A second click reverses the order, and a third returns to the table's own.
     const Unit unit = table()->columns[std::size_t(column)].unit;
-    const bool beginsDescending = unit != Unit::Text && unit != Unit::Id && unit != Unit::Timestamp;
+    const bool beginsDescending =
+        unit != Unit::Text && unit != Unit::Id && unit != Unit::Address && unit != Unit::Timestamp;
     if (m_arrangement.sortColumn != std::size_t(column)) {
         m_arrangement.sortColumn = std::size_t(column);
         m_arrangement.isDescending = beginsDescending;

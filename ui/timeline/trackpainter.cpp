@@ -216,7 +216,7 @@ void TrackPainter::addLayer(const Lane& lane, const Layer& layer, bool sharesCol
         if (label.empty())
             continue;
         addLabel(lane, run, std::move(label));
-        if (legend.style == SpanStyle::Blocked)
+        if (legend.style == SpanStyle::Blocked || legend.style == SpanStyle::Asleep)
             lane.canvas.labels.back().backdrop = m_theme.colourOf(legend.style).rgb();
     }
 }

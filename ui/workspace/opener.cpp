@@ -11,6 +11,7 @@
 
 #include <fmt/format.h>
 
+#include "catalog/tracefiles.h"
 #include "formats/ownlog/description.h"
 #include "formats/ownlog/reader.h"
 #include <algorithm>
@@ -39,9 +40,22 @@ void overrideOptions(Options& options, const Options& overrides)
     }
 }
 
-bool isFile(const std::string& path)
+/// A pipe is gone once it has been read.
+bool isOnDisk(const std::string& path)
 {
-    return QFileInfo(shownPath(path)).isFile();
+    const QFileInfo file(shownPath(path));
+    return file.isFile() || file.isDir();
+}
+
+/// Makes one source of the files that are one trace.
+std::vector<View::Source> joinParts(const std::vector<View::Source>& files)
+{
+    std::vector<std::string> paths;
+    std::ranges::transform(files, std::back_inserter(paths), &View::Source::path);
+    std::vector<View::Source> sources;
+    for (const TraceFiles& trace : groupIntoTraces(paths))
+        sources.emplace_back(files[trace.first]).parts = trace.parts;
+    return sources;
 }
 
 bool takes(const View::Source& source, const OptionSpec& option)
@@ -104,8 +118,11 @@ void loadSources(std::vector<View::Source>& sources, const Options& options, Pro
 {
     for (View::Source& source : sources) {
         if (!source.loaded)
-            source.loaded = loadTrace(
-                {.path = source.path, .format = source.format, .keepsSource = true, .read = {options}}, progress);
+            source.loaded = loadTrace({.path = source.path,
+                                       .format = source.format,
+                                       .keepsSource = true,
+                                       .read = {.options = options, .parts = source.parts}},
+                                      progress);
     }
 }
 
@@ -135,17 +152,21 @@ void loadBaseline(View& view, Progress& progress)
 void rememberFiles(const View& loaded, const std::string& viewPath)
 {
     std::vector<std::string> paths;
-    if (viewPath.empty())
-        std::ranges::transform(loaded.sources, std::back_inserter(paths), &View::Source::path);
-    else
+    if (!viewPath.empty())
         paths.push_back(viewPath);
+    for (const View::Source& source : loaded.sources) {
+        // An entry is one file, and the first of several would open as only a part of the trace.
+        if (viewPath.empty() && source.parts.empty())
+            paths.push_back(source.loaded->path);
+    }
 
     for (const std::string& path : paths) {
-        if (isFile(path))
+        if (isOnDisk(path))
             Settings().addRecentFile(shownPath(path));
     }
-    if (isFile(paths.front()))
-        startDialogsBeside(shownPath(paths.front()));
+    const std::string& first = viewPath.empty() ? loaded.sources.front().loaded->path : viewPath;
+    if (isOnDisk(first))
+        startDialogsBeside(shownPath(first));
 }
 
 /// Also drops what an earlier description had and this one has not.
@@ -219,7 +240,7 @@ void Opener::open(const QStringList& paths, Mode mode)
 Opener::Files Opener::classify(const std::vector<View::Source>& sources)
 {
     Files files;
-    for (const View::Source& source : sources) {
+    for (const View::Source& source : joinParts(sources)) {
         if (isViewFile(source.path) && sources.size() > 1)
             throw FileError(fmt::format("{}: is a view file, so open it alone", source.path));
         if (isViewFile(source.path)) {

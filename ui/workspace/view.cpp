@@ -100,7 +100,8 @@ std::vector<View::Source> sourcesOf(const std::vector<PlacedTrace>& traces)
     std::vector<View::Source> sources;
     sources.reserve(traces.size());
     for (const auto& [trace, offset] : traces)
-        sources.push_back({trace->path, trace->format, offset, trace->events.size(), trace->range, trace});
+        sources.push_back(
+            {trace->path, trace->format, offset, trace->events.size(), trace->range, trace, trace->parts});
     return sources;
 }
 

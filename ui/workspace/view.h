@@ -25,6 +25,9 @@ struct View {
         /// Set if it need not be loaded again.
         TracePointer loaded;
 
+        /// The further files of a trace that has several, such as one for each core.
+        std::vector<std::string> parts;
+
         /// Whether loading it again would give what is loaded.
         bool isStillOnDisk() const { return loaded->isReloadable && !(loaded->fileChanged && loaded->fileChanged()); }
     };

@@ -63,7 +63,7 @@ Folders foldersOf(const std::string& path, int version)
 
 QString relativePath(const std::string& file, const fs::path& realFolder)
 {
-    if (!QFileInfo(shownPath(file)).isFile())
+    if (const QFileInfo found(shownPath(file)); !found.isFile() && !found.isDir())
         throw FileError(fmt::format(
             "A view cannot name '{}', which is not a file. Save the trace as a file, and open that.", file));
 
@@ -217,6 +217,8 @@ std::vector<View::Source> readSources(const QJsonObject& side, const Folders& fo
                             .range = readRange(trace["range"], "a trace's range").value_or(TimeRange{})};
         if (trace.contains("events"))
             source.events = std::uint64_t(trace["events"].toInteger());
+        for (const auto part : readList(trace, "parts"))
+            source.parts.push_back(findFile(folders, part.toString()));
         sources.push_back(std::move(source));
     }
     if (sources.empty())
@@ -290,12 +292,19 @@ void readBaseline(const QJsonObject& side, const Folders& folders, View& view)
 QJsonArray sourcesValue(const std::vector<View::Source>& sources, const fs::path& folder)
 {
     QJsonArray traces;
-    for (const View::Source& source : sources)
-        traces.append(QJsonObject{{"path", relativePath(source.path, folder)},
-                                  {"format", toDisplayText(source.format)},
-                                  {"offset", timeValue(source.offset)},
-                                  {"events", qint64(source.events.value_or(0))},
-                                  {"range", rangeValue(source.range)}});
+    for (const View::Source& source : sources) {
+        QJsonObject trace{{"path", relativePath(source.path, folder)},
+                          {"format", toDisplayText(source.format)},
+                          {"offset", timeValue(source.offset)},
+                          {"events", qint64(source.events.value_or(0))},
+                          {"range", rangeValue(source.range)}};
+        QJsonArray parts;
+        for (const std::string& part : source.parts)
+            parts.append(relativePath(part, folder));
+        if (!parts.isEmpty())
+            trace["parts"] = parts;
+        traces.append(trace);
+    }
     return traces;
 }
 

@@ -164,7 +164,7 @@ private:
 
         pair.group = part.groups.numberOf(event, m_by);
         pair.event = std::uint32_t(event.index());
-        pair.pid = std::int32_t(event.fields().pid.value_or(0));
+        pair.pid = event.fields().pid.value_or(0);
         part.edges.push_back({Edge::Kind::Begin, key, pair});
     }
 

@@ -16,7 +16,7 @@ struct EventPair : Pair {
     std::uint32_t event = 0;
 
     /// Of the thread that began it; 0 if it has none.
-    std::int32_t pid = 0;
+    std::int64_t pid = 0;
 };
 
 /// The spans that a user's begin and end events make, over a whole trace.

@@ -25,6 +25,28 @@ const kernel::Thread* threadOf(const Trace& trace, const EventFields& event, Nan
     return records->threadWithPid(kernel::Pid(*event.pid), time);
 }
 
+/// An event is logged by whoever had the CPU up to it, which for a switch is the thread that leaves.
+void fillInLogger(const Trace& trace, Nanos time, EventFields& event)
+{
+    const auto* records = trace.records<kernel::Records>();
+    const auto found = records->cpus.find(kernel::CpuId(event.cpu.value_or(0)));
+    if (found == records->cpus.end())
+        return;
+
+    const kernel::Cpu& cpu = found->second;
+    const TimeRange justBefore{time - 1, time};
+    if (const auto run = cpu.runs.touching(justBefore).findIf([&](const kernel::Run& candidate) {
+            return candidate.start < time && time <= candidate.end;
+        })) {
+        event.pid = records->threads[run->thread].pid;
+        return;
+    }
+    const bool isUnknown =
+        time <= trace.range.begin || cpu.unknownRuns.cutsInto(justBefore) || cpu.switching.cutsInto(justBefore);
+    if (!isUnknown)
+        event.pid = 0;
+}
+
 bool isIdle(const Trace& trace, const EventFields& event)
 {
     return event.pid == 0 && event.process.empty() && trace.records<kernel::Records>();
@@ -54,8 +76,15 @@ EventView::EventView(const Trace& trace)
 
 const EventFields& EventView::fields()
 {
-    if (!m_fields)
-        m_fields = &m_cursor->fields(m_entry.place);
+    if (m_fields)
+        return *m_fields;
+
+    m_fields = &m_cursor->fields(m_entry.place);
+    if (m_fields->isOfRunningThread) {
+        m_completed = *m_fields;
+        fillInLogger(m_trace, time(), m_completed);
+        m_fields = &m_completed;
+    }
     return *m_fields;
 }
 
@@ -76,9 +105,9 @@ std::string_view EventView::comm()
 std::string EventView::threadTitle()
 {
     const auto pid = fields().pid;
-    if (!pid)
+    if (!pid || (isIdle(m_trace, fields()) && !kernel::profileOf(m_trace).hasTracepoints))
         return std::string(comm());
-    return comm().empty() ? fmt::format("thread {}", *pid) : fmt::format("{}:{}", comm(), *pid);
+    return comm().empty() ? fmt::format("thread {}", *pid) : kernel::profileOf(m_trace).titleOf(comm(), *pid);
 }
 
 std::uint64_t EventView::threadKey()

@@ -76,6 +76,7 @@ private:
 
     /// Null until they are asked for.
     const EventFields* m_fields = nullptr;
+    EventFields m_completed;
     std::string m_digits;
 };
 

@@ -116,8 +116,7 @@ public:
     void explainThread(const Thread& thread, TimeRange range)
     {
         const std::vector<StateShare> shares = threadTime(m_trace, thread, range, m_query.progress);
-        const std::string sentence =
-            fmt::format("{} of {}:{}", durationText(range.length()), m_trace.names[thread.name], thread.pid);
+        const std::string sentence = fmt::format("{} of {}", durationText(range.length()), thread.title(m_trace.names));
 
         Section section{.title = "Where the time went", .sentence = sentence, .isWhole = true};
         for (const StateShare& share : shares)
@@ -135,6 +134,13 @@ public:
     {
         m_explanation.headline = describeBlock(m_query, thread, block);
         explainThread(thread, block);
+    }
+
+    void explainResponse(const Thread& thread, TimeRange response)
+    {
+        m_explanation.headline = fmt::format("{} took {} from being ready to its next block.",
+                                             thread.title(m_trace.names), durationText(response.length()));
+        explainThread(thread, response);
     }
 
     void explainOperation(const FoundOperation& found)
@@ -173,7 +179,7 @@ public:
         if (m_records.hasSwitches)
             add({.title = fmt::format("Waiting for cpu{} meanwhile", irq.cpu),
                  .parts = partsOf(effects.waiting),
-                 .hint = effects.waiting.empty() ? "No thread." : ""});
+                 .hint = effects.waiting.empty() ? m_records.profile->inOwnWords("No thread.") : ""});
     }
 
     void explainIdle(const Cpu& cpu, TimeRange range)
@@ -247,7 +253,8 @@ private:
         if (effects.waiting.size() == 1)
             text += fmt::format(". {} waited for that CPU meanwhile", titleOf(effects.waiting.front()));
         else if (effects.waiting.size() > 1)
-            text += fmt::format(". {} threads waited for that CPU meanwhile", groupDigits(std::ssize(effects.waiting)));
+            text += fmt::format(". {} {}s waited for that CPU meanwhile", groupDigits(std::ssize(effects.waiting)),
+                                m_records.profile->thread());
         return text + '.';
     }
 
@@ -310,6 +317,8 @@ Explanation explainByScheduler(const Query& query, const Location& item)
             explainer.explainRun(*run);
         else if (isOwnRow && thread->blocked.withRange(item.range))
             explainer.explainBlock(*thread, item.range);
+        else if (isOwnRow && thread->responses.withRange(item.range))
+            explainer.explainResponse(*thread, item.range);
         else if (isOwnRow && wait)
             explainer.explainWait(*thread, *wait);
         else if (item.range.length() > 0)

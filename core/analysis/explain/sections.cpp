@@ -31,7 +31,7 @@ Explanation::Part partOf(const Share& share)
         part.label += priorityText(share);
     else if (share.kind == ShareKind::Idle)
         part.style = SpanStyle::Idle;
-    else if (share.kind == ShareKind::Unknown)
+    else if (share.kind == ShareKind::Unknown || share.kind == ShareKind::Switch)
         part.style = SpanStyle::Unknown;
     return part;
 }

@@ -128,7 +128,9 @@ std::optional<Explanation::Section> placementSection(const Query& query, const T
         cycles += Number(kilohertz) * Number(part.time);
         knowsEveryFrequency = knowsEveryFrequency && kilohertz > 0;
     }
-    if (total == 0)
+    // With one CPU and no frequency, there is only one place to run.
+    const bool hasOnePlace = records.cpus.size() == 1 && !records.profile->hasTracepoints;
+    if (total == 0 || hasOnePlace)
         return std::nullopt;
 
     Explanation::Section section{.title = "Where it ran",
@@ -137,7 +139,7 @@ std::optional<Explanation::Section> placementSection(const Query& query, const T
                                  .isWhole = true};
     if (knowsEveryFrequency)
         section.sentence += ", at a mean of " + formatValue(double(cycles / Number(total)), ValueUnit::Kilohertz);
-    else if (cycles == 0)
+    else if (cycles == 0 && records.profile->hasTracepoints)
         section.hint = "The frequency is unknown: power:cpu_frequency gives it, from a CPU's first change on.";
     return section;
 }
@@ -151,8 +153,13 @@ std::string describeBlock(const Query& query, const Thread& thread, TimeRange bl
     const std::string call = syscallAround(query, thread, block);
     if (!call.empty())
         text += " in " + call;
-    if (const auto own = thread.blocked.withRange(block); own && own->function != emptyName)
-        text += (call.empty() ? " in " : ", at ") + excerpt(trace.names[own->function]);
+    if (const auto own = thread.blocked.withRange(block); own && own->function != emptyName) {
+        const std::string cause = excerpt(trace.names[own->function]);
+        if (records.profile->blocksToSleep)
+            text += fmt::format(" ({})", cause);
+        else
+            text += (call.empty() ? " in " : ", at ") + cause;
+    }
 
     const auto waits = thread.waits.beginningIn({block.end, block.end});
     if (const Wakeup* wakeup = waits.empty() ? nullptr : records.wakeupOf(waits.front()))

@@ -87,7 +87,8 @@ public:
         // Any preemption takes a moment, so only an inversion that weighs in the delay is told.
         constexpr Nanos weighsFrom = 10;
         if (m_inversion && m_inversion->time >= delay / weighsFrom) {
-            text += fmt::format(" It is real-time, and less urgent threads had its CPU for {}, above all {}.",
+            const std::string_view lead = m_records.profile->firstNormalPriority ? "It is real-time, and less" : "Less";
+            text += fmt::format(" {} urgent {}s had its CPU for {}, above all {}.", lead, m_records.profile->thread(),
                                 durationText(m_inversion->time), m_inversion->holder->title(m_trace.names));
         }
         return text;
@@ -213,7 +214,7 @@ private:
     std::string describeSleep(const Cpu& cpu, TimeRange range) const
     {
         if (cpu.power.states.empty())
-            return "Record power:cpu_idle to see whether it was asleep.";
+            return linuxAdvice(m_trace, "Record power:cpu_idle to see whether it was asleep.");
 
         std::vector<std::string> stays;
         for (const auto& [state, track] : cpu.power.states) {
@@ -260,8 +261,12 @@ private:
     {
         if (!m_inversion)
             return {};
-        return fmt::format("It is real-time (priority {}), and a less urgent thread had the CPU for {}. ",
-                           m_inversion->waiterPriority, durationText(m_inversion->time));
+        const int priority = m_inversion->waiterPriority;
+        const std::string own = m_records.profile->firstNormalPriority
+                                  ? fmt::format("It is real-time (priority {})", priority)
+                                  : fmt::format("It has priority {}", priority);
+        return fmt::format("{}, and a less urgent {} had the CPU for {}. ", own, m_records.profile->thread(),
+                           durationText(m_inversion->time));
     }
 
     /// Says why the thread may have waited although its CPU was mostly idle. The wait must have a CPU.
@@ -270,7 +275,7 @@ private:
         const auto queues = m_thread.queuesOf(m_wait);
         const auto delivery = std::ranges::find(m_stages, Stage::Kind::Delivery, &Stage::kind);
         const bool isMostlyDelivery = delivery != m_stages.end() && delivery->range.length() * 2 > m_wait.duration();
-        const bool mayHaveMigratedUnseen = !m_wait.wakeup && queues.size() == 1;
+        const bool mayHaveMigratedUnseen = !m_wait.wakeup && queues.size() == 1 && m_records.profile->hasTracepoints;
 
         std::string cause;
         if (isMostlyDelivery)

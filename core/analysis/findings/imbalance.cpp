@@ -41,10 +41,10 @@ Finding findingOf(const RunQueues& queues, const Cpu& cpu, Nanos time, const Que
     const std::string subject = fmt::format("cpu{}", cpu.id);
     return {.severity = share,
             .subject = subject,
-            .text =
-                fmt::format("{} was idle for {} ({:.0f} % of the time) while threads waited for other CPUs; at most "
-                            "for {} on end, while they waited for cpu{}.",
-                            subject, formatDuration(time), 100 * share, formatDuration(longest.length()), crowded),
+            .text = fmt::format("{} was idle for {} ({:.0f} % of the time) while {}s waited for other CPUs; at most "
+                                "for {} on end, while they waited for cpu{}.",
+                                subject, formatDuration(time), 100 * share, profileOf(query.trace).thread(),
+                                formatDuration(longest.length()), crowded),
             .location = Location{longest, kernelRecords(query.trace).cpus.at(crowded).row},
             .duration = time,
             .isIncident = false};

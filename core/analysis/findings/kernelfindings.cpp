@@ -141,20 +141,31 @@ void forEachDelay(const Trace& trace, Visitor visit)
     }
 }
 
+/// In an RTOS, every task has a priority that the scheduler obeys, and the least urgent are meant to wait. So only a
+/// delay that more urgent tasks do not account for is held to the limit of real time.
+bool isJudgedAsRealTime(const Records& records, const Wakeup& wakeup)
+{
+    if (!records.profile->blocksToSleep)
+        return records.profile->isRealTime(wakeup.priority);
+    const Nanos wait = wakeup.end - wakeup.time;
+    return wait > realTimeLimit && wait - timeBehindRightfulThreads(records, wakeup) > realTimeLimit;
+}
+
 Finding findingOf(const LateGroup& group, Nanos limit, const Trace& trace)
 {
     const Records& records = kernelRecords(trace);
     const Wakeup& wakeup = *group.worst;
     const Thread& thread = records.threads[wakeup.thread];
-    const bool isRealTime = records.isRealTime(wakeup.priority);
+    const bool isRealTime = isJudgedAsRealTime(records, wakeup);
+    const bool isMarked = isRealTime && !records.profile->blocksToSleep;
     const std::string subject = thread.title(trace.names);
 
-    std::string text = fmt::format("{}{} {}", excerpt(subject), isRealTime ? " (real-time)" : "",
+    std::string text = fmt::format("{}{} {}", excerpt(subject), isMarked ? " (real-time)" : "",
                                    describeDelay(trace, thread, wakeup, group.delay));
     if (const std::size_t others = group.threads.size() - 1; others > 0) {
         text += fmt::format("; {} other {}{} {} over {} late", groupDigits(std::int64_t(others)),
-                            others == 1 ? "thread" : "threads", isRealTime ? " of that name" : "",
-                            others == 1 ? "was" : "were", limitText(limit));
+                            records.profile->inOwnWords(others == 1 ? "thread" : "threads"),
+                            isRealTime ? " of that name" : "", others == 1 ? "was" : "were", limitText(limit));
     }
     return {.urgency = isRealTime ? Urgency::RealTime : Urgency::Hint,
             .severity = double(group.delay.length()),
@@ -169,14 +180,14 @@ std::vector<Finding> findLateWakeups(const Query& query)
     const Records& records = kernelRecords(query.trace);
     const auto threshold = query.options.duration(wakeupThresholdOption);
     const auto limitOf = [&](const Wakeup& wakeup) {
-        return threshold.value_or(records.isRealTime(wakeup.priority) ? realTimeLimit : ordinaryLimit);
+        return threshold.value_or(isJudgedAsRealTime(records, wakeup) ? realTimeLimit : ordinaryLimit);
     };
 
     // A group's key is whether it is real-time, and then the thread or the name that its wakeups have in common.
     using GroupKey = std::pair<bool, std::uint32_t>;
     const bool listsAll = query.options.flag(allFindingsOption);
     const auto keyOf = [&](const Wakeup& wakeup) -> GroupKey {
-        const bool isRealTime = records.isRealTime(wakeup.priority);
+        const bool isRealTime = isJudgedAsRealTime(records, wakeup);
         if (listsAll)
             return {isRealTime, wakeup.thread};
         return {isRealTime, isRealTime ? records.threads[wakeup.thread].name : emptyName};
@@ -202,9 +213,9 @@ Finding findingOf(const Thread& thread, const Wait& wait, const Inversion& inver
     const std::string subject = thread.title(trace.names);
     const std::string where = thread.queuesOf(wait).size() == 1 ? fmt::format(" on cpu{}", inversion.cpu) : "";
     const std::string text =
-        fmt::format("{} (priority {}) waited {}{} behind less urgent threads, above all {} (priority {}).",
+        fmt::format("{} (priority {}) waited {}{} behind less urgent {}s, above all {} (priority {}).",
                     excerpt(subject), inversion.waiterPriority, formatDuration(inversion.time), where,
-                    excerpt(inversion.holder->title(trace.names)), inversion.holderPriority);
+                    profileOf(trace).thread(), excerpt(inversion.holder->title(trace.names)), inversion.holderPriority);
     return {.urgency = Urgency::RealTime,
             .severity = double(inversion.time),
             .subject = subject,
@@ -305,6 +316,11 @@ bool showsWakeups(const Trace& trace)
     return isTimedKernelTrace(trace) && hasSwitches(trace) && hasWakeups(trace);
 }
 
+bool showsInversions(const Trace& trace)
+{
+    return showsWakeups(trace) && knowsPriorities(kernelRecords(trace));
+}
+
 } // namespace
 
 extern const FindingRule slowIrqRule{
@@ -325,7 +341,7 @@ extern const FindingRule lateWakeupRule{.kind = "late-wakeup",
 extern const FindingRule inversionRule{.kind = "inversion",
                                        .title = "Inversion",
                                        .sought = "priority inversions",
-                                       .canLook = showsWakeups,
+                                       .canLook = showsInversions,
                                        .find = findInversions,
                                        .isExpected = isKernelTrace};
 

@@ -15,7 +15,7 @@ namespace {
 /// Any short call loses that much now and then: to a cache miss or an interrupt, and under a kernel to a preemption.
 Nanos leastExcessIn(const Trace& trace)
 {
-    return isKernelTrace(trace) && kernelRecords(trace).isOfKernel ? 1'000'000 : 20'000;
+    return isKernelTrace(trace) && kernelRecords(trace).profile->hasTracepoints ? 1'000'000 : 20'000;
 }
 
 struct Function {

@@ -26,6 +26,20 @@ inline bool hasInterrupts(const Trace& trace)
     return std::ranges::any_of(kernelRecords(trace).activities, isInterrupt);
 }
 
+inline bool isOfRtos(const Trace& trace)
+{
+    return kernel::profileOf(trace).blocksToSleep;
+}
+
+/// What to record, in Linux's events. It is empty for a system that has other events.
+inline std::string linuxAdvice(const Trace& trace, std::string_view advice)
+{
+    return std::string(kernel::profileOf(trace).hasTracepoints ? advice : "");
+}
+
+constexpr std::string_view priorityScale =
+    "Lower is more urgent in Linux, Zephyr and ThreadX, and higher in FreeRTOS, embOS and NuttX";
+
 inline Cell priorityCell(int priority)
 {
     return priority == kernel::unknownPriority ? Cell() : integerCell(priority);
@@ -45,6 +59,12 @@ inline bool hasSwitches(const Trace& trace)
 inline bool hasWakeups(const Trace& trace)
 {
     return !kernelRecords(trace).wakeups.empty();
+}
+
+inline bool hasResponses(const Trace& trace)
+{
+    const auto responds = [](const kernel::Thread& task) { return !task.responses.empty(); };
+    return isOfRtos(trace) && std::ranges::any_of(kernelRecords(trace).threads, responds);
 }
 
 inline constexpr TablePanel powerPanel{.id = "CPU power", .title = "CPU power"};

@@ -160,11 +160,12 @@ void addQueueDepths(const Query& query, DerivedRows& derived)
         axis.include(queue.depth.extremes());
 
     for (const auto& [id, queue] : queues->byCpu) {
-        derived.entries.push_back({{.kind = rowkind::cpu,
-                                    .name = fmt::format("cpu{} waiting threads", id),
-                                    .parent = kernelRecords(query.trace).cpus.at(id).row,
-                                    .counter = &queue.depth,
-                                    .sharedAxis = axis}});
+        derived.entries.push_back(
+            {{.kind = rowkind::cpu,
+              .name = fmt::format("cpu{} waiting {}s", id, kernel::profileOf(query.trace).thread()),
+              .parent = kernelRecords(query.trace).cpus.at(id).row,
+              .counter = &queue.depth,
+              .sharedAxis = axis}});
     }
 }
 

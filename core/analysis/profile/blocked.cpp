@@ -22,18 +22,32 @@ const OptionSpec blockThresholdOption{
     .defaultValue = "20000",
     .recall = Recall::Applied};
 
+const TableColumn totalColumn{"total_us", {"Total", "The sum of their durations"}, Unit::Duration, Role::Sum};
 const TableColumn longestColumn{"max_us", {"Longest", "The longest of them"}, Unit::Duration, Role::Greatest};
 const TableColumns columns{
     {"comm", {"Thread", "The thread's last name"}, Unit::Text, Role::Key},
     pidColumn,
     {"function", {"Blocked in", "The function that it waited in"}, Unit::Text, Role::Key},
     {"count", {"Blocks", "Its stays in state D that begin in the range, and end"}, Unit::Count, Role::Sum},
-    {"total_us", {"Total", "The sum of their durations"}, Unit::Duration, Role::Sum},
+    totalColumn,
     longestColumn,
     medianColumn,
     percentile99Column};
 
-/// One thread's blocks in one function.
+const TableColumns objectColumns{
+    {"comm", {"Thread", "The thread's last name"}, Unit::Text, Role::Key},
+    pidColumn,
+    {"object",
+     {"Blocked on", "The queue, semaphore or mutex, or else the call, where the recording says"},
+     Unit::Text,
+     Role::Key},
+    {"count", {"Blocks", "Its blocks that begin in the range, and end"}, Unit::Count, Role::Sum},
+    totalColumn,
+    longestColumn,
+    medianColumn,
+    percentile99Column};
+
+/// One thread's blocks in one function, or on one object.
 struct Blocks {
     const Thread* thread = nullptr;
     NameId function = emptyName;
@@ -95,9 +109,10 @@ public:
     Distribution distribution(std::size_t row, const Progress&) const override
     {
         const Thread& thread = *item(row).thread;
-        Distribution durations{
-            fmt::format("{} in {}", thread.title(m_trace.names), functionName(m_trace, item(row).function)),
-            {m_trace.unit}};
+        Distribution durations{fmt::format("{} {} {}", thread.title(m_trace.names),
+                                           isOfRtos(m_trace) ? "blocked on" : "in",
+                                           functionName(m_trace, item(row).function)),
+                               {m_trace.unit}};
         for (const Block& block : thread.blocked.beginningIn(m_range)) {
             if (block.function == item(row).function && hasEnded(kernelRecords(m_trace), thread, block))
                 durations.samples.push_back({block.duration(), {block.range(), thread.row}});
@@ -119,10 +134,13 @@ Table compute(const Query& query)
     }
     std::ranges::stable_sort(all, std::greater(), [](const Blocks& blocks) { return blocks.durations.total; });
 
-    Table table{.columns = columns, .rows = std::make_shared<BlockRows>(std::move(all), query)};
+    Table table{.columns = isOfRtos(query.trace) ? objectColumns : columns,
+                .rows = std::make_shared<BlockRows>(std::move(all), query)};
     table.layout.worstCase = table.indexOf(longestColumn);
     if (table.rowCount() > 0 && !kernelRecords(query.trace).namesBlocks)
-        table.note = "To have the functions named, record a stack for each switch out in state D.";
+        table.note = isOfRtos(query.trace)
+                       ? "The recording does not say what they waited for: record the calls of the API too."
+                       : "To have the functions named, record a stack for each switch out in state D.";
     return table;
 }
 
@@ -189,12 +207,23 @@ extern const Analysis blockedAnalysis{
     .title = "Blocked",
     .panel = &wakeupsPanel,
     .help = "each thread's time in state D, by the function that it waited in",
-    .appliesTo = isKernelTrace,
+    .appliesTo = [](const Trace& trace) { return isKernelTrace(trace) && !isOfRtos(trace); },
     .hasData = hasBlocks,
     .compute = compute,
     .columns = columns,
     .options = {&blockThresholdOption},
     .hint = "No thread is switched out in state D. That takes the event sched:sched_switch.",
+    .doubtedBy = Loss::Of::Waits};
+
+extern const Analysis blockedOnAnalysis{
+    .name = "blocked-on",
+    .title = "Blocked on",
+    .panel = &wakeupsPanel,
+    .help = "in an RTOS, each task's blocked time by the queue, semaphore or mutex that it waited for",
+    .appliesTo = isOfRtos,
+    .hasData = hasBlocks,
+    .compute = compute,
+    .columns = objectColumns,
     .doubtedBy = Loss::Of::Waits};
 
 extern const FindingRule longBlockRule{.kind = "long-block",
@@ -203,7 +232,7 @@ extern const FindingRule longBlockRule{.kind = "long-block",
                                        .canLook =
                                            [](const Trace& trace) {
                                                return isKernelTrace(trace) && trace.unit == TimeUnit::Nanoseconds
-                                                   && kernelRecords(trace).showsWaits;
+                                                   && kernelRecords(trace).showsWaits && !isOfRtos(trace);
                                            },
                                        .find = findLongBlocks};
 

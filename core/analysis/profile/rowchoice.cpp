@@ -3,6 +3,7 @@
 #include "base/errors.h"
 #include "base/pattern.h"
 #include "base/text.h"
+#include "model/kernel/profile.h"
 #include <fmt/format.h>
 
 namespace tickscope {
@@ -17,8 +18,12 @@ namespace {
 
 bool matches(const std::string& glob, const Row& row)
 {
-    return matchesGlob(glob, row.name)
-        || (row.pid && (matchesGlob(glob, row.title()) || glob == std::to_string(*row.pid)));
+    if (matchesGlob(glob, row.name))
+        return true;
+    if (!row.pid)
+        return false;
+    return matchesGlob(glob, row.title()) || glob == std::to_string(*row.pid)
+        || (row.hasAddress && glob == kernel::addressText(std::uint64_t(*row.pid)));
 }
 
 std::vector<RowId> rowsMatching(const Query& query)

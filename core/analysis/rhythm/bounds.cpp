@@ -74,7 +74,8 @@ const OptionSpec deadlineOption{
     .name = "deadline",
     .type = OptionType::Lines,
     .label = "Deadlines",
-    .help = "GLOB=US: a call, span, interrupt or frame of that name must not take longer; repeatable",
+    .help =
+        "GLOB=US: a call, span, interrupt, frame or RTOS task's response of that name must not take longer; repeatable",
     .check = [](std::string_view text) { parseAll<parseDeadline>(text); },
     .example = "control_loop=500; *_isr=20"};
 const OptionSpec limitOption{.name = "limit",

@@ -14,7 +14,7 @@ namespace tickscope {
 
 namespace {
 
-const TableColumn nameColumn{"name", {"Name", "The function, interrupt or span"}, Unit::Text, Role::Key};
+const TableColumn nameColumn{"name", {"Name", "The function, interrupt, span or task"}, Unit::Text, Role::Key};
 const TableColumn deadlineColumn{"deadline_us", {"Deadline", "How long it may take"}, Unit::Duration};
 
 const TableColumns missColumns{{"time_s", {"Time", "When it began"}, Unit::Timestamp},
@@ -23,7 +23,7 @@ const TableColumns missColumns{{"time_s", {"Time", "When it began"}, Unit::Times
                                deadlineColumn};
 const TableColumns summaryColumns{
     nameColumn,
-    {"kind", {"Kind", "Whether it is a call, an interrupt or a span"}},
+    {"kind", {"Kind", "Whether it is a call, an interrupt, a span or a task's response"}},
     deadlineColumn,
     {"count", {"Runs", "Its complete runs that begin in the range"}, Unit::Count, Role::Sum},
     {.name = "misses",
@@ -96,7 +96,7 @@ Outcome holdDeadlines(const Query& query, const std::function<bool(TimeRange)>& 
             outcome.misses.push_back(run);
         }
     });
-    forEachUnfinishedCall(query, choose, [&](const TimedRun& run) {
+    forEachUnfinishedRun(query, choose, [&](const TimedRun& run) {
         Subject& subject = outcome.subjects[run.subject];
         const bool isOverdue = run.duration > subject.deadline && (!counts || counts(run.location.range));
         if (isOverdue && subject.overdue++ == 0)
@@ -123,7 +123,8 @@ std::string whyIdle(const Deadline& deadline, const Trace& trace)
 {
     const std::string name = excerpt(deadline.glob);
     if (deadline.unit == trace.unit)
-        return fmt::format("No complete call, span or interrupt is named '{}', so its deadline holds nothing.", name);
+        return fmt::format("No complete call, span{} is named '{}', so its deadline holds nothing.",
+                           isOfRtos(trace) ? ", interrupt or response" : " or interrupt", name);
     if (trace.unit == TimeUnit::Ticks)
         return fmt::format("The deadline of '{}' is a time, and the clock counts ticks: set its rate (--clock-hz).",
                            name);
@@ -132,6 +133,9 @@ std::string whyIdle(const Deadline& deadline, const Trace& trace)
 
 std::string describeOverdue(const Subject& subject, TimeUnit unit)
 {
+    if (subject.kind == TimedKind::Response)
+        return fmt::format("{} has been ready for {} as the trace ends, which is past its deadline.",
+                           excerpt(subject.name), formatDuration(subject.firstOverdue.duration, unit));
     return fmt::format("{} has no exit after {}, which is past its deadline: it hung, or its exit was lost.",
                        excerpt(subject.name), formatDuration(subject.firstOverdue.duration, unit));
 }
@@ -261,9 +265,13 @@ Finding findingOf(const Subject& subject, const std::optional<SlowCallee>& culpr
 {
     const std::string deadline =
         unit == TimeUnit::Ticks ? formatDuration(subject.deadline, unit) : formatRoundDuration(subject.deadline, unit);
-    const std::string runs = subject.count == 1 ? "its only run" : countOf(subject.misses, subject.count) + " runs";
-    std::string text = fmt::format("{} took {}, and missed its deadline of {} in {}", excerpt(subject.name),
-                                   formatDuration(subject.longest.duration, unit), deadline, runs);
+    const bool isResponse = subject.kind == TimedKind::Response;
+    const std::string_view run = isResponse ? "response" : "run";
+    const std::string runs = subject.count == 1 ? fmt::format("its only {}", run)
+                                                : fmt::format("{} {}s", countOf(subject.misses, subject.count), run);
+    std::string text =
+        fmt::format("{} took {}{}, and missed its deadline of {} in {}", excerpt(subject.name),
+                    formatDuration(subject.longest.duration, unit), isResponse ? " to respond" : "", deadline, runs);
     if (culprit)
         text += fmt::format("; {} itself had {} of it{}", excerpt(culprit->function),
                             formatDuration(culprit->time, unit), againstUsual(*culprit, unit));
@@ -323,7 +331,7 @@ std::vector<SlowItem> findLateRuns(const Query& query)
 bool hasRuns(const Trace& trace)
 {
     const auto isOfRuns = [](const Row& row) { return row.calls || row.holdsAsyncSpans(); };
-    if (std::ranges::any_of(trace.rows, isOfRuns))
+    if (std::ranges::any_of(trace.rows, isOfRuns) || hasResponses(trace))
         return true;
     if (!isKernelTrace(trace))
         return false;

@@ -67,6 +67,25 @@ void visitInterrupts(const Query& query, const TimedChooser& choose, const Visit
     }
 }
 
+void visitResponses(const Query& query, Calls wanted, const TimedChooser& choose, const Visitor& visit)
+{
+    if (!isOfRtos(query.trace))
+        return;
+    for (const kernel::Thread& task : kernelRecords(query.trace).threads) {
+        const auto subject = choose(TimedKind::Response, query.trace.names[task.name]);
+        if (!subject)
+            continue;
+        query.progress.throwIfCancelled();
+        const auto take = [&](TimeRange response) { visit({*subject, response.length(), {response, task.row}}); };
+        if (wanted == Calls::Complete) {
+            for (const Span& response : task.responses.beginningIn(query.range))
+                take(response.range());
+        } else if (task.stillRespondingSince && query.range.contains(*task.stillRespondingSince)) {
+            take({*task.stillRespondingSince, query.trace.range.end});
+        }
+    }
+}
+
 void visitSpans(const SpanGroups& groups, const TimedChooser& choose, const Visitor& visit)
 {
     std::vector<std::optional<std::uint32_t>> subjects;
@@ -82,7 +101,7 @@ void visitSpans(const SpanGroups& groups, const TimedChooser& choose, const Visi
 
 std::string_view kindName(TimedKind kind)
 {
-    constexpr std::array<std::string_view, 3> names{"call", "interrupt", "span"};
+    constexpr std::array<std::string_view, 4> names{"call", "interrupt", "span", "response"};
     return names[std::size_t(kind)];
 }
 
@@ -108,9 +127,10 @@ std::string timedNameAt(const Trace& trace, const Location& item, const Progress
     return best ? names[best->subject] : "";
 }
 
-void forEachUnfinishedCall(const Query& query, const TimedChooser& choose, const Visitor& visit)
+void forEachUnfinishedRun(const Query& query, const TimedChooser& choose, const Visitor& visit)
 {
     visitCalls(query, Calls::Incomplete, choose, visit);
+    visitResponses(query, Calls::Incomplete, choose, visit);
 }
 
 void forEachTimedRun(const Query& query, const TimedChooser& choose, const Visitor& visit)
@@ -123,6 +143,7 @@ void forEachTimedRun(const Query& query, const TimedChooser& choose, const Visit
 
     if (isKernelTrace(query.trace))
         visitInterrupts(query, choose, visit);
+    visitResponses(query, Calls::Complete, choose, visit);
     visitSpans(*otherSpanGroups(query), choose, visit);
     for (const auto& groups : operationGroups(query))
         visitSpans(*groups, choose, visit);

@@ -15,7 +15,7 @@ struct TimedRun {
     std::optional<RowId> alsoOn;
 };
 
-enum class TimedKind : std::uint8_t { Call, Interrupt, Span };
+enum class TimedKind : std::uint8_t { Call, Interrupt, Span, Response };
 std::string_view kindName(TimedKind kind);
 
 /// Gives a name a number if its runs are wanted. It may be asked several times about one.
@@ -24,11 +24,11 @@ using TimedChooser = std::function<std::optional<std::uint32_t>(TimedKind kind, 
 /// The name by which a deadline would know what is at that place. Empty if it cannot have one.
 std::string timedNameAt(const Trace& trace, const Location& item, const Progress& progress);
 
-/// Visits the incomplete calls that begin in the range. A duration is then for how long the call was open.
-void forEachUnfinishedCall(const Query& query, const TimedChooser& choose,
-                           const std::function<void(const TimedRun&)>& visit);
+/// Visits the incomplete calls and responses that begin in the range. A duration is then for how long each was open.
+void forEachUnfinishedRun(const Query& query, const TimedChooser& choose,
+                          const std::function<void(const TimedRun&)>& visit);
 
-/// Visits the complete calls, dumps, interrupts and spans that begin in the range, in any order.
+/// Visits the complete calls, dumps, interrupts, spans and responses that begin in the range, in any order.
 void forEachTimedRun(const Query& query, const TimedChooser& choose, const std::function<void(const TimedRun&)>& visit);
 
 } // namespace tickscope

@@ -57,7 +57,8 @@ Table compute(const Query& query)
 
     Table table{.columns = columns, .rows = std::make_shared<LoadRows>(std::move(loads))};
     if (!records.hasSwitches)
-        table.note = "The CPUs' load is unknown: record sched:sched_switch.";
+        table.note = records.profile->hasTracepoints ? "The CPUs' load is unknown: record sched:sched_switch."
+                                                     : "The CPUs' load is unknown, as the recording has no switches.";
     return table;
 }
 

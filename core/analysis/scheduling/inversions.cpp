@@ -15,7 +15,7 @@ const TableColumns columns{
     {"time_s", {"Time", "When the wait began"}, Unit::Timestamp},
     {"comm", {"Thread", "The real-time thread that waited"}, Unit::Text, Role::Key},
     pidColumn,
-    {"prio", {"Priority", "As the kernel counts, where lower is more urgent (in NuttX, higher)"}, Unit::Id},
+    {"prio", {"Priority", std::string(priorityScale)}, Unit::Id},
     {"cpu", {"CPU", "The CPU that it waited for"}, Unit::Id},
     {"wait_us", {"Wait", "The whole wait"}, Unit::Duration, Role::Greatest},
     {"behind_us", {"Inverted", "The part in which a less urgent thread had the CPU"}, Unit::Duration, Role::Greatest},
@@ -74,8 +74,10 @@ Table compute(const Query& query)
     std::ranges::stable_sort(inversions, std::greater(), [](const InvertedWait& item) { return item.inversion.time; });
 
     Table table{.columns = columns, .rows = std::make_shared<InversionRows>(std::move(inversions), trace.names)};
-    if (table.rowCount() == 0 && records.hasSwitches)
-        table.note = "No real-time thread waited while a less urgent one had its CPU.";
+    if (table.rowCount() == 0 && records.hasSwitches && !knowsPriorities(records))
+        table.note = "The recording does not say which is the more urgent, so it can show no inversion.";
+    else if (table.rowCount() == 0 && records.hasSwitches)
+        table.note = records.profile->inOwnWords("No real-time thread waited while a less urgent one had its CPU.");
     return table;
 }
 

@@ -40,13 +40,14 @@ ShareKind kindOfAnonymous(Waker::Type waker)
 
 std::string_view kindName(ShareKind kind)
 {
-    constexpr std::array<std::string_view, 5> names{"idle", "irq", "softirq", "thread", "unknown"};
+    constexpr std::array<std::string_view, 6> names{"idle", "irq", "softirq", "switch", "thread", "unknown"};
     return names[std::size_t(kind)];
 }
 
 std::string titleOf(const Share& share)
 {
-    return share.kind == ShareKind::Thread ? fmt::format("{}:{}", share.name, share.pid) : std::string(share.name);
+    return share.kind == ShareKind::Thread ? threadTitle(share.name, share.pid, share.hasAddress)
+                                           : std::string(share.name);
 }
 
 Share anonymousShare(ShareKind kind, Nanos time, const Location& location)
@@ -59,6 +60,7 @@ Share Shares::shareOf(const Thread& thread, Nanos time, TimeRange piece) const
     return {.kind = ShareKind::Thread,
             .name = m_trace.names[thread.name],
             .pid = thread.pid,
+            .hasAddress = thread.hasAddress,
             .time = time,
             .location = {piece, thread.row}};
 }
@@ -115,6 +117,11 @@ void Shares::addOccupancy(const Cpu& cpu, TimeRange range)
         add(anonymousShare(ShareKind::Unknown, time, {clipped(span.range(), range), cpu.runRow}));
     }
 
+    for (const Span& span : cpu.switching.touching(range)) {
+        const Nanos time = ownTime(span.range());
+        idle -= time;
+        add(anonymousShare(ShareKind::Switch, time, {clipped(span.range(), range), cpu.runRow}));
+    }
     add(anonymousShare(ShareKind::Idle, idle, {range, cpu.idleRow ? cpu.idleRow : cpu.runRow}));
 }
 

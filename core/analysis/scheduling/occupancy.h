@@ -13,7 +13,7 @@
 namespace tickscope {
 
 /// Who a share belongs to. They are in the order of their names, which is also that of equal shares.
-enum class ShareKind : std::uint8_t { Idle, Irq, Softirq, Thread, Unknown };
+enum class ShareKind : std::uint8_t { Idle, Irq, Softirq, Switch, Thread, Unknown };
 
 std::string_view kindName(ShareKind kind);
 
@@ -22,6 +22,7 @@ struct Share {
     ShareKind kind = ShareKind::Unknown;
     std::string_view name;
     kernel::Pid pid = 0;
+    bool hasAddress = false;
     std::optional<Priorities> priorities;
     Nanos time = 0;
     /// The longest piece of it.

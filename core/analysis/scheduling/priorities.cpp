@@ -71,7 +71,7 @@ public:
     {
         for (const Run& run : cpu.runs.touching(range)) {
             forEachPriority(m_records, run, range, [&](TimeRange piece, int priority) {
-                if (!m_records.isMoreUrgent(waiterPriority, priority))
+                if (!m_records.profile->isMoreUrgent(waiterPriority, priority))
                     return;
 
                 const Inversion inversion{.time = piece.length() - cpu.interrupts.timeIn(piece),
@@ -127,6 +127,28 @@ std::optional<int> priorityDuring(const Records& records, const Thread& thread, 
     return std::nullopt;
 }
 
+bool knowsPriorities(const Records& records)
+{
+    const auto hasPriority = [](const Thread& thread) {
+        return !thread.runs.empty() && thread.runs.all().back().priority != unknownPriority;
+    };
+    return records.profile->urgent != Profile::Urgent::Unknown && std::ranges::any_of(records.threads, hasPriority);
+}
+
+Nanos timeBehindRightfulThreads(const Records& records, const Wakeup& wakeup)
+{
+    const Cpu& cpu = records.cpus.at(wakeup.cpu);
+    const TimeRange wait{wakeup.time, wakeup.end};
+    Nanos time = 0;
+    for (const Run& run : cpu.runs.touching(wait)) {
+        forEachPriority(records, run, wait, [&](TimeRange piece, int priority) {
+            if (!records.profile->isMoreUrgent(wakeup.priority, priority))
+                time += piece.length() - cpu.interrupts.timeIn(piece);
+        });
+    }
+    return time;
+}
+
 std::optional<Priorities> prioritiesOfRun(const Records& records, const Run& run, TimeRange range)
 {
     if (run.priority == unknownPriority)
@@ -152,7 +174,7 @@ std::optional<Priorities> prioritiesOfRun(const Records& records, const Run& run
 std::optional<Inversion> inversionIn(const Records& records, const Thread& thread, const Wait& wait)
 {
     const int first = priorityDuring(records, thread, wait).value_or(unknownPriority);
-    const bool mayBeRealTime = records.isRealTime(first) || !thread.prioritySteps.empty();
+    const bool mayBeRealTime = records.profile->isRealTime(first) || !thread.prioritySteps.empty();
     if (!mayBeRealTime)
         return std::nullopt;
 
@@ -163,7 +185,7 @@ std::optional<Inversion> inversionIn(const Records& records, const Thread& threa
             continue;
 
         forEachPriority({thread, wait.range(), first}, queue.range, [&](TimeRange piece, int priority) {
-            if (records.isRealTime(priority))
+            if (records.profile->isRealTime(priority))
                 holders.addLessUrgent(cpu->second, piece, priority);
         });
     }

@@ -11,6 +11,13 @@ namespace tickscope {
 std::optional<int> priorityDuring(const kernel::Records& records, const kernel::Thread& thread,
                                   const kernel::Wait& wait);
 
+/// Whether the trace gives any priority, and its system says which way they run.
+bool knowsPriorities(const kernel::Records& records);
+
+/// The part of a wait in which more urgent threads or equal ones had the CPU, as the scheduler means them to. A thread
+/// whose priority is not known counts as one of them.
+Nanos timeBehindRightfulThreads(const kernel::Records& records, const kernel::Wakeup& wakeup);
+
 /// The priorities that a thread had over a stretch of time.
 struct Priorities {
     /// The one that it had for longest.

@@ -65,11 +65,12 @@ const TableColumns optionalColumns{
     {"threads", {"Threads", "How many threads the row sums up"}, Unit::Count, Role::Sum}};
 
 /// It comes last, so that the others keep their places in a file.
-const TableColumn blockedColumn{.name = "blocked_us",
-                                .words = {"Blocked", "The time for which it was in uninterruptible sleep (state D)"},
-                                .unit = Unit::Duration,
-                                .role = Role::Sum,
-                                .doubtedBy = Loss::Of::Waits};
+const TableColumn blockedColumn{
+    .name = "blocked_us",
+    .words = {"Blocked", "The time for which it was blocked: in Linux, in uninterruptible sleep (state D)"},
+    .unit = Unit::Duration,
+    .role = Role::Sum,
+    .doubtedBy = Loss::Of::Waits};
 
 TableColumns columnsFor(bool isGrouped)
 {
@@ -171,6 +172,7 @@ public:
         , m_showsInterrupts(hasInterrupts(query.trace))
         , m_showsWaits(kernelRecords(query.trace).showsWaits)
         , m_isGrouped(isGrouped)
+        , m_profile(profileOf(query.trace))
         , m_cpus(std::max<std::size_t>(1, kernelRecords(query.trace).cpus.size()))
     {
     }
@@ -203,7 +205,7 @@ public:
     {
         const Kind kind = item(row).kind;
         if (kind == Kind::Thread)
-            return TotalGroup{"Threads", m_cpus};
+            return TotalGroup{m_profile.inOwnWords("Threads"), m_cpus};
         if (kind == Kind::Irq || kind == Kind::Softirq)
             return TotalGroup{"Interrupts", m_cpus};
         return std::nullopt;
@@ -213,6 +215,9 @@ public:
     std::optional<std::string> readableText(std::size_t row, std::size_t column) const override
     {
         const TableColumn& declared = column < columns.size() ? columns[column] : blockedColumn;
+        if (declared.name == columns.front().name && item(row).kind == Kind::Thread)
+            return std::string(m_profile.thread());
+
         const bool isAmountOfTime = declared.isMetric() && declared.unit != Unit::Count;
         if (!isAmountOfTime || item(row).kind == Kind::Thread)
             return std::nullopt;
@@ -225,16 +230,18 @@ private:
     bool m_showsInterrupts;
     bool m_showsWaits;
     bool m_isGrouped;
+    const Profile& m_profile;
     std::size_t m_cpus;
 };
 
 /// The table is of who had the CPUs or wanted one, so these have no row.
-std::string describeOnlyBlocked(const std::vector<Usage>& usages, TimeUnit unit)
+std::string describeOnlyBlocked(const std::vector<Usage>& usages, const Trace& trace)
 {
     const Usage& longest = *std::ranges::max_element(usages, {}, &Usage::blocked);
     const std::string others = usages.size() > 1 ? fmt::format(" and {} more", usages.size() - 1) : "";
-    return fmt::format("Only blocked, and so with no row: {}:{} ({}){}.", excerpt(longest.name), longest.pid,
-                       formatDuration(longest.blocked, unit), others);
+    return fmt::format("Only blocked, and so with no row: {} ({}){}.",
+                       profileOf(trace).titleOf(excerpt(longest.name), longest.pid),
+                       formatDuration(longest.blocked, trace.unit), others);
 }
 
 Table compute(const Query& query)
@@ -265,11 +272,15 @@ Table compute(const Query& query)
                 .rows = std::make_shared<UsageRows>(std::move(usages), query, isGrouped)};
     table.layout.nameColumn = table.indexOf(nameColumn);
     if (!records.hasSwitches)
-        table.note = "Threads' time is unknown: record sched:sched_switch.";
+        table.note = records.profile->hasTracepoints
+                       ? "Threads' time is unknown: record sched:sched_switch."
+                       : records.profile->inOwnWords("Threads' time is unknown, as the recording has no switches.");
     else if (grouping == ThreadGrouping::Process && std::ranges::none_of(records.threads, &Thread::tgid))
-        table.note = "The trace has no tgids to group by: record its text with the option record-tgid.";
+        table.note = records.profile->hasTracepoints
+                       ? "The trace has no tgids to group by: record its text with the option record-tgid."
+                       : "This system has no processes to group by.";
     else if (!onlyBlocked.empty())
-        table.note = describeOnlyBlocked(onlyBlocked, query.trace.unit);
+        table.note = describeOnlyBlocked(onlyBlocked, query.trace);
     return table;
 }
 

@@ -196,7 +196,8 @@ void forEachIdleStretch(const Cpu& cpu, TimeRange range, const std::function<voi
         return;
 
     MergedSpans notIdle({&cpu.runs.untyped(), &cpu.interrupts.untyped(), &cpu.unknownRuns.untyped(),
-                         &cpu.gaps.untyped(), &cpu.power.offline.untyped(), &cpu.power.suspended.untyped()},
+                         &cpu.switching.untyped(), &cpu.gaps.untyped(), &cpu.power.offline.untyped(),
+                         &cpu.power.suspended.untyped()},
                         range);
     Nanos from = range.begin;
     while (const auto span = notIdle.next()) {

@@ -15,10 +15,27 @@ namespace tickscope {
 
 using namespace kernel;
 
-const OptionSpec pidOption{.name = "pid",
-                           .type = OptionType::Count,
-                           .label = "Pid",
-                           .help = "The thread for explain, wait-stages, wake-chain and thread-time"};
+namespace {
+
+Pid parsePid(std::string_view text)
+{
+    const std::string lower = lowerCase(trimmed(text));
+    Scanner scanner(lower);
+    const auto pid = scanner.number<std::uint64_t>();
+    if (!pid || *pid == 0 || !scanner.atEnd())
+        throw UsageError(fmt::format("--pid takes a whole number from 1 up, or an address like 0x20000e28, not '{}'",
+                                     excerpt(text)));
+    return Pid(*pid);
+}
+
+} // namespace
+
+const OptionSpec pidOption{
+    .name = "pid",
+    .label = "Pid",
+    .help =
+        "The thread for explain, wait-stages, wake-chain and thread-time: its pid, or a task's address like 0x20000e28",
+    .check = [](std::string_view text) { parsePid(text); }};
 const OptionSpec atOption{.name = "at",
                           .label = "At",
                           .help = "A time within the wait or interrupt to explain; without it, the worst in the range"};
@@ -41,13 +58,12 @@ const TableColumns stageColumns{{"stage", {"Stage", "A part of the delay"}, Unit
                                 {"time_us", {"Time", "Its part of the delay"}, Unit::Duration, Role::Sum},
                                 {"pct", {"Share", "Its time, as a share of the whole"}, Unit::Percent, Role::Sum}};
 
-const TableColumns shareColumns{
-    {"kind", {"Kind", "A thread, an interrupt, idle or unknown"}, Unit::Text, Role::Key},
-    {"comm", {"Name", "The thread or the interrupt"}, Unit::Text, Role::Key},
-    pidColumn,
-    {"time_us", {"Time", "Its part of the delay"}, Unit::Duration, Role::Sum},
-    {"pct", {"Share", "Its time, as a share of the whole"}, Unit::Percent, Role::Sum},
-    {"prio", {"Priority", "As the kernel counts, where lower is more urgent (in NuttX, higher)"}, Unit::Id}};
+const TableColumns shareColumns{{"kind", {"Kind", "A thread, an interrupt, idle or unknown"}, Unit::Text, Role::Key},
+                                {"comm", {"Name", "The thread or the interrupt"}, Unit::Text, Role::Key},
+                                pidColumn,
+                                {"time_us", {"Time", "Its part of the delay"}, Unit::Duration, Role::Sum},
+                                {"pct", {"Share", "Its time, as a share of the whole"}, Unit::Percent, Role::Sum},
+                                {"prio", {"Priority", std::string(priorityScale)}, Unit::Id}};
 
 struct ChosenWait {
     const Thread* thread = nullptr;
@@ -174,10 +190,13 @@ bool lacksDeliveryTime(const Wakeup& wakeup)
 }
 
 /// Says why a wake chain ends where it does, if more events would take it further.
-std::string noteOnChain(const std::vector<const Wakeup*>& chain)
+std::string noteOnChain(const std::vector<const Wakeup*>& chain, const Profile& profile)
 {
     if (chain.empty() || chain.back()->wakerType == Waker::Type::Thread)
         return "The trace does not go further back: it begins, or events were lost.";
+
+    if (!profile.hasTracepoints)
+        return {};
 
     const Waker::Type firstWaker = chain.back()->wakerType;
     if (firstWaker == Waker::Type::SomeIrq || firstWaker == Waker::Type::SomeSoftirq)
@@ -217,9 +236,10 @@ std::optional<Nanos> chosenTime(const Query& query)
 
 std::vector<const Thread*> chosenThreads(const Query& query)
 {
-    const auto pid = query.options.count(pidOption);
-    if (!pid)
+    const std::string_view given = query.options.text(pidOption);
+    if (given.empty())
         throw UsageError("this table is about one thread: name it with --pid");
+    const Pid pid = parsePid(given);
     std::vector<const Thread*> threads;
     for (const Thread& thread : kernelRecords(query.trace).threads) {
         if (thread.pid == pid)
@@ -227,7 +247,7 @@ std::vector<const Thread*> chosenThreads(const Query& query)
     }
 
     if (threads.empty())
-        throw UsageError(fmt::format("the trace has no thread with pid {}", *pid));
+        throw UsageError(fmt::format("the trace has no thread with pid {}", given));
     return threads;
 }
 
@@ -340,6 +360,8 @@ std::string describeMainCause(const Trace& trace, const Thread& thread, const Wa
     switch (largest.kind) {
     case ShareKind::Idle:
         return fmt::format("{} while {} was idle", part(largest.time), cpu);
+    case ShareKind::Switch:
+        return fmt::format("{} while {} was switching to it", part(largest.time), cpu);
     case ShareKind::Unknown:
         return fmt::format("{} while the trace does not say who had {}", part(largest.time), cpu);
     default:
@@ -354,7 +376,7 @@ Table tableOfStages(const Trace& trace, const Thread& thread, const Wait& wait)
     Table table{.name = "wait-stages", .columns = stageColumns, .timeUnit = trace.unit, .range = all};
 
     const Wakeup* wakeup = kernelRecords(trace).wakeupOf(wait);
-    if (wakeup && lacksDeliveryTime(*wakeup))
+    if (wakeup && lacksDeliveryTime(*wakeup) && profileOf(trace).hasTracepoints)
         table.note = "Record both sched:sched_waking and sched:sched_wakeup to tell delivery from the run queue.";
     const Nanos total = totalOf(stages);
     if (total < all.length()) {
@@ -387,7 +409,10 @@ std::vector<const Wakeup*> wakeChain(const Records& records, const Thread& threa
 
 Table tableOfChain(const Trace& trace, std::vector<const Wakeup*> chain)
 {
-    Table table{.name = "wake-chain", .columns = chainColumns, .timeUnit = trace.unit, .note = noteOnChain(chain)};
+    Table table{.name = "wake-chain",
+                .columns = chainColumns,
+                .timeUnit = trace.unit,
+                .note = noteOnChain(chain, profileOf(trace))};
     table.rows = std::make_shared<ChainRows>(std::move(chain), trace);
     return table;
 }

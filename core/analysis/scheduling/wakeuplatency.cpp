@@ -23,9 +23,7 @@ const TableColumn longestColumn{.name = "max_us",
 const TableColumns columns{
     {"comm", {"Thread", "The thread's last name"}, Unit::Text, Role::Key},
     pidColumn,
-    {"prio",
-     {"Priority", "At its worst wakeup. As the kernel counts, where lower is more urgent (in NuttX, higher)"},
-     Unit::Id},
+    {"prio", {"Priority", fmt::format("At its worst wakeup. {}", priorityScale)}, Unit::Id},
     {.name = "count",
      .words = {"Wakeups", "Its wakeups that ended in a run"},
      .unit = Unit::Count,
@@ -108,7 +106,8 @@ public:
     {
         const Records& records = kernelRecords(m_trace);
         const Thread& thread = threadOf(row);
-        Distribution delays{fmt::format("Timer lateness plus wait of {}:{}", m_trace.names[thread.name], thread.pid),
+        Distribution delays{fmt::format("{} of {}", isOfRtos(m_trace) ? "Waits" : "Timer lateness plus wait",
+                                        thread.title(m_trace.names)),
                             {m_trace.unit}};
         for (const Wait& wait : thread.waits.beginningIn(m_range)) {
             const Wakeup* wakeup = records.wakeupOf(wait);
@@ -136,8 +135,9 @@ Table compute(const Query& query)
 
     const auto hasLateness = [](const Wakeup& wakeup) { return wakeup.timerLateness >= 0; };
     if (table.rowCount() > 0 && std::ranges::none_of(kernelRecords(query.trace).wakeups, hasLateness))
-        table.note =
-            "Timer lateness is unknown: record timer:hrtimer_start and timer:hrtimer_expire_entry to include it.";
+        table.note = linuxAdvice(
+            query.trace,
+            "Timer lateness is unknown: record timer:hrtimer_start and timer:hrtimer_expire_entry to include it.");
     return table;
 }
 

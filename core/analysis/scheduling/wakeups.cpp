@@ -20,7 +20,7 @@ const TableColumns columns{
     {"cpu", {"CPU", "Where it then ran"}, Unit::Id},
     {"latency_us", {"Wait", "From the wake event until it ran"}, Unit::Duration, Role::Greatest},
     {"timer_late_us", {"Timer late", "How late the timer that ended its sleep fired"}, Unit::Duration, Role::Greatest},
-    {"prio", {"Priority", "As the kernel counts, where lower is more urgent (in NuttX, higher)"}, Unit::Id}};
+    {"prio", {"Priority", std::string(priorityScale)}, Unit::Id}};
 
 class WakeupRows : public ItemRows<const Wakeup*> {
 public:

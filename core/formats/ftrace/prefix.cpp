@@ -15,7 +15,7 @@ bool takeTgid(Scanner& scanner, Prefix& prefix)
         return true;
     scanner.skipBlanks();
     if (scanner.takeWhile([](char c) { return c == '-'; }).empty())
-        prefix.tgid = scanner.integer<kernel::Pid>().value_or(0);
+        prefix.tgid = scanner.integer<kernel::EventPid>().value_or(0);
     const bool closed = scanner.skip(')');
     scanner.skipBlanks();
     return closed;
@@ -124,7 +124,7 @@ std::optional<Prefix> parseFromDash(std::string_view line, std::size_t dash)
 {
     Prefix prefix;
     Scanner scanner(line.substr(dash + 1));
-    const auto pid = isDigit(scanner.peek()) ? scanner.integer<kernel::Pid>() : std::nullopt;
+    const auto pid = isDigit(scanner.peek()) ? scanner.integer<kernel::EventPid>() : std::nullopt;
     if (!pid || !scanner.skipBlanks() || !takeTgid(scanner, prefix))
         return std::nullopt;
     prefix.pid = *pid;
@@ -158,10 +158,10 @@ void trimPerfBody(Prefix& prefix)
 /// "pid" or "pid/tid".
 bool takePerfPid(Scanner& scanner, Prefix& prefix)
 {
-    auto pid = scanner.integer<kernel::Pid>();
+    auto pid = scanner.integer<kernel::EventPid>();
     if (pid && scanner.skip('/')) {
         prefix.tgid = std::max(0, *pid);
-        pid = scanner.integer<kernel::Pid>();
+        pid = scanner.integer<kernel::EventPid>();
     }
     // perf prints -1 for a task that has exited.
     if (pid && *pid >= 0)

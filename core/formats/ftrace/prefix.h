@@ -15,8 +15,8 @@ namespace tickscope::ftrace {
 struct Prefix {
     std::string_view task;
     /// kernel::runningTask where perf does not say.
-    kernel::Pid pid = 0;
-    kernel::Pid tgid = 0;
+    kernel::EventPid pid = 0;
+    kernel::EventPid tgid = 0;
     /// Only perf script can leave the CPU out.
     std::optional<std::uint32_t> cpu;
     /// Nanoseconds, or ticks.

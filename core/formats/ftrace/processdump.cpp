@@ -42,8 +42,8 @@ std::vector<kernel::KnownTask> parseProcessDump(std::string_view text, NameTable
             listsThreads = contains(scanner.rest(), " TID ");
             return;
         }
-        const auto pid = parseInteger<kernel::Pid>(takeColumn(scanner));
-        const auto second = parseInteger<kernel::Pid>(takeColumn(scanner));
+        const auto pid = parseInteger<kernel::EventPid>(takeColumn(scanner));
+        const auto second = parseInteger<kernel::EventPid>(takeColumn(scanner));
         if (!pid || !second)
             return;
         if (listsThreads)

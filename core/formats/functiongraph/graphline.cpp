@@ -13,7 +13,7 @@ std::optional<GraphLine::Task> parseTask(std::string_view text)
     const std::size_t dash = text.rfind('-');
     if (dash == npos)
         return std::nullopt;
-    const auto pid = parseInteger<kernel::Pid>(text.substr(dash + 1));
+    const auto pid = parseInteger<kernel::EventPid>(text.substr(dash + 1));
     if (!pid)
         return std::nullopt;
     return GraphLine::Task{text.substr(0, dash), *pid};

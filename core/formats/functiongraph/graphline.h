@@ -15,7 +15,7 @@ namespace tickscope::ftrace {
 struct GraphLine {
     struct Task {
         std::string_view name;
-        kernel::Pid pid = 0;
+        kernel::EventPid pid = 0;
     };
 
     std::optional<Nanos> time;

@@ -11,13 +11,14 @@ Schedule::Schedule(TraceBuilder& trace, const Column<Entry>& entries)
     , m_kernel(trace)
     , m_isTask(trace.names().size())
 {
-    m_kernel.records().isOfKernel = false;
+    m_kernel.records().profile = &profile::ownLog;
+    m_kernel.records().isOfFtrace = false;
     for (const Entry& entry : entries)
         m_isTask[entry.task] = true;
 
     // A switch can name its task in either column, so any number in the log could be one's own.
     for (NameId name = 0; name < m_isTask.size(); ++name) {
-        if (const auto number = parseInteger<Pid>(trace.names()[name]);
+        if (const auto number = parseInteger<EventPid>(trace.names()[name]);
             number > 0 && m_takenPids.insert(*number).second)
             m_pids[name] = *number;
     }
@@ -29,11 +30,11 @@ bool Schedule::isIdle(NameId task) const
     return name == "idle" || name == "Idle" || name == "IDLE";
 }
 
-Pid Schedule::pidOf(NameId task)
+EventPid Schedule::pidOf(NameId task)
 {
     if (isIdle(task))
         return 0;
-    Pid& pid = m_pids[task];
+    EventPid& pid = m_pids[task];
     while (pid == 0) {
         if (m_takenPids.insert(++m_lastGivenPid).second)
             pid = m_lastGivenPid;
@@ -64,7 +65,7 @@ void Schedule::switchTask(const Entry& entry, Nanos time)
         return;
     if (isInInterrupt(entry.cpu))
         m_cpus[entry.cpu].pendingSwitch = m_events.size();
-    const Pid previousPid = previous == emptyName ? 0 : pidOf(previous);
+    const EventPid previousPid = previous == emptyName ? 0 : pidOf(previous);
     add(entry, time,
         Switch{previousPid, pidOf(next), previous, next, unknownPriority, unknownPriority, unknownTaskState});
 }

@@ -39,16 +39,16 @@ private:
     };
 
     void add(const Entry& entry, Nanos time, const kernel::Payload& payload);
-    kernel::Pid pidOf(NameId task);
+    kernel::EventPid pidOf(NameId task);
 
     TraceBuilder& m_trace;
     kernel::KernelBuilder m_kernel;
     std::vector<kernel::Event> m_events;
     kernel::StateTable<CpuState> m_cpus;
     /// A task that is a number has that as its pid, and any other the next that is free.
-    std::unordered_map<NameId, kernel::Pid> m_pids;
-    std::unordered_set<kernel::Pid> m_takenPids;
-    kernel::Pid m_lastGivenPid = 0;
+    std::unordered_map<NameId, kernel::EventPid> m_pids;
+    std::unordered_set<kernel::EventPid> m_takenPids;
+    kernel::EventPid m_lastGivenPid = 0;
     /// Whether the column `task` ever has that name.
     std::vector<bool> m_isTask;
 };

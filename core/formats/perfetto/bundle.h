@@ -35,7 +35,7 @@ public:
         /// These three are of a plain event.
         std::string_view payload;
         std::uint32_t type = 0;
-        kernel::Pid pid = 0;
+        kernel::EventPid pid = 0;
         /// A compact event's place in its lists.
         std::uint32_t index = 0;
         Form form = Form::Plain;

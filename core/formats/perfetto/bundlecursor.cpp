@@ -147,7 +147,7 @@ void BundleCursor::readCompactWaking(const BundleEvents::Compact& lists, std::ui
     m_fields.flags = m_flags;
 }
 
-std::string BundleCursor::taskName(Pid pid) const
+std::string BundleCursor::taskName(EventPid pid) const
 {
     if (pid == 0)
         return fmt::format("swapper/{}", m_fields.cpu.value_or(0));
@@ -175,7 +175,7 @@ std::string BundleCursor::kernelText()
 EventText BundleCursor::text(const Bundle& bundle, Place place)
 {
     const auto pid = fields(bundle, place).pid;
-    const std::string task = pid ? fmt::format("{}-{}", taskName(Pid(*pid)), *pid) : std::string(unnamedThread);
+    const std::string task = pid ? fmt::format("{}-{}", taskName(EventPid(*pid)), *pid) : std::string(unnamedThread);
 
     EventText event{.text = m_own.text(), .kernelText = kernelText()};
     event.source =

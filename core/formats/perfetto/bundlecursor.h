@@ -40,7 +40,7 @@ private:
     std::vector<Occupant> replay(const Bundle& bundle);
     void readCompactSwitch(const BundleEvents::Compact& lists, std::uint32_t index, const Occupant& previous);
     void readCompactWaking(const BundleEvents::Compact& lists, std::uint32_t index);
-    std::string taskName(kernel::Pid pid) const;
+    std::string taskName(kernel::EventPid pid) const;
     std::string kernelText();
 
     const Recording& m_recording;

@@ -17,11 +17,11 @@ Event lossOn(CpuId cpu, Nanos time)
     return {.time = time, .context = {.cpu = cpu}, .payload = LostEvents{}};
 }
 
-Pid checkedPid(std::uint64_t number)
+EventPid checkedPid(std::uint64_t number)
 {
-    if (!std::in_range<Pid>(number))
+    if (!std::in_range<EventPid>(number))
         throw OutOfRange();
-    return Pid(number);
+    return EventPid(number);
 }
 
 /// A deadline task's is -1.
@@ -165,11 +165,11 @@ inline void BundleDecoder::readPlainSwitch(const BundleEvents::Entry& entry, Pac
     };
 
     change.prevName = name(PrevName);
-    change.prevPid = Pid(number(PrevPid, std::numeric_limits<Pid>::max()));
+    change.prevPid = EventPid(number(PrevPid, std::numeric_limits<EventPid>::max()));
     change.prevPriority = std::int16_t(number(PrevPriority, highestPriority));
     change.prevState = letterOf(number(PrevState, m_letters.size()));
     change.nextName = name(NextName);
-    change.nextPid = Pid(number(NextPid, std::numeric_limits<Pid>::max()));
+    change.nextPid = EventPid(number(NextPid, std::numeric_limits<EventPid>::max()));
     change.nextPriority = std::int16_t(number(NextPriority, highestPriority));
     return isUsual && !reader;
 }

@@ -124,9 +124,10 @@ std::vector<KnownTask> knownTasks(const Descriptors& descriptors, NameTable& nam
 {
     std::vector<KnownTask> tasks;
     for (const auto& [tid, thread] : descriptors.tree())
-        tasks.push_back({Pid(tid), Pid(thread.tgid), names.intern(descriptors.threadName({thread.tgid, tid}))});
+        tasks.push_back(
+            {EventPid(tid), EventPid(thread.tgid), names.intern(descriptors.threadName({thread.tgid, tid}))});
     for (const auto& [thread, name] : descriptors.threadNames())
-        tasks.push_back({Pid(thread.tid.value_or(0)), Pid(thread.pid.value_or(0)), names.intern(name)});
+        tasks.push_back({EventPid(thread.tid.value_or(0)), EventPid(thread.pid.value_or(0)), names.intern(name)});
     return tasks;
 }
 

@@ -6,12 +6,12 @@ namespace tickscope::perfetto {
 
 /// Who is on a CPU, as far as its events so far say. Compact events leave that out.
 struct Occupant {
-    kernel::Pid pid = kernel::runningTask;
+    kernel::EventPid pid = kernel::runningTask;
     /// These two are known only if a switch put it there.
     NameId name = kernel::none;
     std::int16_t priority = kernel::unknownPriority;
     /// The last switch's prev, which may log until its successor does.
-    kernel::Pid justLeft = kernel::runningTask;
+    kernel::EventPid justLeft = kernel::runningTask;
 
     /// Takes the CPU's next event. If that is compact, and so logged by runningTask, it fills in what it can.
     void follow(kernel::Event& event)

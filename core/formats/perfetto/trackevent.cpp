@@ -42,7 +42,7 @@ enum : std::uint8_t {
     LocalId = 10,
     GlobalId = 11,
     FlowDirection = 13,
-    Pid = 18,
+    EventPid = 18,
     Tid = 19,
 };
 enum Direction : std::uint8_t { In = 1, Out = 2 };
@@ -172,7 +172,7 @@ void TrackEvent::readLegacy(const Message& message, PacketState& state)
         case oflegacy::FlowDirection:
             direction = field.number();
             break;
-        case oflegacy::Pid:
+        case oflegacy::EventPid:
             legacy.pid = field.signedNumber();
             break;
         case oflegacy::Tid:

@@ -146,10 +146,10 @@ private:
     const kernel::Thread* kernelThreadOf(const Owner& owner, Nanos time) const
     {
         const auto* records = m_trace.draft().records<kernel::Records>();
-        if (!records || !owner.tid || !std::in_range<kernel::Pid>(*owner.tid))
+        if (!records || !owner.tid || !std::in_range<kernel::EventPid>(*owner.tid))
             return nullptr;
 
-        const kernel::Thread* thread = records->threadWithPid(kernel::Pid(*owner.tid), time);
+        const kernel::Thread* thread = records->threadWithPid(kernel::EventPid(*owner.tid), time);
         return thread && thread->row && thread->tgid == owner.pid ? thread : nullptr;
     }
 

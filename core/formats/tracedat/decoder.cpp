@@ -53,7 +53,7 @@ Decoder::Plan* Decoder::addPlan(const Record& record)
 
 inline void Decoder::readContext(const EventFormat& format, const Record& record, Context& context)
 {
-    const Pid pid = std::max(0, Pid(record.number(format.pid)));
+    const EventPid pid = std::max(0, EventPid(record.number(format.pid)));
     RecentTask& task = m_tasks[std::size_t(pid) % m_tasks.size()];
     if (task.pid != pid) [[unlikely]]
         task = {pid, m_names.intern(m_printer.taskName(pid))};

@@ -41,7 +41,7 @@ private:
     };
 
     struct RecentTask {
-        kernel::Pid pid = 0;
+        kernel::EventPid pid = 0;
         NameId name = emptyName;
     };
 

@@ -65,7 +65,7 @@ std::int32_t intIn(const Record& record, const Field& field)
 }
 
 /// A task with a negative pid, or a priority that is not plainly one, is left to the rule.
-bool isUsual(Pid pid, std::int32_t priority)
+bool isUsual(EventPid pid, std::int32_t priority)
 {
     return pid >= 0 && priority >= -1 && std::in_range<std::int16_t>(priority);
 }

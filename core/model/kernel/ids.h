@@ -1,12 +1,14 @@
 #pragma once
 
 #include <cstdint>
+#include <limits>
 #include <string_view>
 
 /// The small types that events and records of a kernel trace have in common.
 namespace tickscope::kernel {
 
-using Pid = std::int32_t;
+/// What a system calls a thread by: its pid in Linux, and its address in an RTOS.
+using Pid = std::int64_t;
 using CpuId = std::uint16_t;
 
 /// An index into Records::threads. A pid is not enough, as pids come back.
@@ -21,8 +23,7 @@ using WakeupId = std::uint32_t;
 /// Stands for no id, where a std::optional would make a record that there are millions of larger.
 constexpr std::uint32_t none = 0xffffffff;
 
-/// The least priority that a run can store.
-constexpr std::int16_t unknownPriority = -512;
+constexpr std::int16_t unknownPriority = std::numeric_limits<std::int16_t>::min();
 
 /// A task's state where the trace does not give it, or gives it wrongly.
 constexpr char unknownTaskState = '?';

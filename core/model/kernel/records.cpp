@@ -124,7 +124,7 @@ Nanos CpuPower::idleTimeAt(const FrequencyResidency& residency, TimeRange range)
 
 std::string Thread::title(const NameTable& names) const
 {
-    return fmt::format("{}:{}", names[name], pid);
+    return threadTitle(names[name], pid, hasAddress);
 }
 
 Nanos Cpu::busyTimeIn(TimeRange range) const
@@ -135,19 +135,6 @@ Nanos Cpu::busyTimeIn(TimeRange range) const
 Nanos Cpu::unknownTimeIn(TimeRange range) const
 {
     return unknownRuns.timeIn(range) - timeInBoth(unknownRuns.untyped(), interrupts.untyped(), range);
-}
-
-bool Records::isRealTime(int priority) const
-{
-    constexpr int firstNormalPriority = 100;
-    return priority != unknownPriority && (prioritiesRiseWithUrgency || priority < firstNormalPriority);
-}
-
-bool Records::isMoreUrgent(int priority, int other) const
-{
-    if (priority == unknownPriority || other == unknownPriority)
-        return false;
-    return prioritiesRiseWithUrgency ? priority > other : priority < other;
 }
 
 const Thread* Records::threadWithPid(Pid pid, Nanos time) const
@@ -213,6 +200,12 @@ std::string Records::wakerTitle(const Wakeup& wakeup, const NameTable& names) co
         // The idle task wakes nobody of its own accord, so a wake event in its name comes from something else.
         return "something untraced";
     }
+}
+
+const Profile& profileOf(const Trace& trace)
+{
+    const auto* records = trace.records<Records>();
+    return records ? *records->profile : profile::linuxKernel;
 }
 
 } // namespace tickscope::kernel

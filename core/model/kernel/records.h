@@ -1,8 +1,9 @@
 #pragma once
 
 #include "model/kernel/operations.h"
+#include "model/kernel/profile.h"
 #include "model/kernel/spans.h"
-#include "model/row.h"
+#include "model/trace.h"
 #include "model/track.h"
 
 #include <cstdint>
@@ -48,6 +49,8 @@ struct CallTracks {
 
 struct Thread {
     Pid pid = 0;
+    /// Whether the pid is an address, as its Profile says.
+    bool hasAddress = false;
     Pid tgid = 0;
     /// The process that its markers name. In a container, that is not its tgid.
     Pid markedProcess = 0;
@@ -63,6 +66,10 @@ struct Thread {
     Track<Block> blocked;
     /// The start of the block that only the trace's end ended.
     std::optional<Nanos> stillBlockedSince;
+    /// In an RTOS: from when it became ready until its next block.
+    Track<> responses;
+    /// The start of a response that goes on at the trace's end.
+    std::optional<Nanos> stillRespondingSince;
     Track<StackSample> samples;
     Track<Boost> boosts;
     CallTracks calls;
@@ -186,6 +193,8 @@ struct Cpu {
     Track<> unknownRuns;
     /// The part of that in which switches are missing.
     Track<> lostRuns;
+    /// From one task's stop to the next one's run, in an RTOS that logs both.
+    Track<> switching;
     /// At each moment, the innermost of the interrupts that were open.
     Track<ActivitySpan> interrupts;
     /// Ticks where a timer expired.
@@ -247,6 +256,9 @@ struct Wakeup {
 };
 
 struct Records {
+    /// Never null.
+    const Profile* profile = &profile::linuxKernel;
+
     std::deque<Thread> threads;
     std::deque<Activity> activities;
     std::map<CpuId, Cpu> cpus;
@@ -271,12 +283,12 @@ struct Records {
     bool namesBlocks = false;
     /// False if neither a switch out nor a wake event could begin a wait.
     bool showsWaits = false;
-    /// False where a firmware's own log gave the switches and the interrupts.
-    bool isOfKernel = true;
+    /// Whether its events can be written out as ftrace text.
+    bool isOfFtrace = true;
     /// False for `perf script` without its CPU column.
     bool namesCpus = true;
-    /// True for NuttX, where every thread is real-time. In Linux, the smaller number is the more urgent.
-    bool prioritiesRiseWithUrgency = false;
+    /// False where events do not say who logged them, as LTTng's mostly do not.
+    bool hasWitnesses = true;
 
     /// Whether a span begins or ends only because a cut does, so that its real duration is not known.
     bool isClippedByCut(TimeRange span) const { return cutTimes.contains(span.begin) || cutTimes.contains(span.end); }
@@ -284,9 +296,6 @@ struct Records {
     const Operations& operationsOf(Family family) const { return operations[std::size_t(family)]; }
     Operations& operationsOf(Family family) { return operations[std::size_t(family)]; }
 
-    bool isRealTime(int priority) const;
-    /// False if either is unknown.
-    bool isMoreUrgent(int priority, int other) const;
     /// The thread that had the pid at that time; null if none ever had it.
     const Thread* threadWithPid(Pid pid, Nanos time) const;
 
@@ -305,5 +314,8 @@ struct Records {
     /// For people: "ui-main:156", "irq28:virtio0" or "an untraced interrupt".
     std::string wakerTitle(const Wakeup& wakeup, const NameTable& names) const;
 };
+
+/// Linux's for a trace that is of no system.
+const Profile& profileOf(const Trace& trace);
 
 } // namespace tickscope::kernel

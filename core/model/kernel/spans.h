@@ -21,29 +21,47 @@ struct Run : Interval {
 
     static Run from(const Span& span)
     {
-        const auto priorityBits = int(span.detail >> priorityShift & priorityMask);
-        return {{span.start, span.end},
-                span.value,
-                CpuId(span.detail & cpuMask),
-                std::int16_t(priorityBits + unknownPriority),
-                char(span.detail >> stateShift)};
+        Run run{{span.start, span.end}, span.value};
+        const std::uint32_t place = span.detail & placeMask;
+        const bool hasLargeCpu = (span.detail & largeCpuFlag) != 0;
+        run.cpu = CpuId(place >> (hasLargeCpu ? shortPriorityBits : priorityBits));
+        run.priority = hasLargeCpu ? lengthened(place & shortPriorityMask) : std::int16_t(place);
+        run.endState = char(span.detail >> stateShift);
+        return run;
     }
 
     Span toSpan() const
     {
-        const std::uint32_t priorityBits = std::uint32_t(priority - unknownPriority) & priorityMask;
-        const std::uint32_t stateBits = static_cast<unsigned char>(endState);
-        return {start, end, thread, cpu | priorityBits << priorityShift | stateBits << stateShift};
+        const std::uint32_t state = std::uint32_t(endState) << stateShift;
+        if (cpu <= largestSmallCpu) [[likely]]
+            return {start, end, thread, state | std::uint32_t(cpu) << priorityBits | std::uint16_t(priority)};
+        return {start, end, thread,
+                state | largeCpuFlag | std::uint32_t(cpu) << shortPriorityBits | shortened(priority)};
     }
-
     bool operator==(const Run&) const = default;
 
 private:
-    /// Priorities run from -1 to 140, and there are at most 2^13 CPUs.
-    static constexpr std::uint32_t cpuMask = 0x3fff;
-    static constexpr std::uint32_t priorityMask = 0x3ff;
-    static constexpr unsigned priorityShift = 14;
-    static constexpr unsigned stateShift = 24;
+    /// The CPU and the priority share 24 bits. An RTOS has few CPUs, and may use 16 bits for a priority. Only Linux has
+    /// more than 256 CPUs, and its priorities run from -1 to 140. The state is a letter of ASCII.
+    static constexpr std::uint32_t placeMask = 0xffffff;
+    static constexpr std::uint32_t largeCpuFlag = 1U << 24;
+    static constexpr unsigned stateShift = 25;
+    static constexpr CpuId largestSmallCpu = 0xff;
+    static constexpr unsigned priorityBits = 16;
+    static constexpr unsigned shortPriorityBits = 10;
+    static constexpr std::uint32_t shortPriorityMask = 0x3ff;
+    static constexpr int shortPriorityBias = 512;
+
+    /// 0 stands for a priority that is unknown, or does not fit.
+    static std::uint32_t shortened(int priority)
+    {
+        const auto biased = std::uint32_t(priority + shortPriorityBias);
+        return biased <= shortPriorityMask ? biased : 0;
+    }
+    static std::int16_t lengthened(std::uint32_t biased)
+    {
+        return biased == 0 ? unknownPriority : std::int16_t(int(biased) - shortPriorityBias);
+    }
 };
 
 /// A thread is runnable, and has no CPU.
@@ -67,9 +85,9 @@ struct Wait : Interval {
     Span toSpan() const { return {start, end, wakeup.value_or(none), cpu ? *cpu : none}; }
 };
 
-/// A thread is in state D.
+/// A thread is in state D, or a task of an RTOS is not ready.
 struct Block : Interval {
-    /// What it waits in. Empty if the trace does not say.
+    /// The function that it waits in, or in an RTOS, the object that it waits for. Empty if the trace does not say.
     NameId function = emptyName;
     StackId stack = noStack;
 

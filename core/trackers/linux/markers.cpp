@@ -13,7 +13,7 @@ namespace {
 /// "C|12|name|3" apart.
 struct Marker {
     char letter = 0;
-    Pid pid = 0;
+    EventPid pid = 0;
     /// What follows the bar after the pid.
     std::string_view rest;
 };
@@ -26,7 +26,7 @@ std::optional<Marker> splitMarker(std::string_view text)
     const auto pid = scanner.field<std::int64_t>("|");
     if (!pid || !scanner.skip('|'))
         return std::nullopt;
-    return Marker{text.front(), Pid(*pid), scanner.rest()};
+    return Marker{text.front(), EventPid(*pid), scanner.rest()};
 }
 
 /// Whatever a B lacks, an E will follow for it, so it always begins a call.
@@ -38,7 +38,7 @@ MarkerCall beginCall(std::string_view text, NameCache& names)
     // In "B|3d", the digits are the start of the name and no pid.
     const bool nameBeginsWithDigits = number && !hasBar && !scanner.atEnd();
     const std::string_view name = nameBeginsWithDigits ? text.substr(2) : scanner.rest();
-    return {names.intern(name), Edge::Begin, hasBar ? Pid(number.value_or(0)) : 0};
+    return {names.intern(name), Edge::Begin, hasBar ? EventPid(number.value_or(0)) : 0};
 }
 
 /// "name|value". Chrome adds a category after the value.

@@ -139,7 +139,7 @@ Meaning sendTransaction(const Input& event)
 {
     constexpr std::uint32_t oneWayFlag = 0x01;
     const auto transaction = numberInEither<std::int32_t>(event, field::debugId, field::transaction);
-    const auto process = numberInEither<Pid>(event, field::toProc, field::destProc);
+    const auto process = numberInEither<EventPid>(event, field::toProc, field::destProc);
     const auto flags = event.fields.number<std::uint32_t>(field::flags);
     if (!transaction || !process || !flags)
         return std::nullopt;

@@ -41,9 +41,9 @@ const FieldName change{"change"};
 const FieldName caller{"caller"};
 } // namespace field
 
-std::optional<Pid> pidIn(const Input& event, const FieldName& name)
+std::optional<EventPid> pidIn(const Input& event, const FieldName& name)
 {
-    const auto pid = event.fields.number<Pid>(name);
+    const auto pid = event.fields.number<EventPid>(name);
     return pid >= 0 ? pid : std::nullopt;
 }
 
@@ -135,8 +135,8 @@ Meaning renameTask(const Input& event)
 Meaning exec(const Input& event)
 {
     const Tick tick = eventTick(event);
-    const Pid pid = pidIn(event, field::pid).value_or(0);
-    const Pid oldPid = pidIn(event, field::oldPid).value_or(0);
+    const EventPid pid = pidIn(event, field::pid).value_or(0);
+    const EventPid oldPid = pidIn(event, field::oldPid).value_or(0);
     if (pid == 0 || oldPid == 0 || pid == oldPid)
         return tick;
     return Exec{pid, oldPid, tick.row};

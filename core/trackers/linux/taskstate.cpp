@@ -46,7 +46,7 @@ char stateLetter(std::string_view state)
     // Before 4.14 an idle kernel thread printed as "D|N": uninterruptible, but not counted as load.
     if (state.starts_with('D') && contains(state, "N"))
         return 'I';
-    return state.front();
+    return isLetter(state.front()) ? state.front() : kernel::unknownTaskState;
 }
 
 } // namespace tickscope::tracepoint

@@ -70,6 +70,17 @@ void SliceTracker::remove(std::size_t depth)
     m_open.erase(m_open.begin() + std::ptrdiff_t(depth));
 }
 
+void endFunction(TraceBuilder& trace, SliceTracker& calls, NameId name, Nanos time)
+{
+    if (name == emptyName ? !calls.hasOpenCalls() : !calls.isOpen(name)) {
+        trace.problems().note(problem::unmatchedExit, 0, "a call ends that never began", time);
+        return;
+    }
+    if (name != emptyName)
+        calls.cutOffWithin(name, time, [&](const OpenCall& call) { noteLostExit(trace, call, 0); });
+    calls.end(time);
+}
+
 void noteMissingExit(TraceBuilder& trace, const OpenCall& call, std::uint64_t line)
 {
     const std::string message = fmt::format("{} has no exit, and is in no statistic", trace.names()[call.name]);

@@ -86,6 +86,9 @@ private:
     std::unordered_map<NameId, std::size_t> m_deepCounts;
 };
 
+/// Ends the innermost call of that name, or of any if the name is empty. Those within it have lost their exits.
+void endFunction(TraceBuilder& trace, SliceTracker& calls, NameId name, Nanos time);
+
 /// Tells the user of a call that was cut off.
 void noteMissingExit(TraceBuilder& trace, const OpenCall& call, std::uint64_t line);
 

@@ -35,7 +35,7 @@ CallTracker::Stack& CallTracker::stackOf(const Event& event, Source source)
 
 void CallTracker::followSwitch(const Event& event, const Switch& change)
 {
-    for (const Pid pid : {change.prevPid, change.nextPid}) {
+    for (const EventPid pid : {change.prevPid, change.nextPid}) {
         const ThreadId thread = m_builder.threadOf(pid);
         if (thread == none)
             continue;
@@ -82,6 +82,15 @@ void CallTracker::add(const Event& event, const GraphCall& call)
         enter(stack, event, call);
     if (call.step != GraphCall::Step::Entry)
         leave(stack, event, call);
+}
+
+void CallTracker::add(const Event& event, const FunctionEdge& edge)
+{
+    SliceTracker& calls = stackOf(event, Functions).calls;
+    if (edge.edge == Edge::Begin)
+        calls.begin({event.time, edge.name});
+    else
+        endFunction(m_builder.trace(), calls, edge.name, event.time);
 }
 
 void CallTracker::enter(Stack& stack, const Event& event, const GraphCall& call)

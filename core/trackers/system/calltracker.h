@@ -18,6 +18,7 @@ public:
 
     void add(const Event& event, const MarkerCall& marker);
     void add(const Event& event, const GraphCall& call);
+    void add(const Event& event, const FunctionEdge& edge);
     /// A thread has calls open on whichever CPU it is, also while it logs none.
     void switchTask(const Event& event, const Switch& change)
     {

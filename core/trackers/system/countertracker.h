@@ -24,7 +24,7 @@ private:
         NameId name;
         /// loggingCpu, for a counter that is not of one CPU.
         CpuId cpu;
-        Pid owner;
+        EventPid owner;
 
         auto operator<=>(const Key&) const = default;
     };

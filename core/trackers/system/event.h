@@ -12,16 +12,19 @@
 /// Kernel events as every kernel format hands them over: small, typed, and with no text but interned names.
 namespace tickscope::kernel {
 
+/// A Pid as Linux gives it out. At half the width, it keeps an Event small.
+using EventPid = std::int32_t;
+
 /// Stands for the CPU that logged the event.
 constexpr CpuId loggingCpu = 0xffff;
 /// Stands for the pid of a task that the trace never names.
-constexpr Pid unknownTaskOn(CpuId cpu)
+constexpr EventPid unknownTaskOn(CpuId cpu)
 {
     return -1 - cpu;
 }
 
 /// Stands for whichever thread the switches say is on the CPU, where a line does not tell who logged it.
-constexpr Pid runningTask = std::numeric_limits<Pid>::min();
+constexpr EventPid runningTask = std::numeric_limits<EventPid>::min();
 
 /// Which end of a span an event is.
 enum class Edge : std::uint8_t { Begin, End };
@@ -45,7 +48,7 @@ struct ProfileSample {};
 
 /// Android's word on what a blocked thread waits in.
 struct BlockedReason {
-    Pid pid;
+    EventPid pid;
     NameId function;
 };
 
@@ -59,8 +62,8 @@ struct LostEvents {};
 
 struct Switch {
     /// runningTask where nothing says who it was. The switch then only begins a run.
-    Pid prevPid;
-    Pid nextPid;
+    EventPid prevPid;
+    EventPid nextPid;
     /// none where the switch does not repeat it.
     NameId prevName;
     NameId nextName;
@@ -71,7 +74,7 @@ struct Switch {
 };
 
 struct Wake {
-    Pid pid;
+    EventPid pid;
     NameId name;
     std::int16_t priority;
     WakeKind kind;
@@ -80,39 +83,40 @@ struct Wake {
 };
 
 struct NewTask {
-    Pid pid;
+    EventPid pid;
     NameId name;
 };
 
 struct Rename {
     /// Unset where the kernel leaves it out. It is then mostly, but not always, the task that logged it.
-    std::optional<Pid> pid;
+    std::optional<EventPid> pid;
     NameId name;
     NameId oldName;
 };
 
 /// A thread that is not its process's first takes over that one's pid as it executes a program.
 struct Exec {
-    Pid pid;
-    Pid oldPid;
+    EventPid pid;
+    EventPid oldPid;
     NameId row;
 };
 
 struct Migration {
-    Pid pid;
+    EventPid pid;
     CpuId fromCpu;
     NameId row;
     std::optional<CpuId> toCpu;
 };
 
 struct PriorityChange {
-    Pid pid;
+    EventPid pid;
     std::int16_t from;
     std::int16_t to;
     NameId row;
 };
 
-enum class IrqSource : std::uint8_t { Handler, Vector, Ipi, Softirq };
+/// Some RTOSes do not say which interrupt it is. Those are Unnumbered, and may nest in each other.
+enum class IrqSource : std::uint8_t { Handler, Vector, Ipi, Softirq, Unnumbered };
 
 struct IrqEdge {
     IrqSource source;
@@ -185,7 +189,7 @@ struct SpanEdge {
     NameId row;
     std::uint64_t key;
     /// The process that a marker's span belongs to.
-    Pid owner = 0;
+    EventPid owner = 0;
 };
 
 /// The begin or the end of a system call, a disk request, a device's callback or a probed function.
@@ -204,7 +208,7 @@ struct BinderStep {
     enum class Step : std::uint8_t { Call, OneWayCall, Reply, Receipt };
 
     std::uint32_t transaction;
-    Pid toProcess;
+    EventPid toProcess;
     std::uint32_t code;
     Step step;
 };
@@ -255,14 +259,21 @@ struct Sample {
     NameId row;
     SampleUnit unit;
     /// The process that a marker's counter belongs to.
-    Pid owner = 0;
+    EventPid owner = 0;
 };
 
 struct MarkerCall {
     NameId name;
     Edge edge;
     /// The process that a begin says that it is from.
-    Pid process = 0;
+    EventPid process = 0;
+};
+
+/// The entry or the exit of a function that the compiler instrumented.
+struct FunctionEdge {
+    /// Empty on an exit that does not repeat it.
+    NameId name;
+    Edge edge;
 };
 
 struct GraphCall {
@@ -279,10 +290,11 @@ struct GraphCall {
     Step step;
 };
 
-using Payload = std::variant<Silent, Tick, Malformed, LostEvents, Switch, Wake, NewTask, Rename, Exec, Migration,
-                             PriorityChange, IrqEdge, IpiSend, IdleChange, FrequencyChange, HotplugStep, SuspendStep,
-                             SpanEdge, SleepTimer, TimerEdge, Sample, MarkerCall, GraphCall, OperationEdge, BinderStep,
-                             Noise, RunnableCount, CutMark, StackTrace, ProfileSample, BlockedReason>;
+using Payload =
+    std::variant<Silent, Tick, Malformed, LostEvents, Switch, Wake, NewTask, Rename, Exec, Migration, PriorityChange,
+                 IrqEdge, IpiSend, IdleChange, FrequencyChange, HotplugStep, SuspendStep, SpanEdge, SleepTimer,
+                 TimerEdge, Sample, MarkerCall, FunctionEdge, GraphCall, OperationEdge, BinderStep, Noise,
+                 RunnableCount, CutMark, StackTrace, ProfileSample, BlockedReason>;
 
 /// What a format makes of an event's own part.
 struct Interpretation {
@@ -291,20 +303,21 @@ struct Interpretation {
 };
 
 /// What an event's flags say that it was logged from. Without flags, it is the task.
-enum class Level : std::uint8_t { Task, Softirq, HardIrq };
+/// An Application logs into buffers of its own, so its events and its losses say nothing of who had a CPU.
+enum class Level : std::uint8_t { Task, Softirq, HardIrq, Application };
 
 /// What a process dump says of a thread.
 struct KnownTask {
-    Pid pid = 0;
-    Pid tgid = 0;
+    EventPid pid = 0;
+    EventPid tgid = 0;
     NameId name = emptyName;
 };
 
 /// Who logged an event, and where.
 struct Context {
-    Pid pid = 0;
+    EventPid pid = 0;
     /// 0 if unknown.
-    Pid tgid = 0;
+    EventPid tgid = 0;
     /// From the kernel's stale cache of names; empty if it had none.
     NameId task = emptyName;
     CpuId cpu = 0;

@@ -90,7 +90,7 @@ void Hindsight::translatePid(Event& event)
     }
 }
 
-void Symptoms::addLandmark(const Event& event, Pid logged, Pid real)
+void Symptoms::addLandmark(const Event& event, EventPid logged, EventPid real)
 {
     m_found.m_landmarks[event.context.cpu].push_back({event.time, logged, real});
 }

@@ -33,8 +33,8 @@ private:
     struct Landmark {
         Nanos time;
         /// A switch's logger and its prev. At a gap, which tells nothing, both are runningTask.
-        Pid logged;
-        Pid real;
+        EventPid logged;
+        EventPid real;
     };
 
     void translatePid(Event& event);
@@ -81,7 +81,7 @@ private:
 
         // A file that has long been logging its switches under their prevs will need no translation.
         constexpr std::int64_t clearLead = 256;
-        const Pid logger = event.context.pid;
+        const EventPid logger = event.context.pid;
         if (m_foreignSwitchesAhead > -clearLead && logger != runningTask) [[unlikely]]
             addLandmark(event, logger, change.prevPid);
 
@@ -95,7 +95,7 @@ private:
             ++m_foreignSwitchesAhead;
     }
 
-    void addLandmark(const Event& event, Pid logged, Pid real);
+    void addLandmark(const Event& event, EventPid logged, EventPid real);
     std::optional<TimeRange> findDamage(const EventIndex& index) const;
 
     Hindsight m_found;

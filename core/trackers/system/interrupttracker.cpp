@@ -7,7 +7,6 @@
 
 namespace tickscope::kernel {
 
-constexpr ProblemKind unmatchedEntry{"unmatched-irq-entry"};
 constexpr ProblemKind unmatchedExit{"unmatched-irq-exit"};
 
 inline std::optional<std::size_t> InterruptTracker::depthOf(const CpuState& state, const IrqEdge& edge)
@@ -27,7 +26,8 @@ void InterruptTracker::enter(const Event& event, const IrqEdge& edge)
     const CpuId cpu = event.context.cpu;
     CpuState& state = m_cpus[cpu];
     // An interrupt does not nest within itself, so one that is still open has lost its exit.
-    if (const auto depth = depthOf(state, edge))
+    const auto depth = edge.source != IrqSource::Unnumbered ? depthOf(state, edge) : std::nullopt;
+    if (depth)
         unwind(cpu, *depth);
     else if (state.open.size() == deepest)
         unwind(cpu, 0);
@@ -69,6 +69,12 @@ ActivityId InterruptTracker::exit(const Event& event, const IrqEdge& edge)
     const ActivityId activity = entry.activity;
     unwind(cpu, *depth);
     return activity;
+}
+
+void InterruptTracker::exitInnermost(const Event& event)
+{
+    const std::vector<Open>& open = m_cpus[event.context.cpu].open;
+    exit(event, open.empty() ? IrqEdge{} : IrqEdge{open.back().source, Edge::End, open.back().number});
 }
 
 void InterruptTracker::flush(CpuId cpu)
@@ -150,7 +156,7 @@ void InterruptTracker::leaveUnmatched(CpuId cpu, ActivityId activity, Nanos star
     m_builder.addTick(activity, start, cpu);
     const std::string_view name = trace.names()[m_builder.activity(activity).name];
     const std::string message = fmt::format("{} has no exit, and takes no time", name);
-    trace.problems().note(unmatchedEntry, line, message, start);
+    trace.problems().note(unmatchedIrqEntry, line, message, start);
 }
 
 /// Unless the entry was cut off, the trace went on without its exit, which proves that the exit was lost.
@@ -159,7 +165,7 @@ void InterruptTracker::noteMissingExit(CpuId cpu, const Entry& entry)
     leaveUnmatched(cpu, entry.activity, entry.start, entry.line);
     if (entry.isCutOff)
         return;
-    const Loss loss = Loss::ofExit(unmatchedEntry, entry.start, entry.line, Loss::Of::Interrupts);
+    const Loss loss = Loss::ofExit(unmatchedIrqEntry, entry.start, entry.line, Loss::Of::Interrupts);
     m_builder.trace().problems().addLoss(loss);
 }
 
@@ -257,30 +263,41 @@ void InterruptTracker::commit(CpuId cpu)
         closeUntil(span.start);
         if (!m_nest.empty()) {
             endOwnTime(span.start);
-            Activity::Lane& beneath = laneOf(cpu, m_nest.back().activity);
+            Activity::Lane& beneath = innermostLane(cpu);
             m_builder.trace().addIfMissing(beneath.interrupted).append(span);
         }
         ownFrom = span.start;
-        laneOf(cpu, entry.activity).spans.append(span);
         m_nest.push_back(span);
+        innermostLane(cpu).spans.append(span);
     }
     closeUntil(std::numeric_limits<Nanos>::max());
     m_cpus[cpu].held.clear();
 }
 
-Activity::Lane& InterruptTracker::laneOf(CpuId cpu, ActivityId activity)
+/// The lane for the last span of the nest. An interrupt that nests in itself has a further lane for each level.
+Activity::Lane& InterruptTracker::innermostLane(CpuId cpu)
 {
+    const ActivityId activity = m_nest.back().activity;
+    const auto level = std::count_if(m_nest.begin(), m_nest.end() - 1,
+                                     [activity](const ActivitySpan& outer) { return outer.activity == activity; });
+    if (level > 0) [[unlikely]]
+        return laneOf({activity, cpu, level});
+
     auto& recentLanes = m_cpus[cpu].recentLanes;
     RecentLane& recent = recentLanes[activity % recentLanes.size()];
-    if (recent.activity != activity) {
-        Activity::Lane*& lane = m_lanes[{activity, cpu}];
-        if (!lane) {
-            lane = &m_builder.activity(activity).lanes.emplace_back();
-            lane->spans = m_builder.trace().addTrack<ActivitySpan>();
-        }
-        recent = {activity, lane};
-    }
+    if (recent.activity != activity)
+        recent = {activity, &laneOf({activity, cpu, 0})};
     return *recent.lane;
+}
+
+Activity::Lane& InterruptTracker::laneOf(const LaneKey& key)
+{
+    Activity::Lane*& lane = m_lanes[key];
+    if (!lane) {
+        lane = &m_builder.activity(key.activity).lanes.emplace_back();
+        lane->spans = m_builder.trace().addTrack<ActivitySpan>();
+    }
+    return *lane;
 }
 
 } // namespace tickscope::kernel

@@ -8,6 +8,8 @@
 
 namespace tickscope::kernel {
 
+constexpr ProblemKind unmatchedIrqEntry{"unmatched-irq-entry"};
+
 /// Pairs the entries and exits of interrupts, and works out their own time.
 /// Whether an entry counts is known only at its exit, so a CPU's entries are held until its stack is empty.
 class InterruptTracker {
@@ -20,6 +22,9 @@ public:
     void enter(const Event& event, const IrqEdge& edge);
     /// Returns the interrupt that it ends, or none.
     ActivityId exit(const Event& event, const IrqEdge& edge);
+    /// For a system whose exits do not say which interrupt they end.
+    void exitInnermost(const Event& event);
+
     /// Whatever is open is unmatched, but for a softirq, which PREEMPT_RT lets go on when its thread next runs here.
     void switchTask(const Event& event, const Switch& change)
     {
@@ -33,6 +38,12 @@ public:
     bool addPreempted();
     /// The innermost open interrupt, or none.
     ActivityId innermost(CpuId cpu);
+
+    /// How many interrupts are open.
+    std::size_t depth(CpuId cpu) { return m_cpus[cpu].open.size(); }
+
+    /// One must be open.
+    bool isInnermostNumbered(CpuId cpu) { return m_cpus[cpu].open.back().source != IrqSource::Unnumbered; }
 
 private:
     struct Entry {
@@ -60,6 +71,14 @@ private:
         /// Its index in CpuState::held.
         std::size_t entry;
     };
+    struct LaneKey {
+        ActivityId activity;
+        CpuId cpu;
+        std::ptrdiff_t level;
+
+        auto operator<=>(const LaneKey&) const = default;
+    };
+
     struct RecentLane {
         ActivityId activity = none;
         Activity::Lane* lane = nullptr;
@@ -71,7 +90,7 @@ private:
         std::vector<Entry> held;
         std::array<RecentLane, 16> recentLanes;
         /// The preempted softirqs, each under the pid of the thread that was switched out within it.
-        std::map<Pid, Preemptible> paused;
+        std::map<EventPid, Preemptible> paused;
         /// The preempted softirq that is running again.
         std::optional<Preemptible> resumed;
         /// The pieces of the preempted softirqs whose exits have come.
@@ -91,11 +110,12 @@ private:
     /// Leaves only `depth` interrupts open, and commits the held entries if that is none.
     void unwind(CpuId cpu, std::size_t depth);
     void commit(CpuId cpu);
-    Activity::Lane& laneOf(CpuId cpu, ActivityId activity);
+    Activity::Lane& innermostLane(CpuId cpu);
+    Activity::Lane& laneOf(const LaneKey& key);
 
     RecordsBuilder& m_builder;
     StateTable<CpuState> m_cpus;
-    std::map<std::pair<ActivityId, CpuId>, Activity::Lane*> m_lanes;
+    std::map<LaneKey, Activity::Lane*> m_lanes;
     /// The spans around the one that commit() has reached. It is a member so that its memory is reused.
     std::vector<ActivitySpan> m_nest;
 };

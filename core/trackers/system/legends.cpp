@@ -44,15 +44,39 @@ std::string stateText(char state)
     }
 }
 
+/// An RTOS has no letters for its states.
+std::string_view taskStateText(char state)
+{
+    switch (state) {
+    case stillRunning:
+        return "not known: it was still running";
+    case 'R':
+        return "preempted, still ready";
+    case 'D':
+        return "blocked";
+    case 'X':
+        return "ended";
+    default:
+        return "not known";
+    }
+}
+
+/// A part of the text of the events that begin runs, waits and blocks. An RTOS has no such word in common.
+std::string schedulerHint(const Records& records, std::string_view ofLinux)
+{
+    return std::string(records.profile->hasTracepoints ? ofLinux : "");
+}
+
 Description describeRun(const Trace& trace, const Records& records, const Run& run)
 {
     const Thread& thread = records.threads[run.thread];
-    Description description{thread.title(trace.names),
-                            {{"Running on", cpuLabel(run.cpu)},
-                             {"Priority", priorityText(run.priority)},
-                             {"Left in state", stateText(run.endState)}},
-                            run.cpu,
-                            "sched_switch"};
+    const std::string state =
+        records.profile->hasTracepoints ? stateText(run.endState) : std::string(taskStateText(run.endState));
+    Description description{
+        thread.title(trace.names),
+        {{"Running on", cpuLabel(run.cpu)}, {"Priority", priorityText(run.priority)}, {"Left in state", state}},
+        run.cpu,
+        schedulerHint(records, "sched_switch")};
     if (const Nanos interrupted = thread.interrupted.timeIn(run.range()); interrupted > 0)
         description.facts.push_back({"Interrupted for", formatDuration(interrupted, trace.unit)});
     if (thread.tgid != 0)
@@ -64,7 +88,8 @@ Description describeRun(const Trace& trace, const Records& records, const Run& r
 
 Description describeWait(const Trace& trace, const Records& records, const Wait& wait)
 {
-    Description description{.title = "Waiting for a CPU until the trace's end", .eventHint = "sched_"};
+    Description description{.title = "Waiting for a CPU until the trace's end",
+                            .eventHint = schedulerHint(records, "sched_")};
     if (wait.cpu)
         description.title = "Waiting for " + cpuLabel(*wait.cpu);
     if (!wait.wakeup) {
@@ -121,8 +146,12 @@ Description describeBoost(const Span& span)
             .eventHint = "sched_pi_setprio"};
 }
 
-Description describeBlock(const Trace& trace, const Records&, const Block& block)
+Description describeBlock(const Trace& trace, const Records& records, const Block& block)
 {
+    if (records.profile->blocksToSleep) {
+        const std::string_view cause = block.function != emptyName ? trace.names[block.function] : "not recorded";
+        return {.title = "Blocked", .facts = {{"Blocked on", std::string(cause)}}};
+    }
     Description description{.title = "Blocked (state D)", .eventHint = "sched_switch", .stack = block.stack};
     if (block.function != emptyName)
         description.title = fmt::format("Blocked in {} (state D)", trace.names[block.function]);
@@ -181,8 +210,9 @@ Legends::Legends(TraceBuilder& builder, const Records& records)
     interrupted = builder.addLegend({.style = SpanStyle::Interrupted});
     wait = builder.addLegend({.style = SpanStyle::Waiting, .describe = describer(trace, records, describeWait)});
     const auto functionOfBlock = [&](const Span& span) { return std::string(trace.names[Block::from(span).function]); };
+    const SpanStyle ofBlock = records.profile->blocksToSleep ? SpanStyle::Asleep : SpanStyle::Blocked;
     blocked = builder.addLegend(
-        {.style = SpanStyle::Blocked, .label = functionOfBlock, .describe = describer(trace, records, describeBlock)});
+        {.style = ofBlock, .label = functionOfBlock, .describe = describer(trace, records, describeBlock)});
     sample = builder.addLegend({.style = SpanStyle::Tick, .describe = describer(trace, records, describeSample)});
     boost = builder.addLegend({.style = SpanStyle::Boosted, .describe = describeBoost});
 
@@ -195,6 +225,7 @@ Legends::Legends(TraceBuilder& builder, const Records& records)
     unmatched = builder.addLegend({.style = SpanStyle::Tick, .describe = describer(trace, records, describeUnmatched)});
 
     unknown = builder.addPlainLegend(SpanStyle::Unknown, "unknown");
+    switching = builder.addPlainLegend(SpanStyle::Unknown, "switching");
     gap = builder.addPlainLegend(SpanStyle::Gap, "events lost");
     offline = builder.addPlainLegend(SpanStyle::Named, "offline");
     suspended = builder.addPlainLegend(SpanStyle::Named, "suspended");

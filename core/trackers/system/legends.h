@@ -25,6 +25,7 @@ public:
     const Legend* tick;
     const Legend* unmatched;
     const Legend* unknown;
+    const Legend* switching;
     const Legend* gap;
     const Legend* offline;
     const Legend* suspended;

@@ -124,7 +124,7 @@ void OperationTracker::nameBinderCalls()
     m_groups[std::size_t(Family::Binder)].clear();
 
     for (Operation& call : calls.all) {
-        const Thread* server = m_records.threadWithPid(Pid(call.amount), call.start);
+        const Thread* server = m_records.threadWithPid(EventPid(call.amount), call.start);
         const std::string process = server ? std::string(names[server->name]) : fmt::format("process {}", call.amount);
         const NameId name = names.intern(fmt::format("{}, {}", process, names[byCode[call.group].name]));
         call.group = groupOf(Family::Binder, {.name = name});

@@ -4,6 +4,9 @@ namespace tickscope::kernel {
 
 [[gnu::always_inline]] inline void PowerBuilder::add(const Event& event)
 {
+    if (event.context.level == Level::Application) [[unlikely]]
+        return;
+
     const CpuId cpu = event.context.cpu;
     if (event.context.followsGap) [[unlikely]]
         addGap(cpu);

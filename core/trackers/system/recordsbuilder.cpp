@@ -1,4 +1,5 @@
 #include "trackers/system/recordsbuilder.h"
+#include <numeric>
 
 namespace tickscope::kernel {
 
@@ -50,12 +51,21 @@ ThreadId RecordsBuilder::addThread(Pid pid)
     const auto id = ThreadId(m_threads.size());
     Thread& thread = m_records.threads.emplace_back();
     thread.pid = pid;
+    thread.hasAddress = m_records.profile->hasAddresses;
     thread.name = m_trace.names().intern(unnamedThread);
     addTracks(m_trace, thread.runs, thread.interrupted, thread.waits, thread.blocked);
     m_threads.push_back({&thread});
     m_threadByPid[pid] = id;
     m_recentPids[std::uint32_t(pid) % m_recentPids.size()] = {pid, id};
     return id;
+}
+
+void RecordsBuilder::sortThreadsByPid()
+{
+    std::vector<ThreadId>& byPid = m_records.threadsByPid;
+    byPid.resize(m_records.threads.size());
+    std::iota(byPid.begin(), byPid.end(), 0);
+    std::ranges::stable_sort(byPid, {}, [&](ThreadId id) { return m_records.threads[id].pid; });
 }
 
 void RecordsBuilder::rename(ThreadId id, NameId name)

@@ -65,6 +65,9 @@ public:
     /// Whether the thread now goes by that name, as far as the trace has said.
     bool isNamed(ThreadId id, NameId name) { return thread(id).name == name; }
     bool hasTrueName(ThreadId id) const { return m_threads[id].trueName != none; }
+    /// Makes Records::threadsByPid, once there will be no more threads.
+    void sortThreadsByPid();
+
     /// Fills in the tgid and the name of a thread that the events left without.
     void describe(const KnownTask& task);
     /// Takes what the columns before the event say of the task that logged it.

@@ -33,7 +33,7 @@ public:
         if (cpu.power.frequency)
             cpu.summary.frequency = addCpuRow(cpu, "frequency", frequencyRow(cpu));
         if (cpu.hasSwitches() || !cpu.gaps.empty())
-            cpu.runRow = addCpuRow(cpu, "thread", runRow(cpu));
+            cpu.runRow = addCpuRow(cpu, m_records.profile->thread(), runRow(cpu));
         if (!cpu.interrupts.empty())
             cpu.interruptRow = addCpuRow(cpu, "interrupts", interruptRow(cpu));
         summarise(cpu);
@@ -53,8 +53,9 @@ public:
         Thread& thread = m_records.threads[id];
         Row row{.kind = rowkind::thread, .name = std::string(m_trace.names()[thread.name])};
         // A negative pid only stands for a task that the trace never names.
-        if (thread.pid >= 0)
+        if (thread.pid >= 0 || thread.hasAddress)
             row.pid = thread.pid;
+        row.hasAddress = thread.hasAddress;
         addLayer(row, thread.blocked, m_legends.blocked);
         addLayer(row, thread.waits, m_legends.wait);
         addLayer(row, thread.runs, m_legends.runOfThread);
@@ -72,7 +73,7 @@ public:
             row.totalTime = thread.runs.total() - thread.interrupted.total();
         if (thread.tgid != 0)
             row.processId = thread.tgid;
-        row.parent = m_processes ? joinProcess(thread, row) : group("Threads", true);
+        row.parent = m_processes ? joinProcess(thread, row) : group(m_records.profile->inOwnWords("Threads"), true);
         for (const NameId name : thread.formerNames)
             row.formerNames.emplace_back(m_trace.names()[name]);
         thread.row = m_trace.addRow(std::move(row));
@@ -179,6 +180,7 @@ private:
     {
         Row row{.layers = {{&cpu.runs.untyped(), m_legends.runOnCpu}}, .showsLoad = true};
         addLayer(row, cpu.unknownRuns, m_legends.unknown);
+        addLayer(row, cpu.switching, m_legends.switching);
         addDowntime(row, cpu);
         return row;
     }
@@ -242,7 +244,8 @@ private:
                         .pid = thread.pid,
                         .parent = threadRow,
                         .calls = calls,
-                        .showsLoad = !m_records.hasSwitches});
+                        .showsLoad = !m_records.hasSwitches,
+                        .hasAddress = thread.hasAddress});
     }
 
     const Legend* legendOf(Kind kind) const
@@ -310,7 +313,8 @@ void addRows(TraceBuilder& trace, Records& records, std::vector<NamedCounter> co
     for (ThreadId thread = 0; thread < records.threads.size(); ++thread)
         maker.addThread(thread);
     maker.addActivities("Interrupts", {Kind::Irq, Kind::Softirq});
-    maker.addActivities("Work, timers and power", {Kind::Work, Kind::Spi, Kind::Timer, Kind::Power});
+    maker.addActivities(records.profile->hasTracepoints ? "Work, timers and power" : "Timers",
+                        {Kind::Work, Kind::Spi, Kind::Timer, Kind::Power});
     maker.addCounters(std::move(counters));
     maker.addActivities("Other events", {Kind::Marker, Kind::Function, Kind::Event});
     trace.draft().findFlows = joinedFlowFinder(wakeArrowFinder(records), maker.operations().binderArrows());

@@ -11,7 +11,8 @@ namespace tickscope::kernel {
 
 namespace {
 
-constexpr ProblemKind missingSwitch{"missing-switch"};
+using problem::missingSwitch;
+
 constexpr ProblemKind doubleRun{"double-run"};
 
 void addInterruptions(Thread& thread, const SpanRange<ActivitySpan>& interrupts, TimeRange run)
@@ -25,7 +26,7 @@ void addInterruptions(Thread& thread, const SpanRange<ActivitySpan>& interrupts,
 
 } // namespace
 
-bool RunTracker::witnessOther(CpuState& state, const Event& event, Pid pid)
+bool RunTracker::witnessOther(CpuState& state, const Event& event, EventPid pid)
 {
     // A stack trace or a TLB flush follows the switch, and is still logged under the old task.
     if (state.justLeft == pid)
@@ -38,12 +39,22 @@ bool RunTracker::witnessOther(CpuState& state, const Event& event, Pid pid)
         state.intrusion = {pid, event.time, event.line};
     } else if (state.pid) {
         state.intrusion->isOnlyPid = state.intrusion->isOnlyPid && state.intrusion->pid == pid;
-    } else if (isNewSeries) {
+    } else if (isNewSeries && !std::exchange(state.beganAnonymously, false)) {
         // No switch has said who runs here, so the run can be proved only from this event on.
         state.since = event.time;
         state.interruptsBefore = m_builder.cpu(event.context.cpu).interrupts.size();
     }
     return true;
+}
+
+void RunTracker::noteAnonymous(const Event& event)
+{
+    CpuState& state = m_cpus[event.context.cpu];
+    if (state.pid || state.lastWitness || state.beganAnonymously)
+        return;
+    state.beganAnonymously = true;
+    state.since = event.time;
+    state.interruptsBefore = m_builder.cpu(event.context.cpu).interrupts.size();
 }
 
 bool RunTracker::switchTask(const Event& event, const Switch& change)
@@ -57,7 +68,7 @@ bool RunTracker::switchTask(const Event& event, const Switch& change)
 
     const ThreadId thread = state.pid ? state.thread : m_builder.threadOf(change.prevPid);
     const bool isProved = endRun({{.end = event.time}, thread, cpu, change.prevPriority, change.prevState});
-    if (isProved && state.pid && m_records.isMoreUrgent(state.priority, change.prevPriority)) [[unlikely]]
+    if (isProved && state.pid && m_records.profile->isMoreUrgent(state.priority, change.prevPriority)) [[unlikely]]
         keepEntryPriority(state);
 
     beginRun(cpu, change.nextPid, change.nextPriority, event.time);
@@ -93,7 +104,7 @@ void RunTracker::stopCpu(CpuId cpu, Nanos time)
     state = {.knownUntil = state.knownUntil};
 }
 
-void RunTracker::beginRun(CpuId cpu, Pid pid, std::int16_t priority, Nanos time)
+void RunTracker::beginRun(CpuId cpu, EventPid pid, std::int16_t priority, Nanos time)
 {
     CpuState& state = m_cpus[cpu];
     state.pid = pid;

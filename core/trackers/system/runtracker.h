@@ -19,11 +19,11 @@ public:
     }
 
     /// Who the last switch put on the CPU; unset before the first.
-    std::optional<Pid> pidOn(CpuId cpu) { return m_cpus[cpu].pid; }
+    std::optional<EventPid> pidOn(CpuId cpu) { return m_cpus[cpu].pid; }
     ThreadId threadOn(CpuId cpu) { return m_cpus[cpu].thread; }
 
     /// Takes an event as proof that the pid was on its CPU. Returns whether that is news.
-    bool witness(const Event& event, Pid pid)
+    bool witness(const Event& event, EventPid pid)
     {
         CpuState& state = m_cpus[event.context.cpu];
         if (state.pid == pid) [[likely]] {
@@ -32,6 +32,9 @@ public:
         }
         return witnessOther(state, event, pid);
     }
+    /// Where no event is a witness, the prev of a CPU's first switch has run since the CPU's first event.
+    void noteAnonymous(const Event& event);
+
     /// Returns whether the run that ends is proved.
     bool switchTask(const Event& event, const Switch& change);
     /// Returns whether the old pid was running, so that the new one goes on with its run.
@@ -48,7 +51,7 @@ public:
 private:
     /// An event by another than the running thread.
     struct Intrusion {
-        Pid pid = 0;
+        EventPid pid = 0;
         Nanos time = 0;
         std::uint32_t line = 0;
         /// Whether all intrusions into this run have been by that one pid.
@@ -57,7 +60,7 @@ private:
 
     struct CpuState {
         /// Unset until the first switch.
-        std::optional<Pid> pid;
+        std::optional<EventPid> pid;
         ThreadId thread = none;
         std::int16_t priority = 0;
         /// When the current run began. Before the first switch, when `lastWitness` began its series of events.
@@ -65,17 +68,19 @@ private:
         /// How many spans the CPU's track of interrupts had then.
         std::size_t interruptsBefore = 0;
         /// The last pid that logged here without being the running one.
-        std::optional<Pid> lastWitness;
+        std::optional<EventPid> lastWitness;
         /// The last switch's prev, which may log until its successor does.
-        std::optional<Pid> justLeft;
+        std::optional<EventPid> justLeft;
         std::optional<Intrusion> intrusion;
+        /// Whether `since` is the time of an event that did not say who logged it.
+        bool beganAnonymously = false;
         std::vector<TimeRange> suspends;
         /// The end of the last run, idle included, that the trace proves.
         std::optional<Nanos> knownUntil;
     };
 
-    bool witnessOther(CpuState& state, const Event& event, Pid pid);
-    void beginRun(CpuId cpu, Pid pid, std::int16_t priority, Nanos time);
+    bool witnessOther(CpuState& state, const Event& event, EventPid pid);
+    void beginRun(CpuId cpu, EventPid pid, std::int16_t priority, Nanos time);
 
     /// Takes the run with its end, and fills in its start. Returns whether it is proved.
     bool endRun(Run run);

@@ -20,6 +20,11 @@ void SchedulingBuilder::add(std::span<const Event> events)
 
 [[gnu::always_inline]] inline void SchedulingBuilder::add(const Event& event)
 {
+    if (event.context.level == Level::Application) [[unlikely]] {
+        addOfApplication(event);
+        return;
+    }
+
     const CpuId cpu = event.context.cpu;
     if (event.context.followsGap) [[unlikely]]
         addGap(cpu, event.time);
@@ -29,6 +34,8 @@ void SchedulingBuilder::add(std::span<const Event> events)
     }
 
     if (event.context.pid == runningTask) [[unlikely]] {
+        if (!m_builder.records().hasWitnesses)
+            m_runs.noteAnonymous(event);
         Event named = event;
         named.context.pid = m_runs.pidOn(cpu).value_or(runningTask);
         dispatch(named);
@@ -46,6 +53,19 @@ void SchedulingBuilder::add(std::span<const Event> events)
     if (change.suspendedSince) [[unlikely]]
         m_runs.leaveOut(cpu, {*change.suspendedSince, event.time});
     m_cpus[cpu].lastEvent = event.time;
+}
+
+void SchedulingBuilder::addOfApplication(const Event& event)
+{
+    const CpuId cpu = event.context.cpu;
+    Nanos& lastEvent = m_cpus[cpu].lastOfApplication;
+    if (event.context.followsGap)
+        m_calls.addGap(cpu, {lastEvent, event.time});
+    lastEvent = event.time;
+
+    m_builder.cpu(cpu);
+    m_builder.noteTask(event.context);
+    std::visit([&](const auto& payload) { handle(event, payload); }, event.payload);
 }
 
 void SchedulingBuilder::endEvents()

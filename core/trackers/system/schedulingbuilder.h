@@ -8,6 +8,7 @@
 #include "trackers/system/timertracker.h"
 #include "trackers/system/waittracker.h"
 
+#include "base/limits.h"
 #include "trackers/system/stacktracker.h"
 #include <optional>
 #include <span>
@@ -44,9 +45,11 @@ private:
         /// The irq whose exit was the last event, not counting its stack trace.
         ActivityId exitedIrq = none;
         Nanos exitedAt = 0;
+        Nanos lastOfApplication = -limits::nanos;
     };
 
     void add(const Event& event);
+    void addOfApplication(const Event& event);
     void takeAsWitness(const Event& event);
 
     /// `nextEvent` is unset if the CPU logs nothing more.
@@ -93,6 +96,7 @@ private:
     void handle(const Event& event, const TimerEdge& edge) { m_timers.expire(event, edge); }
     void handle(const Event& event, const Sample& sample) { m_counters.add(event, sample); }
     void handle(const Event& event, const MarkerCall& call) { m_calls.add(event, call); }
+    void handle(const Event& event, const FunctionEdge& edge) { m_calls.add(event, edge); }
     void handle(const Event& event, const GraphCall& call) { m_calls.add(event, call); }
 
     /// These have no row, or are the PowerBuilder's.

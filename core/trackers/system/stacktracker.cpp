@@ -84,7 +84,7 @@ void StackTracker::add(const Event& event, const StackTrace& stack)
 void StackTracker::addSample(const Event& event)
 {
     const Context& context = event.context;
-    const Pid pid = context.pid == runningTask ? unknownTaskOn(context.cpu) : context.pid;
+    const EventPid pid = context.pid == runningTask ? unknownTaskOn(context.cpu) : context.pid;
     m_samples.append({event.time, event.place, m_builder.threadOf(pid), event.type, context.cpu});
 }
 

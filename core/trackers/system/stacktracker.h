@@ -37,7 +37,7 @@ private:
     struct Candidate {
         Place place = 0;
         /// Unset where there is no such event.
-        std::optional<Pid> pid;
+        std::optional<EventPid> pid;
         bool hasKernelStack = false;
         bool hasUserStack = false;
     };

@@ -19,14 +19,6 @@ bool isUndelivered(const Wakeup& wakeup)
     return wakeup.kind == WakeKind::Waking && wakeup.deliveryNanos == none;
 }
 
-void sortThreadsByPid(Records& records)
-{
-    std::vector<ThreadId>& byPid = records.threadsByPid;
-    byPid.resize(records.threads.size());
-    std::iota(byPid.begin(), byPid.end(), 0);
-    std::ranges::stable_sort(byPid, {}, [&](ThreadId id) { return records.threads[id].pid; });
-}
-
 Boost endBoost(Thread& thread, Nanos time)
 {
     Boost boost = thread.boosts.all().back();
@@ -66,7 +58,7 @@ void WaitTracker::switchTask(const Event& event, const Switch& change)
     const ThreadId next = m_builder.threadOf(change.nextPid);
     // An idle task with priority 0 is NuttX's: Linux gives its own 120 or 140.
     if (change.prevPid == 0 && change.prevPriority == 0 && change.nextPriority > 0) [[unlikely]]
-        m_records.prioritiesRiseWithUrgency = true;
+        m_records.profile = &profile::nuttxAsFtrace;
     m_records.showsWaits = m_records.showsWaits || change.prevState != unknownTaskState;
 
     forgetRunning(cpu);
@@ -267,7 +259,7 @@ void WaitTracker::migrate(Nanos time, const Migration& migration)
     m_builder.thread(thread).queueChanges.append({time, migration.fromCpu});
 }
 
-void WaitTracker::newTask(Nanos time, Pid pid, NameId name)
+void WaitTracker::newTask(Nanos time, EventPid pid, NameId name)
 {
     ThreadId thread = m_builder.threadOf(pid);
     if (thread == none)
@@ -294,14 +286,14 @@ void WaitTracker::changePriority(Nanos time, const PriorityChange& change)
     int own = change.from;
     if (state.isBoosted)
         own = endBoost(thread, time).ownPriority;
-    state.isBoosted = m_records.isMoreUrgent(change.to, own);
+    state.isBoosted = m_records.profile->isMoreUrgent(change.to, own);
     if (state.isBoosted)
         m_builder.trace().addIfMissing(thread.boosts).append({{time, time}, change.to, own});
 }
 
 void WaitTracker::finish(TimeRange range)
 {
-    sortThreadsByPid(m_records);
+    m_builder.sortThreadsByPid();
     m_runs.finish(range);
     if (!m_records.hasSwitches) {
         m_records.wakeups = {};

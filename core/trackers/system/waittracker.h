@@ -30,7 +30,7 @@ public:
     /// The record of the wait that this begins, if it begins one. Valid until the next call.
     Wakeup* wake(const Event& event, const Wake& wake, Waker waker);
     void migrate(Nanos time, const Migration& migration);
-    void newTask(Nanos time, Pid pid, NameId name);
+    void newTask(Nanos time, EventPid pid, NameId name);
     void changePriority(Nanos time, const PriorityChange& change);
     /// Needs Records::gaps, and the CPUs' power.
     void finish(TimeRange range);

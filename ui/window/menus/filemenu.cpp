@@ -45,6 +45,13 @@ void openFiles(const WindowParts& parts)
         [&opener](const QStringList& paths) { opener.open(paths, Opener::Mode::Replace); }, traceFilters());
 }
 
+void openFolder(const WindowParts& parts)
+{
+    Opener& opener = parts.opener;
+    askWhichFolder(&parts.window, "Open a CTF trace's folder",
+                   [&opener](const QString& path) { opener.open({path}, Opener::Mode::Replace); });
+}
+
 void addFiles(const WindowParts& parts)
 {
     Opener& opener = parts.opener;
@@ -104,6 +111,12 @@ const ActionSpec openAction{
     .keys = {"Ctrl+O"},
     .isEnabled = alwaysEnabled,
     .run = openFiles,
+};
+
+const ActionSpec openFolderAction{
+    .label = "Open a folder…",
+    .isEnabled = alwaysEnabled,
+    .run = openFolder,
 };
 
 const ActionSpec addFilesAction{
@@ -214,6 +227,7 @@ const ActionSpec quitAction{
 void fillFileMenu(QMenu& menu, Commands& commands)
 {
     commands.add(menu, openAction);
+    commands.add(menu, openFolderAction);
     fillRecentMenu(*menu.addMenu("Open recen&t"), commands.parts().opener);
     commands.add(menu, addFilesAction);
     commands.add(menu, reloadAction);

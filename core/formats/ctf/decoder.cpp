@@ -1,0 +1,190 @@
+#include "formats/ctf/decoder.h"
+
+#include "base/errors.h"
+#include "base/unaligned.h"
+
+#include <algorithm>
+#include <bit>
+#include <cstring>
+#include <utility>
+
+namespace tickscope::ctf {
+
+namespace {
+
+constexpr unsigned wordBits = 64;
+
+std::uint64_t lowBits(unsigned count)
+{
+    return ~std::uint64_t{0} >> (wordBits - count);
+}
+
+} // namespace
+
+std::string_view FieldValue::text() const
+{
+    return {data, strnlen(data, bits)};
+}
+
+void Decoder::moveTo(std::uint64_t position, std::string_view bytes, std::uint64_t limit)
+{
+    m_bytes = bytes;
+    m_firstByte = position / 8;
+    m_position = position;
+    m_paidUntil = position;
+    m_limit = std::min(limit, (m_firstByte + bytes.size()) * 8);
+    m_id = 0;
+}
+
+void Decoder::advanceClock(const Step& stamp)
+{
+    const std::uint64_t mask = lowBits(stamp.size);
+    const std::uint64_t reading = m_values[stamp.slot].bits & mask;
+    if (stamp.size == wordBits)
+        m_clock = reading;
+    else
+        m_clock += (reading - std::uint64_t(m_clock)) & mask;
+}
+
+/// Empty sequences and variants read nothing, so metadata could make each bit cost any amount of time.
+inline void Decoder::countWork(std::uint64_t steps)
+{
+    constexpr std::int64_t stepsForEachBit = 16;
+    m_credit +=
+        std::int64_t(m_position - std::exchange(m_paidUntil, m_position)) * stepsForEachBit - std::int64_t(steps);
+    if (m_credit < 0) [[unlikely]]
+        throw FileError("its metadata asks for far more fields than its events have bits");
+}
+
+/// For a field that is too near the end of the bytes, or too long, to be loaded in one word.
+std::uint64_t Decoder::readBitByBit(const Step& step) const
+{
+    std::uint64_t value = 0;
+    for (unsigned index = 0; index < step.size; ++index) {
+        const std::uint64_t position = m_position + index;
+        const auto byte = static_cast<unsigned char>(m_bytes[position / 8 - m_firstByte]);
+        if (step.isBigEndian)
+            value = value << 1 | (byte >> (7 - position % 8) & 1U);
+        else
+            value |= std::uint64_t(byte >> (position % 8) & 1U) << index;
+    }
+    return value;
+}
+
+[[gnu::always_inline]] inline bool Decoder::readNumber(const Step& step)
+{
+    if (m_position + step.size > m_limit)
+        return false;
+
+    const std::uint64_t byte = m_position / 8 - m_firstByte;
+    const auto skipped = unsigned(m_position % 8);
+    std::uint64_t value = 0;
+    if (byte + sizeof value <= m_bytes.size() && skipped + step.size <= wordBits) [[likely]] {
+        // The field is moved to the top of the word, from where one shift takes it down with or without its sign.
+        const auto word = loadUnaligned<std::uint64_t>(m_bytes.data() + byte);
+        const bool isSwapped = step.isBigEndian != (std::endian::native == std::endian::big);
+        const std::uint64_t ordered = isSwapped ? __builtin_bswap64(word) : word;
+        value = ordered << (step.isBigEndian ? skipped : wordBits - skipped - step.size);
+    } else {
+        value = readBitByBit(step) << (wordBits - step.size);
+    }
+    const unsigned unused = wordBits - step.size;
+    m_values[step.slot].bits = step.isSigned ? std::uint64_t(std::int64_t(value) >> unused) : value >> unused;
+    m_position += step.size;
+
+    if (step.role == Step::Role::Id)
+        m_id = m_values[step.slot].bits;
+    else if (step.role == Step::Role::Stamp)
+        advanceClock(step);
+    return true;
+}
+
+inline bool Decoder::readText(const Step& step)
+{
+    const std::string_view bytes = rest().substr(0, (m_limit - m_position) / 8);
+    const std::uint64_t length =
+        step.kind == Step::Kind::String ? std::min(bytes.find('\0'), bytes.size()) + 1 : lengthOf(step);
+    if (length > bytes.size())
+        return false;
+    m_values[step.slot] = {length, bytes.data()};
+    m_position += length * 8;
+    return true;
+}
+
+Decoder::Outcome Decoder::runArray(const Step* steps, std::uint32_t index, FieldListener* listener)
+{
+    const Step& array = steps[index];
+    const std::uint64_t length = lengthOf(array);
+
+    // Numbers with no padding between them are passed over at once.
+    const bool isOfNumbers = array.end == index + 2 && steps[index + 1].size != 0;
+    if (!listener && isOfNumbers && (steps[index + 1].size & steps[index + 1].alignmentMask) == 0) {
+        const std::uint64_t size = steps[index + 1].size;
+        if (length > (m_limit - m_position) / size)
+            return Outcome::Short;
+        m_position += length * size;
+        return Outcome::Done;
+    }
+
+    if (listener)
+        listener->beginArray(array);
+    for (std::uint64_t element = 0; element < length; ++element) {
+        const std::uint64_t start = m_position;
+        if (const Outcome outcome = run(steps, index + 1, array.end, listener); outcome != Outcome::Done)
+            return outcome;
+        if (listener)
+            listener->endElement();
+        // If one element has no bits, neither have the rest.
+        if (m_position == start)
+            break;
+    }
+    if (listener)
+        listener->endArray();
+    return Outcome::Done;
+}
+
+Decoder::Outcome Decoder::runVariant(const Step* steps, std::uint32_t index, FieldListener* listener)
+{
+    const Step& variant = steps[index];
+    const Wide tag = variant.numberOf(m_values[variant.reference].bits);
+    const auto choice = std::ranges::find_if(
+        variant.choices, [tag](const Step::Choice& known) { return known.low <= tag && tag <= known.high; });
+    // A label is far cheaper to pass over than a field is to read.
+    constexpr std::uint64_t labelsLikeStep = 16;
+    countWork(std::uint64_t(choice - variant.choices.begin()) / labelsLikeStep);
+    return choice != variant.choices.end() ? run(steps, choice->first, choice->end, listener) : Outcome::Invalid;
+}
+
+Decoder::Outcome Decoder::run(const Step* steps, std::uint32_t first, std::uint32_t end, FieldListener* listener)
+{
+    std::uint64_t taken = 0;
+    for (std::uint32_t index = first; index < end; index = steps[index].end, ++taken) {
+        const Step& step = steps[index];
+        m_position = (m_position + step.alignmentMask) & ~std::uint64_t{step.alignmentMask};
+        if (m_position > m_limit) [[unlikely]]
+            return Outcome::Short;
+
+        if (step.size != 0) {
+            if (!readNumber(step))
+                return Outcome::Short;
+        } else if (step.isText()) {
+            if (!readText(step))
+                return Outcome::Short;
+        } else {
+            Outcome outcome = Outcome::Done;
+            if (step.kind == Step::Kind::Variant)
+                outcome = runVariant(steps, index, listener);
+            else if (step.kind == Step::Kind::Array)
+                outcome = runArray(steps, index, listener);
+            if (outcome != Outcome::Done)
+                return outcome;
+            continue;
+        }
+        if (listener) [[unlikely]]
+            listener->addField(step, m_values[step.slot]);
+    }
+    countWork(taken);
+    return Outcome::Done;
+}
+
+} // namespace tickscope::ctf

@@ -1,0 +1,282 @@
+#include "formats/ctf/firmwareevents.h"
+
+#include "base/text.h"
+#include "formats/addressnames.h"
+#include "formats/ctf/streamreader.h"
+#include "formats/ctf/zephyr.h"
+#include "trackers/rtos/builder.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <unordered_set>
+
+namespace tickscope::ctf {
+
+using kernel::CpuId;
+using rtos::Address;
+using Kind = Meaning::Kind;
+
+namespace {
+
+constexpr std::size_t eventsBetweenReports = 1 << 14;
+
+struct KnownType {
+    Meaning meaning;
+    NameId name = emptyName;
+    NameId call = emptyName;
+};
+
+/// An event with the values that its meaning needs.
+struct Record {
+    Nanos time = 0;
+    Place place = 0;
+    /// Its task; for a call, its object.
+    Address address = 0;
+    /// The name of a mark or of a function, or a priority.
+    std::int32_t value = 0;
+    std::uint32_t type = 0;
+    CpuId cpu = 0;
+    /// An index into Survey::gaps, if events are missing before it.
+    std::uint32_t gap = kernel::none;
+};
+
+/// Names hold throughout a trace, so its events can be folded only once all are read.
+struct Survey {
+    rtos::Roster roster;
+    std::vector<KnownType> types;
+    Column<Record> records;
+    std::vector<Gap> gaps;
+    std::vector<std::pair<CpuId, Gap>> finalGaps;
+
+    /// The calls of which there is an end somewhere.
+    std::unordered_set<NameId> endedCalls;
+};
+
+class Surveyor {
+public:
+    Surveyor(const Recording& recording, const ReadRequest& request, TraceBuilder& trace)
+        : m_trace(trace)
+        , m_names(trace.names())
+        , m_functions(request.symbols.get(), trace.names())
+        , m_survey{.types = std::vector<KnownType>(recording.typeCount())}
+    {
+    }
+
+    /// Takes the reader's event, and moves it on.
+    void take(StreamReader& reader)
+    {
+        Column<Record>& records = m_survey.records;
+        Record record{.time = reader.stamp(), .place = reader.place(), .type = reader.type(), .cpu = reader.cpu()};
+        if (const auto& gap = reader.gap()) [[unlikely]] {
+            record.gap = std::uint32_t(m_survey.gaps.size());
+            m_survey.gaps.push_back(*gap);
+            m_running[record.cpu].reset();
+        }
+        if (!records.empty() && record.time < records.back().time) [[unlikely]]
+            m_trace.problems().note(problem::outOfOrder, 0, "time steps back; the events were sorted", record.time);
+        readValues(record, typeOf(reader), reader);
+        records.append(record);
+
+        reader.advance();
+        if (const auto& gap = reader.gap(); gap && !reader.hasEvent()) [[unlikely]]
+            m_survey.finalGaps.emplace_back(record.cpu, *gap);
+    }
+
+    std::size_t count() const { return m_survey.records.size(); }
+
+    Survey finish() &&
+    {
+        m_functions.noteUnnamed(m_trace.problems());
+        if (m_trace.problems().count(problem::outOfOrder) > 0)
+            std::ranges::stable_sort(m_survey.records, {}, &Record::time);
+        return std::move(m_survey);
+    }
+
+private:
+    const KnownType& typeOf(const StreamReader& reader)
+    {
+        KnownType& type = m_survey.types[reader.type()];
+        if (type.name == emptyName) [[unlikely]] {
+            const Meaning meaning = Meaning::of(reader.event());
+            type = {meaning, m_names.intern(reader.event().name), m_names.intern(meaning.call)};
+            if (meaning.kind == Kind::CallEnd)
+                m_survey.endedCalls.insert(type.call);
+        }
+        return type;
+    }
+
+    void readValues(Record& record, const KnownType& type, const StreamReader& reader)
+    {
+        const Meaning& meaning = type.meaning;
+        if (meaning.task)
+            record.address = reader[*meaning.task].bits;
+        if (meaning.task && meaning.taskName)
+            nameTask(record.address, reader[*meaning.taskName].text());
+
+        switch (meaning.kind) {
+        case Kind::Run:
+            m_running[record.cpu] = record.address;
+            break;
+        case Kind::Idle:
+            if (const auto running = m_running[record.cpu])
+                m_survey.roster.task(*running).wasSeenIdle = true;
+            break;
+        case Kind::Mark:
+            record.value = std::int32_t(m_names.intern(reader[*meaning.subject].text()));
+            break;
+        case Kind::Priority:
+            record.value = std::int32_t(
+                std::clamp<Wide>(meaning.subject->numberOf(reader[*meaning.subject].bits), INT32_MIN, INT32_MAX));
+            break;
+        case Kind::CallBegin:
+            record.address = meaning.subject ? reader[*meaning.subject].bits : 0;
+            nameObject(record.address, meaning.call);
+            break;
+        case Kind::FunctionEntry:
+        case Kind::FunctionExit:
+            record.value = std::int32_t(m_functions.nameOrAddress(reader[*meaning.subject].bits));
+            break;
+        default:
+            break;
+        }
+    }
+
+    void nameTask(Address address, std::string_view name)
+    {
+        // Zephyr logs this where it is built without names.
+        if (name.empty() || name == "unknown")
+            return;
+        NameId& known = m_survey.roster.task(address).name;
+        if (m_names[known] != name)
+            known = m_names.intern(name);
+    }
+
+    /// Zephyr gives its objects no names, but a call says what kind one is: "semaphore 0x20001a40".
+    void nameObject(Address address, std::string_view call)
+    {
+        if (address == 0)
+            return;
+        const auto [entry, isNew] = m_survey.roster.objects.try_emplace(address);
+        if (isNew)
+            entry->second = m_names.intern(fmt::format(
+                "{} {}", before(call.starts_with("k_") ? call.substr(2) : call, "_"), kernel::addressText(address)));
+    }
+
+    TraceBuilder& m_trace;
+    NameCache m_names;
+    AddressNames m_functions;
+    Survey m_survey;
+    kernel::StateTable<std::optional<Address>> m_running;
+};
+
+/// Tells the builder what each record means.
+class Schedule {
+public:
+    Schedule(const Survey& survey, TraceBuilder& trace)
+        : m_survey(survey)
+        , m_builder(trace, survey.roster)
+        , m_interruptRow(trace.names().intern("isr"))
+    {
+    }
+
+    void add(const Record& record)
+    {
+        const rtos::Moment at{record.time, record.cpu};
+        if (record.gap != kernel::none) [[unlikely]]
+            m_builder.addGap(at, m_survey.gaps[record.gap].kind, m_survey.gaps[record.gap].message);
+        const KnownType& type = m_survey.types[record.type];
+        m_builder.addEvent(at, record.place, type.name);
+
+        switch (type.meaning.kind) {
+        case Kind::Run:
+            m_builder.run(at, record.address);
+            break;
+        case Kind::Stop:
+            if (type.meaning.task)
+                m_builder.stop(at, record.address);
+            else
+                m_builder.stop(at);
+            break;
+        case Kind::Ready:
+            m_builder.ready(at, record.address);
+            break;
+        case Kind::Block:
+            m_builder.block(at, record.address);
+            break;
+        case Kind::End:
+            m_builder.endTask(at, record.address);
+            break;
+        case Kind::Priority:
+            m_builder.setPriority(at, record.address, record.value);
+            break;
+        case Kind::Enter:
+            m_builder.enter(at, std::nullopt, m_interruptRow);
+            break;
+        case Kind::Exit:
+            m_builder.exit(at);
+            break;
+        case Kind::CallBegin:
+            if (m_survey.endedCalls.contains(type.call))
+                m_builder.beginCall(at, {type.call, record.address});
+            else
+                m_builder.addTick(at, type.name);
+            break;
+        case Kind::CallEnd:
+            m_builder.endCall(at, type.call);
+            break;
+        case Kind::FunctionEntry:
+            m_builder.enterFunction(at, record.address, NameId(record.value));
+            break;
+        case Kind::FunctionExit:
+            m_builder.leaveFunction(at, record.address, NameId(record.value));
+            break;
+        case Kind::Mark:
+            m_builder.addMark(at, NameId(record.value));
+            break;
+        case Kind::Idle:
+        case Kind::Tick:
+            m_builder.addTick(at, type.name);
+            break;
+        }
+    }
+
+    void finish()
+    {
+        for (const auto& [cpu, gap] : m_survey.finalGaps)
+            m_builder.addFinalGap(cpu, gap.kind, gap.message);
+        m_builder.finish();
+    }
+
+private:
+    const Survey& m_survey;
+    rtos::Builder m_builder;
+    NameId m_interruptRow;
+};
+
+} // namespace
+
+void loadFirmwareEvents(const Recording& recording, const ReadRequest& request, Progress& progress, TraceBuilder& trace)
+{
+    MergedStreams streams(recording);
+    Surveyor surveyor(recording, request, trace);
+    while (streams.takeSome(eventsBetweenReports, progress, [&](StreamReader& reader) { surveyor.take(reader); }))
+        checkEventCount(surveyor.count());
+    for (const auto& [stream, gap] : streams.lostStreams())
+        trace.problems().noteLoss({gap.kind, Loss::Anywhere()}, gap.message);
+
+    Survey survey = std::move(surveyor).finish();
+    if (isOfZephyr(recording.domains.front().layout))
+        survey.roster.profile = &kernel::profile::zephyr;
+
+    Schedule schedule(survey, trace);
+    for (const Record& record : survey.records) {
+        progress.throwIfCancelled();
+        schedule.add(record);
+    }
+    // Their memory is free again before the tracks are finished, which is when a load needs the most.
+    survey.records = {};
+    schedule.finish();
+}
+
+} // namespace tickscope::ctf

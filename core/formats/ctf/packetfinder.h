@@ -1,0 +1,20 @@
+#pragma once
+
+#include "formats/ctf/recording.h"
+
+#include <optional>
+#include <vector>
+
+namespace tickscope::ctf {
+
+struct FoundPacket {
+    Packet packet;
+    /// Unset where the header has no stream_instance_id.
+    std::optional<std::uint64_t> instance;
+};
+
+/// Walks through a file from one packet's head to the next, and reads no more of their events than it must.
+/// Throws FileError and Cancelled.
+std::vector<FoundPacket> findPackets(const StreamFile& file, ProblemLog& problems, const Progress& progress);
+
+} // namespace tickscope::ctf
