@@ -7,7 +7,7 @@
   <project_license>GPL-3.0-or-later</project_license>
   <description>
     <p>
-      Tickscope shows Linux ftrace, Perfetto and firmware traces on a timeline. For any range, it gives the time of each
+      Tickscope shows ftrace, Perfetto, LTTng and RTOS traces on a timeline. For any range, it gives the time of each
       process, C-state and P-state residency, interrupt and wakeup latencies, and the shapes of calls that occur.
       It says why a thread was late and why a CPU does not sleep, and it compares two recordings.
     </p>
@@ -18,6 +18,9 @@
     <binary>tickscope-cli</binary>
     <mediatype>application/x-trace-cmd-data</mediatype>
     <mediatype>application/x-perfetto-trace</mediatype>
+    <mediatype>application/x-systemview-recording</mediatype>
+    <mediatype>application/x-tracex-dump</mediatype>
+    <mediatype>application/x-ctf-trace</mediatype>
     <mediatype>application/x-tickscope-view</mediatype>
   </provides>
   <content_rating type="oars-1.1"/>

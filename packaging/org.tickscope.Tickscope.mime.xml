@@ -13,6 +13,28 @@
     <glob pattern="*.perfetto-trace"/>
     <glob pattern="*.perfetto"/>
   </mime-type>
+  <mime-type type="application/x-systemview-recording">
+    <comment>SystemView recording</comment>
+    <glob pattern="*.svdat"/>
+  </mime-type>
+  <mime-type type="application/x-tracex-dump">
+    <comment>ThreadX TraceX dump</comment>
+    <magic priority="60">
+      <match type="big32" offset="0" value="0x54585442"/>
+      <match type="little32" offset="0" value="0x54585442"/>
+    </magic>
+    <glob pattern="*.trx" weight="40"/>
+  </mime-type>
+  <mime-type type="application/x-ctf-trace">
+    <comment>Part of a CTF trace</comment>
+    <magic priority="60">
+      <match type="string" offset="0" value="/* CTF 1"/>
+      <match type="big32" offset="0" value="0x75d11d57"/>
+      <match type="little32" offset="0" value="0x75d11d57"/>
+      <match type="big32" offset="0" value="0xc1fc1fc1"/>
+      <match type="little32" offset="0" value="0xc1fc1fc1"/>
+    </magic>
+  </mime-type>
   <mime-type type="application/x-tickscope-view">
     <comment>Tickscope view</comment>
     <sub-class-of type="application/json"/>

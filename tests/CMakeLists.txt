@@ -1,13 +1,14 @@
 find_package(Qt6 6.2 REQUIRED COMPONENTS Test)
 
 # These need no Qt, and also serve the fuzzers and the benchmark.
-add_library(tickscope_exercise STATIC support/exercise.cpp support/perfettowriter.cpp support/printedrecord.cpp
-            support/proto.cpp)
+set(qtFree ctfwriter exercise perfettowriter printedrecord proto rtossimulation systemviewwriter tracexwriter)
+list(TRANSFORM qtFree REPLACE ".+" "${CMAKE_CURRENT_SOURCE_DIR}/support/\\0.cpp")
+add_library(tickscope_exercise STATIC ${qtFree})
 target_include_directories(tickscope_exercise PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(tickscope_exercise PUBLIC tickscope_catalog PRIVATE z)
 
 file(GLOB support CONFIGURE_DEPENDS support/*.cpp)
-list(FILTER support EXCLUDE REGEX "/(exercise|perfettowriter|printedrecord|proto)\\.cpp$")
+list(REMOVE_ITEM support ${qtFree})
 add_library(tickscope_testing STATIC ${support})
 target_link_libraries(tickscope_testing PUBLIC tickscope_exercise Qt6::Test PRIVATE z)
 set_source_files_properties(support/files.cpp PROPERTIES COMPILE_DEFINITIONS
@@ -43,7 +44,7 @@ if(TICKSCOPE_GUI)
     target_link_libraries(tickscope-bench PRIVATE tickscope_arguments tickscope_exercise tickscope_ui ${CMAKE_DL_LIBS})
 endif()
 
-foreach(fuzzer IN ITEMS reader filter printformat)
+foreach(fuzzer IN ITEMS reader ctf tsdl filter printformat)
     if(TICKSCOPE_FUZZERS)
         add_executable(fuzz-${fuzzer} EXCLUDE_FROM_ALL fuzz/${fuzzer}.cpp)
         target_link_libraries(fuzz-${fuzzer} PRIVATE tickscope_exercise -fsanitize=fuzzer)

@@ -195,7 +195,7 @@ int main(int argc, char** argv)
     using namespace tickscope;
     WindowArguments arguments;
     const Program program{.name = "tickscope",
-                          .help = "Shows Linux ftrace and firmware traces, or a saved view of them.",
+                          .help = "Shows Linux, RTOS and firmware traces, or a saved view of them.",
                           .declare = [&](Arguments line) { declare(arguments, line); },
                           .run = [&] { return runWindow(arguments, argv[0]); }};
     return runProgram(program, argc, argv);

@@ -39,6 +39,9 @@ CutFormat cutFormatOf(const Trace& trace)
         throw UsageError("its clock counts ticks, and Chrome JSON has microseconds: set the clock rate (--clock-hz)");
     if (!trace.callTicksPerSecond)
         throw UsageError("its calls have no durations, which Chrome JSON needs");
+    if (isKernelTrace(trace) && !std::ranges::any_of(trace.rows, fitsJson))
+        throw UsageError(
+            "its events are not ftrace's, so only its calls and counters could be cut out, and it has none");
     if (!std::ranges::any_of(trace.rows, fitsJson))
         throw UsageError(
             "only a kernel trace or a trace of calls can be cut; this one is cut by its lines, in an editor");
@@ -49,7 +52,8 @@ std::string writeCut(const Trace& trace, TimeRange range, Output& output, const 
 {
     if (cutFormatOf(trace) == CutFormat::ChromeJson) {
         writeJsonCut(trace, range, output, progress);
-        return {};
+        const bool hasSchedule = isKernelTrace(trace) && (hasSwitches(trace) || hasInterrupts(trace));
+        return hasSchedule ? "Chrome JSON holds the calls and the counters, so the cut lacks who had the CPUs" : "";
     }
 
     const std::int64_t leftOut = writeKernelCut(trace, range, output, progress);

@@ -12,6 +12,7 @@ double millisecondsOf(const std::function<void()>& work);
 TracePointer loadForBench(const std::string& path);
 
 void addFrameCommands(Arguments& program);
+void addWriterCommands(Arguments& program);
 void addKernelSharkCommand(Arguments& program);
 
 } // namespace tickscope

@@ -9,7 +9,6 @@
 #include "analysis/profile/merge.h"
 #include "base/errors.h"
 #include "formats/addressnames.h"
-#include "support/perfettowriter.h"
 #include <algorithm>
 #include <array>
 #include <chrono>
@@ -144,33 +143,6 @@ void addResolveCommand(Arguments& program)
     command.require("--symbols");
 }
 
-struct PerfettoArguments {
-    std::string path;
-    std::string form;
-};
-
-int writePerfetto(const PerfettoArguments& arguments)
-{
-    if (arguments.form != "plain" && arguments.form != "compact")
-        throw UsageError("the form is plain or compact");
-
-    FileOutput output("-");
-    writeAsPerfetto(*loadForBench(arguments.path), {.isCompact = arguments.form == "compact"}, output);
-    output.commit();
-    return Done;
-}
-
-void addPerfettoCommand(Arguments& program)
-{
-    const auto arguments = std::make_shared<PerfettoArguments>();
-    Arguments command = program.addCommand("perfetto", "Write the events of an ftrace text as a Perfetto trace",
-                                           [arguments] { return writePerfetto(*arguments); });
-    command.add("FILE", arguments->path, "", "The text");
-    command.require("FILE");
-    command.add("FORM", arguments->form, "", "plain or compact");
-    command.require("FORM");
-}
-
 void declareCommands(Arguments program)
 {
     addFrameCommands(program);
@@ -178,7 +150,7 @@ void declareCommands(Arguments program)
     addSearchCommand(program);
     addFilterCommand(program);
     addResolveCommand(program);
-    addPerfettoCommand(program);
+    addWriterCommands(program);
     addKernelSharkCommand(program);
 }
 

@@ -1,7 +1,10 @@
+#include "support/ctfwriter.h"
 #include "support/datwriter.h"
 #include "support/files.h"
 #include "support/perfettowriter.h"
 #include "support/proto.h"
+#include "support/systemviewwriter.h"
+#include "support/tracexwriter.h"
 
 #include <QCoreApplication>
 #include <QDir>
@@ -33,6 +36,19 @@ void writeSeeds(const QString& folder)
           asPerfetto(*loadBytes(specimens().at("ftrace").substr(0, 3000)), {.eventsInBundle = 4}));
     write("perfetto", "zlib", zlibPacket(specimens().at("perfetto").substr(0, 8000)));
     write("trace.dat", "zlib", sampleDat({7, false, 8, 256, true}));
+
+    write("systemview", "specimen", simulatedSystemView(8000));
+    write("tracex", "specimen", simulatedTraceX(6000).bytes());
+
+    // The fuzzer of CTF takes the metadata, a zero and a stream.
+    const CtfFiles lttng = asLttng(*loadBytes(specimens().at("ftrace").substr(0, 6000)), true, 256);
+    const std::map<QString, CtfFiles> folders{
+        {"specimen", simulatedZephyr(6000)}, {"lttng", lttng}, {"every-type", everyCtfType(false)}};
+    for (const auto& [name, files] : folders) {
+        write("ctf", name, files.at("metadata") + '\0' + files.begin()->second);
+        write("tsdl", name, files.at("metadata"));
+    }
+
     for (const QFileInfo& file : QDir(sourcePath("tests/data")).entryInfoList(QDir::Files)) {
         const std::string bytes = contentOf(file.filePath());
         if (const Format* format = detectFormat(bytes); format && bytes.size() < 32'000)

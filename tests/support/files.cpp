@@ -3,8 +3,11 @@
 #include "base/text.h"
 #include "io/input.h"
 #include "io/output.h"
+#include "support/ctfwriter.h"
 #include "support/datwriter.h"
 #include "support/perfettowriter.h"
+#include "support/systemviewwriter.h"
+#include "support/tracexwriter.h"
 
 #include <QCoreApplication>
 #include <QDir>
@@ -88,6 +91,9 @@ const std::map<std::string, std::string>& specimens()
             {"function_graph", startOf("function-graph.txt.xz", 30'000)},
             {"trace.dat", sampleDat({})},
             {"perfetto", perfetto},
+            {"systemview", simulatedSystemView(100'000)},
+            {"ctf", tarOf(simulatedZephyr(100'000))},
+            {"tracex", simulatedTraceX(100'000).bytes()},
             {"ring-buffer", contentOf(sourcePath("tests/data/unbalanced-ring-buffer.txt.xz"))},
             {"sof", contentOf(samplePath("sof-mtrace.txt"))},
             {"tsc", startOf("tsc.tsv.xz", 30'000)},

@@ -49,8 +49,10 @@ private slots:
         for (const auto& [name, bytes] : specimens()) {
             QCOMPARE(loadBytes(bytes)->format, name);
             const std::string_view general = generalForms[name];
+            // The specimen of a folder is an archive, which is known by the metadata in it.
+            const std::string head = name == "ctf" ? ZephyrWriter().files()["metadata"] : bytes;
             for (const Format* format : formats())
-                QVERIFY2((format->name != general && format->recognises(bytes)) == (format->name == name),
+                QVERIFY2((format->name != general && format->recognises(head)) == (format->name == name),
                          fmt::format("{}, on {}", format->name, name).c_str());
         }
     }
@@ -234,4 +236,5 @@ const Suite<TestFormats> formatSuite("formats");
 
 } // namespace tickscope
 
+#include "support/ctfwriter.h"
 #include "tst_formats.moc"

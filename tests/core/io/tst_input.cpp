@@ -66,7 +66,7 @@ private slots:
     void textAsPeopleSaveItGivesTheSameTables()
     {
         for (const auto& [name, clean] : specimens()) {
-            if (name == "trace.dat" || name == "perfetto")
+            if (clean.find('\0') != std::string::npos)
                 continue;
             const QString expected = allTablesOf(loadBytes(clean));
             const std::map<std::string, std::string> variants{
@@ -105,7 +105,7 @@ private slots:
 
     void everyWrapperComesOff()
     {
-        for (const char* format : {"ftrace", "trace.dat", "perfetto", "frames"}) {
+        for (const char* format : {"ftrace", "trace.dat", "perfetto", "systemview", "tracex", "frames"}) {
             const std::string& plain = specimens().at(format);
             const auto expected = loadBytes(plain);
             for (const char* command :

@@ -1,0 +1,98 @@
+#include "base/errors.h"
+#include "bench.h"
+#include "io/output.h"
+#include "support/ctfwriter.h"
+#include "support/perfettowriter.h"
+#include "support/systemviewwriter.h"
+
+#include <memory>
+
+namespace tickscope {
+
+namespace {
+
+struct PerfettoArguments {
+    std::string path;
+    std::string form;
+};
+
+int writePerfetto(const PerfettoArguments& arguments)
+{
+    if (arguments.form != "plain" && arguments.form != "compact")
+        throw UsageError("the form is plain or compact");
+
+    FileOutput output("-");
+    writeAsPerfetto(*loadForBench(arguments.path), {.isCompact = arguments.form == "compact"}, output);
+    output.commit();
+    return Done;
+}
+
+void addPerfettoCommand(Arguments& program)
+{
+    const auto arguments = std::make_shared<PerfettoArguments>();
+    Arguments command = program.addCommand("perfetto", "Write the events of an ftrace text as a Perfetto trace",
+                                           [arguments] { return writePerfetto(*arguments); });
+    command.add("FILE", arguments->path, "", "The text");
+    command.require("FILE");
+    command.add("FORM", arguments->form, "", "plain or compact");
+    command.require("FORM");
+}
+
+struct LttngArguments {
+    std::string path;
+    std::string folder;
+};
+
+void addLttngCommand(Arguments& program)
+{
+    const auto arguments = std::make_shared<LttngArguments>();
+    Arguments command =
+        program.addCommand("lttng", "Write the events of an ftrace text as an LTTng trace", [arguments] {
+            writeFolder(arguments->folder, asLttng(*loadForBench(arguments->path), false));
+            return Done;
+        });
+    command.add("FILE", arguments->path, "", "The text");
+    command.require("FILE");
+    command.add("FOLDER", arguments->folder, "", "Where to write it");
+    command.require("FOLDER");
+}
+
+struct SimulationArguments {
+    std::string length;
+    std::string folder;
+};
+
+int writeSimulation(const SimulationArguments& arguments)
+{
+    const auto length = parseDuration(arguments.length);
+    if (length.value_or(0) <= 0)
+        throw UsageError("the length is a time like 250ms");
+    const auto micros = std::uint64_t(length.value_or(0) / 1000);
+    writeFolder(arguments.folder, {{"freertos.SVDat", simulatedSystemView(micros)},
+                                   {"SYSVIEW_FreeRTOS.txt", std::string(simulatedApiNames())}});
+    writeFolder(arguments.folder + "/zephyr", simulatedZephyr(micros));
+    return Done;
+}
+
+void addSimulationCommand(Arguments& program)
+{
+    const auto arguments = std::make_shared<SimulationArguments>();
+    Arguments command =
+        program.addCommand("rtos", "Write a simulated firmware's trace, as FreeRTOS and as Zephyr record it",
+                           [arguments] { return writeSimulation(*arguments); });
+    command.add("LENGTH", arguments->length, "", "How long it runs, like 250ms");
+    command.require("LENGTH");
+    command.add("FOLDER", arguments->folder, "", "Where to write them");
+    command.require("FOLDER");
+}
+
+} // namespace
+
+void addWriterCommands(Arguments& program)
+{
+    addPerfettoCommand(program);
+    addLttngCommand(program);
+    addSimulationCommand(program);
+}
+
+} // namespace tickscope
