@@ -8,6 +8,7 @@
 
 #include <array>
 #include <cmath>
+#include <limits>
 
 namespace tickscope {
 
@@ -29,8 +30,12 @@ Nanos floorToNanos(Wide ticks, std::int64_t hertz)
 {
     // More ticks than this are past the limit at any rate, and would overflow.
     constexpr Wide mostTicks = Wide(1) << 96;
+    constexpr std::uint64_t fitsProduct = std::numeric_limits<std::uint64_t>::max() / nanosPerSecond;
     Wide nanos = ticks;
-    if (hertz != nanosPerSecond) {
+    if (hertz != nanosPerSecond && ticks >= 0 && ticks <= fitsProduct) {
+        // A division of 64 bits is several times faster.
+        nanos = std::uint64_t(ticks) * nanosPerSecond / std::uint64_t(hertz);
+    } else if (hertz != nanosPerSecond) {
         const Wide scaled = std::clamp(ticks, -mostTicks, mostTicks) * nanosPerSecond;
         // Division rounds towards zero.
         nanos = (scaled < 0 ? scaled - hertz + 1 : scaled) / hertz;

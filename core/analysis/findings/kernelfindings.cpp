@@ -167,8 +167,10 @@ Finding findingOf(const LateGroup& group, Nanos limit, const Trace& trace)
                             records.profile->inOwnWords(others == 1 ? "thread" : "threads"),
                             isRealTime ? " of that name" : "", others == 1 ? "was" : "were", limitText(limit));
     }
+    // In an RTOS, the worse of two delays is the one with more that the priorities do not explain.
+    const Nanos explained = isRealTime && !isMarked ? timeBehindRightfulThreads(records, wakeup) : 0;
     return {.urgency = isRealTime ? Urgency::RealTime : Urgency::Hint,
-            .severity = double(group.delay.length()),
+            .severity = double(group.delay.length() - explained),
             .subject = subject,
             .text = text + '.',
             .location = Location{group.delay, thread.row}};

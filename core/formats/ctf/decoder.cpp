@@ -19,6 +19,12 @@ std::uint64_t lowBits(unsigned count)
     return ~std::uint64_t{0} >> (wordBits - count);
 }
 
+std::uint64_t loadWord(const char* bytes, bool isBigEndian)
+{
+    const auto word = loadUnaligned<std::uint64_t>(bytes);
+    return isBigEndian == (std::endian::native == std::endian::big) ? word : __builtin_bswap64(word);
+}
+
 } // namespace
 
 std::string_view FieldValue::text() const
@@ -28,32 +34,71 @@ std::string_view FieldValue::text() const
 
 void Decoder::moveTo(std::uint64_t position, std::string_view bytes, std::uint64_t limit)
 {
+    earnCredit();
     m_bytes = bytes;
     m_firstByte = position / 8;
     m_position = position;
     m_paidUntil = position;
     m_limit = std::min(limit, (m_firstByte + bytes.size()) * 8);
-    m_id = 0;
 }
 
-void Decoder::advanceClock(const Step& stamp)
+void Decoder::advanceClock(std::uint64_t reading, unsigned size)
 {
-    const std::uint64_t mask = lowBits(stamp.size);
-    const std::uint64_t reading = m_values[stamp.slot].bits & mask;
-    if (stamp.size == wordBits)
+    if (size == wordBits)
         m_clock = reading;
     else
-        m_clock += (reading - std::uint64_t(m_clock)) & mask;
+        m_clock += (reading - std::uint64_t(m_clock)) & lowBits(size);
+}
+
+/// Takes a number that is at the top of a word, from where one shift takes it down with or without its sign.
+[[gnu::always_inline]] inline void Decoder::store(Slot slot, std::uint64_t top, unsigned size, bool isSigned,
+                                                  Step::Role role)
+{
+    const unsigned unused = wordBits - size;
+    const std::uint64_t value = isSigned ? std::uint64_t(std::int64_t(top) >> unused) : top >> unused;
+    m_values[slot].bits = value;
+    if (role == Step::Role::None)
+        return;
+    if (role == Step::Role::Id)
+        m_id = value;
+    else
+        advanceClock(value, size);
+}
+
+/// Returns false, having read nothing, unless a word can be loaded at each field.
+bool Decoder::runFixed(const FixedLayout& layout)
+{
+    const std::uint64_t end = m_programStart + layout.bits;
+    if (m_programStart % 8 != 0 || end > m_limit || end / 8 - m_firstByte + sizeof(std::uint64_t) > m_bytes.size())
+        return false;
+
+    const char* bytes = m_bytes.data() + (m_programStart / 8 - m_firstByte);
+    for (const FixedField& field : layout.fields) {
+        if (field.size == 0)
+            m_values[field.slot] = {field.length, bytes + field.byte};
+        else
+            store(field.slot, loadWord(bytes + field.byte, field.isBigEndian) << field.shift, field.size,
+                  field.isSigned, field.role);
+    }
+    m_position = end;
+    return true;
 }
 
 /// Empty sequences and variants read nothing, so metadata could make each bit cost any amount of time.
 inline void Decoder::countWork(std::uint64_t steps)
 {
-    constexpr std::int64_t stepsForEachBit = 16;
-    m_credit +=
-        std::int64_t(m_position - std::exchange(m_paidUntil, m_position)) * stepsForEachBit - std::int64_t(steps);
-    if (m_credit < 0) [[unlikely]]
+    m_credit -= std::int64_t(steps);
+    if (m_credit >= 0) [[likely]]
+        return;
+    earnCredit();
+    if (m_credit < 0)
         throw FileError("its metadata asks for far more fields than its events have bits");
+}
+
+void Decoder::earnCredit()
+{
+    constexpr std::int64_t stepsForEachBit = 16;
+    m_credit += std::int64_t(m_position - std::exchange(m_paidUntil, m_position)) * stepsForEachBit;
 }
 
 /// For a field that is too near the end of the bytes, or too long, to be loaded in one word.
@@ -78,24 +123,14 @@ std::uint64_t Decoder::readBitByBit(const Step& step) const
 
     const std::uint64_t byte = m_position / 8 - m_firstByte;
     const auto skipped = unsigned(m_position % 8);
-    std::uint64_t value = 0;
-    if (byte + sizeof value <= m_bytes.size() && skipped + step.size <= wordBits) [[likely]] {
-        // The field is moved to the top of the word, from where one shift takes it down with or without its sign.
-        const auto word = loadUnaligned<std::uint64_t>(m_bytes.data() + byte);
-        const bool isSwapped = step.isBigEndian != (std::endian::native == std::endian::big);
-        const std::uint64_t ordered = isSwapped ? __builtin_bswap64(word) : word;
-        value = ordered << (step.isBigEndian ? skipped : wordBits - skipped - step.size);
-    } else {
-        value = readBitByBit(step) << (wordBits - step.size);
-    }
-    const unsigned unused = wordBits - step.size;
-    m_values[step.slot].bits = step.isSigned ? std::uint64_t(std::int64_t(value) >> unused) : value >> unused;
+    std::uint64_t top = 0;
+    if (byte + sizeof top <= m_bytes.size() && skipped + step.size <= wordBits) [[likely]]
+        top = loadWord(m_bytes.data() + byte, step.isBigEndian)
+           << (step.isBigEndian ? skipped : wordBits - skipped - step.size);
+    else
+        top = readBitByBit(step) << (wordBits - step.size);
     m_position += step.size;
-
-    if (step.role == Step::Role::Id)
-        m_id = m_values[step.slot].bits;
-    else if (step.role == Step::Role::Stamp)
-        advanceClock(step);
+    store(step.slot, top, step.size, step.isSigned, step.role);
     return true;
 }
 
@@ -143,7 +178,8 @@ Decoder::Outcome Decoder::runArray(const Step* steps, std::uint32_t index, Field
     return Outcome::Done;
 }
 
-Decoder::Outcome Decoder::runVariant(const Step* steps, std::uint32_t index, FieldListener* listener)
+[[gnu::always_inline]] inline Decoder::Outcome Decoder::runVariant(const Step* steps, std::uint32_t index,
+                                                                   FieldListener* listener)
 {
     const Step& variant = steps[index];
     const Wide tag = variant.numberOf(m_values[variant.reference].bits);
@@ -152,7 +188,15 @@ Decoder::Outcome Decoder::runVariant(const Step* steps, std::uint32_t index, Fie
     // A label is far cheaper to pass over than a field is to read.
     constexpr std::uint64_t labelsLikeStep = 16;
     countWork(std::uint64_t(choice - variant.choices.begin()) / labelsLikeStep);
-    return choice != variant.choices.end() ? run(steps, choice->first, choice->end, listener) : Outcome::Invalid;
+    if (choice == variant.choices.end())
+        return Outcome::Invalid;
+
+    // In the header of nearly every event of LTTng, the member is one number.
+    const bool isOneNumber =
+        choice->end == choice->first + 1 && steps[choice->first].size != 0 && steps[choice->first].alignmentMask == 0;
+    if (isOneNumber && !listener)
+        return readNumber(steps[choice->first]) ? Outcome::Done : Outcome::Short;
+    return run(steps, choice->first, choice->end, listener);
 }
 
 Decoder::Outcome Decoder::run(const Step* steps, std::uint32_t first, std::uint32_t end, FieldListener* listener)

@@ -9,6 +9,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <unordered_set>
 
 namespace tickscope::ctf {
@@ -30,7 +31,6 @@ struct KnownType {
 /// An event with the values that its meaning needs.
 struct Record {
     Nanos time = 0;
-    Place place = 0;
     /// Its task; for a call, its object.
     Address address = 0;
     /// The name of a mark or of a function, or a priority.
@@ -67,7 +67,7 @@ public:
     void take(StreamReader& reader)
     {
         Column<Record>& records = m_survey.records;
-        Record record{.time = reader.stamp(), .place = reader.place(), .type = reader.type(), .cpu = reader.cpu()};
+        Record record{.time = reader.stamp(), .type = reader.type(), .cpu = reader.cpu()};
         if (const auto& gap = reader.gap()) [[unlikely]] {
             record.gap = std::uint32_t(m_survey.gaps.size());
             m_survey.gaps.push_back(*gap);
@@ -75,7 +75,9 @@ public:
         }
         if (!records.empty() && record.time < records.back().time) [[unlikely]]
             m_trace.problems().note(problem::outOfOrder, 0, "time steps back; the events were sorted", record.time);
-        readValues(record, typeOf(reader), reader);
+        const KnownType& type = typeOf(reader);
+        m_trace.events().append(record.time, reader.place(), type.name);
+        readValues(record, type, reader);
         records.append(record);
 
         reader.advance();
@@ -88,6 +90,7 @@ public:
     Survey finish() &&
     {
         m_functions.noteUnnamed(m_trace.problems());
+        m_trace.events().finish();
         if (m_trace.problems().count(problem::outOfOrder) > 0)
             std::ranges::stable_sort(m_survey.records, {}, &Record::time);
         return std::move(m_survey);
@@ -147,9 +150,11 @@ private:
         // Zephyr logs this where it is built without names.
         if (name.empty() || name == "unknown")
             return;
-        NameId& known = m_survey.roster.task(address).name;
-        if (m_names[known] != name)
-            known = m_names.intern(name);
+        RecentName& recent = m_recentNames[(address ^ address >> 3 ^ address >> 9) % m_recentNames.size()];
+        if (recent.address == address && recent.name == name)
+            return;
+        const NameId id = m_survey.roster.task(address).name = m_names.intern(name);
+        recent = {address, m_names[id]};
     }
 
     /// Zephyr gives its objects no names, but a call says what kind one is: "semaphore 0x20001a40".
@@ -163,8 +168,15 @@ private:
                 "{} {}", before(call.starts_with("k_") ? call.substr(2) : call, "_"), kernel::addressText(address)));
     }
 
+    /// Nearly every event repeats its task's name.
+    struct RecentName {
+        Address address = 0;
+        std::string_view name;
+    };
+
     TraceBuilder& m_trace;
     NameCache m_names;
+    std::array<RecentName, 256> m_recentNames;
     AddressNames m_functions;
     Survey m_survey;
     kernel::StateTable<std::optional<Address>> m_running;
@@ -186,7 +198,7 @@ public:
         if (record.gap != kernel::none) [[unlikely]]
             m_builder.addGap(at, m_survey.gaps[record.gap].kind, m_survey.gaps[record.gap].message);
         const KnownType& type = m_survey.types[record.type];
-        m_builder.addEvent(at, record.place, type.name);
+        m_builder.noteEvent(at);
 
         switch (type.meaning.kind) {
         case Kind::Run:

@@ -44,6 +44,32 @@ std::string withoutUnderscores(std::string_view path)
     return plain;
 }
 
+/// Unset if a step's place or size depends on what is read. A struct's first step has the alignment of all.
+std::optional<FixedLayout> fixedLayoutOf(const std::vector<Step>& steps)
+{
+    constexpr unsigned wordBits = 64;
+    constexpr std::uint64_t mostBits = std::uint64_t{1} << 24;
+    FixedLayout layout;
+    for (const Step& step : steps) {
+        layout.bits = (layout.bits + step.alignmentMask) & ~std::uint64_t{step.alignmentMask};
+        const auto byte = std::uint32_t(layout.bits / byteBits);
+        const auto skipped = unsigned(layout.bits % byteBits);
+        if (step.kind == Step::Kind::Text && step.reference == noSlot) {
+            layout.fields.push_back({.byte = byte, .slot = step.slot, .length = step.length});
+            layout.bits += std::uint64_t{step.length} * byteBits;
+        } else if (step.size != 0 && skipped + step.size <= wordBits) {
+            const auto shift = std::uint8_t(step.isBigEndian ? skipped : wordBits - skipped - step.size);
+            layout.fields.push_back({byte, step.slot, 0, shift, step.size, step.isSigned, step.isBigEndian, step.role});
+            layout.bits += step.size;
+        } else if (step.kind != Step::Kind::Align) {
+            return std::nullopt;
+        }
+    }
+    // Texts of no length would be work that no bits pay for.
+    const bool isWorthIt = layout.bits >= layout.fields.size() && layout.bits <= mostBits;
+    return isWorthIt ? std::optional(std::move(layout)) : std::nullopt;
+}
+
 /// Turns structs into programs. A scope can refer to the fields of those before it, so they are compiled in order.
 class Compiler {
 public:
@@ -63,6 +89,9 @@ public:
         if (type)
             add(*type, {}, {});
         flushAlignment();
+        m_program.fixed = fixedLayoutOf(m_program.steps);
+        for (const Step& step : m_program.steps)
+            m_program.isSelfContained = m_program.isSelfContained && step.reference >= m_program.steps.front().slot;
         m_slotsEnd[scope] = m_program.slotsEnd;
         return std::move(m_program);
     }

@@ -59,11 +59,37 @@ struct Step {
     bool isText() const { return kind == Kind::String || kind == Kind::Text; }
 };
 
+/// A field at a place that never changes. It is all that a decoder needs of its Step, in far fewer bytes.
+struct FixedField {
+    std::uint32_t byte = 0;
+    Slot slot = 0;
+    /// For a text, which has no size.
+    std::uint32_t length = 0;
+    /// The shift that takes a number to the top of the word that is loaded from `byte`.
+    std::uint8_t shift = 0;
+    std::uint8_t size = 0;
+    bool isSigned = false;
+    bool isBigEndian = false;
+    Step::Role role = Step::Role::None;
+};
+
+/// Most structs have the same size every time, and can be read with one check of the bounds.
+struct FixedLayout {
+    std::vector<FixedField> fields;
+    std::uint64_t bits = 0;
+};
+
 struct Program {
     std::vector<Step> steps;
 
     /// The slots up to this one are its own, or those of the programs before it.
     Slot slotsEnd = 0;
+
+    /// It holds where the struct begins at a byte.
+    std::optional<FixedLayout> fixed;
+
+    /// Whether its own bytes say all that there is to it, as it has no length or tag in another struct.
+    bool isSelfContained = true;
 
     /// The numbers and texts that are always there, and so in no array or variant.
     std::vector<const Step*> plainFields() const;

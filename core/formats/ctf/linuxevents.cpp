@@ -7,6 +7,7 @@
 #include "formats/ctf/kernelfields.h"
 #include "formats/ctf/loggers.h"
 #include "formats/ftrace/flags.h"
+#include "formats/ftrace/parsecache.h"
 #include "formats/kernelloader.h"
 #include "trackers/linux/markers.h"
 #include "trackers/linux/rules.h"
@@ -28,6 +29,9 @@ struct Reading {
     enum class Kind : std::uint8_t { Tick, Rule, Marker, FunctionEntry, FunctionExit, KnownTask, Fork };
 
     Kind kind = Kind::Tick;
+    bool isOfUser = false;
+    /// Whether its payloads are worth remembering.
+    bool recurs = false;
     NameId name = emptyName;
     Tick tick{};
     LoggerFields logger;
@@ -75,6 +79,7 @@ public:
     Source(const Recording& recording, const ReadRequest& request, Progress& progress, NameTable& names)
         : m_progress(progress)
         , m_eventsInPiece(std::max<std::size_t>(1, request.chunkBytes / sizeof(Event)))
+        , m_usesCache(request.usesFastPath)
         , m_streams(recording)
         , m_names(names)
         , m_fields(request.symbols.get())
@@ -126,10 +131,14 @@ private:
             Reading{.name = m_names.intern(name),
                     .tick = tracepoint::eventTick(name, m_names),
                     .logger = LoggerFields::of(event, *reader.packet().layout, domain.tracer)});
-        if (domain.tracer == Tracer::LttngUser)
+        reading->isOfUser = domain.tracer == Tracer::LttngUser;
+        if (reading->isOfUser)
             chooseUserReading(*reading, event);
         else
             chooseKernelReading(*reading, event, domain);
+        // Each of perf's events has its own time and ids among its fields.
+        reading->recurs = m_usesCache && reading->kind == Reading::Kind::Rule && domain.tracer != Tracer::Perf
+                       && reading->rule->reads != tracepoint::Rule::Reads::UniqueFields;
         return *reading;
     }
 
@@ -153,14 +162,18 @@ private:
     void take(StreamReader& reader, EventBatch& batch)
     {
         const Reading& reading = readingOf(reader);
-        const bool isOfUser = reader.packet().file->domain->tracer == Tracer::LttngUser;
+        const bool isOfUser = reading.isOfUser;
         Event& event = batch.events.emplace_back();
         event.time = reader.stamp();
         event.place = reader.place();
         event.type = reading.name;
         event.context.cpu = reader.cpu();
         fillInLogger(event.context, reading.logger, reader);
-        event.payload = payloadOf(reading, reader, batch.problems);
+        const auto read = [&] { return payloadOf(reading, reader, batch.problems); };
+        if (reading.recurs)
+            event.payload = m_payloads.get(reader.fieldBytes(), read, reader.type());
+        else
+            event.payload = read();
 
         // A CPU can have several streams. A loss in one ends what the CPU was doing where it begins, and again where it
         // ends.
@@ -245,7 +258,9 @@ private:
 
     Progress& m_progress;
     std::size_t m_eventsInPiece;
+    bool m_usesCache;
     MergedStreams m_streams;
+    ftrace::ParseCache<Payload, 88, 4096> m_payloads;
     NameCache m_names;
     KernelFields m_fields;
     AddressNames m_functions;

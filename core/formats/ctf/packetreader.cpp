@@ -11,6 +11,9 @@ namespace {
 
 using Fault = PacketReader::Fault;
 
+/// Few events are longer.
+constexpr std::size_t usualBytes = 256;
+
 Fault faultOf(Decoder::Outcome outcome)
 {
     if (outcome == Decoder::Outcome::Done)
@@ -22,6 +25,7 @@ Fault faultOf(Decoder::Outcome outcome)
 
 std::string_view PacketReader::bytesOf(const StreamFile& file, std::uint64_t offset, std::size_t count)
 {
+    m_isAmongEvents = false;
     if (m_file != &file || !m_window) {
         constexpr std::size_t narrowest = 4096;
         m_file = &file;
@@ -33,7 +37,6 @@ std::string_view PacketReader::bytesOf(const StreamFile& file, std::uint64_t off
 template <typename Read>
 Fault PacketReader::readWhole(const Packet& packet, std::uint64_t position, std::uint64_t limit, Read read)
 {
-    constexpr std::size_t usualBytes = 256;
     const Wide clock = m_decoder.clock();
     for (std::size_t wanted = usualBytes;;) {
         const std::string_view bytes = bytesOf(*packet.file, packet.offset + position / 8, wanted);
@@ -87,27 +90,38 @@ void PacketReader::open(const Packet& packet)
         m_decoder.advanceClock(*begin);
 }
 
-inline Fault PacketReader::decodeEvent(FieldListener* listener)
+[[gnu::always_inline]] inline Fault PacketReader::decodeEvent(FieldListener* listener)
 {
+    using Outcome = Decoder::Outcome;
     const StreamLayout& stream = *m_packet->layout;
-    if (const Fault fault = faultOf(m_decoder.run(stream.eventHeader)); fault != Fault::None)
-        return fault;
+    m_decoder.forgetId();
+    Outcome outcome = m_decoder.run(stream.eventHeader);
+    if (outcome != Outcome::Done)
+        return faultOf(outcome);
     m_event = stream.eventWithId(m_decoder.id());
     if (!m_event)
         return Fault::UnknownId;
 
     if (listener)
         listener->restart();
-    for (const Program* program : {&stream.eventContext, &m_event->context, &m_event->fields}) {
-        if (const Fault fault = faultOf(m_decoder.run(*program, listener)); fault != Fault::None)
-            return fault;
-    }
-    return Fault::None;
+    outcome = m_decoder.run(stream.eventContext, listener);
+    if (outcome == Outcome::Done)
+        outcome = m_decoder.run(m_event->context, listener);
+    if (outcome == Outcome::Done)
+        outcome = m_decoder.run(m_event->fields, listener);
+    return faultOf(outcome);
 }
 
 Fault PacketReader::readEvent(std::uint64_t position, FieldListener* listener)
 {
-    const Fault fault = readWhole(*m_packet, position, m_packet->contentEnd, [&] { return decodeEvent(listener); });
+    // An event mostly follows the last, within the bytes that are at hand.
+    const Wide clock = m_decoder.clock();
+    Fault fault = m_isAmongEvents && m_decoder.isReadyAt(position, usualBytes) ? decodeEvent(listener) : Fault::Cut;
+    if (fault != Fault::None) [[unlikely]] {
+        m_decoder.setClock(clock);
+        fault = readWhole(*m_packet, position, m_packet->contentEnd, [&] { return decodeEvent(listener); });
+        m_isAmongEvents = true;
+    }
     // An event of no bits would repeat for ever.
     return fault == Fault::None && m_decoder.position() == position ? Fault::Invalid : fault;
 }

@@ -42,6 +42,8 @@ private:
     const StreamFile* m_file = nullptr;
     std::optional<FileWindow> m_window;
     Decoder m_decoder;
+    /// Whether the decoder's bytes and limit are those of the current packet's events.
+    bool m_isAmongEvents = false;
     const Packet* m_packet = nullptr;
     const EventLayout* m_event = nullptr;
 };

@@ -81,6 +81,9 @@ bool StreamReader::openNextPacket()
     noteLossesAround(packet, m_packet);
     m_packet = &packet;
     m_reader.open(packet);
+    const Clock& clock = packet.layout->clock;
+    m_clockOffset = clock.offsetSeconds * clock.hertz + clock.offsetTicks;
+    m_firstType = packet.file->domain->firstType;
     m_next = packet.eventsStart;
     return true;
 }
@@ -112,9 +115,7 @@ void StreamReader::advance()
             continue;
         }
 
-        const Clock& clock = m_packet->layout->clock;
-        const Wide ticks = clock.offsetSeconds * clock.hertz + clock.offsetTicks + m_reader.decoder().clock();
-        m_time = floorToNanos(ticks, clock.hertz);
+        m_time = floorToNanos(m_clockOffset + m_reader.decoder().clock(), m_packet->layout->clock.hertz);
         if (m_time >= limits::nanos) [[unlikely]] {
             noteFault("an event's time is past the limit, so the rest of the packet was skipped");
             continue;

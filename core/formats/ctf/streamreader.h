@@ -33,8 +33,16 @@ public:
     const EventLayout& event() const { return m_reader.event(); }
     const FieldValue& operator[](const Step& field) const { return m_reader.decoder()[field]; }
 
+    /// The bytes of its own fields, if they say all that there is to those. It is else empty.
+    std::string_view fieldBytes() const
+    {
+        const Program& fields = event().fields;
+        return fields.isSelfContained && !fields.steps.empty() ? m_reader.decoder().bytesOfProgram()
+                                                               : std::string_view();
+    }
+
     /// Its number among the types of all domains.
-    std::uint32_t type() const { return m_packet->file->domain->firstType + event().index; }
+    std::uint32_t type() const { return m_firstType + event().index; }
 
     /// Set if events are missing before the current one, or at the stream's end.
     const std::optional<Gap>& gap() const { return m_gap; }
@@ -49,6 +57,9 @@ private:
     std::size_t m_nextPacket = 0;
     const Packet* m_packet = nullptr;
     PacketReader m_reader;
+    /// These two are of the current packet. The offset is in ticks.
+    Wide m_clockOffset = 0;
+    std::uint32_t m_firstType = 0;
 
     /// Where the current event begins, and the next.
     std::uint64_t m_position = 0;

@@ -40,14 +40,13 @@ void CoreStream::skip()
             continue;
         }
 
-        PayloadReader reader(m_bytes.substr(m_next, m_limit - m_next));
-        const auto packet = takePacket(reader);
-        if (!packet) [[unlikely]] {
+        PayloadReader reader({m_bytes.data() + m_next, m_limit - m_next});
+        takePacket(reader, m_current);
+        if (reader.hasFailed()) [[unlikely]] {
             m_tornAt = m_next;
             m_next = m_limit;
             continue;
         }
-        m_current = *packet;
         m_offset = std::exchange(m_next, m_limit - reader.rest().size());
         break;
     }
@@ -56,7 +55,7 @@ void CoreStream::skip()
         m_setup = Setup::from(m_current.payload);
 }
 
-void CoreStream::advance()
+[[gnu::flatten]] void CoreStream::advance()
 {
     const std::int64_t hertz = m_setup.hertz;
     skip();

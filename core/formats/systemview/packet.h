@@ -2,7 +2,6 @@
 
 #include <array>
 #include <cstdint>
-#include <optional>
 #include <string_view>
 
 namespace tickscope::systemview {
@@ -51,33 +50,67 @@ enum Extension : std::uint8_t { Mark = 0, NameMarker = 1, RegisterData = 6 };
 class PayloadReader {
 public:
     explicit PayloadReader(std::string_view bytes)
-        : m_rest(bytes)
+        : m_next(bytes.data())
+        , m_end(bytes.data() + bytes.size())
     {
     }
 
     bool hasFailed() const { return m_hasFailed; }
-    bool atEnd() const { return m_rest.empty(); }
-    std::string_view rest() const { return m_rest; }
+    bool atEnd() const { return m_next == m_end; }
+    std::string_view rest() const { return {m_next, m_end}; }
 
     /// Seven bits to a byte, the lowest first.
-    std::uint64_t number()
+    [[gnu::always_inline]] std::uint64_t number()
     {
-        if (m_rest.empty() || (m_rest.front() & moreFlag) != 0)
-            return longNumber();
-        const auto value = std::uint64_t(m_rest.front());
-        m_rest.remove_prefix(1);
-        return value;
+        constexpr unsigned moreFlag = 0x80;
+        std::uint64_t value = 0;
+        for (unsigned shift = 0; m_next != m_end && shift < 64; shift += 7) {
+            const auto byte = static_cast<unsigned char>(*m_next++);
+            value |= std::uint64_t(byte & ~moreFlag) << shift;
+            if ((byte & moreFlag) == 0)
+                return value;
+        }
+        fail();
+        return 0;
     }
 
-    std::string_view string();
-    std::string_view bytes(std::uint64_t count);
+    std::string_view bytes(std::uint64_t count)
+    {
+        if (count > rest().size()) {
+            fail();
+            return {};
+        }
+        m_next += count;
+        return {m_next - count, count};
+    }
+
+    /// Its length is a byte, or after the byte 255, two more with the high one first.
+    std::string_view string()
+    {
+        constexpr std::uint64_t hasLongLength = 255;
+        std::uint64_t length = byte();
+        if (length == hasLongLength) {
+            length = byte() << 8;
+            length |= byte();
+        }
+        return bytes(length);
+    }
 
 private:
-    static constexpr unsigned moreFlag = 0x80;
+    std::uint64_t byte()
+    {
+        const std::string_view one = bytes(1);
+        return one.empty() ? 0 : static_cast<unsigned char>(one.front());
+    }
 
-    std::uint64_t longNumber();
+    void fail()
+    {
+        m_hasFailed = true;
+        m_next = m_end;
+    }
 
-    std::string_view m_rest;
+    const char* m_next;
+    const char* m_end;
     bool m_hasFailed = false;
 };
 
@@ -88,8 +121,29 @@ struct Packet {
     std::uint64_t ticks = 0;
 };
 
-/// Takes one packet, which must not be a Nop. It is unset, and the reader has failed, if the bytes end within it.
-std::optional<Packet> takePacket(PayloadReader& reader);
+/// The packets before Init have no length. Each has so many numbers, and perhaps a string after them.
+struct Shape {
+    std::uint8_t numbers = 0;
+    bool hasString = false;
+};
+extern const std::array<Shape, Init> shapes;
+
+/// Takes one packet, which must not be a Nop. The reader has failed if the bytes end within it.
+[[gnu::always_inline]] inline void takePacket(PayloadReader& reader, Packet& packet)
+{
+    packet.id = reader.number();
+    if (packet.id >= Init) {
+        packet.payload = reader.bytes(reader.number());
+    } else {
+        const char* start = reader.rest().data();
+        for (int count = shapes[packet.id].numbers; count > 0; --count)
+            reader.number();
+        if (shapes[packet.id].hasString)
+            reader.string();
+        packet.payload = {start, reader.rest().data()};
+    }
+    packet.ticks = reader.number();
+}
 
 /// What an Init packet says.
 struct Setup {

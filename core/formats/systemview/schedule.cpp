@@ -1,12 +1,11 @@
 #include "formats/systemview/schedule.h"
 
-#include "formats/streammerger.h"
+#include "formats/systemview/eventreader.h"
+#include "io/pipeline.h"
 #include "trackers/rtos/builder.h"
 
-#include <fmt/format.h>
-
+#include <algorithm>
 #include <cmath>
-#include <memory>
 
 namespace tickscope::systemview {
 
@@ -14,140 +13,58 @@ using rtos::Moment;
 
 namespace {
 
-constexpr ProblemKind recordingStopped{"recording-stopped"};
-
-/// What is worked out once for each id. The small ids, which are nearly all, need no search.
-template <typename Value>
-class ById {
-public:
-    template <typename Make>
-    const Value& get(std::uint64_t id, Make make)
-    {
-        std::optional<Value>& known = id < m_small.size() ? m_small[id] : m_large[id];
-        if (!known) [[unlikely]]
-            known = make();
-        return *known;
-    }
-
-private:
-    std::vector<std::optional<Value>> m_small = std::vector<std::optional<Value>>(1024);
-    std::unordered_map<std::uint64_t, std::optional<Value>> m_large;
-};
-
-struct CoreInMerge : CoreStream {
-    const Core& core;
-    /// Whether its last packet said that the recording stops.
-    bool isStopped = false;
-};
-
-/// Tells the builder what each packet means.
+/// Tells the builder what each event means.
 class Schedule {
 public:
     Schedule(const Recording& recording, TraceBuilder& trace)
         : m_recording(recording)
-        , m_trace(trace)
+        , m_names(trace.names())
         , m_builder(trace, recording.roster)
     {
     }
 
-    /// Adds the core's packet, and moves it on.
-    void take(CoreInMerge& stream)
+    void add(const EventPiece& piece)
     {
-        const Moment at{stream.stamp(), stream.core.cpu};
-        const Packet& packet = stream.packet();
-        if (stream.tornAt() || stream.isStopped || packet.id == Overflow) [[unlikely]]
-            addGaps(at, stream);
-        stream.isStopped = packet.id == TraceStop;
-
-        const Type& type = typeOf(packet.id);
-        m_builder.addEvent(at, stream.core.offset + stream.offset(), type.name);
-        if (packet.id >= firstCall)
-            addCall(at, packet, type, stream.setup());
-        else
-            interpret(at, packet, stream.setup());
-
-        stream.advance();
-        if (!stream.hasEvent()) [[unlikely]]
-            endCore(stream);
+        std::size_t next = 0;
+        for (const Break& found : piece.breaks) {
+            for (; next < found.before; ++next)
+                add(piece.events[next]);
+            add(found);
+        }
+        for (; next < piece.events.size(); ++next)
+            add(piece.events[next]);
     }
 
     void finish() { m_builder.finish(); }
 
 private:
-    struct Type {
-        NameId name = emptyName;
-        bool isEverEnded = false;
-        bool takesObject = false;
-    };
-
-    NameId intern(std::string_view name) { return m_trace.names().intern(name); }
-
-    const Type& typeOf(std::uint64_t id)
+    void add(const Break& found)
     {
-        return m_types.get(id, [&] {
-            const auto described = m_recording.api.find(id);
-            return Type{intern(m_recording.nameOfType(id)), m_recording.endedCalls.contains(id),
-                        described != m_recording.api.end() && described->second.takesObject()};
-        });
-    }
-
-    NameId markerOf(std::uint64_t marker)
-    {
-        return m_markers.get(marker, [&] { return intern(m_recording.nameOfMarker(marker, m_trace.names())); });
-    }
-
-    void addGaps(Moment at, const CoreInMerge& stream)
-    {
-        if (const auto& torn = stream.tornAt())
-            m_builder.addGap(at, problem::damagedFile,
-                             fmt::format("offset {}: a packet runs into the next sync, and was dropped",
-                                         stream.core.fileOffset + *torn));
-        if (stream.isStopped)
-            m_builder.addGap(at, recordingStopped, "the recording was stopped, and started again");
-        if (stream.packet().id == Overflow) {
-            const std::uint64_t count = PayloadReader(stream.packet().payload).number();
-            m_builder.addGap(
-                at, problem::lostEvents,
-                fmt::format("the buffer of cpu{} overflowed, and its count of lost events is {}", at.cpu, count));
-        }
-    }
-
-    void endCore(const CoreInMerge& stream)
-    {
-        if (const auto& torn = stream.tornAt())
-            m_builder.addFinalGap(
-                stream.core.cpu, problem::damagedFile,
-                fmt::format("offset {}: the recording ends within a packet", stream.core.fileOffset + *torn));
-        else if (stream.isStopped)
-            m_builder.endCpu(stream.core.cpu);
-    }
-
-    void addCall(Moment at, const Packet& packet, const Type& type, const Setup& setup)
-    {
-        // An id of 0 is no object, but a null pointer or a plain number.
-        const std::uint64_t argument = PayloadReader(packet.payload).number();
-        const rtos::ApiCall call{type.name, argument != 0 ? setup.addressOf(argument) : 0, type.takesObject};
-        if (type.isEverEnded)
-            m_builder.beginCall(at, call);
+        if (found.kind == Break::Kind::Gap)
+            m_builder.addGap(found.at, found.problem, found.message);
+        else if (found.kind == Break::Kind::FinalGap)
+            m_builder.addFinalGap(found.at.cpu, found.problem, found.message);
         else
-            m_builder.addUnendedCall(at, call);
+            m_builder.endCpu(found.at.cpu);
     }
 
-    void interpret(Moment at, const Packet& packet, const Setup& setup)
+    void add(const Event& event)
     {
-        PayloadReader reader(packet.payload);
-        const std::uint64_t first = reader.number();
-        switch (packet.id) {
+        const Moment at{event.time, event.cpu};
+        m_builder.noteEvent(at);
+        switch (event.id) {
+        case Nop:
+            addCall(at, event);
+            break;
         case IsrEnter:
-            m_builder.enter(at, std::uint32_t(first),
-                            m_interrupts.get(first, [&] { return intern(m_recording.nameOfInterrupt(first)); }));
+            m_builder.enter(at, std::uint32_t(event.first), interruptRow(event.first));
             break;
         case IsrExit:
         case IsrToScheduler:
             m_builder.exit(at);
             break;
         case TaskStartExec:
-            m_builder.run(at, setup.addressOf(first));
+            m_builder.run(at, event.first);
             break;
         case Idle:
             m_builder.runIdle(at);
@@ -157,73 +74,89 @@ private:
             break;
         case TaskStartReady:
             // ESP-IDF copies each ready to both cores, so neither is known to have the waker.
-            m_builder.ready(at, setup.addressOf(first),
-                            copiesReadies() ? std::optional(kernel::Waker::Type::Unknown) : std::nullopt);
+            m_builder.ready(at, event.first,
+                            m_recording.isEspressifs ? std::optional(kernel::Waker::Type::Unknown) : std::nullopt);
             break;
         case TaskStopReady:
-            m_builder.block(at, setup.addressOf(first));
+            m_builder.block(at, event.first);
             break;
         case TaskTerminate:
-            m_builder.endTask(at, setup.addressOf(first));
+            m_builder.endTask(at, event.first);
             break;
         case TaskInfo:
-            m_builder.setPriority(at, setup.addressOf(first), priorityOf(reader.number()));
+            m_builder.setPriority(at, event.first, priorityOf(event.second));
             break;
         case MarkStart:
-            m_builder.beginMarker(at, markerOf(first));
+            m_builder.beginMarker(at, markerOf(event.first));
             break;
         case MarkStop:
-            m_builder.endMarker(at, markerOf(first));
+            m_builder.endMarker(at, markerOf(event.first));
             break;
         case TimerEnter:
-            m_builder.enterTimer(at, timerRow(setup.addressOf(first)));
+            m_builder.enterTimer(at, timerRow(event.first));
             break;
         case TimerExit:
             m_builder.leaveTimer(at);
             break;
         case DataSample:
-            addSample(at, first, reader.number());
+            addSample(at, event.first, event.second);
             break;
         case EndCall:
-            m_builder.endCall(at, typeOf(first).name);
+            m_builder.endCall(at, event.name);
             break;
         case Extended:
-            if (first == Mark)
-                m_builder.addMark(at, markerOf(reader.number()));
+            if (event.first == Mark)
+                m_builder.addMark(at, markerOf(event.second));
             break;
         case PrintFormatted:
         case TaskCreate:
-            m_builder.addTick(at, typeOf(packet.id).name);
+            m_builder.addTick(at, event.name);
             break;
         default:
             break;
         }
     }
 
-    bool copiesReadies() const { return m_recording.isEspressifs; }
+    void addCall(Moment at, const Event& event)
+    {
+        const rtos::ApiCall call{event.name, event.first, event.takesObject};
+        if (event.call == Event::Call::Begin)
+            m_builder.beginCall(at, call);
+        else if (event.call == Event::Call::Unended)
+            m_builder.addUnendedCall(at, call);
+    }
+
+    NameId interruptRow(std::uint64_t number)
+    {
+        return m_interrupts.get(number, [&] { return m_names.intern(m_recording.nameOfInterrupt(number)); });
+    }
+
+    NameId markerOf(std::uint64_t marker)
+    {
+        return m_markers.get(marker, [&] { return m_names.intern(m_recording.nameOfMarker(marker, m_names)); });
+    }
 
     NameId timerRow(rtos::Address timer)
     {
         return m_timers.get(timer, [&] {
             const NameId name = m_recording.roster.nameOfObject(timer);
-            return intern("timer:"
-                          + (name != emptyName ? std::string(m_trace.names()[name]) : kernel::addressText(timer)));
+            return m_names.intern("timer:"
+                                  + (name != emptyName ? std::string(m_names[name]) : kernel::addressText(timer)));
         });
     }
 
     void addSample(Moment at, std::uint64_t counter, std::uint64_t raw)
     {
         const NameId name =
-            m_counters.get(counter, [&] { return intern(m_recording.nameOfCounter(counter, m_trace.names())); });
+            m_counters.get(counter, [&] { return m_names.intern(m_recording.nameOfCounter(counter, m_names)); });
         const double value = m_recording.valueOfSample(counter, raw);
         // A counter has no value from where its sample is no finite number.
         m_builder.addSample(at, name, std::isfinite(value) ? value : std::nan(""));
     }
 
     const Recording& m_recording;
-    TraceBuilder& m_trace;
+    NameTable& m_names;
     rtos::Builder m_builder;
-    ById<Type> m_types;
     ById<NameId> m_interrupts;
     ById<NameId> m_markers;
     ById<NameId> m_timers;
@@ -232,31 +165,18 @@ private:
 
 } // namespace
 
-void buildSchedule(const Recording& recording, TraceBuilder& trace, Progress& progress)
+void buildSchedule(const Recording& recording, unsigned threads, std::size_t pieceBytes, TraceBuilder& trace,
+                   Progress& progress)
 {
-    StreamMerger<CoreInMerge> merger;
-    for (const Core& core : recording.cores) {
-        auto stream = std::make_unique<CoreInMerge>(CoreInMerge{recording.streamOf(core), core});
-        if (!stream->hasEvent()) {
-            trace.problems().noteLoss(
-                {problem::damagedFile, Loss::Anywhere()},
-                fmt::format("offset {}: core {} has no whole packet after a sync", core.fileOffset, core.cpu));
-        } else if (stream->skippedBytes() > 0) {
-            trace.problems().note(
-                problem::skippedStart, 0,
-                fmt::format("the {} bytes before the first sync were skipped, as a ring's dump begins within a packet",
-                            stream->offset() - syncZeros));
-        }
-        merger.add(std::move(stream), core.cpu);
-    }
-
+    // Packets can only be found one after another. So one thread reads a piece, while another folds the one before.
+    constexpr unsigned mostThreads = 2;
+    EventReader reader(recording, trace);
     Schedule schedule(recording, trace);
-    merger.takeBefore(std::nullopt, [&](CoreInMerge& stream) {
-        constexpr std::size_t eventsBetweenReports = 1 << 14;
-        if (trace.events().size() % eventsBetweenReports == 0)
-            progress.report(stream.offset(), stream.core.size);
-        schedule.take(stream);
-    });
+    const auto makeWorker = [] { return nullptr; };
+    const auto read = [&](EventPiece& piece) { return reader.next(piece, 1 + pieceBytes / sizeof(Event), progress); };
+    const auto leaveAsItIs = [](std::nullptr_t, EventPiece&) {};
+    const auto fold = [&](const EventPiece& piece) { schedule.add(piece); };
+    runPipeline<EventPiece>(std::min(threads, mostThreads), PieceSupply{makeWorker, read, leaveAsItIs}, {fold});
     schedule.finish();
 }
 

@@ -71,7 +71,8 @@ public:
         const Core& core = *std::ranges::find_if(m_recording.cores, holdsPlace);
         m_setup = std::prev(m_recording.setups.upper_bound(place))->second;
         PayloadReader bytes(std::string_view(m_recording.bytes).substr(place));
-        const Packet packet = takePacket(bytes).value_or(Packet());
+        Packet packet;
+        takePacket(bytes, packet);
 
         m_type = m_recording.nameOfType(packet.id);
         m_own.clear();

@@ -113,7 +113,7 @@ void read(Input& input, const ReadRequest& request, TraceBuilder& trace)
     const auto statesNoRate = [](const auto& setup) { return setup.second.hertz == 0; };
     if (!recording->fallbackHertz && std::ranges::any_of(recording->setups, statesNoRate))
         trace.draft().unit = TimeUnit::Ticks;
-    buildSchedule(*recording, trace, input.progress());
+    buildSchedule(*recording, threadsFor(input, request), request.chunkBytes, trace, input.progress());
     noteMissingCore(*recording, trace.problems());
     addFacts(*recording, trace);
     if (input.keepsContent())

@@ -74,6 +74,7 @@ class Schedule {
 public:
     Schedule(const Dump& dump, TraceBuilder& trace)
         : m_dump(dump)
+        , m_index(trace.events())
         , m_names(trace.names())
         , m_roster(rosterOf(dump, trace.names()))
         , m_builder(trace, m_roster)
@@ -87,7 +88,8 @@ public:
         if (entry.followsGap)
             addGap(time);
         const Type& type = typeOf(entry.id);
-        m_builder.addEvent(at, index, type.name);
+        m_index.append(time, index, type.name);
+        m_builder.noteEvent(at);
         m_cpus[entry.cpu].hasEvents = true;
 
         if (entry.isOfThread()) {
@@ -221,6 +223,7 @@ private:
     }
 
     const Dump& m_dump;
+    EventIndex& m_index;
     NameCache m_names;
     rtos::Roster m_roster;
     rtos::Builder m_builder;

@@ -31,13 +31,11 @@ Builder::Builder(TraceBuilder& trace, const Roster& roster)
     m_builder.records().isOfFtrace = false;
 }
 
-void Builder::addEvent(Moment at, Place place, NameId type)
+void Builder::noteFirstEvent(Moment at)
 {
-    m_trace.events().append(at.time, place, type);
-    std::optional<Nanos>& lastEvent = m_cpus[at.cpu].lastEvent;
-    if (!lastEvent) [[unlikely]]
-        m_builder.cpu(at.cpu).hasEvents = true;
-    lastEvent = at.time;
+    m_builder.cpu(at.cpu).hasEvents = true;
+    if (!m_firstEvent)
+        m_firstEvent = at.time;
 }
 
 void Builder::addGap(Moment until, ProblemKind kind, std::string_view message)
@@ -45,7 +43,7 @@ void Builder::addGap(Moment until, ProblemKind kind, std::string_view message)
     // With no event before them, the lost ones may reach beyond the trace.
     const auto lastEvent = m_cpus[until.cpu].lastEvent;
     m_trace.problems().noteLoss({kind, TimeRange{lastEvent.value_or(-limits::nanos), until.time}}, message, until.time);
-    const Nanos traceStart = m_trace.events().empty() ? until.time : m_trace.events()[0].time;
+    const Nanos traceStart = m_firstEvent.value_or(until.time);
     interruptRecording(until.cpu, {lastEvent.value_or(traceStart), until.time});
 }
 
@@ -127,13 +125,14 @@ Caller Builder::callerOf(ThreadId thread, CpuId cpu)
     return {.type = Caller::Type::Task, .id = thread};
 }
 
-Caller Builder::callerOn(CpuId cpu)
+[[gnu::always_inline]] inline Caller Builder::callerOn(CpuId cpu)
 {
-    if (const ActivityId interrupt = m_interrupts.innermost(cpu); interrupt != none) {
+    if (m_interrupts.depth(cpu) > 0) {
+        const ActivityId interrupt = m_interrupts.innermost(cpu);
         const std::size_t depth = m_interrupts.isInnermostNumbered(cpu) ? 0 : m_interrupts.depth(cpu);
         return {Caller::Type::Interrupt, interrupt, cpu, std::uint8_t(depth)};
     }
-    const auto thread = m_tasks.taskOn(cpu);
+    const auto& thread = m_tasks.taskOn(cpu);
     return thread ? callerOf(*thread, cpu) : Caller{.type = Caller::Type::Unknown, .cpu = cpu};
 }
 
@@ -211,6 +210,16 @@ void Builder::addUnendedCall(Moment at, const ApiCall& call)
     m_causes.noteObject(at.cpu, call.object);
     if (const Caller caller = callerOn(at.cpu); caller.type == Caller::Type::Task)
         m_tasks.setCause(caller.id, m_causes.afterUnended(caller.id, call));
+}
+
+void Builder::beginMarker(Moment at, NameId name)
+{
+    m_calls.beginMarker(callerOn(at.cpu), name, at.time);
+}
+
+void Builder::endMarker(Moment at, NameId name)
+{
+    m_calls.endMarker(callerOn(at.cpu), name, at.time);
 }
 
 void Builder::addTimerEdge(Moment at, Edge edge, NameId row)

@@ -14,13 +14,20 @@
 namespace tickscope::rtos {
 
 /// Makes an RTOS's records, tracks and rows, which are the same as Linux's to all that reads them. It knows no file
-/// format. Events come in order of time: addEvent() for each, and then what it means.
+/// format. Events come in order of time: noteEvent() for each, and then what it means. The reader adds
+/// them to the index of events itself, which it may do on another thread until finish().
 class Builder {
 public:
     /// The roster must be complete, and outlast the builder.
     Builder(TraceBuilder& trace, const Roster& roster);
 
-    void addEvent(Moment at, Place place, NameId type);
+    void noteEvent(Moment at)
+    {
+        std::optional<Nanos>& lastEvent = m_cpus[at.cpu].lastEvent;
+        if (!lastEvent) [[unlikely]]
+            noteFirstEvent(at);
+        lastEvent = at.time;
+    }
 
     /// Events are missing between the CPU's last and that time. It comes before the event that ends the gap.
     void addGap(Moment until, ProblemKind kind, std::string_view message);
@@ -55,8 +62,8 @@ public:
     /// A call of which the recording never has the end. It is a tick.
     void addUnendedCall(Moment at, const ApiCall& call);
 
-    void beginMarker(Moment at, NameId name) { m_calls.beginMarker(callerOn(at.cpu), name, at.time); }
-    void endMarker(Moment at, NameId name) { m_calls.endMarker(callerOn(at.cpu), name, at.time); }
+    void beginMarker(Moment at, NameId name);
+    void endMarker(Moment at, NameId name);
     void enterFunction(Moment at, Address task, NameId name)
     {
         m_calls.enterFunction(callerOf(threadOf(task), at.cpu), name, at.time);
@@ -101,6 +108,7 @@ private:
             recent = {task, findThread(task)};
         return recent.thread;
     }
+    void noteFirstEvent(Moment at);
     kernel::ThreadId findThread(Address task);
     std::int16_t storedPriority(std::int64_t priority);
 
@@ -123,6 +131,7 @@ private:
     kernel::CounterTracker m_counters{m_trace};
 
     kernel::StateTable<CpuState> m_cpus;
+    std::optional<Nanos> m_firstEvent;
     std::unordered_map<Address, kernel::ThreadId> m_threads;
     std::array<RecentTask, 256> m_recentTasks{};
 

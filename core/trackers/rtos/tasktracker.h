@@ -19,7 +19,7 @@ public:
     }
 
     /// Who the last run put on the CPU. Unset before the first, and after a gap.
-    std::optional<kernel::ThreadId> taskOn(kernel::CpuId cpu) { return m_cpus[cpu].task; }
+    const std::optional<kernel::ThreadId>& taskOn(kernel::CpuId cpu) { return m_cpus[cpu].task; }
 
     /// Returns whether it is a switch.
     bool run(Moment at, kernel::ThreadId task);
