@@ -27,6 +27,8 @@ struct TablePanel {
     /// Settings know the panel by this, so it must not change.
     std::string_view id;
     std::string_view title;
+    /// Where the title would mean nothing in an RTOS.
+    std::string_view rtosTitle;
 
     /// Whether such a trace opens with this panel in front, in the place of Summary. Null for never.
     bool (*leadsFor)(const Trace&) = nullptr;

@@ -84,6 +84,8 @@ Table join(std::vector<TablePart> parts, bool namesSource)
             throw UsageError("one trace's clock counts ticks and another's seconds: set the clock rate (--clock-hz)");
         if (!part.table.caveat.empty())
             table.caveat = part.table.caveat;
+        if (part.table.layout.unusedColumn != table.layout.unusedColumn)
+            table.layout.unusedColumn.reset();
         if (table.range && part.table.range)
             table.range = table.range->united(*part.table.range);
     }

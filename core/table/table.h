@@ -49,6 +49,9 @@ struct TableLayout {
     bool leadsOverTime = false;
     /// The column that says alone what a row is, where the other keys would only clutter a sentence.
     std::optional<std::size_t> nameColumn;
+
+    /// A column of something that the traced system does not have. The window leaves it out.
+    std::optional<std::size_t> unusedColumn;
 };
 
 /// For a table that is empty because its range lies inside something: the range of that thing, which would fill it.

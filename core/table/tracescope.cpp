@@ -1,6 +1,8 @@
 #include "table/tracescope.h"
+#include "model/kernel/records.h"
 
 #include <algorithm>
+#include <functional>
 
 namespace tickscope {
 
@@ -35,6 +37,13 @@ TimeUnit sharedUnit(std::span<const PlacedTrace> traces)
 {
     const auto countsTicks = [](const PlacedTrace& placed) { return placed.trace->unit == TimeUnit::Ticks; };
     return !traces.empty() && std::ranges::all_of(traces, countsTicks) ? TimeUnit::Ticks : TimeUnit::Nanoseconds;
+}
+
+const kernel::Profile& sharedProfile(std::span<const PlacedTrace> traces)
+{
+    const auto profileOf = [](const PlacedTrace& placed) { return &kernel::profileOf(*placed.trace); };
+    const bool areAlike = std::ranges::adjacent_find(traces, std::not_equal_to(), profileOf) == traces.end();
+    return !traces.empty() && areAlike ? *profileOf(traces.front()) : kernel::profile::linuxKernel;
 }
 
 } // namespace tickscope

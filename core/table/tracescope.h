@@ -1,5 +1,6 @@
 #pragma once
 
+#include "model/kernel/profile.h"
 #include "model/trace.h"
 
 #include <optional>
@@ -38,5 +39,8 @@ TimeRange wholeRange(std::span<const PlacedTrace> traces);
 
 /// Of the shared axis: ticks only if no trace's clock has a unit.
 TimeUnit sharedUnit(std::span<const PlacedTrace> traces);
+
+/// The system in whose words to speak of them all. Traces of several systems get Linux's words.
+const kernel::Profile& sharedProfile(std::span<const PlacedTrace> traces);
 
 } // namespace tickscope

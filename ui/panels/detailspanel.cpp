@@ -5,6 +5,7 @@
 #include "common/theme.h"
 #include "export/storypicture.h"
 #include "export/tableformats.h"
+#include "model/kernel/records.h"
 #include "workspace/clipboard.h"
 
 #include <QClipboard>
@@ -345,7 +346,8 @@ void DetailsPanel::describeRow(RowReference reference)
     const Workspace& workspace = m_session.workspace;
     const PlacedTrace& placed = workspace.traces()[reference.trace];
     const Row& row = workspace.row(reference);
-    Content content{reference.trace, {row.title(), {{"Kind", std::string(row.kind.name())}}}};
+    const std::string kind = kernel::profileOf(*placed.trace).inOwnWords(std::string(row.kind.name()));
+    Content content{reference.trace, {row.title(), {{"Kind", kind}}}};
     if (row.totalTime)
         content.description.facts.push_back(
             {"In the whole trace", withCaveat(formatDuration(*row.totalTime, placed.trace->unit), *placed.trace)});

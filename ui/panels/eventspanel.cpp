@@ -119,6 +119,10 @@ void EventsPanel::storeFilter()
 
 void EventsPanel::showOptions()
 {
+    const bool isOfLinux = sharedProfile(m_session.workspace.traces()).hasTracepoints;
+    m_filter->setPlaceholderText(isOfLinux ? R"(Filter, such as  prev_state == "D" && cpu != 0)"
+                                           : R"(Filter, such as  comm ~ "motor*" && cpu == 0)");
+
     const QString stored = QString::fromStdString(std::string(m_session.workspace.options().text(whereOption)));
     if (m_filter->text() != stored)
         m_filter->setText(stored);

@@ -19,7 +19,6 @@ FilterEdit::FilterEdit(std::function<QStringList()> fieldNames, QWidget* parent)
     , m_completer(new QCompleter(m_names, this))
 {
     setAccessibleName("Filter on the events' fields");
-    setPlaceholderText(R"(Filter, such as  prev_state == "D" && cpu != 0)");
     setToolTip(plainTip("Numbers: == != < <= > >= &\nText: == != and the glob ~\nJoin with && || ! and brackets"));
     setClearButtonEnabled(true);
 

@@ -2,6 +2,7 @@
 
 #include "analysis/calls/shaper.h"
 #include "common/strings.h"
+#include "model/kernel/records.h"
 #include "workspace/navigation.h"
 
 namespace tickscope {
@@ -166,12 +167,13 @@ MergedTreeSource::Result MergedTreeSource::merge(const Request& request, const P
     result.look.tree = mergeTree(query, result.choice);
     result.look.colours = coloursOf(*result.look.tree, request.colouring);
 
-    QString threads = "all threads";
+    const QString threadWord = toDisplayText(kernel::profileOf(*placed.trace).thread());
+    QString threads = "all " + threadWord + "s";
     if (isOfRows)
         threads = rows.size() == 1 ? toDisplayText(placed.trace->rows[rows.front()].title())
                                    : counted(rows.size(), "selected row");
     else if (const std::string_view globs = request.options.text(threadOption); !globs.empty())
-        threads = "threads like " + toDisplayText(excerpt(globs));
+        threads = threadWord + "s like " + toDisplayText(excerpt(globs));
     result.caption = request.range ? "Selection, " + rangeText(query.range.shifted(placed.offset), placed.trace->unit)
                                    : "Whole trace";
     result.caption += ", " + threads;

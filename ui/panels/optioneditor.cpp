@@ -218,7 +218,12 @@ QWidget* makeLabelledEditor(Session& session, const OptionSpec& option)
     layout->setSpacing(4);
     QWidget* editor = makeOptionEditor(session, option);
     if (option.type != OptionType::Flag) {
-        layout->addWidget(new QLabel(toDisplayText(option.label)));
+        auto* label = new QLabel;
+        Binding(session, option).follow(label, [label, &session, &option](const QString&) {
+            const kernel::Profile& profile = sharedProfile(session.workspace.traces());
+            label->setText(toDisplayText(profile.inOwnWords(std::string(option.label))));
+        });
+        layout->addWidget(label);
         editor->setFixedWidth(widthFor(*editor, option));
     }
 

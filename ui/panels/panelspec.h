@@ -26,6 +26,8 @@ struct PanelSpec {
     /// Saved layouts know the panel by this, so it must not change.
     std::string_view id;
     std::string_view title;
+    /// Where the title would mean nothing in an RTOS.
+    std::string_view rtosTitle;
     DockArea area = DockArea::Tabs;
 
     /// Called when the panel is first shown.

@@ -42,8 +42,13 @@ void showTabsWithData(QTabWidget& tabs, Analyses tables, const Workspace& worksp
 {
     // A panel that the user opens though it has no data says in each table what to record.
     const bool showsAll = !anyHasData(tables, workspace);
-    for (std::size_t tab = 0; tab < tables.size(); ++tab)
-        tabs.setTabVisible(int(tab), showsAll || tables[tab]->isOfferedForAny(workspace.traces()));
+    const kernel::Profile& profile = sharedProfile(workspace.traces());
+    for (std::size_t tab = 0; tab < tables.size(); ++tab) {
+        const Analysis& table = *tables[tab];
+        tabs.setTabText(int(tab), toDisplayText(profile.inOwnWords(std::string(table.title))));
+        tabs.setTabToolTip(int(tab), toDisplayText(profile.inOwnWords(std::string(table.help))));
+        tabs.setTabVisible(int(tab), showsAll || table.isOfferedForAny(workspace.traces()));
+    }
 }
 
 QWidget* makeTabs(Session& session, const std::vector<const Analysis*>& tables)
@@ -51,11 +56,8 @@ QWidget* makeTabs(Session& session, const std::vector<const Analysis*>& tables)
     auto* tabs = new QTabWidget;
     tabs->setDocumentMode(true);
     tabs->setTabBarAutoHide(true);
-    for (const Analysis* analysis : tables) {
-        auto* page = new AnalysisPanel(session, *analysis, makeInspector(session, *analysis));
-        const int tab = tabs->addTab(page, toDisplayText(analysis->title));
-        tabs->setTabToolTip(tab, toDisplayText(analysis->help));
-    }
+    for (const Analysis* analysis : tables)
+        tabs->addTab(new AnalysisPanel(session, *analysis, makeInspector(session, *analysis)), {});
 
     const auto update = [tabs, tables, &session] { showTabsWithData(*tabs, tables, session.workspace); };
     QObject::connect(&session.workspace, &Workspace::tracesChanged, tabs, update);
@@ -71,6 +73,7 @@ PanelSpec tablesPanelSpec(const TablePanel& panel)
     return {
         .id = panel.id,
         .title = panel.title,
+        .rtosTitle = panel.rtosTitle,
         .make = [tables](Session& session) { return makeTabs(session, tables); },
         .hasData = [tables](const Workspace& workspace) { return anyHasData(tables, workspace); },
         .leadsFor = panel.leadsFor,

@@ -439,8 +439,10 @@ void TableView::orderColumns()
         return;
 
     QHeaderView& header = *m_view->horizontalHeader();
-    for (int column = 0; column < header.count(); ++column)
+    for (int column = 0; column < header.count(); ++column) {
         header.moveSection(header.visualIndex(column), column);
+        header.setSectionHidden(column, table()->layout.unusedColumn == std::size_t(column));
+    }
 
     const std::vector<std::size_t>& leading = table()->layout.leadingColumns;
     for (std::size_t place = 0; place < leading.size(); ++place)

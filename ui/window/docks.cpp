@@ -55,6 +55,12 @@ bool stepThroughTabs(QTabWidget& tabs, int step)
     return false;
 }
 
+QString titleOf(const PanelSpec& spec, const kernel::Profile& profile)
+{
+    const bool hasOwnTitle = profile.blocksToSleep && !spec.rtosTitle.empty();
+    return toDisplayText(hasOwnTitle ? profile.inOwnWords(std::string(spec.rtosTitle)) : spec.title);
+}
+
 std::vector<QDockWidget*> withoutHidden(std::vector<QDockWidget*> docks)
 {
     std::erase_if(docks, [](const QDockWidget* dock) { return dock->isHidden(); });
@@ -182,8 +188,10 @@ void Docks::showThoseWithData()
     if (isRestored)
         adoptNewPanels();
 
-    for (const Dock& dock : m_docks)
+    for (const Dock& dock : m_docks) {
+        dock.widget->setWindowTitle(titleOf(*dock.spec, sharedProfile(workspace.traces())));
         dock.widget->setVisible(dock.spec->hasData(workspace));
+    }
 
     // The user's tab stays in front for as long as the files are the same.
     std::vector<std::string> paths;

@@ -43,7 +43,7 @@ const Thread* threadOfRow(const Trace& trace, std::optional<RowId> row)
     return found == threads.end() ? nullptr : &*found;
 }
 
-Part partOfState(const StateShare& item)
+Part partOfState(const StateShare& item, const Profile& profile)
 {
     Part other = partOf(item.share);
     const auto part = [&](std::string label, SpanStyle style) {
@@ -71,7 +71,9 @@ Part partOfState(const StateShare& item)
         label += " until woken by " + other.label;
     else if (item.share.kind == ShareKind::Idle)
         label += " until woken by something untraced";
-    return part(label, item.state == ThreadState::Blocked ? SpanStyle::Blocked : SpanStyle::Active);
+    if (item.state != ThreadState::Blocked)
+        return part(label, SpanStyle::Active);
+    return part(label, profile.blocksToSleep ? SpanStyle::Asleep : SpanStyle::Blocked);
 }
 
 Part partOfIdleState(const Options& options, const CpuPower& power, std::int32_t state, Nanos time)
@@ -116,16 +118,20 @@ public:
     void explainThread(const Thread& thread, TimeRange range)
     {
         const std::vector<StateShare> shares = threadTime(m_trace, thread, range, m_query.progress);
-        const std::string sentence = fmt::format("{} of {}", durationText(range.length()), thread.title(m_trace.names));
+        std::string sentence = fmt::format("{} of {}", durationText(range.length()), thread.title(m_trace.names));
+        if (isOfRtos(m_trace))
+            sentence += priorityOfRuns(thread, range);
 
         Section section{.title = "Where the time went", .sentence = sentence, .isWhole = true};
         for (const StateShare& share : shares)
-            section.parts.push_back(partOfState(share));
+            section.parts.push_back(partOfState(share, *m_records.profile));
         attachTable(section, tableOfThreadTime(m_trace, shares, range), m_trace);
         add(std::move(section));
 
         if (auto blocked = blockedSection(m_query, thread, range))
             add(std::move(*blocked));
+        if (auto objects = blockedOnSection(m_query, thread, range))
+            add(std::move(*objects));
         if (auto placement = placementSection(m_query, thread, range))
             add(std::move(*placement));
     }

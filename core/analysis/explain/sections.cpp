@@ -8,27 +8,21 @@
 
 namespace tickscope {
 
-namespace {
-
-std::string priorityText(const Share& share)
+std::string priorityText(const std::optional<Priorities>& priorities)
 {
-    if (!share.priorities)
+    if (!priorities)
         return "";
-
-    const Priorities& priorities = *share.priorities;
-    if (priorities.least == priorities.greatest)
-        return fmt::format(" at priority {}", priorities.least);
-    return fmt::format(" at priorities {} to {}", priorities.least, priorities.greatest);
+    if (priorities->least == priorities->greatest)
+        return fmt::format(" at priority {}", priorities->least);
+    return fmt::format(" at priorities {} to {}", priorities->least, priorities->greatest);
 }
-
-} // namespace
 
 Explanation::Part partOf(const Share& share)
 {
     const std::string name = titleOf(share);
     Explanation::Part part{.label = name, .time = share.time, .location = share.location, .colourName = name};
     if (share.kind == ShareKind::Thread)
-        part.label += priorityText(share);
+        part.label += priorityText(share.priorities);
     else if (share.kind == ShareKind::Idle)
         part.style = SpanStyle::Idle;
     else if (share.kind == ShareKind::Unknown || share.kind == ShareKind::Switch)

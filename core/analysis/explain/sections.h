@@ -7,6 +7,9 @@
 
 namespace tickscope {
 
+/// " at priority 3", " at priorities 1 to 3", or nothing.
+std::string priorityText(const std::optional<Priorities>& priorities);
+
 /// A share, with the label and the colour of whoever it belongs to.
 Explanation::Part partOf(const Share& share);
 std::vector<Explanation::Part> partsOf(const std::vector<Share>& shares);

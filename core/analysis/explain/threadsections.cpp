@@ -5,6 +5,7 @@
 
 #include <fmt/format.h>
 
+#include "analysis/explain/sections.h"
 #include "base/text.h"
 #include <algorithm>
 #include <map>
@@ -100,6 +101,45 @@ std::optional<Explanation::Section> blockedSection(const Query& query, const Thr
                                 .sentence = formatDuration(thread.blocked.timeIn(range), query.trace.unit),
                                 .parts = longestFirst(std::move(byCall)),
                                 .isWhole = true};
+}
+
+std::optional<Explanation::Section> blockedOnSection(const Query& query, const Thread& thread, TimeRange range)
+{
+    if (!isOfRtos(query.trace))
+        return std::nullopt;
+
+    std::map<NameId, Part> byCause;
+    for (const Block& block : thread.blocked.touching(range)) {
+        query.progress.throwIfCancelled();
+        if (range.overlap(block.range()) > 0)
+            addStretch(byCause[block.function], range.overlap(block.range()), {block.range(), thread.row});
+    }
+    if (byCause.size() == byCause.count(emptyName))
+        return std::nullopt;
+
+    for (auto& [cause, part] : byCause) {
+        part.colourName = query.trace.names[cause];
+        part.label = cause == emptyName ? "something that the recording does not name" : part.colourName;
+        if (cause == emptyName)
+            part.style = SpanStyle::Unknown;
+    }
+    return Explanation::Section{.title = "Blocked on",
+                                .sentence = formatDuration(thread.blocked.timeIn(range), query.trace.unit),
+                                .parts = longestFirst(std::move(byCause)),
+                                .isWhole = true};
+}
+
+std::string priorityOfRuns(const Thread& thread, TimeRange range)
+{
+    std::optional<Priorities> all;
+    for (const Run& run : thread.runs.touching(range)) {
+        const auto own = Priorities::only(run.priority);
+        if (all && own)
+            all->widenTo(*own);
+        else if (own)
+            all = own;
+    }
+    return priorityText(all);
 }
 
 std::optional<Explanation::Section> placementSection(const Query& query, const Thread& thread, TimeRange range)

@@ -34,9 +34,10 @@ ThreadGrouping threadGroupingOf(const Options& options)
 
 namespace {
 
-constexpr TablePanel panel{.id = "Processes", .title = "Processes"};
+constexpr TablePanel panel{.id = "Processes", .title = "Processes", .rtosTitle = "Threads"};
 
 const TableColumn nameColumn{"comm", {"Name", "A thread's last name, or the name of the row"}, Unit::Text, Role::Key};
+const TableColumn processColumn{"tgid", {"Process", "The id of the thread's process"}, Unit::Id};
 
 const TableColumns columns{
     {"kind", {"Kind", "A thread, an interrupt, or something that lies over a thread"}, Unit::Text, Role::Key},
@@ -59,7 +60,7 @@ const TableColumns columns{
      .role = Role::Sum,
      .doubtedBy = Loss::Of::Waits},
     {"count", {"Count", "A thread's switches in, or else entries or events"}, Unit::Count, Role::Sum},
-    {"tgid", {"Process", "The id of the thread's process"}, Unit::Id}};
+    processColumn};
 
 const TableColumns optionalColumns{
     {"threads", {"Threads", "How many threads the row sums up"}, Unit::Count, Role::Sum}};
@@ -271,6 +272,8 @@ Table compute(const Query& query)
     Table table{.columns = columnsFor(isGrouped),
                 .rows = std::make_shared<UsageRows>(std::move(usages), query, isGrouped)};
     table.layout.nameColumn = table.indexOf(nameColumn);
+    if (isOfRtos(query.trace))
+        table.layout.unusedColumn = table.indexOf(processColumn);
     if (!records.hasSwitches)
         table.note = records.profile->hasTracepoints
                        ? "Threads' time is unknown: record sched:sched_switch."
