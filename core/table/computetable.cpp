@@ -77,8 +77,11 @@ std::vector<std::size_t> chooseTraces(const Analysis& analysis, std::span<const 
 Table join(std::vector<TablePart> parts, bool namesSource)
 {
     // A kind of trace can add columns of its own, which come last, and which the others leave empty.
-    const auto widthOf = [](const TablePart& part) { return part.table.columns.size(); };
-    Table table = std::ranges::max_element(parts, {}, widthOf)->table;
+    // Linux's headings fit an RTOS's rows better than the other way round.
+    const auto fitnessOf = [](const TablePart& part) {
+        return std::pair(part.table.columns.size(), kernel::profileOf(*part.table.trace).hasTracepoints);
+    };
+    Table table = std::ranges::max_element(parts, {}, fitnessOf)->table;
     for (const TablePart& part : parts) {
         if (part.table.timeUnit != table.timeUnit && part.table.range)
             throw UsageError("one trace's clock counts ticks and another's seconds: set the clock rate (--clock-hz)");

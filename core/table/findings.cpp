@@ -104,7 +104,9 @@ std::string noteOnScope(const TraceScope& scope, FindingRules rules, bool foundN
 
         const std::string name = scope.traces.size() > 1 ? sourceName(placed, scope.traces) : "The trace";
         if (!unseen.empty())
-            blindSpots += fmt::format(" {} cannot show {}.", name, listed(unseen, "or"));
+            blindSpots += fmt::format(
+                " {} cannot show {}{}.", name, listed(unseen, "or"),
+                placed.trace->unit == TimeUnit::Ticks ? ", as its clock counts ticks: set the rate (--clock-hz)" : "");
     }
 
     if (!foundNothing)

@@ -92,7 +92,7 @@ const std::map<std::string, std::string>& specimens()
             {"trace.dat", sampleDat({})},
             {"perfetto", perfetto},
             {"systemview", simulatedSystemView(100'000)},
-            {"ctf", tarOf(simulatedZephyr(100'000))},
+            {"ctf", tarOf(simulatedZephyr(500'000))},
             {"tracex", simulatedTraceX(100'000).bytes()},
             {"ring-buffer", contentOf(sourcePath("tests/data/unbalanced-ring-buffer.txt.xz"))},
             {"sof", contentOf(samplePath("sof-mtrace.txt"))},

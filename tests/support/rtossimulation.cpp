@@ -59,6 +59,9 @@ public:
             }
         }
 
+        for (Task& task : m_tasks)
+            task.books.blockedTime += m_now - task.since;
+
         std::map<std::string_view, TaskBooks> books;
         for (const Task& task : m_tasks)
             books[task.is->name] = task.books;

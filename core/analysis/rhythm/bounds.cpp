@@ -105,6 +105,14 @@ std::optional<Nanos> deadlineFor(std::span<const Deadline> deadlines, std::strin
     return tightest;
 }
 
+std::string describeOtherUnit(const Deadline& deadline)
+{
+    const std::string name = excerpt(deadline.glob);
+    if (deadline.unit == TimeUnit::Ticks)
+        return fmt::format("The deadline of '{}' is in ticks, and the clock is not: give it as a time.", name);
+    return fmt::format("The deadline of '{}' is a time, and the clock counts ticks: set its rate (--clock-hz).", name);
+}
+
 bool isLimitOf(const Limit& limit, std::string_view name)
 {
     // An audio component has an average and a peak, and its name alone means the peak.

@@ -27,6 +27,8 @@ std::vector<Limit> limitsIn(const Options& options);
 
 /// Where several match, the tightest holds. A deadline in time holds nothing on a clock that counts ticks.
 std::optional<Nanos> deadlineFor(std::span<const Deadline> deadlines, std::string_view name, TimeUnit unit);
+/// Says what to do about a deadline whose unit is not the trace's.
+std::string describeOtherUnit(const Deadline& deadline);
 /// Whether the limit is meant for the counter with that name.
 bool isLimitOf(const Limit& limit, std::string_view name);
 std::optional<double> limitFor(std::span<const Limit> limits, std::string_view name);

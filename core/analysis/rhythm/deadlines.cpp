@@ -125,10 +125,7 @@ std::string whyIdle(const Deadline& deadline, const Trace& trace)
     if (deadline.unit == trace.unit)
         return fmt::format("No complete call, span{} is named '{}', so its deadline holds nothing.",
                            isOfRtos(trace) ? ", interrupt or response" : " or interrupt", name);
-    if (trace.unit == TimeUnit::Ticks)
-        return fmt::format("The deadline of '{}' is a time, and the clock counts ticks: set its rate (--clock-hz).",
-                           name);
-    return fmt::format("The deadline of '{}' is in ticks, and the clock is not: give it as a time.", name);
+    return describeOtherUnit(deadline);
 }
 
 std::string describeOverdue(const Subject& subject, TimeUnit unit)

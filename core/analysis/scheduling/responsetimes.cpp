@@ -39,7 +39,7 @@ const TableColumns columns{
      .words = {"Misses", "Its responses that took longer than the deadline, or have as the trace ends"},
      .unit = Unit::Count,
      .role = Role::Sum,
-     .whyEmpty = "they have no deadline (give --deadline)"}};
+     .whyEmpty = "they have no deadline (give --deadline, and --clock-hz if the clock counts ticks)"}};
 
 struct Responses {
     const Thread* task = nullptr;
@@ -145,6 +145,10 @@ Table compute(const Query& query)
     table.layout.worstCase = table.indexOf(longestColumn);
     if (!kernelRecords(query.trace).showsWaits)
         table.note = profileOf(query.trace).inOwnWords("The recording does not say when a thread becomes ready.");
+    for (const Deadline& deadline : deadlines) {
+        if (deadline.unit != query.trace.unit && table.note.empty())
+            table.note = describeOtherUnit(deadline);
+    }
     return table;
 }
 

@@ -22,9 +22,9 @@ Pid parsePid(std::string_view text)
     const std::string lower = lowerCase(trimmed(text));
     Scanner scanner(lower);
     const auto pid = scanner.number<std::uint64_t>();
-    if (!pid || *pid == 0 || !scanner.atEnd())
-        throw UsageError(fmt::format("--pid takes a whole number from 1 up, or an address like 0x20000e28, not '{}'",
-                                     excerpt(text)));
+    if (!pid || !scanner.atEnd())
+        throw UsageError(
+            fmt::format("--pid takes a whole number, or an address like 0x20000e28, not '{}'", excerpt(text)));
     return Pid(*pid);
 }
 

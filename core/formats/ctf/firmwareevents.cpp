@@ -1,7 +1,9 @@
 #include "formats/ctf/firmwareevents.h"
 
+#include "base/limits.h"
 #include "base/text.h"
 #include "formats/addressnames.h"
+#include "formats/ctf/capturecheck.h"
 #include "formats/ctf/streamreader.h"
 #include "formats/ctf/zephyr.h"
 #include "trackers/rtos/builder.h"
@@ -10,6 +12,8 @@
 
 #include <algorithm>
 #include <array>
+#include <map>
+#include <span>
 #include <unordered_set>
 
 namespace tickscope::ctf {
@@ -41,6 +45,13 @@ struct Record {
     std::uint32_t gap = kernel::none;
 };
 
+/// A gap in a stream that shares its CPU. It begins at that stream's last event, which need not be the CPU's.
+struct StreamGap {
+    TimeRange range;
+    CpuId cpu = 0;
+    Gap gap;
+};
+
 /// Names hold throughout a trace, so its events can be folded only once all are read.
 struct Survey {
     rtos::Roster roster;
@@ -48,6 +59,12 @@ struct Survey {
     Column<Record> records;
     std::vector<Gap> gaps;
     std::vector<std::pair<CpuId, Gap>> finalGaps;
+
+    /// The gaps of the CPUs that have several streams, by their beginnings.
+    std::vector<StreamGap> streamGaps;
+    std::map<CpuId, std::size_t> streamsOfCpu;
+
+    bool hasSeveralStreams(CpuId cpu) const { return streamsOfCpu.contains(cpu) && streamsOfCpu.at(cpu) > 1; }
 
     /// The calls of which there is an end somewhere.
     std::unordered_set<NameId> endedCalls;
@@ -61,6 +78,8 @@ public:
         , m_functions(request.symbols.get(), trace.names())
         , m_survey{.types = std::vector<KnownType>(recording.typeCount())}
     {
+        for (const Stream& stream : recording.streams)
+            ++m_survey.streamsOfCpu[stream.packets.front().cpu.value_or(0)];
     }
 
     /// Takes the reader's event, and moves it on.
@@ -72,6 +91,8 @@ public:
             record.gap = std::uint32_t(m_survey.gaps.size());
             m_survey.gaps.push_back(*gap);
             m_running[record.cpu].reset();
+            if (reader.isFirstEvent() && m_survey.hasSeveralStreams(record.cpu))
+                m_survey.streamGaps.push_back({{-limits::nanos, record.time}, record.cpu, *gap});
         }
         if (!records.empty() && record.time < records.back().time) [[unlikely]]
             m_trace.problems().note(problem::outOfOrder, 0, "time steps back; the events were sorted", record.time);
@@ -81,8 +102,13 @@ public:
         records.append(record);
 
         reader.advance();
-        if (const auto& gap = reader.gap(); gap && !reader.hasEvent()) [[unlikely]]
-            m_survey.finalGaps.emplace_back(record.cpu, *gap);
+        if (const auto& gap = reader.gap()) [[unlikely]] {
+            const Nanos until = reader.hasEvent() ? std::max(record.time, reader.stamp()) : limits::nanos;
+            if (m_survey.hasSeveralStreams(record.cpu))
+                m_survey.streamGaps.push_back({{record.time, until}, record.cpu, *gap});
+            else if (!reader.hasEvent())
+                m_survey.finalGaps.emplace_back(record.cpu, *gap);
+        }
     }
 
     std::size_t count() const { return m_survey.records.size(); }
@@ -93,6 +119,7 @@ public:
         m_trace.events().finish();
         if (m_trace.problems().count(problem::outOfOrder) > 0)
             std::ranges::stable_sort(m_survey.records, {}, &Record::time);
+        std::ranges::stable_sort(m_survey.streamGaps, {}, [](const StreamGap& gap) { return gap.range.begin; });
         return std::move(m_survey);
     }
 
@@ -120,6 +147,7 @@ private:
         switch (meaning.kind) {
         case Kind::Run:
             m_running[record.cpu] = record.address;
+            m_captures.noteSwitch(reader);
             break;
         case Kind::Idle:
             if (const auto running = m_running[record.cpu])
@@ -179,6 +207,7 @@ private:
     std::array<RecentName, 256> m_recentNames;
     AddressNames m_functions;
     Survey m_survey;
+    CaptureCheck m_captures;
     kernel::StateTable<std::optional<Address>> m_running;
 };
 
@@ -195,8 +224,9 @@ public:
     void add(const Record& record)
     {
         const rtos::Moment at{record.time, record.cpu};
+        beginStreamGapsBefore(record.time);
         if (record.gap != kernel::none) [[unlikely]]
-            m_builder.addGap(at, m_survey.gaps[record.gap].kind, m_survey.gaps[record.gap].message);
+            endGap(at, m_survey.gaps[record.gap]);
         const KnownType& type = m_survey.types[record.type];
         m_builder.noteEvent(at);
 
@@ -255,13 +285,33 @@ public:
 
     void finish()
     {
+        beginStreamGapsBefore(limits::nanos);
         for (const auto& [cpu, gap] : m_survey.finalGaps)
             m_builder.addFinalGap(cpu, gap.kind, gap.message);
         m_builder.finish();
     }
 
 private:
+    void beginStreamGapsBefore(Nanos time)
+    {
+        for (; !m_streamGaps.empty() && m_streamGaps.front().range.begin < time;
+             m_streamGaps = m_streamGaps.subspan(1)) {
+            const auto& [range, cpu, gap] = m_streamGaps.front();
+            m_builder.beginGapOfStream(cpu, range, gap.kind, gap.message);
+        }
+    }
+
+    void endGap(rtos::Moment at, const Gap& gap)
+    {
+        if (m_survey.hasSeveralStreams(at.cpu))
+            m_builder.endGapOfStream(at);
+        else
+            m_builder.addGap(at, gap.kind, gap.message);
+    }
+
     const Survey& m_survey;
+    /// Those that have not begun.
+    std::span<const StreamGap> m_streamGaps = m_survey.streamGaps;
     rtos::Builder m_builder;
     NameId m_interruptRow;
 };

@@ -31,7 +31,7 @@ public:
     {
         m_zerosFrom = findTailOfZeros();
         if (m_zerosFrom > 0 && isSomethingElse()) {
-            note(notAStream, "is no stream of this trace, and was skipped");
+            note(notAStream, isNoStream);
             return {};
         }
 
@@ -44,8 +44,6 @@ public:
     }
 
 private:
-    static constexpr ProblemKind notAStream{"not-a-stream"};
-
     void note(ProblemKind kind, std::string_view what)
     {
         m_problems.note(kind, 0, fmt::format("{}: {}", printable(m_file.file.name), what));
@@ -116,36 +114,57 @@ private:
         packet.discardedEvents = valueOf(known.discardedEvents);
         const auto instance = valueOf(m_layout.known.instanceId);
 
-        packet.contentEnd = std::min(content, bitsInFile);
+        const std::uint64_t statedEnd = offset + std::min(size / 8 + (size % 8 != 0 ? 1 : 0), m_size - offset);
+        const bool isWhole = size <= bitsInFile && (statedEnd >= m_zerosFrom || hasMagicAt(statedEnd));
+        const std::uint64_t end = isWhole ? statedEnd : findPacketWithin(offset + packet.eventsStart / 8, statedEnd);
+
+        packet.contentEnd = std::min(content, (end - offset) * 8);
         packet.eventsEnd = statedContent ? packet.contentEnd : std::min(packet.contentEnd, (m_zerosFrom - offset) * 8);
-        if (content > bitsInFile) {
+        if (packet.contentEnd < content) {
             packet.precedesDamage = true;
-            note(problem::damagedFile, fmt::format("ends at offset {}, within a packet", m_size));
+            note(problem::damagedFile, end == m_size ? fmt::format("ends at offset {}, within a packet", end)
+                                                     : fmt::format("a packet is cut at offset {}", end));
         }
-        if (!statedContent && !statedSize && packet.eventsStart == 0)
-            findFirstEvent(packet);
-        m_found.push_back({packet, instance});
-        return offset + std::min(size / 8 + (size % 8 != 0 ? 1 : 0), m_size - offset);
+        const bool isBare = !statedContent && !statedSize && packet.eventsStart == 0;
+        const bool isDoubtful = isBare && !findFirstEvent(packet);
+        m_found.push_back({packet, instance, isDoubtful});
+        return end;
     }
 
-    /// Returns the offset of the next magic number, or else of the end.
-    std::uint64_t findMagic(std::uint64_t from)
+    bool hasMagicAt(std::uint64_t offset)
+    {
+        return m_reader.bytesOf(m_file, offset, magicBytes().size()).starts_with(magicBytes());
+    }
+
+    /// A link that drops bytes leaves a packet shorter than it says, with the next one within it. Returns where that
+    /// begins, or else `end`.
+    std::uint64_t findPacketWithin(std::uint64_t from, std::uint64_t end)
+    {
+        for (std::uint64_t at = findMagic(from, end); at < end; at = findMagic(at + 1, end)) {
+            if (Packet inner{.file = &m_file, .offset = at}; m_reader.readHead(inner))
+                return at;
+        }
+        return end;
+    }
+
+    /// Returns the offset of the next magic number, or else `end`.
+    std::uint64_t findMagic(std::uint64_t from, std::uint64_t end)
     {
         const std::string_view magic = magicBytes();
         const bool beginsWithMagic = m_layout.known.magic == m_layout.packetHeader.steps.data();
-        while (m_layout.known.magic && beginsWithMagic && from + magic.size() <= m_size) {
+        while (m_layout.known.magic && beginsWithMagic && from < end && from + magic.size() <= m_size) {
             m_progress.throwIfCancelled();
             const std::string_view bytes = m_reader.bytesOf(m_file, from, magic.size());
             if (const std::size_t found = bytes.find(magic); found != npos)
-                return from + found;
+                return std::min(from + found, end);
             from += bytes.size() - (magic.size() - 1);
         }
-        return m_size;
+        return end;
     }
 
     std::uint64_t skipDamage(std::uint64_t offset)
     {
-        const std::uint64_t next = findMagic(offset + 1);
+        const std::uint64_t next = findMagic(offset + 1, m_size);
         if (!m_found.empty()) {
             m_found.back().packet.precedesDamage = true;
             note(problem::damagedFile,
@@ -153,6 +172,9 @@ private:
         } else if (next < m_size) {
             note(problem::skippedStart,
                  fmt::format("begins within a packet, so its first {} bytes were skipped", next));
+        } else if (contains(m_file.file.baseName(), ".") && !hasMagicAt(0)) {
+            // Tracers give their streams no suffix.
+            note(notAStream, isNoStream);
         } else {
             note(problem::damagedFile, "has no packet that its metadata describes");
             m_problems.addLoss({problem::damagedFile, Loss::Anywhere()});
@@ -188,14 +210,15 @@ private:
 
     /// A stream with no packets has nothing to mark an event's start, and a capture from a serial port can begin within
     /// one. It then meets an unknown id at once, and the first byte from which many events follow each other is taken.
-    void findFirstEvent(Packet& packet)
+    /// Returns false if there is none.
+    bool findFirstEvent(Packet& packet)
     {
         constexpr std::size_t fewEvents = 4;
         constexpr std::size_t manyEvents = 16;
         constexpr std::uint64_t longestEvent = 256;
         m_reader.open(packet);
         if (const Trial trial = tryFrom(packet, 0); !trial.meetsUnknownId || trial.events >= fewEvents)
-            return;
+            return true;
 
         for (std::uint64_t byte = 1; byte < longestEvent; ++byte) {
             if (const Trial trial = tryFrom(packet, byte * 8);
@@ -203,9 +226,10 @@ private:
                 packet.eventsStart = byte * 8;
                 note(problem::skippedStart,
                      fmt::format("begins within an event, so its first {} bytes were skipped", byte));
-                return;
+                return true;
             }
         }
+        return false;
     }
 
     const StreamFile& m_file;

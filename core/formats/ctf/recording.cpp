@@ -3,10 +3,12 @@
 #include "base/errors.h"
 #include "base/text.h"
 #include "formats/ctf/packetfinder.h"
+#include "io/input.h"
 
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <iterator>
 #include <map>
 #include <tuple>
 
@@ -46,7 +48,41 @@ std::string identityOf(const Domain& domain)
     return domain.layout.metadata.uuid.empty() ? "folder " + domain.folder : domain.layout.metadata.uuid;
 }
 
-/// Two systems' events cannot share CPUs and threads. Any number of applications run on one kernel.
+/// The outermost comes first. Other programs have files of that name too, which are left out if one is of CTF.
+std::vector<FolderFile> findMetadata(const std::vector<FolderFile>& files, ProblemLog& problems)
+{
+    std::vector<FolderFile> named;
+    std::ranges::copy_if(files, std::back_inserter(named),
+                         [](const FolderFile& file) { return file.baseName() == metadataName; });
+    const auto others = std::ranges::stable_partition(named, [](const FolderFile& file) {
+        std::string head(Input::headBytes, '\0');
+        head.resize(file.content->readAt(0, head.data(), head.size()));
+        return head.empty() || isMetadata(head);
+    });
+    if (others.size() < named.size()) {
+        for (const FolderFile& file : others)
+            problems.note(notAStream, 0, fmt::format("{}: is not of CTF, and was skipped", printable(file.name)));
+        named.erase(others.begin(), others.end());
+    }
+    std::ranges::stable_sort(named, {}, [](const FolderFile& file) { return std::ranges::count(file.name, '/'); });
+    return named;
+}
+
+bool liesAroundAll(const FolderFile& outer, const std::vector<FolderFile>& files)
+{
+    const std::string_view folder = std::string_view(outer.name).substr(0, outer.name.size() - metadataName.size());
+    return std::ranges::all_of(files, [&](const FolderFile& file) { return file.name.starts_with(folder); });
+}
+
+/// Any number of applications run on one kernel.
+bool isOfOtherSystem(const Domain& domain, const Domain& other)
+{
+    const bool hasFirmware = domain.tracer == Tracer::Firmware || other.tracer == Tracer::Firmware;
+    const bool hasApplication = domain.tracer == Tracer::LttngUser || other.tracer == Tracer::LttngUser;
+    return identityOf(domain) != identityOf(other) && (hasFirmware || !hasApplication);
+}
+
+/// Two systems' events cannot share CPUs and threads.
 void refuseSeveralSystems(const Recording& recording)
 {
     std::map<std::string, std::string> folderOfSystem;
@@ -69,6 +105,22 @@ void refuseSeveralSystems(const Recording& recording)
         folders.size(), fmt::join(std::span(folders).first(std::min(folders.size(), mostNamed)), ", "), more));
 }
 
+/// Whether the files, in the order of their names, each begin less than half a turn of the stamp after the packet
+/// before.
+bool followEachOther(const std::vector<Packet>& packets)
+{
+    const StreamLayout::Known& known = packets.front().layout->known;
+    if (!known.timestampBegin || known.sequenceNumber)
+        return false;
+
+    const std::uint64_t turn = std::uint64_t{1} << known.timestampBegin->size;
+    const auto leaps = [turn](const Packet& last, const Packet& next) {
+        const std::uint64_t step = (next.beginTicks.value_or(0) - last.beginTicks.value_or(0)) % turn;
+        return last.file != next.file && step >= turn / 2;
+    };
+    return std::ranges::adjacent_find(packets, leaps) == packets.end();
+}
+
 /// A stamp of fewer bits wraps, and so tells only which file begins first.
 void sortByTime(std::vector<Packet>& packets)
 {
@@ -81,7 +133,7 @@ void sortByTime(std::vector<Packet>& packets)
     std::map<const StreamFile*, std::optional<std::uint64_t>> starts;
     for (const Packet& packet : packets)
         starts.try_emplace(packet.file, packet.sequenceNumber ? packet.sequenceNumber : packet.beginTicks);
-    if (starts.size() > 1)
+    if (starts.size() > 1 && !followEachOther(packets))
         std::ranges::stable_sort(packets, {}, [&](const Packet& packet) { return starts.at(packet.file); });
 }
 
@@ -111,11 +163,19 @@ void findStreams(Recording& recording, ProblemLog& problems, const Progress& pro
     // With no stream_instance_id, each file is a stream of its own.
     using Key = std::tuple<std::string, std::uint64_t, std::optional<std::uint64_t>, std::string_view>;
     std::map<Key, Stream> streams;
-    for (const StreamFile& file : recording.files) {
-        const std::string identity = identityOf(*file.domain);
-        for (const auto& [packet, instance] : findPackets(file, problems, progress))
-            streams[{identity, packet.layout->id, instance, instance ? "" : std::string_view(file.file.name)}]
-                .packets.push_back(packet);
+    std::vector<FoundPacket> found;
+    for (const StreamFile& file : recording.files)
+        std::ranges::move(findPackets(file, problems, progress), std::back_inserter(found));
+
+    const bool hasSoundStream = !std::ranges::all_of(found, &FoundPacket::isDoubtful);
+    for (const auto& [packet, instance, isDoubtful] : found) {
+        const std::string_view name = packet.file->file.name;
+        if (isDoubtful && hasSoundStream) {
+            problems.note(notAStream, 0, fmt::format("{}: {}", printable(name), isNoStream));
+            continue;
+        }
+        const Key key{identityOf(*packet.file->domain), packet.layout->id, instance, instance ? "" : name};
+        streams[key].packets.push_back(packet);
     }
 
     for (auto& [key, stream] : streams) {
@@ -151,11 +211,17 @@ void openRecording(std::vector<FolderFile> files, Recording& recording, ProblemL
 {
     std::ranges::stable_sort(files, naturalLess, &FolderFile::name);
     std::map<std::string, const Domain*, std::less<>> domainOfFolder;
-    for (const FolderFile& file : files) {
+    const std::vector<FolderFile> allMetadata = findMetadata(files, problems);
+    const bool isInOuterFolder = !allMetadata.empty() && liesAroundAll(allMetadata.front(), allMetadata);
+    for (const FolderFile& file : allMetadata) {
         progress.throwIfCancelled();
-        if (file.baseName() != metadataName)
-            continue;
         addDomain(file, recording);
+        if (isInOuterFolder && isOfOtherSystem(recording.domains.back(), recording.domains.front())) {
+            problems.note(notAStream, 0,
+                          fmt::format("{}: is another recording, and was skipped", printable(file.folderName())));
+            recording.domains.pop_back();
+            continue;
+        }
         domainOfFolder[std::string(file.folderName())] = &recording.domains.back();
     }
     if (recording.domains.empty())

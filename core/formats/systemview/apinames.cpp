@@ -74,7 +74,7 @@ bool isDescriptionFile(std::string_view head)
         hasParameters = hasParameters || !function.parameters.empty();
         names.insert(function.name);
     });
-    return hasParameters ? 2 * calls > lines : calls > 0 && calls == lines && names.size() == lines;
+    return 2 * calls > lines && (hasParameters || names.size() == lines);
 }
 
 void readApiNames(const std::string& path, ApiNames& names, Progress& progress)

@@ -51,8 +51,11 @@ void readCores(Input& input, const ReadRequest& request, Recording& recording, T
     if (packed.empty())
         recording.addFile(input);
 
-    for (const std::string& path : request.parts)
+    for (const std::string& path : request.parts) {
+        if (std::error_code error; std::filesystem::equivalent(path, input.path(), error))
+            throw FileError("is given twice, and would stand for two cores");
         addOtherCore(path, recording, input, trace);
+    }
 }
 
 /// SystemView itself looks for the description by the name of the system.
@@ -69,7 +72,12 @@ std::optional<std::string> findDescriptionBeside(const std::string& path, const 
 void readDescriptions(Input& input, const ReadRequest& request, Recording& recording, TraceBuilder& trace)
 {
     if (const auto beside = findDescriptionBeside(input.path(), recording)) {
-        readApiNames(*beside, recording.api, input.progress());
+        // Nobody asked for this file, so its fault must not keep the recording shut.
+        try {
+            readApiNames(*beside, recording.api, input.progress());
+        } catch (const FileError& error) {
+            trace.problems().note(ProblemKind{"bad-description"}, 0, error.what());
+        }
         trace.draft().otherFiles.push_back(*beside);
     }
     for (const std::string_view path : request.options.list(apiNamesOption))

@@ -239,13 +239,27 @@ void buildSchedule(const Dump& dump, std::optional<std::int64_t> hertz, TraceBui
     const bool isFalling = countsDown(dump.entries);
     Schedule schedule(dump, trace);
     std::uint64_t ticks = 0;
+    std::size_t latest = 0;
     for (std::size_t index = 0; index < dump.entries.size(); ++index) {
         progress.throwIfCancelled();
-        if (index > 0) {
-            const std::uint32_t rise = dump.entries[index].stamp - dump.entries[index - 1].stamp;
-            ticks += (isFalling ? 0 - rise : rise) & dump.timerMask;
+        const Entry& entry = dump.entries[index];
+        const std::uint32_t rise = entry.stamp - dump.entries[latest].stamp;
+        const std::uint32_t step = (isFalling ? 0 - rise : rise) & dump.timerMask;
+
+        // The cores' timers may be a little apart. Such a step back is no step of nearly a whole turn.
+        constexpr std::uint32_t skewsInTurn = 256;
+        const bool isBehind =
+            entry.cpu != dump.entries[latest].cpu && step > dump.timerMask - dump.timerMask / skewsInTurn;
+        if (!isBehind) {
+            ticks += step;
+            latest = index;
         }
-        schedule.add(index, floorToNanos(ticks, hertz.value_or(nanosPerSecond)));
+        const Nanos time = floorToNanos(ticks, hertz.value_or(nanosPerSecond));
+        if (isBehind)
+            trace.problems().note(
+                problem::outOfOrder, 0,
+                fmt::format("a stamp of cpu{} is behind another core's, and was given that time", entry.cpu), time);
+        schedule.add(index, time);
     }
     schedule.finish();
     trace.addFact("timer",

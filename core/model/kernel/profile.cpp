@@ -27,7 +27,10 @@ std::string Profile::inOwnWords(std::string text) const
     if (hasTasks) {
         replaceAll("thread", "task");
         replaceAll("Thread", "Task");
+        replaceAll("TaskX", "ThreadX");
     }
+    if (blocksToSleep)
+        replaceAll("real-time ", "");
     if (hasAddresses) {
         replaceAll("pid", "address");
         replaceAll("Pid", "Address");

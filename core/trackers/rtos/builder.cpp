@@ -5,6 +5,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <utility>
 
 namespace tickscope::rtos {
@@ -47,6 +48,14 @@ void Builder::addGap(Moment until, ProblemKind kind, std::string_view message)
     interruptRecording(until.cpu, {lastEvent.value_or(traceStart), until.time});
 }
 
+void Builder::beginGapOfStream(CpuId cpu, TimeRange gap, ProblemKind kind, std::string_view message)
+{
+    const TimeRange whole = m_trace.events().range();
+    const TimeRange within{std::max(gap.begin, whole.begin), std::min(gap.end, whole.end)};
+    m_trace.problems().noteLoss({kind, gap}, message, within.end);
+    interruptRecording(cpu, within);
+}
+
 void Builder::addFinalGap(CpuId cpu, ProblemKind kind, std::string_view message)
 {
     const auto lastEvent = m_cpus[cpu].lastEvent;
@@ -59,9 +68,14 @@ void Builder::interruptRecording(CpuId cpu, TimeRange gap)
 {
     // Two notices of one loss make one gap.
     m_builder.cpu(cpu).gaps.appendMerging({gap.begin, gap.end});
-    flushInterrupts(cpu, gap.begin);
-    m_tasks.forget(cpu, gap.begin);
-    m_calls.cutOffAll(gap.begin);
+    forgetState(cpu, gap.begin);
+}
+
+void Builder::forgetState(CpuId cpu, Nanos time)
+{
+    flushInterrupts(cpu, time);
+    m_tasks.forget(cpu, time);
+    m_calls.cutOffAll(time);
     m_causes.forgetAll();
 }
 

@@ -32,6 +32,11 @@ public:
     /// Events are missing between the CPU's last and that time. It comes before the event that ends the gap.
     void addGap(Moment until, ProblemKind kind, std::string_view message);
 
+    /// One of the CPU's several streams lacks events, while the others go on. The first comes where the gap begins, and
+    /// the second where it ends.
+    void beginGapOfStream(kernel::CpuId cpu, TimeRange gap, ProblemKind kind, std::string_view message);
+    void endGapOfStream(Moment at) { forgetState(at.cpu, m_cpus[at.cpu].lastEvent.value_or(at.time)); }
+
     /// Events are missing after the CPU's last.
     void addFinalGap(kernel::CpuId cpu, ProblemKind kind, std::string_view message);
 
@@ -119,6 +124,7 @@ private:
     void addTick(Moment at, kernel::Kind kind, NameId& row, NameId name);
     void flushInterrupts(kernel::CpuId cpu, Nanos time);
     void interruptRecording(kernel::CpuId cpu, TimeRange gap);
+    void forgetState(kernel::CpuId cpu, Nanos time);
 
     TraceBuilder& m_trace;
     const Roster& m_roster;

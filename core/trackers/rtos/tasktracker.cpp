@@ -98,8 +98,10 @@ void TaskTracker::enter(Moment at, ThreadId task)
     m_cpus[at.cpu] = {.task = task, .since = at.time};
     m_builder.cpu(at.cpu).switches.append(at.time);
     m_records.hasSwitches = true;
-    if (task == none)
+    if (task == none) {
+        m_idleSince[at.cpu] = at.time;
         return;
+    }
 
     TaskState& state = stateOf(task);
     Thread& thread = m_builder.thread(task);
@@ -203,6 +205,7 @@ void TaskTracker::takePreemptionForBlock(ThreadId task)
 {
     TaskState& state = stateOf(task);
     state.status = Status::Blocked;
+    state.blocksUnlogged = true;
     endResponse(task, state.since);
 
     Track<Run>& own = m_builder.thread(task).runs;
@@ -332,8 +335,9 @@ void TaskTracker::finishTask(ThreadId task, Nanos end)
         thread.blocked.append({{state.since, end}, state.cause});
         thread.stillBlockedSince = state.since;
     }
-    // Where blocks are not logged, a task that has left may well have finished.
-    if (m_logsBlocks || state.status != Status::Preempted)
+    // Where blocks are not all logged, a task that has left may well have finished. If its CPU has idled since, it has.
+    const bool mayHaveFinished = !m_logsBlocks || state.blocksUnlogged || m_idleSince[state.cpu] >= state.since;
+    if (state.status != Status::Preempted || !mayHaveFinished)
         thread.stillRespondingSince = state.readySince;
 
     // In a gap of any CPU, or in a run that went to no one, the task may have run unseen.

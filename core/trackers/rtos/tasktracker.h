@@ -60,6 +60,8 @@ private:
         NameId cause = emptyName;
         NameId nextCause = emptyName;
         std::optional<Nanos> readySince;
+        /// Whether it has ever blocked with no event that said so.
+        bool blocksUnlogged = false;
         /// How many gaps there had been when it was last looked at.
         std::uint32_t gapsSeen = 0;
     };
@@ -85,6 +87,8 @@ private:
     kernel::Records& m_records;
     kernel::StateTable<TaskState> m_tasks;
     kernel::StateTable<CpuState> m_cpus;
+    /// When each CPU last began to idle.
+    kernel::StateTable<std::optional<Nanos>> m_idleSince;
     std::uint32_t m_gaps = 0;
     bool m_logsBlocks = false;
 };

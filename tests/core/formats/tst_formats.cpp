@@ -1,4 +1,5 @@
 #include "analysis/events/eventlist.h"
+#include "support/ctfwriter.h"
 #include "support/datwriter.h"
 #include "support/script.h"
 #include "timeline/picking.h"
@@ -236,5 +237,4 @@ const Suite<TestFormats> formatSuite("formats");
 
 } // namespace tickscope
 
-#include "support/ctfwriter.h"
 #include "tst_formats.moc"
