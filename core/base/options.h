@@ -37,6 +37,8 @@ struct OptionSpec {
     /// The values that a Choice may have, parted by '|'.
     std::string_view choices;
     Recall recall = Recall::Never;
+    /// Whether it is about something that no RTOS has, so that the window need not offer it there.
+    bool isOnlyForLinux = false;
 
     /// What parts its items, if it may be given several times.
     char separator() const { return type == OptionType::Lines || namesFiles() ? '\n' : ' '; }

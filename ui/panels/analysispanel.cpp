@@ -12,6 +12,7 @@
 #include <QTabWidget>
 
 #include "panels/overtimepane.h"
+#include <QAction>
 #include <algorithm>
 #include <memory>
 
@@ -49,8 +50,14 @@ HistogramPane::Source samplesOfKey(const TablePointer& table, const std::string&
 AnalysisPanel::AnalysisPanel(Session& session, const Analysis& analysis, QWidget* inspector)
     : AnalysisPanel(session, analysis, inspector, std::nullopt)
 {
-    for (const OptionSpec* option : analysis.options)
-        m_view->addControl(makeLabelledEditor(session, *option));
+    for (const OptionSpec* option : analysis.options) {
+        QAction* control = m_view->addControl(makeLabelledEditor(session, *option));
+        const auto offer = [control, option, &session] {
+            control->setVisible(!option->isOnlyForLinux || !sharedProfile(session.workspace.traces()).blocksToSleep);
+        };
+        connect(&session.workspace, &Workspace::tracesChanged, control, offer);
+        offer();
+    }
     connect(&session.workspace, &Workspace::optionChanged, this, [this](const OptionSpec* option) {
         if (std::ranges::count(m_analysis.options, option) > 0)
             recompute();

@@ -265,9 +265,9 @@ void TableView::createTools()
     m_tools->addWidget(m_filter);
 }
 
-void TableView::addControl(QWidget* control)
+QAction* TableView::addControl(QWidget* control)
 {
-    m_tools->addWidget(control);
+    return m_tools->addWidget(control);
 }
 
 void TableView::setSideWidget(QWidget* widget, int width, Side side)

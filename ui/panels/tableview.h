@@ -40,7 +40,7 @@ public:
     /// Greys the rows out, unless the next table comes before the eye could notice.
     void markStale();
 
-    void addControl(QWidget* control);
+    QAction* addControl(QWidget* control);
 
     /// Where there is height enough, a widget that needs width goes beneath the rows instead.
     enum class Side : std::uint8_t { Right, RightOrBelow };

@@ -19,7 +19,8 @@ const OptionSpec softirqThresholdOption{.name = "softirq-threshold",
                                         .type = OptionType::Microseconds,
                                         .label = "Softirq threshold",
                                         .help = "Also highlight softirqs that last longer than this many microseconds",
-                                        .recall = Recall::Applied};
+                                        .recall = Recall::Applied,
+                                        .isOnlyForLinux = true};
 const OptionSpec wakeupThresholdOption{
     .name = "wakeup-threshold",
     .type = OptionType::Microseconds,

@@ -19,8 +19,17 @@ const TableColumn longestColumn{.name = "max_us",
                                 .role = Role::Greatest,
                                 .isHeadline = true};
 
+const TableColumn taskColumn{"comm", {"Thread", "The thread's last name"}, Unit::Text, Role::Key};
+const TableColumn deadlineColumn{"deadline_us", {"Deadline", "How long a response may take"}, Unit::Duration};
+const TableColumn missesColumn{
+    .name = "misses",
+    .words = {"Misses", "Its responses that took longer than the deadline, or have as the trace ends"},
+    .unit = Unit::Count,
+    .role = Role::Sum,
+    .whyEmpty = "they have no deadline (give --deadline, and --clock-hz if the clock counts ticks)"};
+
 const TableColumns columns{
-    {"comm", {"Thread", "The thread's last name"}, Unit::Text, Role::Key},
+    taskColumn,
     pidColumn,
     {"prio", {"Priority", fmt::format("At the end of its worst response. {}", priorityScale)}, Unit::Id},
     {.name = "count",
@@ -34,12 +43,8 @@ const TableColumns columns{
     medianColumn,
     percentile99Column,
     {"worst_s", {"Worst at", "When its worst response began"}, Unit::Timestamp},
-    {"deadline_us", {"Deadline", "How long a response may take"}, Unit::Duration},
-    {.name = "misses",
-     .words = {"Misses", "Its responses that took longer than the deadline, or have as the trace ends"},
-     .unit = Unit::Count,
-     .role = Role::Sum,
-     .whyEmpty = "they have no deadline (give --deadline, and --clock-hz if the clock counts ticks)"}};
+    deadlineColumn,
+    missesColumn};
 
 struct Responses {
     const Thread* task = nullptr;
@@ -143,6 +148,8 @@ Table compute(const Query& query)
 
     Table table{.columns = columns, .rows = std::make_shared<ResponseRows>(std::move(all), query)};
     table.layout.worstCase = table.indexOf(longestColumn);
+    if (!deadlines.empty())
+        table.leadWith({taskColumn, pidColumn, deadlineColumn, missesColumn, longestColumn});
     if (!kernelRecords(query.trace).showsWaits)
         table.note = profileOf(query.trace).inOwnWords("The recording does not say when a thread becomes ready.");
     for (const Deadline& deadline : deadlines) {

@@ -94,6 +94,8 @@ void addFacts(const Recording& recording, TraceBuilder& trace)
     }
     if (!recording.setups.empty() && recording.setups.begin()->second.hertz > 0)
         trace.addFact("clock", formatValue(double(recording.setups.begin()->second.hertz), ValueUnit::Hertz));
+    if (recording.api.empty())
+        trace.addFact("API names", "none: open the system's description file, SYSVIEW_*.txt, with the recording");
 }
 
 /// A task may have run on the core that is missing, which would count as waiting here.

@@ -60,6 +60,10 @@ private slots:
         VERIFY_HAS(user.details(), "at priority 5");
         VERIFY_HAS(user.details(), "pwm period");
 
+        user.table("irqs");
+        QVERIFY(user.window.findChild<QWidget*>("irqs")->findChild<QWidget*>("irq-threshold")->isVisible());
+        QVERIFY(!user.window.findChild<QWidget*>("irqs")->findChild<QWidget*>("softirq-threshold")->isVisible());
+
         QTableView* responses = user.table("response-times");
         user.clickRow(responses, rowWith(responses, "Task", "motor"), true);
         User::settle();
