@@ -21,12 +21,15 @@ const TableColumn overThresholdColumn{
     .role = Role::Sum,
     .whyEmpty = "they have no threshold (give --softirq-threshold, or leave them out with where)"};
 
+const TableColumn interruptColumn{
+    "name", {"Interrupt", "The handler; on Linux also a vector, IPI or softirq"}, Unit::Text, Role::Key};
+
 const TableColumns latencyColumns{{"time_s", {"Time", "The time of its entry"}, Unit::Timestamp},
-                                  {"name", {"Interrupt", "The handler, vector, IPI or softirq"}, Unit::Text, Role::Key},
+                                  interruptColumn,
                                   {"cpu", {"CPU", "Where it ran"}, Unit::Id, Role::Key},
                                   {"duration_us", {"Duration", "From entry to exit"}, Unit::Duration, Role::Greatest}};
 
-const TableColumns irqColumns{{"name", {"Interrupt", "The handler, vector, IPI or softirq"}, Unit::Text, Role::Key},
+const TableColumns irqColumns{interruptColumn,
                               {.name = "count",
                                .words = {"Runs", "Its entries that have an exit"},
                                .unit = Unit::Count,
