@@ -38,7 +38,7 @@ public:
     void changePriority(Nanos time, kernel::ThreadId task, std::int16_t priority);
 
     /// Ends the CPU's run at its last event, after which it is unknown. Any task may have changed its state since.
-    void forget(kernel::CpuId cpu, Nanos lastEvent);
+    void forget(kernel::CpuId id, Nanos lastEvent);
 
     /// Needs Records::gaps, and the CPUs' interrupts.
     void finish(TimeRange range);
