@@ -103,10 +103,10 @@ std::string noteOnScope(const TraceScope& scope, FindingRules rules, bool foundN
             return placed.trace->advice;
 
         const std::string name = scope.traces.size() > 1 ? sourceName(placed, scope.traces) : "The trace";
+        const bool countsTicks = placed.trace->unit == TimeUnit::Ticks;
+        const std::string_view cause = countsTicks ? ", as its clock counts ticks: set the rate (--clock-hz)" : "";
         if (!unseen.empty())
-            blindSpots += fmt::format(
-                " {} cannot show {}{}.", name, listed(unseen, "or"),
-                placed.trace->unit == TimeUnit::Ticks ? ", as its clock counts ticks: set the rate (--clock-hz)" : "");
+            blindSpots += fmt::format(" {} cannot show {}{}.", name, listed(unseen, "or"), cause);
     }
 
     if (!foundNothing)

@@ -4,15 +4,15 @@
 #include "common/strings.h"
 #include "panels/histogrampane.h"
 #include "panels/optioneditor.h"
+#include "panels/overtimepane.h"
 #include "panels/rowsearch.h"
 #include "table/compare.h"
 #include "table/keyedrows.h"
 
+#include <QAction>
 #include <QScopedValueRollback>
 #include <QTabWidget>
 
-#include "panels/overtimepane.h"
-#include <QAction>
 #include <algorithm>
 #include <memory>
 
@@ -53,7 +53,9 @@ AnalysisPanel::AnalysisPanel(Session& session, const Analysis& analysis, QWidget
     for (const OptionSpec* option : analysis.options) {
         QAction* control = m_view->addControl(makeLabelledEditor(session, *option));
         const auto offer = [control, option, &session] {
-            control->setVisible(!option->isOnlyForLinux || !sharedProfile(session.workspace.traces()).blocksToSleep);
+            const bool isRtos = sharedProfile(session.workspace.traces()).blocksToSleep;
+            const bool isUseless = isRtos && option->isOnlyForLinux;
+            control->setVisible(!isUseless);
         };
         connect(&session.workspace, &Workspace::tracesChanged, control, offer);
         offer();

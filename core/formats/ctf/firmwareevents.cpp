@@ -294,10 +294,10 @@ public:
 private:
     void beginStreamGapsBefore(Nanos time)
     {
-        for (; !m_streamGaps.empty() && m_streamGaps.front().range.begin < time;
-             m_streamGaps = m_streamGaps.subspan(1)) {
-            const auto& [range, cpu, gap] = m_streamGaps.front();
+        while (!m_gapsToBegin.empty() && m_gapsToBegin.front().range.begin < time) {
+            const auto& [range, cpu, gap] = m_gapsToBegin.front();
             m_builder.beginGapOfStream(cpu, range, gap.kind, gap.message);
+            m_gapsToBegin = m_gapsToBegin.subspan(1);
         }
     }
 
@@ -310,8 +310,7 @@ private:
     }
 
     const Survey& m_survey;
-    /// Those that have not begun.
-    std::span<const StreamGap> m_streamGaps = m_survey.streamGaps;
+    std::span<const StreamGap> m_gapsToBegin = m_survey.streamGaps;
     rtos::Builder m_builder;
     NameId m_interruptRow;
 };

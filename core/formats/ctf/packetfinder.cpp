@@ -31,7 +31,7 @@ public:
     {
         m_zerosFrom = findTailOfZeros();
         if (m_zerosFrom > 0 && isSomethingElse()) {
-            note(notAStream, isNoStream);
+            noteSkipped(m_problems, m_file.file.name);
             return {};
         }
 
@@ -114,7 +114,8 @@ private:
         packet.discardedEvents = valueOf(known.discardedEvents);
         const auto instance = valueOf(m_layout.known.instanceId);
 
-        const std::uint64_t statedEnd = offset + std::min(size / 8 + (size % 8 != 0 ? 1 : 0), m_size - offset);
+        const std::uint64_t sizeInBytes = size / 8 + (size % 8 != 0 ? 1 : 0);
+        const std::uint64_t statedEnd = offset + std::min(sizeInBytes, m_size - offset);
         const bool isWhole = size <= bitsInFile && (statedEnd >= m_zerosFrom || hasMagicAt(statedEnd));
         const std::uint64_t end = isWhole ? statedEnd : findPacketWithin(offset + packet.eventsStart / 8, statedEnd);
 
@@ -174,7 +175,7 @@ private:
                  fmt::format("begins within a packet, so its first {} bytes were skipped", next));
         } else if (contains(m_file.file.baseName(), ".") && !hasMagicAt(0)) {
             // Tracers give their streams no suffix.
-            note(notAStream, isNoStream);
+            noteSkipped(m_problems, m_file.file.name);
         } else {
             note(problem::damagedFile, "has no packet that its metadata describes");
             m_problems.addLoss({problem::damagedFile, Loss::Anywhere()});
@@ -243,6 +244,11 @@ private:
 };
 
 } // namespace
+
+void noteSkipped(ProblemLog& problems, std::string_view name, std::string_view why)
+{
+    problems.note(ProblemKind{"not-a-stream"}, 0, fmt::format("{}: {}, and was skipped", printable(name), why));
+}
 
 std::vector<FoundPacket> findPackets(const StreamFile& file, ProblemLog& problems, const Progress& progress)
 {

@@ -7,8 +7,8 @@
 
 namespace tickscope::ctf {
 
-constexpr ProblemKind notAStream{"not-a-stream"};
-constexpr std::string_view isNoStream = "is no stream of this trace, and was skipped";
+/// Counts a file or a folder that lies among a trace's files, and is no part of it.
+void noteSkipped(ProblemLog& problems, std::string_view name, std::string_view why = "is no stream of this trace");
 
 struct FoundPacket {
     Packet packet;

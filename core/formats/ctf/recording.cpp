@@ -61,7 +61,7 @@ std::vector<FolderFile> findMetadata(const std::vector<FolderFile>& files, Probl
     });
     if (others.size() < named.size()) {
         for (const FolderFile& file : others)
-            problems.note(notAStream, 0, fmt::format("{}: is not of CTF, and was skipped", printable(file.name)));
+            noteSkipped(problems, file.name, "is not of CTF");
         named.erase(others.begin(), others.end());
     }
     std::ranges::stable_sort(named, {}, [](const FolderFile& file) { return std::ranges::count(file.name, '/'); });
@@ -160,18 +160,18 @@ void dropRepeats(std::vector<Packet>& packets, ProblemLog& problems)
 
 void findStreams(Recording& recording, ProblemLog& problems, const Progress& progress)
 {
-    // With no stream_instance_id, each file is a stream of its own.
-    using Key = std::tuple<std::string, std::uint64_t, std::optional<std::uint64_t>, std::string_view>;
-    std::map<Key, Stream> streams;
     std::vector<FoundPacket> found;
     for (const StreamFile& file : recording.files)
         std::ranges::move(findPackets(file, problems, progress), std::back_inserter(found));
 
+    // With no stream_instance_id, each file is a stream of its own.
+    using Key = std::tuple<std::string, std::uint64_t, std::optional<std::uint64_t>, std::string_view>;
+    std::map<Key, Stream> streams;
     const bool hasSoundStream = !std::ranges::all_of(found, &FoundPacket::isDoubtful);
     for (const auto& [packet, instance, isDoubtful] : found) {
         const std::string_view name = packet.file->file.name;
         if (isDoubtful && hasSoundStream) {
-            problems.note(notAStream, 0, fmt::format("{}: {}", printable(name), isNoStream));
+            noteSkipped(problems, name);
             continue;
         }
         const Key key{identityOf(*packet.file->domain), packet.layout->id, instance, instance ? "" : name};
@@ -217,8 +217,7 @@ void openRecording(std::vector<FolderFile> files, Recording& recording, ProblemL
         progress.throwIfCancelled();
         addDomain(file, recording);
         if (isInOuterFolder && isOfOtherSystem(recording.domains.back(), recording.domains.front())) {
-            problems.note(notAStream, 0,
-                          fmt::format("{}: is another recording, and was skipped", printable(file.folderName())));
+            noteSkipped(problems, file.folderName(), "is another recording");
             recording.domains.pop_back();
             continue;
         }

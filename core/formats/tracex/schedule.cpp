@@ -247,9 +247,9 @@ void buildSchedule(const Dump& dump, std::optional<std::int64_t> hertz, TraceBui
         const std::uint32_t step = (isFalling ? 0 - rise : rise) & dump.timerMask;
 
         // The cores' timers may be a little apart. Such a step back is no step of nearly a whole turn.
-        constexpr std::uint32_t skewsInTurn = 256;
-        const bool isBehind =
-            entry.cpu != dump.entries[latest].cpu && step > dump.timerMask - dump.timerMask / skewsInTurn;
+        const std::uint32_t largestSkew = dump.timerMask / 256;
+        const bool isOnOtherCore = entry.cpu != dump.entries[latest].cpu;
+        const bool isBehind = isOnOtherCore && step > dump.timerMask - largestSkew;
         if (!isBehind) {
             ticks += step;
             latest = index;

@@ -27,8 +27,10 @@ std::string Profile::inOwnWords(std::string text) const
     if (hasTasks) {
         replaceAll("thread", "task");
         replaceAll("Thread", "Task");
+        // The line above also hits the name of a system.
         replaceAll("TaskX", "ThreadX");
     }
+    // Every task of an RTOS is real-time, so the word tells nothing there.
     if (blocksToSleep)
         replaceAll("real-time ", "");
     if (hasAddresses) {

@@ -336,7 +336,9 @@ void TaskTracker::finishTask(ThreadId task, Nanos end)
         thread.stillBlockedSince = state.since;
     }
     // Where blocks are not all logged, a task that has left may well have finished. If its CPU has idled since, it has.
-    const bool mayHaveFinished = !m_logsBlocks || state.blocksUnlogged || m_idleSince[state.cpu] >= state.since;
+    const std::optional<Nanos> lastIdle = m_idleSince[state.cpu];
+    const bool hasIdledSince = lastIdle && *lastIdle >= state.since;
+    const bool mayHaveFinished = !m_logsBlocks || state.blocksUnlogged || hasIdledSince;
     if (state.status != Status::Preempted || !mayHaveFinished)
         thread.stillRespondingSince = state.readySince;
 
