@@ -14,6 +14,8 @@ pkg_check_modules(Re2 REQUIRED IMPORTED_TARGET re2)
 pkg_check_modules(Seccomp REQUIRED IMPORTED_TARGET libseccomp)
 pkg_check_modules(Dw REQUIRED IMPORTED_TARGET libdw libelf)
 find_package(tomlplusplus REQUIRED)
+find_package(tsl-robin-map REQUIRED)
+pkg_check_modules(Highway REQUIRED IMPORTED_TARGET libhwy libhwy-contrib)
 find_path(Protozero_INCLUDE_DIR protozero/pbf_reader.hpp REQUIRED)
 
 # Each folder is a library. The test `layers` holds its includes to the same order.
@@ -27,10 +29,12 @@ function(add_core_library folder)
     target_link_libraries(tickscope_${folder} PUBLIC ${ARG_USES} ${ARG_PUBLIC} PRIVATE ${ARG_PRIVATE})
 endfunction()
 
-add_core_library(base PUBLIC fmt::fmt Threads::Threads PkgConfig::XxHash
-                 PRIVATE FastFloat::fast_float PkgConfig::Icu PkgConfig::Re2)
+add_core_library(base PUBLIC fmt::fmt Threads::Threads PkgConfig::XxHash tsl::robin_map
+                 PRIVATE FastFloat::fast_float PkgConfig::Highway PkgConfig::Icu PkgConfig::Re2)
 add_core_library(model USES base)
-add_core_library(io USES base PRIVATE ZLIB::ZLIB BZip2::BZip2 LibLZMA::LibLZMA PkgConfig::Zstd LibArchive::LibArchive)
+add_core_library(io USES base
+                 PRIVATE PkgConfig::Highway ZLIB::ZLIB BZip2::BZip2 LibLZMA::LibLZMA PkgConfig::Zstd
+                         LibArchive::LibArchive)
 add_core_library(symbols USES io PRIVATE PkgConfig::Dw)
 add_core_library(trackers USES model)
 add_core_library(formats USES io symbols trackers PRIVATE simdjson::simdjson)

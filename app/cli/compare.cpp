@@ -13,6 +13,7 @@
 
 #include "symbols/symbols.h"
 #include <algorithm>
+#include <map>
 #include <memory>
 #include <span>
 #include <string>
@@ -107,12 +108,9 @@ std::vector<const Analysis*> defaultAnalyses(const Sides& sides, OutputFormat fo
 
 Table compareSides(const Analysis& analysis, const Sides& sides, const Options& options, OutputFormat format)
 {
-    const auto tableOf = [&](const TraceScope& side) {
-        checkApplies(analysis, side.traces);
-        return computeTable(analysis, side, options, {});
-    };
-    const Table after = tableOf(sides.after);
-    const Table before = tableOf(sides.before);
+    checkApplies(analysis, sides.after.traces);
+    checkApplies(analysis, sides.before.traces);
+    const auto [before, after] = computeBothSides(analysis, sides.before, sides.after, options, {});
     Table compared = format == OutputFormat::Text ? compareSideBySide(before, after) : compareTables(before, after);
 
     if (!analysis.followsRange && (sides.before.range || sides.after.range)) {
@@ -156,32 +154,40 @@ void writeChanges(const Table& table, bool isOverview, Output& output)
         output.write(fmt::format("... --table {} has all the rows and figures\n", table.name));
 }
 
-void writeTables(std::span<const Table> tables, const CompareArguments& arguments, Output& output)
+/// Each table is dropped once its few lines are made, as one can be as large as the traces.
+void writeOverview(Analyses chosen, const Sides& sides, const Options& options, Output& output)
 {
-    const OutputFormat format = arguments.output.format();
-    const bool isSingle = !arguments.table.empty();
-    if (format == OutputFormat::Csv) {
-        writeCsv(tables.front(), output);
-    } else if (format == OutputFormat::Json) {
-        writeJson(tables, isSingle, output);
-    } else {
-        for (const Table& table : tables) {
-            if (&table != &tables.front())
-                output.write("\n");
-            writeChanges(table, !isSingle, output);
-        }
-    }
-}
+    std::map<const Analysis*, StringOutput> sections;
+    const auto addSection = [&](const Analysis& analysis) {
+        Table table = compareSides(analysis, sides, options, OutputFormat::Text);
+        writeChanges(table, true, sections[&analysis]);
+        return table;
+    };
 
-void writeLargestChanges(const Sides& sides, const Options& options, Output& output)
-{
-    const auto [changes, note] = findLargestChanges(analyses(), sides.before, sides.after, options, {});
+    const auto [changes, note] = findLargestChanges(analyses(), sides.before, sides.after, addSection);
+    for (const Analysis* analysis : chosen) {
+        if (!sections.contains(analysis))
+            addSection(*analysis);
+    }
+
     output.write("== the largest changes ==\n");
     for (const LargeChange& change : changes)
         output.write(fmt::format("{} ({})\n", change.sentence, change.table->name));
     if (changes.empty())
         output.write(fmt::format("{}\n", note));
-    output.write("\n");
+    for (const Analysis* analysis : chosen)
+        output.write('\n' + sections[analysis].text);
+}
+
+void writeTables(std::span<const Table> tables, const CompareArguments& arguments, Output& output)
+{
+    const OutputFormat format = arguments.output.format();
+    if (format == OutputFormat::Csv)
+        writeCsv(tables.front(), output);
+    else if (format == OutputFormat::Json)
+        writeJson(tables, !arguments.table.empty(), output);
+    else
+        writeChanges(tables.front(), false, output);
 }
 
 void printFirstNote(std::span<const Table> tables)
@@ -218,11 +224,11 @@ int run(CompareArguments& arguments)
         if (!named)
             content.tables.push_back(&findingsAnalysis);
         output.write(reportPage(content, {}));
+    } else if (format == OutputFormat::Text && !named) {
+        writeOverview(chosen, sides, arguments.options, output);
     } else {
         for (const Analysis* analysis : chosen)
             tables.push_back(compareSides(*analysis, sides, arguments.options, format));
-        if (format == OutputFormat::Text && !named)
-            writeLargestChanges(sides, arguments.options, output);
         writeTables(tables, arguments, output);
     }
     output.commit();

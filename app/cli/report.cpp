@@ -1,6 +1,7 @@
 #include "catalog/report.h"
 #include "analysis/events/eventstable.h"
 #include "analysis/events/questions.h"
+#include "base/text.h"
 #include "catalog/tables.h"
 #include "cli/commands.h"
 #include "cli/loading.h"
@@ -48,7 +49,7 @@ void writeFindings(const Table& findings, Output& output)
     for (std::size_t row = 0; row < findings.rowCount(); ++row) {
         const std::vector<std::string> texts = findings.readableRow(row);
         const std::string trace = source ? texts[*source] + ": " : "";
-        output.write(fmt::format("{:>2}. {}{}\n", row + 1, trace, texts[textColumn]));
+        output.write(fmt::format("{:>2}. {}{}\n", row + 1, trace, abridged(texts[textColumn])));
     }
     if (!findings.note.empty())
         output.write(findings.note + '\n');
@@ -65,6 +66,8 @@ void writeTextTables(std::span<const Table> tables, const ReportArguments& argum
             writeFindings(table, output);
         else if (table.name == foldedAnalysis.name)
             writeFolded(table, output);
+        else if (arguments.table.empty())
+            writeTextSummary(table, output);
         else
             writeText(table, output);
 

@@ -34,10 +34,21 @@ public:
 
     void append(const T& item)
     {
-        if ((m_size + 1) * sizeof(T) > m_bytes) [[unlikely]]
-            reserve(std::max(m_size + 2, storage::nextSize(m_bytes) / sizeof(T)));
+        if (isFull()) [[unlikely]]
+            growTo(m_size + 2);
         m_data[m_size++] = item;
     }
+
+    /// Adds items that the caller must fill in, and returns the first.
+    T* extend(std::size_t count)
+    {
+        if ((m_size + count) * sizeof(T) > m_bytes)
+            growTo(m_size + count);
+        return m_data + std::exchange(m_size, m_size + count);
+    }
+
+    /// Whether the next append() would have to make room.
+    bool isFull() const { return (m_size + 1) * sizeof(T) > m_bytes; }
 
     void reserve(std::size_t count)
     {
@@ -98,6 +109,11 @@ public:
     }
 
 private:
+    [[gnu::noinline]] void growTo(std::size_t count)
+    {
+        reserve(std::max(count, storage::nextSize(m_bytes) / sizeof(T)));
+    }
+
     void swap(Column& other) noexcept
     {
         std::swap(m_data, other.m_data);

@@ -106,6 +106,25 @@ std::string excerpt(std::string_view bytes)
     return codePointCount(text) <= length ? text : std::string(firstCodePoints(text, length)) + "...";
 }
 
+std::string abridged(std::string_view bytes)
+{
+    constexpr std::size_t longestWhole = 1000;
+    constexpr std::size_t keptAtEachEnd = 300;
+    if (bytes.size() <= longestWhole)
+        return std::string(bytes);
+
+    // A character is not cut in two. One has at most three bytes after its first.
+    const auto startOfCharacter = [bytes](std::size_t at) {
+        for (int steps = 0; steps < 3 && isContinuation(bytes[at]); ++steps)
+            --at;
+        return at;
+    };
+    const std::size_t from = startOfCharacter(keptAtEachEnd);
+    const std::size_t to = startOfCharacter(bytes.size() - keptAtEachEnd);
+    return fmt::format("{} [{} bytes left out] {}", bytes.substr(0, from), groupDigits(std::int64_t(to - from)),
+                       bytes.substr(to));
+}
+
 std::string lowerCase(std::string_view text)
 {
     std::string lower(text);

@@ -204,6 +204,9 @@ std::string oneLineOf(std::string text);
 /// The start of a text, printable, to quote in a message.
 std::string excerpt(std::string_view bytes);
 
+/// A text of more than a thousand bytes, with a count in the place of its middle. Any other as it is.
+std::string abridged(std::string_view bytes);
+
 /// Only ASCII letters are changed.
 std::string lowerCase(std::string_view text);
 /// The text as one word of a shell command, quoted if it needs to be.

@@ -127,10 +127,36 @@ std::optional<Number> parseDecimal(std::string_view text, int decimals, Number g
     return negative ? -value : value;
 }
 
+/// For the usual stamp, which has no sign or exponent, needs no rounding and cannot overflow. Negative for any other.
+std::int64_t parsePlainDecimal(std::string_view text, int decimals)
+{
+    constexpr std::ptrdiff_t mostDigits = 18;
+    std::uint64_t value = 0;
+    std::size_t at = 0;
+    const auto takeDigits = [&] {
+        const std::size_t first = at;
+        for (; at < text.size() && isDigit(text[at]); ++at)
+            value = value * 10 + std::uint64_t(text[at] - '0');
+        return std::ptrdiff_t(at - first);
+    };
+
+    const std::ptrdiff_t wholeDigits = takeDigits();
+    if (at < text.size() && text[at] == '.')
+        ++at;
+    std::ptrdiff_t zeros = decimals - takeDigits();
+    if (at < text.size() || wholeDigits == 0 || zeros < 0 || wholeDigits + decimals > mostDigits)
+        return -1;
+    for (; zeros > 0; --zeros)
+        value *= 10;
+    return std::int64_t(value);
+}
+
 } // namespace
 
 std::optional<std::int64_t> parseScaled(std::string_view text, int decimals)
 {
+    if (const std::int64_t plain = parsePlainDecimal(text, decimals); plain >= 0)
+        return plain;
     return parseDecimal(text, decimals, limits::nanos);
 }
 

@@ -63,7 +63,7 @@ public:
     std::uint32_t cpu() { return m_event.fields().cpu.value_or(0); }
 
     /// For a name in one of its payloads.
-    std::string_view name(NameId id) const { return m_nameTable[id]; }
+    std::string_view name(NameId id) const { return m_names[id]; }
 
     std::vector<KernelLine> linesOf(const std::set<std::size_t>& indexes)
     {
@@ -80,8 +80,7 @@ private:
     EventView m_event;
 
     /// The trace's own table cannot take new names.
-    NameTable m_nameTable;
-    NameCache m_names{m_nameTable};
+    NameTable m_names;
 };
 
 class EdgeFinder {
@@ -100,12 +99,18 @@ public:
             for (const Activity::Lane& lane : activity.lanes) {
                 for (const ActivitySpan& span : lane.spans.touching({time, time})) {
                     if (!lane.holdsPieces && isOpen(span))
-                        find(activity, span);
+                        find(activity.name, span.range(), span.cpu);
                 }
             }
             for (const Interrupt& interrupt : activity.preempted) {
                 if (isOpen(interrupt.span))
-                    find(activity, interrupt.span);
+                    find(activity.name, interrupt.span.range(), interrupt.span.cpu);
+            }
+        }
+        for (const MarkerLane& lane : kernelRecords(m_trace).markerLanes) {
+            for (const MarkerSpan& span : lane.spans.touching({time, time})) {
+                if (span.isMatched && isOpen(span))
+                    find(span.name, span.range(), span.cpu);
             }
         }
     }
@@ -162,10 +167,10 @@ private:
         return last.key;
     }
 
-    void find(const Activity& activity, const ActivitySpan& span)
+    void find(NameId name, TimeRange span, CpuId cpu)
     {
-        const std::uint64_t place = placeOf(m_trace.names[activity.name], span.cpu);
-        if (const auto key = take(stampAt(span.start).begins[place], m_begins))
+        const std::uint64_t place = placeOf(m_trace.names[name], cpu);
+        if (const auto key = take(stampAt(span.begin).begins[place], m_begins))
             take(stampAt(span.end).ends[*key], m_ends);
     }
 

@@ -54,7 +54,7 @@ img, svg { max-width: 100%; height: auto }
 
 std::string sentenceHtml(std::string_view text)
 {
-    return markupText(withUnbrokenFigures(text));
+    return markupText(withUnbrokenFigures(abridged(text)));
 }
 
 std::string note(std::string_view text)
@@ -195,10 +195,14 @@ std::string tableHtml(const Table& table)
 
 std::size_t rowWithGreatest(const Table& table, std::size_t column)
 {
+    const auto cellOf = [&](std::size_t row) { return table.row(row)[column]; };
     std::size_t greatest = 0;
+    Cell greatestCell = cellOf(0);
     for (std::size_t row = 1; row < table.rowCount(); ++row) {
-        if (table.row(row)[column] > table.row(greatest)[column])
+        if (Cell cell = cellOf(row); cell > greatestCell) {
             greatest = row;
+            greatestCell = std::move(cell);
+        }
     }
     return greatest;
 }

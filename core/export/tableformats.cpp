@@ -165,7 +165,7 @@ std::string jsonString(std::string_view text)
 std::string markupText(std::string_view text)
 {
     std::string escaped;
-    for (const char c : printable(text)) {
+    for (const char c : printable(abridged(text))) {
         const std::string_view entity = entityFor(c);
         if (entity.empty())
             escaped += c;
@@ -217,6 +217,26 @@ void writeText(const Table& table, Output& output)
 {
     std::vector<std::size_t> widths;
     writeTextPart(table, widths, output);
+}
+
+void writeTextSummary(const Table& table, Output& output)
+{
+    constexpr std::size_t mostRows = 100;
+    std::vector<Cells> rows;
+    for (std::size_t row = 0; row < std::min(table.rowCount(), mostRows); ++row) {
+        for (Cell& cell : rows.emplace_back(table.row(row))) {
+            if (auto* text = std::get_if<std::string>(&cell))
+                *text = abridged(*text);
+        }
+    }
+
+    Table first = table;
+    first.setRows(std::move(rows));
+    writeText(first, output);
+    if (table.rowCount() > mostRows) {
+        output.write(fmt::format("... the first {} of {} rows; --table {} has them all\n", mostRows,
+                                 groupDigits(std::int64_t(table.rowCount())), table.name));
+    }
 }
 
 void writeFolded(const Table& table, Output& output, const Progress& progress)

@@ -20,7 +20,8 @@ std::string csvText(std::string_view text, char separator = ',');
 
 std::string jsonString(std::string_view text);
 
-/// Escapes a text so that it is safe in HTML and XML, as content and as an attribute's value.
+/// Escapes a text so that it is safe in HTML and XML, as content and as an attribute's value. Those are for people, so
+/// a very long one is abridged.
 std::string markupText(std::string_view text);
 
 /// Ties each number to the unit after it, so that no line ends between them.
@@ -38,6 +39,9 @@ void writeCsv(const Table& table, Output& output, const CsvOptions& options = {}
 
 /// Writes the table in aligned columns, for a terminal.
 void writeText(const Table& table, Output& output);
+
+/// The same for a reader who has not asked for this table: only its first rows, and a line on how to get the rest.
+void writeTextSummary(const Table& table, Output& output);
 
 /// A line for each row, of its first cell, a blank and its second: "main;work 12", as flame graph tools read stacks.
 void writeFolded(const Table& table, Output& output, const Progress& progress = {});

@@ -3,9 +3,11 @@
 #include "base/errors.h"
 #include "io/stream.h"
 
+#include <algorithm>
 #include <cstdint>
-#include <cstring>
+#include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 namespace tickscope {
@@ -68,26 +70,48 @@ inline bool mayHaveDirtyEnds(std::string_view line)
     return line.front() == byteOrderMarkStart || line.front() == '\r' || line.front() == '\0';
 }
 
+/// Makes a Line of each stretch of a text between its line ends.
+class LineMaker {
+public:
+    LineMaker(std::string_view text, std::uint64_t offset, std::uint64_t linesBefore, bool isDirty)
+        : m_text(text)
+        , m_offset(offset)
+        , m_isDirty(isDirty)
+        , m_number(linesBefore)
+    {
+    }
+
+    /// Where in the text the next line begins.
+    std::size_t start() const { return m_start; }
+    bool atEnd() const { return m_start >= m_text.size(); }
+    std::uint64_t lastNumber() const { return m_number; }
+
+    /// `end` is where the line's end is, or else the text's size.
+    Line takeUntil(std::size_t end)
+    {
+        std::string_view text(m_text.data() + m_start, end - m_start);
+        if (!text.empty() && (m_isDirty || mayHaveDirtyEnds(text)))
+            text = cleanLine(text, m_scratch);
+        return {text, m_offset + std::exchange(m_start, end + 1), ++m_number, end < m_text.size()};
+    }
+
+private:
+    std::string_view m_text;
+    std::uint64_t m_offset;
+    bool m_isDirty;
+    std::uint64_t m_number;
+    std::size_t m_start = 0;
+    std::string m_scratch;
+};
+
 /// Calls `visit(const Line&)` for each line of the text, and returns the number of the last.
 template <typename Visitor>
 std::uint64_t forEachLine(std::string_view text, std::uint64_t offset, std::uint64_t linesBefore, Visitor visit)
 {
-    const bool isDirty = needsCleaning(text);
-    std::string scratch;
-    Line line{.number = linesBefore};
-    for (std::size_t at = 0; at < text.size();) {
-        const auto* end = static_cast<const char*>(std::memchr(text.data() + at, '\n', text.size() - at));
-        const std::size_t length = end ? std::size_t(end - text.data()) - at : text.size() - at;
-        line = {.text = {text.data() + at, length},
-                .offset = offset + at,
-                .number = line.number + 1,
-                .isEnded = end != nullptr};
-        if (length > 0 && (isDirty || mayHaveDirtyEnds(line.text)))
-            line.text = cleanLine(line.text, scratch);
-        visit(static_cast<const Line&>(line));
-        at += length + 1;
-    }
-    return line.number;
+    LineMaker lines(text, offset, linesBefore, needsCleaning(text));
+    while (!lines.atEnd())
+        visit(lines.takeUntil(std::min(text.find('\n', lines.start()), text.size())));
+    return lines.lastNumber();
 }
 
 /// Calls `visit(const Line&)` for each line of the stream, and returns their number.

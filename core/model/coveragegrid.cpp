@@ -13,7 +13,7 @@ CoverageGrid::CoverageGrid(const SpanRange<>& spans)
     const auto extent = std::uint64_t(spans.back().end - m_origin);
     const int shift = int(std::bit_width(extent / (spans.size() / spansPerCell)));
     Level level{shift, std::vector<Cell>((extent >> shift) + 1)};
-    for (const Span& span : spans) {
+    spans.forEach([&](const Span& span) {
         const Nanos start = span.start - m_origin;
         const Nanos end = std::max(span.end - m_origin, start + 1);
         for (Nanos from = start; from < end;) {
@@ -22,7 +22,7 @@ CoverageGrid::CoverageGrid(const SpanRange<>& spans)
             level.cells[std::size_t(cell)].add({float(to - from), float(end - start), span.value});
             from = to;
         }
-    }
+    });
     m_levels.push_back(std::move(level));
 
     while (m_levels.back().cells.size() > mostCellsOfCoarsest) {

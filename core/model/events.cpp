@@ -1,13 +1,24 @@
 #include "model/events.h"
+
+#include "base/sorting.h"
+
 #include <utility>
 
 namespace tickscope {
 
-void EventIndex::startBlock(Entry base)
+EventType EventIndex::addType(NameId name)
 {
-    m_base = base;
-    m_blocks.append({base, size()});
-    m_deltas.append({0, 0});
+    if (name >= m_typePlusOneByName.size())
+        m_typePlusOneByName.resize(name + 1);
+    m_typeNames.push_back(name);
+    m_firstOfType.push_back(std::uint32_t(size()));
+    m_typePlusOneByName[name] = EventType(m_typeNames.size());
+    return EventType(m_typeNames.size() - 1);
+}
+
+void EventIndex::appendFrom(const EventIndex& other, const IndexedEvent& event)
+{
+    append(event.time, event.place, other.m_typeNames[event.type]);
 }
 
 void EventIndex::finish()
@@ -15,15 +26,9 @@ void EventIndex::finish()
     if (m_ordered)
         return;
 
-    struct TypedEntry : Entry {
-        NameId typeName;
-    };
-    Column<TypedEntry> entries;
-    forEach(0, size(), [&](Entry entry) { entries.append({entry, m_typeNames[typeAt(entries.size())]}); });
-    *this = EventIndex();
-    std::ranges::stable_sort(entries, {}, &Entry::time);
-    for (const TypedEntry& entry : entries)
-        append(entry.time, entry.place, entry.typeName);
+    const EventIndex unordered = std::exchange(*this, {});
+    for (const std::uint64_t index : stableOrderOf(unordered.m_events, &IndexedEvent::time))
+        appendFrom(unordered, unordered.m_events[index]);
 }
 
 void EventIndex::merge(const EventIndex& other)
@@ -32,51 +37,20 @@ void EventIndex::merge(const EventIndex& other)
         return;
 
     const EventIndex own = std::exchange(*this, {});
-    const auto copy = [this](const EventIndex& from, std::size_t& next, std::size_t last) {
-        from.forEach(next, last, [&](Entry entry) {
-            append(entry.time, entry.place, from.m_typeNames[from.typeAt(next)]);
-            ++next;
-        });
-    };
-
-    std::size_t nextOwn = 0;
-    std::size_t nextOther = 0;
-    while (nextOther < other.size()) {
-        copy(own, nextOwn, own.firstAtOrAfter(other[nextOther].time + 1));
-        copy(other, nextOther, nextOwn < own.size() ? other.firstAtOrAfter(own[nextOwn].time) : other.size());
-    }
-    copy(own, nextOwn, own.size());
-}
-
-void EventIndex::appendUnusualType(NameId name)
-{
-    if (name >= m_typePlusOneByName.size())
-        m_typePlusOneByName.resize(name + 1);
-    if (m_typePlusOneByName[name] == 0) {
-        m_typeNames.push_back(name);
-        m_firstOfType.push_back(std::uint32_t(m_types.size()));
-        m_typePlusOneByName[name] = EventType(m_typeNames.size());
-    }
-
-    const EventType type = m_typePlusOneByName[name] - 1;
-    if (type >= outOfRange)
-        m_largeTypes.append({std::uint32_t(m_types.size()), type});
-    m_types.append(std::uint16_t(std::min<EventType>(type, outOfRange)));
-}
-
-EventType EventIndex::largeTypeAt(std::size_t index) const
-{
-    return m_largeTypes[m_largeTypes.partitionPoint([&](const LargeType& large) { return large.event < index; })].type;
-}
-
-std::size_t EventIndex::blockOf(std::size_t index) const
-{
-    return m_blocks.partitionPoint([&](const Block& block) { return block.firstEvent <= index; }) - 1;
+    auto next = other.m_events.begin();
+    own.m_events.forEach(0, own.size(), [&](const IndexedEvent& event) {
+        for (; next != other.m_events.end() && (*next).time < event.time; ++next)
+            appendFrom(other, *next);
+        appendFrom(own, event);
+    });
+    for (; next != other.m_events.end(); ++next)
+        appendFrom(other, *next);
 }
 
 EventIndex::Entry EventIndex::operator[](std::size_t index) const
 {
-    return decode(m_blocks[blockOf(index)], index);
+    const IndexedEvent event = m_events[index];
+    return {event.time, event.place};
 }
 
 TimeRange EventIndex::range() const
@@ -84,21 +58,9 @@ TimeRange EventIndex::range() const
     return empty() ? TimeRange{} : TimeRange{(*this)[0].time, (*this)[size() - 1].time};
 }
 
-std::size_t EventIndex::firstAtOrAfter(Nanos time) const
-{
-    const std::size_t next = m_blocks.partitionPoint([&](const Block& block) { return block.base.time < time; });
-    if (next == 0)
-        return 0;
-    const Block& block = m_blocks[next - 1];
-    const Delta* end = next < m_blocks.size() ? &m_deltas[m_blocks[next].firstEvent] : m_deltas.end();
-    const Delta* found = std::partition_point(&m_deltas[block.firstEvent], end,
-                                              [&](const Delta& delta) { return block.base.time + delta.time < time; });
-    return std::size_t(found - m_deltas.begin());
-}
-
 std::pair<std::size_t, std::size_t> EventIndex::indexesIn(TimeRange range) const
 {
-    return {firstAtOrAfter(range.begin), firstAtOrAfter(saturatingSum(range.end, 1))};
+    return {m_events.seek(range.begin), m_events.seekPast(range.end)};
 }
 
 } // namespace tickscope

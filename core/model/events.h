@@ -1,6 +1,6 @@
 #pragma once
 
-#include "base/column.h"
+#include "base/packedcolumn.h"
 #include "base/time.h"
 #include "model/fields.h"
 #include "model/names.h"
@@ -26,8 +26,25 @@ constexpr std::string_view unnamedEvent = "(unnamed)";
 /// What the kernel's text calls a write to trace_marker. Its record is called "print".
 constexpr std::string_view markerEvent = "tracing_mark_write";
 
-/// Every event's time, place and type, in time order, in 10 bytes each. The first two are deltas from the first of a
-/// block.
+/// What the index has of one event.
+struct IndexedEvent {
+    Nanos time;
+    Place place;
+    EventType type;
+};
+
+template <>
+struct Packing<IndexedEvent> {
+    using Numbers = std::array<std::int64_t, 3>;
+
+    static Numbers numbersOf(const IndexedEvent& event) { return {event.time, std::int64_t(event.place), event.type}; }
+    static IndexedEvent itemOf(const Numbers& numbers)
+    {
+        return {numbers[0], Place(numbers[1]), EventType(numbers[2])};
+    }
+};
+
+/// Every event's time, place and type, in time order, in about 7 bytes each.
 class EventIndex {
 public:
     struct Entry {
@@ -37,18 +54,9 @@ public:
 
     void append(Nanos time, Place place, NameId typeName)
     {
-        appendType(typeName);
-        const auto timeDelta = std::uint64_t(time - m_base.time);
-        const auto placeDelta = std::int64_t(place - m_base.place);
-        m_ordered = m_ordered && time >= m_lastTime;
+        m_ordered &= time >= m_lastTime;
         m_lastTime = time;
-
-        const bool fitsBlock =
-            !m_blocks.empty() && timeDelta == std::uint32_t(timeDelta) && placeDelta == std::int32_t(placeDelta);
-        if (!fitsBlock) [[unlikely]]
-            startBlock({time, place});
-        else
-            m_deltas.append({std::uint32_t(timeDelta), std::int32_t(placeDelta)});
+        m_events.append({time, place, typeNamed(typeName)});
     }
 
     /// Sorts stably, if events came out of order.
@@ -57,8 +65,8 @@ public:
     /// Takes in the events of another index. Both must be finished. Of two with one stamp, its own comes first.
     void merge(const EventIndex& other);
 
-    std::size_t size() const { return m_deltas.size(); }
-    bool empty() const { return m_deltas.empty(); }
+    std::size_t size() const { return m_events.size(); }
+    bool empty() const { return m_events.empty(); }
     Entry operator[](std::size_t index) const;
 
     /// From the first event to the last. It is empty, and at 0, if there are none.
@@ -71,79 +79,40 @@ public:
     template <typename Visitor>
     void forEach(std::size_t first, std::size_t last, Visitor visit) const
     {
-        for (std::size_t block = blockOf(first); first < last; ++first) {
-            while (block + 1 < m_blocks.size() && m_blocks[block + 1].firstEvent <= first)
-                ++block;
-            visit(decode(m_blocks[block], first));
-        }
+        m_events.forEach(first, last, [&](const IndexedEvent& event) { visit(Entry{event.time, event.place}); });
     }
 
     /// In the order of each type's first event.
     const std::vector<NameId>& typeNames() const { return m_typeNames; }
     std::size_t firstOfType(EventType type) const { return m_firstOfType[type]; }
-    EventType typeAt(std::size_t index) const
-    {
-        return m_types[index] != outOfRange ? m_types[index] : largeTypeAt(index);
-    }
+    EventType typeAt(std::size_t index) const { return m_events[index].type; }
 
     /// Calls `visit(index, entry)` for those of the events [first, last) whose type is chosen.
     template <typename Visitor>
     void forEachOf(const TypeChoice& chosen, std::size_t first, std::size_t last, Visitor visit) const
     {
-        for (std::size_t block = blockOf(first); first < last; ++first) {
-            if (chosen[typeAt(first)] == 0)
-                continue;
-            while (block + 1 < m_blocks.size() && m_blocks[block + 1].firstEvent <= first)
-                ++block;
-            visit(first, decode(m_blocks[block], first));
-        }
+        m_events.forEach(first, last, [&, index = first](const IndexedEvent& event) mutable {
+            if (chosen[event.type] != 0)
+                visit(index, Entry{event.time, event.place});
+            ++index;
+        });
     }
 
 private:
-    /// Stands in m_types for a type whose number needs more than 16 bits, as where each event has a name of its own.
-    static constexpr std::uint16_t outOfRange = 0xffff;
-
-    struct LargeType {
-        std::uint32_t event;
-        EventType type;
-    };
-    struct Block {
-        Entry base;
-        std::size_t firstEvent;
-    };
-    struct Delta {
-        std::uint32_t time;
-        std::int32_t place;
-    };
-
-    void appendType(NameId name)
+    EventType typeNamed(NameId name)
     {
         // One is added, so that 0 can stand for a name that is no type yet.
         const EventType typePlusOne = name < m_typePlusOneByName.size() ? m_typePlusOneByName[name] : 0;
-        if (typePlusOne == 0 || typePlusOne > outOfRange) [[unlikely]]
-            appendUnusualType(name);
-        else
-            m_types.append(std::uint16_t(typePlusOne - 1));
+        return typePlusOne != 0 ? typePlusOne - 1 : addType(name);
     }
 
-    void appendUnusualType(NameId name);
-    EventType largeTypeAt(std::size_t index) const;
-    void startBlock(Entry base);
-    std::size_t blockOf(std::size_t index) const;
-    std::size_t firstAtOrAfter(Nanos time) const;
-    Entry decode(const Block& block, std::size_t index) const
-    {
-        return {block.base.time + m_deltas[index].time, block.base.place + Place(std::int64_t(m_deltas[index].place))};
-    }
+    EventType addType(NameId name);
+    void appendFrom(const EventIndex& other, const IndexedEvent& event);
 
-    Column<Block> m_blocks;
-    Column<Delta> m_deltas;
-    Column<std::uint16_t> m_types;
-    Column<LargeType> m_largeTypes;
+    PackedColumn<IndexedEvent> m_events;
     std::vector<NameId> m_typeNames;
     std::vector<std::uint32_t> m_firstOfType;
     std::vector<EventType> m_typePlusOneByName;
-    Entry m_base{};
     Nanos m_lastTime = std::numeric_limits<Nanos>::min();
     bool m_ordered = true;
 };

@@ -2,50 +2,64 @@
 
 #include "base/hash.h"
 
-#include <bit>
+#include <algorithm>
 
 namespace tickscope {
 
 namespace {
 
-constexpr unsigned firstSegmentBits = 6;
 constexpr std::size_t firstSlotCount = 256;
 constexpr std::size_t textBlockBytes = 32 << 10;
-
-std::pair<std::size_t, std::size_t> segmentAndIndex(NameId id)
-{
-    const std::uint64_t position = std::uint64_t(id) + (1U << firstSegmentBits);
-    const auto bits = unsigned(std::bit_width(position) - 1);
-    return {bits - firstSegmentBits, position - (std::uint64_t{1} << bits)};
-}
 
 } // namespace
 
 NameTable::NameTable()
-    : m_slots(firstSlotCount)
 {
+    m_slots = &m_slotsBySize.emplace_back(firstSlotCount);
     intern("");
+}
+
+inline NameTable::Found NameTable::find(const Slots& slots, std::string_view text, std::uint32_t hash) const
+{
+    const std::size_t mask = slots.size() - 1;
+    for (std::size_t at = hash & mask;; at = (at + 1) & mask) {
+        const Slot slot = slots[at].load(std::memory_order_acquire);
+        if (slot.idPlusOne == 0 || (slot.hash == hash && (*this)[slot.idPlusOne - 1] == text))
+            return {at, slot.idPlusOne};
+    }
 }
 
 NameId NameTable::intern(std::string_view text)
 {
     const auto hash = std::uint32_t(hashText(text));
-    const std::scoped_lock lock(m_mutex);
-    if (std::size_t(m_count) * 2 > m_slots.size())
-        growSlots();
-    for (std::size_t at = hash;; ++at) {
-        Slot& slot = m_slots[at & (m_slots.size() - 1)];
-        if (slot.idPlusOne == 0)
-            slot = {hash, store(text) + 1};
-        if (slot.hash == hash && (*this)[slot.idPlusOne - 1] == text)
-            return slot.idPlusOne - 1;
-    }
+    const Found found = find(*m_slots.load(std::memory_order_acquire), text, hash);
+    return found.idPlusOne != 0 ? found.idPlusOne - 1 : add(text, hash);
 }
 
-std::string_view NameTable::operator[](NameId id) const
+NameId NameTable::intern(std::string_view prefix, std::string_view text)
 {
-    const auto [segment, index] = segmentAndIndex(id);
-    return m_segments[segment][index];
+    std::array<char, 256> joined;
+    if (prefix.size() + text.size() > joined.size())
+        return intern(std::string(prefix).append(text));
+    std::ranges::copy(text, std::ranges::copy(prefix, joined.begin()).out);
+    return intern({joined.data(), prefix.size() + text.size()});
+}
+
+NameId NameTable::add(std::string_view text, std::uint32_t hash)
+{
+    const std::scoped_lock lock(m_mutex);
+    if (std::size_t(m_count) * 2 > m_slotsBySize.back().size())
+        growSlots();
+
+    // Another thread may have added it since the search.
+    Slots& slots = m_slotsBySize.back();
+    const Found found = find(slots, text, hash);
+    if (found.idPlusOne != 0)
+        return found.idPlusOne - 1;
+
+    const NameId id = store(text);
+    slots[found.at].store({hash, id + 1}, std::memory_order_release);
+    return id;
 }
 
 NameId NameTable::store(std::string_view text)
@@ -64,32 +78,19 @@ NameId NameTable::store(std::string_view text)
 
 void NameTable::growSlots()
 {
-    std::vector<Slot> slots(m_slots.size() * 2);
-    for (const Slot& slot : m_slots) {
+    const Slots& old = m_slotsBySize.back();
+    Slots& slots = m_slotsBySize.emplace_back(old.size() * 2);
+    const std::size_t mask = slots.size() - 1;
+    for (const std::atomic<Slot>& entry : old) {
+        const Slot slot = entry.load(std::memory_order_relaxed);
         if (slot.idPlusOne == 0)
             continue;
-        std::size_t at = slot.hash;
-        while (slots[at & (slots.size() - 1)].idPlusOne != 0)
-            ++at;
-        slots[at & (slots.size() - 1)] = slot;
+        std::size_t at = slot.hash & mask;
+        while (slots[at].load(std::memory_order_relaxed).idPlusOne != 0)
+            at = (at + 1) & mask;
+        slots[at].store(slot, std::memory_order_relaxed);
     }
-    m_slots = std::move(slots);
-}
-
-NameId NameCache::intern(std::string_view text)
-{
-    Entry& entry = m_entries[hashText(text) & (m_entries.size() - 1)];
-    if (entry.text != text) {
-        entry.id = m_table.intern(text);
-        entry.text = m_table[entry.id];
-    }
-    return entry.id;
-}
-
-NameId NameCache::intern(std::string_view prefix, std::string_view text)
-{
-    m_joined.assign(prefix).append(text);
-    return intern(m_joined);
+    m_slots.store(&slots, std::memory_order_release);
 }
 
 } // namespace tickscope

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "base/packedcolumn.h"
 #include "base/time.h"
 
 #include <cstdint>
@@ -31,6 +32,23 @@ struct Span {
 
     static Span from(const Span& span) { return span; }
     Span toSpan() const { return *this; }
+};
+
+template <>
+struct Packing<Span> {
+    using Numbers = std::array<std::int64_t, 4>;
+
+    static Numbers numbersOf(const Span& span)
+    {
+        // Taken as signed, the all-ones value that stands for no id lies next to the small ones.
+        return {span.start, span.duration(), std::int32_t(span.value), std::int32_t(span.detail)};
+    }
+
+    static Span itemOf(const Numbers& numbers)
+    {
+        const auto [start, duration, value, detail] = numbers;
+        return {start, start + duration, std::uint32_t(value), std::uint32_t(detail)};
+    }
 };
 
 /// A span on a row of the kind rowkind::async or rowkind::frame.

@@ -1,8 +1,10 @@
 #include "model/spantrack.h"
 
+#include "base/sorting.h"
 #include "model/coveragegrid.h"
 
 #include <limits>
+#include <mutex>
 #include <queue>
 #include <utility>
 
@@ -10,16 +12,16 @@ namespace tickscope {
 
 namespace {
 
-constexpr std::size_t spansPerSum = 16;
-
-void sortByStart(Column<Span>& spans)
-{
-    const auto isEarlier = [](const Span& a, const Span& b) { return a.start < b.start; };
-    if (!std::is_sorted(spans.begin(), spans.end(), isEarlier))
-        std::stable_sort(spans.begin(), spans.end(), isEarlier);
-}
+constexpr std::size_t spansPerSum = PackedColumn<Span>::itemsPerBlock;
 
 } // namespace
+
+struct SpanTrack::Summary {
+    /// The summed duration up to the end of each block.
+    Column<Nanos> sums;
+    std::once_flag hasGrid;
+    std::unique_ptr<const CoverageGrid> grid;
+};
 
 SpanTrack::SpanTrack() = default;
 SpanTrack::SpanTrack(SpanTrack&&) noexcept = default;
@@ -28,39 +30,59 @@ SpanTrack::~SpanTrack() = default;
 
 void SpanTrack::appendMerging(const Span& span)
 {
-    if (!empty() && span.start >= m_spans.back().start && span.start <= m_spans.back().end)
-        m_spans.back().end = std::max(m_spans.back().end, span.end);
+    const bool meetsLast = !empty() && m_spans.back().range().contains(span.start);
+    if (meetsLast)
+        m_spans.change(size() - 1, [&](Span& last) { last.end = std::max(last.end, span.end); });
     else
         append(span);
 }
 
+void SpanTrack::replace(SpanCursor<> at, const Span& span)
+{
+    m_spans.change(at.index(), [&](Span& old) { old = span; });
+}
+
 bool SpanTrack::repairOrder()
 {
-    const auto overlaps = [](const Span& a, const Span& b) { return a.end > b.start; };
-    if (std::adjacent_find(m_spans.begin(), m_spans.end(), overlaps) == m_spans.end())
+    bool hasOverlap = false;
+    Nanos previousEnd = std::numeric_limits<Nanos>::min();
+    all().forEach([&](const Span& span) { hasOverlap |= std::exchange(previousEnd, span.end) > span.start; });
+    if (!hasOverlap)
         return false;
-    sortByStart(m_spans);
-    for (std::size_t i = 1; i < size(); ++i)
-        m_spans[i - 1].end = std::min(m_spans[i - 1].end, m_spans[i].start);
+
+    Column<Span> spans;
+    spans.reserve(size());
+    all().forEach([&](const Span& span) { spans.append(span); });
+    m_spans = {};
+    sortStably(spans, &Span::start);
+    for (std::size_t i = 1; i < spans.size(); ++i)
+        spans[i - 1].end = std::min(spans[i - 1].end, spans[i].start);
+    for (const Span& span : spans)
+        append(span);
     return true;
 }
 
 bool SpanTrack::sumUp()
 {
-    m_sampledSums.truncate(0);
-    m_sampledSums.reserve(size() / spansPerSum);
-    Nanos total = 0;
-    Nanos previousEnd = std::numeric_limits<Nanos>::min();
-    for (std::size_t i = 0; i < size(); ++i) {
-        if (previousEnd > m_spans[i].start)
-            return false;
-        previousEnd = m_spans[i].end;
-        total += m_spans[i].duration();
-        if ((i + 1) % spansPerSum == 0)
-            m_sampledSums.append(total);
+    if (size() >= spansPerSum) {
+        m_summary = std::make_unique<Summary>();
+        m_summary->sums.reserve(size() / spansPerSum);
     }
-    m_total = total;
-    return true;
+
+    // Spans that overlap can sum up to more than there is time, so this may wrap.
+    std::uint64_t total = 0;
+    bool hasOverlap = false;
+    Nanos previousEnd = std::numeric_limits<Nanos>::min();
+    for (std::size_t first = 0; first < size() && !hasOverlap; first += spansPerSum) {
+        m_spans.forEach(first, std::min(size(), first + spansPerSum), [&](const Span& span) {
+            hasOverlap |= std::exchange(previousEnd, span.end) > span.start;
+            total += std::uint64_t(span.duration());
+        });
+        if (first + spansPerSum <= size())
+            m_summary->sums.append(Nanos(total));
+    }
+    m_total = Nanos(total);
+    return !hasOverlap;
 }
 
 void SpanTrack::finish()
@@ -69,25 +91,41 @@ void SpanTrack::finish()
         repairOrder();
         sumUp();
     }
-    if (size() >= CoverageGrid::worthwhileFrom)
-        m_grid = std::make_unique<CoverageGrid>(all());
+}
+
+const CoverageGrid* SpanTrack::grid() const
+{
+    if (size() < CoverageGrid::worthwhileFrom || !m_summary)
+        return nullptr;
+    std::call_once(m_summary->hasGrid, [this] { m_summary->grid = std::make_unique<CoverageGrid>(all()); });
+    return m_summary->grid.get();
+}
+
+void SpanTrack::prepareToDraw() const
+{
+    constexpr std::size_t mostWithinFrame = 8192;
+    if (size() > mostWithinFrame)
+        grid();
 }
 
 SpanCursor<> SpanTrack::seek(Nanos time) const
 {
-    return cursorAt(m_spans.partitionPoint([time](const Span& span) { return span.start < time; }));
+    return cursorAt(m_spans.seek(time));
 }
 
 SpanRange<> SpanTrack::until(SpanCursor<> first, Nanos time) const
 {
-    const std::size_t end = m_spans.gallop(first.index(), [time](const Span& span) { return span.start <= time; });
-    return {first, cursorAt(end)};
+    const bool takesRest = first.atEnd() || m_spans.back().start <= time;
+    return {first, cursorAt(takesRest ? size() : m_spans.seekPast(time, first.index()))};
 }
 
 SpanRange<> SpanTrack::touching(TimeRange range) const
 {
-    const std::size_t first = m_spans.partitionPoint([&](const Span& span) { return span.end < range.begin; });
-    return until(cursorAt(first), range.end);
+    // Spans do not overlap, so only one of those that begin earlier can reach into the range.
+    SpanCursor<> first = seek(range.begin);
+    if (!first.atStart() && (*first.previous()).end >= range.begin)
+        --first;
+    return until(first, range.end);
 }
 
 SpanRange<> SpanTrack::beginningIn(TimeRange range) const
@@ -109,10 +147,11 @@ std::optional<Span> SpanTrack::at(Nanos time) const
 
 Nanos SpanTrack::timeBefore(std::size_t index) const
 {
+    if (index == size())
+        return m_total;
     const std::size_t block = index / spansPerSum;
-    Nanos sum = block == 0 ? 0 : m_sampledSums[block - 1];
-    for (std::size_t i = block * spansPerSum; i < index; ++i)
-        sum += m_spans[i].duration();
+    Nanos sum = block == 0 ? 0 : m_summary->sums[block - 1];
+    m_spans.forEach(block * spansPerSum, index, [&](const Span& span) { sum += span.duration(); });
     return sum;
 }
 
@@ -129,29 +168,39 @@ Nanos SpanTrack::timeIn(TimeRange range) const
 
 Nanos SpanTrack::timeOf(const SpanRange<>& spans) const
 {
-    return timeBefore(spans.end().index()) - timeBefore(spans.begin().index());
+    if (spans.size() >= spansPerSum)
+        return timeBefore(spans.end().index()) - timeBefore(spans.begin().index());
+
+    Nanos sum = 0;
+    spans.forEach([&](const Span& span) { sum += span.duration(); });
+    return sum;
 }
 
 Nanos timeInBoth(const SpanTrack& first, const SpanTrack& second, TimeRange range)
 {
     const SpanRange<> firsts = first.touching(range);
     const SpanRange<> seconds = second.touching(range);
+    if (firsts.empty() || seconds.empty())
+        return 0;
+
     Nanos time = 0;
-    for (auto a = firsts.begin(), b = seconds.begin(); a != firsts.end() && b != seconds.end();) {
-        const Span one = *a;
-        const Span other = *b;
-        time += range.overlap({std::max(one.start, other.start), std::min(one.end, other.end)});
-        if (one.end < other.end)
-            ++a;
-        else
-            ++b;
-    }
+    SpanCursor<> next = seconds.begin();
+    Span other = *next;
+    firsts.forEach([&](const Span& one) {
+        while (next != seconds.end()) {
+            time += range.overlap({std::max(one.start, other.start), std::min(one.end, other.end)});
+            if (one.end < other.end)
+                break;
+            if (++next != seconds.end())
+                other = *next;
+        }
+    });
     return time;
 }
 
 std::vector<SpanTrack> packIntoLanes(Column<Span> spans)
 {
-    sortByStart(spans);
+    sortStably(spans, &Span::start);
     std::vector<SpanTrack> lanes;
     using FreeFrom = std::pair<Nanos, std::size_t>;
     std::priority_queue<FreeFrom, std::vector<FreeFrom>, std::greater<>> busy;
@@ -172,7 +221,7 @@ std::vector<SpanTrack> packIntoLanes(Column<Span> spans)
 
 SpanTrack unite(Column<Span> spans)
 {
-    sortByStart(spans);
+    sortStably(spans, &Span::start);
     SpanTrack track;
     for (const Span& span : spans)
         track.appendMerging(span);

@@ -29,7 +29,7 @@ public:
     {
     }
 
-    Item operator*() const { return Item::from((*m_spans)[m_index]); }
+    [[gnu::always_inline]] Item operator*() const { return Item::from((*m_spans)[m_index]); }
 
     bool atStart() const { return m_index == 0; }
     bool atEnd() const { return m_index == m_spans->size(); }
@@ -38,10 +38,7 @@ public:
     std::size_t index() const { return m_index; }
 
     /// Moves on to the first span that begins at or after the time, in O(log distance). It never moves back.
-    void seek(Nanos time)
-    {
-        m_index = m_spans->gallop(m_index, [time](const Span& span) { return span.start < time; });
-    }
+    void seek(Nanos time) { m_index = m_spans->seek(time, m_index); }
 
     SpanCursor next(std::size_t count = 1) const { return {*m_spans, m_index + count}; }
     SpanCursor previous() const { return {*m_spans, m_index - 1}; }
@@ -56,14 +53,16 @@ private:
     friend class SpanTrack;
     template <typename Other>
     friend class SpanCursor;
+    template <typename Other>
+    friend class SpanRange;
 
-    SpanCursor(const Column<Span>& spans, std::size_t index)
+    SpanCursor(const PackedColumn<Span>& spans, std::size_t index)
         : m_spans(&spans)
         , m_index(index)
     {
     }
 
-    const Column<Span>* m_spans = nullptr;
+    const PackedColumn<Span>* m_spans = nullptr;
     std::size_t m_index = 0;
 };
 
@@ -94,6 +93,13 @@ public:
     /// Each takes as many as there are, if that is fewer.
     SpanRange first(std::size_t count) const { return {m_first, m_first.next(std::min(count, size()))}; }
     SpanRange after(std::size_t count) const { return {first(count).end(), m_end}; }
+
+    /// Calls `visit(const Item&)` for each, faster than a loop.
+    template <typename Visitor>
+    void forEach(Visitor visit) const
+    {
+        m_first.m_spans->forEach(m_first.index(), m_end.index(), [&](const Span& span) { visit(Item::from(span)); });
+    }
 
     template <typename Predicate>
     std::optional<Item> findIf(Predicate accepts) const
@@ -126,13 +132,18 @@ public:
     void appendMerging(const Span& span);
 
     /// These are for repairs before finish().
-    void replace(SpanCursor<> at, const Span& span) { m_spans[at.index()] = span; }
+    void replace(SpanCursor<> at, const Span& span);
     void removeFrom(SpanCursor<> first) { m_spans.truncate(first.index()); }
 
     template <typename Predicate>
     void removeIf(Predicate isUnwanted)
     {
-        m_spans.removeIf(isUnwanted);
+        PackedColumn<Span> kept;
+        all().forEach([&](const Span& span) {
+            if (!isUnwanted(span))
+                kept.append(span);
+        });
+        m_spans = std::move(kept);
     }
 
     /// Sorts by start, and cuts each span where the next begins. Returns whether there was anything to do.
@@ -163,10 +174,19 @@ public:
     Nanos timeOf(const SpanRange<>& spans) const;
     Nanos total() const { return m_total; }
 
-    /// Null for a track so short that drawing it span by span is as fast.
-    const CoverageGrid* grid() const { return m_grid.get(); }
+    /// Null for a track so short that drawing it span by span is as fast. The first call makes it, in a step for each
+    /// span, so a track that is never drawn has none.
+    const CoverageGrid* grid() const;
+
+    /// Makes the grid now if the track is so long that a frame should not wait for it.
+    void prepareToDraw() const;
+
+    /// Makes the next append() faster, if that comes a little later.
+    void prefetchEnd() const { m_spans.prefetchEnd(); }
 
 private:
+    struct Summary;
+
     SpanCursor<> cursorAt(std::size_t index) const { return {m_spans, index}; }
 
     /// From the cursor up to the first span that begins after the time.
@@ -176,12 +196,11 @@ private:
     /// Gives up, and returns false, at two spans that overlap.
     bool sumUp();
 
-    Column<Span> m_spans;
-
-    /// The summed duration up to every 16th span.
-    Column<Nanos> m_sampledSums;
+    PackedColumn<Span> m_spans;
     Nanos m_total = 0;
-    std::unique_ptr<const CoverageGrid> m_grid;
+
+    /// Null for a track of less than one block.
+    std::unique_ptr<Summary> m_summary;
 };
 
 /// How much of the range both tracks cover. It takes a step for each of their spans there.

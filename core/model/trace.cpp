@@ -1,10 +1,23 @@
 #include "model/trace.h"
 
+#include "base/parallel.h"
 #include "base/text.h"
 
 #include <fmt/format.h>
 
 namespace tickscope {
+
+void Trace::prepareToDraw() const
+{
+    std::vector<const SpanTrack*> tracks;
+    for (const SpanTrack& track : m_spanTracks)
+        tracks.push_back(&track);
+    for (const CallTrack& calls : m_callTracks) {
+        for (const SpanTrack& lane : calls.lanes())
+            tracks.push_back(&lane);
+    }
+    forEachInParallel(tracks.size(), events.size(), [&](std::size_t index) { tracks[index]->prepareToDraw(); });
+}
 
 Nanos Trace::callNanos(Wide ticks, std::int64_t count) const
 {

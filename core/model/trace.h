@@ -87,6 +87,9 @@ public:
         return found == m_records.end() ? nullptr : static_cast<const Records*>(found->second.get());
     }
 
+    /// Makes now, on all cores, what drawing its long tracks would otherwise make when each is first shown.
+    void prepareToDraw() const;
+
     bool hasCalls() const { return !m_callTracks.empty(); }
     Nanos callNanos(Wide ticks, std::int64_t count = 1) const;
     /// For people: "10.00 µs", or where the source counts cycles, "10.00 µs (2,400 cycles at 240 MHz, assumed)".

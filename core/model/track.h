@@ -59,6 +59,7 @@ public:
     void replace(SpanCursor<Item> at, const Item& item) { m_track->replace(SpanCursor<>(at), item.toSpan()); }
     void replaceLast(const Item& item) { replace(all().end().previous(), item); }
     void removeFrom(SpanCursor<Item> first) { m_track->removeFrom(SpanCursor<>(first)); }
+    void prefetchEnd() const { m_track->prefetchEnd(); }
     bool repairOrder() { return m_track->repairOrder(); }
 
     template <typename Predicate>

@@ -70,6 +70,29 @@ void collect(const Table& table, Side side, Collected& collected)
     }
 }
 
+/// Some CPUs run at thousands of frequencies, of which no chart could show each. Neighbours are then joined into bands.
+void joinSteps(Collected& collected)
+{
+    constexpr std::ptrdiff_t mostSteps = 32;
+    constexpr std::ptrdiff_t bandCount = 16;
+    const auto isStep = [](const auto& entry) { return entry.second.part == BarPart::Step; };
+    const auto stepCount = std::ranges::count_if(collected.series, isStep);
+    if (stepCount <= mostSteps)
+        return;
+
+    auto next = std::ranges::find_if(collected.series, isStep);
+    for (std::ptrdiff_t band = 0; band < bandCount; ++band) {
+        SeriesValues& joined = next++->second;
+        const std::string lowest = joined.name;
+        const std::ptrdiff_t steps = (band + 1) * stepCount / bandCount - band * stepCount / bandCount;
+        for (std::ptrdiff_t step = 1; step < steps; ++step, next = collected.series.erase(next)) {
+            joined.name = fmt::format("{} to {}", lowest, next->second.name);
+            for (const auto& [category, value] : next->second.byCategory)
+                joined.byCategory[category] += value;
+        }
+    }
+}
+
 /// "cpu0", "trace.txt cpu0" or "cpu0 before".
 std::string labelOf(const Table& table, const Category& category)
 {
@@ -107,6 +130,7 @@ Bars makeBars(const Table& table, const Table* before, std::size_t mostCategorie
     if (before)
         collect(*before, Side::Before, collected);
     collect(table, before ? Side::After : Side::Only, collected);
+    joinSteps(collected);
 
     Bars bars;
     for (auto& [category, index] : collected.categories) {

@@ -109,4 +109,27 @@ std::optional<double> CellFormat::number(const Cell& cell) const
     return double(*integer) / (unit == Unit::Duration ? 1e3 : 1e9);
 }
 
+std::optional<double> CellFormat::printedNumber(const Cell& cell) const
+{
+    constexpr std::int64_t largestExact = std::int64_t{1} << 53;
+    const auto value = number(cell);
+    if (!value || !std::isfinite(*value))
+        return value;
+
+    const auto* integer = std::get_if<std::int64_t>(&cell);
+    if (integer && *integer >= 0 && *integer <= largestExact)
+        return value;
+    return integer || unit == Unit::Timestamp ? parseReal(exactText(cell)) : roundedAsPrinted(*value);
+}
+
+double roundedAsPrinted(double value)
+{
+    // Printing is slow, and is needed only where the product's own rounding could decide which way it goes.
+    const double thousandths = value * 1000;
+    const double rounded = std::rint(thousandths);
+    if (std::abs(thousandths) < 1e12 && std::abs(thousandths - rounded) < 0.499)
+        return rounded / 1000;
+    return parseReal(fmt::format("{:.{}f}", value, decimalsOfReal)).value_or(value);
+}
+
 } // namespace tickscope

@@ -63,6 +63,12 @@ struct CellFormat {
 
     /// In the unit of the column's heading. Unset for an empty cell or a text.
     std::optional<double> number(const Cell& cell) const;
+
+    /// The number that exactText() shows.
+    std::optional<double> printedNumber(const Cell& cell) const;
 };
+
+/// To the three decimals that files have.
+double roundedAsPrinted(double value);
 
 } // namespace tickscope

@@ -1,5 +1,6 @@
 #include "table/compare.h"
 
+#include "base/parallel.h"
 #include "base/text.h"
 #include "table/matching.h"
 
@@ -7,6 +8,8 @@
 
 #include <algorithm>
 #include <cmath>
+#include <exception>
+#include <mutex>
 #include <numeric>
 
 namespace tickscope {
@@ -38,11 +41,13 @@ public:
     {
     }
 
-    std::size_t size() const override { return m_matching->changes.size(); }
+    std::size_t size() const override { return m_matching->figureCount; }
 
     Cells cells(std::size_t row) const override
     {
-        const Change& change = m_matching->changes[row];
+        // Every comparison has these rows to export, and most never need them.
+        std::call_once(m_isSorted, [this] { sort(); });
+        const Change change = m_matching->changeOf(m_figures[row].match, m_figures[row].metric);
         const Match& match = m_matching->matches[change.match];
         const Metric& metric = m_matching->metrics[change.metric];
 
@@ -51,16 +56,41 @@ public:
             percent = presenceOf(match);
         else if (change.percent())
             percent = *change.percent();
-        return {match.key,
-                metric.name,
-                metric.cellOf(change.before),
-                metric.cellOf(change.after),
-                metric.cellOf(change.delta()),
-                percent};
+        return {m_matching->keyOf(match),      metric.name, metric.cellOf(change.before), metric.cellOf(change.after),
+                metric.cellOf(change.delta()), percent};
     }
 
 private:
+    struct Figure {
+        std::uint32_t match;
+        std::uint16_t metric;
+        Metric::Rank rank;
+        double size;
+    };
+
+    /// What did not change comes last. The rest go by their metric's rank, and then the largest first.
+    void sort() const
+    {
+        m_figures.reserve(size());
+        for (std::uint32_t match = 0; match < m_matching->matches.size(); ++match) {
+            for (std::size_t metric = 0; metric < m_matching->metrics.size(); ++metric) {
+                if (const Change change = m_matching->changeOf(match, metric); change.hasValue()) {
+                    const Metric::Rank rank = m_matching->metrics[metric].rank;
+                    m_figures.push_back({match, std::uint16_t(metric), rank, m_matching->sizeOf(change)});
+                }
+            }
+        }
+
+        const auto placeOf = [](const Figure& figure) {
+            return std::tuple(figure.size == 0, figure.rank, -figure.size, figure.match, figure.metric);
+        };
+        if (!std::ranges::is_sorted(m_figures, {}, placeOf))
+            std::ranges::sort(m_figures, {}, placeOf);
+    }
+
     MatchingPointer m_matching;
+    mutable std::once_flag m_isSorted;
+    mutable std::vector<Figure> m_figures;
 };
 
 /// "▲ +1.2 ms (+12 %)". A share changes by points, as a percentage of a percentage would mislead.
@@ -87,24 +117,29 @@ public:
     SideBySideRows(MatchingPointer matching, std::vector<std::size_t> order)
         : m_matching(std::move(matching))
         , m_order(std::move(order))
-        , m_changes(m_matching->matches.size() * m_order.size())
     {
-        for (const Change& change : m_matching->changes)
-            m_changes[change.match * m_order.size() + change.metric] = &change;
+        std::vector<std::pair<Weight, std::uint32_t>> weighed;
+        weighed.reserve(m_matching->matches.size());
+        for (std::uint32_t match = 0; match < m_matching->matches.size(); ++match)
+            weighed.emplace_back(weightOf(match), match);
+        std::ranges::stable_sort(weighed, std::greater(), &std::pair<Weight, std::uint32_t>::first);
 
-        m_matches.resize(m_matching->matches.size());
-        std::iota(m_matches.begin(), m_matches.end(), 0);
-        std::ranges::stable_sort(m_matches, std::greater(), [this](std::size_t match) { return weightOf(match); });
+        m_matches.reserve(weighed.size());
+        for (const auto& [weight, match] : weighed)
+            m_matches.push_back(match);
     }
+
+    const Matching& matching() const { return *m_matching; }
+    bool hasChanged(std::size_t row) const { return m_matching->hasChanged(m_matches[row]); }
 
     std::size_t size() const override { return m_matches.size(); }
 
     Cells cells(std::size_t row) const override
     {
-        Cells cells{matchOf(row).key};
+        Cells cells{m_matching->keyOf(matchOf(row))};
         for (const std::size_t index : m_order) {
             const Metric& metric = m_matching->metrics[index];
-            const Change change = changeOf(m_matches[row], index);
+            const Change change = m_matching->changeOf(m_matches[row], index);
             const Cell delta = matchOf(row).isOnBothSides() ? metric.cellOf(change.delta()) : presenceOf(matchOf(row));
             cells.insert(cells.end(), {metric.cellOf(change.before), metric.cellOf(change.after), delta});
         }
@@ -116,40 +151,33 @@ public:
     std::optional<std::string> readableText(std::size_t row, std::size_t column) const override
     {
         if (column == 0)
-            return matchOf(row).readableKey;
+            return m_matching->readableKeyOf(matchOf(row));
         if (column % columnsPerFigure != 0 || !matchOf(row).isOnBothSides())
             return std::nullopt;
 
         const std::size_t metric = m_order[column / columnsPerFigure - 1];
-        return changeText(m_matching->metrics[metric], changeOf(m_matches[row], metric));
+        return changeText(m_matching->metrics[metric], m_matching->changeOf(m_matches[row], metric));
     }
 
 private:
+    using Weight = std::pair<double, double>;
+
     const Match& matchOf(std::size_t row) const { return m_matching->matches[m_matches[row]]; }
 
-    Change changeOf(std::size_t match, std::size_t metric) const
-    {
-        const Change* change = m_changes[match * m_order.size() + metric];
-        return change ? *change : Change{match, metric};
-    }
-
     /// The rows go by the figure that is in sight first, and where that is alike, by the largest of the others.
-    std::pair<double, double> weightOf(std::size_t match) const
+    Weight weightOf(std::size_t match) const
     {
         double largest = 0;
         for (const std::size_t metric : m_order)
-            largest = std::max(largest, m_matching->sizeOf(changeOf(match, metric)));
-        return {m_matching->sizeOf(changeOf(match, m_order.front())), largest};
+            largest = std::max(largest, m_matching->sizeOf(m_matching->changeOf(match, metric)));
+        return {m_matching->sizeOf(m_matching->changeOf(match, m_order.front())), largest};
     }
 
     MatchingPointer m_matching;
     std::vector<std::size_t> m_order;
 
-    /// For each match and each metric. Null where neither side has the figure.
-    std::vector<const Change*> m_changes;
-
     /// The index of each row's match.
-    std::vector<std::size_t> m_matches;
+    std::vector<std::uint32_t> m_matches;
 };
 
 /// The headlines come first, and sums that only reflect the sides' lengths last.
@@ -211,7 +239,7 @@ std::string sentenceOf(const Matching& matching, const Change& change)
 {
     const Match& match = matching.matches[change.match];
     const Metric& metric = matching.metrics[change.metric];
-    const std::string thing = excerpt(match.readableKey);
+    const std::string thing = excerpt(matching.readableKeyOf(match));
     // A unit that the cells lack is in the title's brackets, and a sentence has it after each figure.
     const std::string_view title = metric.words.title;
     const std::string figure = inSentence(std::string(before(title, " (")));
@@ -239,12 +267,9 @@ std::string sentenceOf(const Matching& matching, const Change& change)
 bool isWorthTelling(const Matching& matching, const Change& change)
 {
     const Metric& metric = matching.metrics[change.metric];
-    if (!metric.isHeadline || metric.rank == Metric::Rank::Last)
-        return false;
-
     const Match& match = matching.matches[change.match];
     const Table& side = match.after ? matching.after : matching.before;
-    const std::size_t row = (match.after ? match.after : match.before)->rows.front();
+    const std::size_t row = match.firstRow();
     const std::size_t column = match.after ? metric.afterColumn : metric.beforeColumn;
 
     // More time that is unknown is a change in the recording, and none in the machine.
@@ -273,20 +298,39 @@ bool isLarge(const Matching& matching, const Change& change)
 std::vector<LargeChange> findLargeChanges(const Analysis& analysis, const Matching& matching, std::size_t most)
 {
     std::vector<Change> large;
-    std::ranges::copy_if(matching.changes, std::back_inserter(large), [&](const Change& change) {
-        return isLarge(matching, change) && isWorthTelling(matching, change);
-    });
-    std::ranges::stable_sort(large, std::greater(), [&](const Change& change) { return matching.sizeOf(change); });
-
-    std::vector<LargeChange> found;
-    std::vector<std::size_t> matches;
-    for (const Change& change : large) {
-        if (found.size() == most || std::ranges::count(matches, change.match) > 0)
+    for (std::size_t metric = 0; metric < matching.metrics.size(); ++metric) {
+        if (!matching.metrics[metric].isHeadline || matching.metrics[metric].rank == Metric::Rank::Last)
             continue;
-        matches.push_back(change.match);
+        for (std::size_t match = 0; match < matching.matches.size(); ++match) {
+            const Change change = matching.changeOf(match, metric);
+            if (isLarge(matching, change) && isWorthTelling(matching, change))
+                large.push_back(change);
+        }
+    }
+
+    const auto placeOf = [&](const Change& change) {
+        return std::tuple(-matching.sizeOf(change), matching.metrics[change.metric].rank, change.match, change.metric);
+    };
+    std::vector<LargeChange> found;
+    while (found.size() < most && !large.empty()) {
+        const Change change = std::ranges::min(large, {}, placeOf);
         found.push_back({&analysis, sentenceOf(matching, change), matching.linkOf(matching.matches[change.match])});
+        std::erase_if(large, [&](const Change& other) { return other.match == change.match; });
     }
     return found;
+}
+
+const SideBySideRows& rowsOf(const Table& sideBySide)
+{
+    return dynamic_cast<const SideBySideRows&>(*sideBySide.rows);
+}
+
+std::size_t eventsIn(const TraceScope& side)
+{
+    std::size_t events = 0;
+    for (const PlacedTrace& placed : side.traces)
+        events += placed.trace->events.size();
+    return events;
 }
 
 } // namespace
@@ -315,8 +359,39 @@ Table compareSideBySide(const Table& before, const Table& after)
     return table;
 }
 
+BothSides computeBothSides(const Analysis& analysis, const TraceScope& before, const TraceScope& after,
+                           const Options& options, const Progress& progress)
+{
+    BothSides tables;
+    std::exception_ptr failureOfBefore;
+    forEachInParallel(2, eventsIn(before) + eventsIn(after), [&](std::size_t side) {
+        if (side == 0) {
+            tables.after = computeTable(analysis, after, options, progress);
+            return;
+        }
+        // If both fail, the error must not depend on which was faster.
+        try {
+            tables.before = computeTable(analysis, before, options, progress);
+        } catch (...) {
+            failureOfBefore = std::current_exception();
+        }
+    });
+    if (failureOfBefore)
+        std::rethrow_exception(failureOfBefore);
+    return tables;
+}
+
 LargestChanges findLargestChanges(Analyses tables, const TraceScope& before, const TraceScope& after,
                                   const Options& options, const Progress& progress)
+{
+    return findLargestChanges(tables, before, after, [&](const Analysis& analysis) {
+        const BothSides sides = computeBothSides(analysis, before, after, options, progress);
+        return compareSideBySide(sides.before, sides.after);
+    });
+}
+
+LargestChanges findLargestChanges(Analyses tables, const TraceScope& before, const TraceScope& after,
+                                  const std::function<Table(const Analysis&)>& sideBySideOf)
 {
     constexpr std::size_t mostInAll = 6;
     constexpr std::size_t mostOfOneTable = 3;
@@ -331,9 +406,8 @@ LargestChanges findLargestChanges(Analyses tables, const TraceScope& before, con
         if (!isOnBothSides || std::ranges::none_of(analysis->columns, &TableColumn::isHeadline))
             continue;
 
-        const Matching matching(computeTable(*analysis, before, options, progress),
-                                computeTable(*analysis, after, options, progress));
-        byTable.push_back(findLargeChanges(*analysis, matching, mostOfOneTable));
+        const Table compared = sideBySideOf(*analysis);
+        byTable.push_back(findLargeChanges(*analysis, rowsOf(compared).matching(), mostOfOneTable));
     }
 
     if (byTable.empty())
@@ -352,12 +426,7 @@ LargestChanges findLargestChanges(Analyses tables, const TraceScope& before, con
 
 bool isChange(const Table& sideBySide, std::size_t row)
 {
-    const Cells cells = sideBySide.row(row);
-    for (std::size_t before = 1; before < cells.size(); before += columnsPerFigure) {
-        if (cells[before] != cells[before + 1])
-            return true;
-    }
-    return false;
+    return rowsOf(sideBySide).hasChanged(row);
 }
 
 bool needsRate(const Table& before, const Table& after, const TableColumn& column)

@@ -3,6 +3,7 @@
 #include "table/analysis.h"
 #include "table/keyedrows.h"
 
+#include <functional>
 #include <optional>
 #include <vector>
 
@@ -23,6 +24,15 @@ Table compareTables(const Table& before, const Table& after);
 /// first column is the key, its links lead to `after`, and it exports as compareTables() does.
 Table compareSideBySide(const Table& before, const Table& after);
 
+struct BothSides {
+    Table before;
+    Table after;
+};
+
+/// The two are computed side by side.
+BothSides computeBothSides(const Analysis& analysis, const TraceScope& before, const TraceScope& after,
+                           const Options& options, const Progress& progress);
+
 struct LargeChange {
     const Analysis* table = nullptr;
 
@@ -41,6 +51,10 @@ struct LargestChanges {
 /// The few changes to tell first, of the headline figures of those of the tables that both sides have.
 LargestChanges findLargestChanges(Analyses tables, const TraceScope& before, const TraceScope& after,
                                   const Options& options, const Progress& progress);
+
+/// The same, for a caller that needs those comparisons too, and so makes them with compareSideBySide() itself.
+LargestChanges findLargestChanges(Analyses tables, const TraceScope& before, const TraceScope& after,
+                                  const std::function<Table(const Analysis&)>& sideBySideOf);
 
 /// How many columns each figure has in compareSideBySide(): before, after and the change.
 constexpr std::size_t columnsPerFigure = 3;

@@ -2,10 +2,7 @@
 
 #include "table/statistics.h"
 
-#include <fmt/format.h>
-
 #include <algorithm>
-#include <unordered_map>
 
 namespace tickscope {
 
@@ -57,6 +54,21 @@ Cell mergeColumn(const Table& table, const std::vector<Cells>& rows, std::size_t
     return merged;
 }
 
+void writeKey(const Table& table, const Cells& cells, std::string& key)
+{
+    key.clear();
+    std::string_view separator;
+    for (std::size_t column = 0; column < cells.size(); ++column) {
+        if (!isKeyColumn(table.columns[column]))
+            continue;
+        key += std::exchange(separator, "/");
+        if (const auto* text = std::get_if<std::string>(&cells[column]))
+            key += *text;
+        else
+            key += table.exactText(cells[column], column);
+    }
+}
+
 } // namespace
 
 KeyRule keyRuleOf(const Table& table)
@@ -79,36 +91,63 @@ std::string keyOf(const Table& table, std::size_t row, KeyRule rule)
     if (rule == KeyRule::Identities)
         return table.rows->identity(row);
 
-    const Cells cells = table.row(row);
-    std::vector<std::string> parts;
-    for (std::size_t column = 0; column < cells.size(); ++column) {
-        if (isKeyColumn(table.columns[column]))
-            parts.push_back(table.exactText(cells[column], column));
-    }
-    return fmt::format("{}", fmt::join(parts, "/"));
+    std::string key;
+    writeKey(table, table.row(row), key);
+    return key;
 }
 
-std::vector<KeyedRow> mergeByKey(const Table& table, KeyRule rule, const std::function<bool(const Cells&)>& accepts)
+KeyedRows::KeyedRows(const Table& table, KeyRule rule, NameTable& keys, const Visitor& visit)
+    : m_table(table)
+    , m_nextRows(table.rowCount(), noRow)
 {
-    std::vector<KeyedRow> keyed;
-    std::unordered_map<std::string, std::size_t> indexByKey;
-    for (std::size_t row = 0; row < table.rowCount(); ++row) {
-        if (accepts && !accepts(table.row(row)))
+    std::string text;
+    for (std::uint32_t row = 0; row < m_nextRows.size(); ++row) {
+        const Cells cells = table.row(row);
+        if (!visit(row, cells))
             continue;
-        const auto [entry, isNew] = indexByKey.try_emplace(keyOf(table, row, rule), keyed.size());
-        if (isNew)
-            keyed.push_back({entry->first});
-        keyed[entry->second].rows.push_back(row);
-    }
+        if (rule == KeyRule::Identities)
+            text = table.rows->identity(row);
+        else
+            writeKey(table, cells, text);
 
-    for (KeyedRow& merged : keyed) {
-        std::vector<Cells> rows;
-        for (const std::size_t row : merged.rows)
-            rows.push_back(table.row(row));
-        for (std::size_t column = 0; column < table.columns.size(); ++column)
-            merged.cells.push_back(mergeColumn(table, rows, column));
+        const NameId key = keys.intern(text);
+        if (key >= m_ends.size())
+            m_ends.resize(key + 1);
+        Ends& ends = m_ends[key];
+        if (ends.first == noRow) {
+            ends = {row, row};
+            m_keys.push_back(key);
+        } else {
+            m_nextRows[std::exchange(ends.last, row)] = row;
+        }
     }
-    return keyed;
+}
+
+std::optional<std::size_t> KeyedRows::firstRowOf(NameId key) const
+{
+    if (key >= m_ends.size() || m_ends[key].first == noRow)
+        return std::nullopt;
+    return m_ends[key].first;
+}
+
+std::vector<std::size_t> KeyedRows::rowsOf(NameId key) const
+{
+    std::vector<std::size_t> rows;
+    for (std::uint32_t row = m_ends[key].first; row != noRow; row = m_nextRows[row])
+        rows.push_back(row);
+    return rows;
+}
+
+Cells KeyedRows::mergedCells(NameId key) const
+{
+    std::vector<Cells> rows;
+    for (const std::size_t row : rowsOf(key))
+        rows.push_back(m_table.row(row));
+
+    Cells merged;
+    for (std::size_t column = 0; column < m_table.columns.size(); ++column)
+        merged.push_back(mergeColumn(m_table, rows, column));
+    return merged;
 }
 
 Distribution distributionOfKey(const Table& table, const std::string& key, const Progress& progress)

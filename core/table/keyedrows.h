@@ -28,17 +28,40 @@ inline std::string keyOf(const Table& table, std::size_t row)
     return keyOf(table, row, keyRuleOf(table));
 }
 
-/// The rows that share a key, merged, each metric by its role.
-struct KeyedRow {
-    std::string key;
-    Cells cells;
-    /// The table's rows that it stands for.
-    std::vector<std::size_t> rows;
-};
+/// A table's rows, grouped by their keys. It keeps only indexes, as a table can have millions.
+class KeyedRows {
+public:
+    /// Sees each row once, in order, and says whether it takes part.
+    using Visitor = std::function<bool(std::size_t row, const Cells&)>;
 
-/// With `accepts`, of only the rows that it accepts.
-std::vector<KeyedRow> mergeByKey(const Table& table, KeyRule rule,
-                                 const std::function<bool(const Cells&)>& accepts = {});
+    /// Two tables that put their keys into the same `keys` have the same id for the same key.
+    KeyedRows(const Table& table, KeyRule rule, NameTable& keys, const Visitor& visit);
+
+    /// In the order of their first rows.
+    const std::vector<NameId>& keys() const { return m_keys; }
+
+    /// Unset if no row has the key.
+    std::optional<std::size_t> firstRowOf(NameId key) const;
+    bool hasSeveralRows(NameId key) const { return m_nextRows[m_ends[key].first] != noRow; }
+    std::vector<std::size_t> rowsOf(NameId key) const;
+
+    /// Those rows as one, each metric merged by its role.
+    Cells mergedCells(NameId key) const;
+
+private:
+    static constexpr std::uint32_t noRow = 0xffffffff;
+
+    struct Ends {
+        std::uint32_t first = noRow;
+        std::uint32_t last = noRow;
+    };
+
+    const Table& m_table;
+    std::vector<NameId> m_keys;
+    std::vector<Ends> m_ends;
+    /// For each row, the next with its key.
+    std::vector<std::uint32_t> m_nextRows;
+};
 
 /// The samples of all the rows with that key.
 Distribution distributionOfKey(const Table& table, const std::string& key, const Progress& progress);

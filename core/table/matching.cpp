@@ -1,6 +1,7 @@
 #include "table/matching.h"
 
 #include "base/errors.h"
+#include "base/parallel.h"
 #include "base/text.h"
 #include "table/compare.h"
 
@@ -9,7 +10,7 @@
 
 #include <algorithm>
 #include <cmath>
-#include <map>
+#include <limits>
 
 namespace tickscope {
 
@@ -60,18 +61,18 @@ std::vector<Metric> findMetrics(const Table& before, const Table& after)
     return metrics;
 }
 
-/// "CPU 3, C-state 0" for the key "3/0".
-std::string readableKey(const Table& table, const KeyedRow& row, KeyRule rule)
+std::string readableKey(const Table& table, std::size_t row, KeyRule rule)
 {
+    const Cells cells = table.row(row);
     if (const auto name = table.layout.nameColumn)
-        return printable(table.exactText(row.cells[*name], *name));
+        return printable(table.exactText(cells[*name], *name));
 
     std::vector<std::string> parts;
-    for (std::size_t column = 0; column < row.cells.size(); ++column) {
+    for (std::size_t column = 0; column < cells.size(); ++column) {
         if (rule != KeyRule::KeyColumns || !isKeyColumn(table.columns[column]))
             continue;
 
-        const Cell& cell = row.cells[column];
+        const Cell& cell = cells[column];
         const std::string text = table.formatOf(column).readableText(cell);
         const bool isBareNumber = std::holds_alternative<std::int64_t>(cell) && text == table.exactText(cell, column);
         if (isBareNumber)
@@ -79,36 +80,21 @@ std::string readableKey(const Table& table, const KeyedRow& row, KeyRule rule)
         else if (!text.empty())
             parts.push_back(text);
     }
-    return parts.empty() ? printable(row.key) : fmt::format("{}", fmt::join(parts, ", "));
-}
-
-/// In the order of their keys.
-std::vector<Match> matchRows(const Table& before, const Table& after)
-{
-    const KeyRule rule = commonKeyRule(before, after);
-    std::map<std::string, Match> byKey;
-    for (const KeyedRow& row : mergeByKey(before, rule))
-        byKey[row.key].before = row;
-    for (const KeyedRow& row : mergeByKey(after, rule))
-        byKey[row.key].after = row;
-
-    std::vector<Match> matches;
-    for (auto& [key, match] : byKey) {
-        match.key = key;
-        match.readableKey =
-            match.after ? readableKey(after, *match.after, rule) : readableKey(before, *match.before, rule);
-        matches.push_back(std::move(match));
-    }
-    return matches;
+    return parts.empty() ? printable(keyOf(table, row, rule)) : fmt::format("{}", fmt::join(parts, ", "));
 }
 
 /// As it is printed, so that the printed delta is the difference of the printed values.
-std::optional<double> valueOf(const Table& table, const KeyedRow& row, std::size_t column, bool isPerSecond)
+double valueOf(const Table& table, const Cells& cells, std::size_t column, bool isPerSecond)
 {
-    const auto value = table.number(row.cells[column], column);
+    const auto value = table.number(cells[column], column);
     if (!value || !std::isfinite(*value))
-        return std::nullopt;
-    return parseReal(fmt::format("{:.3f}", isPerSecond ? *value / secondsOf(table).value_or(1) : *value));
+        return std::numeric_limits<double>::quiet_NaN();
+    return roundedAsPrinted(isPerSecond ? *value / secondsOf(table).value_or(1) : *value);
+}
+
+std::optional<std::uint32_t> narrowed(std::optional<std::size_t> row)
+{
+    return row ? std::optional(std::uint32_t(*row)) : std::nullopt;
 }
 
 } // namespace
@@ -145,6 +131,7 @@ std::optional<double> Matching::Change::percent() const
 Matching::Matching(Table beforeTable, Table afterTable)
     : before(std::move(beforeTable))
     , after(std::move(afterTable))
+    , m_rule(commonKeyRule(before, after))
 {
     if (before.timeUnit != after.timeUnit)
         throw UsageError("one side's clock counts ticks and the other's seconds: set the clock rate (--clock-hz)");
@@ -152,46 +139,86 @@ Matching::Matching(Table beforeTable, Table afterTable)
     if (metrics.empty())
         throw UsageError(fmt::format("the table '{}' has no figures to compare", after.name));
 
-    matches = matchRows(before, after);
-    for (std::size_t match = 0; match < matches.size(); ++match) {
-        for (std::size_t metric = 0; metric < metrics.size(); ++metric)
-            addChange({match, metric});
+    matchRows();
+    findScales();
+}
+
+KeyedRows Matching::readSide(bool isAfter, NameTable& keys)
+{
+    const Table& table = isAfter ? after : before;
+    std::vector<double>& values = isAfter ? m_afterValues : m_beforeValues;
+    values.resize(table.rowCount() * metrics.size());
+    const auto noteValues = [&](std::size_t row, const Cells& cells) {
+        for (std::size_t index = 0; index < metrics.size(); ++index) {
+            const Metric& metric = metrics[index];
+            const std::size_t column = isAfter ? metric.afterColumn : metric.beforeColumn;
+            values[row * metrics.size() + index] = valueOf(table, cells, column, metric.isPerSecond);
+        }
+        return true;
+    };
+
+    KeyedRows rows(table, m_rule, keys, noteValues);
+    for (const NameId key : rows.keys()) {
+        if (rows.hasSeveralRows(key))
+            noteValues(rows.rowsOf(key).front(), rows.mergedCells(key));
     }
-
-    std::ranges::stable_sort(changes, {}, [this](const Change& change) {
-        const double size = sizeOf(change);
-        return std::tuple(size == 0, metrics[change.metric].rank, -size);
-    });
+    return rows;
 }
 
-/// Fills in its values, and leaves it out if it has none.
-void Matching::addChange(Change change)
+void Matching::matchRows()
 {
-    const Match& match = matches[change.match];
-    Metric& metric = metrics[change.metric];
-    if (match.before)
-        change.before = valueOf(before, *match.before, metric.beforeColumn, metric.isPerSecond);
-    if (match.after)
-        change.after = valueOf(after, *match.after, metric.afterColumn, metric.isPerSecond);
-    if (!change.before && !change.after)
-        return;
+    NameTable keys;
+    std::array<std::optional<KeyedRows>, 2> sides;
+    forEachInParallel(sides.size(), before.rowCount() + after.rowCount(),
+                      [&](std::size_t side) { sides[side].emplace(readSide(side == 1, keys)); });
+    const KeyedRows& earlier = sides[0].value();
+    const KeyedRows& later = sides[1].value();
 
-    metric.scale = std::max({metric.scale, std::abs(change.before.value_or(0)), std::abs(change.after.value_or(0))});
-    changes.push_back(change);
+    std::vector<NameId> order = earlier.keys();
+    std::ranges::copy_if(later.keys(), std::back_inserter(order), [&](NameId key) { return !earlier.firstRowOf(key); });
+    std::ranges::stable_sort(order, {}, [&](NameId key) { return keys[key]; });
+
+    matches.reserve(order.size());
+    for (const NameId key : order)
+        matches.push_back({narrowed(earlier.firstRowOf(key)), narrowed(later.firstRowOf(key))});
 }
 
-double Matching::sizeOf(const Change& change) const
+void Matching::findScales()
 {
-    const bool isKnown = !matches[change.match].isOnBothSides() || change.delta();
-    const double size = std::abs(change.after.value_or(0) - change.before.value_or(0));
-    return isKnown && size > 0 ? size / metrics[change.metric].scale : 0;
+    for (std::size_t match = 0; match < matches.size(); ++match) {
+        for (std::size_t metric = 0; metric < metrics.size(); ++metric) {
+            const Change change = changeOf(match, metric);
+            double& scale = metrics[metric].scale;
+            scale = std::max({scale, std::abs(change.before.value_or(0)), std::abs(change.after.value_or(0))});
+            figureCount += change.hasValue() ? 1 : 0;
+        }
+    }
+}
+
+bool Matching::hasChanged(std::size_t match) const
+{
+    for (std::size_t metric = 0; metric < metrics.size(); ++metric) {
+        if (const Change change = changeOf(match, metric); change.before != change.after)
+            return true;
+    }
+    return false;
+}
+
+std::string Matching::keyOf(const Match& match) const
+{
+    return tickscope::keyOf(match.after ? after : before, match.firstRow(), m_rule);
+}
+
+std::string Matching::readableKeyOf(const Match& match) const
+{
+    return readableKey(match.after ? after : before, match.firstRow(), m_rule);
 }
 
 Link Matching::linkOf(const Match& match) const
 {
     if (match.after)
-        return after.rows->link(match.after->rows.front());
-    return {.position = before.rows->link(match.before->rows.front()).position};
+        return after.rows->link(match.firstRow());
+    return {.position = before.rows->link(match.firstRow()).position};
 }
 
 } // namespace tickscope

@@ -51,8 +51,7 @@ private:
         const Cpu& cpu = m_records.cpus.at(m_request.endCpu);
         const auto interrupt = cpu.interrupts.at(m_request.end);
         Nanos end = interrupt ? interrupt->end : m_request.end + longestWithoutInterrupt;
-        if (const std::size_t next = cpu.switches.partitionPoint([&](Nanos time) { return time <= m_request.end; });
-            next < cpu.switches.size())
+        if (const std::size_t next = cpu.switches.seekPast(m_request.end); next < cpu.switches.size())
             end = std::min(end, cpu.switches[next]);
 
         for (const Operation& other : m_records.operationsOf(Family::BlockIo).all) {

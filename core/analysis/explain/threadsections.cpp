@@ -202,7 +202,7 @@ std::string describeBlock(const Query& query, const Thread& thread, TimeRange bl
     }
 
     const auto waits = thread.waits.beginningIn({block.end, block.end});
-    if (const Wakeup* wakeup = waits.empty() ? nullptr : records.wakeupOf(waits.front()))
+    if (const auto wakeup = waits.empty() ? std::nullopt : records.wakeupOf(waits.front()))
         text += ", until woken by " + records.wakerTitle(*wakeup, trace.names);
     return text + '.';
 }

@@ -3,6 +3,7 @@
 #include "analysis/explain/sections.h"
 #include "analysis/kernel/common.h"
 #include "analysis/power/idlestates.h"
+#include "analysis/scheduling/invertedwaits.h"
 #include "analysis/scheduling/priorities.h"
 #include "analysis/scheduling/waits.h"
 #include "base/text.h"
@@ -96,7 +97,7 @@ public:
 
     std::optional<Explanation::Part> wakingInterrupt() const
     {
-        const Wakeup* wakeup = m_records.wakeupOf(m_wait);
+        const auto wakeup = m_records.wakeupOf(m_wait);
         if (!wakeup || wakeup->wakerType != Waker::Type::Interrupt)
             return std::nullopt;
 
@@ -113,7 +114,7 @@ public:
     /// The waker comes first and the CPUs last, so that the eye goes from the cause to the effect.
     void addCast(Explanation& explanation) const
     {
-        const Wakeup* wakeup = m_records.wakeupOf(m_wait);
+        const auto wakeup = m_records.wakeupOf(m_wait);
         if (wakeup && wakeup->wakerId != none)
             addToCast(explanation, m_records.wakerRow(*wakeup));
         addToCast(explanation, m_thread.row);
@@ -306,7 +307,7 @@ void addWaitSections(Explanation& explanation, const Query& query, const Thread&
     if (explainer.hasSeveralStages())
         explanation.sections.push_back(explainer.stagesSection());
 
-    const Wakeup* wakeup = kernelRecords(query.trace).wakeupOf(wait);
+    const auto wakeup = kernelRecords(query.trace).wakeupOf(wait);
     if (wakeup && wakeup->timerLateness > 0)
         explanation.sections.push_back(explainer.timerLatenessSection(*wakeup));
 
@@ -319,26 +320,26 @@ void addWakeChain(Explanation& explanation, const Query& query, const Thread& th
     constexpr std::size_t mostShown = 200;
     const Trace& trace = query.trace;
     const Records& records = kernelRecords(trace);
-    std::vector<const Wakeup*> chain = wakeChain(records, thread, wait, query.progress);
+    std::vector<Wakeup> chain = wakeChain(records, thread, wait, query.progress);
     if (chain.empty())
         return;
 
     Section section{.title = "Wake chain"};
-    for (const Wakeup* wakeup : chain | std::views::take(mostShown)) {
-        const Thread& woken = records.threads[wakeup->thread];
-        const Location location{{wakeup->time, wakeup->end}, woken.row};
+    for (const Wakeup& wakeup : chain | std::views::take(mostShown)) {
+        const Thread& woken = records.threads[wakeup.thread];
+        const Location location{{wakeup.time, wakeup.end}, woken.row};
         const std::string label =
-            fmt::format("wait of {}, woken by {}", woken.title(trace.names), records.wakerTitle(*wakeup, trace.names));
+            fmt::format("wait of {}, woken by {}", woken.title(trace.names), records.wakerTitle(wakeup, trace.names));
         section.parts.push_back({label, location.range.length(), location, SpanStyle::Waiting});
         explanation.chain.push_back(location);
 
-        const auto wakerRow = records.wakerRow(*wakeup);
+        const auto wakerRow = records.wakerRow(wakeup);
         if (wakerRow && woken.row)
-            explanation.arrows.push_back({wakeup->time, wakeup->end, *wakerRow, *woken.row});
+            explanation.arrows.push_back({wakeup.time, wakeup.end, *wakerRow, *woken.row});
     }
 
     // A chain that is shown in full ends at whoever started it.
-    const Wakeup& earliest = *chain.back();
+    const Wakeup& earliest = chain.back();
     if (chain.size() <= mostShown && earliest.wakerId != none)
         explanation.chain.push_back({{earliest.time, earliest.time}, records.wakerRow(earliest)});
 

@@ -1,5 +1,6 @@
 #include "analysis/kernel/common.h"
 #include "analysis/kernel/thresholds.h"
+#include "analysis/scheduling/invertedwaits.h"
 #include "analysis/scheduling/priorities.h"
 #include "analysis/scheduling/waits.h"
 #include "base/text.h"
@@ -96,16 +97,17 @@ std::vector<Finding> findSlowInterruptsByName(const Query& query)
 
 /// The late wakeups of some threads that share a finding.
 struct LateGroup {
-    const Wakeup* worst = nullptr;
+    Wakeup worst;
     TimeRange delay;
     std::set<ThreadId> threads;
 
     void add(const Wakeup& wakeup, TimeRange itsDelay)
     {
+        const bool isFirst = threads.empty();
         threads.insert(wakeup.thread);
-        if (worst && itsDelay.length() <= delay.length())
+        if (!isFirst && itsDelay.length() <= delay.length())
             return;
-        worst = &wakeup;
+        worst = wakeup;
         delay = itsDelay;
     }
 };
@@ -137,7 +139,7 @@ void forEachDelay(const Trace& trace, Visitor visit)
             continue;
         const Wait last = thread.waits.all().back();
         if (last.wakeup && !last.cpu)
-            visit(*records.wakeupOf(last), last.range());
+            visit(records.wakeups[*last.wakeup], last.range());
     }
 }
 
@@ -154,7 +156,7 @@ bool isJudgedAsRealTime(const Records& records, const Wakeup& wakeup)
 Finding findingOf(const LateGroup& group, Nanos limit, const Trace& trace)
 {
     const Records& records = kernelRecords(trace);
-    const Wakeup& wakeup = *group.worst;
+    const Wakeup& wakeup = group.worst;
     const Thread& thread = records.threads[wakeup.thread];
     const bool isRealTime = isJudgedAsRealTime(records, wakeup);
     const bool isMarked = isRealTime && !records.profile->blocksToSleep;
@@ -206,7 +208,7 @@ std::vector<Finding> findLateWakeups(const Query& query)
 
     std::vector<Finding> findings;
     for (const auto& [key, group] : groups)
-        findings.push_back(findingOf(group, limitOf(*group.worst), query.trace));
+        findings.push_back(findingOf(group, limitOf(group.worst), query.trace));
     return findings;
 }
 
@@ -228,22 +230,17 @@ Finding findingOf(const Thread& thread, const Wait& wait, const Inversion& inver
 
 std::vector<Finding> findInversions(const Query& query)
 {
-    const Records& records = kernelRecords(query.trace);
+    const auto isLongEnough = [&](const Wait& wait) {
+        return wait.duration() > inversionLimit && reachesInto(wait.range(), query.range);
+    };
     const bool listsAll = query.options.flag(allFindingsOption);
     std::map<std::pair<NameId, Pid>, Finding> worstByName;
-    for (const Thread& thread : records.threads) {
-        query.progress.throwIfCancelled();
-        for (const Wait& wait : thread.waits.touching(query.range)) {
-            if (wait.duration() <= inversionLimit || !reachesInto(wait.range(), query.range))
-                continue;
-            const auto inversion = inversionIn(records, thread, wait);
-            if (!inversion || inversion->time <= inversionLimit)
-                continue;
-
-            Finding& worst = worstByName[{thread.name, listsAll ? thread.pid : 0}];
-            if (inversion->time > worst.duration)
-                worst = findingOf(thread, wait, *inversion, query.trace);
-        }
+    for (const auto& [thread, wait, inversion] : findInvertedWaits(query, isLongEnough)) {
+        if (inversion.time <= inversionLimit)
+            continue;
+        Finding& worst = worstByName[{thread->name, listsAll ? thread->pid : 0}];
+        if (inversion.time > worst.duration)
+            worst = findingOf(*thread, wait, inversion, query.trace);
     }
 
     std::vector<Finding> findings;

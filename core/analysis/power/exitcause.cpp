@@ -36,7 +36,7 @@ public:
     ExitCause find(TimeRange awake) const
     {
         const auto runs = m_cpu.runs.beginningIn(awake);
-        const Wakeup* remote = runs.empty() ? nullptr : remoteWakeupOf(runs.front());
+        const auto remote = runs.empty() ? std::nullopt : remoteWakeupOf(runs.front());
 
         std::optional<PieceCursor> irq = irqWithinStay();
         if (!irq) {
@@ -94,14 +94,14 @@ private:
     static Nanos pauseBefore(PieceCursor piece) { return (*piece).start - (*piece.previous()).end; }
 
     /// The wakeup from another CPU, during the stay or before, that the run follows from.
-    const Wakeup* remoteWakeupOf(const Run& run) const
+    std::optional<Wakeup> remoteWakeupOf(const Run& run) const
     {
         for (const Wait& wait : m_records.threads[run.thread].waits.touching({run.start, run.start})) {
-            const Wakeup* wakeup = wait.end == run.start ? m_records.wakeupOf(wait) : nullptr;
+            const auto wakeup = wait.end == run.start ? m_records.wakeupOf(wait) : std::nullopt;
             if (wakeup && wait.start <= m_stay.end && wakeup->wakerCpu != m_cpu.id)
                 return wakeup;
         }
-        return nullptr;
+        return std::nullopt;
     }
 
     /// Where interrupts were not recorded, the first thread that the CPU woke or ran as it left the stay.
@@ -140,7 +140,7 @@ private:
         return {irq, end};
     }
 
-    ExitCause causeOf(const Pieces& handling, const Wakeup* remote) const
+    ExitCause causeOf(const Pieces& handling, const std::optional<Wakeup>& remote) const
     {
         const ActivitySpan irq = handling.front();
         if (!isIpi(irq))
@@ -158,7 +158,7 @@ private:
         return nameOf(namesReason ? nested.front() : handling.front());
     }
 
-    std::optional<std::string> describeSender(const ActivitySpan& ipi, const Wakeup* remote) const
+    std::optional<std::string> describeSender(const ActivitySpan& ipi, const std::optional<Wakeup>& remote) const
     {
         if (remote)
             return describe(*remote);

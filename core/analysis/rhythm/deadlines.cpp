@@ -333,7 +333,8 @@ bool hasRuns(const Trace& trace)
     if (!isKernelTrace(trace))
         return false;
     const kernel::Records& records = kernelRecords(trace);
-    return std::ranges::any_of(records.activities,
+    return !records.markerLanes.empty()
+        || std::ranges::any_of(records.activities,
                                [](const kernel::Activity& activity) { return !activity.lanes.empty(); })
         || std::ranges::any_of(records.operations,
                                [](const kernel::Operations& family) { return !family.all.empty(); });

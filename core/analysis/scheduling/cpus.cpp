@@ -38,11 +38,9 @@ Cells cellsOf(const Cpu& cpu, const Query& query)
     if (!hasSwitches(query.trace))
         return {integerCell(cpu.id), Cell(), Cell(), cpu.unknownTimeIn(range), Cell()};
 
-    const std::size_t first = cpu.switches.partitionPoint([&](Nanos time) { return time < range.begin; });
-    const std::size_t last = cpu.switches.gallop(first, [&](Nanos time) { return time <= range.end; });
     const Nanos busy = cpu.busyTimeIn(range);
     return {integerCell(cpu.id), busy, percentOf(busy, query.trace.hasStamps ? range.length() : 0),
-            cpu.unknownTimeIn(range), integerCell(last - first)};
+            cpu.unknownTimeIn(range), integerCell(cpu.switches.between(range.begin, range.end).size())};
 }
 
 Table compute(const Query& query)

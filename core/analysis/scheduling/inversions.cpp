@@ -1,4 +1,5 @@
 #include "analysis/kernel/common.h"
+#include "analysis/scheduling/invertedwaits.h"
 #include "analysis/scheduling/priorities.h"
 
 #include <algorithm>
@@ -22,12 +23,6 @@ const TableColumns columns{
     {"holder", {"Behind", "The less urgent thread that had most of it"}, Unit::Text, Role::Key},
     {"holder_pid", {"Its pid", "The id of that thread"}, Unit::Id},
     {"holder_prio", {"Its priority", "The priority of that thread"}, Unit::Id}};
-
-struct InvertedWait {
-    const Thread* thread;
-    Wait wait;
-    Inversion inversion;
-};
 
 class InversionRows : public ItemRows<InvertedWait> {
 public:
@@ -63,14 +58,7 @@ Table compute(const Query& query)
 {
     const Trace& trace = query.trace;
     const Records& records = kernelRecords(trace);
-    std::vector<InvertedWait> inversions;
-    for (const Thread& thread : records.threads) {
-        query.progress.throwIfCancelled();
-        for (const Wait& wait : thread.waits.beginningIn(query.range)) {
-            if (const auto inversion = inversionIn(records, thread, wait))
-                inversions.push_back({&thread, wait, *inversion});
-        }
-    }
+    auto inversions = findInvertedWaits(query, [&](const Wait& wait) { return query.range.contains(wait.start); });
     std::ranges::stable_sort(inversions, std::greater(), [](const InvertedWait& item) { return item.inversion.time; });
 
     Table table{.columns = columns, .rows = std::make_shared<InversionRows>(std::move(inversions), trace.names)};

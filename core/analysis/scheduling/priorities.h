@@ -44,17 +44,42 @@ struct Priorities {
 /// Covers the part of the run that is in the range. Unset if the trace gives no priority.
 std::optional<Priorities> prioritiesOfRun(const kernel::Records& records, const kernel::Run& run, TimeRange range);
 
-/// The part of a wait in which the thread was real-time, and a less urgent one had the CPU that it waited for.
-struct Inversion {
-    Nanos time = 0;
-    /// Who had most of that time, with the two priorities in its longest piece.
-    const kernel::Thread* holder = nullptr;
-    int holderPriority = 0;
-    int waiterPriority = 0;
-    kernel::CpuId cpu = 0;
+/// A run or a wait of a thread, in the course of which its priority may change.
+struct RunOrWait {
+    const kernel::Thread& thread;
+    TimeRange range;
+
+    /// The priority that holds throughout, if no change falls within the range.
+    int steadyPriority;
 };
 
-std::optional<Inversion> inversionIn(const kernel::Records& records, const kernel::Thread& thread,
-                                     const kernel::Wait& wait);
+/// The index of the thread's first change of priority at or after that time.
+std::size_t firstStepFrom(const kernel::Thread& thread, Nanos time);
+
+/// The priority just before the step with the index `next`. Only steps within the run or wait are relied on.
+int priorityBefore(const RunOrWait& whole, std::size_t next);
+
+/// Cuts the part of `whole` that is in `range` at each change of priority, and calls `visit(piece, priority)`.
+template <typename Visitor>
+void forEachPriority(const RunOrWait& whole, TimeRange range, Visitor visit)
+{
+    const Column<kernel::PriorityStep>& steps = whole.thread.prioritySteps;
+    TimeRange rest{std::max(whole.range.begin, range.begin), std::min(whole.range.end, range.end)};
+    std::size_t next = firstStepFrom(whole.thread, rest.begin);
+    int priority = priorityBefore(whole, next);
+
+    for (; next < steps.size() && steps[next].time < rest.end; ++next) {
+        visit(TimeRange{rest.begin, steps[next].time}, priority);
+        rest.begin = steps[next].time;
+        priority = steps[next].to;
+    }
+    visit(rest, priority);
+}
+
+template <typename Visitor>
+void forEachPriority(const kernel::Records& records, const kernel::Run& run, TimeRange range, Visitor visit)
+{
+    forEachPriority({records.threads[run.thread], run.range(), run.priority}, range, visit);
+}
 
 } // namespace tickscope

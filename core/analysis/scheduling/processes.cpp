@@ -1,6 +1,7 @@
 #include "analysis/scheduling/processes.h"
 
 #include "analysis/kernel/common.h"
+#include "base/hashmap.h"
 #include "base/text.h"
 
 #include <algorithm>
@@ -98,8 +99,6 @@ Usage usageOf(const Thread& thread, const Query& query)
 {
     const TimeRange range = query.range;
     const Nanos interrupted = thread.interrupted.timeIn(range);
-    const std::size_t first = thread.switchIns.partitionPoint([&](Nanos time) { return time < range.begin; });
-    const std::size_t last = thread.switchIns.gallop(first, [&](Nanos time) { return time <= range.end; });
     return {.kind = Kind::Thread,
             .name = query.trace.names[thread.name],
             .pid = thread.pid,
@@ -108,7 +107,7 @@ Usage usageOf(const Thread& thread, const Query& query)
             .interrupted = interrupted,
             .waiting = thread.waits.timeIn(range),
             .blocked = thread.blocked.timeIn(range),
-            .count = last - first,
+            .count = thread.switchIns.between(range.begin, range.end).size(),
             .row = thread.row};
 }
 
@@ -120,6 +119,28 @@ Usage usageOf(const Activity& activity, const Query& query)
             .interrupted = activity.interruptedTimeIn(query.range),
             .count = activity.countIn(query.range),
             .row = activity.row};
+}
+
+/// One for each name of the markers that share lanes.
+void addSharedMarkers(const Query& query, std::vector<Usage>& usages)
+{
+    HashMap<NameId, std::size_t> usageByName;
+    for (const MarkerLane& lane : kernelRecords(query.trace).markerLanes) {
+        query.progress.throwIfCancelled();
+        lane.spans.touching(query.range).forEach([&](const MarkerSpan& span) {
+            const Nanos time = query.range.overlap(span.range());
+            const bool beginsWithin = span.start >= query.range.begin;
+            if (time == 0 && !beginsWithin)
+                return;
+
+            const auto [entry, isNew] = usageByName.try_emplace(span.name, usages.size());
+            if (isNew)
+                usages.push_back({.kind = Kind::Marker, .name = query.trace.names[span.name], .row = lane.row});
+            Usage& usage = usages[entry->second];
+            usage.own = saturatingSum(usage.own, time);
+            usage.count += beginsWithin ? 1 : 0;
+        });
+    }
 }
 
 /// A group of several threads has no row, and a tgid only if they all have the same.
@@ -263,6 +284,7 @@ Table compute(const Query& query)
     if (isGrouped)
         usages = groupThreads(usages, grouping, query);
     std::ranges::for_each(records.activities, add);
+    addSharedMarkers(query, usages);
 
     // The most time comes first, and the rest of the key is in rising order.
     std::ranges::stable_sort(usages, [](const Usage& a, const Usage& b) {
@@ -292,7 +314,8 @@ bool hasData(const Trace& trace)
 {
     const Records& records = kernelRecords(trace);
     const auto isWorthListing = [&](const Activity& activity) { return !activity.lanes.empty() || !trace.hasCalls(); };
-    return records.hasSwitches || std::ranges::any_of(records.activities, isWorthListing);
+    return records.hasSwitches || !records.markerLanes.empty()
+        || std::ranges::any_of(records.activities, isWorthListing);
 }
 
 } // namespace

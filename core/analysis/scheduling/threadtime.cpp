@@ -127,7 +127,7 @@ private:
 
         const bool comesBack = wait || !nextRun.atEnd();
         Shares& shares = sharesOf(stateAfter(left.state, comesBack));
-        const Wakeup* wakeup = wait ? m_records.wakeupOf(*wait) : nullptr;
+        const auto wakeup = wait ? m_records.wakeupOf(*wait) : std::nullopt;
         if (wakeup)
             shares.addWaker(*wakeup, piece);
         else
@@ -142,8 +142,8 @@ private:
     /// A run whose end is missing goes to no one, but its switch in still counts.
     bool mayHaveRunIn(TimeRange range) const
     {
-        const Column<Nanos>& entries = m_thread.switchIns;
-        const std::size_t next = entries.partitionPoint([&](Nanos time) { return time <= range.begin; });
+        const PackedColumn<Nanos>& entries = m_thread.switchIns;
+        const std::size_t next = entries.seekPast(range.begin);
         const bool wasSwitchedIn = next < entries.size() && entries[next] < range.end;
         return wasSwitchedIn || m_records.gaps.cutsInto(range);
     }

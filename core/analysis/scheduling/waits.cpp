@@ -105,22 +105,22 @@ ChosenWait chooseWait(const Query& query)
 }
 
 /// The last wakeup of a thread that is running at that time, if it has only been preempted since.
-const Wakeup* wakeupBefore(const Records& records, const Thread& thread, Nanos time)
+std::optional<WakeupId> wakeupBefore(const Thread& thread, Nanos time)
 {
     const auto running = thread.runs.touching({time, time});
     if (running.empty())
-        return nullptr;
+        return std::nullopt;
 
     for (auto run = running.end().previous();; --run) {
         const auto wait = thread.waits.endingAt((*run).start);
         if (!wait)
-            return nullptr;
+            return std::nullopt;
         if (wait->wakeup)
-            return records.wakeupOf(*wait);
+            return wait->wakeup;
 
         const bool followsRun = !run.atStart() && (*run.previous()).end == wait->start;
         if (!followsRun)
-            return nullptr;
+            return std::nullopt;
     }
 }
 
@@ -146,9 +146,9 @@ private:
     Nanos m_total;
 };
 
-class ChainRows : public ItemRows<const Wakeup*> {
+class ChainRows : public ItemRows<Wakeup> {
 public:
-    ChainRows(std::vector<const Wakeup*> items, const Trace& trace)
+    ChainRows(std::vector<Wakeup> items, const Trace& trace)
         : ItemRows(std::move(items))
         , m_trace(trace)
     {
@@ -157,7 +157,7 @@ public:
     Cells cells(std::size_t row) const override
     {
         const Records& records = kernelRecords(m_trace);
-        const Wakeup& wakeup = *item(row);
+        const Wakeup& wakeup = item(row);
         const Thread& thread = records.threads[wakeup.thread];
         const bool hasRun = wakeup.outcome == Wakeup::Outcome::Ran;
         return {wakeup.time,
@@ -190,15 +190,15 @@ bool lacksDeliveryTime(const Wakeup& wakeup)
 }
 
 /// Says why a wake chain ends where it does, if more events would take it further.
-std::string noteOnChain(const std::vector<const Wakeup*>& chain, const Profile& profile)
+std::string noteOnChain(const std::vector<Wakeup>& chain, const Profile& profile)
 {
-    if (chain.empty() || chain.back()->wakerType == Waker::Type::Thread)
+    if (chain.empty() || chain.back().wakerType == Waker::Type::Thread)
         return "The trace does not go further back: it begins, or events were lost.";
 
     if (!profile.hasTracepoints)
         return {};
 
-    const Waker::Type firstWaker = chain.back()->wakerType;
+    const Waker::Type firstWaker = chain.back().wakerType;
     if (firstWaker == Waker::Type::SomeIrq || firstWaker == Waker::Type::SomeSoftirq)
         return "The first waker is an interrupt that was not traced. Record the irq and ipi events to name it.";
     if (firstWaker == Waker::Type::Idle)
@@ -308,7 +308,7 @@ std::vector<Stage> stagesOfWait(const Records& records, const Wait& wait)
 {
     if (!wait.wakeup)
         return {{Stage::Kind::Preempted, wait.range()}};
-    const Wakeup& wakeup = records.wakeups[*wait.wakeup];
+    const Wakeup wakeup = records.wakeups[*wait.wakeup];
     std::vector<Stage> stages;
     if (wakeup.timerLateness >= 0)
         stages.push_back({Stage::Kind::TimerLate, overdueRange(wakeup)});
@@ -375,7 +375,7 @@ Table tableOfStages(const Trace& trace, const Thread& thread, const Wait& wait)
     const TimeRange all{stages.front().range.begin, wait.end};
     Table table{.name = "wait-stages", .columns = stageColumns, .timeUnit = trace.unit, .range = all};
 
-    const Wakeup* wakeup = kernelRecords(trace).wakeupOf(wait);
+    const auto wakeup = kernelRecords(trace).wakeupOf(wait);
     if (wakeup && lacksDeliveryTime(*wakeup) && profileOf(trace).hasTracepoints)
         table.note = "Record both sched:sched_waking and sched:sched_wakeup to tell delivery from the run queue.";
     const Nanos total = totalOf(stages);
@@ -390,24 +390,24 @@ Table tableOfStages(const Trace& trace, const Thread& thread, const Wait& wait)
     return table;
 }
 
-std::vector<const Wakeup*> wakeChain(const Records& records, const Thread& thread, const Wait& wait,
-                                     const Progress& progress)
+std::vector<Wakeup> wakeChain(const Records& records, const Thread& thread, const Wait& wait, const Progress& progress)
 {
-    std::vector<const Wakeup*> chain;
-    const Wakeup* wakeup = wait.wakeup ? &records.wakeups[*wait.wakeup] : wakeupBefore(records, thread, wait.start);
+    std::vector<Wakeup> chain;
+    std::optional<WakeupId> next = wait.wakeup ? wait.wakeup : wakeupBefore(thread, wait.start);
     // Each step is an earlier record, so equal stamps cannot make a loop.
-    while (wakeup && (chain.empty() || wakeup < chain.back())) {
+    for (WakeupId last = none; next && *next < last;) {
         progress.throwIfCancelled();
-        chain.push_back(wakeup);
-        if (wakeup->wakerType != Waker::Type::Thread)
+        last = *next;
+        const Wakeup& wakeup = chain.emplace_back(records.wakeups[last]);
+        if (wakeup.wakerType != Waker::Type::Thread)
             break;
-        wakeup = wakeupBefore(records, records.threads[wakeup->wakerId], wakeup->time);
+        next = wakeupBefore(records.threads[wakeup.wakerId], wakeup.time);
     }
 
     return chain;
 }
 
-Table tableOfChain(const Trace& trace, std::vector<const Wakeup*> chain)
+Table tableOfChain(const Trace& trace, std::vector<Wakeup> chain)
 {
     Table table{.name = "wake-chain",
                 .columns = chainColumns,

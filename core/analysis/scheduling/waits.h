@@ -48,8 +48,8 @@ std::string describeMainCause(const Trace& trace, const kernel::Thread& thread, 
 Table tableOfStages(const Trace& trace, const kernel::Thread& thread, const kernel::Wait& wait);
 
 /// The wakeup that began the wait, then the one that had woken its waker, and so on, as far as the trace proves.
-std::vector<const kernel::Wakeup*> wakeChain(const kernel::Records& records, const kernel::Thread& thread,
-                                             const kernel::Wait& wait, const Progress& progress);
-Table tableOfChain(const Trace& trace, std::vector<const kernel::Wakeup*> chain);
+std::vector<kernel::Wakeup> wakeChain(const kernel::Records& records, const kernel::Thread& thread,
+                                      const kernel::Wait& wait, const Progress& progress);
+Table tableOfChain(const Trace& trace, std::vector<kernel::Wakeup> chain);
 
 } // namespace tickscope

@@ -110,7 +110,7 @@ public:
                                         thread.title(m_trace.names)),
                             {m_trace.unit}};
         for (const Wait& wait : thread.waits.beginningIn(m_range)) {
-            const Wakeup* wakeup = records.wakeupOf(wait);
+            const auto wakeup = records.wakeupOf(wait);
             if (!wakeup)
                 continue;
             if (const auto delay = sufferedDelay(*wakeup))

@@ -22,9 +22,9 @@ const TableColumns columns{
     {"timer_late_us", {"Timer late", "How late the timer that ended its sleep fired"}, Unit::Duration, Role::Greatest},
     {"prio", {"Priority", std::string(priorityScale)}, Unit::Id}};
 
-class WakeupRows : public ItemRows<const Wakeup*> {
+class WakeupRows : public ItemRows<WakeupId> {
 public:
-    WakeupRows(std::vector<const Wakeup*> items, const Trace& trace)
+    WakeupRows(std::vector<WakeupId> items, const Trace& trace)
         : ItemRows(std::move(items))
         , m_trace(trace)
     {
@@ -32,7 +32,7 @@ public:
 
     Cells cells(std::size_t row) const override
     {
-        const Wakeup& wakeup = *item(row);
+        const Wakeup wakeup = m_records.wakeups[item(row)];
         const Thread& thread = m_records.threads[wakeup.thread];
         const Cell timerLateness = wakeup.timerLateness >= 0 ? integerCell(wakeup.timerLateness) : Cell();
         return {wakeup.time,
@@ -48,16 +48,16 @@ public:
 
     Link link(std::size_t row) const override
     {
-        const Wakeup& wakeup = *item(row);
+        const Wakeup wakeup = m_records.wakeups[item(row)];
         return {m_records.threads[wakeup.thread].row, TimeRange{wakeup.time, wakeup.end}};
     }
 
     std::optional<std::string> readableText(std::size_t row, std::size_t column) const override
     {
         // A waker that has a name is shown as files have it, since its pid is in the next column.
-        if (columns[column].name != wakerColumn.name || item(row)->wakerId != none)
+        if (columns[column].name != wakerColumn.name || m_records.wakeups[item(row)].wakerId != none)
             return std::nullopt;
-        return m_records.wakerTitle(*item(row), m_trace.names);
+        return m_records.wakerTitle(m_records.wakeups[item(row)], m_trace.names);
     }
 
 private:
@@ -69,10 +69,11 @@ Table compute(const Query& query)
 {
     const Trace& trace = query.trace;
     const Records& records = kernelRecords(trace);
-    std::vector<const Wakeup*> wakeups;
-    for (const Wakeup& wakeup : records.wakeupsIn(query.range)) {
-        if (wakeup.outcome == Wakeup::Outcome::Ran)
-            wakeups.push_back(&wakeup);
+    std::vector<WakeupId> wakeups;
+    const auto inRange = records.wakeupsIn(query.range);
+    for (std::size_t id = inRange.first; id < inRange.last; ++id) {
+        if (records.wakeups[id].outcome == Wakeup::Outcome::Ran)
+            wakeups.push_back(WakeupId(id));
     }
     return {.columns = columns, .rows = std::make_shared<WakeupRows>(std::move(wakeups), trace)};
 }

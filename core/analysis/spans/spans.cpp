@@ -1,9 +1,9 @@
 #include "analysis/kernel/common.h"
 #include "analysis/spans/latency.h"
+#include "base/hashmap.h"
 
 #include <algorithm>
 #include <array>
-#include <map>
 
 namespace tickscope {
 
@@ -40,8 +40,8 @@ public:
     }
 
     std::size_t count() const override { return m_keys.size(); }
-    Cells leadingCells(std::size_t group) const override { return {textCell(m_keys[group].second), title(group)}; }
-    std::string title(std::size_t group) const override { return std::string(m_trace.names[m_keys[group].first]); }
+    Cells leadingCells(std::size_t group) const override { return {textCell(m_keys[group].kind), title(group)}; }
+    std::string title(std::size_t group) const override { return std::string(m_trace.names[m_keys[group].name]); }
 
     bool takesDeadlines() const override { return true; }
     void forEach(const Visitor& visit) const override
@@ -52,8 +52,13 @@ public:
     }
 
 private:
-    /// The name and the kind.
-    using Key = std::pair<NameId, std::string_view>;
+    struct Key {
+        NameId name;
+        std::string_view kind;
+
+        bool operator==(const Key&) const = default;
+        std::size_t hash() const { return scatter(name); }
+    };
     using Walker = std::function<void(Key, const Location&, bool isMatched)>;
 
     void walk(const Walker& visit) const
@@ -66,6 +71,8 @@ private:
             if (isListed(activity))
                 walkActivity(activity, visit);
         }
+        for (const MarkerLane& lane : m_records->markerLanes)
+            walkMarkers(lane, visit);
         for (const auto& [family, kind] : otherFamilies) {
             const Operations& operations = m_records->operationsOf(family);
             for (const Operation& operation : pairsBeginningIn(operations.all, m_range, m_trace))
@@ -99,13 +106,22 @@ private:
             visit(key, {tick.range(), activity.row}, false);
     }
 
+    void walkMarkers(const MarkerLane& lane, const Walker& visit) const
+    {
+        lane.spans.beginningIn(m_range).forEach([&](const MarkerSpan& span) {
+            const bool isMatched = span.isMatched && !m_records->isClippedByCut(span.range());
+            if (span.nameHasMatch)
+                visit({span.name, kindName(Kind::Marker)}, {span.range(), lane.row}, isMatched);
+        });
+    }
+
     const Trace& m_trace;
 
     /// Null unless it is a kernel trace.
     const Records* m_records;
     TimeRange m_range;
     std::vector<Key> m_keys;
-    std::map<Key, std::size_t> m_groups;
+    HashMap<Key, std::size_t> m_groups;
 };
 
 bool hasData(const Trace& trace)
@@ -117,7 +133,8 @@ bool hasData(const Trace& trace)
 
     const Records& records = kernelRecords(trace);
     const auto hasAny = [&](const auto& family) { return !records.operationsOf(family.first).all.empty(); };
-    return std::ranges::any_of(records.activities, isListed) || std::ranges::any_of(otherFamilies, hasAny);
+    return !records.markerLanes.empty() || std::ranges::any_of(records.activities, isListed)
+        || std::ranges::any_of(otherFamilies, hasAny);
 }
 
 } // namespace

@@ -341,7 +341,7 @@ private:
 
     TraceBuilder& m_trace;
     std::int64_t m_hertz;
-    NameCache m_names;
+    NameTable& m_names;
     /// May be null.
     const Symbols* m_symbols;
     AddressNames m_addresses;

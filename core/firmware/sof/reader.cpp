@@ -273,7 +273,7 @@ private:
 
     TraceBuilder& m_trace;
     const Widgets& m_widgets;
-    NameCache m_names;
+    NameTable& m_names;
     bool m_isSkipping;
     /// Whether a boot banner has come since the last record.
     bool m_hasBooted = false;

@@ -338,7 +338,7 @@ private:
 
     TraceBuilder& m_trace;
     std::int64_t m_hertz;
-    NameCache m_names;
+    NameTable& m_names;
     Records& m_records;
     std::vector<EventType> m_eventTypes;
     std::vector<Thread> m_threads;

@@ -203,7 +203,7 @@ private:
     };
 
     TraceBuilder& m_trace;
-    NameCache m_names;
+    NameTable& m_names;
     std::array<RecentName, 256> m_recentNames;
     AddressNames m_functions;
     Survey m_survey;

@@ -261,7 +261,7 @@ private:
     bool m_usesCache;
     MergedStreams m_streams;
     ftrace::ParseCache<Payload, 88, 4096> m_payloads;
-    NameCache m_names;
+    NameTable& m_names;
     KernelFields m_fields;
     AddressNames m_functions;
     std::vector<std::unique_ptr<Reading>> m_readings;

@@ -63,6 +63,25 @@ std::string withPlainNumbers(std::string_view text)
     return plain.append(text);
 }
 
+void reset(TextEvent& event, std::string_view type)
+{
+    event.type = type;
+    event.fields.clear();
+}
+
+void readNamed(const Body& body, const Dialect* dialect, TextEvent& event)
+{
+    std::string_view text = body.text;
+    const bool isUsersText = dialect && dialect->isUsersText;
+    if (!isUsersText && mayPrintNumbersTwice(text))
+        text = event.fields.keep(withPlainNumbers(text));
+
+    if (dialect)
+        dialect->read(text, event);
+    else
+        event.fields.addPairs(text);
+}
+
 } // namespace
 
 bool hasMeaning(std::string_view printedName)
@@ -70,11 +89,11 @@ bool hasMeaning(std::string_view printedName)
     return findReading(printedName).dialect || tracepoint::isListed(printedName);
 }
 
-FieldList& BodyReader::readFields(std::string_view body)
+FieldList& FieldReader::readFields(std::string_view body)
 {
     static const FieldName message{"buf"};
     const Body named = splitBody(body);
-    reset(named.name);
+    reset(m_event, named.name);
     if (named.name.empty()) {
         if (!readNameless(body, m_event))
             m_event.fields.addPairs(body);
@@ -83,7 +102,7 @@ FieldList& BodyReader::readFields(std::string_view body)
 
     const Dialect* dialect = findReading(named.name).dialect;
     if (dialect || !readProbe(named.text, m_event))
-        readNamed(named, dialect);
+        readNamed(named, dialect, m_event);
     addWordsOfNumbers();
 
     // What a user writes to trace_marker or trace_printk often has fields of its own.
@@ -93,7 +112,7 @@ FieldList& BodyReader::readFields(std::string_view body)
 }
 
 /// The raw forms have a number where the kernel prints a word.
-void BodyReader::addWordsOfNumbers()
+void FieldReader::addWordsOfNumbers()
 {
     static const FieldName state{"prev_state"};
     static const FieldName vector{"vec"};
@@ -109,64 +128,61 @@ void BodyReader::addWordsOfNumbers()
     }
 }
 
-kernel::Interpretation BodyReader::interpret(std::string_view body, NameCache& names)
+kernel::Interpretation BodyReader::interpret(std::string_view body)
 {
     const Body named = splitBody(body);
-    reset(named.name);
+    reset(m_event, named.name);
     if (named.name.empty()) {
-        if (!readNameless(body, m_event))
-            return {kernel::Malformed{tracepoint::eventTick(unnamedEvent, names).row}, names.intern(unnamedEvent)};
-        return applyRule(tracepoint::findRule(m_event.type), names);
+        if (readNameless(body, m_event))
+            return apply(planOf(m_event.type));
+        const Plan unnamed = planOf(unnamedEvent);
+        return {kernel::Malformed{unnamed.tickRow}, unnamed.type};
     }
 
-    const auto [dialect, rule] = findReading(named.name);
-    if (!dialect && readProbe(named.text, m_event))
-        return applyRule(&tracepoint::probeRule(), names);
+    Plan plan = planOf(named.name);
+    if (!plan.dialect && readProbe(named.text, m_event)) {
+        plan.rule = &tracepoint::probeRule();
+        return apply(plan);
+    }
 
-    const bool ruleReadsFields = rule && rule->reads != tracepoint::Rule::Reads::Nothing;
-    if (dialect || ruleReadsFields)
-        readNamed(named, dialect);
+    const bool ruleReadsFields = plan.rule && plan.rule->reads != tracepoint::Rule::Reads::Nothing;
+    if (plan.dialect || ruleReadsFields)
+        readNamed(named, plan.dialect, m_event);
     if (m_event.type == named.name)
-        return applyRule(rule, names);
+        return apply(plan);
 
     // A marker is known to its users by the name that the text gives it.
-    kernel::Interpretation interpreted = applyRule(tracepoint::findRule(m_event.type), names);
+    kernel::Interpretation interpreted = apply(planOf(m_event.type));
     if (m_event.type == "print")
-        interpreted.type = names.intern(markerEvent);
+        interpreted.type = named.name == markerEvent ? plan.type : m_names.intern(markerEvent);
     return interpreted;
 }
 
 std::optional<kernel::Interpretation> BodyReader::interpretGraphCall(std::string_view text,
-                                                                     std::optional<Nanos> duration, NameCache& names)
+                                                                     std::optional<Nanos> duration)
 {
-    reset({});
+    reset(m_event, {});
     if (!readGraphCall(text, duration, m_event))
         return std::nullopt;
-    return applyRule(tracepoint::findRule(m_event.type), names);
+    return apply(planOf(m_event.type));
 }
 
-void BodyReader::reset(std::string_view type)
+BodyReader::Plan BodyReader::planOf(std::string_view type)
 {
-    m_event.type = type;
-    m_event.fields.clear();
+    if (const auto known = m_plans.find(type); known != m_plans.end())
+        return known->second;
+
+    const auto [dialect, rule] = findReading(type);
+    const Plan plan{m_names.intern(type), dialect, rule, rule ? emptyName : tracepoint::eventTick(type, m_names).row};
+    m_plans.emplace(m_names[plan.type], plan);
+    return plan;
 }
 
-void BodyReader::readNamed(const Body& body, const Dialect* dialect)
+kernel::Interpretation BodyReader::apply(const Plan& plan) const
 {
-    std::string_view text = body.text;
-    const bool isUsersText = dialect && dialect->isUsersText;
-    if (!isUsersText && mayPrintNumbersTwice(text))
-        text = m_event.fields.keep(withPlainNumbers(text));
-
-    if (dialect)
-        dialect->read(text, m_event);
-    else
-        m_event.fields.addPairs(text);
-}
-
-kernel::Interpretation BodyReader::applyRule(const tracepoint::Rule* rule, NameCache& names) const
-{
-    return {tracepoint::interpret(rule, {m_event.type, m_event.fields, names}), names.intern(m_event.type)};
+    if (!plan.rule)
+        return {kernel::Tick{kernel::Kind::Event, plan.tickRow}, plan.type};
+    return {tracepoint::interpret(plan.rule, {m_event.type, m_event.fields, m_names}), plan.type};
 }
 
 } // namespace tickscope::ftrace

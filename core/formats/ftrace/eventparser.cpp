@@ -72,7 +72,7 @@ public:
     }
 
 private:
-    BodyReader m_bodies;
+    FieldReader m_bodies;
 };
 
 } // namespace

@@ -30,13 +30,20 @@ char depthLetter(std::uint64_t depth)
 
 } // namespace
 
+bool areFlags(std::string_view word)
+{
+    constexpr std::size_t fewest = 3;
+    constexpr std::size_t most = 10;
+    return word.size() >= fewest && word.size() <= most && std::ranges::all_of(word, isFlagLetter);
+}
+
 kernel::Level levelOfFlags(std::string_view letters)
 {
     // The first two say whether interrupts are off and whether a switch is due.
     const std::string_view rest = letters.substr(std::min<std::size_t>(2, letters.size()));
-    if (rest.find_first_of("hHzZ") != npos)
+    if (std::ranges::any_of(rest, [](char letter) { return isOneOf(letter, "hHzZ"); }))
         return kernel::Level::HardIrq;
-    return contains(rest, "s") ? kernel::Level::Softirq : kernel::Level::Task;
+    return isOneOf('s', rest) ? kernel::Level::Softirq : kernel::Level::Task;
 }
 
 std::string flagLetters(std::uint64_t bits, std::uint64_t preemptCount)

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "base/text.h"
 #include "trackers/system/event.h"
 
 #include <cstdint>
@@ -19,6 +20,9 @@ constexpr std::uint64_t nmi = 0x40;
 constexpr std::uint64_t softirqsOff = 0x80;
 } // namespace flag
 
+/// Whether a word could be flags as letters.
+bool areFlags(std::string_view word);
+
 /// From flags as letters, like "d.h2.".
 kernel::Level levelOfFlags(std::string_view letters);
 
@@ -27,6 +31,11 @@ constexpr kernel::Level levelOfFlags(std::uint64_t bits)
     if ((bits & (flag::hardIrq | flag::nmi)) != 0)
         return kernel::Level::HardIrq;
     return (bits & flag::softirq) != 0 ? kernel::Level::Softirq : kernel::Level::Task;
+}
+
+inline bool isFlagLetter(char c)
+{
+    return isWordCharacter(c) || c == '.';
 }
 
 /// The five letters that the kernel prints for a record's common_flags and common_preempt_count.

@@ -11,8 +11,8 @@
 
 namespace tickscope::ftrace {
 
-/// Remembers what a parser made of the short texts that it met lately. Most lines of a trace repeat an earlier
-/// one but for the stamp, so this is the whole fast path, and it cannot disagree with the parser.
+/// Remembers what a parser made of the short texts that it met lately. An interrupt or a change of C-state is mostly
+/// the same as an earlier one, and looking it up is several times faster than its rule, with which it cannot disagree.
 template <typename Value, std::size_t longestText, std::size_t slots>
 class ParseCache {
 public:

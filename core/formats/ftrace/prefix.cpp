@@ -29,21 +29,21 @@ bool takeStamp(Scanner& scanner, Prefix& prefix)
     if (number.empty() || !isDigit(number.front()))
         return false;
     const bool isMicroseconds = ahead.skip("us");
-    const std::size_t point = number.find_first_of(".,");
+    const auto point = std::size_t(std::ranges::find_if_not(number, isDigit) - number.begin());
+    const bool hasPoint = point < number.size();
     if (isMicroseconds && ahead.peek() != ':')
         ahead.skip(ahead.peek()); // the mark for a long delay, or a blank
     if (ahead.peek() != ':')
         return false;
-    std::string digits(number);
-    if (point != npos)
-        digits[point] = '.';
-    prefix.isTicks = !isMicroseconds && point == npos;
+    prefix.isTicks = !isMicroseconds && !hasPoint;
     int decimals = 9;
     if (isMicroseconds)
         decimals = 3;
     else if (prefix.isTicks)
         decimals = 0;
-    const auto stamp = parseScaled(digits, decimals);
+    const bool hasComma = hasPoint && number[point] == ',';
+    const auto stamp =
+        hasComma ? parseScaled(std::string(number).replace(point, 1, 1, '.'), decimals) : parseScaled(number, decimals);
     if (!stamp)
         return false;
     prefix.stamp = *stamp;
@@ -74,14 +74,12 @@ bool takeFlagsAndRest(Scanner scanner, std::string_view line, Prefix& prefix)
     // trace-cmd leaves no blank between its five flags and a stamp of twelve digits or more.
     constexpr std::size_t flagsBeforeLongStamp = 5;
     constexpr std::size_t longStampDigits = 12;
-    constexpr std::size_t fewestFlags = 3;
-    constexpr std::size_t mostFlags = 10;
 
     const std::string_view rest = scanner.rest();
-    std::string_view flags = scanner.takeWhile([](char c) { return isWordCharacter(c) || c == '.'; });
+    std::string_view flags = scanner.takeWhile(isFlagLetter);
     if (scanner.peek() == ':' && flags.size() >= flagsBeforeLongStamp + longStampDigits)
         flags = flags.substr(0, flagsBeforeLongStamp);
-    if (flags.size() < fewestFlags || flags.size() > mostFlags)
+    if (!areFlags(flags))
         return false;
     prefix.flags = flags;
     prefix.level = levelOfFlags(flags);
@@ -120,7 +118,8 @@ std::string_view taskNameIn(std::string_view column)
 }
 
 /// Reads the line as the kernel's or trace-cmd's, supposing that this dash is the one between the task and its pid.
-std::optional<Prefix> parseFromDash(std::string_view line, std::size_t dash)
+/// This and parsePerf() are flattened, which makes the base of each number a constant.
+[[gnu::flatten]] std::optional<Prefix> parseFromDash(std::string_view line, std::size_t dash)
 {
     Prefix prefix;
     Scanner scanner(line.substr(dash + 1));
@@ -131,6 +130,7 @@ std::optional<Prefix> parseFromDash(std::string_view line, std::size_t dash)
     if (!takeCpuAndRest(scanner, line, prefix))
         return std::nullopt;
 
+    prefix.dash = dash;
     prefix.task = taskNameIn(line.substr(0, dash));
     return prefix;
 }
@@ -170,7 +170,7 @@ bool takePerfPid(Scanner& scanner, Prefix& prefix)
 }
 
 /// "comm pid[/tid] [cpu] stamp:". The name can hold blanks and digits, and `perf script -F` can leave out any column.
-std::optional<Prefix> parsePerf(std::string_view line)
+[[gnu::flatten]] std::optional<Prefix> parsePerf(std::string_view line)
 {
     for (std::size_t at = 0; at < line.size(); ++at) {
         const bool followsBlank = at == 0 || isBlank(line[at - 1]);

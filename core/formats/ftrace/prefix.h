@@ -28,6 +28,8 @@ struct Prefix {
     kernel::Level level = kernel::Level::Task;
     /// The flags as they are printed; empty if the line has none.
     std::string_view flags;
+    /// Where the '-' before the pid is. perf prints none.
+    std::size_t dash = 0;
     /// Where the ':' after the stamp is.
     std::size_t colon = 0;
     /// What follows the stamp. From perf's, the period and the event's subsystem have been dropped.

@@ -10,7 +10,6 @@
 #include <fmt/format.h>
 
 #include "formats/ftrace/stackframe.h"
-#include <bit>
 #include <cstdint>
 #include <span>
 
@@ -19,39 +18,6 @@ namespace tickscope::ftrace {
 using namespace kernel;
 
 namespace {
-
-/// The `count` digits before `end`, at once; negative if they are not all digits. The eight bytes before `end` must be
-/// readable.
-[[gnu::always_inline]] inline std::int32_t digitsBefore(const char* end, std::size_t count)
-{
-    constexpr std::uint64_t zeros = 0x3030303030303030;
-    auto bytes = loadUnaligned<std::uint64_t>(end - 8);
-    if constexpr (std::endian::native == std::endian::big)
-        bytes = __builtin_bswap64(bytes);
-
-    // Each byte becomes its digit's value. Adding 6 carries into the high half of any byte that is over 9.
-    const std::uint64_t digits = (bytes ^ zeros) & ~std::uint64_t{0} << (8 * (8 - count));
-    if (((digits | (digits + 0x0606060606060606)) & 0xf0f0f0f0f0f0f0f0) != 0)
-        return -1;
-
-    // Neighbours are joined into numbers of two digits, then of four, then of eight.
-    const std::uint64_t pairs = (digits * 10 + (digits >> 8)) & 0x00ff00ff00ff00ff;
-    const std::uint64_t fours = (pairs * 100 + (pairs >> 16)) & 0x0000ffff0000ffff;
-    return std::int32_t(fours * 10000 + (fours >> 32));
-}
-
-constexpr std::size_t microDecimals = 6;
-constexpr std::size_t nanoDecimals = 9;
-
-/// How many decimals the stamp that ends at `colon` has, or 0 if the fast path cannot read it.
-std::size_t decimalsOfStamp(std::string_view text, std::size_t colon)
-{
-    if (text[colon - microDecimals - 1] == '.')
-        return microDecimals;
-    if (text[colon - nanoDecimals - 1] == '.')
-        return nanoDecimals;
-    return 0;
-}
 
 void skipEvent(const Line& line, std::string_view text, std::string_view reason, ProblemLog& problems)
 {
@@ -76,7 +42,7 @@ bool isSample(const Prefix& prefix)
     return !body.name.empty() && !hasMeaning(body.name) && std::ranges::all_of(firstWord(body.text), isHexDigit);
 }
 
-Context contextFrom(const Prefix& prefix, NameCache& names)
+Context contextFrom(const Prefix& prefix, NameTable& names)
 {
     return {.pid = prefix.pid,
             .tgid = prefix.tgid,
@@ -99,86 +65,71 @@ std::string_view withoutScriptLineEnd(std::string_view line)
 void Tokenizer::tokenize(const TextChunk& chunk, EventBatch& batch)
 {
     m_eventsBeforeDamage.reset();
-    batch.lines.total = forEachLine(chunk.text(), chunk.offset, 0, [&](const Line& line) {
-        if (!takeUsualLine(line, batch)) [[unlikely]]
+    const std::string_view text = chunk.text();
+    const ByteMap& map = m_usual.scan(text);
+    const bool mayBeUsual = m_usesFastPath && !m_clock.isTicks;
+
+    LineMaker lines(text, chunk.offset, 0, map.mayNeedCleaning() && needsCleaning(text));
+    for (const std::uint32_t end : map.lineEnds()) {
+        const Line line = lines.takeUntil(end);
+        if (!mayBeUsual || !takeUsualLine(line, batch)) [[unlikely]]
             takeAnyLine(line, batch);
-        // A line that was cleaned is gone once the next is read.
-        const bool wasCleaned = line.text.data() != chunk.text().data() + (line.offset - chunk.offset);
-        if (wasCleaned || m_pendingCount == m_pending.size())
-            resolvePending(batch);
-    });
-    resolvePending(batch);
+        if (line.number % PendingList::capacity == 0)
+            readPending(batch);
+    }
+    if (!lines.atEnd())
+        takeAnyLine(lines.takeUntil(text.size()), batch);
+    readPending(batch);
+
+    batch.lines.total = lines.lastNumber();
     batch.frames.lastEvent = ownerOfFrames(batch);
 }
 
-/// The fast path, for a line whose stamp ends in the same column as the last one's. Only the stamp is parsed, and what
-/// is before and after it is looked up. Returns false, having added nothing, for any other line.
-/// It is flattened, as the two hashes of each line are otherwise calls.
-[[gnu::flatten]] bool Tokenizer::takeUsualLine(const Line& line, EventBatch& batch)
+/// Returns false, having added nothing, for any other line.
+inline bool Tokenizer::takeUsualLine(const Line& line, EventBatch& batch)
 {
-    const std::string_view text = line.text;
-    if (m_decimals == 0 || text.size() < m_colon + 3)
+    if (line.text.empty() || !m_usual.canRead(line.text))
         return false;
-    if (text[m_colon] != ':' || text[m_colon + 1] != ' ')
-        return false;
-    const bool mayHaveScriptLineEnd = text.back() == '\\' || text.back() == ';';
-    if (!line.isEnded || mayHaveScriptLineEnd)
+    const bool mayHaveScriptLineEnd = line.text.back() == '\\' || line.text.back() == ';';
+    if (mayHaveScriptLineEnd && withoutScriptLineEnd(line.text) != line.text)
         return false;
 
-    const std::size_t point = m_colon - m_decimals - 1;
-    const auto micros = digitsBefore(text.data() + point + 1 + microDecimals, microDecimals);
-    const auto nanos =
-        m_decimals == nanoDecimals ? digitsBefore(text.data() + m_colon, nanoDecimals - microDecimals) : 0;
-    if (text[point] != '.' || micros < 0 || nanos < 0)
-        return false;
-
-    constexpr std::size_t mostDigits = 9;
-    std::size_t start = point;
-    Nanos seconds = 0;
-    for (Nanos scale = 1; isDigit(text[start - 1]) && point - start < mostDigits; scale *= 10) {
-        --start;
-        seconds += (text[start] - '0') * scale;
-    }
-
-    const Nanos time = seconds * nanosPerSecond + Nanos(micros) * 1000 + nanos;
-    if (start == point || text[start - 1] != ' ' || time == 0)
-        return false;
-
-    const auto& context = m_contexts.get(text.substr(0, start), [&] { return contextOf(text, m_colon); });
-    if (!context)
-        return false;
-    Scanner body(text.substr(m_colon + 2));
-    body.skipBlanks();
     Event& event = batch.events.emplace_back();
-    event.time = time;
+    const std::string_view body = m_usual.readPrefix(line.text, event);
+    if (body.empty()) {
+        batch.events.pop_back();
+        return false;
+    }
     event.place = line.offset;
     event.line = std::uint32_t(line.number);
-    event.context = *context;
-    m_pending[m_pendingCount] = {batch.events.size() - 1, m_payloads.prefetch(body.rest()), body.rest()};
-    ++m_pendingCount;
+
+    const auto start = loadUnaligned<std::uint64_t>(body.data());
+    const bool isSwitch = start == loadUnaligned<std::uint64_t>("sched_sw");
+    const bool isWake = start == loadUnaligned<std::uint64_t>("sched_wa");
+    m_pending[std::size_t(isSwitch) * Switches + std::size_t(isWake) * Wakes].add({batch.events.size() - 1, body});
     return true;
 }
 
-std::optional<Context> Tokenizer::contextOf(std::string_view line, std::size_t colon)
+/// It is flattened, as the hash of each body is otherwise a call.
+[[gnu::flatten]] void Tokenizer::readPending(EventBatch& batch)
 {
-    const auto prefix = parsePrefix(line);
-    if (!prefix || prefix->colon != colon || prefix->isPerf || prefix->cpu >= limits::cpus)
-        return std::nullopt;
-    return contextFrom(*prefix, m_names);
-}
+    for (const Pending& pending : m_pending[Switches].takeAll()) {
+        if (!m_usual.readSwitch(pending.body, batch.events[pending.event]))
+            m_pending[Other].add(pending);
+    }
+    for (const Pending& pending : m_pending[Wakes].takeAll()) {
+        if (!m_usual.readWake(pending.body, batch.events[pending.event]))
+            m_pending[Other].add(pending);
+    }
 
-void Tokenizer::resolvePending(EventBatch& batch)
-{
-    for (const Pending& pending : std::span(m_pending).first(m_pendingCount)) {
-        Event& event = batch.events[pending.event];
+    for (const Pending& pending : m_pending[Other].takeAll()) {
         const Interpretation& interpreted =
-            m_payloads.get(pending.slot, pending.body, [&] { return m_bodies.interpret(pending.body, m_names); });
+            m_payloads.get(pending.body, [&] { return m_bodies.interpret(pending.body); });
+        Event& event = batch.events[pending.event];
         event.payload = interpreted.payload;
         event.type = interpreted.type;
         correctLogger(event);
     }
-
-    m_pendingCount = 0;
 }
 
 Place Tokenizer::ownerOfFrames(const EventBatch& batch) const
@@ -231,7 +182,7 @@ void Tokenizer::takeAnyLine(const Line& line, EventBatch& batch)
     // Without its CPU, an event says nothing about scheduling.
     if (!prefix->cpu && hasMeaning(splitBody(prefix->body).name))
         batch.problems.note(problem::noCpuColumn, line.number, cpuColumnAdvice);
-    auto [payload, type] = m_payloads.get(prefix->body, [&] { return m_bodies.interpret(prefix->body, m_names); });
+    auto [payload, type] = m_payloads.get(prefix->body, [&] { return m_bodies.interpret(prefix->body); });
     if (!prefix->cpu)
         payload = tracepoint::eventTick(splitBody(prefix->body).name, m_names);
     const bool isOfSample = isSample(*prefix);
@@ -244,12 +195,7 @@ void Tokenizer::takeAnyLine(const Line& line, EventBatch& batch)
     if (const std::string_view frame = isOfSample ? splitBody(prefix->body).text : ""; !frame.empty())
         addFrame(frame, true, batch);
 
-    // Past this column, all of a name's dashes are before the stamp, so the text there decides the context alone.
-    constexpr std::size_t firstUsualColumn = 28;
-    if (m_usesFastPath && prefix->colon >= firstUsualColumn && !prefix->isPerf && !prefix->isTicks) {
-        m_colon = prefix->colon;
-        m_decimals = decimalsOfStamp(text, m_colon);
-    }
+    m_usual.expectDashAt(prefix->dash);
 }
 
 } // namespace tickscope::ftrace

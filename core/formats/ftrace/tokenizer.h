@@ -2,6 +2,7 @@
 
 #include "formats/ftrace/bodyreader.h"
 #include "formats/ftrace/parsecache.h"
+#include "formats/ftrace/usualtext.h"
 #include "formats/kernelloader.h"
 #include "io/lines.h"
 
@@ -26,6 +27,8 @@ class Tokenizer {
 public:
     Tokenizer(NameTable& names, Clock clock, bool usesFastPath = true)
         : m_names(names)
+        , m_bodies(names)
+        , m_usual(names)
         , m_clock(clock)
         , m_usesFastPath(usesFastPath)
     {
@@ -35,31 +38,37 @@ public:
     void tokenize(const TextChunk& chunk, EventBatch& batch);
 
 private:
-    bool takeUsualLine(const Line& line, EventBatch& batch);
-    void takeAnyLine(const Line& line, EventBatch& batch);
-    std::optional<kernel::Context> contextOf(std::string_view line, std::size_t colon);
-    void resolvePending(EventBatch& batch);
-    Place ownerOfFrames(const EventBatch& batch) const;
-    void addFrame(std::string_view text, bool isOnEventsLine, EventBatch& batch);
-
-    /// An event whose payload is still to be looked up. Looking up several at once hides the wait for memory.
+    /// An event whose payload is still to be read.
     struct Pending {
         std::size_t event;
-        std::size_t slot;
         std::string_view body;
     };
 
-    NameCache m_names;
+    /// The bodies of one kind are read together, so that no branch has to guess which kind comes next.
+    struct PendingList {
+        static constexpr std::size_t capacity = 128;
+
+        std::array<Pending, capacity> entries;
+        std::size_t count = 0;
+
+        void add(const Pending& pending) { entries[count++] = pending; }
+        std::span<const Pending> takeAll() { return std::span(entries).first(std::exchange(count, 0)); }
+    };
+    enum PendingKind : std::uint8_t { Other, Switches, Wakes, PendingKindCount };
+
+    bool takeUsualLine(const Line& line, EventBatch& batch);
+    void takeAnyLine(const Line& line, EventBatch& batch);
+    void readPending(EventBatch& batch);
+    Place ownerOfFrames(const EventBatch& batch) const;
+    void addFrame(std::string_view text, bool isOnEventsLine, EventBatch& batch);
+
+    NameTable& m_names;
     BodyReader m_bodies;
+    UsualText m_usual;
     Clock m_clock;
     bool m_usesFastPath;
-    /// Where the last line's stamp ended, and how many decimals it had.
-    std::size_t m_colon = 0;
-    std::size_t m_decimals = 0;
-    ParseCache<std::optional<kernel::Context>, 96, 2048> m_contexts;
     ParseCache<kernel::Interpretation, 144, 4096> m_payloads;
-    std::array<Pending, 16> m_pending{};
-    std::size_t m_pendingCount = 0;
+    std::array<PendingList, PendingKindCount> m_pending{};
     /// How many events the batch had at its last line that could not be one, and whose frames are therefore nobody's.
     std::optional<std::size_t> m_eventsBeforeDamage;
 };

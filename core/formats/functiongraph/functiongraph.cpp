@@ -189,7 +189,7 @@ private:
     {
         // Markers and trace_printk have no name here, and a lone word is no line of the function tracer.
         const std::string_view name = splitBody(comment).name;
-        const Interpretation interpreted = m_bodies.interpret(comment, m_names);
+        const Interpretation interpreted = m_bodies.interpret(comment);
         const auto* tick = std::get_if<Tick>(&interpreted.payload);
         const bool isLoneWord = tick && tick->kind == Kind::Function;
         const bool isMarker = name.empty() && (isLoneWord || std::holds_alternative<Malformed>(interpreted.payload));
@@ -214,10 +214,10 @@ private:
     std::optional<Interpretation> interpretCall(std::string_view text, std::optional<Nanos> duration)
     {
         if (!m_usesFastPath)
-            return m_bodies.interpretGraphCall(text, duration, m_names);
+            return m_bodies.interpretGraphCall(text, duration);
 
         const auto interpretUntimed = [&] {
-            return m_bodies.interpretGraphCall(text, duration ? std::optional<Nanos>(0) : std::nullopt, m_names);
+            return m_bodies.interpretGraphCall(text, duration ? std::optional<Nanos>(0) : std::nullopt);
         };
         std::optional<Interpretation> interpreted = m_calls.get(text, interpretUntimed, duration.has_value());
 
@@ -254,8 +254,8 @@ private:
     TraceBuilder& m_trace;
     Layout m_layout;
     bool m_usesFastPath;
-    NameCache m_names;
-    BodyReader m_bodies;
+    NameTable& m_names;
+    BodyReader m_bodies{m_names};
     ParseCache<std::optional<Interpretation>, 72, 4096> m_calls;
     KernelLoader& m_loader;
     ReconstructedClock m_clock;
@@ -309,7 +309,7 @@ private:
         return m_call.fields;
     }
 
-    BodyReader m_bodies;
+    FieldReader m_bodies;
     TextEvent m_call;
 };
 

@@ -206,7 +206,7 @@ void Collector::addTimed(const TraceEvent& event, Phase phase, NameId name, Time
     case Phase::FlowStart:
     case Phase::FlowStep:
     case Phase::FlowEnd:
-        addStep(event, phase, range.begin);
+        addStep(event, phase, name, range.begin);
         break;
     case Phase::Metadata:
     case Phase::Other:
@@ -247,9 +247,8 @@ void Collector::addInstant(Nanos time, NameId name)
     m_thread->instants->appendTick(time, name);
 }
 
-void Collector::addStep(const TraceEvent& event, Phase phase, Nanos time)
+void Collector::addStep(const TraceEvent& event, Phase phase, NameId name, Nanos time)
 {
-    const NameId name = nameOf(event);
     // An id such as {"local": "0x1"} means something only within its process.
     const std::uint64_t scope = contains(event.id, "local") ? hashText(m_process->pid) : 0;
     const std::uint64_t id = hashText(textOf(event.id, m_scratch));

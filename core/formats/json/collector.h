@@ -61,7 +61,7 @@ private:
     void addTimed(const TraceEvent& event, Phase phase, NameId name, TimeRange range, JsonStream& stream);
     void addComplete(const TraceEvent& event, NameId name, TimeRange range, JsonStream& stream);
     void addInstant(Nanos time, NameId name);
-    void addStep(const TraceEvent& event, Phase phase, Nanos time);
+    void addStep(const TraceEvent& event, Phase phase, NameId name, Nanos time);
     NameId nameOf(const TraceEvent& event) { return m_names.intern(textOf(event.name, m_scratch)); }
     /// The name, with the value of the argument that calls are grouped by. Empty if the event lacks that.
     NameId groupedName(const TraceEvent& event, NameId name);
@@ -75,7 +75,7 @@ private:
     void addThreadRows(Thread& thread, RowId group, const Legend* instant, bool laterIsParent);
 
     TraceBuilder& m_trace;
-    NameCache m_names;
+    NameTable& m_names;
     std::string m_groupedBy;
     bool m_hasGrouped = false;
     std::string m_scratch;

@@ -16,26 +16,7 @@ namespace {
 constexpr std::size_t windowBytes = 256 << 10;
 constexpr std::size_t largestValue = 1 << 30;
 
-/// What may come between values. NUL and Ctrl-Z are what a file may be padded with.
-bool isFiller(char c)
-{
-    return isSpace(c) || c == ',' || c == '\0' || c == '\x1a';
-}
-
-std::size_t stringLength(std::string_view text)
-{
-    for (std::size_t at = 1; at < text.size(); ++at) {
-        if (text[at] == '"')
-            return at + 1;
-        // A string cannot span lines, so a lost quote spoils one line and not the rest of the file.
-        if (text[at] == '\n')
-            return invalid;
-        if (text[at] == '\\')
-            ++at;
-    }
-
-    return incomplete;
-}
+} // namespace
 
 std::size_t nestedLength(std::string_view text)
 {
@@ -59,19 +40,6 @@ std::size_t nestedLength(std::string_view text)
         }
     }
     return incomplete;
-}
-
-} // namespace
-
-std::size_t valueLength(std::string_view text)
-{
-    if (text.starts_with('"'))
-        return stringLength(text);
-    if (text.starts_with('{') || text.starts_with('['))
-        return nestedLength(text);
-    const auto isOfLiteral = [](char c) { return isDigit(c) || c == '.' || isLetter(c) || c == '-' || c == '+'; };
-    const std::size_t length = Scanner(text).takeWhile(isOfLiteral).size();
-    return length == text.size() ? incomplete : length;
 }
 
 std::string_view textOf(std::string_view value, std::string& scratch)
@@ -171,17 +139,6 @@ std::uint64_t JsonStream::line()
         ++m_line;
     m_counted = m_position;
     return m_line;
-}
-
-char JsonStream::peek()
-{
-    for (; hasByte(); ++m_position) {
-        const char c = m_buffer[m_position];
-        if (!isFiller(c))
-            return c;
-    }
-
-    return 0;
 }
 
 bool JsonStream::skip(char c)

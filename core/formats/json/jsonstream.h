@@ -1,6 +1,7 @@
 #pragma once
 
 #include "base/text.h"
+#include "base/unaligned.h"
 #include "io/input.h"
 #include "model/problems.h"
 
@@ -20,8 +21,52 @@ constexpr std::size_t incomplete = npos;
 /// What they return for text that is no value.
 constexpr std::size_t invalid = 0;
 
+/// How many bytes at the text's start are neither a quote, a backslash nor a line end, as far as whole words show.
+inline std::size_t plainLength(std::string_view text)
+{
+    constexpr std::uint64_t ones = 0x0101010101010101;
+    std::size_t length = 0;
+    for (; length + sizeof ones <= text.size(); length += sizeof ones) {
+        const std::uint64_t word = loadLittleEndian(text.data() + length);
+        // Only a byte of 0 borrows, which sets its top bit. Those after the first may be wrong.
+        const auto firstEqualTo = [word](std::uint8_t byte) {
+            const std::uint64_t difference = word ^ ones * byte;
+            return (difference - ones) & ~difference & ones << 7;
+        };
+        if (const std::uint64_t found = firstEqualTo('"') | firstEqualTo('\\') | firstEqualTo('\n'))
+            return length + std::size_t(std::countr_zero(found)) / 8;
+    }
+    return length;
+}
+
+inline std::size_t stringLength(std::string_view text)
+{
+    for (std::size_t at = 1 + plainLength(text.substr(1)); at < text.size(); ++at) {
+        if (text[at] == '"')
+            return at + 1;
+        // A string cannot span lines, so a lost quote spoils one line and not the rest of the file.
+        if (text[at] == '\n')
+            return invalid;
+        if (text[at] == '\\')
+            ++at;
+    }
+
+    return incomplete;
+}
+
+std::size_t nestedLength(std::string_view text);
+
 /// The length of the value at the text's start.
-std::size_t valueLength(std::string_view text);
+inline std::size_t valueLength(std::string_view text)
+{
+    if (text.starts_with('"'))
+        return stringLength(text);
+    if (text.starts_with('{') || text.starts_with('['))
+        return nestedLength(text);
+    const auto isOfLiteral = [](char c) { return isDigit(c) || c == '.' || isLetter(c) || c == '-' || c == '+'; };
+    const std::size_t length = Scanner(text).takeWhile(isOfLiteral).size();
+    return length == text.size() ? incomplete : length;
+}
 
 inline std::size_t skipSpace(std::string_view text, std::size_t at)
 {
@@ -40,7 +85,7 @@ std::size_t scanObject(std::string_view text, Visitor visit, std::string_view* l
     for (std::size_t at = skipSpace(text, 1); at < text.size();) {
         if (text[at] == '}')
             return at + 1;
-        const std::size_t keyLength = text[at] == '"' ? valueLength(text.substr(at)) : invalid;
+        const std::size_t keyLength = text[at] == '"' ? stringLength(text.substr(at)) : invalid;
         if (keyLength == invalid || keyLength == incomplete)
             return keyLength;
         const std::string_view key = text.substr(at + 1, keyLength - 2);
@@ -83,7 +128,12 @@ public:
     JsonStream(Input& input, ProblemLog& problems);
 
     /// The next byte that is no space or comma; 0 at the end.
-    char peek();
+    char peek()
+    {
+        while (hasByte() && isFiller(m_buffer[m_position]))
+            ++m_position;
+        return m_position < m_buffer.size() ? m_buffer[m_position] : '\0';
+    }
     bool skip(char c);
     std::uint64_t offset() const { return m_offset + m_position; }
     /// The number of the line that the next byte is on, from 1.
@@ -117,6 +167,9 @@ public:
     void noteRest(ProblemLog& problems);
 
 private:
+    /// What may come between values. NUL and Ctrl-Z are what a file may be padded with.
+    static bool isFiller(char c) { return isSpace(c) || c == ',' || c == '\0' || c == '\x1a'; }
+
     bool readMore();
     /// Whether there is a byte at the position. Reads on if the buffer has none.
     bool hasByte() { return m_position < m_buffer.size() || readMore(); }

@@ -2,7 +2,8 @@
 
 namespace tickscope::json {
 
-std::size_t TraceEvent::scan(std::string_view text)
+/// Flattened, which makes each key a constant.
+[[gnu::flatten]] std::size_t TraceEvent::scan(std::string_view text)
 {
     *this = {};
     return scanObject(text, [this](std::string_view key, std::string_view value) {

@@ -50,7 +50,7 @@ private:
     NameId intern(Part part);
 
     const Layout& m_layout;
-    NameCache m_names;
+    NameTable& m_names;
     LineCells m_cells;
 };
 

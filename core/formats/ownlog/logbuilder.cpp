@@ -266,7 +266,7 @@ private:
     }
 
     TraceBuilder& m_trace;
-    NameCache m_names;
+    NameTable& m_names;
     const Vocabulary& m_words;
     std::optional<std::int64_t> m_hertz;
     /// Set if the log has switches or interrupts.

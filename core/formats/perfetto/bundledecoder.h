@@ -40,7 +40,7 @@ private:
 
     const Recording& m_recording;
     ContentReader m_reader;
-    NameCache m_names;
+    NameTable& m_names;
     FtraceFields m_fields;
     bool m_usesFastPath;
     NameId m_switchType = m_names.intern("sched_switch");

@@ -31,7 +31,7 @@ public:
     }
 
     Faults& faults() { return m_faults; }
-    NameCache& names() { return m_names; }
+    NameTable& names() { return m_names; }
 
     /// The stamp on the trace's clock, or as it is if nothing converts it. Throws OutOfRange.
     Nanos timeOf(const Stamp& stamp, const EventPacket& packet);
@@ -58,7 +58,7 @@ private:
     const Recording& m_recording;
     TraceBuilder& m_trace;
     Faults m_faults;
-    NameCache m_names;
+    NameTable& m_names;
     EventIndex m_index;
     std::optional<TimeRange> m_covered;
     std::vector<std::pair<EventIndex::Entry, NameId>> m_undrawn;

@@ -51,7 +51,7 @@ private:
     kernel::Payload applyRule(Plan& plan, const Record& record);
 
     const Printer& m_printer;
-    NameCache m_names;
+    NameTable& m_names;
     bool m_usesFastPath;
 
     /// Indexed by a record's type, and null until the first of that type comes.

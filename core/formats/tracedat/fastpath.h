@@ -43,7 +43,7 @@ public:
 
     static Layout layoutOf(const EventFormat& format);
 
-    explicit FastPath(NameCache& names)
+    explicit FastPath(NameTable& names)
         : m_names(names)
     {
     }
@@ -57,7 +57,7 @@ private:
     bool readWake(const WakeLayout& layout, const Record& record, kernel::Wake& wake);
     NameId commIn(const Record& record, const Field& field);
 
-    NameCache& m_names;
+    NameTable& m_names;
     ftrace::ParseCache<NameId, 16, 2048> m_comms;
     ftrace::ParseCache<char, 8, 64> m_stateLetters;
 };

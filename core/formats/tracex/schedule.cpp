@@ -224,7 +224,7 @@ private:
 
     const Dump& m_dump;
     EventIndex& m_index;
-    NameCache m_names;
+    NameTable& m_names;
     rtos::Roster m_roster;
     rtos::Builder m_builder;
     kernel::StateTable<CpuState> m_cpus;

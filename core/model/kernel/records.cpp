@@ -148,11 +148,14 @@ const Thread* Records::threadWithPid(Pid pid, Nanos time) const
     return found;
 }
 
-std::span<const Wakeup> Records::wakeupsIn(TimeRange range) const
+std::optional<Wakeup> Records::wakeupOf(const Wait& wait) const
 {
-    const std::size_t first = wakeups.partitionPoint([&](const Wakeup& wakeup) { return wakeup.time < range.begin; });
-    const std::size_t last = wakeups.gallop(first, [&](const Wakeup& wakeup) { return wakeup.time <= range.end; });
-    return {wakeups.begin() + first, last - first};
+    return wait.wakeup ? std::optional(wakeups[*wait.wakeup]) : std::nullopt;
+}
+
+void Records::discardWakeup(WakeupId id)
+{
+    wakeups.change(id, [](Wakeup& wakeup) { wakeup.outcome = Wakeup::Outcome::Discarded; });
 }
 
 std::optional<RowId> Records::wakerRow(const Wakeup& wakeup) const

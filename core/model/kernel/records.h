@@ -3,10 +3,12 @@
 #include "model/kernel/operations.h"
 #include "model/kernel/profile.h"
 #include "model/kernel/spans.h"
+#include "model/kernel/wakeup.h"
 #include "model/trace.h"
 #include "model/track.h"
 
 #include <cstdint>
+#include <list>
 #include <map>
 #include <optional>
 #include <set>
@@ -73,7 +75,7 @@ struct Thread {
     Track<StackSample> samples;
     Track<Boost> boosts;
     CallTracks calls;
-    Column<Nanos> switchIns;
+    PackedColumn<Nanos> switchIns;
     /// The switches out that end no run, as the switch in is missing. Those that are stillRunning are other events that
     /// show the thread on a CPU, where no switch had put it.
     Column<Departure> strayDepartures;
@@ -112,7 +114,8 @@ struct Activity {
     Kind kind = Kind::Event;
     Purpose purpose = Purpose::Other;
     NameId name = emptyName;
-    std::deque<Lane> lanes;
+    /// A list, as a lane must stay at its address, and most rows have none.
+    std::list<Lane> lanes;
     /// Events with no length, and entries with no exit.
     Track<ActivitySpan> ticks;
     /// The softirqs that were switched out and went on later, by their start.
@@ -121,8 +124,8 @@ struct Activity {
     Track<> inUse;
     /// The start of the span that only the trace's end ended, as a wake lock's can be.
     std::optional<Nanos> stillHeldSince;
-    /// The process that wrote all its spans; 0 if they are of none or of several, and unset before the first.
-    std::optional<Pid> owner;
+    /// The process that wrote all its spans; 0 if they are of none or of several.
+    Pid owner = 0;
     RowId row = 0;
 
     std::span<const Interrupt> preemptedIn(TimeRange range) const;
@@ -145,6 +148,14 @@ struct Activity {
         for (const Interrupt& interrupt : preemptedIn(range))
             visit(interrupt);
     }
+};
+
+/// A lane of a process whose async markers have too many names for each to be an Activity.
+struct MarkerLane {
+    /// 0 for the names that several processes use.
+    Pid owner = 0;
+    Track<MarkerSpan> spans;
+    RowId row = 0;
 };
 
 struct FrequencyResidency {
@@ -201,7 +212,7 @@ struct Cpu {
     Track<ActivitySpan> timers;
     Track<SentIpi> ipis;
     Track<> gaps;
-    Column<Nanos> switches;
+    PackedColumn<Nanos> switches;
     CallTracks idleCalls;
     Track<StackSample> idleSamples;
     CpuPower power;
@@ -225,45 +236,17 @@ struct Cpu {
     Nanos unknownTimeIn(TimeRange range) const;
 };
 
-struct Waker {
-    /// SomeIrq and SomeSoftirq are known only by the event's flags.
-    enum class Type : std::uint8_t { Idle, Thread, Interrupt, SomeIrq, SomeSoftirq, Unknown };
-    Type type = Type::Idle;
-    /// A ThreadId or an ActivityId.
-    std::uint32_t id = none;
-};
-
-/// A wait that a wake event began.
-struct Wakeup {
-    enum class Outcome : std::uint8_t { Waiting, Ran, Discarded };
-
-    Nanos time = 0;
-    Nanos end = 0;
-    /// How late the timer that ended the sleep fired; negative if it was not a timer, or is not known.
-    Nanos timerLateness = -1;
-    ThreadId thread = none;
-    std::uint32_t wakerId = none;
-    /// From when that timer was found due until the wake event.
-    std::uint32_t expiryNanos = 0;
-    /// From sched_waking to sched_wakeup; none unless both were seen.
-    std::uint32_t deliveryNanos = none;
-    CpuId wakerCpu = 0;
-    CpuId cpu = 0;
-    std::int16_t priority = 0;
-    Waker::Type wakerType = Waker::Type::Idle;
-    WakeKind kind = WakeKind::Waking;
-    Outcome outcome = Outcome::Waiting;
-};
-
 struct Records {
     /// Never null.
     const Profile* profile = &profile::linuxKernel;
 
     std::deque<Thread> threads;
     std::deque<Activity> activities;
+    /// Those of one process stand together.
+    std::vector<MarkerLane> markerLanes;
     std::map<CpuId, Cpu> cpus;
     /// In order of time.
-    Column<Wakeup> wakeups;
+    Wakeups wakeups;
     std::array<Operations, families.size()> operations;
     Column<Transaction> transactions;
     /// How many threads the scheduler counted on each CPU, the running one included, where that was recorded.
@@ -299,9 +282,10 @@ struct Records {
     /// The thread that had the pid at that time; null if none ever had it.
     const Thread* threadWithPid(Pid pid, Nanos time) const;
 
-    /// Null for a wait that a preemption began.
-    const Wakeup* wakeupOf(const Wait& wait) const { return wait.wakeup ? &wakeups[*wait.wakeup] : nullptr; }
-    std::span<const Wakeup> wakeupsIn(TimeRange range) const;
+    /// Unset for a wait that a preemption began.
+    std::optional<Wakeup> wakeupOf(const Wait& wait) const;
+    void discardWakeup(WakeupId id);
+    Wakeups::Slice wakeupsIn(TimeRange range) const { return wakeups.between(range.begin, range.end); }
     std::optional<RowId> wakerRow(const Wakeup& wakeup) const;
     /// 0 for an interrupt and for idle.
     Pid wakerPid(const Wakeup& wakeup) const

@@ -106,6 +106,30 @@ struct ActivitySpan : Interval {
     Span toSpan() const { return {start, end, activity, cpu}; }
 };
 
+/// An async marker's span, where it has no Activity to say its name.
+struct MarkerSpan : Interval {
+    NameId name = emptyName;
+
+    /// Where it began.
+    CpuId cpu = 0;
+
+    /// One that is not has no length.
+    bool isMatched = false;
+
+    /// Whether any span of that name is matched. If none is, they are only ticks.
+    bool nameHasMatch = false;
+
+    static MarkerSpan from(const Span& span)
+    {
+        const std::uint32_t flags = span.detail;
+        return {{span.start, span.end}, span.value, CpuId(flags >> 2), (flags & 1) != 0, (flags & 2) != 0};
+    }
+    Span toSpan() const
+    {
+        return {start, end, name, std::uint32_t(cpu) << 2 | (nameHasMatch ? 2U : 0U) | (isMatched ? 1U : 0U)};
+    }
+};
+
 /// A CPU is in one C-state, or is offline or suspended.
 struct Stay : Interval {
     /// Whether a gap, the CPU's going down or the trace's end came before the stay's real end.

@@ -20,17 +20,16 @@ namespace {
 
 using Outcome = Verdict::Outcome;
 
-/// Names the first few rows, as in "a has 3; b has 2; and 7 more".
-std::string listOf(const std::vector<Measurement>& rows)
+/// Names the first few of `count` rows, as in "a has 3; b has 2; and 7 more".
+std::string listOf(const std::vector<NamedRow>& rows, std::size_t count)
 {
-    constexpr std::size_t mostNamed = 5;
-    const std::size_t namedCount = std::min(rows.size(), mostNamed);
+    const std::size_t namedCount = std::min(rows.size(), count);
 
     std::vector<std::string> items;
-    for (const Measurement& row : std::span(rows).first(namedCount))
+    for (const NamedRow& row : std::span(rows).first(namedCount))
         items.push_back(row.text.empty() ? row.name : row.name + ' ' + row.text);
-    if (rows.size() > namedCount)
-        items.push_back(fmt::format("and {} more", rows.size() - namedCount));
+    if (count > namedCount)
+        items.push_back(fmt::format("and {} more", count - namedCount));
     return fmt::format("{}", fmt::join(items, "; "));
 }
 
@@ -64,6 +63,44 @@ const TableColumn& columnOf(const BudgetRule& rule)
     return *std::ranges::find_if(rule.analysis->columns, isNamed);
 }
 
+/// Rules are often about one table, which is then computed once.
+class ComputedTables {
+public:
+    Table of(const Analysis& analysis, const TraceScope& scope, const Options& options)
+    {
+        const auto isSame = [&](const Entry& entry) {
+            const bool hasSameTraces =
+                std::ranges::equal(entry.scope.traces, scope.traces, [](const auto& a, const auto& b) {
+                    return a.trace == b.trace && a.offset == b.offset;
+                });
+            const bool hasSameScope = hasSameTraces && entry.scope.range == scope.range;
+            return entry.analysis == &analysis && hasSameScope && entry.options.values() == options.values();
+        };
+        if (const auto known = std::ranges::find_if(m_entries, isSame); known != m_entries.end())
+            return known->table;
+        return m_entries.emplace_back(Entry{&analysis, scope, options, computeTable(analysis, scope, options, {})})
+            .table;
+    }
+
+    /// Drops the tables that none of those rules is about.
+    void keepFor(std::span<const BudgetRule> rules)
+    {
+        std::erase_if(m_entries, [&](const Entry& entry) {
+            return std::ranges::count(rules, entry.analysis, &BudgetRule::analysis) == 0;
+        });
+    }
+
+private:
+    struct Entry {
+        const Analysis* analysis;
+        TraceScope scope;
+        Options options;
+        Table table;
+    };
+
+    std::vector<Entry> m_entries;
+};
+
 /// What all the rules of a budget are checked on.
 struct CheckInputs {
     const TraceScope& scope;
@@ -71,6 +108,7 @@ struct CheckInputs {
     /// Null if there is nothing to compare with.
     const TraceScope* baseline;
     const Options& options;
+    ComputedTables& tables;
 };
 
 /// A rule could otherwise pass on a finding that was left out for brevity.
@@ -91,6 +129,7 @@ public:
         , m_scope(inputs.scope)
         , m_baseline(inputs.baseline)
         , m_options(optionsFor(rule, inputs.options))
+        , m_tables(inputs.tables)
     {
     }
 
@@ -126,7 +165,7 @@ private:
     std::optional<Table> tableOf(const TraceScope& scope) const
     {
         try {
-            return computeTable(m_analysis, scope, m_options, {});
+            return m_tables.of(m_analysis, scope, m_options);
         } catch (const UsageError& error) {
             // An earlier run may be from before the event was added.
             const bool mayLackName = m_rule.isOptional || &scope == m_baseline;
@@ -162,16 +201,16 @@ private:
         return increase;
     }
 
-    std::vector<Measurement> measureLimits(const BudgetRows& rows) const
+    Measurements measureLimits(const BudgetRows& rows) const
     {
-        std::vector<Measurement> measurements = rows.measureLimits();
+        Measurements measurements;
+        rows.measureLimits(measurements);
         if (!m_rule.min || m_analysis.isList)
             return measurements;
 
         // A row that the range lacks counts as 0, which may be under min. The whole trace shows which rows there are.
         const auto wholeTrace = m_scope.range ? rowsOf({m_scope.traces}) : std::nullopt;
-        std::vector<Measurement> absent = rows.measureAbsent(wholeTrace ? *wholeTrace : rows);
-        std::ranges::move(absent, std::back_inserter(measurements));
+        rows.measureAbsent(wholeTrace ? *wholeTrace : rows, measurements);
         return measurements;
     }
 
@@ -182,42 +221,35 @@ private:
         return {m_rule.title(), Outcome::NotProved, "no row matches; were its events recorded?"};
     }
 
-    Verdict judge(std::vector<Measurement> rows) const
+    Verdict judge(const Measurements& rows) const
     {
-        if (rows.empty())
+        if (rows.count == 0)
             return verdictOnNoRows();
 
-        // The worst rows come first, and those with no figure last.
-        std::ranges::stable_sort(rows, std::greater(), &Measurement::excess);
-        const auto firstWithin = std::ranges::find_if_not(rows, [](const Measurement& row) { return row.excess > 0; });
-        const auto firstUnknown = std::ranges::find_if(rows, [](const Measurement& row) { return !row.excess; });
-        const std::vector<Measurement> failing(rows.begin(), firstWithin);
-        const std::vector<Measurement> unknown(firstUnknown, rows.end());
-        const std::string ofAll = fmt::format("of {} row{}", rows.size(), rows.size() == 1 ? "" : "s");
-
-        Verdict verdict{.rule = m_rule.title(), .rowCount = rows.size()};
-        if (!failing.empty()) {
+        const std::string ofAll = fmt::format("of {} row{}", rows.count, rows.count == 1 ? "" : "s");
+        Verdict verdict{.rule = m_rule.title(), .rowCount = rows.count};
+        if (rows.failing > 0) {
             verdict.outcome = Outcome::Fails;
-            verdict.finding = fmt::format("{} {} {}: {}", failing.size(), ofAll, sideOfLimit(failing), listOf(failing));
-            verdict.offender = offenderAt(rows.front().link);
-        } else if (!unknown.empty()) {
+            verdict.finding =
+                fmt::format("{} {} {}: {}", rows.failing, ofAll, sideOfLimit(rows), listOf(rows.worst, rows.failing));
+            verdict.offender = offenderAt(rows.worst.front().link);
+        } else if (rows.unknown > 0) {
             verdict.outcome = Outcome::NotProved;
-            verdict.finding = fmt::format("{} {} have no {}, as {}: {}", unknown.size(), ofAll, m_rule.column.text,
-                                          whyUnknown(), listOf(unknown));
+            verdict.finding = fmt::format("{} {} have no {}, as {}: {}", rows.unknown, ofAll, m_rule.column.text,
+                                          whyUnknown(), listOf(rows.firstUnknown, rows.unknown));
         } else {
             verdict.outcome = Outcome::Holds;
-            verdict.finding = "worst: " + listOf({rows.front()});
-            verdict.offender = offenderAt(rows.front().link);
+            verdict.finding = "worst: " + listOf(rows.worst, 1);
+            verdict.offender = offenderAt(rows.worst.front().link);
         }
         return verdict;
     }
 
-    static std::string_view sideOfLimit(const std::vector<Measurement>& failing)
+    static std::string_view sideOfLimit(const Measurements& rows)
     {
-        const auto under = std::ranges::count(failing, true, &Measurement::isUnderMinimum);
-        if (under == 0)
+        if (rows.underMinimum == 0)
             return "over";
-        return under == std::ssize(failing) ? "under" : "over or under";
+        return rows.underMinimum == rows.failing ? "under" : "over or under";
     }
 
     std::string_view whyUnknown() const
@@ -290,6 +322,7 @@ private:
     const TraceScope& m_scope;
     const TraceScope* m_baseline;
     Options m_options;
+    ComputedTables& m_tables;
 };
 
 } // namespace
@@ -358,12 +391,14 @@ std::string BudgetRule::title() const
 std::vector<Verdict> checkBudget(const Budget& budget, const TraceScope& traces, const TraceScope* baseline,
                                  const Options& options)
 {
-    const CheckInputs inputs{traces, baseline, options};
+    ComputedTables tables;
+    const CheckInputs inputs{traces, baseline, options, tables};
     std::vector<Verdict> verdicts;
     verdicts.reserve(budget.rules.size());
     for (const BudgetRule& rule : budget.rules) {
         verdicts.push_back(RuleCheck(budget, rule, inputs).verdict());
         verdicts.back().options = rule.optionsGiven(options);
+        tables.keepFor(std::span(budget.rules).subspan(verdicts.size()));
     }
     return verdicts;
 }

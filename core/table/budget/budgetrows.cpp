@@ -1,5 +1,6 @@
 #include "table/budget/budgetrows.h"
 
+#include "base/parallel.h"
 #include "base/pattern.h"
 #include "base/text.h"
 #include "table/compare.h"
@@ -12,7 +13,6 @@
 #include <map>
 #include <set>
 #include <string_view>
-#include <unordered_map>
 #include <utility>
 
 namespace tickscope {
@@ -54,6 +54,25 @@ std::string plainNumber(double value)
     return text;
 }
 
+void Measurements::add(Standing standing, const std::function<NamedRow()>& describe)
+{
+    ++count;
+    if (!standing.excess) {
+        if (++unknown <= mostNamed)
+            firstUnknown.push_back(describe());
+        return;
+    }
+
+    failing += *standing.excess > 0 ? 1 : 0;
+    underMinimum += standing.isUnderMinimum ? 1 : 0;
+    const auto place = std::ranges::upper_bound(worst, *standing.excess, std::greater(), &NamedRow::excess);
+    if (place - worst.begin() == mostNamed)
+        return;
+    worst.insert(place, describe())->excess = *standing.excess;
+    if (worst.size() > mostNamed)
+        worst.pop_back();
+}
+
 BudgetRows::BudgetRows(const Budget& budget, const BudgetRule& rule, Table table)
     : m_rule(rule)
     , m_table(std::move(table))
@@ -87,48 +106,43 @@ std::string BudgetRows::nameOf(std::size_t row) const
 /// The figure is rounded as it is printed, so that a limit copied from a report holds.
 std::optional<double> BudgetRows::valueIn(const Cells& cells) const
 {
-    const auto value = m_table.number(cells[m_column], m_column);
-    if (!value || !std::isfinite(*value))
-        return value;
-    return parseReal(m_table.exactText(cells[m_column], m_column));
+    return m_table.formatOf(m_column).printedNumber(cells[m_column]);
 }
 
 /// Where the rows' figures cannot be merged, the greatest stands for them.
-std::optional<double> BudgetRows::valueOf(const KeyedRow& merged) const
+std::optional<double> BudgetRows::mergedValueOf(const KeyedRows& rows, NameId key) const
 {
-    if (const auto value = valueIn(merged.cells))
+    if (const auto value = valueIn(rows.mergedCells(key)))
         return value;
 
     std::optional<double> greatest;
-    for (const std::size_t row : merged.rows)
+    for (const std::size_t row : rows.rowsOf(key))
         greatest = std::max(greatest, valueIn(m_table.row(row)));
     return greatest;
 }
 
-Measurement BudgetRows::measure(std::string name, std::optional<double> value, const Link& link) const
+Standing BudgetRows::standingOf(std::optional<double> value) const
 {
     if (!value)
-        return {.name = std::move(name), .link = link};
+        return {};
 
     constexpr double noLimit = std::numeric_limits<double>::lowest();
     const double over = m_rule.max ? *value - *m_rule.max : noLimit;
     const double under = m_rule.min ? *m_rule.min - *value : noLimit;
-    return {.name = std::move(name),
-            .text = "has " + plainNumber(*value),
-            .excess = std::max(over, under),
-            .isUnderMinimum = under > 0,
-            .link = link};
+    return {.excess = std::max(over, under), .isUnderMinimum = under > 0};
 }
 
-std::vector<Measurement> BudgetRows::measureLimits() const
+void BudgetRows::measureLimits(Measurements& measurements) const
 {
-    std::vector<Measurement> measurements;
     for (std::size_t row = 0; row < m_table.rowCount(); ++row) {
         const Cells cells = m_table.row(row);
-        if (matches(cells))
-            measurements.push_back(measure(nameOf(row), valueIn(cells), linkOf(row)));
+        if (!matches(cells))
+            continue;
+        const auto value = valueIn(cells);
+        measurements.add(standingOf(value), [&] {
+            return NamedRow{nameOf(row), value ? "has " + plainNumber(*value) : "", linkOf(row)};
+        });
     }
-    return measurements;
 }
 
 /// Makes a row for each category of the table's chart with each of its series. In the table of C-states, that is each
@@ -157,25 +171,36 @@ std::vector<Cells> BudgetRows::everyCombination() const
     return combinations;
 }
 
-std::vector<Measurement> BudgetRows::measureAbsent(const BudgetRows& whole) const
+void BudgetRows::measureAbsent(const BudgetRows& whole, Measurements& measurements) const
 {
-    std::set<std::string> seen;
-    for (std::size_t row = 0; row < m_table.rowCount(); ++row)
-        seen.insert(nameOf(row));
+    if (&whole == this && !m_table.layout.chart)
+        return;
 
-    std::vector<Measurement> measurements;
+    NameTable names;
+    std::vector<bool> isSeen;
+    const auto isNew = [&](const std::string& name) {
+        const NameId id = names.intern(name);
+        isSeen.resize(names.size());
+        const bool wasSeen = isSeen[id];
+        isSeen[id] = true;
+        return !wasSeen;
+    };
+    for (std::size_t row = 0; row < m_table.rowCount(); ++row)
+        isNew(nameOf(row));
+
     const auto addAbsent = [&](const BudgetRows& rows) {
         for (std::size_t row = 0; row < rows.m_table.rowCount(); ++row) {
             if (!rows.matches(rows.m_table.row(row)))
                 continue;
             const std::string name = rows.nameOf(row);
-            const bool isAbsent = seen.insert(name).second;
-            if (!isAbsent)
+            if (!isNew(name))
                 continue;
 
             // The link leaves its time out, as that is outside the range that was checked.
             const Link link = rows.linkOf(row);
-            measurements.push_back(measure(name, 0, {.row = link.row, .trace = link.trace}));
+            measurements.add(standingOf(0), [&] {
+                return NamedRow{name, "has 0", {.row = link.row, .trace = link.trace}};
+            });
         }
     };
     addAbsent(whole);
@@ -183,68 +208,87 @@ std::vector<Measurement> BudgetRows::measureAbsent(const BudgetRows& whole) cons
     BudgetRows combined = whole;
     combined.m_table.setRows(whole.everyCombination());
     addAbsent(combined);
-    return measurements;
 }
 
-/// What the rows are compared with. It is empty where the baseline lacks the table.
-struct BudgetRows::BaselineFigures {
-    /// The figure of each row, by its key. It is unset if it was not recorded.
-    std::unordered_map<std::string, std::optional<double>> values;
+/// One side's figure for each key.
+struct BudgetRows::Figures {
+    KeyedRows rows;
 
-    /// Sums over different lengths of time are compared as rates. Otherwise both divisors are 1 and there is no unit.
-    double secondsBefore = 1;
-    double secondsAfter = 1;
-    std::string_view rateUnit;
+    /// By the key's first row. It is unset if it was not recorded.
+    std::vector<std::optional<double>> values;
 };
 
-BudgetRows::BaselineFigures BudgetRows::figuresOf(const BudgetRows& baseline, KeyRule keyRule) const
+/// Sums over different lengths of time are compared as rates. Otherwise both divisors are 1 and there is no unit.
+struct BudgetRows::Rates {
+    double secondsBefore = 1;
+    double secondsAfter = 1;
+    std::string_view unit;
+};
+
+BudgetRows::Figures BudgetRows::figuresByKey(KeyRule keyRule, NameTable& keys, bool takesEveryRow) const
 {
-    // A scenario's number and a component's id are not the same in another run, so they must not narrow the search.
-    const bool goesByIdentity = m_table.rows->hasIdentities() || baseline.m_table.rows->hasIdentities();
-    const auto accepts = [&](const Cells& cells) { return goesByIdentity || baseline.matches(cells); };
-
-    BaselineFigures figures;
-    for (const KeyedRow& row : mergeByKey(baseline.m_table, keyRule, accepts))
-        figures.values[row.key] = baseline.valueOf(row);
-
-    if (needsRate(baseline.m_table, m_table, m_table.columns[m_column])) {
-        figures.secondsBefore = secondsOf(baseline.m_table).value_or(1);
-        figures.secondsAfter = secondsOf(m_table).value_or(1);
-        figures.rateUnit = m_table.timeUnit == TimeUnit::Ticks ? " per 10^9 ticks" : " per second";
+    std::vector<std::optional<double>> values(m_table.rowCount());
+    KeyedRows rows(m_table, keyRule, keys, [&](std::size_t row, const Cells& cells) {
+        values[row] = valueIn(cells);
+        return takesEveryRow || matches(cells);
+    });
+    for (const NameId key : rows.keys()) {
+        if (rows.hasSeveralRows(key))
+            values[rows.rowsOf(key).front()] = mergedValueOf(rows, key);
     }
-    return figures;
+    return {std::move(rows), std::move(values)};
 }
 
-Measurement BudgetRows::measureIncrease(const KeyedRow& row, const BaselineFigures& baseline) const
+BudgetRows::Rates BudgetRows::ratesAgainst(const std::optional<BudgetRows>& baseline) const
 {
-    const Link link = linkOf(row.rows.front());
-    const auto value = valueOf(row);
-    if (!value)
-        return {.name = row.key, .link = link};
-
-    Change change{.after = *value / baseline.secondsAfter};
-    if (const auto found = baseline.values.find(row.key); found != baseline.values.end()) {
-        const std::optional<double> earlier = found->second;
-        if (!earlier)
-            return {.name = "the baseline's " + row.key, .link = link};
-        change.before = *earlier / baseline.secondsBefore;
-    }
-
-    // Without this allowance, a rise of exactly the limit could fail by its last binary digit.
-    constexpr double roundingError = 1e-9;
-    const double excess = change.percent() - m_rule.maxIncreasePercent.value_or(0) - roundingError;
-    return {.name = row.key, .text = change.describe(baseline.rateUnit), .excess = excess, .link = link};
+    if (!baseline || !needsRate(baseline->m_table, m_table, m_table.columns[m_column]))
+        return {};
+    return {.secondsBefore = secondsOf(baseline->m_table).value_or(1),
+            .secondsAfter = secondsOf(m_table).value_or(1),
+            .unit = m_table.timeUnit == TimeUnit::Ticks ? " per 10^9 ticks" : " per second"};
 }
 
-std::vector<Measurement> BudgetRows::measureIncreases(const std::optional<BudgetRows>& baseline) const
+Measurements BudgetRows::measureIncreases(const std::optional<BudgetRows>& baseline) const
 {
     const KeyRule keyRule = baseline ? commonKeyRule(baseline->m_table, m_table) : keyRuleOf(m_table);
-    const BaselineFigures figures = baseline ? figuresOf(*baseline, keyRule) : BaselineFigures();
-    const auto accepts = [this](const Cells& cells) { return matches(cells); };
+    NameTable keys;
+    std::optional<Figures> own;
+    std::optional<Figures> earlier;
+    forEachInParallel(2, m_table.rowCount(), [&](std::size_t side) {
+        if (side == 0) {
+            own.emplace(figuresByKey(keyRule, keys, false));
+        } else if (baseline) {
+            // A scenario's number and a component's id are not the same in another run, so they must not narrow the
+            // search.
+            const bool goesByIdentity = m_table.rows->hasIdentities() || baseline->m_table.rows->hasIdentities();
+            earlier.emplace(baseline->figuresByKey(keyRule, keys, goesByIdentity));
+        }
+    });
 
-    std::vector<Measurement> measurements;
-    for (const KeyedRow& row : mergeByKey(m_table, keyRule, accepts))
-        measurements.push_back(measureIncrease(row, figures));
+    const Figures& figures = own.value();
+    const Rates rates = ratesAgainst(baseline);
+    Measurements measurements;
+    for (const NameId key : figures.rows.keys()) {
+        const std::size_t row = figures.rows.firstRowOf(key).value_or(0);
+        const auto earlierRow = earlier ? earlier->rows.firstRowOf(key) : std::nullopt;
+        const auto value = figures.values[row];
+        const auto earlierValue = earlier && earlierRow ? earlier->values[*earlierRow] : std::nullopt;
+        if (!value || (earlierRow && !earlierValue)) {
+            const std::string_view whose = value ? "the baseline's " : "";
+            measurements.add({}, [&] { return NamedRow{fmt::format("{}{}", whose, keys[key]), "", linkOf(row)}; });
+            continue;
+        }
+
+        Change change{.after = *value / rates.secondsAfter};
+        if (earlierValue)
+            change.before = *earlierValue / rates.secondsBefore;
+        // Without this allowance, a rise of exactly the limit could fail by its last binary digit.
+        constexpr double roundingError = 1e-9;
+        const double excess = change.percent() - m_rule.maxIncreasePercent.value_or(0) - roundingError;
+        measurements.add({excess}, [&] {
+            return NamedRow{std::string(keys[key]), change.describe(rates.unit), linkOf(row)};
+        });
+    }
     return measurements;
 }
 

@@ -30,7 +30,7 @@ std::optional<Marker> splitMarker(std::string_view text)
 }
 
 /// Whatever a B lacks, an E will follow for it, so it always begins a call.
-MarkerCall beginCall(std::string_view text, NameCache& names)
+MarkerCall beginCall(std::string_view text, NameTable& names)
 {
     Scanner scanner(text.substr(1));
     const auto number = scanner.field<std::int64_t>("|");
@@ -42,7 +42,7 @@ MarkerCall beginCall(std::string_view text, NameCache& names)
 }
 
 /// "name|value". Chrome adds a category after the value.
-Meaning counter(const Marker& marker, NameCache& names)
+Meaning counter(const Marker& marker, NameTable& names)
 {
     const std::string_view text = marker.rest;
     const std::size_t lastBar = text.rfind('|');
@@ -59,7 +59,7 @@ Meaning counter(const Marker& marker, NameCache& names)
 }
 
 /// "name|cookie" of S and F, "track|name|cookie" of G, or "track|cookie" of H.
-Meaning asyncEdge(const Marker& marker, NameCache& names)
+Meaning asyncEdge(const Marker& marker, NameTable& names)
 {
     const std::size_t lastBar = marker.rest.rfind('|');
     if (lastBar == npos)
@@ -84,7 +84,7 @@ Meaning asyncEdge(const Marker& marker, NameCache& names)
                     .owner = marker.pid};
 }
 
-Meaning atraceMarker(const Marker& marker, NameCache& names)
+Meaning atraceMarker(const Marker& marker, NameTable& names)
 {
     switch (marker.letter) {
     case 'C':
@@ -100,7 +100,7 @@ Meaning atraceMarker(const Marker& marker, NameCache& names)
 }
 
 /// LISA writes each CPU's first frequency as a marker that imitates an event.
-Meaning lisaFrequency(std::string_view text, NameCache& names)
+Meaning lisaFrequency(std::string_view text, NameTable& names)
 {
     constexpr std::string_view type = "cpu_frequency_devlib";
     Scanner scanner(text);
@@ -114,7 +114,7 @@ Meaning lisaFrequency(std::string_view text, NameCache& names)
 
 } // namespace
 
-Payload interpretMarker(std::string_view text, NameCache& names)
+Payload interpretMarker(std::string_view text, NameTable& names)
 {
     if (trimmedEnd(text) == "E" || text.starts_with("E|"))
         return MarkerCall{emptyName, Edge::End};

@@ -60,7 +60,7 @@ kernel::Payload interpret(const Rule* rule, const Input& event)
     return kernel::Malformed{eventTick(event).row};
 }
 
-kernel::Tick eventTick(std::string_view type, NameCache& names)
+kernel::Tick eventTick(std::string_view type, NameTable& names)
 {
     return {kernel::Kind::Event, names.intern("event:", type)};
 }

@@ -16,7 +16,7 @@ struct Input {
     /// The tracepoint's name, without its subsystem.
     std::string_view type;
     const Fields& fields;
-    NameCache& names;
+    NameTable& names;
 };
 
 /// Unset if a field that the rule needs is missing or makes no sense.
@@ -75,7 +75,7 @@ const Rule* findRule(std::string_view type);
 kernel::Payload interpret(const Rule* rule, const Input& event);
 
 /// A tick on the row of that type of event.
-kernel::Tick eventTick(std::string_view type, NameCache& names);
+kernel::Tick eventTick(std::string_view type, NameTable& names);
 
 inline kernel::Tick eventTick(const Input& event)
 {

@@ -106,10 +106,11 @@ void TaskTracker::enter(Moment at, ThreadId task)
     TaskState& state = stateOf(task);
     Thread& thread = m_builder.thread(task);
     if (state.status == Status::Woken) {
-        Wakeup& wakeup = m_records.wakeups[state.wakeup];
-        wakeup.end = at.time;
-        wakeup.cpu = at.cpu;
-        wakeup.outcome = Wakeup::Outcome::Ran;
+        m_records.wakeups.change(state.wakeup, [&](Wakeup& wakeup) {
+            wakeup.end = at.time;
+            wakeup.cpu = at.cpu;
+            wakeup.outcome = Wakeup::Outcome::Ran;
+        });
         thread.waits.append({{state.since, at.time}, state.wakeup, at.cpu});
     } else if (state.status == Status::Preempted) {
         thread.waits.append({{state.since, at.time}, std::nullopt, at.cpu});
@@ -354,7 +355,7 @@ void TaskTracker::finishTask(ThreadId task, Nanos end)
         const bool isUnproved =
             (!m_records.gaps.empty() && isInGap(wait)) || (!lostRuns.empty() && lostRuns.cutsInto(wait.range()));
         if (isUnproved && wait.wakeup)
-            m_records.wakeups[*wait.wakeup].outcome = Wakeup::Outcome::Discarded;
+            m_records.discardWakeup(*wait.wakeup);
         return isUnproved;
     });
 }

@@ -24,15 +24,48 @@ public:
         bool isBegin;
     };
 
-    using ByName = std::map<std::string_view, Column<Span>>;
+    /// The AsyncSpans that stand on one row, and on its further lanes.
+    struct Named {
+        std::string_view name;
+        Column<Span> spans;
+    };
 
-    void add(const Edge& edge) { m_edges.push_back(edge); }
+    void add(const Edge& edge) { m_edges.append(edge); }
 
-    /// The AsyncSpans of each owner.
-    std::map<std::int64_t, ByName> pair(TraceBuilder& trace);
+    /// Those of each owner, in the order of their names. Where the names are too many, they are all in one.
+    std::map<std::int64_t, std::vector<Named>> pair(TraceBuilder& trace);
 
 private:
-    std::vector<Edge> m_edges;
+    Column<Edge> m_edges;
+};
+
+/// In a trace with no more names of async spans than this, each has rows of its own.
+constexpr std::size_t mostAsyncNamesWithRows = 1000;
+
+struct AsyncNameCounts {
+    std::size_t ofTrace = 0;
+    std::size_t ofProcess = 0;
+};
+
+/// Whether all the async spans of a process share its lanes, whatever their names.
+bool sharesAsyncLanes(AsyncNameCounts names);
+
+/// Gives each of a few lanes a row like `model`, and lets the rest share the last. No other row may be added between.
+class LaneRows {
+public:
+    LaneRows(TraceBuilder& trace, Row model)
+        : m_trace(trace)
+        , m_model(std::move(model))
+    {
+    }
+
+    /// Returns the lane's row.
+    RowId add(Layer lane);
+
+private:
+    TraceBuilder& m_trace;
+    Row m_model;
+    std::size_t m_lanes = 0;
 };
 
 /// Deals spans that may overlap into lanes, and adds rows like `model` for them, which are then the trace's last.

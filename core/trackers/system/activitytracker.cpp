@@ -1,5 +1,7 @@
 #include "trackers/system/activitytracker.h"
 
+#include "base/sorting.h"
+
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -25,7 +27,7 @@ bool isPerThread(Pairing pairing)
 
 SpanTrack coveredBy(Column<Span>& spans)
 {
-    std::ranges::stable_sort(spans, {}, &Span::start);
+    sortStably(spans, &Span::start);
     SpanTrack covered;
     for (const Span& span : spans)
         covered.appendMerging(span);
@@ -44,89 +46,165 @@ ActivityTracker::Key ActivityTracker::keyOf(const Context& context, const SpanEd
     return key;
 }
 
-void ActivityTracker::begin(std::list<Open>& open, const Event& event, const SpanEdge& edge)
+std::uint32_t ActivityTracker::addLink(const Open& open)
 {
-    if (!open.empty() && edge.pairing == Pairing::Hold)
-        return;
-    if (!open.empty() && edge.pairing == Pairing::PerThread) {
-        leaveUnmatched(open.back());
-        open.pop_back();
+    if (m_freeLink == none) {
+        m_links.append({open});
+        return std::uint32_t(m_links.size() - 1);
     }
-    open.push_back({event.time, m_builder.activityOf(edge.kind, edge.row), event.context.cpu, event.line});
+    const std::uint32_t link = std::exchange(m_freeLink, m_links[m_freeLink].next);
+    m_links[link] = {open};
+    return link;
+}
+
+ActivityTracker::Open ActivityTracker::takeFirst(Chain& chain)
+{
+    const std::uint32_t link = chain.first;
+    chain.first = std::exchange(m_links[link].next, m_freeLink);
+    m_freeLink = link;
+    return m_links[link].open;
 }
 
 void ActivityTracker::add(const Event& event, const SpanEdge& edge)
 {
-    const auto entry = m_open.try_emplace(keyOf(event.context, edge)).first;
-    std::list<Open>& open = entry->second;
-    if (edge.edge == Edge::Begin) {
-        begin(open, event, edge);
-        std::optional<Pid>& owner = m_builder.activity(m_builder.activityOf(edge.kind, edge.row)).owner;
-        const bool isOfSeveralProcesses = owner && *owner != edge.owner;
-        owner = isOfSeveralProcesses ? 0 : edge.owner;
+    const Key key = keyOf(event.context, edge);
+    if (edge.edge == Edge::End) {
+        end(key, event, edge);
         return;
     }
 
-    if (open.empty()) {
+    if (edge.kind == Kind::Marker)
+        m_markers.noteBegin(edge.row, edge.owner);
+    else
+        m_builder.activityOf(edge.kind, edge.row);
+    begin(m_open[key], event, edge);
+}
+
+void ActivityTracker::begin(Chain& chain, const Event& event, const SpanEdge& edge)
+{
+    if (chain.first != none && edge.pairing == Pairing::Hold)
+        return;
+    if (chain.first != none && edge.pairing == Pairing::PerThread)
+        leaveUnmatched(takeFirst(chain));
+
+    const std::uint32_t link = addLink({event.time, edge.row, edge.kind, event.context.cpu, event.line});
+    if (chain.first == none)
+        chain = {link, link};
+    else if (edge.pairing == Pairing::Queue)
+        m_links[std::exchange(chain.last, link)].next = link;
+    else
+        m_links[link].next = std::exchange(chain.first, link);
+}
+
+void ActivityTracker::end(const Key& key, const Event& event, const SpanEdge& edge)
+{
+    auto entry = m_open.find(key);
+    if (entry == m_open.end()) {
         const std::string message =
             fmt::format("the end of a {} span has no start, and was ignored", kindName(edge.kind));
         m_builder.trace().problems().note(problem::unmatchedEnd, event.line, message, event.time);
-    } else {
-        const auto matched = edge.pairing == Pairing::Queue ? open.begin() : std::prev(open.end());
-        const bool staysOnCpu = isPerThread(edge.pairing) && matched->cpu == event.context.cpu;
-        close(*matched, event.time, staysOnCpu);
-        open.erase(matched);
+        return;
     }
-    if (open.empty())
-        m_open.erase(entry);
+
+    const Open matched = takeFirst(entry.value());
+    close(matched, event.time, isPerThread(edge.pairing) && matched.cpu == event.context.cpu);
+    // By its key, as erasing by an iterator would search the table for the next entry.
+    if (entry->second.first == none)
+        m_open.erase(key);
 }
 
 void ActivityTracker::close(const Open& open, Nanos end, bool staysOnCpu)
 {
-    m_closed[open.activity].append(ClosedSpan{{open.start, end}, open.cpu, staysOnCpu}.toSpan());
+    if (open.kind == Kind::Marker) {
+        m_markers.add({{open.start, end}, open.name, open.cpu, true});
+        return;
+    }
+    const ClosedSpan span{{open.start, end}, open.cpu, staysOnCpu};
+    m_closed[m_builder.knownActivityOf(open.name)].append(span.toSpan());
+}
+
+void ActivityTracker::noteUnmatched(const Open& open)
+{
+    TraceBuilder& trace = m_builder.trace();
+    const std::string message = fmt::format("{} has no certain end, and takes no time", trace.names()[open.name]);
+    trace.problems().note(problem::unmatchedStart, open.line, message, open.start);
 }
 
 void ActivityTracker::leaveUnmatched(const Open& open)
 {
-    TraceBuilder& trace = m_builder.trace();
-    m_builder.addTick(open.activity, open.start, open.cpu);
-    const std::string_view name = trace.names()[m_builder.activity(open.activity).name];
-    const std::string message = fmt::format("{} has no certain end, and takes no time", name);
-    trace.problems().note(problem::unmatchedStart, open.line, message, open.start);
+    noteUnmatched(open);
+    if (open.kind == Kind::Marker)
+        m_markers.add({{open.start, open.start}, open.name, open.cpu});
+    else
+        m_builder.addTick(m_builder.knownActivityOf(open.name), open.start, open.cpu);
 }
 
 void ActivityTracker::finish(Nanos end)
 {
-    for (const auto& [key, opens] : m_open) {
-        for (const Open& open : opens) {
-            if (key.pairing != Pairing::Hold) {
-                leaveUnmatched(open);
-                continue;
-            }
-            close(open, end, false);
-            m_builder.activity(open.activity).stillHeldSince = open.start;
-        }
-    }
+    finishOpen(end);
+    finishMarkers();
     for (auto& [id, closed] : m_closed)
         addLanes(id, std::move(closed));
 }
 
+void ActivityTracker::finishOpen(Nanos end)
+{
+    // The problems name the first that they are told of, which must not depend on the order of a hash table.
+    std::vector<std::pair<Key, Open>> opens;
+    for (const auto& [key, chain] : m_open) {
+        for (std::uint32_t link = chain.first; link != none; link = m_links[link].next)
+            opens.emplace_back(key, m_links[link].open);
+    }
+    std::ranges::stable_sort(opens, {}, [](const auto& entry) { return std::tie(entry.first, entry.second.start); });
+
+    for (const auto& [key, open] : opens) {
+        if (key.pairing != Pairing::Hold) {
+            leaveUnmatched(open);
+            continue;
+        }
+        close(open, end, false);
+        m_builder.activity(m_builder.knownActivityOf(open.name)).stillHeldSince = open.start;
+    }
+}
+
+void ActivityTracker::finishMarkers()
+{
+    const SpanTrack& gaps = m_builder.records().gaps;
+    const auto isInDoubt = [&](const MarkerSpan& span) {
+        const bool meetsGap = !gaps.empty() && gaps.cutsInto(span.range());
+        if (meetsGap)
+            noteUnmatched({span.start, span.name, Kind::Marker, span.cpu, 0});
+        return meetsGap;
+    };
+
+    for (const MarkerSpan& span : m_markers.finish(isInDoubt)) {
+        const ActivityId id = m_builder.knownActivityOf(span.name);
+        if (span.isMatched)
+            m_closed[id].append(ClosedSpan{{span.start, span.end}, span.cpu}.toSpan());
+        else
+            m_builder.addTick(id, span.start, span.cpu);
+    }
+}
+
 void ActivityTracker::addLanes(ActivityId id, Column<Span> closed)
 {
+    Activity& activity = m_builder.activity(id);
+
     // The end after a gap may belong to a start that was lost.
     closed.removeIf([&](const Span& stored) {
         const ClosedSpan span = ClosedSpan::from(stored);
         const SpanTrack& gaps = span.staysOnCpu ? m_builder.cpu(span.cpu).gaps.untyped() : m_builder.records().gaps;
         const bool isDoubtful = gaps.cutsInto(span.range());
-        if (isDoubtful)
-            leaveUnmatched({span.start, id, span.cpu, 0});
+        if (isDoubtful) {
+            noteUnmatched({span.start, activity.name, activity.kind, span.cpu, 0});
+            m_builder.addTick(id, span.start, span.cpu);
+        }
         return isDoubtful;
     });
     for (Span& span : closed)
         span = ActivitySpan{{span.start, span.end}, id, ClosedSpan::from(span).cpu}.toSpan();
 
     TraceBuilder& trace = m_builder.trace();
-    Activity& activity = m_builder.activity(id);
     if (activity.kind == Kind::Power)
         activity.inUse = trace.addTrack(coveredBy(closed));
     for (SpanTrack& lane : packIntoLanes(std::move(closed)))

@@ -1,9 +1,9 @@
 #pragma once
 
+#include "trackers/system/asyncmarkers.h"
 #include "trackers/system/recordsbuilder.h"
 
-#include <list>
-#include <tuple>
+#include <map>
 
 namespace tickscope::kernel {
 
@@ -22,10 +22,22 @@ public:
 private:
     struct Open {
         Nanos start;
-        ActivityId activity;
+        NameId name;
+        Kind kind;
         CpuId cpu;
         std::uint32_t line;
     };
+
+    /// The spans that are open with one key are a chain of these, which begins with the one that an end would close.
+    struct Link {
+        Open open;
+        std::uint32_t next = none;
+    };
+    struct Chain {
+        std::uint32_t first = none;
+        std::uint32_t last = none;
+    };
+
     struct Key {
         Kind kind;
         Pairing pairing;
@@ -36,17 +48,28 @@ private:
         bool isInInterrupt;
 
         auto operator<=>(const Key&) const = default;
+        std::size_t hash() const { return scatter(key, owner); }
     };
 
     static Key keyOf(const Context& context, const SpanEdge& edge);
-    void begin(std::list<Open>& open, const Event& event, const SpanEdge& edge);
-    void addLanes(ActivityId id, Column<Span> closed);
+    void begin(Chain& chain, const Event& event, const SpanEdge& edge);
+    void end(const Key& key, const Event& event, const SpanEdge& edge);
+    std::uint32_t addLink(const Open& open);
+    Open takeFirst(Chain& chain);
     void close(const Open& open, Nanos end, bool staysOnCpu);
+    void noteUnmatched(const Open& open);
     void leaveUnmatched(const Open& open);
+    void finishOpen(Nanos end);
+    void finishMarkers();
+    void addLanes(ActivityId id, Column<Span> closed);
 
     RecordsBuilder& m_builder;
-    std::map<Key, std::list<Open>> m_open;
+    HashMap<Key, Chain> m_open;
+    Column<Link> m_links;
+    /// The first of a chain of the links that are not in use.
+    std::uint32_t m_freeLink = none;
     std::map<ActivityId, Column<Span>> m_closed;
+    AsyncMarkers m_markers{m_builder};
 };
 
 } // namespace tickscope::kernel

@@ -1,5 +1,7 @@
 #include "trackers/system/legends.h"
 
+#include "base/text.h"
+
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -96,7 +98,7 @@ Description describeWait(const Trace& trace, const Records& records, const Wait&
         description.facts.push_back({"Began", "when it was preempted"});
         return description;
     }
-    const Wakeup& wakeup = records.wakeups[*wait.wakeup];
+    const Wakeup wakeup = records.wakeups[*wait.wakeup];
     const std::string waker = fmt::format("{} on cpu{}", records.wakerTitle(wakeup, trace.names), wakeup.wakerCpu);
     description.facts.push_back({"Woken by", waker});
     description.facts.push_back({"Priority", priorityText(wakeup.priority)});
@@ -105,13 +107,31 @@ Description describeWait(const Trace& trace, const Records& records, const Wait&
     return description;
 }
 
+Description describeOnCpu(std::string_view name, const Records& records, CpuId cpu)
+{
+    Description description{std::string(name)};
+    if (records.namesCpus) {
+        description.facts.push_back({"On", cpuLabel(cpu)});
+        description.cpu = cpu;
+    }
+    return description;
+}
+
+Fact unmatchedFact()
+{
+    return {"Unmatched", "its end is not in the trace, so it takes no time"};
+}
+
 Description describeActivity(const Trace& trace, const Records& records, const ActivitySpan& span)
 {
-    Description description{std::string(trace.names[records.activities[span.activity].name])};
-    if (records.namesCpus) {
-        description.facts.push_back({"On", cpuLabel(span.cpu)});
-        description.cpu = span.cpu;
-    }
+    return describeOnCpu(trace.names[records.activities[span.activity].name], records, span.cpu);
+}
+
+Description describeMarker(const Trace& trace, const Records& records, const MarkerSpan& span)
+{
+    Description description = describeOnCpu(trace.names[span.name], records, span.cpu);
+    if (!span.isMatched)
+        description.facts.push_back(unmatchedFact());
     return description;
 }
 
@@ -133,7 +153,7 @@ Description describeSoftirqPiece(const Trace& trace, const Records& records, con
 Description describeUnmatched(const Trace& trace, const Records& records, const ActivitySpan& entry)
 {
     Description description = describeActivity(trace, records, entry);
-    description.facts.push_back({"Unmatched", "its end is not in the trace, so it takes no time"});
+    description.facts.push_back(unmatchedFact());
     return description;
 }
 
@@ -221,6 +241,12 @@ Legends::Legends(TraceBuilder& builder, const Records& records)
     softirq = builder.addLegend({.style = SpanStyle::Softirq, .label = cpuOfActivity, .describe = ofActivity});
     softirqPiece = builder.addLegend({.style = SpanStyle::Softirq, .label = cpuOfActivity, .describe = ofPiece});
     activity = builder.addLegend({.colourName = activityName, .label = cpuOfActivity, .describe = ofActivity});
+    const auto nameOf = [&](NameId name) { return std::string(trace.names[name]); };
+    const auto labelOfMarker = [&](const Span& span) {
+        return std::string(after(trace.names[MarkerSpan::from(span).name], ":").value_or(""));
+    };
+    marker = builder.addLegend(
+        {.colourName = nameOf, .label = labelOfMarker, .describe = describer(trace, records, describeMarker)});
     tick = builder.addLegend({.style = SpanStyle::Tick, .describe = ofActivity});
     unmatched = builder.addLegend({.style = SpanStyle::Tick, .describe = describer(trace, records, describeUnmatched)});
 

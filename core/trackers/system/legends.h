@@ -22,6 +22,7 @@ public:
     const Legend* softirq;
     const Legend* softirqPiece;
     const Legend* activity;
+    const Legend* marker;
     const Legend* tick;
     const Legend* unmatched;
     const Legend* unknown;

@@ -1,5 +1,6 @@
 #include "trackers/system/recordsbuilder.h"
-#include <numeric>
+
+#include "base/sorting.h"
 
 namespace tickscope::kernel {
 
@@ -22,27 +23,16 @@ Cpu& RecordsBuilder::addCpu(CpuId id)
     return cpu;
 }
 
-ThreadId RecordsBuilder::findThread(Pid pid)
-{
-    if (pid == 0 || pid == runningTask)
-        return none;
-    const auto found = m_threadByPid.find(pid);
-    if (found == m_threadByPid.end())
-        return addThread(pid);
-    m_recentPids[std::uint32_t(pid) % m_recentPids.size()] = {pid, found->second};
-    return found->second;
-}
-
 void RecordsBuilder::describe(const KnownTask& task)
 {
-    const auto found = m_threadByPid.find(task.pid);
-    if (found == m_threadByPid.end())
+    const ThreadId id = knownThreadOf(task.pid);
+    if (id == none)
         return;
-    Thread& record = thread(found->second);
+    Thread& record = thread(id);
     if (record.tgid == 0)
         record.tgid = task.tgid;
     if (m_trace.names()[record.name] == unnamedThread)
-        suggestName(found->second, task.name);
+        suggestName(id, task.name);
 }
 
 ThreadId RecordsBuilder::addThread(Pid pid)
@@ -56,16 +46,14 @@ ThreadId RecordsBuilder::addThread(Pid pid)
     addTracks(m_trace, thread.runs, thread.interrupted, thread.waits, thread.blocked);
     m_threads.push_back({&thread});
     m_threadByPid[pid] = id;
-    m_recentPids[std::uint32_t(pid) % m_recentPids.size()] = {pid, id};
     return id;
 }
 
 void RecordsBuilder::sortThreadsByPid()
 {
     std::vector<ThreadId>& byPid = m_records.threadsByPid;
-    byPid.resize(m_records.threads.size());
-    std::iota(byPid.begin(), byPid.end(), 0);
-    std::ranges::stable_sort(byPid, {}, [&](ThreadId id) { return m_records.threads[id].pid; });
+    for (const std::uint64_t id : stableOrderOf(m_records.threads, &Thread::pid))
+        byPid.push_back(ThreadId(id));
 }
 
 void RecordsBuilder::rename(ThreadId id, NameId name)
@@ -101,6 +89,7 @@ ActivityId RecordsBuilder::addActivity(Kind kind, NameId name, Purpose purpose)
     const auto id = ActivityId(m_records.activities.size());
     m_records.activities.push_back(
         {.kind = kind, .purpose = purpose, .name = name, .ticks = m_trace.addTrack<ActivitySpan>()});
+    m_activities.push_back(&m_records.activities.back());
     m_activityByName[name].id = id;
     return id;
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "base/hashmap.h"
 #include "model/kernel/records.h"
 #include "model/tracebuilder.h"
 #include "trackers/system/event.h"
@@ -46,10 +47,18 @@ public:
     /// The thread that has the pid now; none for pid 0.
     ThreadId threadOf(Pid pid)
     {
-        const RecentPid& recent = m_recentPids[std::uint32_t(pid) % m_recentPids.size()];
-        return recent.pid == pid ? recent.thread : findThread(pid);
+        const ThreadId known = knownThreadOf(pid);
+        return known != none || pid == 0 || pid == runningTask ? known : addThread(pid);
     }
 
+    /// The same, but none for a pid that has not been seen.
+    ThreadId knownThreadOf(Pid pid) const
+    {
+        const auto found = m_threadByPid.find(pid);
+        return found != m_threadByPid.end() ? found->second : none;
+    }
+
+    std::size_t threadCount() const { return m_threads.size(); }
     Thread& thread(ThreadId id) { return *m_threads[id].record; }
     /// Gives the pid to a new thread.
     ThreadId addThread(Pid pid);
@@ -75,17 +84,16 @@ public:
 
     ActivityId activityOf(Kind kind, NameId name, Purpose purpose = Purpose::Other)
     {
-        const ActivityId known = m_activityByName[name].id;
+        const ActivityId known = knownActivityOf(name);
         return known != none ? known : addActivity(kind, name, purpose);
     }
-    Activity& activity(ActivityId id) { return m_records.activities[id]; }
+    /// None if there is no row of that name yet.
+    ActivityId knownActivityOf(NameId name) { return m_activityByName[name].id; }
+    std::size_t activityCount() const { return m_activities.size(); }
+    Activity& activity(ActivityId id) { return *m_activities[id]; }
     void addTick(ActivityId id, Nanos time, CpuId cpu) { activity(id).ticks.append({{time, time}, id, cpu}); }
 
 private:
-    struct RecentPid {
-        Pid pid = 0;
-        ThreadId thread = none;
-    };
     struct ThreadEntry {
         Thread* record = nullptr;
         NameId trueName = none;
@@ -95,7 +103,6 @@ private:
     };
 
     Cpu& addCpu(CpuId id);
-    ThreadId findThread(Pid pid);
     void rename(ThreadId id, NameId name);
     ActivityId addActivity(Kind kind, NameId name, Purpose purpose);
 
@@ -103,8 +110,8 @@ private:
     Records& m_records;
     StateTable<Cpu*> m_cpus;
     std::vector<ThreadEntry> m_threads;
-    std::unordered_map<Pid, ThreadId> m_threadByPid;
-    std::array<RecentPid, 8192> m_recentPids{};
+    HashMap<Pid, ThreadId> m_threadByPid;
+    std::vector<Activity*> m_activities;
     /// A row's name begins with its kind, so the name alone is the key.
     StateTable<ActivityEntry> m_activityByName;
 };

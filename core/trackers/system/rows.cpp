@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "model/flows.h"
+#include "trackers/slices/asyncspans.h"
 #include "trackers/system/legends.h"
 #include "trackers/system/operationrows.h"
 #include "trackers/system/wakearrows.h"
@@ -56,6 +57,7 @@ public:
         if (thread.pid >= 0 || thread.hasAddress)
             row.pid = thread.pid;
         row.hasAddress = thread.hasAddress;
+        row.layers.reserve(2);
         addLayer(row, thread.blocked, m_legends.blocked);
         addLayer(row, thread.waits, m_legends.wait);
         addLayer(row, thread.runs, m_legends.runOfThread);
@@ -92,10 +94,24 @@ public:
         for (Activity& activity : m_records.activities) {
             if (std::ranges::find(kinds, activity.kind) == kinds.end())
                 continue;
+            // The spans of such a name went to the lanes that its process shares.
+            if (activity.kind == Kind::Marker && activity.lanes.empty() && activity.ticks.empty())
+                continue;
             const auto process = groupOfProcess(activity.owner);
             addActivity(activity, process ? *process : group(groupName, true));
             if (process)
                 m_trace.draft().rows[activity.row].rank = ProcessRows::spansRank;
+        }
+    }
+
+    void addMarkerLanes()
+    {
+        std::optional<Pid> owner;
+        std::optional<LaneRows> rows;
+        for (MarkerLane& lane : m_records.markerLanes) {
+            if (std::exchange(owner, lane.owner) != lane.owner)
+                rows.emplace(m_trace, markerRowOf(lane.owner));
+            lane.row = rows->add({&lane.spans.untyped(), m_legends.marker});
         }
     }
 
@@ -124,6 +140,15 @@ private:
         if (!m_processes || !pid || *pid <= 0)
             return std::nullopt;
         return m_processes->groupOf(*pid);
+    }
+
+    Row markerRowOf(Pid owner)
+    {
+        const auto process = groupOfProcess(owner);
+        return {.kind = RowKind(kindName(Kind::Marker)),
+                .name = owner != 0 && !process ? fmt::format("async markers of {}", owner) : "async markers",
+                .parent = process ? *process : group("Async markers", false),
+                .rank = ProcessRows::spansRank};
     }
 
     /// Returns the group for a thread's row, and adds its time to that of its process.
@@ -304,6 +329,12 @@ void addRows(TraceBuilder& trace, Records& records, std::vector<NamedCounter> co
             processes->suggestName(thread.pid, name);
     }
 
+    constexpr std::size_t rowsPerCpu = 5;
+    constexpr std::size_t groups = 8;
+    std::vector<Row>& rows = trace.draft().rows;
+    rows.reserve(rows.size() + rowsPerCpu * records.cpus.size() + records.threads.size() + records.activities.size()
+                 + groups);
+
     RowMaker maker(trace, records, processes);
     for (auto& [id, cpu] : records.cpus)
         maker.addCpu(cpu);
@@ -315,6 +346,7 @@ void addRows(TraceBuilder& trace, Records& records, std::vector<NamedCounter> co
     maker.addActivities("Interrupts", {Kind::Irq, Kind::Softirq});
     maker.addActivities(records.profile->hasTracepoints ? "Work, timers and power" : "Timers",
                         {Kind::Work, Kind::Spi, Kind::Timer, Kind::Power});
+    maker.addMarkerLanes();
     maker.addCounters(std::move(counters));
     maker.addActivities("Other events", {Kind::Marker, Kind::Function, Kind::Event});
     trace.draft().findFlows = joinedFlowFinder(wakeArrowFinder(records), maker.operations().binderArrows());

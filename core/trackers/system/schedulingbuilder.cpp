@@ -14,8 +14,14 @@ void SchedulingBuilder::add(std::span<const Event> events)
     if (events.empty())
         return;
     m_seen = {m_seen ? m_seen->begin : events.front().time, events.back().time};
-    for (const Event& event : events)
-        add(event);
+    while (!events.empty()) {
+        const auto next = events.first(std::min(events.size(), Prefetcher::eventsAtOnce));
+        for (const ThreadId thread : m_prefetcher.fetchFor(next))
+            m_waits.prefetch(thread);
+        for (const Event& event : next)
+            add(event);
+        events = events.subspan(next.size());
+    }
 }
 
 [[gnu::always_inline]] inline void SchedulingBuilder::add(const Event& event)
@@ -211,16 +217,18 @@ inline void SchedulingBuilder::handle(const Event& event, const Switch& change)
 
 inline void SchedulingBuilder::handle(const Event& event, const Wake& wake)
 {
-    Wakeup* wakeup = m_waits.wake(event, wake, wakerOf(event));
+    const WakeupId id = m_waits.wake(event, wake, wakerOf(event));
     if (!m_hasSleepTimers || wake.pid == 0)
         return;
 
     const auto lateness = m_timers.takeLateness(event.context.cpu, m_builder.threadOf(wake.pid));
     // Timers count nanoseconds, which cannot be set against a clock that counts ticks.
-    if (wakeup && lateness && m_trace.draft().unit == TimeUnit::Nanoseconds) {
-        wakeup->timerLateness = lateness->time;
-        wakeup->expiryNanos = std::uint32_t(std::clamp<Nanos>(event.time - lateness->foundAt, 0, none));
-    }
+    if (id == none || !lateness || m_trace.draft().unit != TimeUnit::Nanoseconds)
+        return;
+    m_builder.records().wakeups.change(id, [&](Wakeup& wakeup) {
+        wakeup.timerLateness = lateness->time;
+        wakeup.expiryNanos = std::uint32_t(std::clamp<Nanos>(event.time - lateness->foundAt, 0, none));
+    });
 }
 
 void SchedulingBuilder::handle(const Event& event, const NewTask& task)

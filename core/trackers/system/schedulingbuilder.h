@@ -5,6 +5,7 @@
 #include "trackers/system/downtimetracker.h"
 #include "trackers/system/interrupttracker.h"
 #include "trackers/system/operationtracker.h"
+#include "trackers/system/prefetcher.h"
 #include "trackers/system/timertracker.h"
 #include "trackers/system/waittracker.h"
 
@@ -117,6 +118,7 @@ private:
     OperationTracker m_operations{m_builder};
     StackTracker m_stacks{m_builder};
     DowntimeTracker m_downtime;
+    Prefetcher m_prefetcher{m_builder};
 
     StateTable<CpuState> m_cpus;
     StateTable<NameId> m_tickRowByType;

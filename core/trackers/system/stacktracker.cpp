@@ -20,7 +20,7 @@ NameId blockingFunction(std::span<const Frame> frames, const NameTable& names)
 
 bool ranBetween(const Thread& thread, Nanos from, Nanos until)
 {
-    const std::size_t next = thread.switchIns.partitionPoint([from](Nanos time) { return time <= from; });
+    const std::size_t next = thread.switchIns.seekPast(from);
     return next < thread.switchIns.size() && thread.switchIns[next] < until;
 }
 

@@ -131,7 +131,7 @@ void WaitTracker::switchIn(ThreadId thread, Nanos time, CpuId cpu, std::int16_t 
     ThreadState& state = m_threads[thread];
     // NuttX's wake events have no priority.
     if (state.wakeup != none && m_records.wakeups[state.wakeup].priority == unknownPriority) [[unlikely]]
-        m_records.wakeups[state.wakeup].priority = priority;
+        m_records.wakeups.change(state.wakeup, [&](Wakeup& wakeup) { wakeup.priority = priority; });
     state.ifUnconfirmed.reset();
     endWait(thread, time, cpu);
     state.status = Status::Running;
@@ -140,14 +140,14 @@ void WaitTracker::switchIn(ThreadId thread, Nanos time, CpuId cpu, std::int16_t 
     m_builder.thread(thread).switchIns.append(time);
 }
 
-Wakeup& WaitTracker::beginWait(const Wakeup& wakeup)
+WakeupId WaitTracker::beginWait(const Wakeup& wakeup)
 {
     ThreadState& state = m_threads[wakeup.thread];
     state.status = Status::Waiting;
     state.since = wakeup.time;
     state.wakeup = std::uint32_t(m_records.wakeups.size());
     m_records.wakeups.append(wakeup);
-    return m_records.wakeups.back();
+    return state.wakeup;
 }
 
 void WaitTracker::endWait(ThreadId thread, Nanos time, std::optional<CpuId> cpu)
@@ -163,10 +163,11 @@ void WaitTracker::endWait(ThreadId thread, Nanos time, std::optional<CpuId> cpu)
     Wait wait{{state.since, time}, std::nullopt, cpu};
     if (state.wakeup != none) {
         wait.wakeup = state.wakeup;
-        Wakeup& wakeup = m_records.wakeups[state.wakeup];
-        wakeup.end = time;
-        wakeup.cpu = cpu.value_or(0);
-        wakeup.outcome = cpu ? Wakeup::Outcome::Ran : Wakeup::Outcome::Waiting;
+        m_records.wakeups.change(state.wakeup, [&](Wakeup& wakeup) {
+            wakeup.end = time;
+            wakeup.cpu = cpu.value_or(0);
+            wakeup.outcome = cpu ? Wakeup::Outcome::Ran : Wakeup::Outcome::Waiting;
+        });
     }
     m_builder.thread(thread).waits.append(wait);
     state.wakeup = none;
@@ -175,7 +176,7 @@ void WaitTracker::endWait(ThreadId thread, Nanos time, std::optional<CpuId> cpu)
 void WaitTracker::discardWait(ThreadState& state)
 {
     if (state.wakeup != none)
-        m_records.wakeups[state.wakeup].outcome = Wakeup::Outcome::Discarded;
+        m_records.discardWakeup(state.wakeup);
     state.wakeup = none;
     state.status = state.ifUnconfirmed.value_or(Status::Sleeping);
     state.ifUnconfirmed.reset();
@@ -185,8 +186,9 @@ void WaitTracker::discardWait(ThreadState& state)
 void WaitTracker::deliver(ThreadId thread, Nanos time)
 {
     ThreadState& state = m_threads[thread];
-    Wakeup& begun = m_records.wakeups[state.wakeup];
-    begun.deliveryNanos = std::uint32_t(std::min<Nanos>(time - begun.time, none));
+    m_records.wakeups.change(state.wakeup, [time](Wakeup& begun) {
+        begun.deliveryNanos = std::uint32_t(std::min<Nanos>(time - begun.time, none));
+    });
     state.ifUnconfirmed.reset();
     // Until now it was in no queue, so its migrations only chose one.
     Column<QueueChange>& changes = m_builder.thread(thread).queueChanges;
@@ -194,17 +196,17 @@ void WaitTracker::deliver(ThreadId thread, Nanos time)
         changes.truncate(changes.size() - 1);
 }
 
-Wakeup* WaitTracker::wake(const Event& event, const Wake& wake, Waker waker)
+WakeupId WaitTracker::wake(const Event& event, const Wake& wake, Waker waker)
 {
     if (wake.kind == WakeKind::WakeupNew)
         newTask(event.time, wake.pid, wake.name);
     const ThreadId thread = m_builder.threadOf(wake.pid);
     if (thread == none)
-        return nullptr;
+        return none;
     m_builder.name(thread, wake.name);
     m_records.showsWaits = true;
     if (!wake.success)
-        return nullptr;
+        return none;
     if (wake.targetCpu || m_threads[thread].status != Status::Waiting)
         m_threads[thread].queue = wake.targetCpu;
 
@@ -223,19 +225,19 @@ Wakeup* WaitTracker::wake(const Event& event, const Wake& wake, Waker waker)
             m_earlyWakeups[state.cpu] = wakeup;
         else
             m_earlyWakeups[state.cpu].reset();
-        return nullptr;
+        return none;
     }
     if (state.status == Status::Waiting) {
         const bool wasPreempted = state.wakeup == none;
         if (wasPreempted)
-            return nullptr;
+            return none;
 
         // Wake events of different kinds are steps of one wakeup.
-        const Wakeup& begun = m_records.wakeups[state.wakeup];
+        const Wakeup begun = m_records.wakeups[state.wakeup];
         if (begun.kind != wake.kind) {
             if (isUndelivered(begun))
                 deliver(thread, event.time);
-            return nullptr;
+            return none;
         }
 
         // A second of the same kind means that the thread ran, unseen, in between.
@@ -243,7 +245,7 @@ Wakeup* WaitTracker::wake(const Event& event, const Wake& wake, Waker waker)
     }
 
     endWait(thread, event.time, std::nullopt);
-    return &beginWait(wakeup);
+    return beginWait(wakeup);
 }
 
 void WaitTracker::migrate(Nanos time, const Migration& migration)
@@ -302,6 +304,9 @@ void WaitTracker::finish(TimeRange range)
     }
 
     const SpanTrack unobserved = unobservedTimes(range);
+    const auto hasLostRuns = [](const auto& entry) { return !entry.second.lostRuns.empty(); };
+    const bool hasDoubts =
+        !m_records.gaps.empty() || !unobserved.empty() || std::ranges::any_of(m_records.cpus, hasLostRuns);
     for (ThreadId id = 0; id < m_records.threads.size(); ++id) {
         Thread& thread = m_builder.thread(id);
         if (m_threads[id].ifUnconfirmed.value_or(m_threads[id].status) == Status::Blocked)
@@ -310,7 +315,8 @@ void WaitTracker::finish(TimeRange range)
         thread.lastQueue = m_threads[id].queue;
         if (m_threads[id].isBoosted)
             endBoost(thread, range.end);
-        discardUnproved(thread, unobserved);
+        if (hasDoubts)
+            discardUnproved(thread, unobserved);
     }
 }
 
@@ -346,7 +352,7 @@ void WaitTracker::discardUnproved(Thread& thread, const SpanTrack& unobserved)
         const bool isUnobserved = !unobserved.empty() && unobserved.cutsInto(wait.range());
         const bool isUnproved = isUnobserved || overlapsLostRun(wait);
         if (isUnproved && wait.wakeup)
-            m_records.wakeups[*wait.wakeup].outcome = Wakeup::Outcome::Discarded;
+            m_records.discardWakeup(*wait.wakeup);
         return isUnproved;
     });
 }

@@ -27,11 +27,12 @@ public:
     void stopCpu(CpuId cpu, Nanos time);
     void switchTask(const Event& event, const Switch& change);
     void exec(const Event& event, const Exec& exec);
-    /// The record of the wait that this begins, if it begins one. Valid until the next call.
-    Wakeup* wake(const Event& event, const Wake& wake, Waker waker);
+    /// The record of the wait that this begins; none if it begins none.
+    WakeupId wake(const Event& event, const Wake& wake, Waker waker);
     void migrate(Nanos time, const Migration& migration);
     void newTask(Nanos time, EventPid pid, NameId name);
     void changePriority(Nanos time, const PriorityChange& change);
+    void prefetch(ThreadId thread) { __builtin_prefetch(&m_threads[thread]); }
     /// Needs Records::gaps, and the CPUs' power.
     void finish(TimeRange range);
 
@@ -54,7 +55,7 @@ private:
     void forgetRunning(CpuId cpu);
     void switchOut(ThreadId thread, const Event& event, char state);
     void switchIn(ThreadId thread, Nanos time, CpuId cpu, std::int16_t priority);
-    Wakeup& beginWait(const Wakeup& wakeup);
+    WakeupId beginWait(const Wakeup& wakeup);
     void deliver(ThreadId thread, Nanos time);
     void endWait(ThreadId thread, Nanos time, std::optional<CpuId> cpu);
     void discardWait(ThreadState& state);

@@ -1,7 +1,8 @@
 #include "trackers/system/wakearrows.h"
 
+#include "base/hashmap.h"
+
 #include <optional>
-#include <unordered_map>
 #include <vector>
 
 namespace tickscope::kernel {
@@ -63,7 +64,7 @@ private:
 
         const auto waits = thread->second->waits.touching(range);
         for (std::size_t i = 0; i < waits.size(); i += sampleStep(waits.size(), limit)) {
-            if (const Wakeup* wakeup = m_records.wakeupOf(waits.after(i).front()))
+            if (const auto wakeup = m_records.wakeupOf(waits.after(i).front()))
                 add(flows, *wakeup);
         }
     }
@@ -73,18 +74,18 @@ private:
         // Wakeups are not indexed by their waker, so the search itself is sampled to keep painting fast.
         constexpr std::size_t mostSearched = 50'000;
         const auto wakeups = m_records.wakeupsIn(range);
-        std::vector<const Wakeup*> caused;
+        std::vector<Wakeup> caused;
         for (std::size_t i = 0; i < wakeups.size(); i += sampleStep(wakeups.size(), mostSearched)) {
             if (m_records.wakerRow(wakeups[i]) == row)
-                caused.push_back(&wakeups[i]);
+                caused.push_back(wakeups[i]);
         }
 
         for (std::size_t i = 0; i < caused.size(); i += sampleStep(caused.size(), limit))
-            add(flows, *caused[i]);
+            add(flows, caused[i]);
     }
 
     const Records& m_records;
-    std::unordered_map<RowId, const Thread*> m_threadOfRow;
+    HashMap<RowId, const Thread*> m_threadOfRow;
 };
 
 } // namespace
