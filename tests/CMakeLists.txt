@@ -1,7 +1,7 @@
 find_package(Qt6 6.2 REQUIRED COMPONENTS Test)
 
 # These need no Qt, and also serve the fuzzers and the benchmark.
-set(qtFree ctfwriter exercise perfettowriter printedrecord proto rtossimulation systemviewwriter tracexwriter)
+set(qtFree ctfwriter exercise perfettowriter printedrecord proto rtossimulation shapes systemviewwriter tracexwriter)
 list(TRANSFORM qtFree REPLACE ".+" "${CMAKE_CURRENT_SOURCE_DIR}/support/\\0.cpp")
 add_library(tickscope_exercise STATIC ${qtFree})
 target_include_directories(tickscope_exercise PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})

@@ -27,6 +27,13 @@ std::string progressText(const Progress& progress)
     return fmt::format("{} MB", progress.done() / megabyte);
 }
 
+/// The system takes a process's memory back at once, where a trace would be freed piece by piece.
+void keepUntilExit(std::unique_ptr<const Trace> trace)
+{
+    static auto& kept = *new std::vector<std::unique_ptr<const Trace>>;
+    kept.push_back(std::move(trace));
+}
+
 } // namespace
 
 TracePointer loadShowingProgress(const LoadRequest& request)
@@ -63,7 +70,8 @@ std::vector<PlacedTrace> loadTraces(TraceArguments& arguments, const Analysis* o
                 arguments.files.size() == 1 ? formatOfOnlyFile(arguments.format, arguments.options) : arguments.format,
             .assumedFormat = std::string(only ? only->assumedFormat : ""),
             .keepsSource = arguments.keepsSource || (only && only->readsFields),
-            .read = {.options = arguments.options, .needsEvents = needsEvents, .parts = files.parts}};
+            .read = {.options = arguments.options, .needsEvents = needsEvents, .parts = files.parts},
+            .dispose = keepUntilExit};
         traces.push_back({loadShowingProgress(request), offsets[files.first]});
     }
     return traces;

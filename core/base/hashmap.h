@@ -8,13 +8,17 @@
 namespace tickscope {
 
 /// Spreads numbers that differ in few bits over a table. It takes a few instructions, and is no use as a fingerprint.
-template <typename... Numbers>
-constexpr std::size_t scatter(Numbers... numbers)
+constexpr std::size_t scatter(std::integral auto first, std::integral auto second)
 {
     constexpr std::uint64_t goldenRatio = 0x9e3779b97f4a7c15;
-    std::uint64_t hash = 0;
-    ((hash = (hash ^ std::uint64_t(numbers)) * goldenRatio, hash ^= hash >> 32), ...);
-    return std::size_t(hash * goldenRatio >> 32);
+    constexpr std::uint64_t rootOfTwo = 0x6a09e667f3bcc909;
+    const __uint128_t product = __uint128_t(std::uint64_t(first) ^ rootOfTwo) * (std::uint64_t(second) ^ goldenRatio);
+    return std::size_t(product ^ product >> 64);
+}
+
+constexpr std::size_t scatter(std::integral auto number)
+{
+    return scatter(number, 0);
 }
 
 /// Hashes a number, or a key that has a hash() of its own.

@@ -78,7 +78,7 @@ public:
         m_open.append(item);
     }
 
-    /// Calls `edit(Item&)`. An item that is packed costs the packing of its block anew.
+    /// Calls `edit(Item&)`. An item that is packed may cost the packing of its block anew.
     template <typename Edit>
     void change(std::size_t index, Edit edit)
     {
@@ -193,11 +193,15 @@ private:
         std::array<std::uint8_t, numberCount + 1> offsets;
 
         std::size_t recordBytes() const { return offsets.back(); }
+        [[gnu::always_inline]] std::uint64_t maskOf(std::size_t which) const
+        {
+            return lowBytes(std::size_t(offsets[which + 1]) - offsets[which]);
+        }
 
         [[gnu::always_inline]] std::int64_t numberAt(const std::uint8_t* record, std::size_t which) const
         {
-            const std::uint64_t mask = lowBytes(std::size_t(offsets[which + 1]) - offsets[which]);
-            return std::int64_t(std::uint64_t(least[which]) + (loadLittleEndian(record + offsets[which]) & mask));
+            return std::int64_t(std::uint64_t(least[which])
+                                + (loadLittleEndian(record + offsets[which]) & maskOf(which)));
         }
 
         [[gnu::always_inline]] Item itemAt(const std::uint8_t* record) const
@@ -221,9 +225,9 @@ private:
 
     [[gnu::noinline]] void makeRoom()
     {
-        constexpr std::size_t growth = 4;
+        constexpr std::size_t fewestOpen = 8;
         if (m_open.size() < mostOpen) {
-            m_open.reserve(std::clamp(growth * m_open.size(), growth, mostOpen));
+            m_open.reserve(std::clamp(2 * m_open.size(), fewestOpen, mostOpen));
             return;
         }
 
@@ -277,8 +281,33 @@ private:
         return block;
     }
 
+    /// Returns false, having changed nothing, if the item does not fit its block as that is laid out.
+    bool overwrite(std::size_t index, const Item& item)
+    {
+        const Block& block = m_packed->blocks[index / itemsPerBlock];
+        std::uint8_t* const record =
+            &m_packed->bytes.begin()[block.firstByte + index % itemsPerBlock * block.recordBytes()];
+        const Numbers numbers = Packing<Item>::numbersOf(item);
+        const auto differenceOf = [&](std::size_t which) {
+            return std::uint64_t(numbers[which]) - std::uint64_t(block.least[which]);
+        };
+
+        // A search takes a block's least first number for that of its first item.
+        bool fits = numbers[0] == block.numberAt(record, 0);
+        for (std::size_t which = 1; which < numberCount; ++which)
+            fits = fits && differenceOf(which) <= block.maskOf(which);
+        for (std::size_t which = 1; fits && which < numberCount; ++which) {
+            std::uint8_t* const word = record + block.offsets[which];
+            storeLittleEndian(word, (loadLittleEndian(word) & ~block.maskOf(which)) | differenceOf(which));
+        }
+        return fits;
+    }
+
     [[gnu::noinline]] void replacePacked(std::size_t index, const Item& replacement)
     {
+        if (overwrite(index, replacement))
+            return;
+
         const std::size_t first = index - index % itemsPerBlock;
         std::array<Item, itemsPerBlock> items;
         auto next = items.begin();

@@ -166,7 +166,7 @@ TracePointer read(LoadRequest request, Progress& progress)
         trace.sourceLineAt = std::bind_front(&Symbols::sourceLineAt, symbols);
     if (trace.events.empty() && trace.rows.empty() && request.read.needsEvents)
         refuseEmpty(request, input, chosen, trace);
-    return std::move(builder).finish();
+    return std::move(builder).finish(request.dispose);
 }
 
 } // namespace

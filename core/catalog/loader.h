@@ -19,6 +19,7 @@ struct LoadRequest {
     /// Whether a file in which the format finds nothing is an empty trace, not an error.
     bool mayBeEmpty = false;
     ReadRequest read;
+    TraceDisposal dispose;
 };
 
 /// The one way in, for both programs. Throws FileError (naming the file), UsageError and Cancelled.

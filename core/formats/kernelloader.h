@@ -36,6 +36,9 @@ public:
 
     kernel::Records& records() { return m_builder.records(); }
 
+    /// For a file that will have to be read twice. The first reading then folds nothing.
+    void expectHindsight() { m_sequencer.expectHindsight(); }
+
     /// Leaves the batch empty.
     void add(EventBatch& batch);
 

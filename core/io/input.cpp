@@ -165,6 +165,15 @@ void Input::addFilter(Filter filter)
     open();
 }
 
+std::string Input::tail() const
+{
+    if (!isPlainFile() || m_file->size() < searchedBytes)
+        return {};
+    std::string bytes(headBytes, '\0');
+    bytes.resize(m_file->readAt(m_file->size() - headBytes, bytes.data(), bytes.size()));
+    return bytes;
+}
+
 std::shared_ptr<const File> Input::wholeContent()
 {
     if (isPlainFile())

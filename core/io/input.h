@@ -48,6 +48,8 @@ public:
     const std::string& path() const { return m_path; }
     /// The first headBytes, or all there is.
     std::string_view head() const { return m_head; }
+    /// The last headBytes of a plain file that has many times as many. Empty for any other.
+    std::string tail() const;
     std::size_t read(char* buffer, std::size_t count) override;
 
     /// Goes back to the start. A pipe can, until much of it has been read.

@@ -135,7 +135,7 @@ void CallTrack::buildLanes()
     }
     for (auto* tracks : {&m_lanes, &m_incomplete}) {
         for (SpanTrack& track : *tracks)
-            track.finish();
+            track.finishWithoutGrid();
     }
 }
 

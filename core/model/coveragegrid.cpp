@@ -1,37 +1,117 @@
 #include "model/coveragegrid.h"
 
+#include <algorithm>
 #include <bit>
 #include <cmath>
 
 namespace tickscope {
 
+namespace {
+
+/// A cell while it is summed up.
+struct CellSum {
+    float share = 0;
+    /// Above 0 wherever there is a span.
+    float longest = 0;
+    std::uint32_t value = 0;
+
+    void add(const CellSum& other)
+    {
+        share += other.share;
+        // Without a branch, which would go either way at random.
+        value ^= (value ^ other.value) & (0 - std::uint32_t(other.longest > longest));
+        longest = std::max(longest, other.longest);
+    }
+};
+
+/// Fills the levels a stretch at a time, so that no level is ever held unpacked.
+class LevelFiller {
+public:
+    explicit LevelFiller(std::vector<CoverageGrid::Level>& levels)
+        : m_levels(levels)
+        , m_sums(levels.size(), std::vector<CellSum>(cellsAtOnce))
+        , m_lastValues(levels.size())
+    {
+    }
+
+    /// The cells must come in order.
+    CellSum& finestCell(std::size_t index)
+    {
+        while (index >= m_levels.front().cells.size() + cellsAtOnce) [[unlikely]]
+            pack(0, cellsAtOnce);
+        return m_sums.front()[index % cellsAtOnce];
+    }
+
+    void finish(std::size_t finestCount)
+    {
+        std::size_t count = finestCount;
+        for (std::size_t level = 0; level < m_levels.size(); ++level, count = (count + 1) / 2)
+            pack(level, count - m_levels[level].cells.size());
+    }
+
+private:
+    static constexpr std::size_t cellsAtOnce = 256;
+
+    void pack(std::size_t level, std::size_t count)
+    {
+        PackedColumn<GridCell>& cells = m_levels[level].cells;
+        const bool isCoarsest = level + 1 == m_levels.size();
+        const std::size_t firstParent = cells.size() / 2 % cellsAtOnce;
+        // An empty cell repeats the last value, and so takes no room for one of its own.
+        std::uint32_t value = m_lastValues[level];
+        for (std::size_t index = 0; index < count; ++index) {
+            CellSum sum = std::exchange(m_sums[level][index], {});
+            const int isUsed = int(sum.longest > 0);
+            value = isUsed != 0 ? sum.value : value;
+            cells.append(
+                {std::uint8_t(std::clamp(int(sum.share * GridCell::full + 0.5F), isUsed, int(GridCell::full))), value});
+
+            sum.share /= 2;
+            if (!isCoarsest)
+                m_sums[level + 1][firstParent + index / 2].add(sum);
+        }
+        m_lastValues[level] = value;
+
+        const bool fillsParents = count == cellsAtOnce && firstParent > 0;
+        if (!isCoarsest && fillsParents)
+            pack(level + 1, cellsAtOnce);
+    }
+
+    std::vector<CoverageGrid::Level>& m_levels;
+    std::vector<std::vector<CellSum>> m_sums;
+    std::vector<std::uint32_t> m_lastValues;
+};
+
+} // namespace
+
 CoverageGrid::CoverageGrid(const SpanRange<>& spans)
     : m_origin(spans.front().start)
 {
-    constexpr std::size_t spansPerCell = 6;
+    // Closer in than the finest level, a frame must read every span, so this also bounds the spans to a pixel.
+    constexpr std::size_t fewestSpansPerCell = 1;
     constexpr std::size_t mostCellsOfCoarsest = 64;
     const auto extent = std::uint64_t(spans.back().end - m_origin);
-    const int shift = int(std::bit_width(extent / (spans.size() / spansPerCell)));
-    Level level{shift, std::vector<Cell>((extent >> shift) + 1)};
+    const int shift = int(std::bit_width(extent / (spans.size() / fewestSpansPerCell)));
+    m_levels.push_back({shift});
+    while (extent >> m_levels.back().shift >= mostCellsOfCoarsest)
+        m_levels.push_back({m_levels.back().shift + 1});
+
+    LevelFiller filler(m_levels);
+    const float sharePerNanosecond = std::ldexp(1.0F, -shift);
     spans.forEach([&](const Span& span) {
         const Nanos start = span.start - m_origin;
         const Nanos end = std::max(span.end - m_origin, start + 1);
         for (Nanos from = start; from < end;) {
             const Nanos cell = from >> shift;
             const Nanos to = std::min(end, (cell + 1) << shift);
-            level.cells[std::size_t(cell)].add({float(to - from), float(end - start), span.value});
+            filler.finestCell(std::size_t(cell))
+                .add({float(to - from) * sharePerNanosecond, float(end - start), span.value});
             from = to;
         }
     });
-    m_levels.push_back(std::move(level));
-
-    while (m_levels.back().cells.size() > mostCellsOfCoarsest) {
-        const Level& fine = m_levels.back();
-        Level coarse{fine.shift + 1, std::vector<Cell>((fine.cells.size() + 1) / 2)};
-        for (std::size_t i = 0; i < fine.cells.size(); ++i)
-            coarse.cells[i / 2].add(fine.cells[i]);
-        m_levels.push_back(std::move(coarse));
-    }
+    const std::size_t finestCount = (extent >> shift) + 1;
+    filler.finestCell(finestCount - 1);
+    filler.finish(finestCount);
 }
 
 const CoverageGrid::Level* CoverageGrid::levelFor(double nanosPerPixel) const

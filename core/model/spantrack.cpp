@@ -87,6 +87,12 @@ bool SpanTrack::sumUp()
 
 void SpanTrack::finish()
 {
+    finishWithoutGrid();
+    grid();
+}
+
+void SpanTrack::finishWithoutGrid()
+{
     if (!sumUp()) {
         repairOrder();
         sumUp();
@@ -99,13 +105,6 @@ const CoverageGrid* SpanTrack::grid() const
         return nullptr;
     std::call_once(m_summary->hasGrid, [this] { m_summary->grid = std::make_unique<CoverageGrid>(all()); });
     return m_summary->grid.get();
-}
-
-void SpanTrack::prepareToDraw() const
-{
-    constexpr std::size_t mostWithinFrame = 8192;
-    if (size() > mostWithinFrame)
-        grid();
 }
 
 SpanCursor<> SpanTrack::seek(Nanos time) const

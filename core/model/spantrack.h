@@ -150,6 +150,9 @@ public:
     bool repairOrder();
     void finish();
 
+    /// The same, for one of many tracks of which perhaps none will be drawn.
+    void finishWithoutGrid();
+
     bool empty() const { return m_spans.empty(); }
     std::size_t size() const { return m_spans.size(); }
     SpanRange<> all() const { return {cursorAt(0), cursorAt(size())}; }
@@ -174,12 +177,9 @@ public:
     Nanos timeOf(const SpanRange<>& spans) const;
     Nanos total() const { return m_total; }
 
-    /// Null for a track so short that drawing it span by span is as fast. The first call makes it, in a step for each
-    /// span, so a track that is never drawn has none.
+    /// Null for a track so short that drawing it span by span is as fast. After finishWithoutGrid(), the first call
+    /// makes it, in a step for each span.
     const CoverageGrid* grid() const;
-
-    /// Makes the grid now if the track is so long that a frame should not wait for it.
-    void prepareToDraw() const;
 
     /// Makes the next append() faster, if that comes a little later.
     void prefetchEnd() const { m_spans.prefetchEnd(); }

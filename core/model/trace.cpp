@@ -16,7 +16,7 @@ void Trace::prepareToDraw() const
         for (const SpanTrack& lane : calls.lanes())
             tracks.push_back(&lane);
     }
-    forEachInParallel(tracks.size(), events.size(), [&](std::size_t index) { tracks[index]->prepareToDraw(); });
+    forEachInParallel(tracks.size(), events.size(), [&](std::size_t index) { tracks[index]->grid(); });
 }
 
 Nanos Trace::callNanos(Wide ticks, std::int64_t count) const

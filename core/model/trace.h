@@ -87,7 +87,7 @@ public:
         return found == m_records.end() ? nullptr : static_cast<const Records*>(found->second.get());
     }
 
-    /// Makes now, on all cores, what drawing its long tracks would otherwise make when each is first shown.
+    /// Makes now, on all cores, what drawing its tracks would otherwise make when each is first shown.
     void prepareToDraw() const;
 
     bool hasCalls() const { return !m_callTracks.empty(); }
@@ -109,6 +109,10 @@ private:
 };
 
 using TracePointer = std::shared_ptr<const Trace>;
+
+/// Gets a trace that nothing points to any more. To free a large one takes longer than a frame, so a program may want
+/// to choose when and where. If it is unset, the trace is freed at once.
+using TraceDisposal = std::function<void(std::unique_ptr<const Trace>)>;
 
 /// What a trace is: its format, range and event count, the format's own facts, and its problems. The file is left out.
 std::vector<Fact> describeTrace(const Trace& trace);

@@ -103,7 +103,7 @@ void TraceBuilder::finishTracks()
         return;
     forEachInParallel(tasks, trace.events.size(), [&](std::size_t task) {
         if (task < firstCounter)
-            trace.m_spanTracks[done.spans + task].finish();
+            trace.m_spanTracks[done.spans + task].finishWithoutGrid();
         else if (task < firstCalls)
             trace.m_counterTracks[done.counters + task - firstCounter].finish();
         else
@@ -136,10 +136,12 @@ void TraceBuilder::startOver()
     m_finished.reset();
 }
 
-TracePointer TraceBuilder::finish() &&
+TracePointer TraceBuilder::finish(const TraceDisposal& dispose) &&
 {
     finishTracks();
-    return std::move(m_trace);
+    if (!dispose)
+        return std::move(m_trace);
+    return {m_trace.release(), [dispose](const Trace* trace) { dispose(std::unique_ptr<const Trace>(trace)); }};
 }
 
 /// Leaves out a few events that are so far from the rest that the rest would be a sliver of the timeline.

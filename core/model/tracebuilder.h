@@ -82,7 +82,7 @@ public:
     /// Drops everything but the names, whose ids stay, for a reader that must begin again.
     void startOver();
 
-    TracePointer finish() &&;
+    TracePointer finish(const TraceDisposal& dispose = {}) &&;
 
 private:
     /// How many tracks of each kind there are.

@@ -53,6 +53,13 @@ public:
         return candidates.findIf([range](const Item& item) { return item.end == range.end; });
     }
 
+    template <typename Predicate>
+    void removeIf(Predicate isUnwanted)
+    {
+        if (m_track)
+            m_track->removeIf([&](const Span& span) { return isUnwanted(Item::from(span)); });
+    }
+
     /// The rest need a track that exists.
     void append(const Item& item) { m_track->append(item.toSpan()); }
     void appendMerging(const Item& item) { m_track->appendMerging(item.toSpan()); }
@@ -61,12 +68,6 @@ public:
     void removeFrom(SpanCursor<Item> first) { m_track->removeFrom(SpanCursor<>(first)); }
     void prefetchEnd() const { m_track->prefetchEnd(); }
     bool repairOrder() { return m_track->repairOrder(); }
-
-    template <typename Predicate>
-    void removeIf(Predicate isUnwanted)
-    {
-        m_track->removeIf([&](const Span& span) { return isUnwanted(Item::from(span)); });
-    }
 
 private:
     static const SpanTrack& noSpans()

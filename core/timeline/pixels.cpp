@@ -38,6 +38,7 @@ void sampleGrid(const CoverageGrid& grid, const CoverageGrid::Level& level, cons
     const double cellNanos = std::ldexp(1.0, level.shift);
     const double cellsPerPixel = scale.nanosPerPixel() / cellNanos;
     const double firstCell = double(saturatingSum(scale.range().begin, -grid.origin())) / cellNanos;
+    const auto wholeCellsPerPixel = float(std::floor(cellsPerPixel));
     const auto cellCount = double(level.cells.size());
     const auto cellAt = [&](int x) {
         const double rounding = roundingAt(x, scale.width());
@@ -46,50 +47,118 @@ void sampleGrid(const CoverageGrid& grid, const CoverageGrid::Level& level, cons
     std::size_t first = cellAt(0);
     for (int x = 0; x < scale.width() && first < level.cells.size(); ++x) {
         const std::size_t last = cellAt(x + 1);
-        CoverageGrid::Cell sum;
-        for (std::size_t cell = first; cell < last; ++cell)
-            sum.add(level.cells[cell]);
-        if (sum.covered > 0) {
-            const double cellsInColumn = std::max(double(last - first), std::floor(cellsPerPixel));
-            const float coverage = sum.covered / float(cellsInColumn * cellNanos);
-            addColumn(runs, x, coverage, sum.value);
+        int covered = 0;
+        GridCell fullest;
+        for (std::size_t index = first; index < last; ++index) {
+            const GridCell cell = level.cells[index];
+            covered += cell.coverage;
+            fullest = cell.coverage > fullest.coverage ? cell : fullest;
+        }
+        if (covered > 0) {
+            const auto cellsInColumn = std::max(float(last - first), wholeCellsPerPixel);
+            addColumn(runs, x, float(covered) / (cellsInColumn * GridCell::full), fullest.value);
         }
         first = last;
     }
 }
 
-/// What one pixel column holds of the spans that are too thin to be drawn apart.
-struct ColumnSum {
-    TimeRange column;
-    Nanos covered = 0;
-    Nanos longest = -1;
-    std::uint32_t valueOfLongest = 0;
+/// Turns spans, in order, into runs. One that is wider than a pixel gets its own, and the others are summed up by
+/// column.
+class SpanSampler {
+public:
+    SpanSampler(const PixelScale& scale, std::vector<PixelRun>& runs)
+        : m_scale(scale)
+        , m_runs(runs)
+    {
+    }
 
     void add(const Span& span)
     {
-        const Nanos overlap = column.overlap(span.range());
-        covered += overlap;
-        if (overlap > longest) {
-            longest = overlap;
-            valueOfLongest = span.value;
+        double from = std::max(m_scale.xOf(span.start), double(m_x));
+        const double to = std::clamp(m_scale.xOf(span.end), from, std::max(from, double(m_scale.width())));
+        // The view's last instant belongs to its last column.
+        moveTo(int(std::min(from, double(m_scale.width() - 1))));
+
+        while (m_x < m_scale.width()) {
+            if (m_count == 0 && int(to) - m_x >= 2) {
+                m_runs.push_back({m_x, int(to), 1, span.value, span});
+                m_x = int(to);
+                return;
+            }
+            addToColumn(std::min(to, double(m_x + 1)) - from, span.value);
+            if (to <= m_x + 1)
+                return;
+            moveTo(m_x + 1);
+            from = m_x;
         }
     }
 
-    float coverage() const { return float(covered) / float(std::max<Nanos>(1, column.length())); }
+    /// For spans that lie within the current column, and are too many to be looked at for their colour.
+    void addTime(Nanos time) { m_covered += double(time) / m_scale.nanosPerPixel(); }
+
+    std::size_t spansInColumn() const { return m_count; }
+    /// The first time that is surely past the current column.
+    Nanos endOfColumn() const
+    {
+        const bool isLast = m_x + 1 >= m_scale.width();
+        return isLast ? m_scale.range().end + 1 : std::max(m_scale.timeAt(m_x + 1), m_scale.timeAt(m_x) + 1);
+    }
+
+    void finish() { moveTo(m_x + 1); }
+
+private:
+    void addToColumn(double covered, std::uint32_t value)
+    {
+        m_valueOfLongest = covered > m_longest || m_count == 0 ? value : m_valueOfLongest;
+        m_longest = std::max(m_longest, covered);
+        m_covered += covered;
+        ++m_count;
+    }
+
+    void moveTo(int x)
+    {
+        if (x <= m_x)
+            return;
+        if (m_count > 0)
+            addColumn(m_runs, m_x, float(m_covered), m_valueOfLongest);
+        m_x = x;
+        m_count = 0;
+        m_covered = 0;
+        m_longest = 0;
+    }
+
+    const PixelScale m_scale;
+    std::vector<PixelRun>& m_runs;
+
+    /// The column that is being summed up. Lengths are in pixels.
+    int m_x = 0;
+    std::size_t m_count = 0;
+    double m_covered = 0;
+    double m_longest = 0;
+    std::uint32_t m_valueOfLongest = 0;
 };
 
-/// However many the spans are, only the first few and the last are looked at for their colour.
-ColumnSum sumColumn(const SpanTrack& track, const SpanRange<>& spans, TimeRange column)
+[[gnu::flatten]] void sampleEach(const SpanTrack& track, SpanRange<> spans, const PixelScale& scale,
+                                 std::vector<PixelRun>& runs)
 {
-    constexpr std::size_t mostInspected = 16;
-    const SpanRange<> allButLast = spans.first(spans.size() - 1);
-    ColumnSum sum{column};
-    for (const Span& span : allButLast.first(mostInspected))
-        sum.add(span);
-    if (allButLast.size() > mostInspected)
-        sum.covered += track.timeOf(allButLast.after(mostInspected));
-    sum.add(spans.back());
-    return sum;
+    constexpr std::size_t spansAtOnce = 32;
+    SpanSampler sampler(scale, runs);
+    while (!spans.empty()) {
+        spans.first(spansAtOnce).forEach([&](const Span& span) { sampler.add(span); });
+        spans = spans.after(spansAtOnce);
+        if (sampler.spansInColumn() < spansAtOnce / 2)
+            continue;
+
+        // However many more the column has, they cost one search. The last of them may reach into the next.
+        SpanCursor<> next = spans.begin();
+        next.seek(sampler.endOfColumn());
+        const std::size_t inColumn = next.index() - spans.begin().index();
+        if (inColumn > 1) {
+            sampler.addTime(track.timeOf(spans.first(inColumn - 1)));
+            spans = spans.after(inColumn - 1);
+        }
+    }
+    sampler.finish();
 }
 
 } // namespace
@@ -98,35 +167,11 @@ void sampleSpans(const SpanTrack& track, const PixelScale& scale, std::vector<Pi
 {
     runs.clear();
     const auto visible = track.touching(scale.range());
-    const auto* level = track.grid() ? track.grid()->levelFor(scale.nanosPerPixel()) : nullptr;
-    if (level && visible.size() >= CoverageGrid::worthwhileFrom) {
-        sampleGrid(*track.grid(), *level, scale, runs);
-        return;
-    }
-    SpanCursor<> cursor = visible.begin();
-    for (int x = 0; cursor.index() < visible.end().index() && x < scale.width();) {
-        const Span span = *cursor;
-        x = std::clamp(columnOf(scale, span.start), x, scale.width() - 1);
-        const int right = columnOf(scale, span.end);
-        if (right - x >= 2) {
-            runs.push_back({x, right, 1, span.value, span});
-            x = right;
-            ++cursor;
-            continue;
-        }
-
-        // The view's last instant belongs to its last column.
-        const TimeRange column{scale.timeAt(x), scale.timeAt(x + 1)};
-        SpanCursor<> end = cursor.next();
-        const bool isLastColumn = x + 1 == scale.width();
-        end.seek(isLastColumn ? column.end + 1 : column.end);
-        const ColumnSum sum = sumColumn(track, {cursor, end}, column);
-        addColumn(runs, x, sum.coverage(), sum.valueOfLongest);
-        ++x;
-
-        const bool lastGoesOn = (*end.previous()).end > column.end;
-        cursor = lastGoesOn ? end.previous() : end;
-    }
+    const CoverageGrid* grid = visible.size() >= CoverageGrid::worthwhileFrom ? track.grid() : nullptr;
+    if (const auto* level = grid ? grid->levelFor(scale.nanosPerPixel()) : nullptr)
+        sampleGrid(*grid, *level, scale, runs);
+    else
+        sampleEach(track, visible, scale, runs);
 }
 
 void sampleCounter(const CounterTrack& track, const PixelScale& scale, std::vector<CounterStep>& steps)

@@ -11,7 +11,11 @@ namespace tickscope {
 double millisecondsOf(const std::function<void()>& work);
 TracePointer loadForBench(const std::string& path);
 
+/// Prints the longest stall of the GUI thread over a script, and on standard error that of each step.
+void findStalls(const std::string& path);
+
 void addFrameCommands(Arguments& program);
+void addTableCommands(Arguments& program);
 void addWriterCommands(Arguments& program);
 void addKernelSharkCommand(Arguments& program);
 

@@ -10,6 +10,7 @@
 #include <QEventLoop>
 #include <QMouseEvent>
 #include <QPointF>
+#include <QTemporaryDir>
 #include <QWheelEvent>
 
 #include <fmt/format.h>
@@ -149,17 +150,20 @@ private:
     std::vector<double> m_tables;
 };
 
-void playTimeline(const TracePointer& trace)
+void playTimeline(const std::string& path)
 {
+    const TracePointer trace = loadForBench(path);
+    fmt::print("prepare_ms={:.1f}\n", millisecondsOf([&] { trace->prepareToDraw(); }));
     Player player(trace);
     player.play();
     player.print();
 }
 
 /// Zooms to each of the heaviest frames and out again, so that every frame is laid out anew.
-void playFlameGraph(const TracePointer& trace)
+void playFlameGraph(const std::string& path)
 {
     constexpr std::size_t zooms = 100;
+    const TracePointer trace = loadForBench(path);
     const MergedTreePointer tree = mergeTree({*trace, trace->range, {}, {}}, {weightFor(*trace, {})});
     FlameGraphView graph;
     graph.resize(1920, 1080);
@@ -182,20 +186,23 @@ void playFlameGraph(const TracePointer& trace)
                frames.at(frames.size() * 99 / 100), tree->nodes.size());
 }
 
-int withApplication(const std::string& path, void (*play)(const TracePointer&))
+int withApplication(const std::string& path, void (*play)(const std::string& path))
 {
     if (qEnvironmentVariableIsEmpty("QT_QPA_PLATFORM"))
         qputenv("QT_QPA_PLATFORM", "offscreen");
+    // The window must neither read the user's settings nor add to them.
+    const QTemporaryDir settings;
+    qputenv("XDG_CONFIG_HOME", settings.path().toLocal8Bit());
     int count = 1;
     char* name = program_invocation_name;
     const Application application(count, &name);
     const auto waitForJobs = qScopeGuard(Job::waitForAll);
-    play(loadForBench(path));
+    play(path);
     return Done;
 }
 
 void addPlayCommand(Arguments& program, const std::string& name, const std::string& help,
-                    void (*play)(const TracePointer&))
+                    void (*play)(const std::string& path))
 {
     const auto path = std::make_shared<std::string>();
     Arguments command = program.addCommand(name, help, [path, play] { return withApplication(*path, play); });
@@ -210,6 +217,9 @@ void addFrameCommands(Arguments& program)
     addPlayCommand(program, "frames", "Time a fixed script of zooms, pans, scrolls and a drag at 1920x1080",
                    playTimeline);
     addPlayCommand(program, "flame", "Time zooms into and out of the flame graph at 1920x1080", playFlameGraph);
+    addPlayCommand(program, "stalls",
+                   "Find the longest stall of the window over a script of filter, sort, fold, every tab and reload",
+                   findStalls);
 }
 
 } // namespace tickscope

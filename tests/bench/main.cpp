@@ -150,6 +150,7 @@ void declareCommands(Arguments program)
     addSearchCommand(program);
     addFilterCommand(program);
     addResolveCommand(program);
+    addTableCommands(program);
     addWriterCommands(program);
     addKernelSharkCommand(program);
 }

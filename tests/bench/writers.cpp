@@ -1,10 +1,15 @@
 #include "base/errors.h"
+#include "base/text.h"
 #include "bench.h"
 #include "io/output.h"
 #include "support/ctfwriter.h"
 #include "support/perfettowriter.h"
+#include "support/shapes.h"
 #include "support/systemviewwriter.h"
 
+#include <fmt/format.h>
+
+#include <algorithm>
 #include <memory>
 
 namespace tickscope {
@@ -86,6 +91,36 @@ void addSimulationCommand(Arguments& program)
     command.require("FOLDER");
 }
 
+struct ShapeArguments {
+    std::string name;
+    std::string events;
+};
+
+int writeOneShape(const ShapeArguments& arguments)
+{
+    const auto events = parseInteger<std::size_t>(arguments.events);
+    if (!events)
+        throw UsageError("EVENTS must be a whole number");
+    FileOutput output("-");
+    writeShape(arguments.name, *events, output);
+    output.commit();
+    return Done;
+}
+
+void addShapeCommand(Arguments& program)
+{
+    std::vector<std::string_view> names;
+    std::ranges::transform(shapes(), std::back_inserter(names), &Shape::name);
+
+    const auto arguments = std::make_shared<ShapeArguments>();
+    Arguments command = program.addCommand("shape", "Print a trace of a shape that readers find hard",
+                                           [arguments] { return writeOneShape(*arguments); });
+    command.add("SHAPE", arguments->name, "", fmt::format("{}", fmt::join(names, ", ")));
+    command.require("SHAPE");
+    command.add("EVENTS", arguments->events, "", "How many");
+    command.require("EVENTS");
+}
+
 } // namespace
 
 void addWriterCommands(Arguments& program)
@@ -93,6 +128,7 @@ void addWriterCommands(Arguments& program)
     addPerfettoCommand(program);
     addLttngCommand(program);
     addSimulationCommand(program);
+    addShapeCommand(program);
 }
 
 } // namespace tickscope

@@ -7,6 +7,9 @@
 #include <QScopeGuard>
 #include <QThreadPool>
 
+#include <sys/resource.h>
+#include <unistd.h>
+
 #include <new>
 #include <utility>
 
@@ -40,6 +43,14 @@ Threads& threads()
     return threads;
 }
 
+/// Where jobs keep all cores busy, the GUI thread must still get one at once. On Linux, this is of the calling thread
+/// alone, and of the threads that it starts.
+void giveWayToWindow()
+{
+    constexpr int niceness = 10;
+    setpriority(PRIO_PROCESS, 0, getpriority(PRIO_PROCESS, id_t(getpid())) + niceness);
+}
+
 } // namespace
 
 void Job::enqueue(Task task)
@@ -58,6 +69,7 @@ void Job::launch()
     Task next = std::exchange(m_next, {});
 
     auto run = [job = QPointer(this), task = std::move(next), progress = m_progress, isStarved = areJobsStarved] {
+        giveWayToWindow();
         Delivery delivery;
         QString failure;
         try {
@@ -121,6 +133,14 @@ void Job::cancel()
         return;
     emit runningChanged();
     emit cancelled();
+}
+
+void Job::release(std::shared_ptr<const void> costly)
+{
+    threads().pool.start([held = std::move(costly)]() mutable {
+        giveWayToWindow();
+        held.reset();
+    });
 }
 
 bool Job::anyRunning()

@@ -43,6 +43,23 @@ public:
     /// Null if no work is under way.
     const Progress* progress() const { return m_progress.get(); }
 
+    /// Lets go of something on another thread, where to free it could take longer than a frame. Any thread may call it.
+    static void release(std::shared_ptr<const void> costly);
+
+    /// Whoever drops the last copy of the result, it goes through release().
+    template <typename Costly>
+    static std::shared_ptr<const Costly> share(std::shared_ptr<const Costly> owner)
+    {
+        const Costly* const shared = owner.get();
+        return {shared, [owner = std::move(owner)](const Costly*) mutable { release(std::move(owner)); }};
+    }
+
+    template <typename Costly>
+    static std::shared_ptr<const Costly> share(Costly costly)
+    {
+        return share(std::make_shared<const Costly>(std::move(costly)));
+    }
+
     static bool anyRunning();
     /// Call before the program ends, once every Job is cancelled or gone.
     static void waitForAll();

@@ -158,19 +158,18 @@ void AnalysisPanel::refresh()
     const auto work = [&analysis = m_analysis, scope, baseline = workspace.baseline(), answers,
                        options = m_question ? m_question->options : workspace.options()](Progress& progress) {
         Table own = computeTable(analysis, scope, options, progress);
-        Result result{
-            std::make_shared<const Table>(answers ? leadingToRows(std::move(own), *answers) : std::move(own))};
+        Result result{Job::share(answers ? leadingToRows(std::move(own), *answers) : std::move(own))};
         result.shown = result.own;
         if (!baseline || !isComparable(analysis, *baseline))
             return result;
 
         try {
-            result.before = std::make_shared<const Table>(computeTable(analysis, *baseline, options, progress));
-            result.shown = std::make_shared<const Table>(compareSideBySide(*result.before, *result.own));
+            result.before = Job::share(computeTable(analysis, *baseline, options, progress));
+            result.shown = Job::share(compareSideBySide(*result.before, *result.own));
         } catch (const MissingName& error) {
             Table alone = *result.own;
             alone.note = std::string("Not compared, as in the baseline ") + error.what();
-            result.shown = result.own = std::make_shared<const Table>(std::move(alone));
+            result.shown = result.own = Job::share(std::move(alone));
         }
         return result;
     };

@@ -47,9 +47,7 @@ void MergedTablePage::refresh()
         m_view->setTable(nullptr, caption);
         return;
     }
-    const auto work = [tree, make = m_make](Progress& progress) {
-        return std::make_shared<const Table>(make(tree, progress));
-    };
+    const auto work = [tree, make = m_make](Progress& progress) { return Job::share(make(tree, progress)); };
     m_job.start(work, [this, caption](const TablePointer& table) { m_view->setTable(table, caption); });
 }
 

@@ -164,7 +164,7 @@ MergedTreeSource::Result MergedTreeSource::merge(const Request& request, const P
     const Query query{*placed.trace, placed.ownRange(request.range), request.options, progress};
     const std::vector<RowId> rows = request.rowsOf(result.trace);
     result.choice = {request.weight, isOfRows ? RowChoice(*placed.trace, rows) : RowChoice(query)};
-    result.look.tree = mergeTree(query, result.choice);
+    result.look.tree = Job::share(mergeTree(query, result.choice));
     result.look.colours = coloursOf(*result.look.tree, request.colouring);
 
     const QString threadWord = toDisplayText(kernel::profileOf(*placed.trace).thread());
@@ -199,7 +199,7 @@ void MergedTreeSource::compare(const Request& request, const TraceScope& baselin
         const MergedTreePointer before =
             mergeTree(query, {request.weight, isOfRows ? RowChoice(*placed.trace, rows) : RowChoice(query)});
         if (before->isTimed() == after->isTimed())
-            result.look.changes = std::make_shared<const FlameChanges>(before, after, progress);
+            result.look.changes = Job::share(std::make_shared<const FlameChanges>(before, after, progress));
         return;
     }
 }

@@ -1,6 +1,5 @@
 #include "timeline/rowlayout.h"
 
-#include "analysis/scheduling/processes.h"
 #include "base/text.h"
 
 #include <fmt/format.h>
@@ -85,13 +84,13 @@ std::string headingOf(const PlacedTrace& placed)
 
 class Arranger {
 public:
-    Arranger(const Session& session, int unit, int height, LineList& lines)
-        : m_session(session)
-        , m_workspace(session.workspace)
-        , m_state(session.rows.state())
-        , m_grouping(threadGroupingOf(session.workspace.options()))
-        , m_unit(unit)
-        , m_mostRowsOfFindings(mostRowsOfFindings(unit, height))
+    Arranger(const LayoutRequest& request, const Progress& progress, LineList& lines)
+        : m_request(request)
+        , m_progress(progress)
+        , m_state(request.state)
+        , m_grouping(request.grouping)
+        , m_unit(request.unit)
+        , m_mostRowsOfFindings(mostRowsOfFindings(request.unit, request.height))
         , m_lines(lines)
         , m_filter(lowerCase(m_state.filter.toStdString()))
         , m_words(split(m_filter, ' '))
@@ -109,9 +108,9 @@ public:
             line.title = row.title() + ' ' + std::string(row.kind.name());
         if (row.cpu)
             addBands(line, *row.cpu, m_unit * 3 / 2);
-        if (m_workspace.traces().size() > 1)
+        if (m_request.traces.size() > 1)
             line.title = fmt::format("{} in {}", line.title.empty() ? row.title() : line.title,
-                                     m_workspace.traces()[m_trace].name());
+                                     m_request.traces[m_trace].name());
         if (reference == m_state.staged) {
             line.roomBelow = m_unit + m_unit / 4;
             line.height += line.roomBelow;
@@ -133,17 +132,17 @@ public:
     void addTrace(std::size_t trace)
     {
         m_trace = trace;
-        const PlacedTrace& placed = m_workspace.traces()[trace];
+        const PlacedTrace& placed = m_request.traces[trace];
 
-        m_view = m_session.viewport.range().shifted(-placed.offset);
+        m_view = m_request.view.shifted(-placed.offset);
         indexRows();
 
         const auto addAll = [&](int indent) {
-            if (const DerivedRows* derived = m_workspace.derivedRows(trace); derived && !derived->failure.empty())
+            if (const DerivedRows* derived = m_request.derived[trace].get(); derived && !derived->failure.empty())
                 m_lines.append({.trace = trace, .title = "⚠ " + derived->failure, .indent = indent, .height = m_unit});
             return addTopRows(indent);
         };
-        if (m_workspace.traces().size() == 1) {
+        if (m_request.traces.size() == 1) {
             addAll(0);
             return;
         }
@@ -160,11 +159,14 @@ private:
         bool isIsolated = false;
     };
 
-    const Row& rowAt(RowId id) const { return m_workspace.row({m_trace, id}); }
+    const Row& rowAt(RowId id) const
+    {
+        return rowOf(*m_request.traces[m_trace].trace, m_request.derived[m_trace].get(), id);
+    }
 
     void indexRows()
     {
-        const std::vector<Row>& rows = m_workspace.traces()[m_trace].trace->rows;
+        const std::vector<Row>& rows = m_request.traces[m_trace].trace->rows;
         m_children.assign(rows.size() + 1, {});
         m_ofFindings = rowsOfFindings();
         for (RowId id = 0; id < rows.size(); ++id) {
@@ -178,11 +180,11 @@ private:
 
     void indexDerivedRows()
     {
-        const std::size_t ownCount = m_workspace.traces()[m_trace].trace->rows.size();
+        const std::size_t ownCount = m_request.traces[m_trace].trace->rows.size();
         m_derivedAbove.clear();
         m_derivedBeneath.clear();
         m_ofQuestions.clear();
-        const DerivedRows* derived = m_workspace.derivedRows(m_trace);
+        const DerivedRows* derived = m_request.derived[m_trace].get();
         for (std::size_t index = 0; derived && index < derived->entries.size(); ++index) {
             const auto& [row, above] = derived->entries[index];
             const auto id = RowId(ownCount + index);
@@ -198,13 +200,13 @@ private:
     /// The worst first. A thread's calls bring the thread along, and a CPU stays among the CPUs.
     std::vector<RowId> rowsOfFindings() const
     {
-        const std::vector<Row>& rows = m_workspace.traces()[m_trace].trace->rows;
+        const std::vector<Row>& rows = m_request.traces[m_trace].trace->rows;
         // A row that is asked for by its group's name must be in that group.
-        if (!m_workspace.findings() || rows.size() <= fewRows || isNarrowed())
+        if (!m_request.findings || rows.size() <= fewRows || isNarrowed())
             return {};
 
         std::vector<RowId> ids;
-        for (const Finding& finding : m_workspace.findings()->all) {
+        for (const Finding& finding : m_request.findings->all) {
             if (finding.trace != m_trace || !finding.location || !finding.location->row)
                 continue;
 
@@ -227,8 +229,7 @@ private:
             const auto row = finding.location ? finding.location->row : std::nullopt;
             return finding.trace == m_trace && row && rowAt(*row).parent == id;
         };
-        return std::ranges::count(m_ofFindings, id) > 0
-            && std::ranges::none_of(m_workspace.findings()->all, isOfItsCalls);
+        return std::ranges::count(m_ofFindings, id) > 0 && std::ranges::none_of(m_request.findings->all, isOfItsCalls);
     }
 
     bool matches(const Row& row) const
@@ -393,7 +394,7 @@ private:
 
     bool standsAbove(RowReference row) const
     {
-        return m_session.rows.isPinned(row) || std::ranges::count(m_state.cast, row) > 0;
+        return std::ranges::count(m_state.pinned, row) > 0 || std::ranges::count(m_state.cast, row) > 0;
     }
 
     bool addEach(std::span<const RowId> ids, int indent, Inherited inherited)
@@ -431,6 +432,7 @@ private:
 
     bool addRow(RowId id, int indent, Inherited inherited)
     {
+        m_progress.throwIfCancelled();
         const RowReference reference{m_trace, id};
         const Row& row = rowAt(id);
         if (m_state.hidden.contains(reference))
@@ -526,7 +528,7 @@ private:
 
     void sort(std::vector<RowId>& ids) const
     {
-        const std::vector<Row>& rows = m_workspace.traces()[m_trace].trace->rows;
+        const std::vector<Row>& rows = m_request.traces[m_trace].trace->rows;
         std::ranges::stable_sort(ids, [&](RowId first, RowId second) {
             const Row& a = rows[first];
             const Row& b = rows[second];
@@ -540,8 +542,8 @@ private:
         });
     }
 
-    const Session& m_session;
-    const Workspace& m_workspace;
+    const LayoutRequest& m_request;
+    const Progress& m_progress;
     const RowArrangement::State& m_state;
     ThreadGrouping m_grouping;
     int m_unit;
@@ -562,17 +564,39 @@ private:
 
 } // namespace
 
-RowLayout layOutRows(const Session& session, int unit, int height)
+LayoutRequest::LayoutRequest(const Session& session, int rowHeight, int timelineHeight)
+    : traces(session.workspace.traces())
+    , findings(session.workspace.findings())
+    , state(session.rows.state())
+    , grouping(threadGroupingOf(session.workspace.options()))
+    , view(session.viewport.range())
+    , unit(rowHeight)
+    , height(timelineHeight)
+{
+    for (std::size_t trace = 0; trace < traces.size(); ++trace)
+        derived.push_back(session.workspace.holdDerivedRows(trace));
+}
+
+bool LayoutRequest::isSmall() const
+{
+    constexpr std::size_t mostRows = 2000;
+    std::size_t rows = 0;
+    for (std::size_t trace = 0; trace < traces.size(); ++trace)
+        rows += traces[trace].trace->rows.size() + (derived[trace] ? derived[trace]->entries.size() : 0);
+    return rows <= mostRows;
+}
+
+RowLayout layOutRows(const LayoutRequest& request, const Progress& progress)
 {
     RowLayout layout;
-    Arranger pinned(session, unit, height, layout.pinned);
-    for (const RowReference row : session.rows.state().pinned) {
-        if (std::ranges::count(session.rows.state().cast, row) == 0)
+    Arranger pinned(request, progress, layout.pinned);
+    for (const RowReference row : request.state.pinned) {
+        if (std::ranges::count(request.state.cast, row) == 0)
             pinned.addPinned(row);
     }
     pinned.addCast();
-    Arranger scrolling(session, unit, height, layout.scrolling);
-    for (std::size_t trace = 0; trace < session.workspace.traces().size(); ++trace)
+    Arranger scrolling(request, progress, layout.scrolling);
+    for (std::size_t trace = 0; trace < request.traces.size(); ++trace)
         scrolling.addTrace(trace);
     return layout;
 }

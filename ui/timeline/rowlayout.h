@@ -1,5 +1,6 @@
 #pragma once
 
+#include "analysis/scheduling/processes.h"
 #include "timeline/linelist.h"
 #include "workspace/session.h"
 
@@ -14,8 +15,27 @@ struct RowLayout {
     LineList scrolling;
 };
 
-/// `unit` is the height of an ordinary row, and `height` that of the timeline.
-RowLayout layOutRows(const Session& session, int unit, int height);
+/// All that decides a layout. It points to nothing that can change, so another thread may work from it.
+struct LayoutRequest {
+    /// `rowHeight` is that of an ordinary row.
+    LayoutRequest(const Session& session, int rowHeight, int timelineHeight);
+
+    /// Whether its rows are few enough to be laid out within a frame.
+    bool isSmall() const;
+
+    std::vector<PlacedTrace> traces;
+    /// One for each trace. Each may be null.
+    std::vector<std::shared_ptr<const DerivedRows>> derived;
+    std::optional<Findings> findings;
+    RowArrangement::State state;
+    ThreadGrouping grouping;
+    TimeRange view;
+    int unit;
+    int height;
+};
+
+RowLayout layOutRows(const LayoutRequest& request, const Progress& progress);
+
 /// Undoes whatever keeps that level of the row from being shown.
 void uncover(const Workspace& workspace, RowArrangement::State& state, RowReference row, std::uint32_t depth);
 /// The key that shows all of a deep call stack.

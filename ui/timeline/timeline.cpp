@@ -18,7 +18,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <new>
 #include <optional>
 #include <string>
 #include <utility>
@@ -35,6 +34,9 @@ Timeline::Timeline(Session& session, QWidget* parent)
     , m_plot(this, m_scene, m_theme, m_rows)
     , m_scrollBar(new QScrollBar(Qt::Vertical, this))
     , m_gestures(m_scene, {[this](int pixels) { scrollBy(pixels); }, [this](int width) { setLabelWidth(width); }})
+    , m_layoutJob([this](const QString& cause) {
+        showInPlaceOfRows("The rows are not listed, so filter them to fewer. " + cause);
+    })
 {
     setAccessibleName("Timeline");
     setFocusPolicy(Qt::StrongFocus);
@@ -66,9 +68,14 @@ void Timeline::watchSession()
     connect(workspace, &Workspace::tracesAboutToChange, this, [this] { m_gestures.cancel(); });
     connect(workspace, &Workspace::tracesChanged, this, [this] {
         m_rows.forgetColours();
-        m_scene.layout = {};
+        m_layoutJob.cancel();
+        m_reveal.reset();
+        m_wantedScroll.reset();
+        Job::release(std::make_shared<RowLayout>(std::exchange(m_scene.layout, {})));
         m_scrollBar->setValue(0);
         layOut();
+        if (m_layoutJob.isRunning())
+            showInPlaceOfRows("Arranging the rows…");
     });
     connect(workspace, &Workspace::derivedRowsChanged, this, [this](bool areOthers) {
         m_rows.forgetColours();
@@ -88,7 +95,7 @@ void Timeline::watchSession()
             m_layoutTimer.start();
         invalidate(Stale::Rows);
     });
-    connect(&m_session.rows, &RowArrangement::scrollRequested, m_scrollBar, &QScrollBar::setValue);
+    connect(&m_session.rows, &RowArrangement::scrollRequested, this, &Timeline::scrollOnceLaidOut);
 
     // The findings come with the highlights, and move rows to the top.
     connect(workspace, &Workspace::highlightsChanged, this, &Timeline::layOut);
@@ -129,29 +136,54 @@ void Timeline::flush()
 
 void Timeline::layOut()
 {
+    LayoutRequest request(m_session, m_scene.unit, height());
+    if (request.isSmall()) {
+        m_layoutJob.cancel();
+        takeLayout(layOutRows(request, {}));
+        return;
+    }
+
+    const auto work = [request = std::move(request)](Progress& progress) { return layOutRows(request, progress); };
+    m_layoutJob.start(work, [this](RowLayout layout) { takeLayout(std::move(layout)); });
+}
+
+void Timeline::takeLayout(RowLayout layout)
+{
     // The line at the top stays there, whatever comes or goes above it.
     const auto atTop = m_scene.layout.scrolling.between(m_scene.scroll, m_scene.scroll + 1);
     const auto anchor = atTop.empty() || m_scene.scroll == 0 ? std::nullopt : atTop.front().reference();
     const int within = anchor ? m_scene.scroll - atTop.front().top : 0;
-    // With a million rows, there may be no room for both layouts.
-    m_scene.layout = {};
-    try {
-        m_scene.layout = layOutRows(m_session, m_scene.unit, height());
-    } catch (const std::bad_alloc&) {
-        m_scene.layout.scrolling.append(
-            {.title =
-                 "There is not enough memory to list the rows, so filter them to fewer. The trace and its bookmarks "
-                 "are kept.",
-             .height = m_scene.unit});
-    }
+
+    Job::release(std::make_shared<RowLayout>(std::exchange(m_scene.layout, std::move(layout))));
     place();
-    if (const RowLine* line = anchor ? m_scene.layout.scrolling.find(*anchor) : nullptr)
+    if (const auto scroll = std::exchange(m_wantedScroll, std::nullopt))
+        m_scrollBar->setValue(*scroll);
+    else if (const RowLine* line = anchor ? m_scene.layout.scrolling.find(*anchor) : nullptr)
         m_scrollBar->setValue(line->top + std::min(within, line->height - 1));
     emit rowsLaidOut();
+    goOnRevealing();
+}
+
+void Timeline::showInPlaceOfRows(const QString& text)
+{
+    m_scene.layout = {};
+    m_scene.layout.scrolling.append({.title = text.toStdString(), .height = m_scene.unit});
+    place();
+}
+
+void Timeline::scrollOnceLaidOut(int pixels)
+{
+    if (m_layoutJob.isRunning())
+        m_wantedScroll = pixels;
+    else
+        m_scrollBar->setValue(pixels);
 }
 
 int Timeline::heightOfContent() const
 {
+    // Rows that are too many to be laid out at once need all the room that there is.
+    if (m_layoutJob.isRunning())
+        return QWIDGETSIZE_MAX;
     return m_scene.rulerHeight + m_scene.layout.pinned.height() + m_scene.layout.scrolling.height() + m_scene.unit;
 }
 
@@ -196,23 +228,43 @@ void Timeline::applyLook()
 
 void Timeline::reveal(RowReference row, std::uint32_t depth)
 {
-    const auto isLaidOut = [&] {
-        const auto placed = m_scene.find(row);
-        return placed && (depth == 0 || depth < placed->line->levels);
-    };
-
+    m_reveal = {row, depth};
     if (m_session.rows.state().hidesEmptyRows)
         layOut();
-    if (!isLaidOut())
-        m_session.rows.edit([&](RowArrangement::State& state) { uncover(m_session.workspace, state, row, depth); });
-    if (!isLaidOut() && !m_session.rows.state().filter.isEmpty())
-        m_session.rows.edit([](RowArrangement::State& state) { state.filter.clear(); });
-    const RowLine* line = m_scene.layout.pinned.find(row) ? nullptr : m_scene.layout.scrolling.find(row);
-    if (!line)
+    goOnRevealing();
+}
+
+/// A remedy changes the arrangement, and so leads here again once that has been laid out.
+void Timeline::goOnRevealing()
+{
+    if (!m_reveal || m_layoutJob.isRunning())
         return;
+
+    const Reveal wanted = *m_reveal;
+    const auto placed = m_scene.find(wanted.row);
+    const bool isLaidOut = placed && (wanted.depth == 0 || wanted.depth < placed->line->levels);
+    if (!isLaidOut && wanted.remedy == Reveal::Remedy::Uncover) {
+        m_reveal->remedy = Reveal::Remedy::ClearFilter;
+        m_session.rows.edit(
+            [&](RowArrangement::State& state) { uncover(m_session.workspace, state, wanted.row, wanted.depth); });
+        return;
+    }
+    if (!isLaidOut && wanted.remedy == Reveal::Remedy::ClearFilter && !m_session.rows.state().filter.isEmpty()) {
+        m_reveal->remedy = Reveal::Remedy::None;
+        m_session.rows.edit([](RowArrangement::State& state) { state.filter.clear(); });
+        return;
+    }
+
+    m_reveal.reset();
+    if (placed && !m_scene.layout.pinned.find(wanted.row))
+        scrollToLine(*placed->line, wanted.depth);
+}
+
+void Timeline::scrollToLine(const RowLine& line, std::uint32_t depth)
+{
     const int page = m_scene.scrollingArea().height();
-    const int top = line->top + (depth == 0 ? 0 : line->roomAbove + int(depth) * m_scene.unit);
-    const int bottom = std::min(line->top + line->height, top + page / 2);
+    const int top = line.top + (depth == 0 ? 0 : line.roomAbove + int(depth) * m_scene.unit);
+    const int bottom = std::min(line.top + line.height, top + page / 2);
     const int below = bottom - (m_scene.scroll + page);
     // A row just below is brought in by a short scroll, so that the CPUs above it stay in view.
     if (below > 0 && below < page / 2)

@@ -54,9 +54,20 @@ protected:
 private:
     enum class Stale : std::uint8_t { Nothing, Overlay, Rows };
 
+    /// A row that is to be brought into view, and the next thing to try if it has no line.
+    struct Reveal {
+        enum class Remedy : std::uint8_t { Uncover, ClearFilter, None };
+
+        RowReference row;
+        std::uint32_t depth = 0;
+        Remedy remedy = Remedy::Uncover;
+    };
+
     void watchSession();
     void invalidate(Stale stale);
     void layOut();
+    void takeLayout(RowLayout layout);
+    void showInPlaceOfRows(const QString& text);
     void place();
     void applyLook();
     void scrollBy(int pixels);
@@ -64,6 +75,9 @@ private:
     bool selectCallerOrCallee(bool isCallee);
     bool handlePointer(QEvent& event);
     void reveal(RowReference row, std::uint32_t depth);
+    void goOnRevealing();
+    void scrollToLine(const RowLine& line, std::uint32_t depth);
+    void scrollOnceLaidOut(int pixels);
     QString tipAt(QPoint position) const;
 
     Session& m_session;
@@ -77,6 +91,11 @@ private:
     QTimer m_drawTimer;
     /// Rows that come and go with the view wait until it rests.
     QTimer m_layoutTimer;
+
+    /// Lays out a trace with many rows. Meanwhile the last layout stays, and these two wait for the new one.
+    Job m_layoutJob;
+    std::optional<Reveal> m_reveal;
+    std::optional<int> m_wantedScroll;
 };
 
 } // namespace tickscope

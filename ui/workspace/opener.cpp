@@ -117,12 +117,14 @@ Options loadOptionsOf(const Options& options)
 void loadSources(std::vector<View::Source>& sources, const Options& options, Progress& progress)
 {
     for (View::Source& source : sources) {
-        if (!source.loaded)
-            source.loaded = loadTrace({.path = source.path,
-                                       .format = source.format,
-                                       .keepsSource = true,
-                                       .read = {.options = options, .parts = source.parts}},
-                                      progress);
+        if (source.loaded)
+            continue;
+        source.loaded = loadTrace({.path = source.path,
+                                   .format = source.format,
+                                   .keepsSource = true,
+                                   .read = {.options = options, .parts = source.parts},
+                                   .dispose = Job::release},
+                                  progress);
     }
 }
 
@@ -419,8 +421,7 @@ void Opener::remove(std::size_t trace)
 {
     View view = captureView(m_session);
     view.removeSource(trace);
-    m_job.cancel();
-    show(view);
+    load(std::move(view), [this](const View& loaded) { show(loaded); });
 }
 
 void Opener::openBaseline(const QStringList& paths)
@@ -465,6 +466,7 @@ void Opener::load(View view, const std::function<void(View&)>& loaded)
         View result = view;
         loadSources(result.sources, result.options, progress);
         loadBaseline(result, progress);
+        result.colouring = prepareToShow(tracesOf(result.sources));
         return result;
     };
 

@@ -13,17 +13,22 @@ namespace {
 /// Finds rows again. A new recording has new pids, so a name that only one row has is enough.
 class RowFinder {
 public:
-    explicit RowFinder(const Workspace& workspace)
+    /// Only the names that the view asks for are indexed, as a trace can have a million rows.
+    RowFinder(const Workspace& workspace, const View& view)
         : m_workspace(workspace)
     {
+        for (const auto* keys : {&view.pinned, &view.hidden, &view.isolated}) {
+            for (const View::RowKey& key : *keys)
+                m_wanted.insert(key.name);
+        }
+        if (!m_wanted.empty())
+            index();
     }
 
     std::vector<RowReference> find(const std::vector<View::RowKey>& keys)
     {
         std::vector<RowReference> found;
         for (const View::RowKey& key : keys) {
-            if (m_byName.empty())
-                index();
             const std::vector<RowId>& named = m_byName[{key.trace, key.kind, key.name}];
             const auto same = std::ranges::find(named, key.pid, [&](RowId row) {
                 return m_workspace.row({key.trace, row}).pid;
@@ -53,15 +58,19 @@ private:
         for (std::size_t trace = 0; trace < m_workspace.traces().size(); ++trace) {
             const std::vector<Row>& rows = m_workspace.traces()[trace].trace->rows;
             for (RowId row = 0; row < rows.size(); ++row) {
-                const std::string kind(rows[row].kind.name());
-                m_byName[{trace, kind, validUtf8(rows[row].name)}].push_back(row);
-                for (const std::string& name : rows[row].formerNames)
-                    m_byFormerName[{trace, kind, validUtf8(name), rows[row].pid}] = row;
+                const std::string_view kind = rows[row].kind.name();
+                if (const std::string name = validUtf8(rows[row].name); m_wanted.contains(name))
+                    m_byName[{trace, std::string(kind), name}].push_back(row);
+                for (const std::string& former : rows[row].formerNames) {
+                    if (const std::string name = validUtf8(former); m_wanted.contains(name))
+                        m_byFormerName[{trace, std::string(kind), name, rows[row].pid}] = row;
+                }
             }
         }
     }
 
     const Workspace& m_workspace;
+    std::set<std::string> m_wanted;
     std::map<std::tuple<std::size_t, std::string, std::string>, std::vector<RowId>> m_byName;
     std::map<std::tuple<std::size_t, std::string, std::string, std::optional<std::int64_t>>, RowId> m_byFormerName;
 };
@@ -78,7 +87,7 @@ TimeRange busyRangeOf(const std::vector<View::Source>& sources)
 
 void arrangeRows(const View& view, Session& session)
 {
-    RowFinder finder(session.workspace);
+    RowFinder finder(session.workspace, view);
     const auto setOf = [&](const std::vector<View::RowKey>& keys) {
         const auto found = finder.find(keys);
         return std::set(found.begin(), found.end());
@@ -170,7 +179,7 @@ void applyView(const View& view, Session& session)
                               view.baseline->options);
     else
         workspace.setBaseline(std::nullopt);
-    workspace.setTraces(tracesOf(view.sources), view.options, view.questions);
+    workspace.setTraces(tracesOf(view.sources), view.options, view.questions, view.colouring);
     workspace.setBookmarks(view.bookmarks);
 
     // A new recording on a clock that has run on shares no time with the old one.

@@ -63,6 +63,9 @@ struct View {
     /// Why there is no baseline, if there should be one.
     std::string baselineFailure;
 
+    /// Of the sources, once they are loaded.
+    std::shared_ptr<const Colouring> colouring;
+
     void removeSource(std::size_t index);
 };
 

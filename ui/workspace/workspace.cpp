@@ -9,6 +9,30 @@
 
 namespace tickscope {
 
+const Row& rowOf(const Trace& trace, const DerivedRows* derived, RowId id)
+{
+    static const Row gone;
+    if (derived && derived->relabelled.contains(id))
+        return derived->relabelled.at(id);
+    if (id < trace.rows.size())
+        return trace.rows[id];
+
+    const std::size_t entry = id - trace.rows.size();
+    if (derived && entry < derived->entries.size())
+        return derived->entries[entry].row;
+    return gone;
+}
+
+std::shared_ptr<const Colouring> prepareToShow(std::span<const PlacedTrace> traces)
+{
+    std::vector<const Trace*> loaded;
+    for (const PlacedTrace& placed : traces) {
+        placed.trace->prepareToDraw();
+        loaded.push_back(placed.trace.get());
+    }
+    return Job::share(Colouring(loaded));
+}
+
 Workspace::Workspace()
     : m_highlightJob(
         [this](const QString& cause) { takeHighlights({.whyNone = "The highlights were not found: " + cause}); })
@@ -22,7 +46,8 @@ Workspace::Workspace()
     connect(&m_derivedJob, &Job::cancelled, this, &Workspace::dropUnanswered);
 }
 
-void Workspace::setTraces(std::vector<PlacedTrace> traces, Options options, std::vector<Question> questions)
+void Workspace::setTraces(std::vector<PlacedTrace> traces, Options options, std::vector<Question> questions,
+                          std::shared_ptr<const Colouring> colouring)
 {
     emit tracesAboutToChange();
     m_traces = std::move(traces);
@@ -35,12 +60,10 @@ void Workspace::setTraces(std::vector<PlacedTrace> traces, Options options, std:
     // The strip shows the whole trace, so a scenario must have one number in every range.
     m_options.set(keepNumbersOption, "true");
     m_options.set(watchedOption, "true");
-    std::vector<const Trace*> loaded;
-    for (const PlacedTrace& placed : m_traces)
-        loaded.push_back(placed.trace.get());
-    m_colouring = Colouring(loaded);
+    m_colouring = colouring ? std::move(colouring) : prepareToShow(m_traces);
 
-    m_derived.clear();
+    for (auto& derived : std::exchange(m_derived, {}))
+        Job::release(std::move(derived));
     m_answered.clear();
     m_highlights = {.whyNone = "Looking for highlights…"};
     findHighlights();
@@ -105,22 +128,6 @@ std::optional<std::vector<DerivedRows::Answer>> Workspace::answersTo(const Quest
     for (const auto& derived : m_derived)
         answers.push_back(derived->answers[std::size_t(found - m_answered.begin())]);
     return answers;
-}
-
-const Row& Workspace::row(RowReference reference) const
-{
-    static const Row gone;
-    const std::vector<Row>& own = m_traces[reference.trace].trace->rows;
-    const DerivedRows* derived = derivedRows(reference.trace);
-    if (derived && derived->relabelled.contains(reference.row))
-        return derived->relabelled.at(reference.row);
-    if (reference.row < own.size())
-        return own[reference.row];
-
-    const std::size_t entry = reference.row - own.size();
-    if (derived && entry < derived->entries.size())
-        return derived->entries[entry].row;
-    return gone;
 }
 
 RowReference Workspace::subjectOf(RowReference reference) const
@@ -226,7 +233,8 @@ void Workspace::takeDerivedRows(std::vector<std::shared_ptr<const DerivedRows>> 
     const bool areSame = std::ranges::equal(derived, m_derived, [&](const auto& a, const auto& b) {
         return a->failure == b->failure && std::ranges::equal(a->entries, b->entries, isSamePlace);
     });
-    m_derived = std::move(derived);
+    for (auto& old : std::exchange(m_derived, std::move(derived)))
+        Job::release(std::move(old));
     const bool hasSameQuestions = std::exchange(m_answered, m_questions) == m_questions;
     emit derivedRowsChanged(!areSame || !hasSameQuestions);
 }

@@ -43,6 +43,12 @@ struct Bookmark {
     bool operator==(const Bookmark&) const = default;
 };
 
+/// A trace's own row or a derived one; an empty row if a derived one has gone. `derived` may be null.
+const Row& rowOf(const Trace& trace, const DerivedRows* derived, RowId id);
+
+/// Does what would hold up the first frame of these traces, on any thread.
+std::shared_ptr<const Colouring> prepareToShow(std::span<const PlacedTrace> traces);
+
 /// The open traces on their shared time axis, the options, and what follows from both.
 class Workspace : public QObject {
     Q_OBJECT
@@ -52,7 +58,9 @@ public:
 
     const std::vector<PlacedTrace>& traces() const { return m_traces; }
     bool isEmpty() const { return m_traces.empty(); }
-    void setTraces(std::vector<PlacedTrace> traces, Options options, std::vector<Question> questions = {});
+    /// Without the colouring that prepareToShow() gave, it calls that itself.
+    void setTraces(std::vector<PlacedTrace> traces, Options options, std::vector<Question> questions = {},
+                   std::shared_ptr<const Colouring> colouring = nullptr);
     void setOffset(std::size_t trace, Nanos offset);
     TimeRange range() const { return wholeRange(m_traces); }
     TimeUnit unit() const { return sharedUnit(m_traces); }
@@ -80,8 +88,10 @@ public:
         return trace < m_derived.size() ? m_derived[trace] : nullptr;
     }
 
-    /// A trace's own row or a derived one; an empty row if a derived one has gone.
-    const Row& row(RowReference reference) const;
+    const Row& row(RowReference reference) const
+    {
+        return rowOf(*m_traces[reference.trace].trace, derivedRows(reference.trace), reference.row);
+    }
     /// The row that a derived one describes, and any other row itself.
     RowReference subjectOf(RowReference reference) const;
     const DerivedRows* derivedRows(std::size_t trace) const
@@ -101,7 +111,7 @@ public:
     /// Of the whole traces. Unset until they are found, which is with the highlights.
     const std::optional<Findings>& findings() const { return m_highlights.findings; }
 
-    const Colouring& colouring() const { return m_colouring; }
+    const Colouring& colouring() const { return *m_colouring; }
 
     const std::optional<TraceScope>& baseline() const { return m_baseline; }
     /// The baseline's range on the shared axis, if it is a part of a trace that is open.
@@ -150,7 +160,7 @@ private:
     /// The questions that m_derived was made for.
     std::vector<Question> m_answered;
     AllHighlights m_highlights;
-    Colouring m_colouring;
+    std::shared_ptr<const Colouring> m_colouring = std::make_shared<const Colouring>();
     std::optional<TraceScope> m_baseline;
     Options m_baselineOptions;
     std::vector<Bookmark> m_bookmarks;

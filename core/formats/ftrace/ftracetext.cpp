@@ -49,6 +49,24 @@ bool lacksCpus(std::string_view head)
     return holdsForMostEvents(head, [](const Prefix& prefix) { return !prefix.cpu; });
 }
 
+/// Whether a line of a text's last part belongs far before that part, as where something was appended to a recording.
+bool stepsFarBack(std::string_view tail)
+{
+    std::vector<std::int64_t> stamps;
+    forEachLine(after(tail, "\n").value_or(""), 0, 0, [&](const Line& line) {
+        // A stamp of 0 is a marker of atrace's, and no event.
+        if (const auto prefix = parsePrefix(line.text); prefix && prefix->stamp != 0)
+            stamps.push_back(prefix->stamp);
+    });
+    if (stamps.empty())
+        return false;
+
+    // What lies less far back may be within the chunk that it is sorted with.
+    constexpr std::int64_t lengthsOfTail = 16;
+    const auto [earliest, latest] = std::ranges::minmax(stamps);
+    return (stamps.front() - earliest) / lengthsOfTail > latest - stamps.front();
+}
+
 /// What to add to the text's stamps, by its marker "trace_event_clock_sync: parent_ts=7.000000".
 Nanos offsetToParentClock(std::string_view text)
 {
@@ -147,6 +165,8 @@ void readEvents(Input& input, const ReadRequest& request, TraceBuilder& trace, K
         trace.draft().advice = cpuColumnAdvice;
     }
 
+    if (stepsFarBack(input.tail()))
+        loader.expectHindsight();
     TextChunks chunks(input, request, trace.names(), clock);
     loader.addInParallel(chunks, threadsFor(input, request));
 }

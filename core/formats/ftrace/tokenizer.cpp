@@ -195,7 +195,8 @@ void Tokenizer::takeAnyLine(const Line& line, EventBatch& batch)
     if (const std::string_view frame = isOfSample ? splitBody(prefix->body).text : ""; !frame.empty())
         addFrame(frame, true, batch);
 
-    m_usual.expectDashAt(prefix->dash);
+    if (m_usesFastPath)
+        m_usual.learnFrom(text, *prefix);
 }
 
 } // namespace tickscope::ftrace

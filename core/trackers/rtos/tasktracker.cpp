@@ -181,7 +181,7 @@ void TaskTracker::ready(Moment at, ThreadId task, Waker waker)
     if (state.status == Status::Preempted)
         takePreemptionForBlock(task);
     if (state.status == Status::Blocked) {
-        m_builder.thread(task).blocked.append({{state.since, at.time}, state.cause});
+        m_builder.trace().addIfMissing(m_builder.thread(task).blocked).append({{state.since, at.time}, state.cause});
         m_records.namesBlocks = m_records.namesBlocks || state.cause != emptyName;
     }
 
@@ -313,7 +313,7 @@ void TaskTracker::finishCpu(Cpu& cpu, TimeRange range)
         for (auto next = interrupts.begin(); !next.atEnd() && (*next).start < run.end; ++next) {
             const Span shared{std::max((*next).start, run.start), std::min((*next).end, run.end)};
             if (shared.duration() > 0)
-                m_builder.thread(run.thread).interrupted.append(shared);
+                m_builder.trace().addIfMissing(m_builder.thread(run.thread).interrupted).append(shared);
         }
     }
 }
@@ -324,7 +324,8 @@ void TaskTracker::finishTask(ThreadId task, Nanos end)
     const TaskState& state = stateOf(task);
     // Each CPU has added its own.
     if (m_records.cpus.size() > 1)
-        thread.interrupted.repairOrder();
+        if (thread.interrupted.exists())
+            thread.interrupted.repairOrder();
 
     if (!m_records.showsWaits) {
         forgetPreemptions(thread.runs);
@@ -333,7 +334,7 @@ void TaskTracker::finishTask(ThreadId task, Nanos end)
     }
 
     if (state.status == Status::Blocked) {
-        thread.blocked.append({{state.since, end}, state.cause});
+        m_builder.trace().addIfMissing(thread.blocked).append({{state.since, end}, state.cause});
         thread.stillBlockedSince = state.since;
     }
     // Where blocks are not all logged, a task that has left may well have finished. If its CPU has idled since, it has.
@@ -347,8 +348,7 @@ void TaskTracker::finishTask(ThreadId task, Nanos end)
     const auto isInGap = [&](const auto& span) { return m_records.gaps.cutsInto(span.range()); };
     if (!m_records.gaps.empty()) {
         thread.blocked.removeIf(isInGap);
-        if (thread.responses.exists())
-            thread.responses.removeIf(isInGap);
+        thread.responses.removeIf(isInGap);
     }
     thread.waits.removeIf([&](const Wait& wait) {
         const Track<>& lostRuns = m_builder.cpu(wait.cpu.value_or(0)).lostRuns;

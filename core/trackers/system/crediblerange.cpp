@@ -1,9 +1,12 @@
 #include "trackers/system/crediblerange.h"
 
+#include "base/column.h"
+
 #include <algorithm>
 #include <functional>
 #include <iterator>
 #include <ranges>
+#include <vector>
 
 namespace tickscope::kernel {
 
@@ -14,10 +17,10 @@ template <typename Stamps, typename IsBefore>
 Nanos endOfLongestOrder(const Stamps& stamps, IsBefore isBefore)
 {
     // For each length, the best end that a run of that length has so far.
-    std::vector<Nanos> ends;
+    Column<Nanos> ends;
     for (const Nanos stamp : stamps) {
         if (ends.empty() || !isBefore(stamp, ends.back()))
-            ends.push_back(stamp);
+            ends.append(stamp);
         else
             *std::ranges::upper_bound(ends, stamp, isBefore) = stamp;
     }
@@ -42,7 +45,7 @@ TimeRange widenByNearStamps(TimeRange inOrder, const std::vector<Nanos>& outside
 
 } // namespace
 
-std::optional<TimeRange> findCredibleRange(const std::vector<Nanos>& stamps)
+std::optional<TimeRange> findCredibleRange(std::span<const Nanos> stamps)
 {
     if (stamps.empty())
         return std::nullopt;

@@ -23,6 +23,24 @@ void forgetState(Event& event, ProblemLog& problems)
     change->prevState = unknownTaskState;
 }
 
+template <typename Visitor>
+void forEachByPlace(const EventIndex& index, Visitor visit)
+{
+    Place previous = 0;
+    bool isInOrder = true;
+    index.forEach(0, index.size(),
+                  [&](EventIndex::Entry entry) { isInOrder &= std::exchange(previous, entry.place) <= entry.place; });
+    if (isInOrder) {
+        index.forEach(0, index.size(), visit);
+        return;
+    }
+
+    Column<EventIndex::Entry> entries;
+    index.forEach(0, index.size(), [&](EventIndex::Entry entry) { entries.append(entry); });
+    std::ranges::stable_sort(entries, {}, &EventIndex::Entry::place);
+    std::ranges::for_each(entries, visit);
+}
+
 } // namespace
 
 bool Hindsight::dropIfDamaged(const Event& event, ProblemLog& problems)
@@ -106,21 +124,17 @@ std::optional<TimeRange> Symptoms::findDamage(const EventIndex& index) const
         return std::nullopt;
 
     // An event's place tells where in the file it was.
-    Column<EventIndex::Entry> entries;
-    index.forEach(0, index.size(), [&](EventIndex::Entry entry) { entries.append(entry); });
-    if (!std::ranges::is_sorted(entries, {}, &EventIndex::Entry::place))
-        std::ranges::stable_sort(entries, {}, &EventIndex::Entry::place);
-
-    std::vector<Nanos> stamps;
-    stamps.reserve(entries.size() + m_found.m_late.size());
+    Column<Nanos> stamps;
+    stamps.reserve(index.size() + m_found.m_late.size());
     auto late = m_found.m_late.begin();
-    for (const EventIndex::Entry& entry : entries) {
+    const auto addStamp = [&](EventIndex::Entry entry) {
         for (; late != m_found.m_late.end() && late->place < entry.place; ++late)
-            stamps.push_back(late->time);
-        stamps.push_back(entry.time);
-    }
+            stamps.append(late->time);
+        stamps.append(entry.time);
+    };
+    forEachByPlace(index, addStamp);
     for (; late != m_found.m_late.end(); ++late)
-        stamps.push_back(late->time);
+        stamps.append(late->time);
 
     const auto credible = findCredibleRange(stamps);
     return credible == whole ? std::nullopt : credible;

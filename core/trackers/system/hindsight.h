@@ -66,8 +66,11 @@ public:
 
     void noteStepBack(Nanos from, Nanos to) { m_longestStepBack = std::max(m_longestStepBack, from - to); }
 
+    /// For a file of which the end is known to be out of order.
+    void expect() { m_areExpected = true; }
+
     /// Whether the rest of the file cannot make hindsight needless.
-    bool areCertain() const { return m_found.m_hasWrongStates || !m_found.m_late.empty(); }
+    bool areCertain() const { return m_areExpected || m_found.m_hasWrongStates || !m_found.m_late.empty(); }
 
     /// `index` has the events that were not late. Unset if there is nothing to mend.
     std::optional<Hindsight> conclude(const EventIndex& index) &&;
@@ -102,6 +105,7 @@ private:
     /// Most switches are logged under another pid than their prev by perf in a container.
     std::int64_t m_foreignSwitchesAhead = 0;
     Nanos m_longestStepBack = 0;
+    bool m_areExpected = false;
 };
 
 } // namespace tickscope::kernel

@@ -195,10 +195,15 @@ void PowerTracker::finishFrequencies(CpuId cpu, const CounterTrack& frequency, T
     if (const Nanos firstKnown = frequency.point(0).time; firstKnown > range.begin)
         trace.addIfMissing(power.unknownFrequency).append({range.begin, firstKnown});
 
+    // A CPU can have thousands, among which a hash table finds each step's far sooner than the ordered map.
+    HashMap<std::uint32_t, Track<>*> tracks;
     for (std::size_t number = 0; number < frequency.size(); ++number) {
         const auto [start, kilohertz] = frequency.point(number);
         const Nanos end = number + 1 < frequency.size() ? frequency.point(number + 1).time : range.end;
-        trace.addIfMissing(power.frequencies[std::uint32_t(kilohertz)].spans).append({start, end});
+        Track<>*& track = tracks[std::uint32_t(kilohertz)];
+        if (!track)
+            track = &trace.addIfMissing(power.frequencies[std::uint32_t(kilohertz)].spans);
+        track->append({start, end});
     }
 }
 

@@ -43,7 +43,7 @@ ThreadId RecordsBuilder::addThread(Pid pid)
     thread.pid = pid;
     thread.hasAddress = m_records.profile->hasAddresses;
     thread.name = m_trace.names().intern(unnamedThread);
-    addTracks(m_trace, thread.runs, thread.interrupted, thread.waits, thread.blocked);
+    addTracks(m_trace, thread.runs, thread.waits);
     m_threads.push_back({&thread});
     m_threadByPid[pid] = id;
     return id;

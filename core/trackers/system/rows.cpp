@@ -1,5 +1,6 @@
 #include "trackers/system/rows.h"
 
+#include "base/parallel.h"
 #include "base/text.h"
 #include "model/flows.h"
 #include "trackers/slices/asyncspans.h"
@@ -57,7 +58,8 @@ public:
         if (thread.pid >= 0 || thread.hasAddress)
             row.pid = thread.pid;
         row.hasAddress = thread.hasAddress;
-        row.layers.reserve(2);
+        constexpr std::size_t usualLayers = 2;
+        row.layers.reserve(usualLayers);
         addLayer(row, thread.blocked, m_legends.blocked);
         addLayer(row, thread.waits, m_legends.wait);
         addLayer(row, thread.runs, m_legends.runOfThread);
@@ -215,18 +217,12 @@ private:
         return {.layers = {{&cpu.interrupts.untyped(), m_legends.interruptOnCpu}}, .thin = true};
     }
 
-    void summarise(Cpu& cpu) const
+    static void summarise(Cpu& cpu)
     {
         CpuSummary& summary = cpu.summary;
         summary.runs = cpu.runRow;
         summary.interrupts = cpu.interruptRow;
         summary.states = cpu.idleRow;
-
-        const TimeRange whole = m_trace.draft().range;
-        if (!cpu.hasSwitches() || whole.length() == 0)
-            return;
-        summary.busy = double(cpu.busyTimeIn(whole)) / double(whole.length());
-        summary.unknown = double(cpu.unknownTimeIn(whole)) / double(whole.length());
     }
 
     /// The CPU's own line is made with the first row beneath it.
@@ -319,6 +315,21 @@ private:
     RowId m_group = 0;
 };
 
+/// It takes a step for each of a CPU's runs and interrupts, so the CPUs are done side by side.
+void measureLoads(Records& records, const Trace& trace)
+{
+    std::vector<Cpu*> cpus;
+    for (auto& [id, cpu] : records.cpus) {
+        if (cpu.hasSwitches() && trace.range.length() > 0)
+            cpus.push_back(&cpu);
+    }
+    forEachInParallel(cpus.size(), trace.events.size(), [&](std::size_t index) {
+        Cpu& cpu = *cpus[index];
+        cpu.summary.busy = double(cpu.busyTimeIn(trace.range)) / double(trace.range.length());
+        cpu.summary.unknown = double(cpu.unknownTimeIn(trace.range)) / double(trace.range.length());
+    });
+}
+
 } // namespace
 
 void addRows(TraceBuilder& trace, Records& records, std::vector<NamedCounter> counters, ProcessRows* processes)
@@ -335,6 +346,7 @@ void addRows(TraceBuilder& trace, Records& records, std::vector<NamedCounter> co
     rows.reserve(rows.size() + rowsPerCpu * records.cpus.size() + records.threads.size() + records.activities.size()
                  + groups);
 
+    measureLoads(records, trace.draft());
     RowMaker maker(trace, records, processes);
     for (auto& [id, cpu] : records.cpus)
         maker.addCpu(cpu);

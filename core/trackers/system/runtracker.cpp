@@ -15,15 +15,6 @@ using problem::missingSwitch;
 
 constexpr ProblemKind doubleRun{"double-run"};
 
-void addInterruptions(Thread& thread, const SpanRange<ActivitySpan>& interrupts, TimeRange run)
-{
-    for (const ActivitySpan& interrupt : interrupts) {
-        const Span shared{std::max(interrupt.start, run.begin), std::min(interrupt.end, run.end)};
-        if (shared.duration() > 0)
-            thread.interrupted.appendMerging(shared);
-    }
-}
-
 } // namespace
 
 bool RunTracker::witnessOther(CpuState& state, const Event& event, EventPid pid)
@@ -147,9 +138,20 @@ void RunTracker::addPiece(const Run& run)
         return;
 
     Thread& thread = m_builder.thread(run.thread);
+    if (std::exchange(m_lastRuns[run.thread].end, run.end) > run.start) [[unlikely]]
+        m_doubleRunners.insert(run.thread);
     cpu.runs.append(run);
     thread.runs.append(run);
     addInterruptions(thread, cpu.interrupts.all().after(state.interruptsBefore), run.range());
+}
+
+inline void RunTracker::addInterruptions(Thread& thread, const SpanRange<ActivitySpan>& interrupts, TimeRange run)
+{
+    for (const ActivitySpan& interrupt : interrupts) {
+        const Span shared{std::max(interrupt.start, run.begin), std::min(interrupt.end, run.end)};
+        if (shared.duration() > 0)
+            m_builder.trace().addIfMissing(thread.interrupted).appendMerging(shared);
+    }
 }
 
 /// Another thread has logged within the CPU's run, so a switch is missing and the time goes to no one.
@@ -184,8 +186,8 @@ void RunTracker::finish(TimeRange range)
         unknown.replace(unknown.all().begin(), {std::max(first.start, range.begin), first.end});
         unknown.removeIf([](const Span& span) { return span.duration() <= 0; });
     }
-    for (Thread& thread : m_records.threads)
-        cutDoubleRuns(thread);
+    for (const ThreadId thread : m_doubleRunners)
+        cutDoubleRuns(m_builder.thread(thread));
     noteManyMissingSwitches();
 }
 
@@ -211,7 +213,8 @@ void RunTracker::recountInterruptions()
 
 void RunTracker::recountInterruptions(Thread& thread)
 {
-    thread.interrupted.removeFrom(thread.interrupted.all().begin());
+    if (thread.interrupted.exists())
+        thread.interrupted.removeFrom(thread.interrupted.all().begin());
     for (const Run& run : thread.runs.all())
         addInterruptions(thread, m_builder.cpu(run.cpu).interrupts.touching(run.range()), run.range());
 }
@@ -219,8 +222,7 @@ void RunTracker::recountInterruptions(Thread& thread)
 /// A thread cannot be on two CPUs at once, so of two runs that overlap, the earlier ends where the later begins.
 void RunTracker::cutDoubleRuns(Thread& thread)
 {
-    if (!thread.runs.repairOrder())
-        return;
+    thread.runs.repairOrder();
     recountInterruptions(thread);
 
     const auto differOnlyInTime = [](const Run& a, const Run& b) {

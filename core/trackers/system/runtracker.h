@@ -4,6 +4,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <set>
 #include <vector>
 
 namespace tickscope::kernel {
@@ -43,6 +44,7 @@ public:
     void leaveOut(CpuId cpu, TimeRange suspended) { m_cpus[cpu].suspends.push_back(suspended); }
     /// Ends the CPU's run where a gap begins, or at its last event before it goes offline. It then starts afresh.
     void stopCpu(CpuId cpu, Nanos time);
+    void prefetch(ThreadId thread) { __builtin_prefetch(&m_lastRuns[thread]); }
     /// Ends the last runs.
     void finish(TimeRange range);
     /// Works out anew which parts of the threads' runs interrupts took.
@@ -79,12 +81,17 @@ private:
         std::optional<Nanos> knownUntil;
     };
 
+    struct LastRun {
+        Nanos end = std::numeric_limits<Nanos>::min();
+    };
+
     bool witnessOther(CpuState& state, const Event& event, EventPid pid);
     void beginRun(CpuId cpu, EventPid pid, std::int16_t priority, Nanos time);
 
     /// Takes the run with its end, and fills in its start. Returns whether it is proved.
     bool endRun(Run run);
     void addPiece(const Run& run);
+    void addInterruptions(Thread& thread, const SpanRange<ActivitySpan>& interrupts, TimeRange run);
     void loseRun(CpuId cpu, Nanos end);
     void keepEntryPriority(const CpuState& state);
     void cutDoubleRuns(Thread& thread);
@@ -94,6 +101,9 @@ private:
     RecordsBuilder& m_builder;
     Records& m_records;
     StateTable<CpuState> m_cpus;
+    StateTable<LastRun> m_lastRuns;
+    /// The threads of which two runs overlap.
+    std::set<ThreadId> m_doubleRunners;
     std::uint64_t m_switches = 0;
 };
 

@@ -41,6 +41,9 @@ public:
     /// Whether what it gives back is known to be incomplete or wrong, so that there is no point in folding it.
     bool needsHindsight() const { return !m_hindsight && m_symptoms.areCertain(); }
 
+    /// Makes a first reading count as one that needs hindsight, from its start.
+    void expectHindsight() { m_symptoms.expect(); }
+
     /// After finish(), with an index of all that it gave back. Unset if that was right as it was.
     std::optional<Hindsight> lookBack(const EventIndex& index);
 

@@ -156,7 +156,7 @@ void WaitTracker::endWait(ThreadId thread, Nanos time, std::optional<CpuId> cpu)
     if (state.ifUnconfirmed)
         discardWait(state);
     if (state.status == Status::Blocked)
-        m_builder.thread(thread).blocked.append({{state.since, time}});
+        m_builder.trace().addIfMissing(m_builder.thread(thread).blocked).append({{state.since, time}});
     if (state.status != Status::Waiting)
         return;
 

@@ -32,7 +32,11 @@ public:
     void migrate(Nanos time, const Migration& migration);
     void newTask(Nanos time, EventPid pid, NameId name);
     void changePriority(Nanos time, const PriorityChange& change);
-    void prefetch(ThreadId thread) { __builtin_prefetch(&m_threads[thread]); }
+    void prefetch(ThreadId thread)
+    {
+        __builtin_prefetch(&m_threads[thread]);
+        m_runs.prefetch(thread);
+    }
     /// Needs Records::gaps, and the CPUs' power.
     void finish(TimeRange range);
 
