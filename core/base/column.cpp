@@ -25,6 +25,10 @@ constexpr std::size_t mappedFrom = std::size_t{256} << 10;
 
 constexpr std::size_t hugePage = std::size_t{2} << 20;
 
+/// One fault per 2 MB instead of 512. A smaller column would waste too much of its last page, and on a virtual machine
+/// a huge page is seldom one that the host has at hand.
+constexpr std::size_t hugeFrom = std::size_t{16} << 20;
+
 constexpr std::size_t populatedAtOnce = std::size_t{64} << 10;
 
 /// A mapped block's address space runs ahead of its size, so that it is seldom moved.
@@ -46,8 +50,7 @@ void* mapMore(void* block, std::size_t oldBytes, std::size_t bytes)
         moved = mmap(nullptr, mappedSize(bytes), PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (moved == MAP_FAILED)
         throw std::bad_alloc();
-    // One fault per 2 MB instead of 512. Smaller columns would waste too much of their last page.
-    if (bytes > hugePage)
+    if (bytes > hugeFrom)
         madvise(moved, mappedSize(bytes), MADV_HUGEPAGE);
     return moved;
 }
@@ -58,7 +61,7 @@ std::size_t nextSize(std::size_t bytes)
 {
     if (bytes < mappedFrom)
         return 2 * bytes;
-    if (bytes < hugePage)
+    if (bytes < hugeFrom)
         return bytes + populatedAtOnce;
     return bytes + hugePage;
 }
@@ -71,7 +74,7 @@ void* grow(void* block, std::size_t oldBytes, std::size_t& bytes)
             throw std::bad_alloc();
         return moved;
     }
-    const std::size_t unit = bytes > hugePage ? hugePage : populatedAtOnce;
+    const std::size_t unit = bytes > hugeFrom ? hugePage : populatedAtOnce;
     bytes = (bytes + unit - 1) / unit * unit;
     auto* moved = static_cast<char*>(mapMore(block, oldBytes, bytes));
     const std::size_t kept = oldBytes >= mappedFrom ? oldBytes : 0;

@@ -86,7 +86,7 @@ std::vector<ShownRow> findShownRows(const Table& table, const Arrangement& arran
             const std::int64_t depth = std::get<std::int64_t>(cells[table.layout.tree->depth]);
             if (depth > foldedDepth)
                 continue;
-            foldedDepth = arrangement.folded.contains(row) ? depth : notFolded;
+            foldedDepth = arrangement.isFolded(*table.layout.tree, row) ? depth : notFolded;
         }
         if (!words.empty() && !hasAllWords(table, row, cells, words))
             continue;

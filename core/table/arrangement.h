@@ -19,10 +19,20 @@ struct Arrangement {
     /// A row is shown if each word of this is in one of its cells, in upper or lower case.
     std::string filter;
 
-    /// The rows of a tree whose subtrees are not shown.
-    std::set<std::uint32_t> folded;
+    /// The rows of a tree that the user has folded, or unfolded where they were folded at first.
+    std::set<std::uint32_t> toggled;
 
-    bool changesNothing() const { return !sortColumn && filter.empty() && folded.empty(); }
+    /// Whether the row's subtree is not shown.
+    bool isFolded(const TreeLayout& tree, std::uint32_t row) const
+    {
+        return tree.foldedAtFirst.contains(row) != toggled.contains(row);
+    }
+
+    bool changesNothingOf(const Table& table) const
+    {
+        const bool startsFolded = table.layout.tree && !table.layout.tree->foldedAtFirst.empty();
+        return !sortColumn && filter.empty() && toggled.empty() && !startsFolded;
+    }
 };
 
 /// The rows to show, in order. Empty cells come last, whichever way the sort goes.

@@ -1,7 +1,5 @@
 #include "timeline/pixels.h"
 
-#include "model/coveragegrid.h"
-
 namespace tickscope {
 
 namespace {
@@ -11,167 +9,207 @@ int columnOf(const PixelScale& scale, Nanos time)
     return int(std::clamp(scale.xOf(time), 0.0, double(scale.width())));
 }
 
-void addColumn(std::vector<PixelRun>& runs, int x, float coverage, std::uint32_t value)
+void addColumn(std::vector<PixelRun>& runs, const PixelRun& column)
 {
-    coverage = std::min(coverage, 1.0F);
-    const bool adjoinsLast = !runs.empty() && !runs.back().span && runs.back().right == x;
-    if (adjoinsLast && runs.back().value == value && runs.back().coverage == coverage)
+    const bool adjoinsLast = !runs.empty() && !runs.back().span && runs.back().right == column.left;
+    if (adjoinsLast && runs.back().value == column.value && runs.back().coverage == column.coverage)
         ++runs.back().right;
     else
-        runs.push_back({x, x + 1, coverage, value});
+        runs.push_back(column);
 }
 
-/// What to add to a column's left edge, in cells, before rounding down. A cell belongs to the column that holds its
-/// middle, but the view's edges keep whatever they touch.
-double roundingAt(int x, int width)
+/// `first` if the condition holds. A branch would go either way at random.
+template <typename Number>
+Number choose(bool condition, Number first, Number second)
 {
-    if (x == 0)
-        return 0;
-    if (x == width)
-        return 1;
-    return 0.5;
+    return second ^ ((first ^ second) & (Number(0) - Number(condition)));
 }
 
-void sampleGrid(const CoverageGrid& grid, const CoverageGrid::Level& level, const PixelScale& scale,
-                std::vector<PixelRun>& runs)
+/// Its coverage is 0 only if the cells have nothing.
+ThinColumn columnOfCells(int x, std::span<const GridCell> cells, double cellsPerPixel)
+{
+    // A column nearly always has one cell or two. The mean of its first and its last does for both.
+    if (cells.size() - 1 < 2 && cellsPerPixel < 2) [[likely]] {
+        const GridCell first = cells.front();
+        const GridCell last = cells.back();
+        const int coverage = (first.coverage + last.coverage) * ThinColumn::full / (2 * GridCell::full);
+        return {x, coverage, choose(last.coverage > first.coverage, last.value, first.value)};
+    }
+
+    if (cells.empty())
+        return {x, 0, 0};
+    double covered = 0;
+    for (const GridCell& cell : cells)
+        covered += cell.coverage;
+    const double share = covered / GridCell::full / std::max(double(cells.size()), std::floor(cellsPerPixel));
+    return {x, int(std::ceil(share * ThinColumn::full)), std::ranges::max(cells, {}, &GridCell::coverage).value};
+}
+
+/// Sums up pieces of spans, in order, into thin columns.
+class ColumnSummer {
+public:
+    /// It needs room for one at each x.
+    explicit ColumnSummer(ThinColumn* columns)
+        : m_columns(columns)
+    {
+    }
+
+    void add(int x, int length, std::uint32_t value)
+    {
+        const bool isNew = x > m_column.x;
+        m_count += std::size_t(isNew);
+        m_longest = choose(isNew, -1, m_longest);
+        m_column.x = std::max(m_column.x, x);
+        m_column.coverage = std::min(choose(isNew, 0, m_column.coverage) + length, ThinColumn::full);
+        m_column.value = choose(length > m_longest, value, m_column.value);
+        m_longest = std::max(m_longest, length);
+        m_columns[m_count - 1] = m_column;
+    }
+
+    /// For spans that lie within the last column, and are too many to be looked at for their colour.
+    void addToLast(double pixels)
+    {
+        m_column.coverage = int(std::min<double>(m_column.coverage + pixels * ThinColumn::full, ThinColumn::full));
+        m_columns[m_count - 1] = m_column;
+    }
+
+    int lastX() const { return m_column.x; }
+    std::size_t count() const { return m_count; }
+
+private:
+    ThinColumn* m_columns;
+    std::size_t m_count = 0;
+    ThinColumn m_column{-1, 0, 0};
+    int m_longest = -1;
+};
+
+} // namespace
+
+void TrackPixels::sample(const SpanTrack& track, const PixelScale& scale)
+{
+    m_wide.clear();
+    m_thin.resize(std::max(m_thin.size(), std::size_t(scale.width())));
+    m_thinCount = 0;
+
+    const auto visible = track.touching(scale.range());
+    const CoverageGrid* grid = visible.size() >= CoverageGrid::worthwhileFrom ? track.grid() : nullptr;
+    if (const auto* level = grid ? grid->levelFor(scale.nanosPerPixel()) : nullptr)
+        sampleGrid(grid->origin(), *level, scale);
+    else
+        sampleEach(track, visible, scale);
+}
+
+void TrackPixels::sampleGrid(Nanos origin, const CoverageGrid::Level& level, const PixelScale& scale)
 {
     const double cellNanos = std::ldexp(1.0, level.shift);
     const double cellsPerPixel = scale.nanosPerPixel() / cellNanos;
-    const double firstCell = double(saturatingSum(scale.range().begin, -grid.origin())) / cellNanos;
-    const auto wholeCellsPerPixel = float(std::floor(cellsPerPixel));
-    const auto cellCount = double(level.cells.size());
-    const auto cellAt = [&](int x) {
-        const double rounding = roundingAt(x, scale.width());
-        return std::size_t(std::clamp(firstCell + x * cellsPerPixel + rounding, 0.0, cellCount));
-    };
-    std::size_t first = cellAt(0);
-    for (int x = 0; x < scale.width() && first < level.cells.size(); ++x) {
-        const std::size_t last = cellAt(x + 1);
-        int covered = 0;
-        GridCell fullest;
-        for (std::size_t index = first; index < last; ++index) {
-            const GridCell cell = level.cells[index];
-            covered += cell.coverage;
-            fullest = cell.coverage > fullest.coverage ? cell : fullest;
-        }
-        if (covered > 0) {
-            const auto cellsInColumn = std::max(float(last - first), wholeCellsPerPixel);
-            addColumn(runs, x, float(covered) / (cellsInColumn * GridCell::full), fullest.value);
-        }
-        first = last;
+    const double cellAtLeft = double(saturatingSum(scale.range().begin, -origin)) / cellNanos;
+    const int width = scale.width();
+    const auto clamped = [&](double cell) { return std::size_t(std::clamp(cell, 0.0, double(level.cells.size()))); };
+
+    // The view's edges keep whatever cell they touch.
+    const std::size_t firstInView = clamped(cellAtLeft);
+    const std::size_t endInView = clamped(cellAtLeft + width * cellsPerPixel + 1);
+    m_cells.resize(endInView - firstInView);
+    GridCell* next = m_cells.data();
+    level.cells.forEach(firstInView, endInView, [&](const GridCell& cell) { *next++ = cell; });
+
+    // Any other cell belongs to the column that holds its middle.
+    m_columnEnds.resize(std::size_t(width));
+    const double firstEdge = cellAtLeft - double(firstInView) + cellsPerPixel + 0.5;
+    const auto cellCount = double(m_cells.size());
+    for (int x = 0; x < width; ++x)
+        m_columnEnds[std::size_t(x)] = int(std::min(std::max(firstEdge + x * cellsPerPixel, 0.0), cellCount));
+    m_columnEnds.back() = int(m_cells.size());
+
+    const std::span<const GridCell> cells = m_cells;
+    ThinColumn* const columns = m_thin.data();
+    for (int x = 0, first = 0; x < width; ++x) {
+        const int end = m_columnEnds[std::size_t(x)];
+        columns[x] = columnOfCells(x, cells.subspan(std::size_t(first), std::size_t(end - first)), cellsPerPixel);
+        first = end;
     }
+
+    std::size_t count = 0;
+    for (const ThinColumn column : std::span(columns, std::size_t(width))) {
+        columns[count] = column;
+        count += std::size_t(column.coverage > 0);
+    }
+    m_thinCount = count;
 }
 
-/// Turns spans, in order, into runs. One that is wider than a pixel gets its own, and the others are summed up by
-/// column.
-class SpanSampler {
-public:
-    SpanSampler(const PixelScale& scale, std::vector<PixelRun>& runs)
-        : m_scale(scale)
-        , m_runs(runs)
-    {
-    }
-
-    void add(const Span& span)
-    {
-        double from = std::max(m_scale.xOf(span.start), double(m_x));
-        const double to = std::clamp(m_scale.xOf(span.end), from, std::max(from, double(m_scale.width())));
-        // The view's last instant belongs to its last column.
-        moveTo(int(std::min(from, double(m_scale.width() - 1))));
-
-        while (m_x < m_scale.width()) {
-            if (m_count == 0 && int(to) - m_x >= 2) {
-                m_runs.push_back({m_x, int(to), 1, span.value, span});
-                m_x = int(to);
-                return;
-            }
-            addToColumn(std::min(to, double(m_x + 1)) - from, span.value);
-            if (to <= m_x + 1)
-                return;
-            moveTo(m_x + 1);
-            from = m_x;
-        }
-    }
-
-    /// For spans that lie within the current column, and are too many to be looked at for their colour.
-    void addTime(Nanos time) { m_covered += double(time) / m_scale.nanosPerPixel(); }
-
-    std::size_t spansInColumn() const { return m_count; }
-    /// The first time that is surely past the current column.
-    Nanos endOfColumn() const
-    {
-        const bool isLast = m_x + 1 >= m_scale.width();
-        return isLast ? m_scale.range().end + 1 : std::max(m_scale.timeAt(m_x + 1), m_scale.timeAt(m_x) + 1);
-    }
-
-    void finish() { moveTo(m_x + 1); }
-
-private:
-    void addToColumn(double covered, std::uint32_t value)
-    {
-        m_valueOfLongest = covered > m_longest || m_count == 0 ? value : m_valueOfLongest;
-        m_longest = std::max(m_longest, covered);
-        m_covered += covered;
-        ++m_count;
-    }
-
-    void moveTo(int x)
-    {
-        if (x <= m_x)
-            return;
-        if (m_count > 0)
-            addColumn(m_runs, m_x, float(m_covered), m_valueOfLongest);
-        m_x = x;
-        m_count = 0;
-        m_covered = 0;
-        m_longest = 0;
-    }
-
-    const PixelScale m_scale;
-    std::vector<PixelRun>& m_runs;
-
-    /// The column that is being summed up. Lengths are in pixels.
-    int m_x = 0;
-    std::size_t m_count = 0;
-    double m_covered = 0;
-    double m_longest = 0;
-    std::uint32_t m_valueOfLongest = 0;
-};
-
-[[gnu::flatten]] void sampleEach(const SpanTrack& track, SpanRange<> spans, const PixelScale& scale,
-                                 std::vector<PixelRun>& runs)
+[[gnu::flatten]] void TrackPixels::sampleEach(const SpanTrack& track, SpanRange<> spans, const PixelScale& scale)
 {
+    constexpr int full = ThinColumn::full;
+    const int width = scale.width();
+    const auto placeOf = [scale, width](Nanos time) {
+        return std::int64_t(std::clamp(scale.xOf(time), 0.0, double(width)) * full);
+    };
+
+    // The places of several spans are worked out first, so that no division waits for the sum before it.
+    struct Placed {
+        std::int64_t from;
+        std::int64_t to;
+        std::uint32_t value;
+    };
     constexpr std::size_t spansAtOnce = 32;
-    SpanSampler sampler(scale, runs);
+    std::array<Placed, spansAtOnce> placed;
+
+    ColumnSummer summer(m_thin.data());
+    const auto addAll = [&](const SpanRange<>& some) {
+        std::size_t count = 0;
+        some.forEach([&](const Span& span) { placed[count++] = {placeOf(span.start), placeOf(span.end), span.value}; });
+        for (std::size_t index = 0; index < count; ++index) {
+            const auto [from, to, value] = placed[index];
+            // The view's last instant belongs to its last column.
+            const int left = std::min(int(from >> ThinColumn::fullBits), width - 1);
+            const auto right = int(to >> ThinColumn::fullBits);
+            if (right - left >= 2) {
+                m_wide.push_back({left, right, 1, value, *some.begin().next(index)});
+                continue;
+            }
+
+            const auto beyondColumn = int(std::max<std::int64_t>(0, to - std::int64_t(left + 1) * full));
+            summer.add(left, int(to - from) - beyondColumn, value);
+            summer.add(left + int(beyondColumn > 0), beyondColumn, value);
+        }
+    };
+
     while (!spans.empty()) {
-        spans.first(spansAtOnce).forEach([&](const Span& span) { sampler.add(span); });
+        const int columnBefore = summer.lastX();
+        const std::size_t wideBefore = m_wide.size();
+        addAll(spans.first(spansAtOnce));
         spans = spans.after(spansAtOnce);
-        if (sampler.spansInColumn() < spansAtOnce / 2)
+        if (summer.lastX() != columnBefore || m_wide.size() != wideBefore)
             continue;
 
         // However many more the column has, they cost one search. The last of them may reach into the next.
         SpanCursor<> next = spans.begin();
-        next.seek(sampler.endOfColumn());
-        const std::size_t inColumn = next.index() - spans.begin().index();
-        if (inColumn > 1) {
-            sampler.addTime(track.timeOf(spans.first(inColumn - 1)));
+        const Nanos endOfColumn = std::max(scale.timeAt(columnBefore + 1), scale.timeAt(columnBefore) + 1);
+        next.seek(columnBefore + 1 == width ? scale.range().end + 1 : endOfColumn);
+        if (const std::size_t inColumn = next.index() - spans.begin().index(); inColumn > 1) {
+            summer.addToLast(double(track.timeOf(spans.first(inColumn - 1))) / scale.nanosPerPixel());
             spans = spans.after(inColumn - 1);
         }
     }
-    sampler.finish();
+    m_thinCount = summer.count();
 }
-
-} // namespace
 
 void sampleSpans(const SpanTrack& track, const PixelScale& scale, std::vector<PixelRun>& runs)
 {
     runs.clear();
-    const auto visible = track.touching(scale.range());
-    const CoverageGrid* grid = visible.size() >= CoverageGrid::worthwhileFrom ? track.grid() : nullptr;
-    if (const auto* level = grid ? grid->levelFor(scale.nanosPerPixel()) : nullptr)
-        sampleGrid(*grid, *level, scale, runs);
-    else
-        sampleEach(track, visible, scale, runs);
+    thread_local TrackPixels pixels;
+    pixels.sample(track, scale);
+
+    auto thin = pixels.thin().begin();
+    for (PixelRun wide : pixels.wide()) {
+        for (; thin != pixels.thin().end() && thin->x <= wide.left; ++thin)
+            addColumn(runs, thin->toRun());
+        wide.left = std::max(wide.left, runs.empty() ? 0 : runs.back().right);
+        runs.push_back(wide);
+    }
+    for (; thin != pixels.thin().end(); ++thin)
+        addColumn(runs, thin->toRun());
 }
 
 void sampleCounter(const CounterTrack& track, const PixelScale& scale, std::vector<CounterStep>& steps)

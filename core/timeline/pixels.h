@@ -1,10 +1,11 @@
 #pragma once
 
 #include "model/countertrack.h"
-#include "model/spantrack.h"
+#include "model/coveragegrid.h"
 
 #include <cmath>
 #include <optional>
+#include <span>
 
 namespace tickscope {
 
@@ -47,7 +48,42 @@ struct PixelRun {
     std::optional<Span> span;
 };
 
-/// Replaces `runs` by what the track looks like, from left to right, at a cost that follows the pixels.
+/// What a pixel column holds of the spans that are too thin to be drawn apart.
+struct ThinColumn {
+    static constexpr int fullBits = 12;
+    static constexpr int full = 1 << fullBits;
+
+    int x;
+    /// From 0 (only ticks) to `full`.
+    int coverage;
+    /// That of the longest.
+    std::uint32_t value;
+
+    PixelRun toRun() const { return {x, x + 1, float(coverage) / full, value}; }
+};
+
+/// What a track looks like, found at a cost that follows the pixels. One serves for many tracks, with the same memory.
+class TrackPixels {
+public:
+    void sample(const SpanTrack& track, const PixelScale& scale);
+
+    /// Each goes from left to right. A thin column may lie on the first of a wide span's, and is drawn over it.
+    std::span<const PixelRun> wide() const { return m_wide; }
+    std::span<const ThinColumn> thin() const { return std::span(m_thin).first(m_thinCount); }
+
+private:
+    void sampleGrid(Nanos origin, const CoverageGrid::Level& level, const PixelScale& scale);
+    void sampleEach(const SpanTrack& track, SpanRange<> spans, const PixelScale& scale);
+
+    std::vector<PixelRun> m_wide;
+    std::vector<ThinColumn> m_thin;
+    std::size_t m_thinCount = 0;
+    /// The cells in view, and where those of each column end.
+    std::vector<GridCell> m_cells;
+    std::vector<int> m_columnEnds;
+};
+
+/// The same as runs that do not overlap, from left to right.
 void sampleSpans(const SpanTrack& track, const PixelScale& scale, std::vector<PixelRun>& runs);
 
 /// A column in which a counter changes.

@@ -172,7 +172,7 @@ void ScenarioInspector::followCall()
 ScenarioInspector::Result ScenarioInspector::inspect(const Request& request, const Progress& progress)
 {
     const auto scenariosOf = [&](const PlacedTrace& placed, std::optional<TimeRange> range) {
-        return findScenarios({*placed.trace, placed.ownRange(range), request.options, progress});
+        return Job::share(findScenarios({*placed.trace, placed.ownRange(range), request.options, progress}));
     };
     const ScenarioSetPointer scenarioSet = scenariosOf(request.placed, request.range);
 

@@ -41,8 +41,8 @@ QVariant alignmentOf(const TableColumn& column)
 TableModel::Content TableModel::Content::arranged(const TablePointer& table, const Arrangement& arrangement,
                                                   const Progress& progress)
 {
-    Content content{.table = table, .folded = arrangement.folded};
-    if (arrangement.changesNothing())
+    Content content{.table = table, .arrangement = arrangement};
+    if (arrangement.changesNothingOf(*table))
         return content;
 
     std::vector<std::uint32_t> order = arrangeRows(*table, arrangement, progress);
@@ -111,7 +111,7 @@ TableModel::Fold TableModel::foldAt(int row, const TreeLayout& tree) const
     const bool hasChild = !isLast && table.row(own + 1)[tree.depth] > cellsAt(row)[tree.depth];
     if (!hasChild)
         return Leaf;
-    return m_content.folded.contains(own) ? Folded : Open;
+    return m_content.arrangement.isFolded(tree, own) ? Folded : Open;
 }
 
 /// Only the cells that are a tree's labels have a depth and a fold.

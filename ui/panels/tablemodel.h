@@ -36,7 +36,7 @@ public:
 
         /// The reverse of `order`, so that a row is found without a search. Null where that is.
         RowList places;
-        std::set<std::uint32_t> folded;
+        Arrangement arrangement;
 
         /// This goes through every row.
         static Content arranged(const TablePointer& table, const Arrangement& arrangement, const Progress& progress);

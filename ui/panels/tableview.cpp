@@ -320,7 +320,7 @@ void TableView::setTable(TablePointer table, const QString& caption)
 {
     if (table && m_latest && !haveSameColumns(table, m_latest))
         m_arrangement.sortColumn.reset();
-    m_arrangement.folded = table && table->layout.tree ? table->layout.tree->foldedAtFirst : std::set<std::uint32_t>();
+    m_arrangement.toggled.clear();
     m_latest = std::move(table);
     m_caption = caption;
     arrange();
@@ -342,7 +342,7 @@ void TableView::enableOutput(bool isEnabled)
 
 void TableView::arrange()
 {
-    const bool needsEveryRow = m_latest && (!m_arrangement.changesNothing() || m_latest->rows->hasTotals());
+    const bool needsEveryRow = m_latest && (!m_arrangement.changesNothingOf(*m_latest) || m_latest->rows->hasTotals());
     if (!needsEveryRow) {
         m_job.cancel();
         present({m_latest}, {});
@@ -527,8 +527,8 @@ void TableView::toggleFold(int shownRow)
     if (shownRow < 0 || !table() || !table()->layout.tree)
         return;
     const std::uint32_t row = m_model.content().tableRow(std::size_t(shownRow));
-    if (m_arrangement.folded.erase(row) == 0)
-        m_arrangement.folded.insert(row);
+    if (m_arrangement.toggled.erase(row) == 0)
+        m_arrangement.toggled.insert(row);
     arrange();
 }
 

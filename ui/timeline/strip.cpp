@@ -14,13 +14,12 @@ void Strip::clear(int width, QRgb background)
 
 void Strip::add(const PixelRun& run, QRgb colour, Shape shape)
 {
-    constexpr float faintest = 0.32F;
     if (run.coverage >= 1) {
         fill(run.left, run.right, colour, shape);
         return;
     }
 
-    const auto amount = unsigned(256 * (faintest + (1 - faintest) * run.coverage));
+    const unsigned amount = amountOf(int(run.coverage * ThinColumn::full));
     for (auto x = std::size_t(run.left); x < std::size_t(run.right); ++x) {
         for (std::size_t band = shape.first; band <= shape.last; ++band)
             m_bands[band][x] = blend(m_bands[band][x], colour, amount);

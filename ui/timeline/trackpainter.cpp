@@ -126,10 +126,11 @@ void TrackPainter::paintCpu(const Lane& lane, const RowLine& line)
         // Interrupts look as they do on a thread's row, since the colours of their names would read as more threads.
         if (interrupts) {
             constexpr Strip::Shape lowerEdge{4, 4};
-            sampleSpans(*interrupts->row.layers.front().track, lane.scale, m_runs);
+            m_pixels.sample(*interrupts->row.layers.front().track, lane.scale);
             const QRgb colour = m_theme.colourOf(SpanStyle::Interrupted).rgb();
-            for (const PixelRun& run : m_runs)
+            for (const PixelRun& run : m_pixels.wide())
                 m_strip.add(run, colour, lowerEdge);
+            m_strip.add(m_pixels.thin(), lowerEdge, 0, [colour](std::uint32_t) { return colour; });
             addHighlights(*interrupts, shapeOf(SpanStyle::Interrupted), lowerEdge);
         }
         finishStrip(*runs, firstLabel);
@@ -196,11 +197,12 @@ void TrackPainter::addLayer(const Lane& lane, const Layer& layer, bool sharesCol
         hatchColour = m_theme.tinted(m_theme.text, 0.32).rgb();
 
     const Colouring& colouring = m_scene.session.workspace.colouring();
-    sampleSpans(*layer.track, lane.scale, m_runs);
-    for (const PixelRun& run : m_runs) {
-        const auto findColour = [&] { return colouring.of(legend, run.value); };
+    const auto colourOfName = [&](std::uint32_t value) {
+        return colourOf(&legend, value, [&] { return colouring.of(legend, value); });
+    };
+    const auto addRun = [&](const PixelRun& run) {
         if (legend.style == SpanStyle::Named)
-            addNamedRun(run, colourOf(&legend, run.value, findColour), lane.background);
+            addNamedRun(run, colourOfName(run.value), lane.background);
         else if (sharesColumns)
             m_strip.addShare(run, colour);
         else if (isTick)
@@ -210,6 +212,11 @@ void TrackPainter::addLayer(const Lane& lane, const Layer& layer, bool sharesCol
 
         if (isHatched)
             m_strip.hatch(run, hatchColour);
+    };
+
+    m_pixels.sample(*layer.track, lane.scale);
+    for (const PixelRun& run : m_pixels.wide()) {
+        addRun(run);
         if (!legend.label || !run.span || !hasRoomForLabel(lane, run))
             continue;
         std::string label = legend.label(*run.span);
@@ -219,14 +226,24 @@ void TrackPainter::addLayer(const Lane& lane, const Layer& layer, bool sharesCol
         if (legend.style == SpanStyle::Blocked || legend.style == SpanStyle::Asleep)
             lane.canvas.labels.back().backdrop = m_theme.colourOf(legend.style).rgb();
     }
+
+    // Names are told apart by hue, which needs more of the colour than the other styles do.
+    constexpr float leastOfName = 0.4F;
+    if (legend.style == SpanStyle::Named) {
+        m_strip.add(m_pixels.thin(), {}, leastOfName, colourOfName);
+    } else if (sharesColumns || isHatched || isAlert) {
+        for (const ThinColumn& column : m_pixels.thin())
+            addRun(column.toRun());
+    } else {
+        m_strip.add(m_pixels.thin(), shape, isTick ? 1 : 0, [colour](std::uint32_t) { return colour; });
+    }
 }
 
 void TrackPainter::addNamedRun(const PixelRun& run, QRgb colour, QRgb background)
 {
-    // Names are told apart by hue, which needs more of the colour than the other styles do.
-    m_strip.add({run.left, run.right, std::max(run.coverage, 0.4F)}, colour, {});
+    m_strip.fill(run.left, run.right, colour, {});
     // Parts it from a neighbour of the same name.
-    if (run.span && run.right - run.left > 4)
+    if (run.right - run.left > 4)
         m_strip.fill(run.right - 1, run.right, blend(colour, background, 150), {});
 }
 
@@ -236,12 +253,12 @@ void TrackPainter::paintCalls(const Lane& lane)
     const NameTable& names = m_scene.session.workspace.traces()[lane.reference.trace].trace->names;
     const CallTrack& calls = *lane.row.calls;
     m_strip.clear(lane.scale.width(), lane.background);
-    sampleSpans(calls.lanes()[lane.depth], lane.scale, m_runs);
-    for (PixelRun& run : m_runs) {
-        // Short calls far apart, as a handler's are, would otherwise hardly show.
-        run.coverage = std::max(run.coverage, 0.8F);
-        const auto findColour = [&] { return m_scene.session.workspace.colouring().of(names[run.value]); };
-        addNamedRun(run, colourOf(&names, run.value, findColour), lane.background);
+    const auto colourOfName = [&](NameId name) {
+        return colourOf(&names, name, [&] { return m_scene.session.workspace.colouring().of(names[name]); });
+    };
+    m_pixels.sample(calls.lanes()[lane.depth], lane.scale);
+    for (const PixelRun& run : m_pixels.wide()) {
+        addNamedRun(run, colourOfName(run.value), lane.background);
         if (run.span && hasRoomForLabel(lane, run)) {
             const CallSpan span = CallSpan::from(*run.span);
             std::string label(names[span.name].substr(0, longestName));
@@ -250,6 +267,10 @@ void TrackPainter::paintCalls(const Lane& lane)
             addLabel(lane, run, std::move(label));
         }
     }
+
+    // Short calls far apart, as a handler's are, would otherwise hardly show.
+    constexpr float leastOfCall = 0.8F;
+    m_strip.add(m_pixels.thin(), {}, leastOfCall, colourOfName);
 
     for (const Layer& layer : lane.row.layers)
         addLayer(lane, layer, false);

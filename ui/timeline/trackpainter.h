@@ -100,6 +100,7 @@ private:
     const Scene& m_scene;
     const Theme& m_theme;
     Strip m_strip;
+    TrackPixels m_pixels;
     std::vector<PixelRun> m_runs;
     std::vector<CounterStep> m_steps;
 

@@ -103,16 +103,20 @@ inline bool Tokenizer::takeUsualLine(const Line& line, EventBatch& batch)
     event.place = line.offset;
     event.line = std::uint32_t(line.number);
 
-    const auto start = loadUnaligned<std::uint64_t>(body.data());
-    const bool isSwitch = start == loadUnaligned<std::uint64_t>("sched_sw");
-    const bool isWake = start == loadUnaligned<std::uint64_t>("sched_wa");
-    m_pending[std::size_t(isSwitch) * Switches + std::size_t(isWake) * Wakes].add({batch.events.size() - 1, body});
+    m_unsorted.add({batch.events.size() - 1, body});
     return true;
 }
 
 /// It is flattened, as the hash of each body is otherwise a call.
 [[gnu::flatten]] void Tokenizer::readPending(EventBatch& batch)
 {
+    for (const Pending& pending : m_unsorted.takeAll()) {
+        const auto start = loadUnaligned<std::uint64_t>(pending.body.data());
+        const bool isSwitch = start == loadUnaligned<std::uint64_t>("sched_sw");
+        const bool isWake = start == loadUnaligned<std::uint64_t>("sched_wa");
+        m_pending[std::size_t(isSwitch) * Switches + std::size_t(isWake) * Wakes].add(pending);
+    }
+
     for (const Pending& pending : m_pending[Switches].takeAll()) {
         if (!m_usual.readSwitch(pending.body, batch.events[pending.event]))
             m_pending[Other].add(pending);

@@ -68,6 +68,7 @@ private:
     Clock m_clock;
     bool m_usesFastPath;
     ParseCache<kernel::Interpretation, 144, 4096> m_payloads;
+    PendingList m_unsorted{};
     std::array<PendingList, PendingKindCount> m_pending{};
     /// How many events the batch had at its last line that could not be one, and whose frames are therefore nobody's.
     std::optional<std::size_t> m_eventsBeforeDamage;

@@ -240,10 +240,11 @@ UsualText::UsualText(NameTable& names)
     , m_switchType(names.intern("sched_switch"))
     , m_wakeTypes{names.intern("sched_waking"), names.intern("sched_wakeup")}
 {
-    // In a sparse table, a key is nearly always at the first place that is tried.
+    // In a sparse table, a key is nearly always at the first place that is tried. A large one is better kept small.
     constexpr std::size_t sparseCount = 1024;
+    constexpr float fullest = 0.8F;
+    m_taskNames.max_load_factor(fullest);
     m_taskNames.reserve(sparseCount);
-    m_levels.reserve(sparseCount);
 }
 
 const ByteMap& UsualText::scan(std::string_view text)
@@ -291,7 +292,7 @@ std::optional<UsualText::Layout> UsualText::Layout::of(std::string_view line, co
     const std::size_t length = all.size() - scanner.rest().size();
     if (!hasUsualStamp || !endsAtBody || length > ByteMap::reach || layout.flags.count != prefix.flags.size())
         return std::nullopt;
-    if (layout.cpu.count == 0 || std::max({layout.tgid.count, layout.cpu.count, layout.flags.count}) > wordBytes)
+    if (layout.cpu.count == 0 || std::max({layout.tgid.count, layout.cpu.count, layout.flags.count}) >= wordBytes)
         return std::nullopt;
 
     layout.digitBits = layout.cpu.bits() | layout.fraction.bits();
@@ -332,13 +333,19 @@ inline UsualText::TaskName UsualText::nameOf(std::string_view comm)
     return m_taskNames[ShortText(comm)] = {name, isTaskName(comm) ? name : emptyName};
 }
 
-inline std::optional<Level> UsualText::levelOf(std::string_view flags)
+inline bool UsualText::readFlags(std::string_view flags, Context& context)
 {
-    if (const auto found = m_levels.find(ShortText(flags)); found != m_levels.end()) [[likely]]
-        return found->second;
-    // Flags that begin with a digit could be the rest of a CPU's number, or a stamp.
-    const bool areUsual = areFlags(flags) && !isDigit(flags.front());
-    return m_levels[ShortText(flags)] = areUsual ? std::optional(levelOfFlags(flags)) : std::nullopt;
+    // The bytes past the flags are set, so that flags of different lengths differ, and none are 0.
+    const std::uint64_t letters = loadLittleEndian(flags.data()) | ~lowBytes(flags.size());
+    KnownFlags& known = m_flags[scatter(letters) % m_flags.size()];
+    if (known.letters != letters) [[unlikely]] {
+        // Flags that begin with a digit could be the rest of a CPU's number, or a stamp.
+        if (!areFlags(flags) || isDigit(flags.front()))
+            return false;
+        known = {letters, levelOfFlags(flags)};
+    }
+    context.level = known.level;
+    return true;
 }
 
 /// "   1234", or "-------" where the kernel does not know it.
@@ -388,10 +395,10 @@ inline bool UsualText::readTgid(const char* columns, Context& context) const
         return {};
     if (layout.tgid.count > 0 && !readTgid(columns, event.context))
         return {};
-    const auto level =
-        layout.flags.count > 0 ? levelOf({columns + layout.flags.first, layout.flags.count}) : Level::Task;
+    if (layout.flags.count > 0 && !readFlags({columns + layout.flags.first, layout.flags.count}, event.context))
+        return {};
     const std::uint32_t cpu = valueOfDigits(columns + layout.cpu.end(), layout.cpu.count);
-    if (!level || cpu >= limits::cpus)
+    if (cpu >= limits::cpus)
         return {};
 
     const char* const fraction = columns + layout.fraction.first;
@@ -404,7 +411,6 @@ inline bool UsualText::readTgid(const char* columns, Context& context) const
     event.context.pid = EventPid(pid);
     event.context.task = nameOf({line.data() + indent, dash - indent}).inPrefix;
     event.context.cpu = CpuId(cpu);
-    event.context.level = *level;
 
     const auto bodyAt = std::size_t(columns - line.data()) + layout.fraction.end() + 2;
     Scanner body(line.substr(std::min(bodyAt, line.size())));

@@ -51,6 +51,12 @@ private:
         NameId inPrefix;
     };
 
+    struct KnownFlags {
+        /// 0 while the entry is unused, which no flags are.
+        std::uint64_t letters = 0;
+        kernel::Level level = kernel::Level::Task;
+    };
+
     /// Some of a line's columns, counted from the first that follows its pid and the blanks after that.
     struct Columns {
         std::size_t first = 0;
@@ -87,7 +93,7 @@ private:
     bool readTgid(const char* columns, kernel::Context& context) const;
     TaskName nameOf(std::string_view comm);
     TaskName addName(std::string_view comm);
-    std::optional<kernel::Level> levelOf(std::string_view flags);
+    bool readFlags(std::string_view flags, kernel::Context& context);
 
     NameTable& m_names;
     ByteMap m_map;
@@ -96,8 +102,8 @@ private:
     Layout m_layout;
 
     HashMap<ShortText, TaskName> m_taskNames;
-    /// Unset for a word that is no flags.
-    HashMap<ShortText, std::optional<kernel::Level>> m_levels;
+    /// By a hash of their letters. A trace has a few dozen.
+    std::array<KnownFlags, 1024> m_flags{};
     NameId m_switchType;
     /// Of sched_waking and sched_wakeup.
     std::array<NameId, 2> m_wakeTypes;

@@ -1,7 +1,5 @@
 #include "trackers/system/wakearrows.h"
 
-#include "base/hashmap.h"
-
 #include <optional>
 #include <vector>
 
@@ -20,8 +18,10 @@ public:
         : m_records(records)
     {
         for (const Thread& thread : records.threads) {
-            if (thread.row)
-                m_threadOfRow[*thread.row] = &thread;
+            if (!thread.row)
+                continue;
+            m_threadOfRow.resize(std::max<std::size_t>(m_threadOfRow.size(), *thread.row + 1));
+            m_threadOfRow[*thread.row] = &thread;
         }
     }
 
@@ -58,11 +58,11 @@ private:
 
     void addIncoming(std::vector<Flow>& flows, TimeRange range, RowId row, std::size_t limit) const
     {
-        const auto thread = m_threadOfRow.find(row);
-        if (thread == m_threadOfRow.end())
+        const Thread* thread = row < m_threadOfRow.size() ? m_threadOfRow[row] : nullptr;
+        if (!thread)
             return;
 
-        const auto waits = thread->second->waits.touching(range);
+        const auto waits = thread->waits.touching(range);
         for (std::size_t i = 0; i < waits.size(); i += sampleStep(waits.size(), limit)) {
             if (const auto wakeup = m_records.wakeupOf(waits.after(i).front()))
                 add(flows, *wakeup);
@@ -72,7 +72,7 @@ private:
     void addOutgoing(std::vector<Flow>& flows, TimeRange range, RowId row, std::size_t limit) const
     {
         // Wakeups are not indexed by their waker, so the search itself is sampled to keep painting fast.
-        constexpr std::size_t mostSearched = 50'000;
+        constexpr std::size_t mostSearched = 20'000;
         const auto wakeups = m_records.wakeupsIn(range);
         std::vector<Wakeup> caused;
         for (std::size_t i = 0; i < wakeups.size(); i += sampleStep(wakeups.size(), mostSearched)) {
@@ -85,7 +85,8 @@ private:
     }
 
     const Records& m_records;
-    HashMap<RowId, const Thread*> m_threadOfRow;
+    /// Null for any other row.
+    std::vector<const Thread*> m_threadOfRow;
 };
 
 } // namespace

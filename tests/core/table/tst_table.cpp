@@ -40,7 +40,7 @@ private slots:
         using Rows = std::vector<std::uint32_t>;
         QCOMPARE(arrangeRows(table, {.sortColumn = 0, .filter = "CPU"}, {}), (Rows{1, 0}));
         QCOMPARE(arrangeRows(table, {2, true}, {}), (Rows{2, 0, 1}));
-        QCOMPARE(arrangeRows(table, {.folded = {0}}, {}), (Rows{0, 2}));
+        QCOMPARE(arrangeRows(table, {.toggled = {0}}, {}), (Rows{0, 2}));
     }
 };
 
