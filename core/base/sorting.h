@@ -22,18 +22,26 @@ Column<std::uint64_t> stableOrderOf(const Items& items, KeyOf keyOf)
     return stableOrderOf(std::move(keys));
 }
 
-template <typename Item, typename KeyOf>
-void sortStably(Column<Item>& items, KeyOf keyOf)
+/// Each item is moved once, and no copy of them all is made.
+template <typename Items, typename KeyOf>
+void sortStably(Items& items, KeyOf keyOf)
 {
     if (std::ranges::is_sorted(items, {}, keyOf))
         return;
 
-    const Column<std::uint64_t> order = stableOrderOf(items, keyOf);
-    Column<Item> sorted;
-    sorted.reserve(items.size());
-    for (const std::uint64_t index : order)
-        sorted.append(items[index]);
-    items = std::move(sorted);
+    Column<std::uint64_t> sources = stableOrderOf(items, keyOf);
+    for (std::size_t start = 0; start < sources.size(); ++start) {
+        if (sources[start] == start)
+            continue;
+
+        // The moves make a cycle, which ends at the place that wants its first item.
+        auto first = std::move(items[start]);
+        std::size_t place = start;
+        for (; sources[place] != start; place = std::exchange(sources[place], place))
+            items[place] = std::move(items[sources[place]]);
+        items[place] = std::move(first);
+        sources[place] = place;
+    }
 }
 
 } // namespace tickscope

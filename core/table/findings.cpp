@@ -8,6 +8,7 @@
 
 #include <algorithm>
 #include <map>
+#include <utility>
 
 namespace tickscope {
 
@@ -205,6 +206,11 @@ Findings findFindings(const TraceScope& scope, FindingRules known, const Options
     if (!options.flag(allFindingsOption)) {
         dropRepeatedOutliers(all);
         onRest = keepWorstOfEachKind(all, rules);
+    }
+    for (Finding& finding : all) {
+        progress.throwIfCancelled();
+        if (finding.makeText)
+            finding.text = std::exchange(finding.makeText, {})();
     }
 
     const std::string note(trimmed(onRest + noteOnScope(scope, rules, all.empty())));

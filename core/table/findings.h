@@ -2,6 +2,7 @@
 
 #include "table/analysis.h"
 
+#include <functional>
 #include <optional>
 #include <span>
 #include <string>
@@ -38,6 +39,9 @@ struct Finding {
 
     /// One plain sentence.
     std::string text;
+
+    /// Stands in for a text that is costly to make. findFindings() calls it only for the findings that it lists.
+    std::function<std::string()> makeText;
 
     /// On the trace's own clock. Unset if it has no known place.
     std::optional<Location> location;

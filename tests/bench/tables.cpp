@@ -5,6 +5,8 @@
 
 #include <fmt/format.h>
 
+#include <malloc.h>
+
 #include <algorithm>
 #include <array>
 #include <memory>
@@ -30,8 +32,11 @@ int timeTables(const std::string& path)
             continue;
         try {
             std::array<double, 3> times{};
-            for (double& time : times)
+            for (double& time : times) {
+                // Otherwise a small table would find its pages left over from the last run, and a large one would not.
+                malloc_trim(0);
                 time = millisecondsOf([&] { makeAllRows(*analysis, scope); });
+            }
             fmt::print("{} {:.3f}\n", analysis->name, std::ranges::min(times));
         } catch (const UsageError&) {
             // It is about one thread, moment or event, which only a user can name.

@@ -1,7 +1,9 @@
 #include "analysis/calls/scenarioset.h"
 
 #include "analysis/calls/fingerprint.h"
+#include "base/hash.h"
 #include "base/sharedresults.h"
+#include "base/sorting.h"
 #include "base/text.h"
 
 #include <fmt/format.h>
@@ -274,16 +276,18 @@ std::string_view ScenarioSet::rootOf(std::size_t scenario) const
 
 void ScenarioSet::findRareScenarios()
 {
-    std::unordered_map<std::string_view, std::uint32_t> commonest;
+    // Each scenario first points to the first with its root, for which `commonest` has the answer.
+    HashMap<std::string_view, std::uint32_t, TextHash> firstByRoot(2 * scenarios.size());
+    std::vector<std::uint32_t> commonest(scenarios.size());
     for (std::uint32_t index = 0; index < scenarios.size(); ++index) {
-        std::uint32_t& best = commonest.try_emplace(rootOf(index), index).first->second;
-        if (scenarios[index].appearances > scenarios[best].appearances)
-            best = index;
+        const std::uint32_t first = firstByRoot.try_emplace(rootOf(index), index).first->second;
+        scenarios[index].commonest = first;
+        if (first == index || scenarios[index].appearances > scenarios[commonest[first]].appearances)
+            commonest[first] = index;
     }
 
-    for (std::size_t index = 0; index < scenarios.size(); ++index) {
-        Scenario& scenario = scenarios[index];
-        scenario.commonest = commonest[rootOf(index)];
+    for (Scenario& scenario : scenarios) {
+        scenario.commonest = commonest[scenario.commonest];
         scenario.isRare = isRareBeside(scenario, scenarios[scenario.commonest]);
     }
 }
@@ -486,7 +490,7 @@ std::vector<FunctionStatistics> findFunctions(const Query& query)
         found[place].percentiles = percentilesOf(durations[place]);
 
     std::erase_if(found, [](const FunctionStatistics& function) { return function.statistics.durations.count == 0; });
-    std::ranges::stable_sort(found, {}, [&](const FunctionStatistics& function) {
+    sortStably(found, [&](const FunctionStatistics& function) {
         return hundredths(query.trace, function.statistics.durations.total, function.statistics.durations.count);
     });
     return found;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "analysis/calls/shaper.h"
+#include "base/hashmap.h"
 #include "table/statistics.h"
 
 #include <cstdint>
@@ -9,7 +10,6 @@
 #include <span>
 #include <string>
 #include <string_view>
-#include <unordered_map>
 #include <vector>
 
 namespace tickscope {
@@ -125,7 +125,7 @@ private:
     void takeNumbersFrom(const ScenarioSet& whole, Nanos rangeBegin);
     void findRareScenarios();
 
-    std::unordered_map<std::uint64_t, std::uint32_t> m_byShape;
+    HashMap<std::uint64_t, std::uint32_t> m_byShape;
     std::size_t m_occurrencesBefore = 0;
 };
 

@@ -153,28 +153,36 @@ bool isJudgedAsRealTime(const Records& records, const Wakeup& wakeup)
     return wait > realTimeLimit && wait - timeBehindRightfulThreads(records, wakeup) > realTimeLimit;
 }
 
-Finding findingOf(const LateGroup& group, Nanos limit, const Trace& trace)
+std::string sentenceOf(const LateGroup& group, Nanos limit, const Trace& trace)
 {
     const Records& records = kernelRecords(trace);
-    const Wakeup& wakeup = group.worst;
-    const Thread& thread = records.threads[wakeup.thread];
-    const bool isRealTime = isJudgedAsRealTime(records, wakeup);
+    const Thread& thread = records.threads[group.worst.thread];
+    const bool isRealTime = isJudgedAsRealTime(records, group.worst);
     const bool isMarked = isRealTime && !records.profile->blocksToSleep;
-    const std::string subject = thread.title(trace.names);
 
-    std::string text = fmt::format("{}{} {}", excerpt(subject), isMarked ? " (real-time)" : "",
-                                   describeDelay(trace, thread, wakeup, group.delay));
+    std::string text = fmt::format("{}{} {}", excerpt(thread.title(trace.names)), isMarked ? " (real-time)" : "",
+                                   describeDelay(trace, thread, group.worst, group.delay));
     if (const std::size_t others = group.threads.size() - 1; others > 0) {
         text += fmt::format("; {} other {}{} {} over {} late", groupDigits(std::int64_t(others)),
                             records.profile->inOwnWords(others == 1 ? "thread" : "threads"),
                             isRealTime ? " of that name" : "", others == 1 ? "was" : "were", limitText(limit));
     }
+    return text + '.';
+}
+
+Finding findingOf(const LateGroup& group, Nanos limit, const Trace& trace)
+{
+    const Records& records = kernelRecords(trace);
+    const Thread& thread = records.threads[group.worst.thread];
+    const bool isRealTime = isJudgedAsRealTime(records, group.worst);
+
     // In an RTOS, the worse of two delays is the one with more that the priorities do not explain.
-    const Nanos explained = isRealTime && !isMarked ? timeBehindRightfulThreads(records, wakeup) : 0;
+    const bool isOfTask = isRealTime && records.profile->blocksToSleep;
+    const Nanos explained = isOfTask ? timeBehindRightfulThreads(records, group.worst) : 0;
     return {.urgency = isRealTime ? Urgency::RealTime : Urgency::Hint,
             .severity = double(group.delay.length() - explained),
-            .subject = subject,
-            .text = text + '.',
+            .subject = thread.title(trace.names),
+            .makeText = [group, limit, &trace] { return sentenceOf(group, limit, trace); },
             .location = Location{group.delay, thread.row}};
 }
 

@@ -176,6 +176,17 @@ void settle(std::vector<LongWait>& waits, const Query& query, std::vector<Invert
     }
 }
 
+/// By ThreadId. To go through the wakeups in order is far faster than to look up each wait's.
+std::vector<bool> findWokenAsRealTime(const Records& records, TimeRange range)
+{
+    std::vector<bool> wasWoken(records.threads.size());
+    for (const Wakeup& wakeup : records.wakeupsIn(range)) {
+        if (records.profile->isRealTime(wakeup.priority))
+            wasWoken[wakeup.thread] = true;
+    }
+    return wasWoken;
+}
+
 } // namespace
 
 std::optional<Inversion> inversionIn(const Records& records, const Thread& thread, const Wait& wait)
@@ -189,10 +200,16 @@ std::vector<InvertedWait> findInvertedWaits(const Query& query, const std::funct
     const Records& records = kernelRecords(query.trace);
     std::vector<InvertedWait> results;
     std::map<CpuId, std::vector<LongWait>> longWaits;
-    for (const Thread& thread : records.threads) {
+    const std::vector<bool> wasWokenAsRealTime = findWokenAsRealTime(records, query.range);
+    for (ThreadId id = 0; id < records.threads.size(); ++id) {
         query.progress.throwIfCancelled();
+        const Thread& thread = records.threads[id];
+        const bool wakesAsNormal = !wasWokenAsRealTime[id] && thread.prioritySteps.empty();
         for (const Wait& wait : thread.waits.touching(query.range)) {
-            auto stretches = isWanted(wait) ? stretchesOf(records, thread, wait) : std::vector<Stretch>();
+            const bool isSurelyNormal = wakesAsNormal && wait.wakeup && wait.start >= query.range.begin;
+            if (isSurelyNormal || !isWanted(wait))
+                continue;
+            std::vector<Stretch> stretches = stretchesOf(records, thread, wait);
             if (stretches.empty())
                 continue;
 

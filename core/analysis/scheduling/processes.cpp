@@ -1,7 +1,6 @@
 #include "analysis/scheduling/processes.h"
 
 #include "analysis/kernel/common.h"
-#include "base/hashmap.h"
 #include "base/text.h"
 
 #include <algorithm>
@@ -124,8 +123,9 @@ Usage usageOf(const Activity& activity, const Query& query)
 /// One for each name of the markers that share lanes.
 void addSharedMarkers(const Query& query, std::vector<Usage>& usages)
 {
-    HashMap<NameId, std::size_t> usageByName;
-    for (const MarkerLane& lane : kernelRecords(query.trace).markerLanes) {
+    const std::vector<MarkerLane>& lanes = kernelRecords(query.trace).markerLanes;
+    std::vector<std::uint32_t> usageByName(lanes.empty() ? 0 : query.trace.names.size(), none);
+    for (const MarkerLane& lane : lanes) {
         query.progress.throwIfCancelled();
         lane.spans.touching(query.range).forEach([&](const MarkerSpan& span) {
             const Nanos time = query.range.overlap(span.range());
@@ -133,10 +133,12 @@ void addSharedMarkers(const Query& query, std::vector<Usage>& usages)
             if (time == 0 && !beginsWithin)
                 return;
 
-            const auto [entry, isNew] = usageByName.try_emplace(span.name, usages.size());
-            if (isNew)
+            std::uint32_t& index = usageByName[span.name];
+            if (index == none) {
+                index = std::uint32_t(usages.size());
                 usages.push_back({.kind = Kind::Marker, .name = query.trace.names[span.name], .row = lane.row});
-            Usage& usage = usages[entry->second];
+            }
+            Usage& usage = usages[index];
             usage.own = saturatingSum(usage.own, time);
             usage.count += beginsWithin ? 1 : 0;
         });

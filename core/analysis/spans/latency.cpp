@@ -1,5 +1,6 @@
 #include "analysis/spans/latency.h"
 
+#include "base/sorting.h"
 #include "base/text.h"
 #include "table/statistics.h"
 
@@ -127,7 +128,7 @@ Table latencyTable(const TableColumns& columns, std::shared_ptr<const SpanGroups
     std::vector<Latency> latencies = measure(*groups, query.progress);
     std::erase_if(latencies,
                   [](const Latency& latency) { return latency.summary.count == 0 && latency.unmatched == 0; });
-    std::ranges::stable_sort(latencies, std::greater(), [](const Latency& latency) { return latency.summary.total; });
+    sortStably(latencies, [](const Latency& latency) { return -saturate(latency.summary.total); });
 
     Table table{.columns = columns};
     if (!groups->listsUnended())

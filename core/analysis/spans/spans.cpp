@@ -1,6 +1,5 @@
 #include "analysis/kernel/common.h"
 #include "analysis/spans/latency.h"
-#include "base/hashmap.h"
 
 #include <algorithm>
 #include <array>
@@ -34,8 +33,11 @@ public:
         , m_range(query.range)
     {
         walk([this](Key key, const Location&, bool) {
-            if (m_groups.try_emplace(key, m_keys.size()).second)
-                m_keys.push_back(key);
+            if (groupOf(key))
+                return;
+            m_newestByName.resize(std::max<std::size_t>(m_newestByName.size(), key.name + 1), none);
+            m_earlierWithName.push_back(std::exchange(m_newestByName[key.name], std::uint32_t(m_keys.size())));
+            m_keys.push_back(key);
         });
     }
 
@@ -47,7 +49,7 @@ public:
     void forEach(const Visitor& visit) const override
     {
         walk([&](Key key, const Location& location, bool isMatched) {
-            visit({m_groups.at(key), location, isMatched});
+            visit({groupOf(key).value(), location, isMatched});
         });
     }
 
@@ -55,11 +57,16 @@ private:
     struct Key {
         NameId name;
         std::string_view kind;
-
-        bool operator==(const Key&) const = default;
-        std::size_t hash() const { return scatter(name); }
     };
     using Walker = std::function<void(Key, const Location&, bool isMatched)>;
+
+    std::optional<std::size_t> groupOf(Key key) const
+    {
+        std::uint32_t group = key.name < m_newestByName.size() ? m_newestByName[key.name] : none;
+        while (group != none && m_keys[group].kind != key.kind)
+            group = m_earlierWithName[group];
+        return group != none ? std::optional(group) : std::nullopt;
+    }
 
     void walk(const Walker& visit) const
     {
@@ -121,7 +128,11 @@ private:
     const Records* m_records;
     TimeRange m_range;
     std::vector<Key> m_keys;
-    HashMap<Key, std::size_t> m_groups;
+
+    /// The groups with one name, of which there nearly always is one, are a chain. Names are numbered as they come, so
+    /// this reads memory in order where a hash table would not.
+    std::vector<std::uint32_t> m_newestByName;
+    std::vector<std::uint32_t> m_earlierWithName;
 };
 
 bool hasData(const Trace& trace)
