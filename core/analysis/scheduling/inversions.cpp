@@ -1,9 +1,8 @@
 #include "analysis/kernel/common.h"
 #include "analysis/scheduling/invertedwaits.h"
 #include "analysis/scheduling/priorities.h"
+#include "base/sorting.h"
 
-#include <algorithm>
-#include <functional>
 #include <vector>
 
 namespace tickscope {
@@ -59,7 +58,7 @@ Table compute(const Query& query)
     const Trace& trace = query.trace;
     const Records& records = kernelRecords(trace);
     auto inversions = findInvertedWaits(query, [&](const Wait& wait) { return query.range.contains(wait.start); });
-    std::ranges::stable_sort(inversions, std::greater(), [](const InvertedWait& item) { return item.inversion.time; });
+    sortStably(inversions, [](const InvertedWait& item) { return -item.inversion.time; });
 
     Table table{.columns = columns, .rows = std::make_shared<InversionRows>(std::move(inversions), trace.names)};
     if (table.rowCount() == 0 && records.hasSwitches && !knowsPriorities(records))

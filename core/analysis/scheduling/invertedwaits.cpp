@@ -3,6 +3,7 @@
 #include "analysis/kernel/common.h"
 #include "analysis/scheduling/holderwindow.h"
 #include "analysis/scheduling/priorities.h"
+#include "base/sorting.h"
 
 #include <algorithm>
 #include <cmath>
@@ -25,13 +26,22 @@ struct Stretch {
     SpanRange<Run> innerRuns() const { return runs.first(runs.size() - 1).after(1); }
 };
 
+int firstPriorityOf(const Records& records, const Thread& thread, const Wait& wait)
+{
+    return priorityDuring(records, thread, wait).value_or(unknownPriority);
+}
+
+bool mayBeRealTime(const Records& records, const Thread& thread, const Wait& wait)
+{
+    return !thread.prioritySteps.empty() || records.profile->isRealTime(firstPriorityOf(records, thread, wait));
+}
+
 std::vector<Stretch> stretchesOf(const Records& records, const Thread& thread, const Wait& wait)
 {
-    const int first = priorityDuring(records, thread, wait).value_or(unknownPriority);
-    const bool mayBeRealTime = records.profile->isRealTime(first) || !thread.prioritySteps.empty();
-    if (!mayBeRealTime)
+    if (!mayBeRealTime(records, thread, wait))
         return {};
 
+    const int first = firstPriorityOf(records, thread, wait);
     std::vector<Stretch> stretches;
     for (const Queueing& queue : thread.queuesOf(wait)) {
         const auto cpu = queue.cpu ? records.cpus.find(*queue.cpu) : records.cpus.end();
@@ -187,6 +197,26 @@ std::vector<bool> findWokenAsRealTime(const Records& records, TimeRange range)
     return wasWoken;
 }
 
+/// The wanted waits in which the thread may have been real-time, by thread and then by time.
+std::vector<InvertedWait> findSuspects(const Query& query, const std::function<bool(const Wait&)>& isWanted)
+{
+    const Records& records = kernelRecords(query.trace);
+    const std::vector<bool> wasWokenAsRealTime = findWokenAsRealTime(records, query.range);
+    std::vector<InvertedWait> suspects;
+    for (ThreadId id = 0; id < records.threads.size(); ++id) {
+        query.progress.throwIfCancelled();
+        const Thread& thread = records.threads[id];
+        const bool wakesAsNormal = !wasWokenAsRealTime[id] && thread.prioritySteps.empty();
+        for (const Wait& wait : thread.waits.touching(query.range)) {
+            const bool isSurelyNormal = wakesAsNormal && wait.wakeup && wait.start >= query.range.begin;
+            const bool isNormal = isSurelyNormal || (!wait.wakeup && !mayBeRealTime(records, thread, wait));
+            if (!isNormal && isWanted(wait))
+                suspects.push_back({&thread, wait, {}});
+        }
+    }
+    return suspects;
+}
+
 } // namespace
 
 std::optional<Inversion> inversionIn(const Records& records, const Thread& thread, const Wait& wait)
@@ -198,30 +228,24 @@ std::vector<InvertedWait> findInvertedWaits(const Query& query, const std::funct
 {
     constexpr std::size_t mostRunsOfShortWait = 32;
     const Records& records = kernelRecords(query.trace);
-    std::vector<InvertedWait> results;
+    std::vector<InvertedWait> results = findSuspects(query, isWanted);
     std::map<CpuId, std::vector<LongWait>> longWaits;
-    const std::vector<bool> wasWokenAsRealTime = findWokenAsRealTime(records, query.range);
-    for (ThreadId id = 0; id < records.threads.size(); ++id) {
-        query.progress.throwIfCancelled();
-        const Thread& thread = records.threads[id];
-        const bool wakesAsNormal = !wasWokenAsRealTime[id] && thread.prioritySteps.empty();
-        for (const Wait& wait : thread.waits.touching(query.range)) {
-            const bool isSurelyNormal = wakesAsNormal && wait.wakeup && wait.start >= query.range.begin;
-            if (isSurelyNormal || !isWanted(wait))
-                continue;
-            std::vector<Stretch> stretches = stretchesOf(records, thread, wait);
-            if (stretches.empty())
-                continue;
 
-            const auto runCount = [](const Stretch& stretch) { return stretch.runs.size(); };
-            std::iter_swap(stretches.begin(), std::ranges::max_element(stretches, {}, runCount));
-            if (runCount(stretches.front()) > mostRunsOfShortWait) {
-                const CpuId cpu = stretches.front().cpu;
-                longWaits[cpu].push_back({results.size(), std::move(stretches)});
-                results.push_back({&thread, wait});
-            } else if (const auto inversion = walkAll(records, stretches)) {
-                results.push_back({&thread, wait, *inversion});
-            }
+    // In order of time, a wait finds its runs and its wakeup in the cache, beside those of the wait before.
+    for (const std::size_t index : stableOrderOf(results, [](const InvertedWait& item) { return item.wait.start; })) {
+        query.progress.throwIfCancelled();
+        InvertedWait& suspect = results[index];
+        std::vector<Stretch> stretches = stretchesOf(records, *suspect.thread, suspect.wait);
+        if (stretches.empty())
+            continue;
+
+        const auto runCount = [](const Stretch& stretch) { return stretch.runs.size(); };
+        std::iter_swap(stretches.begin(), std::ranges::max_element(stretches, {}, runCount));
+        if (runCount(stretches.front()) > mostRunsOfShortWait) {
+            const CpuId cpu = stretches.front().cpu;
+            longWaits[cpu].push_back({index, std::move(stretches)});
+        } else {
+            suspect.inversion = walkAll(records, stretches).value_or(Inversion());
         }
     }
 
