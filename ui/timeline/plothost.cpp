@@ -38,12 +38,21 @@ private:
     std::function<void(QCPPainter&)> m_draw;
 };
 
+/// It does not draw by itself when it is resized, as its host then draws it anyway.
+class Plot : public QCustomPlot {
+public:
+    using QCustomPlot::QCustomPlot;
+
+protected:
+    void resizeEvent(QResizeEvent*) override {}
+};
+
 } // namespace
 
 PlotHost::PlotHost(QWidget* parent, const Scene& scene, const Theme& theme, RowsPainter& rows)
     : m_scene(scene)
     , m_theme(theme)
-    , m_plot(new QCustomPlot(parent))
+    , m_plot(new Plot(parent))
 {
     m_plot->setAttribute(Qt::WA_TransparentForMouseEvents);
     m_plot->setAttribute(Qt::WA_OpaquePaintEvent);
@@ -136,6 +145,7 @@ void PlotHost::updateCorner(std::optional<Nanos> origin)
 void PlotHost::drawAll()
 {
     updateRuler();
+    m_plot->setViewport(m_plot->rect());
     m_plot->replot(QCustomPlot::rpQueuedRefresh);
 }
 

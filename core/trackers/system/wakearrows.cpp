@@ -39,6 +39,16 @@ public:
     }
 
 private:
+    const Thread* threadOf(RowId row) const { return row < m_threadOfRow.size() ? m_threadOfRow[row] : nullptr; }
+
+    bool isCausedBy(const Wakeup& wakeup, RowId row) const
+    {
+        // To ask each waker for its row would miss the cache, where there are many threads.
+        if (wakeup.wakerType == Waker::Type::Thread)
+            return &m_records.threads[wakeup.wakerId] == threadOf(row);
+        return m_records.wakerRow(wakeup) == row;
+    }
+
     void add(std::vector<Flow>& flows, const Wakeup& wakeup) const
     {
         const auto from = m_records.wakerRow(wakeup);
@@ -58,7 +68,7 @@ private:
 
     void addIncoming(std::vector<Flow>& flows, TimeRange range, RowId row, std::size_t limit) const
     {
-        const Thread* thread = row < m_threadOfRow.size() ? m_threadOfRow[row] : nullptr;
+        const Thread* thread = threadOf(row);
         if (!thread)
             return;
 
@@ -76,7 +86,7 @@ private:
         const auto wakeups = m_records.wakeupsIn(range);
         std::vector<Wakeup> caused;
         for (std::size_t i = 0; i < wakeups.size(); i += sampleStep(wakeups.size(), mostSearched)) {
-            if (m_records.wakerRow(wakeups[i]) == row)
+            if (isCausedBy(wakeups[i], row))
                 caused.push_back(wakeups[i]);
         }
 
