@@ -7,6 +7,11 @@
 
 namespace tickscope {
 
+void sortNumbers(Column<std::int64_t>& numbers)
+{
+    hwy::Sorter()(numbers.begin(), numbers.size(), hwy::SortAscending());
+}
+
 Column<std::uint64_t> stableOrderOf(Column<std::int64_t> keys)
 {
     Column<std::uint64_t> order;

@@ -9,6 +9,8 @@
 /// Stable sorts by a whole number, such as a time. They are several times faster than std::stable_sort.
 namespace tickscope {
 
+void sortNumbers(Column<std::int64_t>& numbers);
+
 /// The indexes of the keys, from the least key to the greatest.
 Column<std::uint64_t> stableOrderOf(Column<std::int64_t> keys);
 

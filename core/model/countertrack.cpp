@@ -1,5 +1,7 @@
 #include "model/countertrack.h"
 
+#include "base/sorting.h"
+
 namespace tickscope {
 
 namespace {
@@ -8,10 +10,18 @@ constexpr std::size_t fanOut = 8;
 
 } // namespace
 
+void CounterTrack::putInOrder()
+{
+    PackedColumn<Point> sorted;
+    for (const std::size_t number : stableOrderOf(m_points, &Point::time))
+        sorted.append(m_points[number]);
+    m_points = std::move(sorted);
+}
+
 void CounterTrack::finish()
 {
     if (!std::ranges::is_sorted(m_points, {}, &Point::time))
-        std::ranges::stable_sort(m_points, {}, &Point::time);
+        putInOrder();
 
     for (std::size_t count = size() / fanOut; count > 0; count /= fanOut) {
         const std::size_t levelBelow = m_levels.size();
@@ -24,12 +34,12 @@ void CounterTrack::finish()
 
 std::size_t CounterTrack::seek(Nanos time, std::size_t from) const
 {
-    return m_points.gallop(from, [time](const Point& point) { return point.time < time; });
+    return m_points.seek(time, from);
 }
 
 std::optional<CounterTrack::Step> CounterTrack::at(Nanos time) const
 {
-    const std::size_t next = m_points.partitionPoint([time](const Point& point) { return point.time <= time; });
+    const std::size_t next = m_points.seekPast(time);
     if (next == 0 || !m_points[next - 1].hasValue())
         return std::nullopt;
 
@@ -54,9 +64,10 @@ ValueRange CounterTrack::extremes(std::size_t first, std::size_t last) const
 
 ValueRange CounterTrack::extremesAt(std::size_t level, std::size_t index) const
 {
-    if (level == 0)
-        return {m_points[index].value, m_points[index].value};
-    return m_levels[level - 1][index];
+    if (level > 0)
+        return m_levels[level - 1][index];
+    const double value = m_points[index].value;
+    return {value, value};
 }
 
 } // namespace tickscope

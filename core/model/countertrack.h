@@ -1,9 +1,10 @@
 #pragma once
 
-#include "base/column.h"
+#include "base/packedcolumn.h"
 #include "base/time.h"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <limits>
 #include <optional>
@@ -25,17 +26,35 @@ struct ValueRange {
     }
 };
 
+struct CounterPoint {
+    Nanos time;
+    /// Not a number from where the counter has no value.
+    double value;
+
+    bool hasValue() const { return !std::isnan(value); }
+};
+
+/// The low bytes of a round value are zero, so with its bytes reversed it is a small number.
+template <>
+struct Packing<CounterPoint> {
+    using Numbers = std::array<std::int64_t, 2>;
+
+    static Numbers numbersOf(const CounterPoint& point)
+    {
+        return {point.time, std::int64_t(__builtin_bswap64(std::bit_cast<std::uint64_t>(point.value)))};
+    }
+
+    static CounterPoint itemOf(const Numbers& numbers)
+    {
+        return {numbers[0], std::bit_cast<double>(__builtin_bswap64(std::uint64_t(numbers[1])))};
+    }
+};
+
 /// Values over time; each holds until the next. Append in any order, then finish() once, and only then ask.
 /// Points are numbered from 0 in order of time, and readers get them by value.
 class CounterTrack {
 public:
-    struct Point {
-        Nanos time;
-        /// Not a number from where the counter has no value.
-        double value;
-
-        bool hasValue() const { return !std::isnan(value); }
-    };
+    using Point = CounterPoint;
 
     /// A value and how long it holds.
     struct Step {
@@ -67,10 +86,12 @@ public:
     ValueRange extremes() const { return extremes(0, size()); }
 
 private:
+    void putInOrder();
+
     /// At level 0 these are the points' own values, and each entry of a higher level sums up several below it.
     ValueRange extremesAt(std::size_t level, std::size_t index) const;
 
-    Column<Point> m_points;
+    PackedColumn<Point> m_points;
     std::vector<std::vector<ValueRange>> m_levels;
 };
 

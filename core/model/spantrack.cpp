@@ -6,7 +6,6 @@
 #include <limits>
 #include <mutex>
 #include <queue>
-#include <utility>
 
 namespace tickscope {
 
@@ -226,6 +225,32 @@ SpanTrack unite(Column<Span> spans)
         track.appendMerging(span);
     track.finish();
     return track;
+}
+
+SpanTrack uniteTracks(const std::vector<const SpanTrack*>& tracks)
+{
+    // The start of each track's next span, and the track's place in the list.
+    using Next = std::pair<Nanos, std::size_t>;
+    std::priority_queue<Next, std::vector<Next>, std::greater<>> earliest;
+    std::vector<SpanRange<>> rests;
+    for (const SpanTrack* track : tracks) {
+        if (!track->empty())
+            earliest.emplace(track->all().front().start, rests.size());
+        rests.push_back(track->all());
+    }
+
+    SpanTrack united;
+    while (!earliest.empty()) {
+        const std::size_t place = earliest.top().second;
+        earliest.pop();
+        SpanRange<>& rest = rests[place];
+        united.appendMerging(rest.front());
+        rest = rest.after(1);
+        if (!rest.empty())
+            earliest.emplace(rest.front().start, place);
+    }
+    united.finishWithoutGrid();
+    return united;
 }
 
 } // namespace tickscope

@@ -212,4 +212,7 @@ std::vector<SpanTrack> packIntoLanes(Column<Span> spans);
 /// The time that any of the spans covers, as a finished track.
 SpanTrack unite(Column<Span> spans);
 
+/// The same of tracks, which are not unpacked for it. The result is finished, but has no grid yet.
+SpanTrack uniteTracks(const std::vector<const SpanTrack*>& tracks);
+
 } // namespace tickscope

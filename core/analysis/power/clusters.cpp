@@ -94,21 +94,21 @@ SpanTrack narrow(const SpanTrack& common, const CpuPower& power, std::int32_t st
 {
     // A CPU that is offline or suspended keeps its cluster from no state.
     std::vector<const SpanTrack*> deepEnough;
-    for (auto deep = power.states.lower_bound(state); deep != power.states.end(); ++deep)
-        deepEnough.push_back(&deep->second.untyped());
+    for (auto entry = power.states.lower_bound(state); entry != power.states.end(); ++entry)
+        deepEnough.push_back(&entry->second.untyped());
     for (const Downtime& downtime : power.downtimes())
         deepEnough.push_back(&downtime.stays.untyped());
 
-    Column<Span> parts;
-    for (const SpanTrack* track : deepEnough) {
-        for (const Span& span : common.all()) {
-            for (const Span& stay : track->touching(span.range())) {
-                if (span.range().overlap(stay.range()) > 0)
-                    parts.append({std::max(span.start, stay.start), std::min(span.end, stay.end)});
-            }
+    const SpanTrack deep = uniteTracks(deepEnough);
+    SpanTrack parts;
+    for (const Span& span : common.all()) {
+        for (const Span& stay : deep.touching(span.range())) {
+            if (span.range().overlap(stay.range()) > 0)
+                parts.appendMerging({std::max(span.start, stay.start), std::min(span.end, stay.end)});
         }
     }
-    return unite(std::move(parts));
+    parts.finishWithoutGrid();
+    return parts;
 }
 
 Cluster clusterOf(const Query& query, const std::vector<CpuId>& ids)
@@ -143,6 +143,8 @@ Cluster clusterOf(const Query& query, const std::vector<CpuId>& ids)
             common = narrow(*shallower, *power, state);
             shallower = &common;
         }
+        // Otherwise the GUI thread would make it, for the first frame.
+        common.grid();
     }
     return cluster;
 }

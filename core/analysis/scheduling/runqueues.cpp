@@ -3,6 +3,7 @@
 #include "analysis/kernel/common.h"
 #include "base/parallel.h"
 #include "base/sharedresults.h"
+#include "base/sorting.h"
 
 #include <algorithm>
 #include <array>
@@ -15,8 +16,8 @@ namespace {
 
 /// When threads joined one CPU's queue and when they left it, in any order.
 struct QueueEdges {
-    std::vector<Nanos> joins;
-    std::vector<Nanos> leaves;
+    PackedColumn<Nanos> joins;
+    PackedColumn<Nanos> leaves;
 };
 
 std::map<CpuId, QueueEdges> findEdges(const Records& records, const Progress& progress)
@@ -29,8 +30,8 @@ std::map<CpuId, QueueEdges> findEdges(const Records& records, const Progress& pr
             if (!cpu || queueing.range.length() == 0)
                 return;
             QueueEdges& own = edges[*cpu];
-            own.joins.push_back(queueing.range.begin);
-            own.leaves.push_back(queueing.range.end);
+            own.joins.append(queueing.range.begin);
+            own.leaves.append(queueing.range.end);
         };
 
         for (const Wait& wait : thread.waits.all()) {
@@ -44,21 +45,30 @@ std::map<CpuId, QueueEdges> findEdges(const Records& records, const Progress& pr
     return edges;
 }
 
+Column<Nanos> sorted(PackedColumn<Nanos> edges)
+{
+    Column<Nanos> times;
+    times.reserve(edges.size());
+    edges.forEach(0, edges.size(), [&](Nanos time) { times.append(time); });
+    sortNumbers(times);
+    return times;
+}
+
 CounterTrack depthOfWaits(QueueEdges edges, Nanos start)
 {
-    std::ranges::sort(edges.joins);
-    std::ranges::sort(edges.leaves);
+    const Column<Nanos> joins = sorted(std::move(edges.joins));
+    const Column<Nanos> leaves = sorted(std::move(edges.leaves));
     CounterTrack depth;
-    if (edges.joins.empty() || edges.joins.front() > start)
+    if (joins.empty() || joins[0] > start)
         depth.append(start, 0);
 
-    auto join = edges.joins.begin();
-    for (auto leave = edges.leaves.begin(); leave != edges.leaves.end();) {
-        const Nanos time = join != edges.joins.end() ? std::min(*join, *leave) : *leave;
+    const Nanos* join = joins.begin();
+    for (const Nanos* leave = leaves.begin(); leave != leaves.end();) {
+        const Nanos time = join != joins.end() ? std::min(*join, *leave) : *leave;
         const auto isLater = [time](Nanos edge) { return edge > time; };
-        join = std::find_if(join, edges.joins.end(), isLater);
-        leave = std::find_if(leave, edges.leaves.end(), isLater);
-        depth.append(time, double((join - edges.joins.begin()) - (leave - edges.leaves.begin())));
+        join = std::find_if(join, joins.end(), isLater);
+        leave = std::find_if(leave, leaves.end(), isLater);
+        depth.append(time, double((join - joins.begin()) - (leave - leaves.begin())));
     }
     return depth;
 }
@@ -137,7 +147,7 @@ SpanTrack backlogOf(const Cpu& cpu, const CounterTrack& depth, TimeRange whole)
                 backlog.appendMerging({from, doneUntil});
         }
     }
-    backlog.finish();
+    backlog.finishWithoutGrid();
     return backlog;
 }
 
@@ -167,12 +177,11 @@ std::shared_ptr<const RunQueues> buildRunQueues(const Trace& trace, const Progre
         queue.backlog = backlogOf(records.cpus.at(id), queue.depth, trace.range);
     });
 
-    Column<Span> backlogs;
-    for (const auto& [id, queue] : queues->byCpu) {
-        for (const Span& span : queue.backlog.all())
-            backlogs.append(span);
-    }
-    queues->backlog = unite(std::move(backlogs));
+    std::vector<const SpanTrack*> backlogs;
+    backlogs.reserve(ids.size());
+    for (const auto& [id, queue] : queues->byCpu)
+        backlogs.push_back(&queue.backlog);
+    queues->backlog = uniteTracks(backlogs);
     return queues;
 }
 

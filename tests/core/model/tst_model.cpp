@@ -12,6 +12,7 @@
 #include <cmath>
 #include <cstdint>
 #include <random>
+#include <span>
 #include <type_traits>
 #include <vector>
 
@@ -59,6 +60,41 @@ private slots:
         QCOMPARE(track.touching({14, 30}).size(), 3U);
         QCOMPARE(track.beginningIn({14, 30}).size(), 2U);
         QVERIFY(track.all().after(200).empty());
+    }
+
+    void unitedTracksCoverWhatTheirSpansDo()
+    {
+        std::mt19937 random(1);
+        std::array<SpanTrack, 4> tracks;
+        Column<Span> all;
+        for (SpanTrack& track : std::span(tracks).first<3>()) {
+            for (Nanos start = 0; start < 20'000; start += Nanos(random() % 40)) {
+                const Span span{start, start + Nanos(random() % 10)};
+                track.append(span);
+                all.append(span);
+                start = span.end;
+            }
+        }
+
+        const SpanTrack united = uniteTracks({&tracks[0], &tracks[1], &tracks[2], &tracks[3]});
+        const SpanTrack expected = unite(std::move(all));
+        QVERIFY(united.size() > 1000);
+        QVERIFY(std::ranges::equal(united.all(), expected.all(), {}, &Span::range, &Span::range));
+    }
+
+    void aCounterKeepsEachValueExactlyAndInOrder()
+    {
+        constexpr Nanos count = 1000;
+        const auto valueAt = [](Nanos time) { return time < count / 2 ? double(time % 3) : -1e300 / double(time); };
+        CounterTrack track;
+        for (Nanos time = count - 1; time >= 0; --time)
+            track.append(time, valueAt(time));
+        track.appendEnd(count - 1);
+        track.finish();
+
+        for (Nanos time = 0; time < count - 1; ++time)
+            QVERIFY(track.at(time)->value == valueAt(time));
+        QVERIFY(!track.at(count - 1) && !track.at(-1));
     }
 
     void aTypedSpanComesBackAsItWentIn()
