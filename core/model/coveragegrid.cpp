@@ -63,8 +63,9 @@ private:
             CellSum sum = std::exchange(m_sums[level][index], {});
             const int isUsed = int(sum.longest > 0);
             value = isUsed != 0 ? sum.value : value;
-            cells.append(
-                {std::uint8_t(std::clamp(int(sum.share * GridCell::full + 0.5F), isUsed, int(GridCell::full))), value});
+            // This rounds without a call of the maths library.
+            const int coverage = (int(2 * sum.share * GridCell::full) + 1) / 2;
+            cells.append({std::uint8_t(std::clamp(coverage, isUsed, int(GridCell::full))), value});
 
             sum.share /= 2;
             if (!isCoarsest)

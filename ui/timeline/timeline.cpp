@@ -160,6 +160,7 @@ void Timeline::takeLayout(RowLayout layout)
         m_scrollBar->setValue(*scroll);
     else if (const RowLine* line = anchor ? m_scene.layout.scrolling.find(*anchor) : nullptr)
         m_scrollBar->setValue(line->top + std::min(within, line->height - 1));
+
     emit rowsLaidOut();
     goOnRevealing();
 }
