@@ -334,9 +334,14 @@ private:
         if (after * itemsPerBlock <= from)
             return from;
 
-        // The block's first item is before the key. Each step halves the rest, with no branch to mispredict.
+        // Otherwise each step of the search would wait for memory in its turn.
+        constexpr std::size_t cacheLine = 64;
         const Block& block = blocks[after - 1];
         const std::uint8_t* records = recordsOf(block);
+        for (std::size_t offset = 0; offset <= itemsPerBlock * block.recordBytes(); offset += cacheLine)
+            __builtin_prefetch(records + offset);
+
+        // The block's first item is before the key. Each step halves the rest, with no branch to mispredict.
         std::size_t lastBefore = 0;
         for (std::size_t step = itemsPerBlock / 2; step > 0; step /= 2) {
             const bool isBefore = block.numberAt(records + (lastBefore + step) * block.recordBytes(), 0) < key;

@@ -1,6 +1,7 @@
 #include "analysis/scheduling/processes.h"
 
 #include "analysis/kernel/common.h"
+#include "base/parallel.h"
 #include "base/text.h"
 
 #include <algorithm>
@@ -108,6 +109,17 @@ Usage usageOf(const Thread& thread, const Query& query)
             .blocked = thread.blocked.timeIn(range),
             .count = thread.switchIns.between(range.begin, range.end).size(),
             .row = thread.row};
+}
+
+/// Most of this is waiting for memory, which all cores can do at once.
+std::vector<Usage> usagesOfThreads(const Query& query)
+{
+    constexpr std::size_t stepsPerThread = 40;
+    const auto& threads = kernelRecords(query.trace).threads;
+    std::vector<Usage> usages(threads.size());
+    forEachInParallel(threads.size(), threads.size() * stepsPerThread,
+                      [&](std::size_t id) { usages[id] = usageOf(threads[id], query); });
+    return usages;
 }
 
 Usage usageOf(const Activity& activity, const Query& query)
@@ -273,19 +285,19 @@ Table compute(const Query& query)
     const Records& records = kernelRecords(query.trace);
     std::vector<Usage> usages;
     std::vector<Usage> onlyBlocked;
-    const auto add = [&](const auto& record) {
-        const Usage usage = usageOf(record, query);
+    const auto add = [&](const Usage& usage) {
         if (!usage.isEmpty())
             usages.push_back(usage);
         else if (usage.blocked > 0)
             onlyBlocked.push_back(usage);
     };
-    std::ranges::for_each(records.threads, add);
+    std::ranges::for_each(usagesOfThreads(query), add);
     const ThreadGrouping grouping = threadGroupingOf(query.options);
     const bool isGrouped = grouping != ThreadGrouping::None;
     if (isGrouped)
         usages = groupThreads(usages, grouping, query);
-    std::ranges::for_each(records.activities, add);
+    for (const Activity& activity : records.activities)
+        add(usageOf(activity, query));
     addSharedMarkers(query, usages);
 
     // The most time comes first, and the rest of the key is in rising order.
