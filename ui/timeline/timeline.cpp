@@ -156,10 +156,11 @@ void Timeline::takeLayout(RowLayout layout)
 
     Job::release(std::make_shared<RowLayout>(std::exchange(m_scene.layout, std::move(layout))));
     place();
-    if (const auto scroll = std::exchange(m_wantedScroll, std::nullopt))
+    if (const auto scroll = std::exchange(m_wantedScroll, std::nullopt)) {
         m_scrollBar->setValue(*scroll);
-    else if (const RowLine* line = anchor ? m_scene.layout.scrolling.find(*anchor) : nullptr)
+    } else if (const RowLine* line = anchor ? m_scene.layout.scrolling.find(*anchor) : nullptr) {
         m_scrollBar->setValue(line->top + std::min(within, line->height - 1));
+    }
 
     emit rowsLaidOut();
     goOnRevealing();
