@@ -51,11 +51,11 @@ std::string boxSvg(const FlameLook& look, const FlameBox& box)
     const double top = headingHeight + levelHeight * look.tree->nodes[box.node].depth;
     std::string svg = fmt::format(
         R"(<g><title>{}</title><rect x="{:.1f}" y="{:.0f}" width="{:.1f}" height="{:.0f}" fill="#{:06x}"/>)",
-        markupText(printable(look.describe(box.node))), left, top, std::max(0.5, box.right - box.left - 1),
+        abridgedMarkup(printable(look.describe(box.node))), left, top, std::max(0.5, box.right - box.left - 1),
         levelHeight - 1, fill);
     if (const std::string label = labelOf(look, box); !label.empty())
         svg += fmt::format(R"(<text x="{:.1f}" y="{:.0f}" fill="#{:06x}">{}</text>)", left + textIndent,
-                           top + levelHeight - 5, inkOn(fill), markupText(label));
+                           top + levelHeight - 5, inkOn(fill), abridgedMarkup(label));
     return svg + "</g>\n";
 }
 
@@ -113,9 +113,9 @@ std::string flameSvg(const FlameLook& look, std::string_view title)
         pictureWidth, height);
     svg += fmt::format("\n<rect width=\"{:.0f}\" height=\"{:.0f}\" fill=\"#ffffff\"/>\n", pictureWidth, height);
     svg += fmt::format("<text x=\"{}\" y=\"19\" font-size=\"13\" font-weight=\"bold\">{}</text>\n", margin,
-                       markupText(printable(title)));
+                       abridgedMarkup(printable(title)));
     svg += fmt::format("<text x=\"{}\" y=\"35\">{}</text>\n", margin,
-                       markupText(trimmed(fmt::format("{} {} {}", look.legend(), look.tree->note, caveat))));
+                       abridgedMarkup(trimmed(fmt::format("{} {} {}", look.legend(), look.tree->note, caveat))));
     for (const FlameBox& box : layOutFlame(*look.tree, {look.focus, width, 0, levels}))
         svg += boxSvg(look, box);
     return svg + "</svg>\n";

@@ -68,7 +68,7 @@ std::string cellHtml(std::string_view text, bool isNumber = false)
     constexpr std::size_t longestUnwrapped = 60;
     if (text.size() > longestUnwrapped && !isNumber)
         return fmt::format("<td class=\"long\">{}</td>", sentenceHtml(text));
-    return fmt::format("<td{}>{}</td>", isNumber ? " class=\"n\"" : "", markupText(text));
+    return fmt::format("<td{}>{}</td>", isNumber ? " class=\"n\"" : "", abridgedMarkup(text));
 }
 
 std::string rangeText(TimeRange range, TimeUnit unit)
@@ -81,7 +81,7 @@ std::string rangeText(TimeRange range, TimeUnit unit)
 
 std::string factRow(std::string_view name, std::string_view value)
 {
-    return fmt::format("<tr><th>{}</th>{}</tr>\n", markupText(name), cellHtml(value));
+    return fmt::format("<tr><th>{}</th>{}</tr>\n", abridgedMarkup(name), cellHtml(value));
 }
 
 std::string factsHtml(const TraceScope& scope)
@@ -114,7 +114,7 @@ std::string groupsHtml(const TableColumns& columns)
     for (auto first = columns.begin(); first != columns.end();) {
         const auto end =
             std::find_if(first, columns.end(), [&](const auto& other) { return groupOf(other) != groupOf(*first); });
-        html += fmt::format("<th class=\"group\" colspan=\"{}\">{}</th>", end - first, markupText(groupOf(*first)));
+        html += fmt::format("<th class=\"group\" colspan=\"{}\">{}</th>", end - first, abridgedMarkup(groupOf(*first)));
         first = end;
     }
     return html + "</tr>\n";
@@ -125,7 +125,7 @@ std::string headingsHtml(const TableColumns& columns)
     std::string html = groupsHtml(columns) + "<tr>";
     for (const TableColumn& column : columns) {
         html += fmt::format("<th{} title=\"{}\">{}</th>", column.unit == Unit::Text ? "" : " class=\"n\"",
-                            markupText(column.words.definition), markupText(column.words.title));
+                            abridgedMarkup(column.words.definition), abridgedMarkup(column.words.title));
     }
     return html + "</tr>\n";
 }
@@ -241,8 +241,8 @@ std::string sectionHtml(const Analysis& analysis, const ReportContent& content, 
 
 std::string sectionHtml(const Explanation::Section& section, TimeUnit unit)
 {
-    std::string html =
-        fmt::format("<div><p><b>{}</b><br>{}</p><table>\n", markupText(section.title), sentenceHtml(section.sentence));
+    std::string html = fmt::format("<div><p><b>{}</b><br>{}</p><table>\n", abridgedMarkup(section.title),
+                                   sentenceHtml(section.sentence));
     const ListedParts listed = listParts(section, unit);
     for (const std::size_t index : listed.indexes) {
         const Explanation::Part& part = section.parts[index];
@@ -331,7 +331,7 @@ std::string bookmarksHtml(const ReportContent& content)
 
 std::string htmlReport(const ReportContent& content, const Progress& progress)
 {
-    const std::string title = markupText(titleOf(content));
+    const std::string title = abridgedMarkup(titleOf(content));
     std::string html(pageStart);
     html += fmt::format("<title>{0} - Tickscope report</title></head><body>\n<h1>{0}</h1>\n", title);
     html += navigationHtml(content);

@@ -172,7 +172,7 @@ private:
     {
         const double baseline = band.top + (band.height + size * 0.72) / 2;
         m_texts += fmt::format("<text x=\"{:.1f}\" y=\"{:.1f}\" fill=\"#{:06x}\" font-size=\"{}\">{}</text>\n", left,
-                               baseline, colour, size, markupText(text));
+                               baseline, colour, size, abridgedMarkup(text));
     }
 
     Band takeBand(int height) { return {double(std::exchange(m_top, m_top + height)), double(height)}; }

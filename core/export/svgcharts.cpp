@@ -27,14 +27,14 @@ struct Rectangle {
 std::string label(double x, double y, std::string_view anchor, std::string_view text)
 {
     return fmt::format("<text x=\"{:.1f}\" y=\"{:.1f}\" text-anchor=\"{}\">{}</text>\n", x, y, anchor,
-                       markupText(text));
+                       abridgedMarkup(text));
 }
 
 std::string box(const Rectangle& area, std::string_view colour, std::string_view toolTip)
 {
     return fmt::format(
         "<rect x=\"{:.1f}\" y=\"{:.1f}\" width=\"{:.1f}\" height=\"{:.1f}\" fill=\"{}\"><title>{}</title></rect>\n",
-        area.x, area.y, area.width, area.height, colour, markupText(toolTip));
+        area.x, area.y, area.width, area.height, colour, abridgedMarkup(toolTip));
 }
 
 std::string picture(double height, const std::string& content)

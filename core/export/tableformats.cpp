@@ -165,7 +165,7 @@ std::string jsonString(std::string_view text)
 std::string markupText(std::string_view text)
 {
     std::string escaped;
-    for (const char c : printable(abridged(text))) {
+    for (const char c : printable(text)) {
         const std::string_view entity = entityFor(c);
         if (entity.empty())
             escaped += c;
@@ -174,6 +174,11 @@ std::string markupText(std::string_view text)
     }
     replaceNoncharacters(escaped);
     return escaped;
+}
+
+std::string abridgedMarkup(std::string_view text)
+{
+    return markupText(abridged(text));
 }
 
 std::string withUnbrokenFigures(std::string_view sentence)

@@ -20,9 +20,11 @@ std::string csvText(std::string_view text, char separator = ',');
 
 std::string jsonString(std::string_view text);
 
-/// Escapes a text so that it is safe in HTML and XML, as content and as an attribute's value. Those are for people, so
-/// a very long one is abridged.
+/// Escapes a text so that it is safe in HTML and XML, as content and as an attribute's value.
 std::string markupText(std::string_view text);
+
+/// The same for a page or a picture, which is for people, and so has only both ends of a very long text.
+std::string abridgedMarkup(std::string_view text);
 
 /// Ties each number to the unit after it, so that no line ends between them.
 std::string withUnbrokenFigures(std::string_view sentence);

@@ -147,7 +147,7 @@ std::string SofReport::html() const
     for (std::size_t row = 0; row < m_rowCount; ++row) {
         text += "    <tr>\n";
         for (const ReportColumn& column : m_columns)
-            text += fmt::format("      <td>{}</td>\n", markupText(orNan(column.cells[row])));
+            text += fmt::format("      <td>{}</td>\n", abridgedMarkup(orNan(column.cells[row])));
         text += "    </tr>\n";
     }
 

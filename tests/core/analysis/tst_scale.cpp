@@ -247,6 +247,18 @@ private slots:
         QVERIFY(runCli({"report", trace, "--table", "functions"}).output.contains(QString::fromStdString(name)));
     }
 
+    void aJunitFileHasLongNamesWhole()
+    {
+        const std::string name(2000, 'x');
+        Script script;
+        script.event(0, 0, 7, "tracing_mark_write: B|7|" + name).event(5, 0, 7, "tracing_mark_write: E");
+        const QString budget =
+            file("budget.toml", "version = 1\n[[budget]]\ntable = \"functions\"\ncolumn = \"max_us\"\nmax = 1\n");
+        const QString junit = folder().filePath("junit.xml");
+        QCOMPARE(runCli({"check", file("name.txt", script.text()), "--budget", budget, "--junit", junit}).status, 1);
+        QVERIFY(contains(contentOf(junit), name));
+    }
+
     void aFigureIsRoundedAsItIsPrinted()
     {
         std::mt19937_64 random(1);
