@@ -49,7 +49,6 @@ public:
         }
 
         Item operator*() const { return (*m_column)[m_index]; }
-        std::size_t index() const { return m_index; }
         Iterator& operator++() { return *this = {*m_column, m_index + 1}; }
         Iterator operator++(int) { return std::exchange(*this, {*m_column, m_index + 1}); }
         bool operator==(const Iterator& other) const { return m_index == other.m_index; }
@@ -68,6 +67,7 @@ public:
         Iterator begin() const { return {column, first}; }
         Iterator end() const { return {column, last}; }
         std::size_t size() const { return last - first; }
+        bool empty() const { return first == last; }
         Item operator[](std::size_t index) const { return column[first + index]; }
     };
 

@@ -52,10 +52,11 @@ void forEachInParallel(std::size_t count, std::size_t items, const std::function
     const unsigned threads = items < fewestItemsForThreads ? 1 : usableCores();
 
     // Where there are very many tasks, most are tiny, and the threads would spend their time on the counter.
-    const std::size_t tasksPerTurn = 1 + count / 8192;
+    constexpr std::size_t mostTurns = 8192;
+    const std::size_t tasksPerTurn = 1 + count / mostTurns;
     std::atomic<std::size_t> next = 0;
     runOnThreads(threads, [&](unsigned) {
-        for (std::size_t first = 0; (first = next.fetch_add(tasksPerTurn)) < count;) {
+        for (std::size_t first = next.fetch_add(tasksPerTurn); first < count; first = next.fetch_add(tasksPerTurn)) {
             for (std::size_t index = first; index < std::min(count, first + tasksPerTurn); ++index)
                 task(index);
         }

@@ -300,7 +300,7 @@ void writeStateAtEnd(const Trace& trace, TimeRange range, FtraceWriter& writer)
         // A run with no switch before it counts only once a switch ends it.
         const auto run = covering(cpu.runs, instant);
         const bool needsProof =
-            run && cpu.switches.between(run->start, run->start).size() == 0 && run->start >= range.begin;
+            run && cpu.switches.between(run->start, run->start).empty() && run->start >= range.begin;
         const bool hostsDisproof = !disproved.empty() && id == edge.anchorCpu();
         if (needsProof || hostsDisproof || edge.hasTurnsOn(cpu) || covering(cpu.lostRuns, instant))
             edge.writeSwitches(cpu, edge.taskOn(cpu), {});

@@ -1,5 +1,7 @@
 #include "model/coveragegrid.h"
 
+#include "base/branchless.h"
+
 #include <algorithm>
 #include <bit>
 #include <cmath>
@@ -18,8 +20,7 @@ struct CellSum {
     void add(const CellSum& other)
     {
         share += other.share;
-        // Without a branch, which would go either way at random.
-        value ^= (value ^ other.value) & (0 - std::uint32_t(other.longest > longest));
+        value = choose(other.longest > longest, other.value, value);
         longest = std::max(longest, other.longest);
     }
 };
@@ -88,11 +89,10 @@ private:
 CoverageGrid::CoverageGrid(const SpanRange<>& spans)
     : m_origin(spans.front().start)
 {
-    // Closer in than the finest level, a frame must read every span, so this also bounds the spans to a pixel.
-    constexpr std::size_t fewestSpansPerCell = 1;
     constexpr std::size_t mostCellsOfCoarsest = 64;
     const auto extent = std::uint64_t(spans.back().end - m_origin);
-    const int shift = int(std::bit_width(extent / (spans.size() / fewestSpansPerCell)));
+    // The finest level has a span or two to a cell. Closer in, a frame must read every span, and that keeps them few.
+    const int shift = int(std::bit_width(extent / spans.size()));
     m_levels.push_back({shift});
     while (extent >> m_levels.back().shift >= mostCellsOfCoarsest)
         m_levels.push_back({m_levels.back().shift + 1});

@@ -123,7 +123,7 @@ KeyedRows::KeyedRows(const Table& table, KeyRule rule, NameTable& keys, const Vi
     }
 }
 
-std::optional<std::size_t> KeyedRows::firstRowOf(NameId key) const
+std::optional<std::uint32_t> KeyedRows::firstRowOf(NameId key) const
 {
     if (key >= m_ends.size() || m_ends[key].first == noRow)
         return std::nullopt;

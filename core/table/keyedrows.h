@@ -41,7 +41,7 @@ public:
     const std::vector<NameId>& keys() const { return m_keys; }
 
     /// Unset if no row has the key.
-    std::optional<std::size_t> firstRowOf(NameId key) const;
+    std::optional<std::uint32_t> firstRowOf(NameId key) const;
     bool hasSeveralRows(NameId key) const { return m_nextRows[m_ends[key].first] != noRow; }
     std::vector<std::size_t> rowsOf(NameId key) const;
 

@@ -92,11 +92,6 @@ double valueOf(const Table& table, const Cells& cells, std::size_t column, bool 
     return roundedAsPrinted(isPerSecond ? *value / secondsOf(table).value_or(1) : *value);
 }
 
-std::optional<std::uint32_t> narrowed(std::optional<std::size_t> row)
-{
-    return row ? std::optional(std::uint32_t(*row)) : std::nullopt;
-}
-
 } // namespace
 
 Nanos lengthOf(const Table& table)
@@ -180,7 +175,7 @@ void Matching::matchRows()
 
     matches.reserve(order.size());
     for (const NameId key : order)
-        matches.push_back({narrowed(earlier.firstRowOf(key)), narrowed(later.firstRowOf(key))});
+        matches.push_back({earlier.firstRowOf(key), later.firstRowOf(key)});
 }
 
 void Matching::findScales()

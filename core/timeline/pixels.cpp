@@ -1,5 +1,7 @@
 #include "timeline/pixels.h"
 
+#include "base/branchless.h"
+
 namespace tickscope {
 
 namespace {
@@ -18,18 +20,12 @@ void addColumn(std::vector<PixelRun>& runs, const PixelRun& column)
         runs.push_back(column);
 }
 
-/// `first` if the condition holds. A branch would go either way at random.
-template <typename Number>
-Number choose(bool condition, Number first, Number second)
-{
-    return second ^ ((first ^ second) & (Number(0) - Number(condition)));
-}
-
 /// Its coverage is 0 only if the cells have nothing.
 ThinColumn columnOfCells(int x, std::span<const GridCell> cells, double cellsPerPixel)
 {
     // A column nearly always has one cell or two. The mean of its first and its last does for both.
-    if (cells.size() - 1 < 2 && cellsPerPixel < 2) [[likely]] {
+    const bool hasOneOrTwo = cells.size() == 1 || cells.size() == 2;
+    if (hasOneOrTwo && cellsPerPixel < 2) [[likely]] {
         const GridCell first = cells.front();
         const GridCell last = cells.back();
         const int coverage = (first.coverage + last.coverage) * ThinColumn::full / (2 * GridCell::full);

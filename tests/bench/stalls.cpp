@@ -31,7 +31,6 @@ public:
         m_window.resize(1920, 1080);
         m_window.show();
         wait();
-        m_longest = 0;
     }
 
     void play(const QString& path)

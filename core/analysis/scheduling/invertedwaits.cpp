@@ -157,8 +157,8 @@ std::optional<Inversion> slideTo(HolderWindow& window, const Records& records, c
     return holders.inversion();
 }
 
-/// Takes the long waits for one CPU.
-void settle(std::vector<LongWait>& waits, const Query& query, std::vector<InvertedWait>& results)
+/// Fills in the results of the long waits for one CPU.
+void findInversionsOf(std::vector<LongWait>& waits, const Query& query, std::vector<InvertedWait>& results)
 {
     const Records& records = kernelRecords(query.trace);
     const SpanRange<Run> covered{std::ranges::min(waits, {}, &LongWait::firstRun).stretches.front().runs.begin(),
@@ -250,7 +250,7 @@ std::vector<InvertedWait> findInvertedWaits(const Query& query, const std::funct
     }
 
     for (auto& [cpu, waits] : longWaits)
-        settle(waits, query, results);
+        findInversionsOf(waits, query, results);
     std::erase_if(results, [](const InvertedWait& result) { return result.inversion.time == 0; });
     return results;
 }

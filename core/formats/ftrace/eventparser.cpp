@@ -59,7 +59,7 @@ public:
     EventFields fields(std::string_view lines) override
     {
         const Prefix prefix = parsePrefix(firstLineOf(lines)).value_or(Prefix{.pid = kernel::runningTask});
-        FieldList& own = m_bodies.readFields(prefix.body);
+        FieldList& own = m_reader.readFields(prefix.body);
         if (headsStack(prefix.body))
             own.add("caller", own.keep(fmt::format("{}", fmt::join(functionsOfStack(lines), " <- "))));
 
@@ -72,7 +72,7 @@ public:
     }
 
 private:
-    FieldReader m_bodies;
+    FieldReader m_reader;
 };
 
 } // namespace

@@ -114,7 +114,9 @@ inline bool Tokenizer::takeUsualLine(const Line& line, EventBatch& batch)
         const auto start = loadUnaligned<std::uint64_t>(pending.body.data());
         const bool isSwitch = start == loadUnaligned<std::uint64_t>("sched_sw");
         const bool isWake = start == loadUnaligned<std::uint64_t>("sched_wa");
-        m_pending[std::size_t(isSwitch) * Switches + std::size_t(isWake) * Wakes].add(pending);
+        // This is Other where neither holds, and takes no branch.
+        const std::size_t kind = std::size_t(isSwitch) * Switches + std::size_t(isWake) * Wakes;
+        m_pending[kind].add(pending);
     }
 
     for (const Pending& pending : m_pending[Switches].takeAll()) {

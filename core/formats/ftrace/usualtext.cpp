@@ -140,8 +140,7 @@ bool takeLastNumber(std::string_view& text, std::uint32_t& number)
 
 bool takeSuffix(std::string_view& text, std::string_view suffix)
 {
-    if (text.size() < suffix.size()
-        || std::memcmp(text.data() + text.size() - suffix.size(), suffix.data(), suffix.size()) != 0)
+    if (!text.ends_with(suffix))
         return false;
     text.remove_suffix(suffix.size());
     return true;
@@ -428,7 +427,9 @@ inline bool UsualText::readTgid(const char* columns, Context& context) const
     if (scanner.position() >= end || isBlank(scanner.peek()))
         return false;
     SwitchParts parts;
-    if (!(scanner.skip("prev_comm=") ? readLongSwitch(scanner, end, parts) : readShortSwitch(scanner, end, parts)))
+    const bool isLong = scanner.skip("prev_comm=");
+    const bool isRead = isLong ? readLongSwitch(scanner, end, parts) : readShortSwitch(scanner, end, parts);
+    if (!isRead)
         return false;
 
     // Field by field: a temporary that is written in parts and copied whole stalls the processor.
@@ -450,6 +451,7 @@ inline bool UsualText::readTgid(const char* columns, Context& context) const
     constexpr std::string_view wakeup = "sched_wakeup: ";
     ColumnScanner scanner(m_text, m_map, body.data());
     const bool isWakeup = scanner.isAt(wakeup);
+    // The two cannot both match, so they are equal only if neither does. That spares a branch on which it is.
     if (isWakeup == scanner.isAt(waking))
         return false;
     scanner.advance(waking.size());
@@ -458,7 +460,8 @@ inline bool UsualText::readTgid(const char* columns, Context& context) const
     if (scanner.position() >= end || isBlank(scanner.peek()))
         return false;
     WakeParts parts;
-    const bool isRead = scanner.skip("comm=") ? readLongWake(scanner, end, parts) : readShortWake(scanner, end, parts);
+    const bool isLong = scanner.skip("comm=");
+    const bool isRead = isLong ? readLongWake(scanner, end, parts) : readShortWake(scanner, end, parts);
     if (!isRead || parts.cpu >= limits::cpus)
         return false;
 

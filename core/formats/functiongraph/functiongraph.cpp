@@ -293,7 +293,7 @@ public:
     {
         const GraphLine line = parseGraphLine(source);
         const auto comment = line.comment();
-        EventFields event{.cpu = line.cpu, .own = comment ? &m_bodies.readFields(*comment) : &fieldsOfCall(line)};
+        EventFields event{.cpu = line.cpu, .own = comment ? &m_comments.readFields(*comment) : &fieldsOfCall(line)};
         if (line.task)
             event.pid = line.task->pid;
         if (line.task && isTaskName(line.task->name))
@@ -309,7 +309,7 @@ private:
         return m_call.fields;
     }
 
-    FieldReader m_bodies;
+    FieldReader m_comments;
     TextEvent m_call;
 };
 

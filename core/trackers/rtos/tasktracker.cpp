@@ -323,9 +323,8 @@ void TaskTracker::finishTask(ThreadId task, Nanos end)
     Thread& thread = m_builder.thread(task);
     const TaskState& state = stateOf(task);
     // Each CPU has added its own.
-    if (m_records.cpus.size() > 1)
-        if (thread.interrupted.exists())
-            thread.interrupted.repairOrder();
+    if (m_records.cpus.size() > 1 && thread.interrupted.exists())
+        thread.interrupted.repairOrder();
 
     if (!m_records.showsWaits) {
         forgetPreemptions(thread.runs);

@@ -48,7 +48,10 @@ public:
     ThreadId threadOf(Pid pid)
     {
         const ThreadId known = knownThreadOf(pid);
-        return known != none || pid == 0 || pid == runningTask ? known : addThread(pid);
+        if (known != none)
+            return known;
+        const bool namesThread = pid != 0 && pid != runningTask;
+        return namesThread ? addThread(pid) : none;
     }
 
     /// The same, but none for a pid that has not been seen.
