@@ -52,6 +52,11 @@ void User::settle()
     }
 }
 
+void User::forgetSettings()
+{
+    QFile::remove(qEnvironmentVariable("XDG_CONFIG_HOME") + "/tickscope/tickscope.ini");
+}
+
 void User::drop(const QStringList& paths)
 {
     QMimeData data;

@@ -25,6 +25,9 @@ public:
     /// Waits until all background work is done and drawn.
     static void settle();
 
+    /// The next window starts as on a first run.
+    static void forgetSettings();
+
     void drop(const QStringList& paths);
 
     /// Writes a file into this user's folder, and drops it.

@@ -3,18 +3,19 @@
 #include "analysis/findings/caught.h"
 #include "catalog/loader.h"
 #include "catalog/tables.h"
+#include "catalog/tracefiles.h"
 #include "common/filedialogs.h"
 #include "common/strings.h"
+#include "formats/ownlog/description.h"
+#include "formats/ownlog/reader.h"
 #include "workspace/settings.h"
+#include "workspace/sources.h"
 #include "workspace/viewfile.h"
 
 #include <QFileInfo>
 
 #include <fmt/format.h>
 
-#include "catalog/tracefiles.h"
-#include "formats/ownlog/description.h"
-#include "formats/ownlog/reader.h"
 #include <algorithm>
 
 namespace tickscope {
@@ -23,14 +24,6 @@ namespace {
 
 /// How often the open files are checked for changes.
 constexpr int watchMilliseconds = 1500;
-
-void addLoadOptions(Options& options, const Options& more)
-{
-    for (const OptionSpec* option : loadOptions()) {
-        if (more.values().contains(option->name))
-            options.set(*option, more.text(*option));
-    }
-}
 
 void overrideOptions(Options& options, const Options& overrides)
 {
@@ -57,98 +50,6 @@ std::vector<View::Source> joinParts(const std::vector<View::Source>& files)
     for (const TraceFiles& trace : groupIntoTraces(paths))
         sources.emplace_back(files[trace.first]).parts = trace.parts;
     return sources;
-}
-
-bool takes(const View::Source& source, const OptionSpec& option)
-{
-    const Format* format = findFormat(source.format);
-    return format && std::ranges::count(format->options, &option) > 0;
-}
-
-/// Marks for loading again the sources whose format takes the option, or all if it is null. A pipe cannot be read
-/// twice, so it stays loaded.
-void unload(std::vector<View::Source>& sources, const OptionSpec* option = nullptr)
-{
-    for (View::Source& source : sources) {
-        const bool isAffected = !option || takes(source, *option);
-        if (isAffected && source.loaded && source.loaded->isReloadable)
-            source.loaded = nullptr;
-    }
-}
-
-/// A clock rate is for both sides of a comparison, but a companion file belongs to one recording.
-bool isForBaselineToo(const View& view, const OptionSpec& option)
-{
-    const auto isOnBothSides = [&](const View::Source& source) {
-        return takes(source, option) && std::ranges::count(view.sources, source.loaded, &View::Source::loaded) > 0;
-    };
-    if (!view.baseline)
-        return false;
-    return !option.namesFiles() || std::ranges::any_of(view.baseline->sources, isOnBothSides);
-}
-
-/// Marks for loading again every source that the option bears on, the baseline's included.
-void unloadFor(View& view, const OptionSpec& option)
-{
-    if (view.baseline && isForBaselineToo(view, option)) {
-        view.baseline->options.set(option, view.options.text(option));
-        unload(view.baseline->sources, &option);
-    }
-    unload(view.sources, &option);
-}
-
-/// A baseline that the option bears on, but whose file no longer holds that recording.
-const View::Source* findIrreplaceable(const View& view, const OptionSpec& option)
-{
-    if (!view.baseline || !isForBaselineToo(view, option))
-        return nullptr;
-    const auto found = std::ranges::find_if(view.baseline->sources, [&](const View::Source& source) {
-        return takes(source, option) && !source.isStillOnDisk();
-    });
-    return found == view.baseline->sources.end() ? nullptr : &*found;
-}
-
-Options loadOptionsOf(const Options& options)
-{
-    Options own;
-    addLoadOptions(own, options);
-    return own;
-}
-
-void loadSources(std::vector<View::Source>& sources, const Options& options, Progress& progress)
-{
-    for (View::Source& source : sources) {
-        if (source.loaded)
-            continue;
-        source.loaded = loadTrace({.path = source.path,
-                                   .format = source.format,
-                                   .keepsSource = true,
-                                   .read = {.options = options, .parts = source.parts},
-                                   .dispose = Job::release},
-                                  progress);
-    }
-}
-
-/// A baseline that fails to load is dropped, so that the traces open all the same.
-void loadBaseline(View& view, Progress& progress)
-{
-    if (!view.baseline)
-        return;
-
-    // Two ranges of one trace need it only once.
-    const bool isLoadedAlike = loadOptionsOf(view.baseline->options) == loadOptionsOf(view.options);
-    for (View::Source& source : view.baseline->sources) {
-        const auto same = std::ranges::find(view.sources, source.path, &View::Source::path);
-        if (!source.loaded && isLoadedAlike && same != view.sources.end())
-            source.loaded = same->loaded;
-    }
-
-    try {
-        loadSources(view.baseline->sources, view.baseline->options, progress);
-    } catch (const FileError& error) {
-        view.baseline.reset();
-        view.baselineFailure = error.what();
-    }
 }
 
 /// Adds what the user opened to the recent files, and starts the file dialogs beside it.
@@ -184,6 +85,17 @@ bool isDescribable(const PlacedTrace& placed)
     return placed.trace->format == ownLogFormat.name && placed.trace->isReloadable;
 }
 
+/// Why the traces cannot be loaded again for a new value of the option. Empty if they can.
+QString obstacleToReloading(const View& view, const OptionSpec& option)
+{
+    if (const View::Source* piped = findPipedSource(view, option))
+        return shownPath(piped->path) + " is a pipe, which cannot be read again. Save the trace as a file first.";
+    if (const View::Source* baseline = findIrreplaceableBaseline(view, option))
+        return "the baseline would have to be read again, and " + shownPath(baseline->path)
+             + " no longer holds it. Stop comparing first.";
+    return {};
+}
+
 std::vector<View::Source> sourcesAt(const QStringList& paths)
 {
     std::vector<View::Source> sources;
@@ -196,8 +108,12 @@ std::vector<View::Source> sourcesAt(const QStringList& paths)
 
 Opener::Opener(Session& session)
     : m_session(session)
-    , m_job([this](const QString& message) { emit failed(message); })
+    , m_job([this](const QString& message) {
+        takeBackLoadOptions();
+        emit failed(message);
+    })
 {
+    connect(&m_job, &Job::cancelled, this, &Opener::takeBackLoadOptions);
     connect(this, &Opener::failed, this, [this](const QString& message) {
         emit m_session.messages.notice(message, std::exchange(m_offerOnFailure, {}));
     });
@@ -212,27 +128,43 @@ Opener::Opener(Session& session)
 
 void Opener::reloadFor(const OptionSpec& option)
 {
-    View view = captureView(m_session);
-    if (view.options.text(option) == m_loadedWith.text(option)) {
+    Workspace& workspace = m_session.workspace;
+    if (workspace.options().text(option) == m_loadedWith.text(option)) {
         m_job.cancel();
         return;
     }
 
-    if (const View::Source* baseline = findIrreplaceable(view, option)) {
-        m_session.workspace.setOption(option, m_loadedWith.text(option));
-        emit m_session.messages.notice(toDisplayText(option.label)
-                                       + " stays as it was, since the baseline would have to be read again, and "
-                                       + shownPath(baseline->path) + " no longer holds it. Stop comparing first.");
+    const QString obstacle = obstacleToReloading(captureView(m_session), option);
+    if (obstacle.isEmpty()) {
+        loadAndShow(viewToReload());
         return;
     }
 
-    view.zoom.reset();
-    view.selection.reset();
-    unloadFor(view, option);
-    // At another rate, the baseline's range would be other calls. It is dropped as the selection is.
-    if (view.baseline && option.type == OptionType::Hertz)
-        view.baseline->range.reset();
-    load(std::move(view), [this](const View& loaded) { show(loaded); });
+    workspace.setOption(option, m_loadedWith.text(option));
+    emit m_session.messages.notice(toDisplayText(option.label) + " stays as it was, since " + obstacle);
+}
+
+View Opener::viewToReload() const
+{
+    View view = captureView(m_session);
+    for (const OptionSpec* option : loadOptions()) {
+        if (view.options.text(*option) == m_loadedWith.text(*option))
+            continue;
+
+        view.zoom.reset();
+        view.selection.reset();
+        unloadFor(view, *option);
+        // At another rate, the baseline's range would be other calls. It is dropped as the selection is.
+        if (view.baseline && option->type == OptionType::Hertz)
+            view.baseline->range.reset();
+    }
+    return view;
+}
+
+void Opener::takeBackLoadOptions()
+{
+    for (const OptionSpec* option : loadOptions())
+        m_session.workspace.setOption(*option, m_loadedWith.text(*option));
 }
 
 void Opener::open(const QStringList& paths, Mode mode)
@@ -262,6 +194,7 @@ Opener::Files Opener::classify(const std::vector<View::Source>& sources)
 
 void Opener::open(const std::vector<View::Source>& sources, const Options& overrides, Mode mode)
 {
+    takeBackLoadOptions();
     m_offerOnFailure = {};
     const auto work = [sources](Progress&) { return classify(sources); };
     m_job.start(work, [this, sources, overrides, mode](Files files) {
@@ -352,7 +285,7 @@ bool Opener::hasOwnLog(const Session& session)
 void Opener::describeOpenLog()
 {
     const auto reread = [this](const Options& described) {
-        View view = captureView(m_session);
+        View view = viewToReload();
         takeDescription(view.options, described);
         unload(view.sources, &ownlog::columnsOption);
         unload(view.sources, &clockHzOption);
@@ -360,7 +293,7 @@ void Opener::describeOpenLog()
         // Its times may now mean something else.
         view.zoom.reset();
         view.selection.reset();
-        load(std::move(view), [this](const View& loaded) { show(loaded); });
+        loadAndShow(std::move(view));
     };
     const Workspace& workspace = m_session.workspace;
     emit descriptionWanted(std::ranges::find_if(workspace.traces(), isDescribable)->trace->path, workspace.options(),
@@ -376,7 +309,7 @@ void Opener::add(const Files& files, const Options& overrides)
     for (const OptionSpec* option : loadOptions()) {
         if (!files.companions.values().contains(option->name))
             continue;
-        if (findIrreplaceable(view, *option))
+        if (findIrreplaceableBaseline(view, *option))
             unload(view.sources, option);
         else
             unloadFor(view, *option);
@@ -400,14 +333,14 @@ void Opener::add(const Files& files, const Options& overrides)
 
 void Opener::reload()
 {
-    View view = captureView(m_session);
+    View view = viewToReload();
     unload(view.sources);
     for (View::Source& source : view.sources) {
         // The file may now be of another format, unless the user has said what it is.
         if (source.format != ownLogFormat.name || !ownlog::describesLog(view.options))
             source.format.clear();
     }
-    load(std::move(view), [this](const View& loaded) { show(loaded); });
+    loadAndShow(std::move(view));
 }
 
 void Opener::close()
@@ -420,13 +353,14 @@ void Opener::close()
 
 void Opener::remove(std::size_t trace)
 {
-    View view = captureView(m_session);
+    View view = viewToReload();
     view.removeSource(trace);
-    load(std::move(view), [this](const View& loaded) { show(loaded); });
+    loadAndShow(std::move(view));
 }
 
 void Opener::openBaseline(const QStringList& paths)
 {
+    takeBackLoadOptions();
     m_job.start([sources = sourcesAt(paths)](Progress&) { return classify(sources); },
                 [this](const Files& files) { compareWith(files); });
 }
@@ -458,21 +392,19 @@ void Opener::compareWith(const Files& files)
     });
 }
 
-void Opener::load(View view, const std::function<void(View&)>& loaded)
+void Opener::load(View view, const std::function<void(const View&)>& loaded)
 {
     const auto pending = std::ranges::find(view.sources, nullptr, &View::Source::loaded);
     const QString name = pending == view.sources.end() ? QString() : QFileInfo(shownPath(pending->path)).fileName();
     m_offerOnFailure = {};
-    const auto work = [view = std::move(view)](Progress& progress) {
-        View result = view;
-        loadSources(result.sources, result.options, progress);
-        loadBaseline(result, progress);
-        result.colouring = prepareToShow(tracesOf(result.sources));
-        return result;
-    };
-
-    m_job.start(work, [loaded](View result) { loaded(result); });
+    const auto work = [view = std::move(view)](Progress& progress) { return withAllLoaded(view, progress); };
+    m_job.start(work, loaded);
     emit m_session.messages.workBegan("Loading " + name, &m_job);
+}
+
+void Opener::loadAndShow(View view)
+{
+    load(std::move(view), [this](const View& loaded) { show(loaded); });
 }
 
 void Opener::show(const View& view, Start start)

@@ -69,9 +69,15 @@ private:
     void offerToDescribe(const Files& files, const Options& options, Mode mode);
     void compareWith(const Files& files);
     void reloadFor(const OptionSpec& option);
+    /// What is open, with every source unloaded that was read under another value of an option than the present one.
+    View viewToReload() const;
+    /// Sets the options back to those that the traces were loaded with, when a reload comes to nothing. A field would
+    /// otherwise show, and a view file keep, a clock rate that the times do not have.
+    void takeBackLoadOptions();
     void noticeChangedSince(const std::vector<View::Source>& sources, const QString& consequence);
     /// Loads the sources that are not loaded yet.
-    void load(View view, const std::function<void(View&)>& loaded);
+    void load(View view, const std::function<void(const View&)>& loaded);
+    void loadAndShow(View view);
     /// Where a trace is first shown, if it is not where the view says.
     enum class Start : std::uint8_t { AsInView, AtCatch };
     void show(const View& view, Start start = Start::AsInView);

@@ -1,6 +1,8 @@
 // The options' controls, and which trace, view or side of a comparison a value belongs to.
 
+#include "formats/format.h"
 #include "ui/user.h"
+#include "window/statusline.h"
 
 #include <QAbstractSpinBox>
 #include <QComboBox>
@@ -13,7 +15,11 @@
 #include <QTest>
 #include <QToolBar>
 
+#include <sys/stat.h>
+
+#include <fstream>
 #include <string>
+#include <thread>
 #include <utility>
 
 namespace tickscope {
@@ -66,7 +72,7 @@ class TestOptions : public QObject {
     Q_OBJECT
 
 private slots:
-    void init() { QFile::remove(qEnvironmentVariable("XDG_CONFIG_HOME") + "/tickscope/tickscope.ini"); }
+    void init() { User::forgetSettings(); }
 
     void aThresholdTakesUnitsAndRefusesAComma()
     {
@@ -136,6 +142,36 @@ private slots:
         VERIFY_HAS(user.notice(), "Stop comparing first");
         QCOMPARE(inToolBar<QLineEdit>(user, "clock-hz")->text(), "160 MHz");
         QCOMPARE(user.session.workspace.traces().at(0).trace->callTicksPerSecond, 160'000'000);
+    }
+
+    void aRateIsTakenBackIfItsReloadComesToNothing()
+    {
+        User user;
+        const QString path = user.dropBytes("t", specimens().at("ring-buffer"));
+        user.session.workspace.setOption(clockHzOption, "160 MHz");
+        user.window.findChild<StatusLine*>()->cancelWork();
+        User::settle();
+        QCOMPARE(valueOf(user, "clock-hz"), "unset");
+
+        QFile::remove(path);
+        user.type(inToolBar<QLineEdit>(user, "clock-hz"), "160 MHz");
+        QCOMPARE(valueOf(user, "clock-hz"), "unset");
+        QCOMPARE(inToolBar<QLineEdit>(user, "clock-hz")->text(), "");
+    }
+
+    void aPipeKeepsTheRateThatItWasReadWith()
+    {
+        User user;
+        const QString pipe = user.folder.filePath("pipe");
+        QCOMPARE(mkfifo(qPrintable(pipe), 0600), 0);
+        const std::jthread writer(
+            [path = pipe.toStdString(), bytes = specimens().at("ring-buffer")] { std::ofstream(path) << bytes; });
+        open(user, {pipe});
+
+        user.session.workspace.setOption(clockHzOption, "160 MHz");
+        User::settle();
+        VERIFY_HAS(user.notice(), "is a pipe");
+        QCOMPARE(valueOf(user, "clock-hz"), "unset");
     }
 
     void eachSideHasItsOwnKernelLog()
