@@ -1,5 +1,6 @@
 #include "timeline/gestures.h"
 
+#include "timeline/foldkeys.h"
 #include "timeline/rowspainter.h"
 
 #include <QMouseEvent>
@@ -170,7 +171,7 @@ void Gestures::clickName(QPoint position, Qt::KeyboardModifiers modifiers)
     const bool isOnFoldMark = position.x() < RowsPainter::indentOf(line) + RowsPainter::foldMarkWidth;
 
     if (RowsPainter::deeperLevelsButton(m_scene, *placed).contains(position)) {
-        m_session.rows.toggle(fullDepthKey(line));
+        m_session.rows.toggle(fullDepthKey(line.foldKey));
     } else if (!line.foldKey.empty() && (isHeading || isOnFoldMark)) {
         m_session.rows.toggle(line.foldKey);
     } else if (row) {

@@ -1,6 +1,7 @@
 #include "timeline/rowlayout.h"
 
 #include "base/text.h"
+#include "timeline/foldkeys.h"
 
 #include <fmt/format.h>
 
@@ -12,8 +13,6 @@
 namespace tickscope {
 
 namespace {
-
-constexpr std::uint32_t usualLevels = 16;
 
 /// Up to this many CPUs are all shown at first. Of more, only the busiest few are, so that threads stay in sight.
 constexpr std::size_t mostCpusInFull = 8;
@@ -28,49 +27,6 @@ std::size_t mostRowsOfFindings(int unit, int height)
     constexpr int inLowTimeline = 5;
     const int rowsInSight = height / unit;
     return std::size_t(std::max(inLowTimeline, rowsInSight / 3));
-}
-
-// View files store these keys, so their text must not change.
-std::string traceKey(std::size_t trace)
-{
-    return fmt::format("{}", trace);
-}
-
-std::string rowKey(std::size_t trace, const Row& row)
-{
-    return validUtf8(fmt::format("{}/{}", trace, row.path()));
-}
-
-std::string findingsKey(std::size_t trace)
-{
-    return fmt::format("{}/findings", trace);
-}
-
-std::string questionsKey(std::size_t trace)
-{
-    return fmt::format("{}/questions", trace);
-}
-
-std::string callsOfMovedKey(std::size_t trace, const Row& thread)
-{
-    return rowKey(trace, thread) + "/calls";
-}
-
-std::string moreCpusKey(std::size_t trace)
-{
-    return fmt::format("{}/more-cpus", trace);
-}
-
-/// Which group of threads a row is in, if the user groups them.
-std::optional<std::string> threadGroupKey(std::size_t trace, const Row& row, ThreadGrouping grouping)
-{
-    if (row.kind != rowkind::thread)
-        return std::nullopt;
-    if (grouping == ThreadGrouping::Name)
-        return validUtf8(fmt::format("{}/name/{}", trace, row.name));
-    if (grouping == ThreadGrouping::Process && row.processId)
-        return fmt::format("{}/process/{}", trace, *row.processId);
-    return std::nullopt;
 }
 
 /// The trace's name, and how far the user has shifted it.
@@ -257,8 +213,8 @@ private:
         if (line.levels > 1) {
             line.foldKey = rowKey(m_trace, row);
             line.isFolded = m_state.toggled.contains(line.foldKey);
-            if (!m_state.toggled.contains(fullDepthKey(line)))
-                line.levels = std::min(line.levels, usualLevels);
+            if (!m_state.toggled.contains(fullDepthKey(line.foldKey)))
+                line.levels = std::min(line.levels, usualCallLevels);
         }
 
         line.levels = line.isFolded ? 1 : std::max(1U, line.levels);
@@ -448,7 +404,7 @@ private:
         if (isLoneThreadsProcess(id))
             return addRow(m_children[id].front(), indent, own);
 
-        const bool isDerived = id + 1 >= m_children.size();
+        const bool isDerived = id >= m_request.traces[m_trace].trace->rows.size();
         if (isDerived || m_children[id].empty()) {
             if (isWanted && !standsAbove(reference))
                 m_lines.append(std::move(line));
@@ -481,7 +437,8 @@ private:
         const bool isAnyCluster = hasClusters && addEach(clusters->second, indent, inherited);
 
         const bool areMany = m_cpuCount > mostCpusInFull && !isNarrowed();
-        return (areMany ? addManyCpus(ids, indent, inherited) : addEach(ids, indent, inherited)) || isAnyCluster;
+        const bool isAnyCpu = areMany ? addManyCpus(ids, indent, inherited) : addEach(ids, indent, inherited);
+        return isAnyCluster || isAnyCpu;
     }
 
     bool addRows(const std::vector<RowId>& ids, int indent, Inherited inherited)
@@ -599,38 +556,6 @@ RowLayout layOutRows(const LayoutRequest& request, const Progress& progress)
     for (std::size_t trace = 0; trace < request.traces.size(); ++trace)
         scrolling.addTrace(trace);
     return layout;
-}
-
-void uncover(const Workspace& workspace, RowArrangement::State& state, RowReference row, std::uint32_t depth)
-{
-    if (depth >= usualLevels)
-        state.toggled.insert(fullDepthKey({.foldKey = rowKey(row.trace, workspace.row(row))}));
-    state.toggled.erase(traceKey(row.trace));
-    state.toggled.erase(findingsKey(row.trace));
-    state.toggled.erase(questionsKey(row.trace));
-    if (workspace.row(row).kind == rowkind::cpu)
-        state.toggled.insert(moreCpusKey(row.trace));
-    if (!state.isolated.empty())
-        state.isolated.insert(row);
-
-    const ThreadGrouping grouping = threadGroupingOf(workspace.options());
-    for (std::optional<RowId> id = row.row; id; id = workspace.row({row.trace, *id}).parent) {
-        state.hidden.erase({row.trace, *id});
-        const Row& enclosing = workspace.row({row.trace, *id});
-        if (enclosing.kind == rowkind::thread && *id != row.row)
-            state.toggled.insert(callsOfMovedKey(row.trace, enclosing));
-
-        // A CPU shows its rows whether it is folded or not.
-        if (!enclosing.cpu)
-            state.toggled.erase(rowKey(row.trace, enclosing));
-        if (const auto group = threadGroupKey(row.trace, enclosing, grouping))
-            state.toggled.erase(*group);
-    }
-}
-
-std::string fullDepthKey(const RowLine& line)
-{
-    return line.foldKey + "/all";
 }
 
 } // namespace tickscope

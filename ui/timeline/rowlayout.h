@@ -36,9 +36,4 @@ struct LayoutRequest {
 
 RowLayout layOutRows(const LayoutRequest& request, const Progress& progress);
 
-/// Undoes whatever keeps that level of the row from being shown.
-void uncover(const Workspace& workspace, RowArrangement::State& state, RowReference row, std::uint32_t depth);
-/// The key that shows all of a deep call stack.
-std::string fullDepthKey(const RowLine& line);
-
 } // namespace tickscope

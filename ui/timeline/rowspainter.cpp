@@ -88,7 +88,6 @@ std::string figureOf(const Workspace& workspace, const RowLine& line, const Row*
 }
 
 /// The colour that tells one kind of row from another. A CPU's rows have many colours, and so have none.
-
 std::optional<QColor> tintOfKind(const Theme& theme, const Row& row)
 {
     if (row.layers.empty() || row.kind == rowkind::cpu || row.kind == rowkind::cluster)

@@ -3,6 +3,7 @@
 #include "analysis/scheduling/processes.h"
 #include "common/filedialogs.h"
 #include "common/strings.h"
+#include "timeline/foldkeys.h"
 #include "timeline/picking.h"
 
 #include <QHelpEvent>
@@ -193,6 +194,7 @@ void Timeline::place()
 {
     const int barWidth = m_scrollBar->sizeHint().width();
     m_scene.size = {width() - barWidth, height()};
+    m_scene.labelWidth = std::min(m_wantedLabelWidth, width() * 2 / 3);
     m_plot.widget()->setGeometry(QRect({}, m_scene.size));
     m_scrollBar->setGeometry(m_scene.size.width(), m_scene.rulerHeight, barWidth, height() - m_scene.rulerHeight);
     const int page = m_scene.scrollingArea().height();
@@ -211,8 +213,7 @@ void Timeline::scrollBy(int pixels)
 void Timeline::setLabelWidth(int labelWidth)
 {
     constexpr int narrowest = 80;
-    const int widest = width() * 2 / 3;
-    m_scene.labelWidth = std::max(narrowest, std::min(labelWidth, widest));
+    m_wantedLabelWidth = std::max(narrowest, labelWidth);
     place();
 }
 
@@ -223,8 +224,8 @@ void Timeline::applyLook()
     m_rows.forgetColours();
     m_scene.unit = fontMetrics().height() + 3;
     m_scene.rulerHeight = 2 * fontMetrics().height() + 7;
-    m_scene.labelWidth =
-        std::max(m_scene.labelWidth, fontMetrics().horizontalAdvance("vector251:call_function_single 00.00 ms"));
+    const int longLabelWidth = fontMetrics().horizontalAdvance("vector251:call_function_single 00.00 ms");
+    m_wantedLabelWidth = std::max(m_wantedLabelWidth, longLabelWidth);
     layOut();
 }
 
@@ -317,6 +318,9 @@ bool Timeline::selectCallerOrCallee(bool isCallee)
     else if (depth > 0)
         other = pickAt({row, reference.row, depth - 1}, call.middle(), 0);
     if (!other || !other->range.touches(call))
+        return false;
+    // The first callee of the next call can begin just as this one ends.
+    if (isCallee && other->range.end > call.end)
         return false;
 
     m_session.selection.setItem(Item{item->trace, *other});
@@ -453,8 +457,7 @@ void Timeline::contextMenuEvent(QContextMenuEvent* event)
         // The menu is for pinning or hiding the row, which must not cost the explanation that is being read.
         m_session.selection.setRowsBesideItem({*row});
     }
-    const QPoint position = event->globalPos();
-    emit menuWanted(position);
+    emit menuWanted(event->globalPos());
 }
 
 } // namespace tickscope

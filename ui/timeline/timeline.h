@@ -87,6 +87,8 @@ private:
     PlotHost m_plot;
     QScrollBar* m_scrollBar;
     Gestures m_gestures;
+    /// The labels get less than this while the timeline is narrow, so that there is always room for the tracks.
+    int m_wantedLabelWidth = 0;
     Stale m_stale = Stale::Nothing;
     QTimer m_drawTimer;
     /// Rows that come and go with the view wait until it rests.

@@ -462,7 +462,7 @@ int TrackPainter::Curve::scanlineOf(double value) const
 
 TrackPainter::Curve TrackPainter::traceOwnCurve(const Lane& lane, bool isLabelled)
 {
-    // Nothing is known past the trace's end, and a value does not hold across a gap.
+    // Nothing is known past the trace's end.
     const Nanos traceEnd = m_scene.session.workspace.traces()[lane.reference.trace].trace->range.end;
     return traceCurve(lane, *lane.row.counter, {-limits::nanos, traceEnd}, isLabelled);
 }
@@ -483,6 +483,8 @@ TrackPainter::Curve TrackPainter::traceCurve(const Lane& lane, const CounterTrac
 
     const int begin = int(std::clamp(lane.scale.xOf(known.begin), 0.0, double(width)));
     const int end = int(std::clamp(lane.scale.xOf(known.end) + 1, 0.0, double(width)));
+
+    // A value does not hold across a gap. The row's gaps say nothing of the baseline's counter.
     std::vector<PixelRun>& gaps = m_runs;
     gaps.clear();
     for (const Layer& layer : lane.row.layers) {

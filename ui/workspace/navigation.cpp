@@ -227,15 +227,18 @@ void stepAlongRow(Session& session, bool isForward)
     }
 
     const RowReference row = session.selection.rows().back();
-    const TimeRange view = session.viewport.range().shifted(-session.workspace.traces()[row.trace].offset);
+    const TimeRange view = session.viewport.range();
     RowLevel level{session.workspace.row(row), row.row};
     Nanos from = isForward ? view.begin - 1 : view.end + 1;
     if (const auto& item = session.selection.item()) {
-        level.depth = item->location.depth.value_or(0);
-        from = item->location.range.begin;
+        // The item stays selected beside other rows, so it may be on another row, or on another trace's clock.
+        from = session.workspace.rangeOf(*item).begin;
+        if (item->row() == row)
+            level.depth = item->location.depth.value_or(0);
     }
 
-    if (const auto next = pickBeside(level, from, isForward))
+    const Nanos offset = session.workspace.traces()[row.trace].offset;
+    if (const auto next = pickBeside(level, from - offset, isForward))
         session.goTo(Item{row.trace, *next});
     else
         emit session.messages.status("There is no more on this row");

@@ -5,13 +5,14 @@
 #include <QAbstractItemModelTester>
 #include <QClipboard>
 #include <QDockWidget>
-#include <QFile>
 #include <QGuiApplication>
 #include <QHeaderView>
 #include <QImage>
 #include <QLineEdit>
 #include <QObject>
 #include <QPoint>
+#include <QRegularExpression>
+#include <QSignalSpy>
 #include <QString>
 #include <QTableView>
 #include <QTest>
@@ -19,8 +20,6 @@
 #include <QWidget>
 #include <QWidgetList>
 
-#include <QRegularExpression>
-#include <QSignalSpy>
 #include <algorithm>
 #include <cmath>
 #include <string>
@@ -87,7 +86,7 @@ private slots:
                  runCli({"report", path, "--table", "irq-latency", "--irq-threshold", "5000"}).output.count('\n') - 1);
     }
 
-    void init() { QFile::remove(qEnvironmentVariable("XDG_CONFIG_HOME") + "/tickscope/tickscope.ini"); }
+    void init() { User::forgetSettings(); }
 
     void aRangeIsDraggedByItsEdgesAndItsBody()
     {
@@ -134,6 +133,41 @@ private slots:
         QCOMPARE(view.range(), before);
         user.drag({600, 100}, {1200, 100}, Qt::MiddleButton);
         QVERIFY(view.range().begin < before.begin);
+    }
+
+    void downGoesToACalleeAndNotIntoTheNextCall()
+    {
+        User user;
+        user.dropBytes("t.json", R"([{"ph":"X","pid":1,"tid":1,"name":"a","ts":100,"dur":10},
+                                     {"ph":"X","pid":1,"tid":1,"name":"b","ts":110,"dur":10},
+                                     {"ph":"X","pid":1,"tid":1,"name":"c","ts":110,"dur":5}])");
+        const std::vector<Row>& rows = user.session.workspace.traces().at(0).trace->rows;
+        const auto calls = std::ranges::find_if(rows, [](const Row& row) { return row.calls != nullptr; });
+        QVERIFY(calls != rows.end());
+        const auto call = [&](TimeRange range, std::uint32_t depth) {
+            return Item{0, {range, RowId(calls - rows.begin()), depth}};
+        };
+        const Item c = call({110'000, 115'000}, 1);
+
+        user.session.selection.setItem(call({100'000, 110'000}, 0));
+        user.choose("Select the row below");
+        QVERIFY(user.session.selection.item() != c);
+        user.session.selection.setItem(call({110'000, 120'000}, 0));
+        user.choose("Select the row below");
+        QVERIFY(user.session.selection.item() == c);
+    }
+
+    void wideLabelsGiveWayInANarrowWindow()
+    {
+        User user;
+        user.dropBytes("t", smallTrace());
+        const Scene& scene = user.timeline.scene();
+        user.drag({scene.labelWidth - 2, 100}, {950, 100});
+        QVERIFY(scene.labelWidth >= 950);
+
+        user.window.resize(900, 950);
+        User::settle();
+        QVERIFY(scene.labelWidth <= user.timeline.width() * 2 / 3);
     }
 
     void aClickIsExplained()

@@ -30,6 +30,7 @@
 #include <sys/stat.h>
 
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <tuple>
@@ -58,7 +59,7 @@ class TestCases : public QObject {
     Q_OBJECT
 
 private slots:
-    void init() { QFile::remove(qEnvironmentVariable("XDG_CONFIG_HOME") + "/tickscope/tickscope.ini"); }
+    void init() { User::forgetSettings(); }
 
     void aBadFileLeavesTheOpenTrace()
     {
@@ -184,6 +185,25 @@ private slots:
         QCOMPARE(other.session.selection.range(), user.session.selection.range());
         QCOMPARE(other.session.viewport.range(), zoom);
         QCOMPARE(other.rowNames().at(0), "ipc");
+    }
+
+    void aStepAlongARowStartsFromAnItemOfAnotherTrace()
+    {
+        User user;
+        user.dropBytes("kernel.txt", kernelTrace());
+        user.dropBytes("mtrace.txt", firmwareLog);
+        user.answer("Add");
+        user.answer("Align the starts");
+        SelectionModel& selection = user.session.selection;
+        user.click(user.pointAt("ipc", Script::time(4000)));
+        const std::optional<Item> resumed = selection.item();
+        const std::vector<RowReference> ipc = selection.rows();
+        QVERIFY(resumed.has_value());
+
+        user.click(user.pointAt("irq9:dev", Script::time(2000)));
+        selection.setRowsBesideItem(ipc);
+        user.choose("Next on the row");
+        QVERIFY(selection.item() == resumed);
     }
 
     void aBookmarkMovesWithTheOnlyTraceBeneathIt()
