@@ -306,7 +306,8 @@ void Docks::setMovable(bool isMovable)
 void Docks::fillMenu(QMenu& menu)
 {
     for (QDockWidget* dock : m_window.findChildren<QDockWidget*>()) {
-        const QAction* action = menu.addAction(dock->windowTitle());
+        QAction* action = menu.addAction(dock->windowTitle());
+        connect(dock, &QWidget::windowTitleChanged, action, &QAction::setText);
         connect(action, &QAction::triggered, this, [this, dock] { raise(dock->objectName()); });
     }
 }

@@ -6,6 +6,7 @@
 #include "formats/format.h"
 #include "panels/celldelegate.h"
 #include "symbols/symbols.h"
+
 #include <QClipboard>
 #include <QComboBox>
 #include <QDialogButtonBox>
@@ -45,6 +46,17 @@ const QStringList partTitles{"A field", "Time", "Event", "Name or address", "Tas
 int indexOf(std::optional<Part> part)
 {
     return part ? int(*part) + 1 : 0;
+}
+
+int indexOfUnit(std::optional<int> decimals)
+{
+    return int(std::ranges::find(timeChoices, decimals, &TimeChoice::decimals) - timeChoices.begin());
+}
+
+QTableWidgetItem* makeCell(std::string_view text)
+{
+    constexpr std::size_t longestShown = 300;
+    return new QTableWidgetItem(toDisplayText(text.substr(0, longestShown)));
 }
 
 QLineEdit* makeField(const OptionSpec& option, const Options& given, const QString& example)
@@ -190,33 +202,38 @@ void LogDialog::showLines(Suggestion suggestion)
         connect(box, &QComboBox::activated, this, [this, column] { choosePart(std::size_t(column)); });
     }
 
-    // The first row has the choices. A line that does not fit the columns is shown whole, and faint.
-    constexpr std::size_t longestShown = 300;
-    int row = 1;
+    fillLines();
+    takeGivenColumns();
+    preview();
+}
+
+/// Fills the rows beneath the first, which has the choices.
+void LogDialog::fillLines()
+{
+    const int columns = int(m_suggestion.columns.size());
+    int row = 0;
     for (const Suggestion::Line& line : m_suggestion.lines) {
-        for (int column = 0; column < columns && !line.cells.empty(); ++column)
-            m_lines->setItem(
-                row, column,
-                new QTableWidgetItem(toDisplayText(line.cells[std::size_t(column)].substr(0, longestShown))));
         ++row;
+        if (line.cells.empty())
+            continue;
+        for (int column = 0; column < columns; ++column)
+            m_lines->setItem(row, column, makeCell(line.cells[std::size_t(column)]));
     }
     m_lines->resizeColumnsToContents();
     m_lines->resizeRowToContents(0);
-    // The whole lines come last, so that they do not widen the first column.
-    row = 1;
-    for (const Suggestion::Line& line : m_suggestion.lines) {
-        if (line.cells.empty()) {
-            auto* whole = new QTableWidgetItem(toDisplayText(line.text.substr(0, longestShown)));
-            whole->setForeground(palette().placeholderText());
-            m_lines->setItem(row, 0, whole);
-        }
-        if (line.cells.empty() && columns > 1)
-            m_lines->setSpan(row, 0, 1, columns);
-        ++row;
-    }
 
-    takeGivenColumns();
-    preview();
+    // A line that does not fit the columns is shown whole, and faint. These come last, so as not to widen a column.
+    row = 0;
+    for (const Suggestion::Line& line : m_suggestion.lines) {
+        ++row;
+        if (!line.cells.empty())
+            continue;
+        QTableWidgetItem* whole = makeCell(line.text);
+        whole->setForeground(palette().placeholderText());
+        m_lines->setItem(row, 0, whole);
+        if (columns > 1)
+            m_lines->setSpan(row, 0, 1, columns);
+    }
 }
 
 /// What the user has said before goes before what the lines suggest.
@@ -224,15 +241,24 @@ void LogDialog::takeGivenColumns()
 {
     if (!describesLog(m_given) && m_callWords->text().isEmpty())
         m_callWords->setText(QString::fromStdString(m_suggestion.callWords));
+
     for (const ColumnChoice& choice : parseColumns(m_given.text(columnsOption))) {
-        for (std::size_t column = 0; column < m_parts.size() && choice.title.empty(); ++column) {
-            if (column == choice.index || m_parts[column]->currentIndex() == indexOf(choice.heading.part))
-                m_parts[column]->setCurrentIndex(column == choice.index ? indexOf(choice.heading.part) : 0);
-        }
+        if (choice.title.empty())
+            givePart(choice.heading.part, choice.index);
         if (choice.heading.part == Part::Time)
-            m_unit->setCurrentIndex(int(std::ranges::find(timeChoices, choice.heading.decimals, &TimeChoice::decimals)
-                                        - timeChoices.begin()));
+            m_unit->setCurrentIndex(indexOfUnit(choice.heading.decimals));
     }
+}
+
+/// Takes the part from whichever column has it, and gives it to that column, if there is one.
+void LogDialog::givePart(Part part, std::optional<std::size_t> column)
+{
+    for (QComboBox* box : m_parts) {
+        if (box->currentIndex() == indexOf(part))
+            box->setCurrentIndex(0);
+    }
+    if (column && *column < m_parts.size())
+        m_parts[*column]->setCurrentIndex(indexOf(part));
 }
 
 /// Only one column can be the time, and so on.
@@ -252,7 +278,8 @@ Options LogDialog::chosenOptions() const
         chosen.push_back(box->currentIndex() > 0 ? std::optional(Part(box->currentIndex() - 1)) : std::nullopt);
     const bool hasPattern = !m_pattern->text().isEmpty();
     const auto has = [&](Part part) { return std::ranges::count(chosen, part) > 0; };
-    if (!hasPattern && (!has(Part::Time) || !(has(Part::Event) || has(Part::Name))))
+    const bool hasEnoughColumns = has(Part::Time) && (has(Part::Event) || has(Part::Name));
+    if (!hasPattern && !hasEnoughColumns)
         throw UsageError("Choose the column with the time, and those with the event and the name. Or give a pattern.");
 
     Options options = m_given;
@@ -306,8 +333,9 @@ void LogDialog::showPreview(const Preview& preview)
 void LogDialog::showFailure(const QString& cause)
 {
     m_events.setContent({});
-    m_verdict->setText(
-        !cause.isEmpty() && cause.front().isLower() ? QFileInfo(shownPath(m_path)).fileName() + ": " + cause : cause);
+    // A reader's message, such as "is empty", goes on from the file's name.
+    const bool lacksSubject = !cause.isEmpty() && cause.front().isLower();
+    m_verdict->setText(lacksSubject ? QFileInfo(shownPath(m_path)).fileName() + ": " + cause : cause);
     m_open->setEnabled(false);
 }
 

@@ -5,6 +5,7 @@
 #include "formats/ownlog/suggestion.h"
 #include "panels/tablemodel.h"
 #include "workspace/opener.h"
+
 #include <QDialog>
 
 class QComboBox;
@@ -30,7 +31,9 @@ private:
     QLayout* makeFields();
     QLayout* makeFlagsLine();
     void showLines(ownlog::Suggestion suggestion);
+    void fillLines();
     void takeGivenColumns();
+    void givePart(ownlog::Part part, std::optional<std::size_t> column);
     void choosePart(std::size_t column);
     /// Throws UsageError.
     Options chosenOptions() const;

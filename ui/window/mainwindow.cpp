@@ -9,6 +9,7 @@
 #include "window/application.h"
 #include "window/dialogs.h"
 #include "window/exports.h"
+#include "window/logdialog.h"
 #include "window/menus/menus.h"
 #include "window/noticebar.h"
 #include "window/recording/recordingbar.h"
@@ -18,7 +19,6 @@
 #include "window/welcome.h"
 #include "workspace/settings.h"
 
-#include "window/logdialog.h"
 #include <QAbstractSpinBox>
 #include <QAction>
 #include <QGuiApplication>

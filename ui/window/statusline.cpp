@@ -168,7 +168,7 @@ void StatusLine::showBaseline()
 
     QString text = toDisplayText(excerpt(baseline->traces.front().name())).replace('&', "&&");
     if (baseline->range)
-        text += ", " + toDisplayText(formatDuration(baseline->range->length(), m_session.workspace.unit()));
+        text += ", " + toDisplayText(formatDuration(baseline->range->length(), sharedUnit(baseline->traces)));
     m_baseline->setText("baseline: " + text + "  ✕");
 }
 

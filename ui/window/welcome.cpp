@@ -12,6 +12,7 @@
 #include <QFileInfo>
 #include <QFont>
 #include <QFontInfo>
+#include <QFontMetrics>
 #include <QFrame>
 #include <QHBoxLayout>
 #include <QIODevice>
@@ -22,7 +23,6 @@
 #include <QStandardPaths>
 #include <QVBoxLayout>
 
-#include <QFontMetrics>
 #include <memory>
 
 namespace tickscope {

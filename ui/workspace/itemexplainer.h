@@ -1,5 +1,6 @@
 #pragma once
 
+#include "analysis/events/codeplace.h"
 #include "analysis/explain/explanation.h"
 #include "workspace/selectionmodel.h"
 
@@ -7,7 +8,6 @@
 #include <QString>
 #include <QTimer>
 
-#include "analysis/events/codeplace.h"
 #include <optional>
 #include <string>
 #include <vector>

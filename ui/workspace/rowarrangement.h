@@ -49,7 +49,6 @@ public:
         emit changed();
     }
 
-    bool isPinned(RowReference row) const { return std::ranges::count(m_state.pinned, row) > 0; }
     void togglePin(RowReference row);
     /// Puts a pinned row at another's place.
     void movePinned(RowReference row, std::size_t place);

@@ -2,8 +2,9 @@
 #include "support/systemviewwriter.h"
 #include "ui/user.h"
 
+#include <QAction>
 #include <QDockWidget>
-#include <QFile>
+#include <QMenuBar>
 #include <QObject>
 #include <QString>
 #include <QStringList>
@@ -40,7 +41,7 @@ class TestFirmwareTraces : public QObject {
     Q_OBJECT
 
 private slots:
-    void init() { QFile::remove(qEnvironmentVariable("XDG_CONFIG_HOME") + "/tickscope/tickscope.ini"); }
+    void init() { User::forgetSettings(); }
 
     void theWindowSpeaksOfTasks()
     {
@@ -50,6 +51,10 @@ private slots:
         QVERIFY(panelTitles(user).contains("Tasks"));
         QVERIFY(!panelTitles(user).contains("Processes"));
         QVERIFY(!panelTitles(user).contains("CPU power"));
+        QStringList inMenus;
+        for (const QAction* action : user.window.menuBar()->findChildren<QAction*>())
+            inMenus << action->text();
+        QVERIFY(inMenus.contains("Tasks") && !inMenus.contains("Processes"));
 
         QTableView* tasks = user.table("processes");
         const int motor = rowWith(tasks, "Name", "motor");

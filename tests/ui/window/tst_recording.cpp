@@ -6,7 +6,6 @@
 #include <QApplication>
 #include <QCheckBox>
 #include <QComboBox>
-#include <QFile>
 #include <QInputDialog>
 #include <QLabel>
 #include <QLineEdit>
@@ -61,7 +60,7 @@ class TestRecording : public QObject {
     Q_OBJECT
 
 private slots:
-    void init() { QFile::remove(qEnvironmentVariable("XDG_CONFIG_HOME") + "/tickscope/tickscope.ini"); }
+    void init() { User::forgetSettings(); }
 
     void stopOpensItAndARepeatOffersTheBaseline()
     {

@@ -1,11 +1,11 @@
+#include "analysis/rhythm/bounds.h"
+#include "panels/bounddialog.h"
 #include "window/dialogs.h"
 #include "window/menus/menus.h"
 #include "window/searchbar.h"
 #include "window/tracealigner.h"
 #include "workspace/navigation.h"
 
-#include "analysis/rhythm/bounds.h"
-#include "panels/bounddialog.h"
 #include <QAction>
 #include <QMainWindow>
 #include <QMenu>

@@ -13,6 +13,7 @@
 #include <QLabel>
 #include <QPainter>
 #include <QPushButton>
+#include <QRegularExpression>
 
 namespace tickscope {
 
@@ -26,8 +27,9 @@ constexpr int refreshMilliseconds = 500;
 /// A name that we made gets the new time, and one of the user's a number.
 QString pathOfRepeat(const QString& first)
 {
+    static const QRegularExpression datedName(R"(^trace-\d{8}-\d{6}(-\d+)?\.txt$)");
     const QFileInfo file(first);
-    const bool hasDateInName = file.fileName().startsWith("trace-2");
+    const bool hasDateInName = file.fileName().contains(datedName);
     return shownPath(hasDateInName ? newTracePath(nativePath(file.path())) : unusedPathLike(nativePath(first)));
 }
 
