@@ -34,7 +34,10 @@ std::optional<Header> parseHeader(std::string_view line)
     Scanner counts(scanner.rest().substr(nameEnd));
     const auto lines = counts.field<std::uint32_t>(afterName);
     const auto total = counts.field<std::int64_t>(" events (total events recorded = ");
-    if (!lines || !total || *total < 0 || !counts.skip(')'))
+    if (!lines || !total || !counts.skip(')'))
+        return std::nullopt;
+    // A ring holds no more than was recorded, so one of the counts is damaged, and cannot say which events are new.
+    if (*total < *lines)
         return std::nullopt;
     return Header{*iteration, std::string(scanner.rest().substr(0, nameEnd)), *lines, *total};
 }

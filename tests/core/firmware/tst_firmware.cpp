@@ -114,6 +114,17 @@ private slots:
             "main()+4");
     }
 
+    void aDumpOfMoreThanWasRecordedIsDamaged()
+    {
+        const std::vector<std::string> ring{"100 Ea", "340 Xa", "1000 Eb", "1240 Xb", "2000 Ec", "2240 Xc"};
+        const std::string first = dump(1, 2, {ring[0], ring[1]});
+        const std::string damaged = dump(2, 2, {ring[0], ring[1], ring[2], ring[3]});
+        const auto trace = loadBytes(first + damaged + dump(3, 6, ring));
+        QCOMPARE(rowsOf(trace, "scenarios", "appearances,roots"), "1,1\n1,2");
+        QCOMPARE(trace->problems.count(problem::skippedLine), 5U);
+        QCOMPARE(trace->problems.total(), 5U);
+    }
+
     void allDumpsHaveOneRoot()
     {
         const auto trace = loadBytes(dump(1, 2, {"0 Ea", "240 Xa"}) + dump(2, 4, {"1000 Ea", "1240 Xa"})
