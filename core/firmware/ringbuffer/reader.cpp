@@ -1,13 +1,13 @@
 #include "base/limits.h"
 #include "base/text.h"
 #include "firmware/ringbuffer/dumpline.h"
+#include "formats/addressnames.h"
 #include "formats/format.h"
 #include "formats/linereader.h"
 #include "trackers/slices/slicetracker.h"
 
 #include <fmt/format.h>
 
-#include "formats/addressnames.h"
 #include <cstdint>
 #include <map>
 #include <memory>
@@ -213,17 +213,7 @@ private:
             return;
         }
 
-        if (dump.firstCycles && m_clock.isOfOtherCore(event.cycles))
-            changeCore(dump, event.cycles, line.number);
-        const Nanos previous = m_now.value_or(-limits::nanos);
-        dump.lastCycles = m_clock.unwrap(event.cycles);
-        dump.firstCycles = dump.firstCycles.value_or(dump.lastCycles);
-        const Nanos now = ticksToNanos(dump.lastCycles, m_hertz);
-        m_now = now;
-        if (dump.followsLoss)
-            m_trace.problems().addLoss({overwrittenEvents, TimeRange{previous, now + 1}, dump.line});
-        dump.followsLoss = false;
-        placeNotices();
+        const Nanos now = advanceTime(dump, event.cycles, line.number);
         m_trace.events().append(now, line.offset, m_names.intern(event.type == 'E' ? "entry" : "exit"));
         const NameId name = nameOf(event.function, line.number);
         if (event.type == 'X') {
@@ -233,6 +223,23 @@ private:
 
         m_calls->begin({.start = now, .name = name, .line = line.number, .ticks = dump.lastCycles});
         m_calls->track().setCallSite(callSiteOf(event.callSite));
+    }
+
+    /// Returns the time of a new event with that count, and gives it to the problems that were waiting for one.
+    Nanos advanceTime(Dump& dump, std::uint64_t count, std::uint64_t line)
+    {
+        if (dump.firstCycles && m_clock.isOfOtherCore(count))
+            changeCore(dump, count, line);
+        dump.lastCycles = m_clock.unwrap(count);
+        dump.firstCycles = dump.firstCycles.value_or(dump.lastCycles);
+
+        const Nanos previous = m_now.value_or(-limits::nanos);
+        const Nanos now = ticksToNanos(dump.lastCycles, m_hertz);
+        m_now = now;
+        if (std::exchange(dump.followsLoss, false))
+            m_trace.problems().addLoss({overwrittenEvents, TimeRange{previous, now + 1}, dump.line});
+        placeNotices();
+        return now;
     }
 
     NameId nameOf(std::string_view function, std::uint64_t line)

@@ -53,8 +53,10 @@ private:
         if (!pipeline)
             return;
         const Widget widget{std::string(name), integerAfter<std::uint32_t>(rest, " core ")};
+        // A component's id has the instance above the module's id.
+        constexpr unsigned moduleIdBits = 16;
         if (const auto id = integerAfter<std::uint32_t>(rest, " ID "))
-            widgets[{*pipeline, *instance << 16 | *id}] = widget;
+            widgets[{*pipeline, *instance << moduleIdBits | *id}] = widget;
         else
             m_awaitingId = {*pipeline, widget};
     }

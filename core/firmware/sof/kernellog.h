@@ -14,6 +14,7 @@ namespace tickscope::sof {
 using ComponentId = std::pair<std::uint32_t, std::uint32_t>;
 
 bool isKernelLog(std::string_view text);
+
 struct Widget {
     std::string name;
     std::optional<std::uint32_t> core;

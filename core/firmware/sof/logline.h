@@ -27,6 +27,7 @@ struct LogRecord {
 
 /// The last record that begins on the line.
 std::optional<LogRecord> parseLogRecord(std::string_view line);
+
 struct PerfMessage {
     ComponentId component;
     /// Its time is left at 0.

@@ -1,12 +1,12 @@
 #include "base/limits.h"
 #include "base/text.h"
 #include "firmware/sof/logline.h"
+#include "firmware/sof/totals.h"
 #include "formats/format.h"
 #include "formats/linereader.h"
 
 #include <fmt/format.h>
 
-#include "firmware/sof/totals.h"
 #include <algorithm>
 #include <array>
 #include <cstdint>
@@ -241,13 +241,12 @@ private:
             previous = window.end;
         });
         track.appendEnd(previous.value_or(0));
-        return m_trace.addRow(
-            {.kind = rowkind::counter,
-             .name = fmt::format("{} {}", component.name.empty() ? component.key : component.name, what),
-             .parent = group,
-             .counter = &track,
-             .unit = ValueUnit::Mcps,
-             .looksBack = true});
+        return m_trace.addRow({.kind = rowkind::counter,
+                               .name = fmt::format("{} {}", component.nameOrKey(), what),
+                               .parent = group,
+                               .counter = &track,
+                               .unit = ValueUnit::Mcps,
+                               .looksBack = true});
     }
 
     void addMessageRows()

@@ -4,8 +4,8 @@
 #include "base/limits.h"
 #include "base/options.h"
 #include "model/row.h"
-
 #include "table/analysis.h"
+
 #include <algorithm>
 #include <cstdint>
 #include <string>
@@ -42,6 +42,8 @@ struct Component {
     /// Unset unless the kernel log gives it.
     std::optional<std::uint32_t> core;
 
+    const std::string& nameOrKey() const { return name.empty() ? key : name; }
+
     /// Calls `visit(window, record)` for each record, with the time that it sums up.
     template <typename Visitor>
     void forEachWindow(Visitor visit) const
@@ -59,8 +61,9 @@ struct Component {
 
 /// The summed load of some components.
 struct Total {
-    /// "pipeline", "core" or "all".
-    std::string_view kind;
+    enum class Kind : std::uint8_t { Core, All, Pipeline };
+
+    Kind kind = Kind::All;
     /// "pipeline 1".
     std::string name;
     std::size_t componentCount = 0;
@@ -71,7 +74,13 @@ struct Total {
 struct Records {
     /// By key, as text.
     std::vector<Component> components;
+    /// Those of the cores come first, where there are any.
     std::vector<Total> totals;
 };
+
+inline bool isSofLog(const Trace& trace)
+{
+    return trace.records<Records>() != nullptr;
+}
 
 } // namespace tickscope::sof

@@ -141,11 +141,7 @@ public:
     /// Ids are handed out anew for each run, so the names are what two runs have in common.
     bool hasIdentities() const override { return m_hasNames; }
 
-    std::string identity(std::size_t row) const override
-    {
-        const sof::Component& component = *item(row).component;
-        return component.name.empty() ? component.key : component.name;
-    }
+    std::string identity(std::size_t row) const override { return item(row).component->nameOrKey(); }
 
 private:
     const Trace& m_trace;
@@ -215,7 +211,7 @@ std::optional<Finding> findPeak(const sof::Component& component, const Query& qu
     if (mean <= 0 || peak < highRatio * mean)
         return std::nullopt;
 
-    const std::string& subject = component.name.empty() ? component.key : component.name;
+    const std::string& subject = component.nameOrKey();
     return Finding{.urgency = Urgency::Limit,
                    .severity = peak - mean,
                    .subject = subject,
@@ -235,9 +231,9 @@ std::vector<Finding> findPeaks(const Query& query)
     return findings;
 }
 
-bool isSofLog(const Trace& trace)
+bool hasComponents(const Trace& trace)
 {
-    return trace.records<sof::Records>() != nullptr;
+    return sof::isSofLog(trace) && !trace.records<sof::Records>()->components.empty();
 }
 
 } // namespace
@@ -246,17 +242,16 @@ extern const Analysis sofAnalysis{.name = "sof",
                                   .title = "Components",
                                   .panel = &sof::panel,
                                   .help = "each audio component's average and peak MCPS",
-                                  .appliesTo = isSofLog,
+                                  .appliesTo = sof::isSofLog,
                                   .compute = compute,
                                   .columns = columns,
                                   .assumedFormat = "sof"};
 
-extern const FindingRule peakLoadRule{
-    .kind = "peak-load",
-    .title = "Peak load",
-    .sought = "peaks of load",
-    .canLook = [](const Trace& trace) { return isSofLog(trace) && !trace.records<sof::Records>()->components.empty(); },
-    .find = findPeaks,
-    .isExpected = isSofLog};
+extern const FindingRule peakLoadRule{.kind = "peak-load",
+                                      .title = "Peak load",
+                                      .sought = "peaks of load",
+                                      .canLook = hasComponents,
+                                      .find = findPeaks,
+                                      .isExpected = sof::isSofLog};
 
 } // namespace tickscope

@@ -1,7 +1,8 @@
 #include "firmware/sof/totals.h"
 
-#include <cmath>
 #include <fmt/format.h>
+
+#include <cmath>
 #include <map>
 
 namespace tickscope::sof {
@@ -34,26 +35,29 @@ std::vector<Edge> edgesOf(const Members& members)
     return edges;
 }
 
-/// Components log one window a moment apart. In between, a sum would mix it with the next, which never happened.
-Nanos momentOf(const Members& members)
+/// Edges that are no further apart than this count as one. Components log the same window a moment apart, and in
+/// between a sum would mix that window with the next, which is a load that never happened.
+Nanos toleranceOf(const Members& members)
 {
+    constexpr Nanos tolerancesInWindow = 16;
     Nanos shortestWindow = limits::offset;
     for (const Component* component : members) {
         for (const PerfRecord& record : component->records)
             shortestWindow = std::min(shortestWindow, record.windowLength());
     }
-    return shortestWindow / 16;
+    return shortestWindow / tolerancesInWindow;
 }
 
-const CounterTrack& addSum(const std::vector<Edge>& edges, Nanos moment, double (PerfRecord::*mcps)() const,
+const CounterTrack& addSum(const std::vector<Edge>& edges, Nanos tolerance, double (PerfRecord::*mcps)() const,
                            TraceBuilder& trace)
 {
+    // Rounding hides the error that a running sum gathers.
     constexpr double precision = 1e9;
     CounterTrack& track = trace.addCounter();
     Number load = 0;
     int active = 0;
     for (auto edge = edges.begin(); edge != edges.end();) {
-        const Nanos latest = edge->time + moment;
+        const Nanos latest = edge->time + tolerance;
         for (; edge != edges.end() && edge->time <= latest; ++edge) {
             load -= edge->before ? (edge->before->*mcps)() : 0;
             load += edge->after ? (edge->after->*mcps)() : 0;
@@ -70,12 +74,12 @@ const CounterTrack& addSum(const std::vector<Edge>& edges, Nanos moment, double 
 void addTotal(Total total, const Members& members, RowId group, Records& records, TraceBuilder& trace)
 {
     const std::vector<Edge> edges = edgesOf(members);
-    const Nanos moment = momentOf(members);
+    const Nanos tolerance = toleranceOf(members);
     const auto addRow = [&](std::string_view what, double (PerfRecord::*mcps)() const) {
         return trace.addRow({.kind = totalRow,
                              .name = fmt::format("{} {}", total.name, what),
                              .parent = group,
-                             .counter = &addSum(edges, moment, mcps, trace),
+                             .counter = &addSum(edges, tolerance, mcps, trace),
                              .unit = ValueUnit::Mcps,
                              .looksBack = true});
     };
@@ -109,11 +113,11 @@ void addTotals(Records& records, TraceBuilder& trace)
 
     const RowId group = trace.addGroup("Totals");
     for (const auto& [core, members] : byCore)
-        addTotal({"core", fmt::format("core {}", core)}, members, group, records, trace);
+        addTotal({Total::Kind::Core, fmt::format("core {}", core)}, members, group, records, trace);
     if (byCore.size() != 1)
-        addTotal({"all", "all cores"}, all, group, records, trace);
+        addTotal({Total::Kind::All, "all cores"}, all, group, records, trace);
     for (const auto& [pipeline, members] : byPipeline)
-        addTotal({"pipeline", fmt::format("pipeline {}", pipeline)}, members, group, records, trace);
+        addTotal({Total::Kind::Pipeline, fmt::format("pipeline {}", pipeline)}, members, group, records, trace);
 }
 
 } // namespace tickscope::sof

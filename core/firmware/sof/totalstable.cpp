@@ -1,5 +1,4 @@
 #include "analysis/events/counters.h"
-
 #include "firmware/sof/records.h"
 
 namespace tickscope {
@@ -23,6 +22,19 @@ const TableColumns columns{
      Unit::Real,
      Role::Greatest}};
 
+std::string_view kindName(sof::Total::Kind kind)
+{
+    switch (kind) {
+    case sof::Total::Kind::Core:
+        return "core";
+    case sof::Total::Kind::Pipeline:
+        return "pipeline";
+    case sof::Total::Kind::All:
+        break;
+    }
+    return "all";
+}
+
 struct Load {
     const sof::Total* total;
     CounterSummary average;
@@ -37,7 +49,7 @@ public:
     {
         const auto& [total, average, peak] = item(row);
         return {total->name,
-                textCell(total->kind),
+                textCell(kindName(total->kind)),
                 integerCell(total->componentCount),
                 average.mean ? Cell(*average.mean) : Cell(),
                 average.extremes.high,
@@ -50,33 +62,34 @@ Table compute(const Query& query)
 {
     // A record sums up the window before it, so the first windows lie before the trace's start.
     const Trace& trace = query.trace;
-    const TimeRange range{query.range.begin <= trace.range.begin ? -limits::nanos : query.range.begin, query.range.end};
+    TimeRange range = query.range;
+    if (range.begin <= trace.range.begin)
+        range.begin = -limits::nanos;
     const auto summaryOf = [&](RowId row) { return summariseCounter(trace.rows[row], row, range); };
 
     const std::vector<sof::Total>& totals = trace.records<sof::Records>()->totals;
     std::vector<Load> loads;
     for (const sof::Total& total : totals) {
-        if (const Load load{&total, summaryOf(total.averageRow), summaryOf(total.peakRow)};
-            !load.average.extremes.empty())
+        const Load load{&total, summaryOf(total.averageRow), summaryOf(total.peakRow)};
+        if (!load.average.extremes.empty())
             loads.push_back(load);
     }
 
     Table table{.columns = columns, .rows = std::make_shared<LoadRows>(std::move(loads))};
-    if (!totals.empty() && totals.front().kind != "core")
+    if (!totals.empty() && totals.front().kind != sof::Total::Kind::Core)
         table.note = "For a total of each core, add a kernel log that names every component (--kmsg).";
     return table;
 }
 
 } // namespace
 
-extern const Analysis sofTotalsAnalysis{
-    .name = "sof-totals",
-    .title = "Pipelines and cores",
-    .panel = &sof::panel,
-    .help = "the summed MCPS of each core and each pipeline",
-    .appliesTo = [](const Trace& trace) { return trace.records<sof::Records>() != nullptr; },
-    .compute = compute,
-    .columns = columns,
-    .assumedFormat = "sof"};
+extern const Analysis sofTotalsAnalysis{.name = "sof-totals",
+                                        .title = "Pipelines and cores",
+                                        .panel = &sof::panel,
+                                        .help = "the summed MCPS of each core and each pipeline",
+                                        .appliesTo = sof::isSofLog,
+                                        .compute = compute,
+                                        .columns = columns,
+                                        .assumedFormat = "sof"};
 
 } // namespace tickscope
