@@ -145,8 +145,7 @@ std::vector<std::uint32_t> cpusOfMask(std::string_view mask)
 Meaning sendIpi(const Input& event)
 {
     const Tick tick = eventTick(event);
-    const auto onlyTarget = event.fields.number<CpuId>(field::cpu);
-    if (onlyTarget && *onlyTarget < limits::cpus)
+    if (const auto onlyTarget = cpuIn(event, field::cpu))
         return IpiSend{.targets = 1, .firstCpu = *onlyTarget, .row = tick.row};
 
     const FieldName& mask = event.fields.has(field::targetCpus) ? field::targetCpus : field::cpumask;

@@ -1,4 +1,3 @@
-#include "base/limits.h"
 #include "base/text.h"
 #include "trackers/linux/rules.h"
 
@@ -28,12 +27,6 @@ const FieldName cpu{"cpu"};
 const FieldName ret{"ret"};
 const FieldName fun{"fun"};
 } // namespace field
-
-std::optional<CpuId> cpuIn(const Input& event, const FieldName& name)
-{
-    const auto cpu = event.fields.number<CpuId>(name);
-    return cpu && *cpu < limits::cpus ? cpu : std::nullopt;
-}
 
 /// The old power_* events may leave the CPU out.
 std::optional<CpuId> targetCpu(const Input& event, PowerApi api)

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "base/limits.h"
 #include "model/fields.h"
 #include "trackers/system/event.h"
 
@@ -83,6 +84,13 @@ kernel::Tick eventTick(std::string_view type, NameTable& names);
 inline kernel::Tick eventTick(const Input& event)
 {
     return eventTick(event.type, event.names);
+}
+
+/// Unset if the field is missing, or past the limit of CPUs.
+inline std::optional<kernel::CpuId> cpuIn(const Input& event, const FieldName& name)
+{
+    const auto cpu = event.fields.number<kernel::CpuId>(name);
+    return cpu && *cpu < limits::cpus ? cpu : std::nullopt;
 }
 
 /// "f+0x10/0x90 [module]" and "f(x=1)" as "f".

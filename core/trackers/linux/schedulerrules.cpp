@@ -1,9 +1,8 @@
-#include "base/limits.h"
+#include "base/text.h"
+#include "model/stacks.h"
 #include "trackers/linux/rules.h"
 #include "trackers/linux/taskstate.h"
 
-#include "base/text.h"
-#include "model/stacks.h"
 #include <array>
 #include <utility>
 
@@ -45,12 +44,6 @@ std::optional<EventPid> pidIn(const Input& event, const FieldName& name)
 {
     const auto pid = event.fields.number<EventPid>(name);
     return pid >= 0 ? pid : std::nullopt;
-}
-
-std::optional<CpuId> cpuIn(const Input& event, const FieldName& name)
-{
-    const auto cpu = event.fields.number<CpuId>(name);
-    return cpu && *cpu < limits::cpus ? cpu : std::nullopt;
 }
 
 NameId commIn(const Input& event, const FieldName& name)

@@ -22,6 +22,21 @@ Event eventAt(Moment at)
     return {.time = at.time, .context = {.cpu = at.cpu}};
 }
 
+Waker wakerOf(const Caller& caller)
+{
+    switch (caller.type) {
+    case Caller::Type::Task:
+        return {Waker::Type::Thread, caller.id};
+    case Caller::Type::Interrupt:
+        return {Waker::Type::Interrupt, caller.id};
+    case Caller::Type::Idle:
+        return {Waker::Type::Idle};
+    case Caller::Type::Unknown:
+        break;
+    }
+    return {Waker::Type::Unknown};
+}
+
 } // namespace
 
 Builder::Builder(TraceBuilder& trace, const Roster& roster)
@@ -155,26 +170,7 @@ void Builder::ready(Moment at, Address task, std::optional<Waker::Type> waker)
     const ThreadId thread = threadOf(task);
     if (thread != none)
         m_causes.ready(at, thread);
-    if (waker) {
-        m_tasks.ready(at, thread, {*waker});
-        return;
-    }
-
-    const Caller caller = callerOn(at.cpu);
-    switch (caller.type) {
-    case Caller::Type::Task:
-        m_tasks.ready(at, thread, {Waker::Type::Thread, caller.id});
-        break;
-    case Caller::Type::Interrupt:
-        m_tasks.ready(at, thread, {Waker::Type::Interrupt, caller.id});
-        break;
-    case Caller::Type::Idle:
-        m_tasks.ready(at, thread, {Waker::Type::Idle});
-        break;
-    case Caller::Type::Unknown:
-        m_tasks.ready(at, thread, {Waker::Type::Unknown});
-        break;
-    }
+    m_tasks.ready(at, thread, waker ? Waker{*waker} : wakerOf(callerOn(at.cpu)));
 }
 
 void Builder::block(Moment at, Address task, NameId cause)
@@ -258,17 +254,14 @@ void Builder::finish()
 {
     Records& records = m_builder.records();
     const TimeRange range = m_trace.events().range();
-    Column<Span> gaps;
     for (const auto& [id, cpu] : records.cpus) {
         const CpuState& state = m_cpus[id];
         const Nanos lastEvent = state.lastEvent.value_or(range.begin);
         if ((state.endsInGap || state.hasEnded) && lastEvent < range.end)
             interruptRecording(id, {lastEvent, range.end});
         flushInterrupts(id, range.end);
-        for (const Span& gap : cpu.gaps.all())
-            gaps.append(gap);
     }
-    records.gaps = unite(std::move(gaps));
+    m_builder.uniteGaps();
 
     m_tasks.finish(range);
     m_timers.finish(range.end);

@@ -39,11 +39,6 @@ void CallPairer::cutOff(Begin& begin, Nanos time)
     noteMissingExit(m_builder.trace(), {start, begin.name}, 0);
 }
 
-void CallPairer::noteUnmatchedEnd(Nanos time)
-{
-    m_builder.trace().problems().note(problem::unmatchedExit, 0, "a call ends that never began", time);
-}
-
 void CallPairer::begin(const Caller& caller, NameId name, Nanos time)
 {
     open(caller, name, time);
@@ -55,7 +50,7 @@ void CallPairer::end(const Caller& caller, NameId name, Nanos time)
     if (const auto start = std::exchange(context.begins[name].start, std::nullopt))
         context.slices.addWhole({*start, time, name});
     else
-        noteUnmatchedEnd(time);
+        noteUnmatchedExit(m_builder.trace(), time, 0);
 }
 
 std::vector<CallPairer::MarkerBegin>& CallPairer::openMarkers(NameId name)
@@ -98,7 +93,7 @@ void CallPairer::leaveFunction(const Caller& caller, NameId name, Nanos time)
     if (auto& functions = contextOf(caller).functions)
         endFunction(m_builder.trace(), *functions, name, time);
     else
-        noteUnmatchedEnd(time);
+        noteUnmatchedExit(m_builder.trace(), time, 0);
 }
 
 void CallPairer::cutOffAll(Nanos time)

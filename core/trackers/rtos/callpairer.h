@@ -88,7 +88,6 @@ private:
     Begin& open(const Caller& caller, NameId name, Nanos time);
     void cutOff(Begin& begin, Nanos time);
     std::vector<MarkerBegin>& openMarkers(NameId name);
-    void noteUnmatchedEnd(Nanos time);
     void finish(Context& context, Nanos traceEnd);
     Row rowOf(const Caller& caller);
 

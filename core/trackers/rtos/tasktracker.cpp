@@ -297,15 +297,15 @@ void TaskTracker::finishCpu(Cpu& cpu, TimeRange range)
     if (state.task && *state.task != none)
         addRun(cpu.id, end, stillRunning);
 
-    Track<>& unknown = cpu.unknownRuns;
-    unknown.append({state.task ? end : state.since, range.end});
-    const Span first = unknown.all().front();
-    unknown.replace(unknown.all().begin(), {std::max(first.start, range.begin), first.end});
-    unknown.removeIf([](const Span& span) { return span.duration() <= 0; });
+    finishUnknownRuns(cpu, state.task ? end : state.since, range);
     if (!m_records.showsWaits)
         forgetPreemptions(cpu.runs);
+    addInterruptions(cpu);
+}
 
-    // A switch leaves an interrupt open, so one may lie over several runs.
+/// A switch leaves an interrupt open, so one may lie over several runs.
+void TaskTracker::addInterruptions(const Cpu& cpu)
+{
     auto interrupts = cpu.interrupts.all();
     for (const Run& run : cpu.runs.all()) {
         while (!interrupts.empty() && interrupts.front().end <= run.start)
@@ -322,7 +322,7 @@ void TaskTracker::finishTask(ThreadId task, Nanos end)
 {
     Thread& thread = m_builder.thread(task);
     const TaskState& state = stateOf(task);
-    // Each CPU has added its own.
+    // Each CPU has added its interruptions in turn, so they are out of order.
     if (m_records.cpus.size() > 1 && thread.interrupted.exists())
         thread.interrupted.repairOrder();
 
@@ -342,17 +342,20 @@ void TaskTracker::finishTask(ThreadId task, Nanos end)
     const bool mayHaveFinished = !m_logsBlocks || state.blocksUnlogged || hasIdledSince;
     if (state.status != Status::Preempted || !mayHaveFinished)
         thread.stillRespondingSince = state.readySince;
+    discardUnproved(thread);
+}
 
-    // In a gap of any CPU, or in a run that went to no one, the task may have run unseen.
+/// In a gap of any CPU, or in a run that went to no one, the task may have run unseen.
+void TaskTracker::discardUnproved(Thread& thread)
+{
     const auto isInGap = [&](const auto& span) { return m_records.gaps.cutsInto(span.range()); };
     if (!m_records.gaps.empty()) {
         thread.blocked.removeIf(isInGap);
         thread.responses.removeIf(isInGap);
     }
     thread.waits.removeIf([&](const Wait& wait) {
-        const Track<>& lostRuns = m_builder.cpu(wait.cpu.value_or(0)).lostRuns;
-        const bool isUnproved =
-            (!m_records.gaps.empty() && isInGap(wait)) || (!lostRuns.empty() && lostRuns.cutsInto(wait.range()));
+        const bool isUnobserved = !m_records.gaps.empty() && isInGap(wait);
+        const bool isUnproved = isUnobserved || m_builder.overlapsLostRun(wait);
         if (isUnproved && wait.wakeup)
             m_records.discardWakeup(*wait.wakeup);
         return isUnproved;

@@ -82,6 +82,8 @@ private:
     void endResponse(kernel::ThreadId task, Nanos time);
     void finishTask(kernel::ThreadId task, Nanos end);
     void finishCpu(kernel::Cpu& cpu, TimeRange range);
+    void addInterruptions(const kernel::Cpu& cpu);
+    void discardUnproved(kernel::Thread& thread);
 
     kernel::RecordsBuilder& m_builder;
     kernel::Records& m_records;

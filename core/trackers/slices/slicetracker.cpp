@@ -72,13 +72,19 @@ void SliceTracker::remove(std::size_t depth)
 
 void endFunction(TraceBuilder& trace, SliceTracker& calls, NameId name, Nanos time)
 {
-    if (name == emptyName ? !calls.hasOpenCalls() : !calls.isOpen(name)) {
-        trace.problems().note(problem::unmatchedExit, 0, "a call ends that never began", time);
+    const bool hasBegun = name == emptyName ? calls.hasOpenCalls() : calls.isOpen(name);
+    if (!hasBegun) {
+        noteUnmatchedExit(trace, time, 0);
         return;
     }
     if (name != emptyName)
         calls.cutOffWithin(name, time, [&](const OpenCall& call) { noteLostExit(trace, call, 0); });
     calls.end(time);
+}
+
+void noteUnmatchedExit(TraceBuilder& trace, Nanos time, std::uint64_t line)
+{
+    trace.problems().note(problem::unmatchedExit, line, "a call ends that never began", time);
 }
 
 void noteMissingExit(TraceBuilder& trace, const OpenCall& call, std::uint64_t line)

@@ -89,6 +89,9 @@ private:
 /// Ends the innermost call of that name, or of any if the name is empty. Those within it have lost their exits.
 void endFunction(TraceBuilder& trace, SliceTracker& calls, NameId name, Nanos time);
 
+/// Tells the user of an exit that no open call is there for.
+void noteUnmatchedExit(TraceBuilder& trace, Nanos time, std::uint64_t line);
+
 /// Tells the user of a call that was cut off.
 void noteMissingExit(TraceBuilder& trace, const OpenCall& call, std::uint64_t line);
 

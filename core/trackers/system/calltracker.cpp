@@ -72,7 +72,7 @@ void CallTracker::add(const Event& event, const MarkerCall& marker)
     else if (calls.hasOpenCalls())
         calls.end(event.time);
     else
-        noteUnmatchedExit(event);
+        noteUnmatchedExit(m_builder.trace(), event.time, event.line);
 }
 
 void CallTracker::add(const Event& event, const GraphCall& call)
@@ -160,7 +160,7 @@ void CallTracker::leave(Stack& stack, const Event& event, const GraphCall& call)
         const TimeRange range{std::max(event.time - *duration, -limits::nanos), event.time};
         calls.track().enclose(firstChild, range, call.name, calls.depth());
     } else {
-        noteUnmatchedExit(event);
+        noteUnmatchedExit(trace, event.time, event.line);
     }
     frames.push_back({call.depth, firstChild, false});
 }
@@ -176,11 +176,6 @@ void CallTracker::endInnermost(Stack& stack, Nanos time, std::optional<Nanos> du
         end = std::max(end, stack.lastEnd);
     stack.lastEnd = end;
     stack.calls.end(end, duration);
-}
-
-void CallTracker::noteUnmatchedExit(const Event& event)
-{
-    m_builder.trace().problems().note(problem::unmatchedExit, event.line, "a call ends that never began", event.time);
 }
 
 void CallTracker::abandon(Stack& stack, Nanos time, std::uint32_t line)
@@ -212,6 +207,12 @@ void CallTracker::addGap(CpuId cpu, TimeRange gap)
 
 void CallTracker::finish()
 {
+    distrustDoubtful();
+    noteStillOpen();
+}
+
+void CallTracker::distrustDoubtful()
+{
     Problem doubted{problem::incompleteCall, 0, 0,
                     "a call's thread was on a CPU that lost events, so it is in no statistic"};
     for (auto& [owner, stack] : m_stacks) {
@@ -220,6 +221,10 @@ void CallTracker::finish()
     }
     if (doubted.count > 0)
         m_builder.trace().problems().add(std::move(doubted));
+}
+
+void CallTracker::noteStillOpen()
+{
     Problem open{problem::incompleteCall, 0, 0, "a call is still open at the trace's end, and is in no statistic"};
     for (const auto& [owner, stack] : m_stacks) {
         if (!stack.calls.hasOpenCalls())

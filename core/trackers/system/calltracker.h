@@ -67,7 +67,8 @@ private:
     void leave(Stack& stack, const Event& event, const GraphCall& call);
     static void endInnermost(Stack& stack, Nanos time, std::optional<Nanos> duration);
     void abandon(Stack& stack, Nanos time, std::uint32_t line);
-    void noteUnmatchedExit(const Event& event);
+    void distrustDoubtful();
+    void noteStillOpen();
 
     RecordsBuilder& m_builder;
     /// The key is SourceCount * owner + source, where the owner is a ThreadId, or -1 - CPU for a CPU's idle task.

@@ -2,6 +2,9 @@
 
 #include "base/sorting.h"
 
+#include <algorithm>
+#include <utility>
+
 namespace tickscope::kernel {
 
 namespace {
@@ -13,6 +16,15 @@ void addTracks(TraceBuilder& trace, Tracks&... tracks)
 }
 
 } // namespace
+
+void finishUnknownRuns(Cpu& cpu, Nanos since, TimeRange trace)
+{
+    Track<>& unknown = cpu.unknownRuns;
+    unknown.append({since, trace.end});
+    const Span first = unknown.all().front();
+    unknown.replace(unknown.all().begin(), {std::max(first.start, trace.begin), first.end});
+    unknown.removeIf([](const Span& span) { return span.duration() <= 0; });
+}
 
 Cpu& RecordsBuilder::addCpu(CpuId id)
 {
@@ -54,6 +66,16 @@ void RecordsBuilder::sortThreadsByPid()
     std::vector<ThreadId>& byPid = m_records.threadsByPid;
     for (const std::uint64_t id : stableOrderOf(m_records.threads, &Thread::pid))
         byPid.push_back(ThreadId(id));
+}
+
+void RecordsBuilder::uniteGaps()
+{
+    Column<Span> gaps;
+    for (const auto& [id, record] : m_records.cpus) {
+        for (const Span& gap : record.gaps.all())
+            gaps.append(gap);
+    }
+    m_records.gaps = unite(std::move(gaps));
 }
 
 void RecordsBuilder::rename(ThreadId id, NameId name)

@@ -26,6 +26,9 @@ private:
     std::vector<State> m_states;
 };
 
+/// Makes the CPU unknown from `since` to the trace's end, and clips its first unknown time to the trace's start.
+void finishUnknownRuns(Cpu& cpu, Nanos since, TimeRange trace);
+
 /// Finds, or makes, the records of the CPUs, threads and rows that events name. Shared by the trackers.
 class RecordsBuilder {
 public:
@@ -79,6 +82,16 @@ public:
     bool hasTrueName(ThreadId id) const { return m_threads[id].trueName != none; }
     /// Makes Records::threadsByPid, once there will be no more threads.
     void sortThreadsByPid();
+    /// Makes Records::gaps, once the CPUs have all of theirs.
+    void uniteGaps();
+    /// Whether the CPU that the thread got had, during the wait, a run that went to no one.
+    bool overlapsLostRun(const Wait& wait)
+    {
+        if (!wait.cpu)
+            return false;
+        const Track<>& lostRuns = cpu(*wait.cpu).lostRuns;
+        return !lostRuns.empty() && lostRuns.cutsInto(wait.range());
+    }
 
     /// Fills in the tgid and the name of a thread that the events left without.
     void describe(const KnownTask& task);

@@ -336,7 +336,8 @@ void addRows(TraceBuilder& trace, Records& records, std::vector<NamedCounter> co
 {
     // A process that has no other name goes by its main thread's.
     for (const Thread& thread : records.threads) {
-        if (const std::string_view name = trace.names()[thread.name]; processes && name != unnamedThread)
+        const std::string_view name = trace.names()[thread.name];
+        if (processes && name != unnamedThread)
             processes->suggestName(thread.pid, name);
     }
 

@@ -5,7 +5,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <span>
+#include <utility>
 
 namespace tickscope::kernel {
 
@@ -180,11 +180,7 @@ void RunTracker::finish(TimeRange range)
 {
     for (auto& [id, cpu] : m_records.cpus) {
         stopCpu(id, range.end);
-        Track<>& unknown = cpu.unknownRuns;
-        unknown.append({m_cpus[id].knownUntil.value_or(range.begin), range.end});
-        const Span first = unknown.all().front();
-        unknown.replace(unknown.all().begin(), {std::max(first.start, range.begin), first.end});
-        unknown.removeIf([](const Span& span) { return span.duration() <= 0; });
+        finishUnknownRuns(cpu, m_cpus[id].knownUntil.value_or(range.begin), range);
     }
     for (const ThreadId thread : m_doubleRunners)
         cutDoubleRuns(m_builder.thread(thread));

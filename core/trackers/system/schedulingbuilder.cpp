@@ -76,14 +76,9 @@ void SchedulingBuilder::addOfApplication(const Event& event)
 
 void SchedulingBuilder::endEvents()
 {
-    Records& records = m_builder.records();
-    Column<Span> gaps;
-    for (const auto& [id, cpu] : records.cpus) {
+    for (const auto& [id, cpu] : m_builder.records().cpus)
         m_interrupts.flush(id);
-        for (const Span& gap : cpu.gaps.all())
-            gaps.append(gap);
-    }
-    records.gaps = unite(std::move(gaps));
+    m_builder.uniteGaps();
 
     // Each CPU's buffer lost its oldest events, so the trace is whole only from where the last of them begins.
     if (m_trace.problems().count(problem::bufferOverrun) > 0)

@@ -142,7 +142,10 @@ void StackTracker::nameBlocksByReasons()
         const bool isOfNext = reason.comesBeforeBlock && !at.atEnd() && (*at).start - reason.time <= latestSwitch;
         if (!isOfNext) {
             at = thread.blocked.seek(reason.time + 1);
-            if (at.atStart() || ranBetween(thread, (*--at).start, reason.time))
+            if (at.atStart())
+                continue;
+            --at;
+            if (ranBetween(thread, (*at).start, reason.time))
                 continue;
         }
         Block block = *at;
@@ -166,8 +169,8 @@ void StackTracker::nameBlocksByStacks()
 
         Block block = *at;
         block.stack = stack;
-        if (const NameId function = blockingFunction(trace.stacks().frames(stack), trace.names());
-            function != emptyName)
+        const NameId function = blockingFunction(trace.stacks().frames(stack), trace.names());
+        if (function != emptyName)
             block.function = function;
         blocks.replace(at, block);
         m_builder.records().namesBlocks = true;

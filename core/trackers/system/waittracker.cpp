@@ -1,7 +1,6 @@
 #include "trackers/system/waittracker.h"
 
 #include <algorithm>
-#include <numeric>
 #include <utility>
 
 namespace tickscope::kernel {
@@ -333,15 +332,6 @@ SpanTrack WaitTracker::unobservedTimes(TimeRange range) const
     return unite(std::move(spans));
 }
 
-/// Whether the CPU that the thread got had, during the wait, a run that went to no one.
-inline bool WaitTracker::overlapsLostRun(const Wait& wait)
-{
-    if (!wait.cpu)
-        return false;
-    const Track<>& lostRuns = m_builder.cpu(*wait.cpu).lostRuns;
-    return !lostRuns.empty() && lostRuns.cutsInto(wait.range());
-}
-
 /// The thread may have run, unseen, in a gap or in a run that went to no one. In a suspend, nothing waits.
 void WaitTracker::discardUnproved(Thread& thread, const SpanTrack& unobserved)
 {
@@ -350,7 +340,7 @@ void WaitTracker::discardUnproved(Thread& thread, const SpanTrack& unobserved)
 
     thread.waits.removeIf([&](const Wait& wait) {
         const bool isUnobserved = !unobserved.empty() && unobserved.cutsInto(wait.range());
-        const bool isUnproved = isUnobserved || overlapsLostRun(wait);
+        const bool isUnproved = isUnobserved || m_builder.overlapsLostRun(wait);
         if (isUnproved && wait.wakeup)
             m_records.discardWakeup(*wait.wakeup);
         return isUnproved;

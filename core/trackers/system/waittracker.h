@@ -64,7 +64,6 @@ private:
     void endWait(ThreadId thread, Nanos time, std::optional<CpuId> cpu);
     void discardWait(ThreadState& state);
     SpanTrack unobservedTimes(TimeRange range) const;
-    bool overlapsLostRun(const Wait& wait);
     void discardUnproved(Thread& thread, const SpanTrack& unobserved);
 
     RecordsBuilder& m_builder;

@@ -61,7 +61,7 @@ struct RandomSchedule {
             for (int time = 0; time < length;) {
                 const int end = std::min(length, time + 1 + int(random() % 40));
                 const bool isIrq = random() % 4 == 0;
-                const int next = isIrq ? running : random() % 3 == 0 ? 0 : cpu * 10 + 1 + int(random() % 4);
+                const int next = isIrq ? running : nextPidOn(cpu);
                 if (isIrq)
                     script.irq(time, end, cpu);
                 else if (next != running)
@@ -74,6 +74,14 @@ struct RandomSchedule {
 
             script.event(length, cpu, running, "end: ");
         }
+    }
+
+    /// Idle, or one of the CPU's own four threads.
+    int nextPidOn(int cpu)
+    {
+        if (random() % 3 == 0)
+            return 0;
+        return cpu * 10 + 1 + int(random() % 4);
     }
 
     std::mt19937 random;
@@ -141,6 +149,7 @@ private slots:
                                .load();
         QCOMPARE(rowsOf(trace, "pstates", "time_us,active_us,cstate_unknown_us"), "100.000,40.000,30.000");
     }
+
     void interruptsAreNotTheThreadsOwnTime()
     {
         const auto trace = Script()
