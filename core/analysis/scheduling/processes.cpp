@@ -5,6 +5,7 @@
 #include "base/text.h"
 
 #include <algorithm>
+#include <iterator>
 #include <map>
 #include <string>
 #include <string_view>
@@ -227,9 +228,7 @@ public:
                     usage.tgid != 0 ? integerCell(usage.tgid) : Cell()};
         if (m_isGrouped)
             cells.push_back(usage.kind == Kind::Thread ? integerCell(usage.threads) : Cell());
-        cells.emplace_back();
-        if (m_showsWaits)
-            cells.back() = usage.blocked;
+        cells.push_back(m_showsWaits ? Cell(usage.blocked) : Cell());
         return cells;
     }
 
@@ -275,29 +274,28 @@ std::string describeOnlyBlocked(const std::vector<Usage>& usages, const Trace& t
 {
     const Usage& longest = *std::ranges::max_element(usages, {}, &Usage::blocked);
     const std::string others = usages.size() > 1 ? fmt::format(" and {} more", usages.size() - 1) : "";
-    return fmt::format("Only blocked, and so with no row: {} ({}){}.",
-                       profileOf(trace).titleOf(excerpt(longest.name), longest.pid),
+    const std::string name = excerpt(longest.name);
+    const std::string title = longest.threads > 1 ? name : profileOf(trace).titleOf(name, longest.pid);
+    return fmt::format("Only blocked, and so with no row: {} ({}){}.", title,
                        formatDuration(longest.blocked, trace.unit), others);
 }
 
 Table compute(const Query& query)
 {
     const Records& records = kernelRecords(query.trace);
-    std::vector<Usage> usages;
-    std::vector<Usage> onlyBlocked;
-    const auto add = [&](const Usage& usage) {
-        if (!usage.isEmpty())
-            usages.push_back(usage);
-        else if (usage.blocked > 0)
-            onlyBlocked.push_back(usage);
-    };
-    std::ranges::for_each(usagesOfThreads(query), add);
+    std::vector<Usage> usages = usagesOfThreads(query);
+    std::erase_if(usages, [](const Usage& usage) { return usage.isEmpty() && usage.blocked == 0; });
     const ThreadGrouping grouping = threadGroupingOf(query.options);
     const bool isGrouped = grouping != ThreadGrouping::None;
     if (isGrouped)
         usages = groupThreads(usages, grouping, query);
+
+    // These are taken out only now, as a thread that was only blocked still adds to its group's blocked time.
+    std::vector<Usage> onlyBlocked;
+    std::ranges::copy_if(usages, std::back_inserter(onlyBlocked), &Usage::isEmpty);
     for (const Activity& activity : records.activities)
-        add(usageOf(activity, query));
+        usages.push_back(usageOf(activity, query));
+    std::erase_if(usages, [](const Usage& usage) { return usage.isEmpty(); });
     addSharedMarkers(query, usages);
 
     // The most time comes first, and the rest of the key is in rising order.

@@ -174,6 +174,16 @@ private slots:
         VERIFY_HAS(rowsOf(trace, "processes", "comm,blocked_us"), "t7,482.000");
     }
 
+    void aGroupHasTheBlockedTimeOfAllItsThreads()
+    {
+        Script script;
+        script.change(0, 0, 1, 'D', 2).change(200, 0, 2, 'D', 0).change(900, 0, 0, 'R', 1).change(950, 0, 1, 'S', 2);
+        const std::string text = QString::fromStdString(script.text()).replace("comm=t2", "comm=t1").toStdString();
+        const TimeRange range{Script::time(100), Script::time(500)};
+        QCOMPARE(rowsOf(loadBytes(text), "processes", "comm,threads,blocked_us", {{"group-threads", "name"}}, range),
+                 "t1,2,700.000");
+    }
+
     void aCallSaysWhereAndHowFastItRan()
     {
         Script script;
