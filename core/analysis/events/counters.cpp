@@ -1,5 +1,7 @@
 #include "analysis/events/counters.h"
 
+#include "analysis/events/countersteps.h"
+
 #include <algorithm>
 
 namespace tickscope {
@@ -78,30 +80,20 @@ bool hasData(const Trace& trace)
 
 CounterSummary summariseCounter(const Row& row, RowId id, TimeRange range)
 {
-    const CounterTrack& counter = *row.counter;
     CounterSummary summary{id};
     Number area = 0;
     Nanos known = 0;
 
-    // The value that holds at the range's start was logged before it.
-    for (std::size_t number = std::max<std::size_t>(counter.seek(range.begin), 1) - 1; number < counter.size();
-         ++number) {
-        const CounterTrack::Point point = counter.point(number);
-        if (point.time > range.end)
-            break;
-        if (!point.hasValue())
-            continue;
-
-        const Nanos until = number + 1 < counter.size() ? counter.point(number + 1).time : range.end;
-        const Nanos held = range.overlap({point.time, until});
-        const bool isLoggedInRange = range.contains(row.looksBack ? until : point.time);
+    forEachCounterStep(*row.counter, range, range.end, [&](double value, TimeRange lasting) {
+        const Nanos held = range.overlap(lasting);
+        const bool isLoggedInRange = range.contains(row.looksBack ? lasting.end : lasting.begin);
         if (isLoggedInRange)
             ++summary.samples;
         if (isLoggedInRange || held > 0)
-            summary.extremes.include({point.value, point.value});
-        area += Number(point.value) * Number(held);
+            summary.extremes.include({value, value});
+        area += Number(value) * Number(held);
         known += held;
-    }
+    });
 
     if (known > 0)
         summary.mean = double(area / Number(known));

@@ -190,6 +190,7 @@ public:
         : ItemRows(std::move(items))
         , m_trace(query.trace)
         , m_range(query.range)
+        , m_options(query.options)
     {
     }
 
@@ -228,7 +229,7 @@ public:
         const auto choose = [&](TimedKind kind, std::string_view name) {
             return kind == subject.kind && name == subject.name ? std::optional(0U) : std::nullopt;
         };
-        forEachTimedRun({m_trace, m_range, {}, progress}, choose, [&](const TimedRun& run) {
+        forEachTimedRun({m_trace, m_range, m_options, progress}, choose, [&](const TimedRun& run) {
             durations.samples.push_back({run.duration, run.location});
         });
         sortByTime(durations);
@@ -238,6 +239,7 @@ public:
 private:
     const Trace& m_trace;
     TimeRange m_range;
+    Options m_options;
 };
 
 Table computeSummary(const Query& query)
@@ -310,9 +312,9 @@ std::vector<Finding> findMissedDeadlines(const Query& query)
         if (subject.misses == 0)
             continue;
         const bool isExplained = findings.size() < mostExplained && subject.kind == TimedKind::Call;
-        findings.push_back(findingOf(
-            subject, isExplained ? findSlowCallee(trace, subject.longest.location, query.progress) : std::nullopt,
-            trace.unit));
+        const auto culprit =
+            isExplained ? findSlowCallee(trace, subject.longest.location, query.progress) : std::nullopt;
+        findings.push_back(findingOf(subject, culprit, trace.unit));
     }
     return findings;
 }

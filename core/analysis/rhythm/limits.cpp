@@ -1,3 +1,4 @@
+#include "analysis/events/countersteps.h"
 #include "analysis/overlays/highlights.h"
 #include "analysis/rhythm/bounds.h"
 #include "base/text.h"
@@ -64,18 +65,12 @@ enum class Counted : std::uint8_t { LoggedInRange, HoldingInRange };
 template <typename Visitor>
 void forEachReading(const Trace& trace, RowId row, TimeRange range, Counted counted, Visitor visit)
 {
-    const CounterTrack& counter = *trace.rows[row].counter;
-    for (std::size_t number = std::max<std::size_t>(counter.seek(range.begin), 1) - 1; number < counter.size();
-         ++number) {
-        const CounterTrack::Point point = counter.point(number);
-        if (point.time > range.end)
-            break;
-        const TimeRange step{point.time, number + 1 < counter.size() ? counter.point(number + 1).time : point.time};
+    forEachCounterStep(*trace.rows[row].counter, range, trace.range.end, [&](double value, TimeRange step) {
         const Nanos logged = trace.rows[row].looksBack ? step.end : step.begin;
         const bool holdsInRange = counted == Counted::HoldingInRange && range.overlap(step) > 0;
-        if (point.hasValue() && (range.contains(logged) || holdsInRange))
-            visit(Reading{row, logged, point.value, step});
-    }
+        if (range.contains(logged) || holdsInRange)
+            visit(Reading{row, logged, value, step});
+    });
 }
 
 Outcome holdLimits(const Query& query, Counted counted = Counted::LoggedInRange)

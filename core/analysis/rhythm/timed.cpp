@@ -3,7 +3,10 @@
 #include "analysis/calls/scenarioset.h"
 #include "analysis/kernel/common.h"
 #include "analysis/spans/latency.h"
+
+#include <map>
 #include <set>
+#include <utility>
 
 namespace tickscope {
 
@@ -86,11 +89,39 @@ void visitResponses(const Query& query, Calls wanted, const TimedChooser& choose
     }
 }
 
-void visitSpans(const SpanGroups& groups, const TimedChooser& choose, const Visitor& visit)
+/// The subject of each group, if it is chosen.
+using GroupSubjects = std::vector<std::optional<std::uint32_t>>;
+
+GroupSubjects chooseGroups(const SpanGroups& groups, const TimedChooser& choose)
 {
-    std::vector<std::optional<std::uint32_t>> subjects;
+    GroupSubjects subjects;
     for (std::size_t group = 0; group < groups.count(); ++group)
         subjects.push_back(choose(TimedKind::Span, groups.title(group)));
+    return subjects;
+}
+
+/// With the events of both raw_syscalls and syscalls, a trace has each call twice: by its number, and by its name.
+/// Either kind may have been filtered, so of two groups with one subject this keeps the one that has more.
+GroupSubjects withoutRepeats(const SpanGroups& groups, GroupSubjects subjects)
+{
+    std::vector<std::size_t> sizes(groups.count());
+    groups.forEach([&](const SpanGroups::Member& member) { sizes[member.group] += member.isMatched ? 1 : 0; });
+
+    std::map<std::uint32_t, std::size_t> largestBySubject;
+    for (std::size_t group = 0; group < subjects.size(); ++group) {
+        if (!subjects[group])
+            continue;
+        std::size_t& largest = largestBySubject.try_emplace(*subjects[group], group).first->second;
+        if (sizes[group] > sizes[largest])
+            subjects[std::exchange(largest, group)].reset();
+        else if (group != largest)
+            subjects[group].reset();
+    }
+    return subjects;
+}
+
+void visitSpans(const SpanGroups& groups, const GroupSubjects& subjects, const Visitor& visit)
+{
     groups.forEach([&](const SpanGroups::Member& member) {
         if (const auto& subject = subjects[member.group]; subject && member.isMatched)
             visit({*subject, member.location.range.length(), member.location});
@@ -116,14 +147,16 @@ std::string timedNameAt(const Trace& trace, const Location& item, const Progress
     // What is drawn can begin a little after the run does: a piece of an interrupt, or a call with a coarse stamp.
     constexpr Nanos earliestStart = 10'000'000;
     std::optional<TimedRun> best;
-    forEachTimedRun(
-        {trace, {item.range.begin - earliestStart, item.range.begin}, {}, progress}, choose, [&](const TimedRun& run) {
-            const bool isOnRow = run.location.row == item.row || (run.alsoOn && run.alsoOn == item.row);
-            const bool isAround =
-                run.location.range.end >= item.range.end && (!item.depth || run.location.depth == item.depth);
-            if (isOnRow && isAround && (!best || run.location.range.length() < best->location.range.length()))
-                best = run;
-        });
+    const auto keepIfTightest = [&](const TimedRun& run) {
+        const bool isOnRow = run.location.row == item.row || (run.alsoOn && run.alsoOn == item.row);
+        const bool isAtDepth = !item.depth || run.location.depth == item.depth;
+        if (!isOnRow || !isAtDepth || run.location.range.end < item.range.end)
+            return;
+        if (!best || run.location.range.length() < best->location.range.length())
+            best = run;
+    };
+    const TimeRange starts{item.range.begin - earliestStart, item.range.begin};
+    forEachTimedRun({trace, starts, {}, progress}, choose, keepIfTightest);
     return best ? names[best->subject] : "";
 }
 
@@ -144,9 +177,11 @@ void forEachTimedRun(const Query& query, const TimedChooser& choose, const Visit
     if (isKernelTrace(query.trace))
         visitInterrupts(query, choose, visit);
     visitResponses(query, Calls::Complete, choose, visit);
-    visitSpans(*otherSpanGroups(query), choose, visit);
-    for (const auto& groups : operationGroups(query))
-        visitSpans(*groups, choose, visit);
+
+    const auto others = otherSpanGroups(query);
+    visitSpans(*others, chooseGroups(*others, choose), visit);
+    for (const auto& operations : operationGroups(query))
+        visitSpans(*operations, withoutRepeats(*operations, chooseGroups(*operations, choose)), visit);
 }
 
 } // namespace tickscope

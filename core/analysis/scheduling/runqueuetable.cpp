@@ -1,3 +1,4 @@
+#include "analysis/events/countersteps.h"
 #include "analysis/kernel/common.h"
 #include "analysis/scheduling/runqueues.h"
 
@@ -30,21 +31,17 @@ Cells depthCells(const CounterTrack& depth, TimeRange range)
     Nanos known = 0;
     Nanos contended = 0;
     double most = 0;
-    for (std::size_t number = std::max<std::size_t>(depth.seek(range.begin), 1) - 1; number < depth.size(); ++number) {
-        const CounterTrack::Point point = depth.point(number);
-        if (point.time > range.end)
-            break;
-        const Nanos held =
-            range.overlap({point.time, number + 1 < depth.size() ? depth.point(number + 1).time : range.end});
-        if (!point.hasValue() || held == 0)
-            continue;
+    forEachCounterStep(depth, range, range.end, [&](double waiting, TimeRange lasting) {
+        const Nanos held = range.overlap(lasting);
+        if (held == 0)
+            return;
 
-        area += Number(point.value) * Number(held);
+        area += Number(waiting) * Number(held);
         known += held;
-        most = std::max(most, point.value);
-        if (point.value > 0)
+        most = std::max(most, waiting);
+        if (waiting > 0)
             contended += held;
-    }
+    });
     return known == 0 ? Cells(3) : Cells{double(area / Number(known)), integerCell(most), contended};
 }
 

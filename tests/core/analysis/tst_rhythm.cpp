@@ -108,6 +108,30 @@ private slots:
                  "queue reached 9, and was over its limit of 8 in 10 of 100 samples.");
     }
 
+    void aCountersLastValueIsOverItsLimitUntilTheTraceEnds()
+    {
+        const auto trace = Script().event(0, 0, 7, "tracing_mark_write: C|7|q|100").event(900, 0, 7, "end: ").load();
+        const TimeRange later{Script::time(100), Script::time(500)};
+        QCOMPARE(rowsOf(trace, "findings", "kind,duration_us", {{"limit", "q=5"}}, later), "limit,900.000");
+    }
+
+    void aSyscallThatWasRecordedTwiceMissesItsDeadlineOnce()
+    {
+        Script script;
+        script.event(0, 0, 7, "sys_enter: NR 0 (0)").event(1, 0, 7, "sys_read(fd: 3)");
+        script.event(100, 0, 7, "sys_exit: NR 0 = 1").event(101, 0, 7, "sys_read -> 0x1");
+        const OptionTexts options{{"deadline", "read=10"}, {"arch", "x86_64"}};
+        QCOMPARE(rowsOf(script.load(), "deadlines", "name,count,misses", options), "read,1,1");
+    }
+
+    void aNumberedSyscallsDeadlineHasItsDurations()
+    {
+        const auto trace = Script().event(0, 0, 7, "sys_enter: NR 0 (0)").event(50, 0, 7, "sys_exit: NR 0 = 1").load();
+        const Options options = optionsOf({{"deadline", "read=10"}, {"arch", "x86_64"}});
+        const Table table = computeTable(*findAnalysis("deadlines"), {{{trace}}}, options, {});
+        QCOMPARE(table.rows->distribution(0, {}).samples.size(), 1U);
+    }
+
     void aCallThatIsOpenPastItsDeadlineHasNotMetIt()
     {
         const TracePointer trace = loadBytes("time_us,event,name\n0,E,loop\n100,X,loop\n1000,E,loop\n9000,tick,dog\n");
