@@ -304,6 +304,10 @@ void mergeStacks(const Query& query, const MergeChoice& choice, MergedTree& tree
     grower.finish(
         tree, [&](std::uint32_t id) { return names.nameOf(id); }, query.progress);
     tree.note = noteOnEvents(byType);
+
+    const std::string_view chosenEvent = query.options.text(sampleEventOption);
+    if (choice.weight == Weight::Samples && byStack.empty() && !chosenEvent.empty())
+        tree.note = fmt::format("No sample in the range is of the event '{}'.", excerpt(chosenEvent));
 }
 
 /// Whether the path, which ends at a node, is one that the pattern picks.

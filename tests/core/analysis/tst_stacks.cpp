@@ -67,6 +67,13 @@ private slots:
         VERIFY_HAS(runCli({"report", "-", "--table", "profile"}, perfScript.c_str()).errors, "samples of 2 events");
     }
 
+    void aMisspeltSampleEventIsNoSilentlyEmptyProfile()
+    {
+        const Outcome outcome =
+            runCli({"report", "-", "--table", "profile", "--sample-event", "cylces"}, perfScript.c_str());
+        VERIFY_HAS(outcome.errors, "No sample in the range is of the event 'cylces'.");
+    }
+
     void symbolsNameAProgramsFrameAndNotALibrarys()
     {
         const Options options = optionsOf({{"symbols", file("app.nm", "00004000 T hidden\n").toStdString()}});
