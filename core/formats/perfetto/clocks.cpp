@@ -1,6 +1,7 @@
 #include "formats/perfetto/clocks.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace tickscope::perfetto {
 
@@ -11,7 +12,9 @@ enum ClockField : std::uint8_t { Id = 1, Value = 2, IsIncremental = 3, UnitNanos
 
 ClockKey keyOf(std::uint32_t id, std::uint32_t sequence)
 {
-    const bool isPrivate = id >= 64 && id <= 127;
+    constexpr std::uint32_t firstPrivate = 64;
+    constexpr std::uint32_t lastPrivate = 127;
+    const bool isPrivate = id >= firstPrivate && id <= lastPrivate;
     return isPrivate ? ClockKey(sequence) << 32 | id : id;
 }
 
@@ -27,24 +30,33 @@ std::optional<Nanos> nanosOf(std::uint64_t value, std::uint64_t unit)
 void Clocks::addSnapshot(std::string_view bytes, std::uint32_t sequence)
 {
     const auto number = std::uint32_t(m_snapshots.size());
-    Snapshot& snapshot = m_snapshots.emplace_back();
+    // All of it is read before any is kept, so that a malformed snapshot leaves nothing behind.
+    std::optional<ClockKey> traceClock = m_traceClock;
+    std::vector<std::pair<ClockKey, Scale>> scales;
     for (const Field& field : Message(bytes)) {
-        if (field.id() == TraceClock && !m_traceClock && field.number() != 0)
-            m_traceClock = keyOf(std::uint32_t(field.number()), sequence);
+        if (field.id() == TraceClock && !traceClock && field.number() != 0)
+            traceClock = keyOf(std::uint32_t(field.number()), sequence);
         if (field.id() != OneClock)
             continue;
-
         const Message clock(field);
         const ClockKey key = keyOf(std::uint32_t(clock.number(Id)), sequence);
         const std::uint64_t unit = std::max<std::uint64_t>(1, clock.number(UnitNanos));
         const auto nanos = nanosOf(clock.number(Value), unit);
         if (!nanos || key == clock::ofTrace)
             continue;
-        snapshot.push_back({key, *nanos});
-        m_scales[key] = {Nanos(unit), clock.number(IsIncremental) != 0 ? std::optional(number) : std::nullopt, *nanos};
-        m_firstScales.try_emplace(key, m_scales[key]);
+        Scale scale{.unit = Nanos(unit), .last = *nanos};
+        if (clock.number(IsIncremental) != 0)
+            scale.snapshot = number;
+        scales.emplace_back(key, scale);
     }
 
+    m_traceClock = traceClock;
+    Snapshot& snapshot = m_snapshots.emplace_back();
+    for (const auto& [key, scale] : scales) {
+        snapshot.push_back({key, scale.last});
+        m_scales[key] = scale;
+        m_firstScales.try_emplace(key, scale);
+    }
     std::ranges::stable_sort(snapshot, {}, &Reading::clock);
 }
 

@@ -222,6 +222,18 @@ private slots:
         QCOMPARE(rowsOf(trace, "functions", "total_us"), "20.000");
     }
 
+    void aMalformedSnapshotConvertsNothing()
+    {
+        // Its third clock is a number, where a message should be.
+        const Proto snapshot =
+            Proto().message(1, reading(64, 7000).number(3, 1)).message(1, reading(6, 1'000'000)).number(1, 1);
+        const auto trace = loadBytes(callPackets("first", 1, 2) + Proto().number(10, 1).message(6, snapshot).asPacket()
+                                     + eventPacket(5, Proto().number(9, 3).text(23, "tick")).number(58, 64).asPacket());
+        QCOMPARE(trace->range, (TimeRange{1, 5}));
+        VERIFY_HAS(rowsOf(trace, "problems", "kind"), "malformed-packet");
+        VERIFY_HAS(rowsOf(trace, "problems", "kind"), "unconverted-stamp");
+    }
+
     void oldStampsGoOnWhenAThreadIsDescribedAgain()
     {
         const auto describe = [](const Proto& start) {
