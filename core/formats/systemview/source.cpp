@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "formats/fieldcursor.h"
+#include "formats/systemview/message.h"
 
 #include <fmt/format.h>
 
@@ -10,52 +11,6 @@
 namespace tickscope::systemview {
 
 namespace {
-
-/// One conversion of the recorder's printf, whose arguments are all numbers of 32 bits.
-std::string convert(char conversion, std::string_view flags, std::uint32_t argument)
-{
-    std::string text;
-    if (conversion == 'd' || conversion == 'i')
-        text = std::to_string(std::int32_t(argument));
-    else if (conversion == 'u')
-        text = std::to_string(argument);
-    else if (conversion == 'c')
-        text = std::string(1, char(argument));
-    else if (conversion == 'x')
-        text = fmt::format("{:x}", argument);
-    else if (conversion == 'X')
-        text = fmt::format("{:X}", argument);
-    else
-        text = kernel::addressText(argument);
-
-    constexpr std::size_t widest = 64;
-    const std::size_t width = std::min(parseInteger<std::size_t>(flags).value_or(0), widest);
-    const char padding = flags.starts_with('0') && !text.starts_with('-') ? '0' : ' ';
-    return std::string(width - std::min(width, text.size()), padding) + text;
-}
-
-/// A message with no arguments was formatted on the target, and its percent signs are its own.
-std::string formatMessage(std::string_view format, PayloadReader& reader)
-{
-    std::string message;
-    Scanner scanner(format);
-    for (std::uint64_t count = reader.number(); count > 0 && !reader.atEnd();) {
-        message += scanner.takeWhile([](char c) { return c != '%'; });
-        if (!scanner.skip('%'))
-            break;
-        const std::string_view flags = scanner.takeWhile([](char c) { return isDigit(c) || isOneOf(c, "-+#."); });
-        scanner.takeWhile([](char c) { return isOneOf(c, "lh"); });
-        const char conversion = scanner.peek();
-        scanner.skip(conversion);
-        if (conversion == '%') {
-            message += '%';
-        } else {
-            message += convert(conversion, flags, std::uint32_t(reader.number()));
-            --count;
-        }
-    }
-    return message.append(scanner.rest());
-}
 
 class Cursor : public FieldCursor {
 public:

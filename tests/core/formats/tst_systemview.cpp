@@ -66,6 +66,21 @@ private slots:
         QCOMPARE(rowsOf(trace, "problems", "kind"), "lost-events");
     }
 
+    void aMessageIsFormattedAsPrintfWould()
+    {
+        const auto messageOf = [](std::string_view format, std::string_view arguments) {
+            const std::string payload = fmt::format("{}{}{}{}", char(format.size()), format, '\0', arguments);
+            const auto trace = loadBytes(SystemViewWriter().addPayload(10, PrintFormatted, payload).bytes);
+            return rowsOf(trace, "events", "message", {{"event", "print_formatted"}, {"fields", "message"}});
+        };
+        // The arguments are their count, and then each as a number of the recorder's.
+        QCOMPARE(messageOf("%u.%.3u V", "\x02\x03\x07"), "3.007 V");
+        QCOMPARE(messageOf("load %d%%", "\x01\x32"), "load 50%");
+        QCOMPARE(messageOf("[%-3d] [%04d] [%+d]", "\x03\x05\xfb\xff\xff\xff\x0f\x05"), "[5  ] [-005] [+5]");
+        QCOMPARE(messageOf("%4x of %u", "\x01\x1f").trimmed(), "1f of %u");
+        QCOMPARE(messageOf("100%% of %d", {"\0", 1}), "100%% of %d");
+    }
+
     void callsHaveTheNamesOfADescriptionFile()
     {
         const QString recording = file(
