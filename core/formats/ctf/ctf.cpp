@@ -1,6 +1,7 @@
 #include "base/errors.h"
 #include "formats/ctf/firmwareevents.h"
 #include "formats/ctf/linuxevents.h"
+#include "formats/ctf/packetreader.h"
 #include "formats/ctf/source.h"
 #include "symbols/symbols.h"
 
@@ -19,7 +20,7 @@ namespace {
 /// A stream by itself is recognised too, so that the message can say what is missing.
 bool recognises(std::string_view head)
 {
-    return isMetadata(head) || head.starts_with("\xc1\x1f\xfc\xc1") || head.starts_with("\xc1\xfc\x1f\xc1");
+    return isMetadata(head) || head.starts_with(littleEndianPacketMagic) || head.starts_with(bigEndianPacketMagic);
 }
 
 std::vector<FolderFile> filesOf(Input& input, const ReadRequest& request)

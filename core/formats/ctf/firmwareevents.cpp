@@ -191,9 +191,10 @@ private:
         if (address == 0)
             return;
         const auto [entry, isNew] = m_survey.roster.objects.try_emplace(address);
-        if (isNew)
-            entry->second = m_names.intern(fmt::format(
-                "{} {}", before(call.starts_with("k_") ? call.substr(2) : call, "_"), kernel::addressText(address)));
+        if (!isNew)
+            return;
+        const std::string_view kind = before(call.starts_with("k_") ? call.substr(2) : call, "_");
+        entry->second = m_names.intern(fmt::format("{} {}", kind, kernel::addressText(address)));
     }
 
     /// Nearly every event repeats its task's name.
@@ -323,7 +324,7 @@ void loadFirmwareEvents(const Recording& recording, const ReadRequest& request, 
     Surveyor surveyor(recording, request, trace);
     while (streams.takeSome(eventsBetweenReports, progress, [&](StreamReader& reader) { surveyor.take(reader); }))
         checkEventCount(surveyor.count());
-    for (const auto& [stream, gap] : streams.lostStreams())
+    for (const Gap& gap : streams.gapsOfEmptyStreams())
         trace.problems().noteLoss({gap.kind, Loss::Anywhere()}, gap.message);
 
     Survey survey = std::move(surveyor).finish();

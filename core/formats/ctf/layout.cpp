@@ -78,11 +78,11 @@ public:
     {
     }
 
-    /// The type may be null. `stampsIt` says whether a field named `timestamp` is the event's time.
-    Program compile(Scope scope, const Type* type, bool stampsIt = false)
+    /// The type may be null. `mayHaveStamp` says whether a field named `timestamp` is the event's time.
+    Program compile(Scope scope, const Type* type, bool mayHaveStamp = false)
     {
         m_scope = scope;
-        m_stampsIt = stampsIt;
+        m_mayHaveStamp = mayHaveStamp;
         // clear() would keep the buckets of the largest struct, and go through them all for each small one.
         m_integers[scope] = Integers();
         m_program = {.slotsEnd = scope == PacketHeader ? 0 : m_slotsEnd[scope - 1]};
@@ -182,9 +182,15 @@ private:
         m_integers[m_scope][name.path] = {step.slot, &type};
         if (m_scope == EventHeader && ownName == "id")
             step.role = Step::Role::Id;
-        else if (m_scope == EventHeader ? !type.clock.empty() || ownName == "timestamp"
-                                        : m_stampsIt && name.path == "timestamp")
+        else if (isStamp(type, name, ownName))
             step.role = Step::Role::Stamp;
+    }
+
+    bool isStamp(const Type& integer, const Name& name, std::string_view ownName) const
+    {
+        if (m_scope == EventHeader)
+            return !integer.clock.empty() || ownName == "timestamp";
+        return m_mayHaveStamp && name.path == "timestamp";
     }
 
     void addArray(const Type& type, const Name& name)
@@ -286,7 +292,7 @@ private:
 
     /// These are of the struct that is being compiled.
     Scope m_scope = PacketHeader;
-    bool m_stampsIt = false;
+    bool m_mayHaveStamp = false;
     Program m_program;
     std::uint32_t m_alignment = 1;
     std::uint32_t m_line = 0;
@@ -415,8 +421,9 @@ Layout layOut(Metadata metadata)
     std::map<std::uint64_t, std::vector<const EventDeclaration*>> eventsOfStream;
     for (const StreamDeclaration& stream : streams)
         eventsOfStream.try_emplace(stream.id);
+    const std::uint64_t defaultStream = streams.size() == 1 ? streams.front().id : 0;
     for (const EventDeclaration& event : layout.metadata.events) {
-        const auto stream = eventsOfStream.find(event.streamId.value_or(streams.size() == 1 ? streams.front().id : 0));
+        const auto stream = eventsOfStream.find(event.streamId.value_or(defaultStream));
         if (stream == eventsOfStream.end())
             refuseLine(event.line, fmt::format("the event's stream {} is not declared", event.streamId.value_or(0)));
         stream->second.push_back(&event);

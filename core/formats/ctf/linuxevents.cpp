@@ -101,7 +101,7 @@ public:
     EventBatch finish()
     {
         EventBatch batch;
-        for (const auto& [stream, gap] : m_streams.lostStreams())
+        for (const Gap& gap : m_streams.gapsOfEmptyStreams())
             batch.problems.noteLoss({gap.kind, Loss::Anywhere()}, gap.message);
         for (std::size_t cpu = 0; cpu < m_cpus.size(); ++cpu) {
             if (m_cpus[cpu].isInGap)

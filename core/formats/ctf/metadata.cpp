@@ -40,8 +40,11 @@ std::string textOfPackets(std::string_view bytes)
     };
 
     std::string text;
-    for (std::size_t offset = 0;
-         offset + headerBytes <= bytes.size() && bytes.find_first_not_of('\0', offset) != npos;) {
+    std::size_t offset = 0;
+    while (offset + headerBytes <= bytes.size()) {
+        const bool isOnlyPaddingLeft = bytes.find_first_not_of('\0', offset) == npos;
+        if (isOnlyPaddingLeft)
+            break;
         const std::size_t contentSize = bytesAt(offset + contentSizeAt);
         const std::size_t packetSize = bytesAt(offset + packetSizeAt);
         if (!hasPackets(bytes.substr(offset)) || contentSize < headerBytes || packetSize < contentSize)

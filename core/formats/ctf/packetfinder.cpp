@@ -69,19 +69,23 @@ private:
     {
         constexpr std::size_t lookedAt = 512;
         const std::string_view head = m_reader.bytesOf(m_file, 0, lookedAt).substr(0, lookedAt);
+        if (head.starts_with(magicBytes()))
+            return false;
         const auto isOfText = [](char c) { return isSpace(c) || c == '\x1b' || static_cast<unsigned char>(c) >= ' '; };
-        const bool isPacked =
-            contains(m_file.file.baseName(), ".") && (detectCompression(head) || ArchiveStream::recognises(head));
-        const bool hasMagic = head.starts_with(magicBytes());
-        return !hasMagic
-            && (std::ranges::all_of(head, isOfText) || isPacked || head.starts_with("\177ELF")
-                || head.starts_with("\x89PNG"));
+        if (std::ranges::all_of(head, isOfText))
+            return true;
+        if (head.starts_with("\177ELF") || head.starts_with("\x89PNG"))
+            return true;
+        return hasSuffix() && (detectCompression(head) || ArchiveStream::recognises(head));
     }
+
+    /// Tracers give their streams no suffix.
+    bool hasSuffix() const { return contains(m_file.file.baseName(), "."); }
 
     std::string_view magicBytes() const
     {
         const bool isBigEndian = m_layout.known.magic && m_layout.known.magic->isBigEndian;
-        return isBigEndian ? "\xc1\xfc\x1f\xc1" : "\xc1\x1f\xfc\xc1";
+        return isBigEndian ? bigEndianPacketMagic : littleEndianPacketMagic;
     }
 
     std::optional<std::uint64_t> valueOf(const Step* field) const
@@ -152,8 +156,10 @@ private:
     std::uint64_t findMagic(std::uint64_t from, std::uint64_t end)
     {
         const std::string_view magic = magicBytes();
-        const bool beginsWithMagic = m_layout.known.magic == m_layout.packetHeader.steps.data();
-        while (m_layout.known.magic && beginsWithMagic && from < end && from + magic.size() <= m_size) {
+        const bool beginsWithMagic = m_layout.known.magic && m_layout.known.magic == m_layout.packetHeader.steps.data();
+        if (!beginsWithMagic)
+            return end;
+        while (from < end && from + magic.size() <= m_size) {
             m_progress.throwIfCancelled();
             const std::string_view bytes = m_reader.bytesOf(m_file, from, magic.size());
             if (const std::size_t found = bytes.find(magic); found != npos)
@@ -173,8 +179,7 @@ private:
         } else if (next < m_size) {
             note(problem::skippedStart,
                  fmt::format("begins within a packet, so its first {} bytes were skipped", next));
-        } else if (contains(m_file.file.baseName(), ".") && !hasMagicAt(0)) {
-            // Tracers give their streams no suffix.
+        } else if (hasSuffix() && !hasMagicAt(0)) {
             noteSkipped(m_problems, m_file.file.name);
         } else {
             note(problem::damagedFile, "has no packet that its metadata describes");
@@ -204,8 +209,10 @@ private:
             clocks.push_back(m_reader.decoder().clock());
         }
         trial.events = clocks.size();
-        trial.beginsWithLeap =
-            clocks.size() < 2 || clocks[1] < clocks[0] || clocks[1] - clocks[0] > clocks.back() - clocks[1];
+        if (clocks.size() >= 2) {
+            const Wide firstStep = clocks[1] - clocks[0];
+            trial.beginsWithLeap = firstStep < 0 || firstStep > clocks.back() - clocks[1];
+        }
         return trial;
     }
 
@@ -222,8 +229,8 @@ private:
             return true;
 
         for (std::uint64_t byte = 1; byte < longestEvent; ++byte) {
-            if (const Trial trial = tryFrom(packet, byte * 8);
-                !trial.meetsUnknownId && trial.events >= manyEvents && !trial.beginsWithLeap) {
+            const Trial trial = tryFrom(packet, byte * 8);
+            if (!trial.meetsUnknownId && trial.events >= manyEvents && !trial.beginsWithLeap) {
                 packet.eventsStart = byte * 8;
                 note(problem::skippedStart,
                      fmt::format("begins within an event, so its first {} bytes were skipped", byte));

@@ -48,6 +48,9 @@ private:
     const EventLayout* m_event = nullptr;
 };
 
+/// What a packet's field `magic` holds, and its bytes in either order.
 constexpr std::uint32_t packetMagic = 0xc1fc1fc1;
+constexpr std::string_view littleEndianPacketMagic = "\xc1\x1f\xfc\xc1";
+constexpr std::string_view bigEndianPacketMagic = "\xc1\xfc\x1f\xc1";
 
 } // namespace tickscope::ctf

@@ -15,7 +15,8 @@ namespace {
 std::uint64_t growthOf(std::uint64_t from, std::uint64_t to, const Step& counter)
 {
     constexpr unsigned wordBits = 64;
-    return (to - from) & ~std::uint64_t{0} >> (wordBits - counter.size);
+    const std::uint64_t mask = ~std::uint64_t{0} >> (wordBits - counter.size);
+    return (to - from) & mask;
 }
 
 std::string describe(PacketReader::Fault fault, std::uint64_t id)
@@ -59,9 +60,9 @@ void StreamReader::noteLossesAround(const Packet& packet, const Packet* previous
 
     // barectf loses its events before the packet that counts them, and LTTng after it.
     const std::uint64_t before = previous ? previous->discardedEvents.value_or(0) : 0;
-    if (const std::uint64_t count =
-            packet.discardedEvents ? growthOf(before, *packet.discardedEvents, *known.discardedEvents) : 0;
-        count > 0) {
+    const std::uint64_t count =
+        packet.discardedEvents ? growthOf(before, *packet.discardedEvents, *known.discardedEvents) : 0;
+    if (count > 0) {
         m_gapAfterPacket = {problem::lostEvents,
                             fmt::format("{}: the tracer discarded {} events, as its buffer was full", name(), count)};
         addGap(*m_gapAfterPacket);
@@ -131,7 +132,7 @@ MergedStreams::MergedStreams(const Recording& recording)
     for (std::size_t rank = 0; rank < recording.streams.size(); ++rank) {
         auto reader = std::make_unique<StreamReader>(recording.streams[rank]);
         if (const auto& gap = reader->gap(); gap && !reader->hasEvent())
-            m_lostStreams.emplace_back(&recording.streams[rank], *gap);
+            m_gapsOfEmptyStreams.push_back(*gap);
         m_merger.add(std::move(reader), rank);
     }
     if (!recording.packets.empty())

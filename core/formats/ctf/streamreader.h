@@ -89,12 +89,12 @@ public:
         });
     }
 
-    /// The streams that have lost events, and have none left to show it.
-    const std::vector<std::pair<const Stream*, Gap>>& lostStreams() const { return m_lostStreams; }
+    /// The gaps of the streams that have lost events, and have none left to show it.
+    const std::vector<Gap>& gapsOfEmptyStreams() const { return m_gapsOfEmptyStreams; }
 
 private:
     StreamMerger<StreamReader> m_merger;
-    std::vector<std::pair<const Stream*, Gap>> m_lostStreams;
+    std::vector<Gap> m_gapsOfEmptyStreams;
     Place m_lastPlace = 0;
     Place m_placesEnd = 0;
 };

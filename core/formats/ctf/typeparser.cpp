@@ -24,6 +24,12 @@ std::uint32_t alignmentOf(const Value& value)
     return alignment;
 }
 
+void checkDepth(std::size_t depth, std::uint32_t line)
+{
+    if (depth > limits::typeDepth)
+        refuseLine(line, fmt::format("types nest deeper than the limit of {}", limits::typeDepth));
+}
+
 std::uint32_t usualAlignment(std::uint32_t size)
 {
     return size % byteBits == 0 ? byteBits : 1;
@@ -80,8 +86,7 @@ const Type* TypeParser::store(Type type)
     const std::uint32_t line = m_lexer.peek().line;
     if (m_metadata.types.size() >= limits::fieldsOfMetadata)
         refuseLine(line, fmt::format("it has more types than the limit of {}", limits::fieldsOfMetadata));
-    if (type.depth > limits::typeDepth)
-        refuseLine(line, fmt::format("types nest deeper than the limit of {}", limits::typeDepth));
+    checkDepth(type.depth, line);
     return &m_metadata.types.emplace_back(type);
 }
 
@@ -323,8 +328,8 @@ const Type* TypeParser::takeSpecifier(std::optional<Token>* name)
     m_lexer.skip("const");
     if (!isAtKeyword())
         return takeNamedType(name);
-    if (++m_nesting > limits::typeDepth)
-        refuseLine(m_lexer.peek().line, fmt::format("types nest deeper than the limit of {}", limits::typeDepth));
+    ++m_nesting;
+    checkDepth(m_nesting, m_lexer.peek().line);
 
     const Type* type = nullptr;
     const std::string keyword = m_lexer.take().text;
@@ -353,8 +358,7 @@ const Type* TypeParser::takeDimensions(const Type* element)
 {
     std::vector<Value> lengths;
     while (m_lexer.skip("[")) {
-        if (lengths.size() == limits::typeDepth)
-            refuseLine(m_lexer.peek().line, fmt::format("types nest deeper than the limit of {}", limits::typeDepth));
+        checkDepth(lengths.size() + 1, m_lexer.peek().line);
         lengths.push_back(takeValue());
         m_lexer.expect("]");
     }

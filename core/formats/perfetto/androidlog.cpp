@@ -6,7 +6,7 @@ namespace tickscope::perfetto {
 namespace {
 
 enum LogField : std::uint8_t { OneMessage = 1 };
-enum MessageField : std::uint8_t { EventPid = 2, Tid = 3, Realtime = 5, Tag = 6, Priority = 7, Text = 8 };
+enum MessageField : std::uint8_t { Pid = 2, Tid = 3, Realtime = 5, Tag = 6, Priority = 7, Text = 8 };
 
 } // namespace
 
@@ -25,7 +25,7 @@ std::vector<LogMessage> readLogMessages(std::string_view payload)
 
         const Message message(field);
         messages.push_back({.stamp = {checkedTime(message.number(Realtime)), clock::realtime},
-                            .pid = std::int64_t(message.number(EventPid)),
+                            .pid = std::int64_t(message.number(Pid)),
                             .tid = std::int64_t(message.number(Tid)),
                             .priority = message.number(Priority),
                             .tag = message.text(Tag),

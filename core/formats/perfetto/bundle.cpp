@@ -21,7 +21,7 @@ enum BundleField : std::uint8_t {
     TypeDescription = 11,
 };
 
-enum EventField : std::uint8_t { Stamp = 1, EventPid = 2 };
+enum EventField : std::uint8_t { Stamp = 1, Pid = 2 };
 enum CompactField : std::uint8_t { SwitchTimes = 1, Names = 5, WakingTimes = 7 };
 
 using Compact = BundleEvents::Compact;
@@ -149,9 +149,9 @@ void BundleEvents::read(std::string_view bytes)
     while (reader.next()) {
         if (reader.tag_and_type() == tag_and_type(Stamp, pbf_wire_type::varint)) {
             entry.stamp = reader.get_uint64();
-        } else if (reader.tag_and_type() == tag_and_type(EventPid, pbf_wire_type::varint)) {
+        } else if (reader.tag_and_type() == tag_and_type(Pid, pbf_wire_type::varint)) {
             entry.pid = reader.get_int32();
-        } else if (reader.tag() == Stamp || reader.tag() == EventPid) {
+        } else if (reader.tag() == Stamp || reader.tag() == Pid) {
             throw WrongType();
         } else if (reader.wire_type() == pbf_wire_type::length_delimited && entry.type == 0) {
             entry.type = reader.tag();

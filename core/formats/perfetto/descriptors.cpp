@@ -23,14 +23,14 @@ namespace ofcounter {
 enum : std::uint8_t { Type = 1, Unit = 3, Multiplier = 4, IsIncremental = 5 };
 }
 namespace ofthread {
-enum : std::uint8_t { EventPid = 1, Tid = 2, Name = 5, StartMicros = 6 };
+enum : std::uint8_t { Pid = 1, Tid = 2, Name = 5, StartMicros = 6 };
 }
 namespace ofprocess {
-enum : std::uint8_t { EventPid = 1, CommandLine = 2, Name = 6 };
+enum : std::uint8_t { Pid = 1, CommandLine = 2, Name = 6 };
 }
 namespace oftree {
 enum : std::uint8_t { Process = 1, Thread = 2 };
-enum : std::uint8_t { EventPid = 1, Arguments = 3 };
+enum : std::uint8_t { Pid = 1, Arguments = 3 };
 enum : std::uint8_t { Tid = 1, Name = 2, Tgid = 3 };
 } // namespace oftree
 
@@ -98,7 +98,7 @@ std::optional<DescribedThread> Descriptors::addTrack(std::string_view bytes)
 DescribedThread Descriptors::addThread(std::string_view bytes)
 {
     const Message message(bytes);
-    DescribedThread described{.pid = std::int64_t(message.number(ofthread::EventPid)),
+    DescribedThread described{.pid = std::int64_t(message.number(ofthread::Pid)),
                               .tid = std::int64_t(message.number(ofthread::Tid))};
     if (const auto start = message.find(ofthread::StartMicros))
         described.startMicros = start->signedNumber();
@@ -109,7 +109,7 @@ DescribedThread Descriptors::addThread(std::string_view bytes)
 std::int64_t Descriptors::addProcess(std::string_view bytes)
 {
     const Message message(bytes);
-    const auto pid = std::int64_t(message.number(ofprocess::EventPid));
+    const auto pid = std::int64_t(message.number(ofprocess::Pid));
     if (!m_processNames.contains(pid))
         nameProcess(pid, firstText(message, ofprocess::CommandLine));
     nameProcess(pid, message.text(ofprocess::Name));
@@ -128,7 +128,7 @@ void Descriptors::addProcessTree(std::string_view bytes)
     for (const Field& field : Message(bytes)) {
         if (field.id() == oftree::Process) {
             const Message entry(field);
-            const auto pid = std::int64_t(entry.number(oftree::EventPid));
+            const auto pid = std::int64_t(entry.number(oftree::Pid));
             const std::string_view program = firstText(entry, oftree::Arguments);
             nameProcess(pid, program);
             add(pid, pid, {});

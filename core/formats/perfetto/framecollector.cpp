@@ -71,10 +71,11 @@ void linkActualFrames(std::vector<DisplayFrame>& frames)
     }
 
     for (DisplayFrame& frame : frames) {
-        if (const auto found = expected.find(keyOf(frame)); frame.isActual && found != expected.end())
+        if (!frame.isActual)
+            continue;
+        if (const auto found = expected.find(keyOf(frame)); found != expected.end())
             frame.expected = found->second;
-        if (const auto found = ofDisplay.find(frame.displayToken);
-            frame.isActual && frame.layer && found != ofDisplay.end())
+        if (const auto found = ofDisplay.find(frame.displayToken); frame.layer && found != ofDisplay.end())
             frame.shownBy = found->second;
     }
 }

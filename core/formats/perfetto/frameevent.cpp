@@ -15,10 +15,10 @@ enum EventField : std::uint8_t {
 enum FrameField : std::uint8_t { Cookie = 1, Token = 2 };
 
 namespace ofdisplay {
-enum : std::uint8_t { EventPid = 3, Jank = 7 };
+enum : std::uint8_t { Pid = 3, Jank = 7 };
 }
 namespace ofapp {
-enum : std::uint8_t { DisplayToken = 3, EventPid = 4, Layer = 5, Jank = 9 };
+enum : std::uint8_t { DisplayToken = 3, Pid = 4, Layer = 5, Jank = 9 };
 }
 
 } // namespace
@@ -41,11 +41,11 @@ FrameEvent::FrameEvent(std::string_view payload)
         frame.token = std::int64_t(message.number(Token));
         if (isOfApp) {
             frame.displayToken = std::int64_t(message.number(ofapp::DisplayToken));
-            frame.pid = std::int64_t(message.number(ofapp::EventPid));
+            frame.pid = std::int64_t(message.number(ofapp::Pid));
             frame.jank = std::uint32_t(message.number(ofapp::Jank));
             layer = message.text(ofapp::Layer);
         } else {
-            frame.pid = std::int64_t(message.number(ofdisplay::EventPid));
+            frame.pid = std::int64_t(message.number(ofdisplay::Pid));
             frame.jank = std::uint32_t(message.number(ofdisplay::Jank));
         }
 

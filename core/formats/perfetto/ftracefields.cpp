@@ -185,8 +185,8 @@ void FtraceFields::addText(std::string_view name, std::string_view text)
 void FtraceFields::addNumber(std::string_view name, Wide number)
 {
     const auto bits = std::uint64_t(number);
-    std::string word =
-        name == "prev_state" && m_name == "sched_switch" ? m_states.textOf(bits) : wordFor(m_name, name, bits);
+    const bool isTaskState = name == "prev_state" && m_name == "sched_switch";
+    std::string word = isTaskState ? m_states.textOf(bits) : wordFor(m_name, name, bits);
     if (word.empty())
         m_fields.addNumber(name, number);
     else

@@ -234,12 +234,14 @@ private:
     {
         constexpr std::size_t mostKinds = 64;
         static NameTable kinds;
-        std::size_t count = 0;
+        std::size_t namelessKinds = 0;
         for (const auto& [field, unread] : m_unread) {
             const std::string_view name = nameOfUnread(field);
             const std::string what =
                 name.empty() ? fmt::format("field {}", field) : fmt::format("{} (field {})", name, field);
-            const bool isOneTooMany = name.empty() && ++count > mostKinds;
+            if (name.empty())
+                ++namelessKinds;
+            const bool isOneTooMany = name.empty() && namelessKinds > mostKinds;
             const std::string kind = isOneTooMany ? "unread-other" : fmt::format("unread-{}", field);
             m_recording.unread.push_back(what);
             m_faults.log().add({.kind = ProblemKind(kinds[kinds.intern(kind)]),

@@ -42,7 +42,7 @@ enum : std::uint8_t {
     LocalId = 10,
     GlobalId = 11,
     FlowDirection = 13,
-    EventPid = 18,
+    Pid = 18,
     Tid = 19,
 };
 enum Direction : std::uint8_t { In = 1, Out = 2 };
@@ -172,7 +172,7 @@ void TrackEvent::readLegacy(const Message& message, PacketState& state)
         case oflegacy::FlowDirection:
             direction = field.number();
             break;
-        case oflegacy::EventPid:
+        case oflegacy::Pid:
             legacy.pid = field.signedNumber();
             break;
         case oflegacy::Tid:
@@ -234,7 +234,8 @@ std::string_view TrackEvent::title(const Descriptors& descriptors) const
         return descriptors.track(*track).name;
     if (!name.empty())
         return name;
-    return type == Type::End || legacy.phase == 'E' || legacy.phase == 'e' ? "slice_end" : unnamedEvent;
+    const bool isEnd = type == Type::End || legacy.phase == 'E' || legacy.phase == 'e';
+    return isEnd ? "slice_end" : unnamedEvent;
 }
 
 void TrackEvent::addAnnotationsTo(FieldList& fields, PacketState& state) const

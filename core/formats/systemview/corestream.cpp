@@ -63,7 +63,8 @@ void CoreStream::skip()
         return;
 
     // The sum stays far from overflowing, however many packets have the largest number.
-    m_ticks = std::min<Wide>(m_ticks + m_current.ticks, Wide(1) << 90);
+    constexpr Wide mostTicks = Wide(1) << 90;
+    m_ticks = std::min<Wide>(m_ticks + m_current.ticks, mostTicks);
     m_time = std::min(m_timeOfSetup + floorToNanos(m_ticks, hertz > 0 ? hertz : m_fallbackHertz), limits::nanos);
     if (m_setup.hertz != hertz) [[unlikely]] {
         m_timeOfSetup = m_time;

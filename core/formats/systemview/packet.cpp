@@ -28,7 +28,8 @@ Setup Setup::from(std::string_view payload)
     PayloadReader reader(payload);
     Setup setup;
     setup.hertz = std::int64_t(std::min<std::uint64_t>(reader.number(), std::numeric_limits<std::int64_t>::max()));
-    setup.cpuHertz = reader.number();
+    // The CPU's own rate says nothing of the stamps.
+    reader.number();
     setup.base = reader.number();
     setup.shift = std::min(reader.number(), addressBits);
     return setup;

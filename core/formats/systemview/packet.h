@@ -149,7 +149,6 @@ extern const std::array<Shape, Init> shapes;
 struct Setup {
     /// The rate of the stamps; 0 if it is not known.
     std::int64_t hertz = 0;
-    std::uint64_t cpuHertz = 0;
     std::uint64_t base = 0;
     std::uint64_t shift = 0;
 

@@ -15,8 +15,27 @@ namespace {
 
 constexpr std::string_view bigEndianMagic = "TXTB";
 constexpr std::string_view littleEndianMagic = "BTXT";
-constexpr std::size_t headerBytes = 48;
 constexpr std::size_t entryBytes = 32;
+
+/// The offsets of the fields in ThreadX's three structs.
+namespace inheader {
+enum : std::uint8_t {
+    TimerMask = 4,
+    Base = 8,
+    RegistryStart = 12,
+    NameBytes = 18,
+    RegistryEnd = 20,
+    BufferStart = 24,
+    BufferEnd = 28,
+    Current = 32
+};
+}
+namespace inobject {
+enum : std::uint8_t { IsDeleted = 0, Type = 1, PriorityHigh = 2, PriorityLow = 3, Address = 4, Name = 16 };
+}
+namespace inentry {
+enum : std::uint8_t { Context = 0, Priority = 4, Id = 8, Stamp = 12, I1 = 16, I2 = 20, I3 = 24, I4 = 28 };
+}
 
 /// Bytes of the target's memory, in its byte order.
 class Memory {
@@ -63,50 +82,51 @@ Header readHeader(FileWindow& file)
 
     const bool isBigEndian = bytes.starts_with(bigEndianMagic);
     const Memory memory(bytes, isBigEndian);
-    const std::uint32_t base = memory.number(8);
+    const std::uint32_t base = memory.number(inheader::Base);
     const Header header{.isBigEndian = isBigEndian,
-                        .timerMask = memory.number(4),
-                        .nameBytes = memory.number(18, 2),
-                        .registryStart = memory.number(12) - base,
-                        .registryEnd = memory.number(20) - base,
-                        .bufferStart = memory.number(24) - base,
-                        .bufferEnd = memory.number(28) - base,
-                        .current = memory.number(32) - base};
+                        .timerMask = memory.number(inheader::TimerMask),
+                        .nameBytes = memory.number(inheader::NameBytes, 2),
+                        .registryStart = memory.number(inheader::RegistryStart) - base,
+                        .registryEnd = memory.number(inheader::RegistryEnd) - base,
+                        .bufferStart = memory.number(inheader::BufferStart) - base,
+                        .bufferEnd = memory.number(inheader::BufferEnd) - base,
+                        .current = memory.number(inheader::Current) - base};
 
     if (!std::has_single_bit(std::uint64_t{header.timerMask} + 1) || header.timerMask == 0)
         throw FileError(fmt::format("offset 4: the timer's mask 0x{:x} is not a run of low bits", header.timerMask));
     if (header.registryStart > header.registryEnd)
         throw FileError("offset 12: the registry ends before it starts");
-    if (header.bufferStart > header.current || header.current > header.bufferEnd
-        || (header.current - header.bufferStart) % entryBytes != 0)
+    const bool isInBuffer = header.bufferStart <= header.current && header.current <= header.bufferEnd;
+    if (!isInBuffer || (header.current - header.bufferStart) % entryBytes != 0)
         throw FileError("offset 32: the pointer to the current entry is at no entry of the buffer");
     return header;
 }
 
 void readRegistry(FileWindow& file, const Header& header, Dump& dump)
 {
-    constexpr std::size_t bytesBeforeName = 16;
     constexpr std::uint32_t threadType = 1;
     constexpr std::uint32_t hasPriorityFlag = 0x80;
-    const std::size_t size = bytesBeforeName + header.nameBytes;
+    const std::size_t size = inobject::Name + header.nameBytes;
     for (std::uint64_t offset = header.registryStart; offset + size <= header.registryEnd; offset += size) {
         const std::string_view bytes = file.from(offset, size);
         if (bytes.size() < size)
             return;
         const Memory memory(bytes, header.isBigEndian);
-        const std::uint32_t type = memory.number(1, 1);
+        const std::uint32_t type = memory.number(inobject::Type, 1);
         if (type == 0)
             continue;
 
-        Object object{std::string(before(bytes.substr(bytesBeforeName, header.nameBytes), {"\0", 1})),
+        Object object{std::string(before(bytes.substr(inobject::Name, header.nameBytes), {"\0", 1})),
                       type == threadType};
-        if (object.isThread && (memory.number(2, 1) & hasPriorityFlag) != 0)
-            object.priority = (memory.number(2, 1) & ~hasPriorityFlag) << 8 | memory.number(3, 1);
+        const std::uint32_t highByte = memory.number(inobject::PriorityHigh, 1);
+        if (object.isThread && (highByte & hasPriorityFlag) != 0)
+            object.priority = (highByte & ~hasPriorityFlag) << 8 | memory.number(inobject::PriorityLow, 1);
 
         // An object that was deleted keeps its name, unless a living one has its address now.
-        const bool isDeleted = memory.number(0, 1) != 0;
-        if (!isDeleted || !dump.objects.contains(memory.number(4)))
-            dump.objects[memory.number(4)] = std::move(object);
+        const bool isDeleted = memory.number(inobject::IsDeleted, 1) != 0;
+        const std::uint32_t address = memory.number(inobject::Address);
+        if (!isDeleted || !dump.objects.contains(address))
+            dump.objects[address] = std::move(object);
     }
 }
 
@@ -121,20 +141,21 @@ bool readEntries(FileWindow& file, const Header& header, std::pair<std::uint64_t
         if (bytes.size() < entryBytes)
             return false;
         const Memory memory(bytes, header.isBigEndian);
-        if (memory.number(0) == Entry::unused)
+        if (memory.number(inentry::Context) == Entry::unused)
             continue;
 
-        const std::uint32_t id = memory.number(8);
+        const std::uint32_t id = memory.number(inentry::Id);
         if (id == invalidId) {
             problems.note(problem::unknownRecord, 0,
                           fmt::format("offset {}: an entry is marked as invalid, and was skipped", offset));
             continue;
         }
-        dump.entries.push_back({.context = memory.number(0),
-                                .priorityWord = memory.number(4),
+        dump.entries.push_back({.context = memory.number(inentry::Context),
+                                .priorityWord = memory.number(inentry::Priority),
                                 .id = id & ((1U << cpuShift) - 1),
-                                .stamp = memory.number(12) & header.timerMask,
-                                .info = {memory.number(16), memory.number(20), memory.number(24), memory.number(28)},
+                                .stamp = memory.number(inentry::Stamp) & header.timerMask,
+                                .info = {memory.number(inentry::I1), memory.number(inentry::I2),
+                                         memory.number(inentry::I3), memory.number(inentry::I4)},
                                 .cpu = std::uint8_t(id >> cpuShift)});
     }
     return true;

@@ -52,6 +52,8 @@ struct Dump {
     std::vector<Entry> entries;
 };
 
+constexpr std::size_t headerBytes = 48;
+
 bool isDump(std::string_view head);
 
 /// Throws FileError if its header makes no sense.

@@ -215,9 +215,10 @@ private:
         NameId cause = m_names.intern(call.id == id::sleep ? "sleep" : nameOfState(state));
         if (state != 0 && typeOf(call.id).waitingState == state) {
             const NameId name = m_roster.nameOfObject(call.object);
-            cause = name != emptyName
-                      ? name
-                      : m_names.intern(fmt::format("{} {}", nameOfState(state), kernel::addressText(call.object)));
+            if (name != emptyName)
+                cause = name;
+            else
+                cause = m_names.intern(fmt::format("{} {}", nameOfState(state), kernel::addressText(call.object)));
         }
         m_builder.block(at, thread, cause);
     }

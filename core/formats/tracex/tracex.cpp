@@ -72,7 +72,6 @@ private:
 /// A text may begin with those four letters too, but has none of the zeros that a header has.
 bool recognises(std::string_view head)
 {
-    constexpr std::size_t headerBytes = 48;
     return isDump(head) && head.substr(0, headerBytes).find('\0') != std::string_view::npos;
 }
 
