@@ -7,7 +7,8 @@
 #include <QSignalBlocker>
 #include <QString>
 
-#include <optional>
+#include <utility>
+#include <vector>
 
 namespace tickscope {
 
@@ -47,18 +48,10 @@ BookmarksPanel::BookmarksPanel(Session& session, QWidget* parent)
     };
 
     add("Edit the note", Qt::Key_F2, [this] { editItem(currentItem(), noteColumn); });
-    add("Remove", Qt::Key_Delete, [this] {
-        change([](std::vector<Bookmark>& bookmarks, std::size_t current) {
-            bookmarks.erase(bookmarks.begin() + std::ptrdiff_t(current));
-        });
-    });
+    add("Remove", Qt::Key_Delete, &BookmarksPanel::removeCurrent);
 
     connect(this, &QTreeWidget::itemActivated, this, &BookmarksPanel::goTo);
-    connect(this, &QTreeWidget::itemChanged, this, [this](const QTreeWidgetItem* item) {
-        change([note = item->text(noteColumn)](std::vector<Bookmark>& bookmarks, std::size_t current) {
-            bookmarks[current].note = note;
-        });
-    });
+    connect(this, &QTreeWidget::itemChanged, this, &BookmarksPanel::storeNote);
     // Queued, as the list must not be rebuilt from within one of its own signals.
     connect(&session.workspace, &Workspace::bookmarksChanged, this, &BookmarksPanel::fill, Qt::QueuedConnection);
     fill();
@@ -82,23 +75,45 @@ void BookmarksPanel::fill()
     setColumnWidth(timeColumn, columnWidth(timeColumn) + columnGap);
 }
 
-void BookmarksPanel::goTo(const QTreeWidgetItem* item)
+std::optional<std::size_t> BookmarksPanel::bookmarkOf(const QTreeWidgetItem* item) const
 {
+    if (!item)
+        return std::nullopt;
     const auto index = std::size_t(indexFromItem(item).row());
     if (index >= m_session.workspace.bookmarks().size())
+        return std::nullopt;
+    return index;
+}
+
+void BookmarksPanel::goTo(const QTreeWidgetItem* item)
+{
+    const auto index = bookmarkOf(item);
+    if (!index)
         return;
-    const TimeRange range = m_session.workspace.bookmarks()[index].range;
+    const TimeRange range = m_session.workspace.bookmarks()[*index].range;
     m_session.selection.setRange(range.length() > 0 ? std::optional(range) : std::nullopt);
     m_session.viewport.bringIntoView(range);
 }
 
-void BookmarksPanel::change(const std::function<void(std::vector<Bookmark>& bookmarks, std::size_t current)>& edit)
+/// The item need not be the current one, as the arrow keys move on while its editor is still open.
+void BookmarksPanel::storeNote(const QTreeWidgetItem* item)
 {
+    const auto index = bookmarkOf(item);
+    if (!index)
+        return;
     std::vector<Bookmark> bookmarks = m_session.workspace.bookmarks();
-    if (const auto current = std::size_t(currentIndex().row()); current < bookmarks.size()) {
-        edit(bookmarks, current);
-        m_session.workspace.setBookmarks(std::move(bookmarks));
-    }
+    bookmarks[*index].note = item->text(noteColumn);
+    m_session.workspace.setBookmarks(std::move(bookmarks));
+}
+
+void BookmarksPanel::removeCurrent()
+{
+    const auto index = bookmarkOf(currentItem());
+    if (!index)
+        return;
+    std::vector<Bookmark> bookmarks = m_session.workspace.bookmarks();
+    bookmarks.erase(bookmarks.begin() + std::ptrdiff_t(*index));
+    m_session.workspace.setBookmarks(std::move(bookmarks));
 }
 
 } // namespace tickscope

@@ -6,8 +6,7 @@
 #include <QTreeWidgetItem>
 #include <QWidget>
 
-#include <functional>
-#include <vector>
+#include <optional>
 
 namespace tickscope {
 
@@ -20,8 +19,12 @@ public:
 
 private:
     void fill();
+
+    /// The index of the item's bookmark. Unset for null, and for the hint that stands in an empty list.
+    std::optional<std::size_t> bookmarkOf(const QTreeWidgetItem* item) const;
     void goTo(const QTreeWidgetItem* item);
-    void change(const std::function<void(std::vector<Bookmark>& bookmarks, std::size_t current)>& edit);
+    void storeNote(const QTreeWidgetItem* item);
+    void removeCurrent();
 
     Session& m_session;
 };
