@@ -78,9 +78,26 @@ std::vector<std::uint32_t> tableRowsIn(const TableModel::Content& content, const
     return rows;
 }
 
+std::vector<std::string> columnNamesOf(const Table& table)
+{
+    std::vector<std::string> names;
+    for (const TableColumn& column : table.columns)
+        names.push_back(column.name);
+    return names;
+}
+
 bool haveSameColumns(const TablePointer& a, const TablePointer& b)
 {
     return a && b && std::ranges::equal(a->columns, b->columns, {}, &TableColumn::name, &TableColumn::name);
+}
+
+/// Selecting a row moves the keyboard out of its column, where sorting again would have reversed the order. This
+/// brings it back without scrolling.
+void moveKeyboardTo(QTableView& view, int column)
+{
+    view.setAutoScroll(false);
+    view.selectionModel()->setCurrentIndex(view.currentIndex().siblingAtColumn(column), QItemSelectionModel::NoUpdate);
+    view.setAutoScroll(true);
 }
 
 /// Keeps a heading that is aligned to the left apart from one before it that is aligned to the right.
@@ -318,8 +335,10 @@ void TableView::resizeEvent(QResizeEvent*)
 
 void TableView::setTable(TablePointer table, const QString& caption)
 {
-    if (table && m_latest && !haveSameColumns(table, m_latest))
+    if (table && columnNamesOf(*table) != m_columnNames) {
+        m_columnNames = columnNamesOf(*table);
         m_arrangement.sortColumn.reset();
+    }
     m_arrangement.toggled.clear();
     m_latest = std::move(table);
     m_caption = caption;
@@ -365,6 +384,7 @@ void TableView::present(TableModel::Content content, const std::vector<Total>& t
     const QScopedValueRollback quiet(m_isQuiet, true);
     const bool isSameTable = content.table == table();
     const auto current = isSameTable ? currentRow() : std::nullopt;
+    const int currentColumn = m_view->currentIndex().column();
     const bool keepsColumns = haveSameColumns(content.table, table());
     const int scroll = m_view->verticalScrollBar()->value();
     QList<int> widths;
@@ -381,8 +401,10 @@ void TableView::present(TableModel::Content content, const std::vector<Total>& t
     fitColumns();
     showSortIndicator();
     m_view->verticalScrollBar()->setValue(keepsColumns ? scroll : 0);
-    if (current)
+    if (current) {
         setCurrentRow(current);
+        moveKeyboardTo(*m_view, currentColumn);
+    }
 
     m_staleTimer.stop();
     m_view->viewport()->setEnabled(true);
@@ -504,7 +526,8 @@ void TableView::fitColumns()
 
 void TableView::sortBy(int column)
 {
-    if (!table() || column < 0)
+    // The headings may still be those of the last table, while the next one is being arranged.
+    if (column < 0 || !haveSameColumns(table(), m_latest))
         return;
 
     // Figures begin with the largest. A second click reverses the order, and a third returns to the table's own.

@@ -13,6 +13,8 @@
 
 #include <cstdint>
 #include <optional>
+#include <string>
+#include <vector>
 
 class QLabel;
 class QLineEdit;
@@ -95,7 +97,6 @@ private:
     void fitColumns();
     void sortBy(int column);
     void toggleFold(int shownRow);
-
     void copy();
 
     Session& m_session;
@@ -106,6 +107,10 @@ private:
 
     QString m_caption;
     Arrangement m_arrangement;
+
+    /// The columns that the sort column is one of. They outlast a time with no table, as the sorting does.
+    std::vector<std::string> m_columnNames;
+
     Job m_job;
     Job m_copyJob;
     QTimer m_staleTimer;
