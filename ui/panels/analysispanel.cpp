@@ -82,11 +82,7 @@ AnalysisPanel::AnalysisPanel(Session& session, const Analysis& analysis, QWidget
     , m_question(std::move(question))
     , m_view(new TableView(session))
     , m_hasInspector(inspector != nullptr)
-    , m_job([this](const QString& message) {
-        m_result = {};
-        m_view->setTable(nullptr, message);
-        updateCharts();
-    })
+    , m_job([this](const QString& cause) { showNoTable(cause); })
     , m_sampleMarksJob([&session](const QString& cause) {
         session.selection.setSampleMarks(nullptr);
         emit session.messages.notice("The function's calls are not lit: " + cause);
@@ -150,7 +146,7 @@ void AnalysisPanel::refresh()
     // The rows of a question have read the events, which its table then need not do again.
     const auto answers = m_question ? workspace.answersTo(*m_question) : std::nullopt;
     if (m_question && !answers) {
-        m_view->setTable(nullptr, "Reading the events…");
+        showNoTable("Reading the events…");
         return;
     }
 
@@ -190,6 +186,22 @@ void AnalysisPanel::present(const Result& result)
     m_result = result;
     m_view->setTable(result.shown, caption());
     updateCharts();
+}
+
+void AnalysisPanel::showNoTable(const QString& why)
+{
+    m_result = {};
+    m_view->setTable(nullptr, why);
+    updateCharts();
+    updateHistogram();
+}
+
+void AnalysisPanel::showEvent(QShowEvent* event)
+{
+    LazyPanel::showEvent(event);
+    // A table may have arrived while the panel was out of sight.
+    if (m_isHistogramStale)
+        followSelection(Cause::RowsShown);
 }
 
 void AnalysisPanel::createCharts(const Table& table)
@@ -257,13 +269,13 @@ void AnalysisPanel::updateHistogram()
 void AnalysisPanel::followSelection(Cause cause)
 {
     cancelSearches();
+    if (cause == Cause::RowsShown)
+        m_isHistogramStale = true;
+
     const TablePointer& table = m_view->table();
     const bool isUpToDate = table && table == m_result.shown;
     if (!isUpToDate || !isVisible() || m_isChoosing)
         return;
-
-    if (cause == Cause::RowsShown)
-        m_isHistogramStale = true;
 
     if (const auto& item = session().selection.item(); item && isSummaryOfItem(*table)) {
         findRowOf(*item);

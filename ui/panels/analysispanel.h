@@ -32,6 +32,9 @@ public:
     const TablePointer& ownTable() const { return m_result.own; }
     void addControl(QWidget* control) { m_view->addControl(control); }
 
+protected:
+    void showEvent(QShowEvent* event) override;
+
 private:
     struct Result {
         TablePointer own;
@@ -58,6 +61,7 @@ private:
     void recompute();
     void reset();
     void present(const Result& result);
+    void showNoTable(const QString& why);
     void createCharts(const Table& table);
     void updateCharts();
     void updateHistogram();

@@ -1,10 +1,12 @@
 #include "panels/analysispanel.h"
+#include "panels/histogrampane.h"
 #include "support/script.h"
 #include "ui/user.h"
 
 #include <QCoreApplication>
 #include <QLineEdit>
 #include <QObject>
+#include <QScopeGuard>
 #include <QTableView>
 #include <QTest>
 #include <QThread>
@@ -13,6 +15,7 @@
 #include <cstdint>
 #include <memory>
 #include <optional>
+#include <string>
 
 namespace tickscope {
 
@@ -36,6 +39,7 @@ public:
     std::size_t size() const override { return rowCount; }
     Cells cells(std::size_t row) const override { return {integerCell(row)}; }
     bool hasDistributions() const override { return true; }
+    Distribution distribution(std::size_t row, const Progress&) const override { return {std::to_string(row)}; }
 
     Link link(std::size_t row) const override
     {
@@ -86,6 +90,12 @@ struct ShownPanel {
     {
         const auto row = panel.findChild<TableView*>()->currentRow();
         return row ? int(*row) : -1;
+    }
+
+    QString histogramTitle() const
+    {
+        const auto& distribution = panel.findChild<HistogramPane*>()->distribution();
+        return distribution ? QString::fromStdString(distribution->title) : "none";
     }
 
     Session session;
@@ -158,6 +168,27 @@ private slots:
         filter->clear();
         QTRY_COMPARE(shown.currentRow(), int(lastRow - 1));
         QVERIFY(linksOnGuiThread < fewLinks);
+    }
+
+    void theHistogramCatchesUpWithRowsThatCameOutOfSight()
+    {
+        ShownPanel shown;
+        QCOMPARE(shown.histogramTitle(), "0");
+
+        shown.panel.hide();
+        shown.panel.findChild<QLineEdit*>()->setText("77");
+        User::settle();
+        shown.panel.show();
+        QTRY_COMPARE(shown.histogramTitle(), "77");
+    }
+
+    void theHistogramGoesWithATableThatFails()
+    {
+        ShownPanel shown;
+        Job::setStarved(true);
+        const auto feed = qScopeGuard([] { Job::setStarved(false); });
+        shown.session.selection.setRange(TimeRange{Script::time(2), Script::time(4)});
+        QTRY_COMPARE(shown.histogramTitle(), "none");
     }
 };
 
