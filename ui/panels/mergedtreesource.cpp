@@ -26,10 +26,15 @@ struct MergedTreeSource::Request {
         return own;
     }
 
-    bool selectsWeightIn(std::size_t trace) const
+    /// Whether the tree is of selected rows. The trace of the last one decides, and its rows must have the weight.
+    bool isOfRows() const
     {
-        const std::vector<RowId> own = rowsOf(trace);
-        return !own.empty() && hasWeight(*traces[trace].trace, {weight, RowChoice(*traces[trace].trace, own)});
+        if (rows.empty())
+            return false;
+        const std::size_t index = rows.back().trace;
+        const Trace& trace = *traces[index].trace;
+        const std::vector<RowId> own = rowsOf(index);
+        return hasWeight(trace, {weight, RowChoice(trace, own)});
     }
 };
 
@@ -49,14 +54,17 @@ Weight chosenWeight(const Workspace& workspace)
 /// The baseline's rows that have the kind and the name of one of those. Ids differ from run to run.
 std::vector<RowId> namesakes(const Trace& trace, std::span<const RowId> rows, const Trace& baseline)
 {
+    // Within one trace, another thread of the same name is not the same thread.
+    if (&trace == &baseline)
+        return {rows.begin(), rows.end()};
+
     std::vector<RowId> found;
     for (RowId id = 0; id < baseline.rows.size(); ++id) {
         const Row& earlier = baseline.rows[id];
         const auto isAlike = [&](RowId row) {
             return trace.rows[row].kind == earlier.kind && trace.rows[row].name == earlier.name;
         };
-        const auto alike = std::ranges::find_if(rows, isAlike);
-        if (alike != rows.end() && (&trace != &baseline || std::ranges::count(rows, id) > 0))
+        if (std::ranges::any_of(rows, isAlike))
             found.push_back(id);
     }
     return found;
@@ -157,7 +165,7 @@ MergedTreeSource::Result MergedTreeSource::merge(const Request& request, const P
     if (first == request.traces.end())
         return {.caption = "The trace has no calls, no samples and no stacks of blocked threads. Help > Recording says "
                            "how to get them."};
-    const bool isOfRows = !request.rows.empty() && request.selectsWeightIn(request.rows.back().trace);
+    const bool isOfRows = request.isOfRows();
     Result result{.trace = isOfRows ? request.rows.back().trace : std::size_t(first - request.traces.begin())};
 
     const PlacedTrace& placed = request.traces[result.trace];
@@ -189,13 +197,16 @@ void MergedTreeSource::compare(const Request& request, const TraceScope& baselin
                                const Progress& progress)
 {
     const MergedTreePointer& after = result.look.tree;
-    const bool isOfRows = request.selectsWeightIn(result.trace);
+    const bool isOfRows = request.isOfRows();
     for (const PlacedTrace& placed : baseline.traces) {
         const Query query{*placed.trace, placed.ownRange(baseline.range), request.options, progress};
         const std::vector<RowId> rows = namesakes(*after->trace, request.rowsOf(result.trace), *placed.trace);
-        if (placed.trace->unit != after->trace->unit || (isOfRows && rows.empty())
-            || !hasWeight(*placed.trace, {request.weight}))
+        const bool isComparable =
+            placed.trace->unit == after->trace->unit && hasWeight(*placed.trace, {request.weight});
+        const bool lacksTheRows = isOfRows && rows.empty();
+        if (!isComparable || lacksTheRows)
             continue;
+
         const MergedTreePointer before =
             mergeTree(query, {request.weight, isOfRows ? RowChoice(*placed.trace, rows) : RowChoice(query)});
         if (before->isTimed() == after->isTimed())
