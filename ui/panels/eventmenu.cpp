@@ -1,6 +1,7 @@
 #include "panels/eventmenu.h"
 
 #include "common/strings.h"
+#include "panels/eventtypelist.h"
 
 #include <QMenu>
 
@@ -37,14 +38,13 @@ public:
 
     void addTypeFilters(QMenu& menu) const
     {
-        std::vector<std::string_view> others = m_session.workspace.options().list(eventOption);
-        const bool isNamed = std::erase(others, m_event.name) > 0;
-        if (!isNamed) {
-            others.clear();
+        std::set<std::string> others = tickedTypes(*m_catalog, m_session.workspace.options());
+        // With none ticked, all are listed.
+        if (others.empty()) {
             for (const TypeSample& type : m_catalog->types)
-                others.push_back(type.name);
-            std::erase(others, m_event.name);
+                others.insert(type.name);
         }
+        others.erase(m_event.name);
 
         addChoiceOfEvents(menu, "&Only these:  " + labelText(m_event.name), m_event.name);
         if (!others.empty())

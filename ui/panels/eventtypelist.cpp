@@ -17,6 +17,23 @@ constexpr int countColumn = 1;
 
 } // namespace
 
+std::set<std::string> tickedTypes(const TypeCatalog& catalog, const Options& options)
+{
+    std::set<std::string> ticked;
+    for (const std::string_view name : options.list(eventOption)) {
+        const std::string glob(name);
+        if (catalog.find(name)) {
+            ticked.insert(glob);
+            continue;
+        }
+        for (const TypeSample& type : catalog.types) {
+            if (matchesGlob(glob, type.name))
+                ticked.insert(type.name);
+        }
+    }
+    return ticked;
+}
+
 EventTypeModel::EventTypeModel(Session& session, QObject* parent)
     : QAbstractTableModel(parent)
     , m_session(session)
@@ -84,18 +101,7 @@ void EventTypeModel::update()
 
 void EventTypeModel::followOption()
 {
-    m_ticked.clear();
-    for (const std::string_view name : m_session.workspace.options().list(eventOption)) {
-        const std::string glob(name);
-        if (m_catalog->find(name)) {
-            m_ticked.insert(glob);
-            continue;
-        }
-        for (const TypeSample& type : m_catalog->types) {
-            if (matchesGlob(glob, type.name))
-                m_ticked.insert(type.name);
-        }
-    }
+    m_ticked = tickedTypes(*m_catalog, m_session.workspace.options());
     if (rowCount() > 0)
         emit dataChanged(index(0, nameColumn), index(rowCount() - 1, nameColumn));
 }

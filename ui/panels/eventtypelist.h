@@ -13,6 +13,9 @@
 
 namespace tickscope {
 
+/// The types that the option `event` chooses, with its globs expanded.
+std::set<std::string> tickedTypes(const TypeCatalog& catalog, const Options& options);
+
 /// The types of event, with their counts in the selection. A tick adds one to the option `event`.
 class EventTypeModel : public QAbstractTableModel {
     Q_OBJECT
@@ -43,8 +46,6 @@ private:
     bool m_hasCounts = false;
     std::shared_ptr<const TypeCatalog> m_catalog = std::make_shared<const TypeCatalog>();
     std::vector<std::size_t> m_counts;
-
-    /// The names that the option chooses, with its globs expanded.
     std::set<std::string> m_ticked;
     Job m_catalogJob;
     Job m_countJob;

@@ -166,6 +166,16 @@ private slots:
         QCOMPARE(user.list->count(), 8U);
     }
 
+    void droppingATypeKeepsToTheGlobThatChoseIt()
+    {
+        Asker user;
+        user.session.workspace.setOption(eventOption, "dma_*");
+        User::settle();
+        QCOMPARE(user.list->count(), 8U);
+        QVERIFY(user.chooseOnLine(0, "Not these"));
+        QCOMPARE(user.list->count(), 4U);
+    }
+
     void aFieldIsPlottedInTwoClicks()
     {
         Asker user;
