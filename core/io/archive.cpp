@@ -15,6 +15,8 @@ namespace tickscope {
 
 namespace {
 
+constexpr std::size_t tarHeaderBytes = 512;
+
 /// libarchive converts names to the thread's locale, and gives up on a name that it cannot hold.
 class Utf8Locale {
 public:
@@ -38,7 +40,6 @@ private:
 bool ArchiveStream::recognises(std::string_view head)
 {
     constexpr std::size_t tarMagicAt = 257;
-    constexpr std::size_t tarHeaderBytes = 512;
     if (head.starts_with("PK\3\4"))
         return true;
     if (head.size() < tarHeaderBytes || !head.substr(tarMagicAt).starts_with("ustar"))
@@ -46,6 +47,11 @@ bool ArchiveStream::recognises(std::string_view head)
 
     // A text can have that word there by chance, but it has none of the NULs that end a header's fields.
     return head.substr(0, tarMagicAt).find('\0') != std::string_view::npos;
+}
+
+bool isArchive(PeekStream& stream)
+{
+    return ArchiveStream::recognises(stream.peek(tarHeaderBytes));
 }
 
 ArchiveStream::ArchiveStream(std::unique_ptr<Stream> source, WrapperFaults& faults)
@@ -89,6 +95,9 @@ std::optional<std::string> ArchiveStream::nextMember()
             return name ? name : "(unreadable name)";
         }
     }
+
+    // The checksum of a compressed archive comes after its end.
+    m_source->skipRest();
     return std::nullopt;
 }
 
@@ -139,7 +148,7 @@ void ArchiveStream::noteFault()
     const char* reason = archive_error_string(m_archive.get());
     const std::string message =
         fmt::format("the archive cannot be read past offset {}: {}", m_consumed, reason ? reason : "it is damaged");
-    m_faults.push_back({WrapperFault::Kind::Damage, WrapperFault::Lost::Anything, message});
+    addFaultOnce(m_faults, {WrapperFault::Kind::Damage, WrapperFault::Lost::Anything, message});
 }
 
 } // namespace tickscope

@@ -18,7 +18,7 @@ public:
 
     ArchiveStream(std::unique_ptr<Stream> source, WrapperFaults& faults);
 
-    /// Moves to the next regular file, and returns its name.
+    /// Moves to the next regular file, and returns its name. After the last, it reads its source to the end.
     std::optional<std::string> nextMember();
     std::size_t read(char* buffer, std::size_t count) override;
 
@@ -46,5 +46,7 @@ private:
     std::uint64_t m_produced = 0;
     bool m_failed = false;
 };
+
+bool isArchive(PeekStream& stream);
 
 } // namespace tickscope

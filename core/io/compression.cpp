@@ -261,7 +261,7 @@ private:
 
     void stop(Fault fault, Lost lost, std::string_view what)
     {
-        m_faults.push_back({fault, lost, "the compressed data " + fmt::format(fmt::runtime(what), m_consumed)});
+        addFaultOnce(m_faults, {fault, lost, "the compressed data " + fmt::format(fmt::runtime(what), m_consumed)});
         m_decoder.reset();
     }
 

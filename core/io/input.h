@@ -2,7 +2,10 @@
 
 #include "io/file.h"
 #include "io/folder.h"
+#include "io/members.h"
+#include "io/rereadablefile.h"
 #include "io/stream.h"
+#include "io/unwrap.h"
 #include "io/wrapperfault.h"
 
 #include <functional>
@@ -18,26 +21,15 @@ public:
     static constexpr std::size_t headBytes = 64 << 10;
 
     /// How much is looked through for what can come late, as after a long session in a terminal.
-    static constexpr std::size_t searchedBytes = 4 << 20;
+    static constexpr std::size_t searchedBytes = classifiedBytes;
 
-    /// A Part is one file of a trace that has several. A Companion belongs to a trace, but is none itself.
-    /// A FolderKey makes a trace of the folder that it is in.
-    enum class MemberKind : std::uint8_t { Other, Trace, Part, Companion, FolderKey };
+    using MemberKind = tickscope::MemberKind;
+    using Attachment = MemberCopy;
 
     struct Settings {
         /// Whether content() will be asked for after reading, so that a copy must be kept of what is not a plain file.
         bool keepContent = false;
-        /// Tells an archive's members apart, by their names and their first searchedBytes. Unset if all are traces.
-        std::function<MemberKind(std::string_view name, std::string_view head)> classify;
-    };
-
-    /// A copy of an archive's member, which lasts as long as the Input.
-    struct Attachment {
-        MemberKind kind;
-        std::string name;
-        std::shared_ptr<File> copy;
-
-        std::string path() const;
+        MemberClassifier classify;
     };
 
     using Filter = std::function<std::unique_ptr<Stream>(std::unique_ptr<Stream>)>;
@@ -71,7 +63,7 @@ public:
 
     Progress& progress() const { return m_progress; }
     /// The parts and companions that an archive holds.
-    const std::vector<Attachment>& attachments() const { return m_attachments; }
+    const std::vector<Attachment>& attachments() const;
     /// Whether the content is a member of an archive.
     bool isInArchive() const { return m_member.has_value(); }
 
@@ -82,46 +74,24 @@ public:
     const WrapperFaults& faults() const { return m_faults; }
 
 private:
-    class FileStream;
-
     /// Whether the file itself is the content, and can be read by offset.
     bool isPlainFile() const { return m_file->isSeekable() && !m_isWrapped; }
 
     void open();
-    std::unique_ptr<PeekStream> openUnpacked();
-    std::unique_ptr<PeekStream> unpack(std::unique_ptr<Stream> source);
-    /// Where a member is: its index in the outermost archive, then in the archive that this one holds, and so on.
-    using MemberPath = std::vector<std::size_t>;
-    struct Member {
-        MemberKind kind;
-        std::string name;
-        MemberPath path;
-    };
-
-    void listMembers(std::unique_ptr<Stream> archive, const MemberPath& within, std::vector<Member>& members);
-    MemberPath chooseMember(std::unique_ptr<Stream> archive);
+    std::unique_ptr<PeekStream> openUnwrapped();
     std::unique_ptr<PeekStream> openArchiveMember(std::unique_ptr<PeekStream> archive);
     std::unique_ptr<PeekStream> descend(std::unique_ptr<PeekStream> archive, std::span<const std::size_t> path);
-    std::size_t readFile(std::uint64_t offset, char* buffer, std::size_t count);
-    std::size_t rereadPipe(std::uint64_t offset, char* buffer, std::size_t count) const;
-    void keepPipeBytes(std::string_view bytes);
 
     std::string m_path;
     Settings m_settings;
     Progress& m_progress;
     std::shared_ptr<File> m_file;
-    /// What a pipe has given so far, for restart().
-    std::string m_pipeStart;
-    std::shared_ptr<File> m_pipeRest;
-    std::uint64_t m_pipeBytes = 0;
-    bool m_pipeEnded = false;
+    RereadableFile m_rereadable;
 
     Filter m_filter;
-    std::optional<MemberPath> m_member;
-    std::vector<Attachment> m_attachments;
+    std::optional<ChosenMember> m_member;
     bool m_isWrapped = false;
-    bool m_keepsMonitorStamps = false;
-    WrapperFaults m_listingFaults;
+    MonitorStamps m_monitorStamps = MonitorStamps::Drop;
     WrapperFaults m_faults;
     std::unique_ptr<PeekStream> m_stream;
     std::string m_head;

@@ -16,6 +16,13 @@ std::size_t Stream::readFully(char* buffer, std::size_t count)
     return done;
 }
 
+void Stream::skipRest()
+{
+    constexpr std::size_t bufferBytes = 256 << 10;
+    std::string buffer(bufferBytes, '\0');
+    while (read(buffer.data(), buffer.size()) > 0) {}
+}
+
 std::string_view PeekStream::peek(std::size_t count)
 {
     if (m_buffer.size() - m_position < count && !m_ended) {

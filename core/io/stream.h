@@ -14,6 +14,8 @@ public:
     virtual std::size_t read(char* buffer, std::size_t count) = 0;
     /// Fills the buffer, unless the stream ends first.
     std::size_t readFully(char* buffer, std::size_t count);
+    /// Reads to the end, for the sake of what reading does, such as checking a checksum.
+    void skipRest();
 };
 
 /// A stream whose next bytes can be looked at before they are read.

@@ -1,7 +1,9 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <string>
+#include <utility>
 #include <vector>
 
 namespace tickscope {
@@ -16,8 +18,17 @@ struct WrapperFault {
     Kind kind = Kind::Damage;
     Lost lost = Lost::Anything;
     std::string message;
+
+    bool operator==(const WrapperFault&) const = default;
 };
 
 using WrapperFaults = std::vector<WrapperFault>;
+
+/// An archive is read twice, to list it and then for its trace, and both readings may come to the same fault.
+inline void addFaultOnce(WrapperFaults& faults, WrapperFault fault)
+{
+    if (std::ranges::find(faults, fault) == faults.end())
+        faults.push_back(std::move(fault));
+}
 
 } // namespace tickscope

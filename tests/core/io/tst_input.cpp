@@ -150,6 +150,22 @@ private slots:
         QVERIFY(loadBytes(zip.substr(0, zip.size() / 2))->events.size() > 100);
     }
 
+    void aWrongChecksumBeyondTheTraceIsAProblemAndACutThereIsNone()
+    {
+        constexpr std::size_t gzipTrailerBytes = 8;
+        const std::string& plain = specimens().at("ftrace");
+        // The first has a long file after the trace, and the second much padding after the archive's end.
+        for (const char* command : {"head -c 300000 /dev/zero >z; tar czf out in z", "tar -b 2000 -czf out in"}) {
+            std::string bytes = packed(command, plain);
+            const std::size_t checksumAt = bytes.size() - gzipTrailerBytes;
+            QCOMPARE(loadBytes(bytes.substr(0, checksumAt))->problems.count(problem::damagedFile), 0U);
+
+            bytes[checksumAt] = char(~bytes[checksumAt]);
+            QCOMPARE(loadBytes(bytes)->problems.count(problem::damagedFile), 1U);
+            QCOMPARE(loadBytes(packed("tar cf out in", bytes))->problems.count(problem::damagedFile), 1U);
+        }
+    }
+
     void aSparseMemberHasItsHolesFilled()
     {
         const std::string dat = sampleDat({.pageSize = 65'536});
