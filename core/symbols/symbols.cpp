@@ -82,6 +82,13 @@ std::vector<ListedFunction> Symbols::read(Source& source, Progress& progress)
         throw FileError("is no ELF file. A .bin or .hex image has no symbols: give the file as the linker made it");
 
     const std::shared_ptr<const File> content = input.wholeContent();
+
+    // With some functions missing, their addresses would get the names of their neighbours.
+    for (const WrapperFault& fault : input.faults()) {
+        if (fault.lost != WrapperFault::Lost::Nothing)
+            throw FileError("is cut or corrupt, and could give addresses the wrong names: pack or copy it again");
+    }
+
     if (!isBinary) {
         source.listing.resize(content->size());
         source.listing.resize(content->readAt(0, source.listing.data(), source.listing.size()));

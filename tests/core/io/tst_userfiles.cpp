@@ -169,6 +169,16 @@ private slots:
         QCOMPARE(run("cp in größe.txt; " + zip + "größe.txt; " + report + "out.zip").output, expected);
     }
 
+    void aSymbolFileThatIsCutIsRefused()
+    {
+        const QString pack = R"(for n in $(seq 1000 3000); do echo "0800$n T f$n"; done | gzip >whole.gz; )";
+        QCOMPARE(run(pack + "$0 info in --symbols whole.gz").status, 0);
+
+        const Outcome outcome = run("head -c 2000 whole.gz >cut.gz; $0 info in --symbols cut.gz");
+        QCOMPARE(outcome.status, 3);
+        VERIFY_HAS(outcome.errors, "cut.gz: is cut or corrupt");
+    }
+
     void aComparisonTakesAnOffset()
     {
         writeBytes(path("later"), Script().irq(5'000'000, 5'000'020, 0).irq(5'000'100, 5'000'190, 0).text());
