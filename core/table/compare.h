@@ -62,12 +62,6 @@ constexpr std::size_t columnsPerFigure = 3;
 /// Whether a row of compareSideBySide() differs between the sides.
 bool isChange(const Table& sideBySide, std::size_t row);
 
-/// Whether the column is a sum and the sides differ in length, so that only its rate can be compared.
-bool needsRate(const Table& before, const Table& after, const TableColumn& column);
-
-/// How much time the table stands for; on a clock without a unit, in thousand millions of ticks.
-std::optional<double> secondsOf(const Table& table);
-
 /// Whether it is a summary that means something for that side.
 bool isComparable(const Analysis& analysis, const TraceScope& side);
 

@@ -3,7 +3,6 @@
 #include "base/errors.h"
 #include "base/parallel.h"
 #include "base/text.h"
-#include "table/compare.h"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -105,6 +104,17 @@ bool differInLength(const Table& before, const Table& after)
     const auto from = secondsOf(before);
     const auto to = secondsOf(after);
     return from && to && std::abs(*from - *to) > tolerance * std::max(*from, *to);
+}
+
+bool needsRate(const Table& before, const Table& after, const TableColumn& column)
+{
+    const bool isAmount = column.unit == Unit::Count || column.unit == Unit::Duration;
+    return column.role == Role::Sum && isAmount && differInLength(before, after);
+}
+
+std::optional<double> secondsOf(const Table& table)
+{
+    return lengthOf(table) > 0 ? std::optional(double(lengthOf(table)) / 1e9) : std::nullopt;
 }
 
 Cell Matching::Metric::cellOf(std::optional<double> value) const

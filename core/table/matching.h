@@ -116,6 +116,17 @@ private:
 
 /// The range's length, or else the time that the table stands for.
 Nanos lengthOf(const Table& table);
+
+/// Whether the lengths are more than 1 % apart.
 bool differInLength(const Table& before, const Table& after);
+
+/// Whether the column is a sum and the sides differ in length, so that only its rate can be compared.
+bool needsRate(const Table& before, const Table& after, const TableColumn& column);
+
+/// How much time the table stands for; on a clock without a unit, in thousand millions of ticks.
+std::optional<double> secondsOf(const Table& table);
+
+/// What a table of compareSideBySide() was made from.
+const Matching& matchingOf(const Table& sideBySide);
 
 } // namespace tickscope
