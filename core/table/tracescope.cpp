@@ -1,4 +1,5 @@
 #include "table/tracescope.h"
+
 #include "model/kernel/records.h"
 
 #include <algorithm>

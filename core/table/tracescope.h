@@ -24,12 +24,16 @@ struct PlacedTrace {
 
     /// The file's name without its folder.
     std::string name() const;
+
+    bool operator==(const PlacedTrace&) const = default;
 };
 
 /// What a table, or one side of a comparison, is about: some traces, and a range of their shared axis or all of it.
 struct TraceScope {
     std::vector<PlacedTrace> traces;
     std::optional<TimeRange> range;
+
+    bool operator==(const TraceScope&) const = default;
 };
 
 /// What tells the trace from the others: its name, or its path if another has that name too.

@@ -26,8 +26,11 @@ std::string listOf(const std::vector<NamedRow>& rows, std::size_t count)
     const std::size_t namedCount = std::min(rows.size(), count);
 
     std::vector<std::string> items;
-    for (const NamedRow& row : std::span(rows).first(namedCount))
-        items.push_back(row.text.empty() ? row.name : row.name + ' ' + row.text);
+    for (const NamedRow& row : std::span(rows).first(namedCount)) {
+        // A list may have no key column to name its rows by.
+        const std::string name = row.name.empty() ? "a row" : row.name;
+        items.push_back(row.text.empty() ? name : name + ' ' + row.text);
+    }
     if (count > namedCount)
         items.push_back(fmt::format("and {} more", count - namedCount));
     return fmt::format("{}", fmt::join(items, "; "));
@@ -69,17 +72,13 @@ public:
     Table of(const Analysis& analysis, const TraceScope& scope, const Options& options)
     {
         const auto isSame = [&](const Entry& entry) {
-            const bool hasSameTraces =
-                std::ranges::equal(entry.scope.traces, scope.traces, [](const auto& a, const auto& b) {
-                    return a.trace == b.trace && a.offset == b.offset;
-                });
-            const bool hasSameScope = hasSameTraces && entry.scope.range == scope.range;
-            return entry.analysis == &analysis && hasSameScope && entry.options.values() == options.values();
+            return entry.analysis == &analysis && entry.scope == scope && entry.options.values() == options.values();
         };
         if (const auto known = std::ranges::find_if(m_entries, isSame); known != m_entries.end())
             return known->table;
-        return m_entries.emplace_back(Entry{&analysis, scope, options, computeTable(analysis, scope, options, {})})
-            .table;
+
+        m_entries.push_back({&analysis, scope, options, computeTable(analysis, scope, options, {})});
+        return m_entries.back().table;
     }
 
     /// Drops the tables that none of those rules is about.
@@ -139,14 +138,15 @@ public:
             throw UsageError(fmt::format("{}:{}: max_increase_pct needs a trace to compare with (--baseline)",
                                          m_budget.path, m_rule.table.line));
 
-        const auto rows = rowsOf(m_scope);
-        if (!rows)
+        if (tracesWithTable(m_scope).empty())
             return verdictOnNoRows();
 
-        Verdict result = judgeEveryLimit(*rows);
+        // An event that the rule names, and that the trace lacks, may be among those that were lost.
+        const auto rows = rowsOf(m_scope);
+        Verdict result = rows ? judgeEveryLimit(*rows) : verdictOnNoRows();
         addDoubt(result);
 
-        const bool restsOnClockRate = !rows->caveat().empty() && !m_column.countsCycles;
+        const bool restsOnClockRate = rows && !rows->caveat().empty() && !m_column.countsCycles;
         if (restsOnClockRate)
             result.finding += " (the clock rate is assumed)";
         return result;
@@ -379,11 +379,11 @@ std::string BudgetRule::title() const
 
     std::vector<std::string> limits;
     if (min)
-        limits.push_back(">= " + plainNumber(*min));
+        limits.push_back(fmt::format(">= {}", *min));
     if (max)
-        limits.push_back("<= " + plainNumber(*max));
+        limits.push_back(fmt::format("<= {}", *max));
     if (maxIncreasePercent)
-        limits.push_back(fmt::format("rises by <= {}%", plainNumber(*maxIncreasePercent)));
+        limits.push_back(fmt::format("rises by <= {}%", *maxIncreasePercent));
 
     return fmt::format("{} {} {}", subject, column.text, fmt::join(limits, " and "));
 }

@@ -151,17 +151,19 @@ private:
             std::vector<std::string> items;
             for (const toml::node& item : *list)
                 items.push_back(readOptionValue(option, item));
-            return fmt::format("{}",
-                               fmt::join(items, std::string(1, option.isRepeatable() ? option.separator() : ',')));
+            const std::string separator(1, option.isRepeatable() ? option.separator() : ',');
+            return fmt::format("{}", fmt::join(items, separator));
         }
 
         if (const auto* text = value.as_string())
             return text->get();
         if (const auto* truth = value.as_boolean())
             return truth->get() ? "true" : "false";
-        if (!value.is_number())
-            refuse(value, fmt::format("options.{} takes a text, a number, true, false or a list", option.name));
-        return fmt::to_string(value.value_or(0.0));
+        if (const auto* integer = value.as_integer())
+            return std::to_string(integer->get());
+        if (const auto* real = value.as_floating_point())
+            return fmt::to_string(real->get());
+        refuse(value, fmt::format("options.{} takes a text, a number, true, false or a list", option.name));
     }
 
     Options readOptions(const toml::node& node, const Analysis& analysis) const

@@ -1,9 +1,10 @@
 #include "table/budget/budgetrows.h"
 
+#include "base/errors.h"
 #include "base/parallel.h"
 #include "base/pattern.h"
 #include "base/text.h"
-#include "table/compare.h"
+#include "table/matching.h"
 
 #include <fmt/format.h>
 
@@ -18,6 +19,16 @@
 namespace tickscope {
 
 namespace {
+
+/// Writes at most three decimals and no trailing zeros, so 1500.000 is "1500".
+std::string plainNumber(double value)
+{
+    std::string text = fmt::format("{:.3f}", value);
+    text.erase(text.find_last_not_of('0') + 1);
+    if (text.ends_with('.'))
+        text.pop_back();
+    return text;
+}
 
 /// A row's figure beside the one that it had in the baseline.
 struct Change {
@@ -44,15 +55,6 @@ struct Change {
 };
 
 } // namespace
-
-std::string plainNumber(double value)
-{
-    std::string text = fmt::format("{:.3f}", value);
-    text.erase(text.find_last_not_of('0') + 1);
-    if (text.ends_with('.'))
-        text.pop_back();
-    return text;
-}
 
 void Measurements::add(Standing standing, const std::function<NamedRow()>& describe)
 {
@@ -112,13 +114,17 @@ std::optional<double> BudgetRows::valueIn(const Cells& cells) const
 /// Where the rows' figures cannot be merged, the greatest stands for them.
 std::optional<double> BudgetRows::mergedValueOf(const KeyedRows& rows, NameId key) const
 {
-    if (const auto value = valueIn(rows.mergedCells(key)))
-        return value;
+    // Of a column that is no metric, merging keeps the first row's cell, which says nothing of the others.
+    if (m_table.columns[m_column].isMetric()) {
+        if (const auto value = valueIn(rows.mergedCells(key)))
+            return value;
+    }
+    return valueIn(m_table.row(greatestRowOf(rows, key)));
+}
 
-    std::optional<double> greatest;
-    for (const std::size_t row : rows.rowsOf(key))
-        greatest = std::max(greatest, valueIn(m_table.row(row)));
-    return greatest;
+std::size_t BudgetRows::greatestRowOf(const KeyedRows& rows, NameId key) const
+{
+    return std::ranges::max(rows.rowsOf(key), {}, [this](std::size_t row) { return valueIn(m_table.row(row)); });
 }
 
 Standing BudgetRows::standingOf(std::optional<double> value) const
@@ -178,7 +184,8 @@ void BudgetRows::measureAbsent(const BudgetRows& whole, Measurements& measuremen
 
     NameTable names;
     std::vector<bool> isSeen;
-    const auto isNew = [&](const std::string& name) {
+    // Notes the name, and returns whether this is its first time.
+    const auto seeFirst = [&](const std::string& name) {
         const NameId id = names.intern(name);
         isSeen.resize(names.size());
         const bool wasSeen = isSeen[id];
@@ -186,14 +193,14 @@ void BudgetRows::measureAbsent(const BudgetRows& whole, Measurements& measuremen
         return !wasSeen;
     };
     for (std::size_t row = 0; row < m_table.rowCount(); ++row)
-        isNew(nameOf(row));
+        seeFirst(nameOf(row));
 
     const auto addAbsent = [&](const BudgetRows& rows) {
         for (std::size_t row = 0; row < rows.m_table.rowCount(); ++row) {
             if (!rows.matches(rows.m_table.row(row)))
                 continue;
             const std::string name = rows.nameOf(row);
-            if (!isNew(name))
+            if (!seeFirst(name))
                 continue;
 
             // The link leaves its time out, as that is outside the range that was checked.
@@ -243,6 +250,8 @@ BudgetRows::Rates BudgetRows::ratesAgainst(const std::optional<BudgetRows>& base
 {
     if (!baseline || !needsRate(baseline->m_table, m_table, m_table.columns[m_column]))
         return {};
+    if (baseline->m_table.timeUnit != m_table.timeUnit)
+        throw UsageError("one side's clock counts ticks and the other's seconds: set the clock rate (--clock-hz)");
     return {.secondsBefore = secondsOf(baseline->m_table).value_or(1),
             .secondsAfter = secondsOf(m_table).value_or(1),
             .unit = m_table.timeUnit == TimeUnit::Ticks ? " per 10^9 ticks" : " per second"};
@@ -286,7 +295,8 @@ Measurements BudgetRows::measureIncreases(const std::optional<BudgetRows>& basel
         constexpr double roundingError = 1e-9;
         const double excess = change.percent() - m_rule.maxIncreasePercent.value_or(0) - roundingError;
         measurements.add({excess}, [&] {
-            return NamedRow{std::string(keys[key]), change.describe(rates.unit), linkOf(row)};
+            return NamedRow{std::string(keys[key]), change.describe(rates.unit),
+                            linkOf(greatestRowOf(figures.rows, key))};
         });
     }
     return measurements;

@@ -60,6 +60,7 @@ public:
     void measureAbsent(const BudgetRows& whole, Measurements& measurements) const;
 
     /// Measures each row against max_increase_pct. A row that the baseline lacks, or has at 0, has risen without bound.
+    /// Throws UsageError if rates are to be compared, and only one side's clock has a unit.
     Measurements measureIncreases(const std::optional<BudgetRows>& baseline) const;
 
     const std::string& caveat() const { return m_table.caveat; }
@@ -80,6 +81,7 @@ private:
     Link linkOf(std::size_t row) const { return m_table.rows->link(row); }
     std::optional<double> valueIn(const Cells& cells) const;
     std::optional<double> mergedValueOf(const KeyedRows& rows, NameId key) const;
+    std::size_t greatestRowOf(const KeyedRows& rows, NameId key) const;
     Standing standingOf(std::optional<double> value) const;
     Figures figuresByKey(KeyRule keyRule, NameTable& keys, bool takesEveryRow) const;
     Rates ratesAgainst(const std::optional<BudgetRows>& baseline) const;
@@ -89,8 +91,5 @@ private:
     std::size_t m_column;
     std::vector<Filter> m_filters;
 };
-
-/// Writes at most three decimals and no trailing zeros, so 1500.000 is "1500".
-std::string plainNumber(double value);
 
 } // namespace tickscope

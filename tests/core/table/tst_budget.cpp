@@ -116,6 +116,45 @@ private slots:
                    "0 of 2 rules hold");
     }
 
+    void aRiseInAListIsOfItsGreatestRow()
+    {
+        const std::string rule = "table = \"pairs\"\ncolumn = \"duration_us\"\nmax_increase_pct = 10\n"
+                                 "options = { begin = \"irq_handler_entry\", end = \"irq_handler_exit\" }";
+        const QString baseline = file("before", Script().irq(0, 2000, 0).irq(10'000, 12'000, 0).text());
+        const std::string trace = Script().irq(0, 2000, 0).irq(3000, 12'000, 0).text();
+        const Outcome outcome = checkText(trace, rule, {"--baseline", baseline});
+        QCOMPARE(outcome.status, 1);
+        VERIFY_HAS(outcome.output, "a row has 9000, and had 2000 (+350.0%)");
+        VERIFY_HAS(outcome.output, "--from 1.003000000 --to 1.012000000");
+    }
+
+    void aRatePerSecondIsNotHeldAgainstOneOfTicks()
+    {
+        const QString ticks = file("ticks", "a-0 [000] d..2. 1000: irq_handler_entry: irq=9 name=dev\n"
+                                            "a-0 [000] d..2. 2000: irq_handler_exit: irq=9 ret=handled\n");
+        const Outcome outcome =
+            check("table = \"irqs\"\ncolumn = \"count\"\nmax_increase_pct = 10", {"--baseline", ticks});
+        QCOMPARE(outcome.status, 2);
+        VERIFY_HAS(outcome.errors, "counts ticks");
+    }
+
+    void aRulesNumbersKeepAllTheirDigits()
+    {
+        const Outcome outcome = check("table = \"irqs\"\ncolumn = \"over_threshold\"\nmax = 0\n"
+                                      "options = { irq-threshold = 9007199254740993 }");
+        VERIFY_HAS(outcome.output + outcome.errors, "9007199254740993");
+        VERIFY_HAS(check("table = \"irqs\"\ncolumn = \"max_us\"\nmax = 0.0004").output, "max_us <= 0.0004:");
+    }
+
+    void anOptionalRulesEventsMayBeAmongTheLost()
+    {
+        const std::string rule = "table = \"pair-latency\"\ncolumn = \"max_us\"\nmax = 10\noptional = true\n"
+                                 "options = { begin = \"dma_submit\", end = \"dma_done\" }";
+        QCOMPARE(checkText(irqsFor(10), rule).status, 0);
+        VERIFY_HAS(checkText(withLine(irqsFor(10), 4, "CPU:0 [LOST 42 EVENTS]"), rule).output,
+                   "not proved: trace lacks events");
+    }
+
     void aRuleThatMatchesNothingFails()
     {
         for (const std::string rule :
