@@ -2,7 +2,7 @@
 
 #include "base/limits.h"
 #include "base/text.h"
-#include "export/tableformats.h"
+#include "export/escaping.h"
 
 #include <fmt/format.h>
 

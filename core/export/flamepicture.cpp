@@ -1,10 +1,12 @@
 #include "export/flamepicture.h"
 
 #include "base/text.h"
-#include "export/tableformats.h"
+#include "export/escaping.h"
 #include "table/analysis.h"
-#include <cmath>
+
 #include <fmt/format.h>
+
+#include <cmath>
 
 namespace tickscope {
 

@@ -1,7 +1,7 @@
 #include "export/graphviz.h"
 
 #include "base/text.h"
-#include "export/tableformats.h"
+#include "export/escaping.h"
 
 #include <fmt/format.h>
 

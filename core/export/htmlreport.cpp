@@ -1,9 +1,9 @@
 #include "export/htmlreport.h"
 
 #include "base/text.h"
+#include "export/escaping.h"
 #include "export/storypicture.h"
 #include "export/svgcharts.h"
-#include "export/tableformats.h"
 #include "table/bars.h"
 #include "table/compare.h"
 #include "table/keyedrows.h"
@@ -274,9 +274,12 @@ std::string findingsHtml(const ReportContent& content)
     for (std::size_t rank = 1; rank <= content.findings->all.size(); ++rank) {
         const Finding& finding = content.findings->all[rank - 1];
         const std::string sentence = sentenceHtml(finding.text);
-        list += fmt::format("<li><a href=\"#finding{}\">{}</a>: {}</li>\n", rank, finding.rule->title, sentence);
-        if (rank > content.stories.size())
+        if (rank > content.stories.size()) {
+            list += fmt::format("<li>{}: {}</li>\n", finding.rule->title, sentence);
             continue;
+        }
+
+        list += fmt::format("<li><a href=\"#finding{}\">{}</a>: {}</li>\n", rank, finding.rule->title, sentence);
         stories += fmt::format("<h3 id=\"finding{0}\">{0}. {1}</h3>\n", rank, sentence);
         stories += storyHtml(finding, content.stories[rank - 1], colouring);
     }

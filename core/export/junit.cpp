@@ -1,6 +1,6 @@
 #include "export/junit.h"
 
-#include "export/tableformats.h"
+#include "export/escaping.h"
 
 #include <fmt/format.h>
 

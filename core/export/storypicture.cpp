@@ -1,7 +1,7 @@
 #include "export/storypicture.h"
 
 #include "base/text.h"
-#include "export/tableformats.h"
+#include "export/escaping.h"
 #include "timeline/pixels.h"
 #include "timeline/ruler.h"
 
@@ -100,13 +100,14 @@ std::vector<RowId> rowsOf(const Story& story)
 TimeRange viewOf(const Story& story, const std::vector<RowId>& rows)
 {
     constexpr Nanos aroundMoment = 50'000;
+    constexpr int widerAroundStep = 40;
     const Trace& trace = *story.placed.trace;
     const TimeRange own = story.location.range;
     const bool isLoneStep = rows.size() == 1 && trace.rows[rows.front()].counter;
 
     Nanos room = own.length() == 0 ? aroundMoment : own.length() / 4;
     if (isLoneStep)
-        room = saturate(Wide(room) * 40);
+        room = saturate(Wide(room) * widerAroundStep);
     const TimeRange bounds = trace.range.united(own);
     return {std::max(bounds.begin, saturatingSum(own.begin, -room)),
             std::min(bounds.end, saturatingSum(own.end, room))};
@@ -221,9 +222,11 @@ private:
 
         const Band own{top + 3, m_top - top - 3};
         m_bands[id] = own;
-        if (id == m_story.location.row && !m_story.explanation.stages.empty())
+        const bool isOfStory = id == m_story.location.row;
+        const bool hasOutlinedCall = row.calls && m_story.location.depth;
+        if (isOfStory && !m_story.explanation.stages.empty())
             drawStages(own);
-        else if (id == m_story.location.row && !(row.calls && m_story.location.depth))
+        else if (isOfStory && !hasOutlinedCall)
             outlineStory(own);
         m_top += 3;
     }
@@ -257,8 +260,11 @@ private:
         for (const Layer& layer : row.layers) {
             if (layer.track->touching(m_scale.range()).empty())
                 continue;
-            if (std::exchange(last, layer.legend) == layer.legend && ++lanes <= mostLanes)
+            if (layer.legend == last && lanes < mostLanes) {
                 band = takeBand(laneHeight);
+                ++lanes;
+            }
+            last = layer.legend;
             drawLayers({&layer, 1}, {band.top, band.height - 1});
         }
     }
@@ -289,7 +295,7 @@ private:
         fill(plotLeft + run.left, run.right - run.left, band, colour);
         if (legend.label && run.span)
             writeOn(run, band, legend.label(*run.span), colour);
-        if (const std::string_view meaning = meaningOf(legend.style); !meaning.empty())
+        if (!meaningOf(legend.style).empty())
             m_states.try_emplace(legend.style, colour);
     }
 
@@ -375,7 +381,6 @@ private:
     /// Paints them over the thread's row, and names each beneath it, as most are too short to carry a name.
     void drawStages(Band row)
     {
-
         const auto& stages = m_story.explanation.stages;
         std::vector<std::string> labels;
         std::vector<Callout> callouts;
@@ -421,7 +426,6 @@ private:
     void drawLegend()
     {
         constexpr std::size_t mostNames = 8;
-
         constexpr double gap = 12;
         fill(margin, pictureWidth - 2 * margin, takeBand(1), ruleColour);
         m_top += 5;

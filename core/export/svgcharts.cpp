@@ -1,6 +1,6 @@
 #include "export/svgcharts.h"
 
-#include "export/tableformats.h"
+#include "export/escaping.h"
 #include "table/statistics.h"
 
 #include <fmt/format.h>

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "base/progress.h"
+#include "export/escaping.h"
 #include "io/output.h"
 #include "table/table.h"
 
@@ -14,20 +15,6 @@ namespace tickscope {
 
 /// Which rows to write, and in what order. Null means all of them, in the table's own order.
 using RowOrder = const std::vector<std::uint32_t>*;
-
-/// Adds RFC 4180 quotes where they are needed, and a leading ' where a spreadsheet would run the text as a formula.
-std::string csvText(std::string_view text, char separator = ',');
-
-std::string jsonString(std::string_view text);
-
-/// Escapes a text so that it is safe in HTML and XML, as content and as an attribute's value.
-std::string markupText(std::string_view text);
-
-/// The same for a page or a picture, which is for people, and so has only both ends of a very long text.
-std::string abridgedMarkup(std::string_view text);
-
-/// Ties each number to the unit after it, so that no line ends between them.
-std::string withUnbrokenFigures(std::string_view sentence);
 
 struct CsvOptions {
     RowOrder rows = nullptr;
@@ -47,10 +34,11 @@ void writeTextSummary(const Table& table, Output& output);
 
 /// A line for each row, of its first cell, a blank and its second: "main;work 12", as flame graph tools read stacks.
 void writeFolded(const Table& table, Output& output, const Progress& progress = {});
+
 /// For a table that comes in parts. `widths` is empty for the first that has rows, and then keeps the others in line.
 void writeTextPart(const Table& part, std::vector<std::size_t>& widths, Output& output);
 
-/// The same in words and with units, of those rows and the first `columnCount` columns.
+/// Writes aligned columns in words and with units, of those rows and the first `columnCount` columns.
 void writeReadableText(const Table& table, std::span<const std::size_t> rows, std::size_t columnCount, Output& output);
 
 /// Writes a list with an object for each table. With `isSingle` there must be one table, and the list is left out.
