@@ -1,16 +1,16 @@
 #include "catalog/loader.h"
 
 #include "base/text.h"
+#include "catalog/tracefiles.h"
 #include "catalog/unreadable.h"
 #include "formats/losses.h"
+#include "formats/ownlog/description.h"
+#include "formats/ownlog/reader.h"
 #include "io/lines.h"
+#include "symbols/symbols.h"
 
 #include <fmt/format.h>
 
-#include "catalog/tracefiles.h"
-#include "formats/ownlog/description.h"
-#include "formats/ownlog/reader.h"
-#include "symbols/symbols.h"
 #include <filesystem>
 #include <optional>
 #include <string>
@@ -67,6 +67,21 @@ std::string findFile(const std::string& path)
             return *found;
     }
     return path;
+}
+
+/// Unset if the trace is a file, or the user has named a format whose traces are.
+std::optional<TraceFolder> findFolder(const LoadRequest& request, Progress& progress)
+{
+    const Format* named = findFormat(request.format);
+    const bool mayBeFolder = request.format.empty() || (named && !named->folderKey.empty());
+    if (!mayBeFolder)
+        return std::nullopt;
+
+    auto folder = findTraceFolder(request.path, progress);
+    std::error_code error;
+    if (!folder && std::filesystem::is_directory(request.path, error))
+        throw FileError("is a folder, and no CTF trace, which has a file named metadata. Open a file in it");
+    return folder;
 }
 
 /// An archive's own companion is the one that belongs to its trace, so it comes before one that an option names.
@@ -132,16 +147,14 @@ void refuseEmpty(const LoadRequest& request, const Input& input, const Format& f
 TracePointer read(LoadRequest request, Progress& progress)
 {
     request.path = findFile(request.path);
-    const Format* named = findFormat(request.format);
-    const bool mayBeFolder = request.format.empty() || (named && !named->folderKey.empty());
-    const auto folder = mayBeFolder ? findTraceFolder(request.path, progress) : std::nullopt;
-    if (folder)
-        request.path = request.read.folder = folder->path;
-    std::error_code error;
-    if (mayBeFolder && !folder && std::filesystem::is_directory(request.path, error))
-        throw FileError("is a folder, and no CTF trace, which has a file named metadata. Open a file in it");
+    const auto folder = findFolder(request, progress);
+    if (folder) {
+        request.path = folder->path;
+        request.read.folder = folder->path;
+    }
     if (request.format.empty())
         request.read.otherFormats = formats();
+
     Input input(folder ? folder->keyFile : request.path, {request.keepsSource, classifyMember}, progress);
     const Format& chosen = folder ? *folder->format : chooseFormat(request, input);
     attachCompanion(input, chosen, request.read.options);
@@ -214,7 +227,9 @@ bool mayBeOwnLog(const std::string& path)
         Input input(path, {}, progress);
         const Format* format = detectFormat(input.head());
         const bool isText = !trimmed(input.head()).empty() && !contains(input.head(), {"\0\0", 2});
-        return isText && (format ? format == &ownLogFormat : !isSymbolFile(input.head()));
+        if (!isText)
+            return false;
+        return format ? format == &ownLogFormat : !isSymbolFile(input.head());
     } catch (const std::runtime_error&) {
         return false;
     }

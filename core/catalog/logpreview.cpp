@@ -3,8 +3,10 @@
 #include "base/text.h"
 #include "formats/ownlog/logbuilder.h"
 #include "symbols/symbols.h"
-#include <cmath>
+
 #include <fmt/format.h>
+
+#include <cmath>
 #include <set>
 
 namespace tickscope::ownlog {
@@ -19,10 +21,21 @@ const TableColumns columns{{"line", {"Line", "Its line in the file"}, Unit::Id},
 
 std::string meaningOf(const Entry& entry, const Vocabulary& words, const NameTable& names)
 {
-    constexpr std::array<std::string_view, 6> meanings{"",         "a call's entry",       "a call's exit",
-                                                       "a switch", "an interrupt's entry", "an interrupt's exit"};
-    if (const Action action = words.actionOf(entry.event); action != Action::Other)
-        return std::string(meanings[std::size_t(action)]);
+    switch (words.actionOf(entry.event)) {
+    case Action::Enter:
+        return "a call's entry";
+    case Action::Exit:
+        return "a call's exit";
+    case Action::Switch:
+        return "a switch";
+    case Action::IrqEnter:
+        return "an interrupt's entry";
+    case Action::IrqExit:
+        return "an interrupt's exit";
+    case Action::Other:
+        break;
+    }
+
     if (!std::isnan(entry.value))
         return "a counter's value, " + formatValue(entry.value, ValueUnit::None);
     return entry.event == emptyName ? "a tick" : fmt::format("a tick, {}", names[entry.event]);

@@ -10,8 +10,9 @@ namespace tickscope::ownlog {
 struct Preview {
     /// Its first events.
     TablePointer events;
-    /// How many events, calls and functions they have, and the first of each kind of problem.
+    /// How many events, calls and functions they have.
     std::string summary;
+    /// The count and the first message of each kind of problem.
     std::vector<std::string> problems;
     /// Whether the times have no unit of their own, so that a clock rate bears on them.
     bool countsTicks = false;

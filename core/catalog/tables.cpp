@@ -1,12 +1,12 @@
 #include "catalog/tables.h"
 
 #include "analysis/events/questions.h"
+#include "analysis/profile/pathtables.h"
 #include "base/errors.h"
 #include "catalog/listed.h"
 
 #include <fmt/format.h>
 
-#include "analysis/profile/pathtables.h"
 #include <algorithm>
 #include <array>
 

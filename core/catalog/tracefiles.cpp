@@ -74,8 +74,13 @@ std::optional<TraceFolder> folderAround(const fs::path& path, const Format& form
 
 std::optional<TraceFolder> folderAround(const std::string& path)
 {
+    if (path == "-")
+        return std::nullopt;
+
     for (const Format* format : formats()) {
-        if (auto folder = path != "-" && !format->folderKey.empty() ? folderAround(path, *format) : std::nullopt)
+        if (format->folderKey.empty())
+            continue;
+        if (auto folder = folderAround(path, *format))
             return folder;
     }
     return std::nullopt;

@@ -2,8 +2,8 @@
 
 #include "base/text.h"
 #include "catalog/formats.h"
-
 #include "symbols/symbols.h"
+
 #include <fmt/format.h>
 
 namespace tickscope {
@@ -30,13 +30,13 @@ std::string explainUnreadable(const Input& input)
     if (contains(head, "CALL_START_") || contains(head, "LOAD_GLOBAL_ENTER_"))
         return "seems to be a TSC event log that a terminal or a spreadsheet has changed: its fields must be plain "
                "numbers and names, parted by single tabs";
+    if (const Format* format = formatWithCompanion(head))
+        return fmt::format("is no trace, but belongs to a {}: open the two together, or pass it with --{}",
+                           format->title, format->companionOption->name);
+
     std::vector<std::string_view> titles;
-    for (const Format* format : formats()) {
-        if (format->recognisesCompanion && format->recognisesCompanion(head))
-            return fmt::format("is no trace, but belongs to a {}: open the two together, or pass it with --{}",
-                               format->title, format->companionOption->name);
+    for (const Format* format : formats())
         titles.push_back(format->title);
-    }
     const std::string start = contains(head, std::string_view("\0", 1))
                                 ? "it is binary, or UTF-16 with no byte-order mark"
                                 : fmt::format("it begins \"{}\"", excerpt(before(trimmed(head), "\n")));

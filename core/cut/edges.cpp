@@ -261,7 +261,7 @@ void writeStateAtStart(const Trace& trace, Nanos time, FtraceWriter& writer)
     addWaiting(edge, records, instant);
     edge.addLines(findBeginsOpenAt(trace, time));
 
-    // A run that went to no one does so again if it is given to idle, which the same events then contradict.
+    // Where the original has a lost run, idle gets the CPU. The same events then contradict that, and lose it again.
     for (const auto& [id, cpu] : records.cpus) {
         if (edge.knowsWhoRuns(cpu) || edge.hasTurnsOn(cpu) || covering(cpu.lostRuns, instant))
             edge.writeSwitches(cpu, {}, edge.taskOn(cpu));

@@ -72,13 +72,14 @@ void FtraceWriter::writeMachine(TimeRange range)
 void FtraceWriter::write(Nanos time, const KernelLine& line)
 {
     const Thread* thread = line.pid == 0 ? nullptr : m_records.threadWithPid(line.pid, time);
-    std::string_view comm = line.pid == 0 ? "<idle>" : "<...>";
-    if (thread) {
+    if (thread)
         m_threads.insert(thread);
-        comm = m_trace.names[thread->name];
-    }
 
-    std::string text = fmt::format("{:>16}-{:<7} ", oneLineOf(std::string(comm.empty() ? "<...>" : comm)), line.pid);
+    std::string_view comm = line.pid == 0 ? "<idle>" : "<...>";
+    if (thread && !m_trace.names[thread->name].empty())
+        comm = m_trace.names[thread->name];
+
+    std::string text = fmt::format("{:>16}-{:<7} ", oneLineOf(std::string(comm)), line.pid);
     if (m_hasTgids)
         text += thread && thread->tgid != 0 ? fmt::format("({:7}) ", thread->tgid) : "(-------) ";
     text += fmt::format("[{:03}] {} {:>12}: {}\n", line.cpu, line.flags.empty() ? "....." : line.flags, stampOf(time),
@@ -89,9 +90,9 @@ void FtraceWriter::write(Nanos time, const KernelLine& line)
 std::string FtraceWriter::describe(std::string_view prefix, CpuId cpu, SwitchedTask task)
 {
     constexpr int usualPriority = 120;
-    const int ofIdle = m_records.profile->urgent == Profile::Urgent::Larger ? 0 : usualPriority;
+    const int idlePriority = m_records.profile->urgent == Profile::Urgent::Larger ? 0 : usualPriority;
     if (!task.thread)
-        return fmt::format("{0}_comm=swapper/{1} {0}_pid=0 {0}_prio={2}", prefix, cpu, ofIdle);
+        return fmt::format("{0}_comm=swapper/{1} {0}_pid=0 {0}_prio={2}", prefix, cpu, idlePriority);
 
     m_threads.insert(task.thread);
     const std::string comm = oneLineOf(std::string(m_trace.names[task.thread->name]));

@@ -72,12 +72,16 @@ void collect(const Table& table, Side side, Collected& collected)
     }
 }
 
+bool isStep(const std::pair<const SeriesKey, SeriesValues>& series)
+{
+    return series.second.part == BarPart::Step;
+}
+
 /// Some CPUs run at thousands of frequencies, of which no chart could show each. Neighbours are then joined into bands.
 void joinSteps(Collected& collected)
 {
     constexpr std::ptrdiff_t mostSteps = 32;
     constexpr std::ptrdiff_t bandCount = 16;
-    const auto isStep = [](const auto& entry) { return entry.second.part == BarPart::Step; };
     const auto stepCount = std::ranges::count_if(collected.series, isStep);
     if (stepCount <= mostSteps)
         return;
@@ -87,10 +91,11 @@ void joinSteps(Collected& collected)
         SeriesValues& joined = next++->second;
         const std::string lowest = joined.name;
         const std::ptrdiff_t steps = (band + 1) * stepCount / bandCount - band * stepCount / bandCount;
-        for (std::ptrdiff_t step = 1; step < steps; ++step, next = collected.series.erase(next)) {
+        for (std::ptrdiff_t step = 1; step < steps; ++step) {
             joined.name = fmt::format("{} to {}", lowest, next->second.name);
             for (const auto& [category, value] : next->second.byCategory)
                 joined.byCategory[category] += value;
+            next = collected.series.erase(next);
         }
     }
 }
@@ -143,7 +148,6 @@ Bars makeBars(const Table& table, const Table* before, std::size_t mostCategorie
             ++bars.omitted;
     }
 
-    const auto isStep = [](const auto& entry) { return entry.second.part == BarPart::Step; };
     const auto stepCount = std::ranges::count_if(collected.series, isStep);
     float step = 0;
     for (const auto& [key, values] : collected.series) {

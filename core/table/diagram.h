@@ -26,7 +26,7 @@ struct Diagram {
 
     std::size_t scenario = 0;
     std::string title;
-    /// As the script words them, for its graph.
+    /// The scenario's figures, as the label of its Graphviz cluster has them.
     std::string figures;
 
     /// For the window's picture: what it is a scenario of, and its figures in words.

@@ -1,8 +1,10 @@
 #include "table/flamegraph.h"
 
 #include "base/text.h"
-#include <cmath>
+
 #include <fmt/format.h>
+
+#include <cmath>
 #include <unordered_map>
 
 namespace tickscope {
@@ -77,7 +79,9 @@ FlameMatches::FlameMatches(const MergedTree& tree, std::string_view text)
 {
     const std::string wanted = lowerCase(text);
     for (const std::string& name : tree.functions)
-        isMatch.push_back(!isMatch.empty() && contains(lowerCase(name), wanted));
+        isMatch.push_back(contains(lowerCase(name), wanted));
+    // The root has a name, but is no function.
+    isMatch[tree.nodes[MergedTree::root].function] = false;
 
     RecursionGuard guard;
     for (std::uint32_t node = 1; node < tree.nodes.size(); ++node) {

@@ -53,7 +53,7 @@ public:
     std::optional<double> changeOf(std::uint32_t node, ChangeBasis basis) const;
     /// "+25 %" or "new". Empty with no figure.
     std::string changeText(std::uint32_t node, ChangeBasis basis) const;
-    /// "+25 % for each call; the baseline has 12.40 ms in 400 calls".
+    /// "+25 % each time; the baseline has 12.40 ms in 400 calls".
     std::string describe(std::uint32_t node, ChangeBasis basis) const;
     /// What the baseline alone has, which no box can show. Empty if there is nothing.
     const std::string& gone() const { return m_gone; }

@@ -1,6 +1,7 @@
 #include "table/mergedtree.h"
 
 #include "base/text.h"
+
 #include <fmt/format.h>
 
 namespace tickscope {

@@ -1,6 +1,7 @@
 #include "table/timeplot.h"
 
 #include "table/statistics.h"
+
 #include <cmath>
 #include <unordered_map>
 
@@ -47,9 +48,10 @@ TimePlot::TimePlot(const Distribution& distribution, std::optional<std::int64_t>
     std::unordered_map<std::int64_t, std::size_t> pointBySpot;
     for (std::size_t index = 0; index < samples.size(); ++index) {
         const Distribution::Sample& sample = samples[index];
-        const double x =
-            range.length() > 0 ? double(sample.location.range.begin - range.begin) / double(range.length()) : 0.5;
-        const Point point{x, heightOf(sample.value), index, bound && sample.value > *bound};
+        const Nanos sinceFirst = sample.location.range.begin - range.begin;
+        const double x = range.length() > 0 ? double(sinceFirst) / double(range.length()) : 0.5;
+        const bool isMiss = bound && sample.value > *bound;
+        const Point point{x, heightOf(sample.value), index, isMiss};
         misses += point.isMiss ? 1 : 0;
 
         const auto spot = std::int64_t(std::floor(point.x * columns) * (lines + 1) + std::floor(point.y * lines));

@@ -42,7 +42,9 @@ void TreeGrower::finish(MergedTree& tree, const std::function<std::string_view(s
     std::ranges::sort(byParent, [&](std::uint32_t a, std::uint32_t b) {
         if (m_nodes[a].parent != m_nodes[b].parent)
             return m_nodes[a].parent < m_nodes[b].parent;
-        return total[a] != total[b] ? total[a] > total[b] : nameOf(m_nodes[a].function) < nameOf(m_nodes[b].function);
+        if (total[a] != total[b])
+            return total[a] > total[b];
+        return nameOf(m_nodes[a].function) < nameOf(m_nodes[b].function);
     });
 
     // Each is a node that is still to be placed, and where its parent is in the tree.

@@ -1,6 +1,8 @@
 #pragma once
 
 #include "table/mergedtree.h"
+
+#include <functional>
 #include <unordered_map>
 
 namespace tickscope {
