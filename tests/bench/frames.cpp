@@ -1,5 +1,7 @@
+#include "analysis/profile/merge.h"
 #include "bench/bench.h"
 #include "catalog/tables.h"
+#include "panels/flameview.h"
 #include "table/arrangement.h"
 #include "timeline/timeline.h"
 #include "window/application.h"
@@ -10,17 +12,14 @@
 #include <QEventLoop>
 #include <QMouseEvent>
 #include <QPointF>
+#include <QScopeGuard>
 #include <QTemporaryDir>
 #include <QWheelEvent>
 
 #include <fmt/format.h>
 
-#include "analysis/profile/merge.h"
-#include "panels/flameview.h"
-#include <QScopeGuard>
 #include <algorithm>
 #include <cmath>
-#include <memory>
 #include <string>
 #include <vector>
 
@@ -204,10 +203,7 @@ int withApplication(const std::string& path, void (*play)(const std::string& pat
 void addPlayCommand(Arguments& program, const std::string& name, const std::string& help,
                     void (*play)(const std::string& path))
 {
-    const auto path = std::make_shared<std::string>();
-    Arguments command = program.addCommand(name, help, [path, play] { return withApplication(*path, play); });
-    command.add("FILE", *path, "", "The trace");
-    command.require("FILE");
+    addTraceCommand(program, name, help, [play](const std::string& path) { return withApplication(path, play); });
 }
 
 } // namespace

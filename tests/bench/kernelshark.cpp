@@ -4,7 +4,6 @@
 #include <dlfcn.h>
 #include <fmt/format.h>
 
-#include <memory>
 #include <string>
 
 namespace tickscope {
@@ -46,12 +45,8 @@ int timeLoading(const std::string& path)
 
 void addKernelSharkCommand(Arguments& program)
 {
-    const auto path = std::make_shared<std::string>();
-    Arguments command =
-        program.addCommand("kernelshark", "Time KernelShark's loader: kshark_open and kshark_load_entries",
-                           [path] { return timeLoading(*path); });
-    command.add("FILE", *path, "", "A trace.dat");
-    command.require("FILE");
+    addTraceCommand(program, "kernelshark",
+                    "Time KernelShark's loader on a trace.dat: kshark_open and kshark_load_entries", timeLoading);
 }
 
 } // namespace tickscope

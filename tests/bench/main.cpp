@@ -1,14 +1,14 @@
 #include "analysis/calls/scenarioset.h"
 #include "analysis/events/questions.h"
 #include "analysis/events/search.h"
+#include "analysis/profile/merge.h"
+#include "base/errors.h"
 #include "bench/bench.h"
 #include "catalog/loader.h"
+#include "formats/addressnames.h"
 
 #include <fmt/format.h>
 
-#include "analysis/profile/merge.h"
-#include "base/errors.h"
-#include "formats/addressnames.h"
 #include <algorithm>
 #include <array>
 #include <chrono>
@@ -31,6 +31,20 @@ TracePointer loadForBench(const std::string& path)
     return loadTrace({.path = path, .keepsSource = true}, progress);
 }
 
+void addRequired(Arguments& command, const std::string& name, std::string& value, const std::string& help)
+{
+    command.add(name, value, "", help);
+    command.require(name);
+}
+
+void addTraceCommand(Arguments& program, const std::string& name, const std::string& help,
+                     const std::function<int(const std::string& path)>& run)
+{
+    const auto path = std::make_shared<std::string>();
+    Arguments command = program.addCommand(name, help, [path, run] { return run(*path); });
+    addRequired(command, "FILE", *path, "The trace");
+}
+
 namespace {
 
 int timeMining(const std::string& path)
@@ -41,16 +55,6 @@ int timeMining(const std::string& path)
     const double merging = millisecondsOf([&] { mergeTree({*trace, trace->range, {}, {}}, {Weight::Calls}); });
     fmt::print("load_ms={:.1f} mine_ms={:.1f} merge_ms={:.1f}\n", load, mining, merging);
     return Done;
-}
-
-void addMineCommand(Arguments& program)
-{
-    const auto path = std::make_shared<std::string>();
-    Arguments command = program.addCommand(
-        "mine", "Time the load of a trace, the mining of its scenarios, and the merging of its calls",
-        [path] { return timeMining(*path); });
-    command.add("FILE", *path, "", "The trace");
-    command.require("FILE");
 }
 
 struct SearchArguments {
@@ -74,10 +78,8 @@ void addSearchCommand(Arguments& program)
     const auto arguments = std::make_shared<SearchArguments>();
     Arguments command = program.addCommand("search", "Time a search of a loaded trace, at best of five",
                                            [arguments] { return timeSearch(*arguments); });
-    command.add("FILE", arguments->path, "", "The trace");
-    command.require("FILE");
-    command.add("TEXT", arguments->text, "", "What to find");
-    command.require("TEXT");
+    addRequired(command, "FILE", arguments->path, "The trace");
+    addRequired(command, "TEXT", arguments->text, "What to find");
 }
 
 struct FileAndOptions {
@@ -101,8 +103,7 @@ void addFilterCommand(Arguments& program)
     const auto arguments = std::make_shared<FileAndOptions>();
     Arguments command = program.addCommand("filter", "Time the load of a trace, and then its first filter",
                                            [arguments] { return timeFilter(*arguments); });
-    command.add("FILE", arguments->path, "", "The trace");
-    command.require("FILE");
+    addRequired(command, "FILE", arguments->path, "The trace");
     command.addOption(eventOption, arguments->options);
     command.require("--event");
     command.addOption(whereOption, arguments->options);
@@ -137,8 +138,7 @@ void addResolveCommand(Arguments& program)
     Arguments command =
         program.addCommand("resolve", "Time the load of a log of addresses, and then the naming of each",
                            [arguments] { return timeResolving(*arguments); });
-    command.add("FILE", arguments->path, "", "The log");
-    command.require("FILE");
+    addRequired(command, "FILE", arguments->path, "The log");
     command.addOption(symbolsOption, arguments->options);
     command.require("--symbols");
 }
@@ -146,7 +146,8 @@ void addResolveCommand(Arguments& program)
 void declareCommands(Arguments program)
 {
     addFrameCommands(program);
-    addMineCommand(program);
+    addTraceCommand(program, "mine",
+                    "Time the load of a trace, the mining of its scenarios, and the merging of its calls", timeMining);
     addSearchCommand(program);
     addFilterCommand(program);
     addResolveCommand(program);

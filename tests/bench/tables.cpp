@@ -4,7 +4,6 @@
 #include "catalog/loader.h"
 
 #include <fmt/format.h>
-
 #include <malloc.h>
 
 #include <algorithm>
@@ -71,19 +70,13 @@ int computeSides(const SidesArguments& arguments)
 
 void addTableCommands(Arguments& program)
 {
-    const auto path = std::make_shared<std::string>();
-    Arguments tables = program.addCommand("tables", "Time each table of a trace with all its rows, at best of three",
-                                          [path] { return timeTables(*path); });
-    tables.add("FILE", *path, "", "The trace");
-    tables.require("FILE");
+    addTraceCommand(program, "tables", "Time each table of a trace with all its rows, at best of three", timeTables);
 
     const auto arguments = std::make_shared<SidesArguments>();
     Arguments sides = program.addCommand("sides", "Load two traces and compute tables of both, as a comparison must",
                                          [arguments] { return computeSides(*arguments); });
-    sides.add("BEFORE", arguments->before, "", "The earlier trace");
-    sides.require("BEFORE");
-    sides.add("AFTER", arguments->after, "", "The later trace");
-    sides.require("AFTER");
+    addRequired(sides, "BEFORE", arguments->before, "The earlier trace");
+    addRequired(sides, "AFTER", arguments->after, "The later trace");
     sides.add("--table", arguments->tables, "NAME", "A table; they are held one pair at a time");
 }
 

@@ -1,6 +1,6 @@
 #include "base/errors.h"
 #include "base/text.h"
-#include "bench.h"
+#include "bench/bench.h"
 #include "io/output.h"
 #include "support/ctfwriter.h"
 #include "support/perfettowriter.h"
@@ -37,10 +37,8 @@ void addPerfettoCommand(Arguments& program)
     const auto arguments = std::make_shared<PerfettoArguments>();
     Arguments command = program.addCommand("perfetto", "Write the events of an ftrace text as a Perfetto trace",
                                            [arguments] { return writePerfetto(*arguments); });
-    command.add("FILE", arguments->path, "", "The text");
-    command.require("FILE");
-    command.add("FORM", arguments->form, "", "plain or compact");
-    command.require("FORM");
+    addRequired(command, "FILE", arguments->path, "The text");
+    addRequired(command, "FORM", arguments->form, "plain or compact");
 }
 
 struct LttngArguments {
@@ -56,10 +54,8 @@ void addLttngCommand(Arguments& program)
             writeFolder(arguments->folder, asLttng(*loadForBench(arguments->path), false));
             return Done;
         });
-    command.add("FILE", arguments->path, "", "The text");
-    command.require("FILE");
-    command.add("FOLDER", arguments->folder, "", "Where to write it");
-    command.require("FOLDER");
+    addRequired(command, "FILE", arguments->path, "The text");
+    addRequired(command, "FOLDER", arguments->folder, "Where to write it");
 }
 
 struct SimulationArguments {
@@ -85,10 +81,8 @@ void addSimulationCommand(Arguments& program)
     Arguments command =
         program.addCommand("rtos", "Write a simulated firmware's trace, as FreeRTOS and as Zephyr record it",
                            [arguments] { return writeSimulation(*arguments); });
-    command.add("LENGTH", arguments->length, "", "How long it runs, like 250ms");
-    command.require("LENGTH");
-    command.add("FOLDER", arguments->folder, "", "Where to write them");
-    command.require("FOLDER");
+    addRequired(command, "LENGTH", arguments->length, "How long it runs, like 250ms");
+    addRequired(command, "FOLDER", arguments->folder, "Where to write them");
 }
 
 struct ShapeArguments {
@@ -115,10 +109,8 @@ void addShapeCommand(Arguments& program)
     const auto arguments = std::make_shared<ShapeArguments>();
     Arguments command = program.addCommand("shape", "Print a trace of a shape that readers find hard",
                                            [arguments] { return writeOneShape(*arguments); });
-    command.add("SHAPE", arguments->name, "", fmt::format("{}", fmt::join(names, ", ")));
-    command.require("SHAPE");
-    command.add("EVENTS", arguments->events, "", "How many");
-    command.require("EVENTS");
+    addRequired(command, "SHAPE", arguments->name, fmt::format("{}", fmt::join(names, ", ")));
+    addRequired(command, "EVENTS", arguments->events, "How many");
 }
 
 } // namespace

@@ -16,7 +16,7 @@ using CtfFiles = std::map<std::string, std::string>;
 std::string tarOf(const CtfFiles& files);
 void writeFolder(const std::string& folder, const CtfFiles& files);
 
-/// Declares u8, u16, u32, u64, i32, i64 and `letter`, each aligned to a byte.
+/// Declares u8, u16, u32, u64, their signed forms from i8 to i64, and `letter`, each aligned to a byte.
 std::string ctfIntegers();
 
 /// One packet with two events, which have a field of each kind that TSDL has.

@@ -174,10 +174,12 @@ private:
                                        "\tfield:int common_pid;\toffset:4;\tsize:4;\tsigned:1;\n\n",
                                        m_types[type].name, type + 10);
         std::size_t offset = 8;
-        for (const DatField& field : m_types[type].fields)
-            text += fmt::format("\tfield:{};\toffset:{};\tsize:{};\tsigned:{};\n", field.declaration,
-                                std::exchange(offset, offset + sizeOf(field)), sizeOf(field),
-                                field.declaration.starts_with('u') || contains(field.declaration, "*") ? 0 : 1);
+        for (const DatField& field : m_types[type].fields) {
+            const bool isUnsigned = field.declaration.starts_with('u') || contains(field.declaration, "*");
+            text += fmt::format("\tfield:{};\toffset:{};\tsize:{};\tsigned:{};\n", field.declaration, offset,
+                                sizeOf(field), isUnsigned ? 0 : 1);
+            offset += sizeOf(field);
+        }
         return fmt::format("{}\nprint fmt: \"\"{}\n", text, m_types[type].printFormat);
     }
 
@@ -214,8 +216,10 @@ private:
                 bytes += number(std::get<std::uint64_t>(event.values[index]), sizeOf(field));
             else if (field.declaration.starts_with("__data_loc"))
                 bytes += number((text->size() + 1) << 16 | (bytes.size() + 4), 4) + word(*text);
+            else if (field.size == 0)
+                bytes += word(*text);
             else
-                bytes += field.size == 0 ? word(*text) : *text + std::string(field.size - text->size(), '\0');
+                bytes += *text + std::string(field.size - text->size(), '\0');
         }
 
         bytes.resize((bytes.size() + 3) / 4 * 4);
@@ -227,22 +231,32 @@ private:
         return number(m_layout.isBigEndian ? type << 27 | (delta & 0x7ffffff) : delta << 5 | type, 4);
     }
 
+    /// Events of the types 3 and 1 get an absolute stamp and padding before them, so that a file has every kind of
+    /// entry.
     std::string entryOf(const DatEvent& event, Nanos previous) const
     {
+        constexpr std::uint64_t padding = 29;
+        constexpr std::uint64_t timeExtend = 30;
+        constexpr std::uint64_t absoluteStamp = 31;
+        constexpr std::size_t longestShortRecord = 112;
+
         auto delta = std::uint64_t(event.time - previous);
         std::string bytes;
         if (event.type == 3)
-            bytes = header(31, std::uint64_t(event.time)) + number(std::uint64_t(event.time) >> 27, 4);
+            bytes = header(absoluteStamp, std::uint64_t(event.time)) + number(std::uint64_t(event.time) >> 27, 4);
         else if (delta >> 27 != 0)
-            bytes = header(30, delta) + number(delta >> 27, 4);
+            bytes = header(timeExtend, delta) + number(delta >> 27, 4);
         else if (event.type == 1 && delta > 0)
-            bytes = header(29, delta) + number(8, 4) + "junk";
-        delta = bytes.empty() ? delta : 0;
+            bytes = header(padding, delta) + number(8, 4) + "junk";
+
+        // Such an entry has taken the time, which leaves none for the record.
+        if (!bytes.empty())
+            delta = 0;
+
         const std::string record = recordOf(event);
-        return bytes
-             + (record.size() > 112 ? header(0, delta) + number(record.size() + 4, 4)
-                                    : header(record.size() / 4, delta))
-             + record;
+        if (record.size() > longestShortRecord)
+            return bytes + header(0, delta) + number(record.size() + 4, 4) + record;
+        return bytes + header(record.size() / 4, delta) + record;
     }
 
     std::string pagesOf(std::size_t cpu) const

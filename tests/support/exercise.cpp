@@ -2,31 +2,31 @@
 
 #include "analysis/calls/diagram.h"
 #include "analysis/calls/trees.h"
+#include "analysis/events/codeplace.h"
 #include "analysis/events/eventtypes.h"
 #include "analysis/events/partners.h"
 #include "analysis/events/search.h"
 #include "analysis/explain/explanation.h"
 #include "analysis/overlays/derivedrows.h"
 #include "analysis/overlays/highlights.h"
+#include "analysis/profile/treetables.h"
+#include "analysis/rhythm/bounds.h"
 #include "catalog/report.h"
 #include "catalog/tables.h"
 #include "cut/cut.h"
+#include "export/flamepicture.h"
 #include "export/graphviz.h"
 #include "export/tableformats.h"
 #include "io/file.h"
 #include "table/compare.h"
 #include "table/statistics.h"
+#include "table/timeplot.h"
 #include "timeline/overview.h"
 #include "timeline/picking.h"
 
 #include <fmt/format.h>
 #include <sys/mman.h>
 
-#include "analysis/events/codeplace.h"
-#include "analysis/profile/treetables.h"
-#include "analysis/rhythm/bounds.h"
-#include "export/flamepicture.h"
-#include "table/timeplot.h"
 #include <algorithm>
 #include <array>
 #include <cstdint>

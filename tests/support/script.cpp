@@ -55,7 +55,10 @@ Script& Script::calls(int micros, int pid, std::string_view tree)
         const std::string_view name = scanner.takeWhile(isWordCharacter);
         if (!name.empty())
             event(micros++, 0, pid, fmt::format("tracing_mark_write: B|{}|{}", pid, name));
-        if (name.empty() ? scanner.skip(')') : !scanner.skip('('))
+
+        // A call ends at its closing bracket, or at once if it opens none.
+        const bool endsCall = name.empty() ? scanner.skip(')') : !scanner.skip('(');
+        if (endsCall)
             event(micros++, 0, pid, "tracing_mark_write: E");
     }
 
