@@ -75,7 +75,7 @@ std::vector<Finding> findImbalance(const Query& query)
 
 bool canLook(const Trace& trace)
 {
-    return isKernelTrace(trace) && trace.unit == TimeUnit::Nanoseconds && hasSwitches(trace) && hasRunQueues(trace)
+    return isTimedKernelTrace(trace) && hasSwitches(trace) && hasRunQueues(trace)
         && kernelRecords(trace).cpus.size() > 1;
 }
 

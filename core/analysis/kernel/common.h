@@ -10,6 +10,12 @@ inline bool isKernelTrace(const Trace& trace)
     return trace.records<kernel::Records>() != nullptr;
 }
 
+/// Whether it is a kernel trace whose clock has a unit, so that its durations can be held against a time.
+inline bool isTimedKernelTrace(const Trace& trace)
+{
+    return isKernelTrace(trace) && trace.unit == TimeUnit::Nanoseconds;
+}
+
 /// The trace must be a kernel trace, here and in the tests of its events below.
 inline const kernel::Records& kernelRecords(const Trace& trace)
 {
@@ -59,6 +65,11 @@ inline bool hasSwitches(const Trace& trace)
 inline bool hasWakeups(const Trace& trace)
 {
     return !kernelRecords(trace).wakeups.empty();
+}
+
+inline bool hasTimedWakeups(const Trace& trace)
+{
+    return isTimedKernelTrace(trace) && hasSwitches(trace) && hasWakeups(trace);
 }
 
 inline bool hasResponses(const Trace& trace)

@@ -69,14 +69,14 @@ namespace {
 
 std::vector<const OptionSpec*> thresholdOptions(const Trace& trace)
 {
-    if (!isKernelTrace(trace) || trace.unit == TimeUnit::Ticks || !hasInterrupts(trace))
+    if (!isTimedKernelTrace(trace) || !hasInterrupts(trace))
         return {};
     return {&irqThresholdOption, &softirqThresholdOption, &wakeupThresholdOption};
 }
 
 std::vector<SlowItem> findSlowItems(const Query& query)
 {
-    if (!isKernelTrace(query.trace) || query.trace.unit == TimeUnit::Ticks)
+    if (!isTimedKernelTrace(query.trace))
         return {};
 
     const Records& records = kernelRecords(query.trace);

@@ -5,7 +5,9 @@
 #include "base/text.h"
 #include "table/findings.h"
 #include "table/statistics.h"
+
 #include <fmt/format.h>
+
 #include <map>
 
 namespace tickscope {
@@ -171,7 +173,8 @@ std::vector<Finding> findLongBlocks(const Query& query)
     const Nanos threshold = query.options.duration(blockThresholdOption).value_or(0);
     const bool listsAll = query.options.flag(allFindingsOption);
 
-    std::map<std::tuple<NameId, Pid, NameId>, LongBlocks> groups;
+    using GroupKey = std::tuple<NameId, Pid, NameId>;
+    std::map<GroupKey, LongBlocks> groups;
     for (const Thread& thread : records.threads) {
         query.progress.throwIfCancelled();
         for (const Block& block : thread.blocked.touching(query.range)) {
@@ -179,7 +182,9 @@ std::vector<Finding> findLongBlocks(const Query& query)
                 continue;
             if (!hasEnded(records, thread, block) || spansSuspend(records, block.range()))
                 continue;
-            LongBlocks& group = groups[{thread.name, listsAll ? thread.pid : 0, listsAll ? emptyName : block.function}];
+            const GroupKey ofThread{thread.name, thread.pid, emptyName};
+            const GroupKey ofNameAndFunction{thread.name, 0, block.function};
+            LongBlocks& group = groups[listsAll ? ofThread : ofNameAndFunction];
             if (block.duration() > group.worst.duration())
                 group = {&thread, block, group.count};
             ++group.count;
@@ -198,6 +203,11 @@ std::vector<Finding> findLongBlocks(const Query& query)
                             .location = Location{group.worst.range(), group.thread->row}});
     }
     return findings;
+}
+
+bool showsLongBlocks(const Trace& trace)
+{
+    return isTimedKernelTrace(trace) && kernelRecords(trace).showsWaits && !isOfRtos(trace);
 }
 
 } // namespace
@@ -229,11 +239,7 @@ extern const Analysis blockedOnAnalysis{
 extern const FindingRule longBlockRule{.kind = "long-block",
                                        .title = "Long block",
                                        .sought = "long blocks",
-                                       .canLook =
-                                           [](const Trace& trace) {
-                                               return isKernelTrace(trace) && trace.unit == TimeUnit::Nanoseconds
-                                                   && kernelRecords(trace).showsWaits && !isOfRtos(trace);
-                                           },
+                                       .canLook = showsLongBlocks,
                                        .find = findLongBlocks};
 
 } // namespace tickscope
