@@ -45,14 +45,6 @@ std::string withoutNumbers(std::string_view name)
     return text;
 }
 
-std::uint32_t endOfSubtree(const CallTrack& calls, std::uint32_t call)
-{
-    std::uint32_t end = call + 1;
-    while (end < calls.size() && calls.call(end).depth > calls.call(call).depth)
-        ++end;
-    return end;
-}
-
 /// Adds a forest for each outermost call of the root function, unless it lies beneath a hidden call.
 void addRootedForests(const Forest& within, const CallTrack& calls, const FunctionTable& functions,
                       std::vector<Forest>& forests)
@@ -68,6 +60,14 @@ void addRootedForests(const Forest& within, const CallTrack& calls, const Functi
 }
 
 } // namespace
+
+std::uint32_t endOfSubtree(const CallTrack& calls, std::uint32_t call)
+{
+    std::uint32_t end = call + 1;
+    while (end < calls.size() && calls.call(end).depth > calls.call(call).depth)
+        ++end;
+    return end;
+}
 
 ShapeRules::ShapeRules(const Options& options)
     : root(options.text(rootOption))

@@ -71,6 +71,9 @@ struct Forest {
     std::uint32_t batch = 0;
 };
 
+/// The number of the first later call that is not beneath that one, or else the size of the track.
+std::uint32_t endOfSubtree(const CallTrack& calls, std::uint32_t call);
+
 /// The forests that touch the range: batches in their own order, and else by time.
 std::vector<Forest> findForests(const Query& query, const ShapeRules& rules, const FunctionTable& functions);
 

@@ -110,12 +110,14 @@ NameSet allFieldNames(const Trace& trace, const TypeChoice& types, const Progres
             add(own.nameAt(index));
 
         const EventFields& common = event.fields();
-        const std::array has{common.cpu.has_value(), common.pid.has_value(), common.pid || !common.task.empty(),
-                             !common.flags.empty()};
-        for (std::size_t index = 0; index < has.size(); ++index) {
-            if (has[index])
-                add(commonFieldNames[index]);
-        }
+        const auto addIf = [&](FieldReference::Common field, bool isThere) {
+            if (isThere)
+                add(commonFieldNames[std::size_t(field)]);
+        };
+        addIf(FieldReference::Common::Cpu, common.cpu.has_value());
+        addIf(FieldReference::Common::Pid, common.pid.has_value());
+        addIf(FieldReference::Common::Comm, common.pid || !common.task.empty());
+        addIf(FieldReference::Common::Flags, !common.flags.empty());
     };
 
     NameSet all;
@@ -161,11 +163,17 @@ std::string complaintAboutKind(const Trace& trace, const TypeChoice& types, std:
     if (canCompare(comparison, event))
         return {};
 
+    // A part is not a plain bool, as the scan keeps the parts in a vector and fills them on several threads.
+    struct Part {
+        bool canCompareAny = false;
+    };
+    const auto look = [&](Part& part, EventView& other) {
+        if (!part.canCompareAny)
+            part.canCompareAny = canCompare(comparison, other);
+    };
     bool canCompareAny = false;
-    scanEvents<std::size_t>(
-        trace, types, {0, trace.events.size()}, progress,
-        [&](std::size_t& count, EventView& other) { count += count == 0 && canCompare(comparison, other) ? 1 : 0; },
-        [&](std::size_t count) { canCompareAny = canCompareAny || count > 0; });
+    scanEvents<Part>(trace, types, {0, trace.events.size()}, progress, look,
+                     [&](const Part& part) { canCompareAny = canCompareAny || part.canCompareAny; });
     if (canCompareAny)
         return {};
 

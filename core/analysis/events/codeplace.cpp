@@ -2,6 +2,7 @@
 
 #include "analysis/events/eventview.h"
 #include "base/text.h"
+
 #include <fmt/format.h>
 
 namespace tickscope {
@@ -37,7 +38,6 @@ std::vector<std::string> describeStack(const Trace& trace, StackId stack)
 
 CodePlace codePlaceOf(const Trace& trace, std::optional<std::size_t> event, StackId ownStack)
 {
-
     CodePlace place{.stackTitle = "Stack", .stack = describeStack(trace, ownStack)};
     if (!event || ownStack != noStack)
         return place;

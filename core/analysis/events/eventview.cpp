@@ -35,9 +35,8 @@ void fillInLogger(const Trace& trace, Nanos time, EventFields& event)
 
     const kernel::Cpu& cpu = found->second;
     const TimeRange justBefore{time - 1, time};
-    if (const auto run = cpu.runs.touching(justBefore).findIf([&](const kernel::Run& candidate) {
-            return candidate.start < time && time <= candidate.end;
-        })) {
+    const auto leadsUpToEvent = [time](const kernel::Run& run) { return run.start < time && time <= run.end; };
+    if (const auto run = cpu.runs.touching(justBefore).findIf(leadsUpToEvent)) {
         event.pid = records->threads[run->thread].pid;
         return;
     }

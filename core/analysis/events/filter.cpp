@@ -26,7 +26,10 @@ bool compareNumbers(Operator test, Number value, Number wanted)
 {
     // The kernel prints some signed fields in hex, so -1 and 0xffffffffffffffff are one value.
     const auto isEqual = [&] {
-        return value == wanted || ((value < 0) != (wanted < 0) && bitsOf(value) && bitsOf(value) == bitsOf(wanted));
+        if (value == wanted)
+            return true;
+        const bool signsDiffer = (value < 0) != (wanted < 0);
+        return signsDiffer && bitsOf(value) && bitsOf(value) == bitsOf(wanted);
     };
     switch (test) {
     case Operator::Equal:

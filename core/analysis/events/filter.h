@@ -74,16 +74,13 @@ public:
     /// A blank text does too. Throws FilterError<UsageError>.
     explicit Filter(std::string_view text);
 
-    bool acceptsAll() const { return m_comparisons.empty(); }
     bool accepts(EventView& event) const { return holds(m_root, event); }
 
-    const std::string& text() const { return m_text; }
     const std::vector<Comparison>& comparisons() const { return m_comparisons; }
 
 private:
     bool holds(const Node& node, EventView& event) const;
 
-    std::string m_text;
     std::vector<Comparison> m_comparisons;
     Node m_root;
 };

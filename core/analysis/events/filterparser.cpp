@@ -153,7 +153,7 @@ private:
 
     void takeValue(Filter::Comparison& comparison)
     {
-        atEnd();
+        m_scanner.takeWhile(isSpace);
         const std::size_t start = position();
         const auto comesNext = [this](std::string_view text) { return m_scanner.rest().starts_with(text); };
         if (std::ranges::any_of(curlyQuotes, comesNext))
@@ -205,7 +205,6 @@ private:
 } // namespace
 
 Filter::Filter(std::string_view text)
-    : m_text(text)
 {
     if (!trimmed(text).empty())
         m_root = Parser(text, m_comparisons).whole();

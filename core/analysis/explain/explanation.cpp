@@ -1,6 +1,7 @@
 #include "analysis/explain/explanation.h"
 
 #include "analysis/explain/callsection.h"
+#include "analysis/explain/framesections.h"
 #include "analysis/explain/operationsections.h"
 #include "analysis/explain/sections.h"
 #include "analysis/explain/threadsections.h"
@@ -8,14 +9,13 @@
 #include "analysis/interrupts/irqeffects.h"
 #include "analysis/kernel/common.h"
 #include "analysis/power/idlestates.h"
+#include "analysis/rhythm/slowcallee.h"
 #include "analysis/scheduling/threadtime.h"
 #include "analysis/scheduling/waits.h"
 #include "base/text.h"
 
 #include <fmt/format.h>
 
-#include "analysis/explain/framesections.h"
-#include "analysis/rhythm/slowcallee.h"
 #include <algorithm>
 
 namespace tickscope {
@@ -419,11 +419,6 @@ std::optional<Location> findWorstWait(const Query& query, RowId row)
     if (!wait)
         return std::nullopt;
     return Location{delayOf(records, *wait), thread->row};
-}
-
-bool isThreadRow(const Trace& trace, RowId row)
-{
-    return threadOfRow(trace, row) != nullptr;
 }
 
 } // namespace tickscope

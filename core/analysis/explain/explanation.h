@@ -13,7 +13,6 @@ Explanation explainItem(const Query& query, const Location& item);
 Explanation explainRow(const Query& query, RowId row);
 /// The worst wait of a row's thread in the query's range. It begins when the timer was due, if one ended the sleep.
 std::optional<Location> findWorstWait(const Query& query, RowId row);
-bool isThreadRow(const Trace& trace, RowId row);
 
 /// For a span that a user's pair made: where the time of the thread that began it went.
 Explanation explainSpanOfThread(const Query& query, std::int64_t pid, TimeRange range);

@@ -1,12 +1,12 @@
 #include "analysis/explain/threadsections.h"
 
+#include "analysis/explain/sections.h"
 #include "analysis/kernel/common.h"
 #include "analysis/spans/syscallnames.h"
+#include "base/text.h"
 
 #include <fmt/format.h>
 
-#include "analysis/explain/sections.h"
-#include "base/text.h"
 #include <algorithm>
 #include <map>
 
@@ -50,16 +50,42 @@ std::vector<Part> longestFirst(std::map<Key, Part> byKey)
     return parts;
 }
 
+/// The thread's blocked time in the range, by the name that `nameOf(block)` gives. Empty if that is always emptyName.
+template <typename NameOf>
+std::map<NameId, Part> blockedTimeBy(const Query& query, const Thread& thread, TimeRange range, NameOf nameOf)
+{
+    std::map<NameId, Part> byName;
+    for (const Block& block : thread.blocked.touching(range)) {
+        query.progress.throwIfCancelled();
+        if (const Nanos time = range.overlap(block.range()); time > 0)
+            addStretch(byName[nameOf(block)], time, {block.range(), thread.row});
+    }
+    if (byName.size() == 1 && byName.contains(emptyName))
+        return {};
+
+    for (auto& [name, part] : byName) {
+        part.colourName = query.trace.names[name];
+        if (name == emptyName)
+            part.style = SpanStyle::Unknown;
+    }
+    return byName;
+}
+
 /// Calls `visit(piece, kilohertz)` for each piece of the range that has one frequency, which is 0 if unknown.
 template <typename Visitor>
 void forEachFrequency(const Cpu& cpu, TimeRange range, Visitor visit)
 {
     const CounterTrack* frequency = cpu.power.frequency;
+    if (!frequency) {
+        if (range.length() > 0)
+            visit(range, 0);
+        return;
+    }
+
     std::size_t next = 0;
     for (Nanos from = range.begin; from < range.end;) {
-        next = frequency ? frequency->seek(from + 1, next) : 0;
-        const Nanos until =
-            frequency && next < frequency->size() ? std::min(range.end, frequency->point(next).time) : range.end;
+        next = frequency->seek(from + 1, next);
+        const Nanos until = next < frequency->size() ? std::min(range.end, frequency->point(next).time) : range.end;
         const bool isKnown = next > 0 && frequency->point(next - 1).hasValue();
         visit(TimeRange{from, until}, isKnown ? frequency->point(next - 1).value : 0);
         from = until;
@@ -79,24 +105,16 @@ std::optional<Explanation::Section> blockedSection(const Query& query, const Thr
     if (!thread.syscallRow)
         return std::nullopt;
 
-    std::map<NameId, Part> byCall;
-    for (const Block& block : thread.blocked.touching(range)) {
-        query.progress.throwIfCancelled();
+    std::map<NameId, Part> byCall = blockedTimeBy(query, thread, range, [&](const Block& block) {
         const auto call = findSyscallAround(query.trace, thread, block.range());
-        if (range.overlap(block.range()) > 0)
-            addStretch(byCall[call ? call->name : emptyName], range.overlap(block.range()),
-                       {block.range(), thread.row});
-    }
-    if (byCall.size() == byCall.count(emptyName))
+        return call ? call->name : emptyName;
+    });
+    if (byCall.empty())
         return std::nullopt;
 
     const SyscallNames names(query);
-    for (auto& [name, part] : byCall) {
-        part.colourName = query.trace.names[name];
+    for (auto& [name, part] : byCall)
         part.label = name == emptyName ? "in no call that the trace has whole" : "in " + names.titleOf(part.colourName);
-        if (name == emptyName)
-            part.style = SpanStyle::Unknown;
-    }
     return Explanation::Section{.title = "Blocked in system calls",
                                 .sentence = formatDuration(thread.blocked.timeIn(range), query.trace.unit),
                                 .parts = longestFirst(std::move(byCall)),
@@ -108,21 +126,13 @@ std::optional<Explanation::Section> blockedOnSection(const Query& query, const T
     if (!isOfRtos(query.trace))
         return std::nullopt;
 
-    std::map<NameId, Part> byCause;
-    for (const Block& block : thread.blocked.touching(range)) {
-        query.progress.throwIfCancelled();
-        if (range.overlap(block.range()) > 0)
-            addStretch(byCause[block.function], range.overlap(block.range()), {block.range(), thread.row});
-    }
-    if (byCause.size() == byCause.count(emptyName))
+    std::map<NameId, Part> byCause =
+        blockedTimeBy(query, thread, range, [](const Block& block) { return block.function; });
+    if (byCause.empty())
         return std::nullopt;
 
-    for (auto& [cause, part] : byCause) {
-        part.colourName = query.trace.names[cause];
+    for (auto& [cause, part] : byCause)
         part.label = cause == emptyName ? "something that the recording does not name" : part.colourName;
-        if (cause == emptyName)
-            part.style = SpanStyle::Unknown;
-    }
     return Explanation::Section{.title = "Blocked on",
                                 .sentence = formatDuration(thread.blocked.timeIn(range), query.trace.unit),
                                 .parts = longestFirst(std::move(byCause)),

@@ -1,6 +1,7 @@
 #include "analysis/overlays/highlights.h"
 
 #include "analysis/rhythm/bounds.h"
+
 #include <algorithm>
 #include <iterator>
 
@@ -76,8 +77,10 @@ Highlights findHighlights(const Query& query, HighlightRules rules, std::span<co
     const auto isSame = [](const RankedItem& a, const RankedItem& b) {
         return a.location == b.location && a.alsoOn == b.alsoOn;
     };
-    for (std::size_t index = items.size(); index-- > 1;)
-        items[index - 1].isWorst |= items[index].isWorst && isSame(items[index - 1], items[index]);
+    for (std::size_t index = items.size(); index-- > 1;) {
+        if (items[index].isWorst && isSame(items[index - 1], items[index]))
+            items[index - 1].isWorst = true;
+    }
     items.erase(std::ranges::unique(items, isSame).begin(), items.end());
 
     Highlights highlights;

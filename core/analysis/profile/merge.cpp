@@ -9,7 +9,9 @@
 #include "base/text.h"
 #include "table/statistics.h"
 #include "table/treegrower.h"
+
 #include <fmt/format.h>
+
 #include <map>
 #include <ranges>
 

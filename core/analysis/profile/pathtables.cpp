@@ -7,6 +7,7 @@
 #include "base/errors.h"
 #include "base/hash.h"
 #include "base/text.h"
+
 #include <fmt/format.h>
 
 namespace tickscope {

@@ -4,6 +4,7 @@
 #include "base/pattern.h"
 #include "base/text.h"
 #include "model/kernel/profile.h"
+
 #include <fmt/format.h>
 
 namespace tickscope {

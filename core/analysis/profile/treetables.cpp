@@ -3,6 +3,7 @@
 #include "analysis/profile/treecolumns.h"
 #include "base/text.h"
 #include "table/treegrower.h"
+
 #include <fmt/format.h>
 
 namespace tickscope {

@@ -3,8 +3,10 @@
 #include "base/errors.h"
 #include "base/pattern.h"
 #include "base/text.h"
-#include <cmath>
+
 #include <fmt/format.h>
+
+#include <cmath>
 
 namespace tickscope {
 
@@ -63,8 +65,14 @@ auto parseAll(std::string_view text)
 std::string globOf(std::string_view name)
 {
     std::string glob;
-    for (const char c : name)
-        glob += isOneOf(c, "*?[") ? std::string{'[', c, ']'} : std::string{c == '\n' ? '?' : c};
+    for (const char c : name) {
+        if (isOneOf(c, "*?["))
+            glob += {'[', c, ']'};
+        else if (c == '\n')
+            glob += '?'; // A line end would part the option's items.
+        else
+            glob += c;
+    }
     return glob;
 }
 

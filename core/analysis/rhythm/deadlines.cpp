@@ -7,7 +7,9 @@
 #include "base/pattern.h"
 #include "base/text.h"
 #include "table/statistics.h"
+
 #include <fmt/format.h>
+
 #include <map>
 
 namespace tickscope {

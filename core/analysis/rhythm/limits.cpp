@@ -2,6 +2,7 @@
 #include "analysis/overlays/highlights.h"
 #include "analysis/rhythm/bounds.h"
 #include "base/text.h"
+
 #include <fmt/format.h>
 
 namespace tickscope {

@@ -3,7 +3,9 @@
 #include "analysis/profile/rowchoice.h"
 #include "analysis/rhythm/bounds.h"
 #include "base/text.h"
+
 #include <fmt/format.h>
+
 #include <map>
 #include <set>
 

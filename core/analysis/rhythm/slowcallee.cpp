@@ -2,7 +2,9 @@
 
 #include "analysis/calls/scenarioset.h"
 #include "base/text.h"
+
 #include <fmt/format.h>
+
 #include <map>
 
 namespace tickscope {
@@ -28,10 +30,7 @@ using SpentByName = std::unordered_map<NameId, Spent>;
 
 Run runAt(const CallTrack& calls, RowId row, std::uint32_t first)
 {
-    std::uint32_t end = first + 1;
-    while (end < calls.size() && calls.call(end).depth > calls.call(first).depth)
-        ++end;
-    return {row, first, end};
+    return {row, first, endOfSubtree(calls, first)};
 }
 
 /// Adds each function's own time. Returns false, having added nothing, if a call is incomplete.
@@ -141,8 +140,9 @@ std::optional<SlowCallee> findSlowCallee(const Trace& trace, const Location& run
 
     // Where all are a little slower, or the run is like any other, no function is to blame.
     const Nanos excess = worst->time - worst->usualTime;
-    const bool standsOut = excess > run.range.length() / 10 && Wide(excess) * 3 >= wholeExcess;
-    return standsOut ? worst : std::nullopt;
+    const bool isOverTenthOfRun = excess > run.range.length() / 10;
+    const bool isThirdOfAllExcess = Wide(excess) * 3 >= wholeExcess;
+    return isOverTenthOfRun && isThirdOfAllExcess ? worst : std::nullopt;
 }
 
 std::string againstUsual(const SlowCallee& culprit, TimeUnit unit)

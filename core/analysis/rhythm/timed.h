@@ -1,6 +1,7 @@
 #pragma once
 
 #include "table/analysis.h"
+
 #include <functional>
 
 namespace tickscope {

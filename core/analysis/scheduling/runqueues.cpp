@@ -170,10 +170,10 @@ std::shared_ptr<const RunQueues> buildRunQueues(const Trace& trace, const Progre
         const CpuId id = ids[task];
         const auto counted = records.runnable.find(id);
         RunQueues::Queue& queue = queues->byCpu.at(id);
-        queue.depth =
-            withoutGaps(counted != records.runnable.end() ? depthOfCounts(*counted->second)
-                                                          : depthOfWaits(std::move(edges.at(id)), trace.range.begin),
-                        records.gaps);
+        CounterTrack depth = counted != records.runnable.end()
+                               ? depthOfCounts(*counted->second)
+                               : depthOfWaits(std::move(edges.at(id)), trace.range.begin);
+        queue.depth = withoutGaps(std::move(depth), records.gaps);
         queue.backlog = backlogOf(records.cpus.at(id), queue.depth, trace.range);
     });
 

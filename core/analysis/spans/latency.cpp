@@ -110,8 +110,10 @@ std::string dropUnended(std::vector<Latency>& latencies, const SpanGroups& group
         if (latency.summary.count > 0)
             continue;
         unmatched += latency.unmatched;
-        if (names.size() <= mostNamed)
-            names.push_back(names.size() < mostNamed ? excerpt(groups.title(latency.group)) : "…");
+        if (names.size() < mostNamed)
+            names.push_back(excerpt(groups.title(latency.group)));
+        else if (names.size() == mostNamed)
+            names.emplace_back("…");
     }
 
     std::erase_if(latencies, [](const Latency& latency) { return latency.summary.count == 0; });

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "table/analysis.h"
-
 #include "table/statistics.h"
+
 #include <functional>
 #include <memory>
 #include <span>

@@ -39,9 +39,12 @@ public:
         , m_sums(m_groups.size())
     {
         for (const Operation& operation : m_operations) {
-            if (operation.isMatched)
-                m_sums[operation.group] +=
-                    family == Family::Syscall ? std::min(operation.amount, 1U) : operation.amount;
+            if (!operation.isMatched)
+                continue;
+            if (family != Family::Syscall)
+                m_sums[operation.group] += operation.amount;
+            else if (operation.amount != 0)
+                ++m_sums[operation.group];
         }
     }
 
