@@ -74,6 +74,7 @@ std::string formatDuration(Nanos duration, TimeUnit unit = TimeUnit::Nanoseconds
 
 /// For an axis: "20 µs", "1.5 ms".
 std::string formatRoundDuration(Nanos duration, TimeUnit unit);
+
 enum class ValueUnit : std::uint8_t { None, Nanoseconds, Hertz, Kilohertz, Mcps };
 
 /// For people, a counter's value. Times and frequencies are shown in a fitting multiple.

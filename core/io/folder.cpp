@@ -14,7 +14,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// Opens its file for each read.
+/// Opens its file for each read, as a folder can have more files than a process may keep open.
 class ClosedFile final : public RandomAccess {
 public:
     explicit ClosedFile(const fs::directory_entry& entry)
@@ -28,10 +28,10 @@ public:
 
     std::size_t readAt(std::uint64_t offset, char* buffer, std::size_t count) const override
     {
+        if (offset >= m_size)
+            return 0;
         try {
-            return offset < m_size
-                     ? File::open(m_path)->readAt(offset, buffer, std::min<std::uint64_t>(count, m_size - offset))
-                     : 0;
+            return File::open(m_path)->readAt(offset, buffer, std::min<std::uint64_t>(count, m_size - offset));
         } catch (const FileError& error) {
             throw FileError(fmt::format("{}: {}", printable(m_path.filename().string()), error.what()));
         }
@@ -62,9 +62,9 @@ public:
 
     std::size_t readAt(std::uint64_t offset, char* buffer, std::size_t count) const override
     {
-        return offset < m_size
-                 ? m_file->readAt(m_offset + offset, buffer, std::min<std::uint64_t>(count, m_size - offset))
-                 : 0;
+        if (offset >= m_size)
+            return 0;
+        return m_file->readAt(m_offset + offset, buffer, std::min<std::uint64_t>(count, m_size - offset));
     }
 
     bool wasModified() const override { return m_file->wasModified(); }

@@ -6,9 +6,10 @@ namespace tickscope {
 
 namespace {
 
+/// The bits of Call::depth.
 constexpr std::uint32_t depthMask = 0x7fffffff;
 
-/// A printed duration can outlast the stamp of the next call by far. That stamp is the better witness of when.
+/// A printed duration can outlast the stamp of the next call by far. The call is then drawn only up to that stamp.
 void cutOverlaps(Column<Call>& calls)
 {
     constexpr Nanos stampRounding = 2000;
@@ -46,7 +47,12 @@ void CallTrack::cutOff(std::uint32_t number, Nanos end)
 
 void CallTrack::enclose(std::uint32_t firstChild, TimeRange range, NameId name, std::size_t depth)
 {
-    const Call call{range.begin, range.end, range.length(), name, std::uint32_t(depth) & depthMask, 1};
+    const Call call{.start = range.begin,
+                    .end = range.end,
+                    .duration = range.length(),
+                    .name = name,
+                    .depth = std::uint32_t(depth) & depthMask,
+                    .complete = 1};
     // A call with no children takes a place of its own, so that every enclosure covers at least one.
     if (firstChild >= m_calls.size())
         m_calls.append(call);

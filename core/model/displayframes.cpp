@@ -9,7 +9,7 @@ namespace tickscope {
 
 std::string DisplayFrame::describeJank() const
 {
-    // By their bits, from the second.
+    // The first cause has bit 1, as bit 0 says that the frame was not late.
     constexpr std::array<std::string_view, 10> causes{"the compositor was scheduled late",
                                                       "the time of the refresh was predicted wrongly",
                                                       "the display was late",

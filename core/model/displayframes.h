@@ -11,11 +11,11 @@ namespace tickscope {
 /// An app's or the display's work for one refresh: either the time that the compositor allowed it, or the time that it
 /// took.
 struct DisplayFrame {
-    /// One that has no end has no length.
+    /// A frame whose end is missing has no length.
     TimeRange range;
     /// An expected frame and its actual one share this. Android also puts it into the names of the frame's calls.
     std::int64_t token = 0;
-    /// That of the display's frame that showed an app's.
+    /// For an app's frame, the token of the display's frame that showed it.
     std::int64_t displayToken = 0;
     std::int64_t pid = 0;
     /// Unset for a frame of the display.

@@ -117,7 +117,6 @@ constexpr ProblemKind noCpuColumn{"no-cpu-column"};
 constexpr ProblemKind incompleteCall{"incomplete-call"};
 constexpr ProblemKind missingSwitch{"missing-switch"};
 constexpr ProblemKind skippedStart{"skipped-start"};
-
 } // namespace problem
 
 } // namespace tickscope

@@ -1,4 +1,5 @@
 #include "model/row.h"
+
 #include "model/kernel/profile.h"
 
 namespace tickscope {

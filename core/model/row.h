@@ -2,8 +2,8 @@
 
 #include "model/calltrack.h"
 #include "model/countertrack.h"
-
 #include "model/stacks.h"
+
 #include <deque>
 #include <functional>
 #include <optional>

@@ -1,6 +1,7 @@
 #include "model/stacks.h"
 
 #include "base/hash.h"
+
 #include <algorithm>
 
 namespace tickscope {

@@ -3,6 +3,7 @@
 #include "base/column.h"
 #include "model/events.h"
 #include "model/span.h"
+
 #include <span>
 #include <unordered_map>
 

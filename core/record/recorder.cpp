@@ -237,8 +237,9 @@ private:
         m_status.events = std::max(m_status.events, received);
 
         // While events flow, the script cannot say that it has stopped.
-        if (received > 0 && m_request.length
-            && Clock::now() - m_status.startedAt > std::chrono::nanoseconds(*m_request.length))
+        const auto elapsed = Clock::now() - m_status.startedAt;
+        const bool isTimeUp = m_request.length && elapsed > std::chrono::nanoseconds(*m_request.length);
+        if (received > 0 && isTimeUp)
             m_status.stage = Stage::Fetching;
         if (m_eventsToFetch > 0)
             m_status.fraction = std::min(1.0, double(received) / double(m_eventsToFetch.value_or(1)));

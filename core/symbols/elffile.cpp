@@ -1,9 +1,11 @@
 #include "symbols/elffile.h"
 
 #include "base/errors.h"
+
 #include <elfutils/libdw.h>
 #include <fmt/format.h>
 #include <gelf.h>
+
 #include <optional>
 
 namespace tickscope {
@@ -79,7 +81,9 @@ private:
         // A function in a chip's ROM is in no section, and one in assembly is often only a label.
         const bool isFunction = (type == STT_FUNC || type == STT_GNU_IFUNC) && symbol.st_shndx != SHN_UNDEF;
         const bool isLabel = type == STT_NOTYPE && binding != STB_LOCAL && (section.sh_flags & SHF_EXECINSTR) != 0;
-        if ((!isFunction && !isLabel) || (isInSection && !hasAddresses(m_sections[symbol.st_shndx])))
+        if (!isFunction && !isLabel)
+            return std::nullopt;
+        if (isInSection && !hasAddresses(m_sections[symbol.st_shndx]))
             return std::nullopt;
         const char* name = elf_strptr(m_elf, table.header.sh_link, symbol.st_name);
         if (!name || *name == '\0')
@@ -98,13 +102,14 @@ private:
                               .rank = rankOf(binding, isLabel)};
     }
 
-    static std::uint8_t rankOf(int binding, bool isLabel)
+    static ListedFunction::Rank rankOf(int binding, bool isLabel)
     {
+        using Rank = ListedFunction::Rank;
         if (isLabel)
-            return 3;
+            return Rank::Label;
         if (binding == STB_WEAK)
-            return 2;
-        return binding == STB_LOCAL ? 1 : 0;
+            return Rank::Weak;
+        return binding == STB_LOCAL ? Rank::Local : Rank::Global;
     }
 
     Elf* m_elf;

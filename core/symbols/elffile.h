@@ -2,6 +2,7 @@
 
 #include "io/file.h"
 #include "symbols/functionlist.h"
+
 #include <memory>
 #include <mutex>
 

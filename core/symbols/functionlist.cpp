@@ -3,6 +3,7 @@
 #include "base/errors.h"
 #include "base/text.h"
 #include "io/lines.h"
+
 #include <algorithm>
 #include <limits>
 #include <optional>
@@ -86,7 +87,8 @@ ListedFunction functionOf(const ListedSymbol& symbol, std::string_view name)
     const bool hasSize = symbol.size.value_or(0) > 0;
     const std::uint64_t length = hasSize ? symbol.size.value_or(0) : longestUnsizedFunction;
     const bool isWeak = lowerLetter(symbol.type) == 'w';
-    return {symbol.address, symbol.address + length, name, hasSize, std::uint8_t(isWeak ? 1 : 0)};
+    const auto rank = isWeak ? ListedFunction::Rank::Weak : ListedFunction::Rank::Global;
+    return {symbol.address, symbol.address + length, name, hasSize, rank};
 }
 
 } // namespace
@@ -113,18 +115,20 @@ void settleFunctions(std::vector<ListedFunction>& functions)
 
 bool isSymbolListing(std::string_view head)
 {
-    // A log with a stamp, a letter and a name on each line looks alike, but has no letter of code.
-    const auto isOfCode = [](std::string_view line) {
-        const auto symbol = parseSymbol(line);
-        return symbol && lowerLetter(symbol->type) == 't';
-    };
-    const std::size_t lines = countLines(head, [](std::string_view line) { return !trimmed(line).empty(); });
-    const std::size_t symbols = countLines(head, parseSymbol);
-    const std::size_t exits = countLines(head, [](std::string_view line) {
-        const auto symbol = parseSymbol(line);
-        return symbol && isOneOf(symbol->type, "EX");
+    std::size_t lines = 0;
+    std::string types;
+    forEachLine(head, 0, 0, [&](const Line& line) {
+        if (!trimmed(line.text).empty())
+            ++lines;
+        if (const auto symbol = parseSymbol(line.text))
+            types += symbol->type;
     });
-    return 2 * symbols > lines && exits == 0 && countLines(head, isOfCode) > 0;
+
+    // A log with a stamp, a letter and a name on each line looks alike, but its letters are those of entry and exit.
+    const bool isMostlySymbols = 2 * types.size() > lines;
+    const bool hasCode = types.find_first_of("Tt") != npos;
+    const bool hasEntriesOrExits = types.find_first_of("EX") != npos;
+    return isMostlySymbols && hasCode && !hasEntriesOrExits;
 }
 
 std::vector<ListedFunction> parseSymbolListing(std::string_view text)

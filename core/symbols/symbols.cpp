@@ -2,10 +2,12 @@
 
 #include "base/text.h"
 #include "io/input.h"
-#include <algorithm>
-#include <cstdlib>
+
 #include <cxxabi.h>
 #include <fmt/format.h>
+
+#include <algorithm>
+#include <cstdlib>
 
 namespace tickscope {
 
@@ -29,9 +31,10 @@ std::string demangled(std::string_view name)
     return plain ? std::string(plain.get()) : mangled;
 }
 
-std::string_view fileNameOf(std::string_view path)
+/// "libc" for "/lib/libc.so.6".
+std::string_view stemOf(std::string_view path)
 {
-    return path.substr(path.rfind('/') + 1);
+    return before(FolderFile::baseNameOf(path), ".");
 }
 
 /// Two files that claim one address would give it the name of whichever came first.
@@ -117,19 +120,21 @@ std::string Symbols::nameOf(std::size_t function) const
 
 bool Symbols::hasLibrary(std::string_view path) const
 {
-    const std::string_view stem = before(fileNameOf(path), ".so");
-    return std::ranges::any_of(m_sources, [stem](const Source& source) {
-        return before(fileNameOf(source.file.path), ".") == before(stem, ".");
-    });
+    const auto isThatLibrary = [path](const Source& source) { return stemOf(source.file.path) == stemOf(path); };
+    return std::ranges::any_of(m_sources, isThatLibrary);
 }
 
 std::string Symbols::sourceLineAt(std::uint64_t address, std::string_view function) const
 {
-    // Other tools leave out a C++ function's parameters.
     const auto found = find(address);
-    const std::string own = found ? nameOf(*found) : "";
-    if (!found || (own != function && !own.starts_with(std::string(function) + '(')))
+    if (!found)
         return {};
+
+    // Other tools leave out a C++ function's parameters.
+    const std::string own = nameOf(*found);
+    if (own != function && !own.starts_with(std::string(function) + '('))
+        return {};
+
     for (const Source& source : m_sources) {
         std::string line = source.elf ? source.elf->sourceLineAt(address - source.file.offset) : "";
         if (!line.empty())

@@ -3,6 +3,7 @@
 #include "base/options.h"
 #include "base/progress.h"
 #include "symbols/elffile.h"
+
 #include <deque>
 #include <optional>
 #include <span>

@@ -11,6 +11,7 @@ namespace tickscope {
 
 namespace {
 
+/// How many spans are looked at, each with its neighbours, in all the traces together.
 constexpr std::size_t mostPairs = 30'000;
 
 /// The colour that a name takes unless a neighbour has it, so that it is mostly the same in the next recording.
@@ -23,9 +24,11 @@ std::size_t favouriteOf(std::string_view name)
 std::string_view withoutPid(std::string_view name)
 {
     const std::size_t colon = name.rfind(':');
-    const std::string_view id = colon != npos ? name.substr(colon + 1) : "";
-    const bool endsInPid = colon != npos && (std::ranges::all_of(id, isDigit) || id.starts_with("0x"));
-    return endsInPid ? name.substr(0, colon) : name;
+    if (colon == npos)
+        return name;
+    const std::string_view id = name.substr(colon + 1);
+    const bool isPid = std::ranges::all_of(id, isDigit) || id.starts_with("0x");
+    return isPid ? name.substr(0, colon) : name;
 }
 
 /// Counts how often each two names lie side by side, or one above the other.
@@ -117,9 +120,7 @@ std::size_t countNamedTracks(const Trace& trace)
     return count;
 }
 
-} // namespace
-
-Colouring::Colouring(std::span<const Trace* const> traces)
+std::vector<Neighbourhood::Name> sampleNames(std::span<const Trace* const> traces)
 {
     std::size_t tracks = 1;
     for (const Trace* trace : traces)
@@ -130,9 +131,15 @@ Colouring::Colouring(std::span<const Trace* const> traces)
         for (const Row& row : trace->rows)
             neighbourhood.addRow(*trace, row);
     }
+    return std::move(neighbourhood.names);
+}
 
+} // namespace
+
+Colouring::Colouring(std::span<const Trace* const> traces)
+{
     // The names that are seen the most choose first.
-    const std::vector<Neighbourhood::Name>& names = neighbourhood.names;
+    const std::vector<Neighbourhood::Name> names = sampleNames(traces);
     std::vector<std::size_t> order(names.size());
     std::iota(order.begin(), order.end(), 0);
     std::ranges::stable_sort(order, std::greater(), [&](std::size_t name) { return names[name].sightings; });
@@ -150,14 +157,17 @@ Colouring::Colouring(std::span<const Trace* const> traces)
 
         const std::string_view stem = withoutPid(names[name].text);
         PerColour& ofNamesakes = namesakes[stem];
+        // The worst is the colour of a neighbour, then that of a thread of the same name, and then any that is in use.
         const auto costOf = [&](std::size_t colour) {
             const std::size_t fromFavourite = (colour + nameColours.size() - favouriteOf(stem)) % nameColours.size();
             return std::tuple(clashes[colour], ofNamesakes[colour], users[colour] > 0, fromFavourite);
         };
 
         std::size_t best = 0;
-        for (std::size_t colour = 1; colour < nameColours.size(); ++colour)
-            best = costOf(colour) < costOf(best) ? colour : best;
+        for (std::size_t colour = 1; colour < nameColours.size(); ++colour) {
+            if (costOf(colour) < costOf(best))
+                best = colour;
+        }
 
         chosen[name] = best;
         ++ofNamesakes[best];

@@ -12,7 +12,7 @@
 /// What a recorder saves beside the events. A trace may lack either record.
 namespace tickscope::kernel {
 
-/// The events have only a C-state's number.
+/// What the machine says of a C-state, of which the events have only the number.
 struct IdleState {
     std::string name;
     /// A shorter stay costs more energy than it saves.
@@ -21,13 +21,13 @@ struct IdleState {
     bool operator==(const IdleState&) const = default;
 };
 
-/// From state 0 on.
+/// One CPU's C-states, by their numbers.
 using IdleStates = std::vector<IdleState>;
 
 struct Machine {
     /// Its name, release and version, as `uname` has them.
     std::string kernel;
-    /// Big and little cores may differ in them.
+    /// Each CPU has its own, as big and little cores may differ.
     std::map<CpuId, IdleStates> idleStates;
     /// In kilohertz, at the first event.
     std::map<CpuId, std::uint32_t> firstFrequencies;

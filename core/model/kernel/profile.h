@@ -33,7 +33,7 @@ struct Profile {
     /// Whether every block is logged alike. In Linux, one in state D is a trouble; in an RTOS, it is how a task sleeps.
     bool blocksToSleep = false;
 
-    /// A wait may be the fault of the system, and not only of its load.
+    /// Whether a thread of that priority should get a CPU at once, so that load alone does not excuse its wait.
     bool isRealTime(int priority) const;
 
     /// False if either is unknown.

@@ -299,7 +299,7 @@ struct Records {
     std::string wakerTitle(const Wakeup& wakeup, const NameTable& names) const;
 };
 
-/// Linux's for a trace that is of no system.
+/// The profile of the traced system. A trace without kernel records gets Linux's.
 const Profile& profileOf(const Trace& trace);
 
 } // namespace tickscope::kernel

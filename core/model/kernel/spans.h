@@ -2,8 +2,8 @@
 
 #include "model/kernel/ids.h"
 #include "model/span.h"
-
 #include "model/stacks.h"
+
 #include <cstdint>
 #include <optional>
 
@@ -113,7 +113,7 @@ struct MarkerSpan : Interval {
     /// Where it began.
     CpuId cpu = 0;
 
-    /// One that is not has no length.
+    /// A span that is not matched has no length.
     bool isMatched = false;
 
     /// Whether any span of that name is matched. If none is, they are only ticks.
@@ -121,13 +121,23 @@ struct MarkerSpan : Interval {
 
     static MarkerSpan from(const Span& span)
     {
-        const std::uint32_t flags = span.detail;
-        return {{span.start, span.end}, span.value, CpuId(flags >> 2), (flags & 1) != 0, (flags & 2) != 0};
+        MarkerSpan marker{{span.start, span.end}, span.value};
+        marker.cpu = CpuId(span.detail >> cpuShift);
+        marker.isMatched = (span.detail & matchedFlag) != 0;
+        marker.nameHasMatch = (span.detail & nameHasMatchFlag) != 0;
+        return marker;
     }
+
     Span toSpan() const
     {
-        return {start, end, name, std::uint32_t(cpu) << 2 | (nameHasMatch ? 2U : 0U) | (isMatched ? 1U : 0U)};
+        const std::uint32_t flags = (isMatched ? matchedFlag : 0) | (nameHasMatch ? nameHasMatchFlag : 0);
+        return {start, end, name, std::uint32_t(cpu) << cpuShift | flags};
     }
+
+private:
+    static constexpr std::uint32_t matchedFlag = 1;
+    static constexpr std::uint32_t nameHasMatchFlag = 2;
+    static constexpr unsigned cpuShift = 2;
 };
 
 /// A CPU is in one C-state, or is offline or suspended.
