@@ -1,5 +1,9 @@
 #include "formats/losses.h"
 
+#include "base/text.h"
+
+#include <fmt/format.h>
+
 namespace tickscope {
 
 namespace {
@@ -13,6 +17,18 @@ Loss::Extent extentOfDamage(const Line& line, bool mayBeTitle)
     if (!line.isEnded)
         return Loss::AfterLastEvent();
     return Loss::AtLine{line.offset, mayBeTitle};
+}
+
+void skipDamagedEvent(const Line& line, std::string_view reason, ProblemLog& problems)
+{
+    problems.noteLoss({problem::skippedLine, extentOfDamage(line), line.number},
+                      fmt::format("{}: {}", reason, excerpt(line.text)));
+}
+
+void noteCutLine(std::uint64_t number, ProblemLog& problems)
+{
+    problems.noteLoss({problem::cutLine, Loss::AfterLastEvent(), number},
+                      "the last line has no line end, and may have been cut");
 }
 
 void noteWrapperFaults(const WrapperFaults& faults, bool isInOrderOfTime, ProblemLog& problems)

@@ -3,11 +3,11 @@
 #include "base/limits.h"
 #include "base/text.h"
 #include "formats/ftrace/machineheader.h"
+#include "formats/ftrace/stackframe.h"
 #include "formats/losses.h"
 
 #include <fmt/format.h>
 
-#include "formats/ftrace/stackframe.h"
 #include <cstdint>
 
 namespace tickscope::ftrace {
@@ -158,12 +158,6 @@ void takeOtherLine(const Line& line, EventBatch& batch)
         if (!isPrompt(text))
             problems.addLoss({problem::skippedLine, extentOfDamage(line, !resemblesEvent(text)), line.number});
     }
-}
-
-void noteCutLine(std::uint64_t number, ProblemLog& problems)
-{
-    problems.noteLoss({problem::cutLine, Loss::AfterLastEvent(), number},
-                      "the last line has no line end, and may have been cut");
 }
 
 std::vector<std::vector<kernel::CpuId>> parseClusters(std::string_view head)

@@ -20,9 +20,6 @@ bool isStructure(std::string_view line);
 /// Turns a line that is no event into a gap, a count of structure or a problem.
 void takeOtherLine(const Line& line, EventBatch& batch);
 
-/// Notes a last line that has no line end.
-void noteCutLine(std::uint64_t number, ProblemLog& problems);
-
 /// The groups of CPUs in an idlestat file's preamble.
 std::vector<std::vector<kernel::CpuId>> parseClusters(std::string_view head);
 

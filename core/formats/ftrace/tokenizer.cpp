@@ -5,11 +5,11 @@
 #include "base/unaligned.h"
 #include "formats/ftrace/notices.h"
 #include "formats/ftrace/prefix.h"
+#include "formats/ftrace/stackframe.h"
 #include "formats/losses.h"
 
 #include <fmt/format.h>
 
-#include "formats/ftrace/stackframe.h"
 #include <cstdint>
 #include <span>
 
@@ -18,12 +18,6 @@ namespace tickscope::ftrace {
 using namespace kernel;
 
 namespace {
-
-void skipEvent(const Line& line, std::string_view text, std::string_view reason, ProblemLog& problems)
-{
-    problems.noteLoss({problem::skippedLine, extentOfDamage(line), line.number},
-                      fmt::format("{}: {}", reason, excerpt(text)));
-}
 
 /// NuttX logs a wake event under the woken task, which is not on the CPU. Its wake events alone have no priority.
 void correctLogger(Event& event)
@@ -156,16 +150,17 @@ void Tokenizer::addFrame(std::string_view text, bool isOnEventsLine, EventBatch&
     batch.frames.entries.push_back({ownerOfFrames(batch), frame, library, isOnEventsLine});
 }
 
-void Tokenizer::takeAnyLine(const Line& line, EventBatch& batch)
+void Tokenizer::takeAnyLine(const Line& written, EventBatch& batch)
 {
-    const std::string_view text = withoutScriptLineEnd(line.text);
+    const std::string_view text = withoutScriptLineEnd(written.text);
+    const Line line{text, written.offset, written.number, written.isEnded};
     const auto prefix = parsePrefix(text);
     if (prefix || resemblesEvent(text))
         m_eventsBeforeDamage = batch.events.size();
     if (!prefix) {
         if (isStackFrame(text))
             addFrame(text, false, batch);
-        takeOtherLine({text, line.offset, line.number, line.isEnded}, batch);
+        takeOtherLine(line, batch);
         return;
     }
     if (prefix->stamp == 0 && contains(prefix->body, "trace_event_clock_sync")) {
@@ -173,12 +168,12 @@ void Tokenizer::takeAnyLine(const Line& line, EventBatch& batch)
         return;
     }
     if (prefix->cpu >= limits::cpus) {
-        skipEvent(line, text, fmt::format("its CPU is past the limit of {}", limits::cpus), batch.problems);
+        skipDamagedEvent(line, fmt::format("its CPU is past the limit of {}", limits::cpus), batch.problems);
         return;
     }
 
     if (prefix->isTicks != m_clock.isTicks) {
-        skipEvent(line, text, "its stamp is of another clock", batch.problems);
+        skipDamagedEvent(line, "its stamp is of another clock", batch.problems);
         return;
     }
 

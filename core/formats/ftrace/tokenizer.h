@@ -57,7 +57,7 @@ private:
     enum PendingKind : std::uint8_t { Other, Switches, Wakes, PendingKindCount };
 
     bool takeUsualLine(const Line& line, EventBatch& batch);
-    void takeAnyLine(const Line& line, EventBatch& batch);
+    void takeAnyLine(const Line& written, EventBatch& batch);
     void readPending(EventBatch& batch);
     Place ownerOfFrames(const EventBatch& batch) const;
     void addFrame(std::string_view text, bool isOnEventsLine, EventBatch& batch);

@@ -2,16 +2,17 @@
 #include "base/text.h"
 #include "formats/format.h"
 #include "formats/ftrace/bodyreader.h"
-#include "formats/ftrace/eventparser.h"
 #include "formats/ftrace/machineheader.h"
 #include "formats/ftrace/notices.h"
 #include "formats/ftrace/parsecache.h"
 #include "formats/ftrace/prefix.h"
 #include "formats/ftrace/stackframe.h"
 #include "formats/functiongraph/graphline.h"
+#include "formats/functiongraph/graphparser.h"
 #include "formats/functiongraph/reconstructedclock.h"
 #include "formats/kernelloader.h"
 #include "formats/linesource.h"
+#include "formats/losses.h"
 #include "io/lines.h"
 #include "trackers/linux/markers.h"
 
@@ -39,14 +40,6 @@ bool isCall(const GraphLine& line)
 {
     const std::string_view call = trimmed(before(line.body, " /*"));
     return call == "}" || call.ends_with(");") || call.ends_with(" {");
-}
-
-/// The kernel prints a stack trace among the calls as it does without them, with the usual prefix.
-std::optional<Prefix> prefixOfStack(std::string_view line)
-{
-    const auto prefix = line.ends_with("stack trace>") ? parsePrefix(line) : std::nullopt;
-    const bool isUsual = prefix && prefix->cpu && *prefix->cpu < limits::cpus && !prefix->isTicks;
-    return isUsual && prefix->body.starts_with('<') ? prefix : std::nullopt;
 }
 
 /// Which columns a trace has, as its first lines show.
@@ -321,61 +314,6 @@ private:
     EventBatch m_batch;
 };
 
-class GraphParser : public LineParser {
-public:
-    EventText text(std::string_view source) override
-    {
-        if (prefixOfStack(before(source, "\n")))
-            return m_stacks->text(source);
-
-        source = before(source, "\n");
-        const GraphLine line = parseGraphLine(source);
-        if (const auto comment = line.comment()) {
-            const Body body = splitBody(*comment);
-            const std::string asMarker = fmt::format("{}: {}", markerEvent, *comment);
-            return {.text = std::string(body.text), .kernelText = body.name.empty() ? asMarker : std::string(*comment)};
-        }
-
-        EventText event{.text = std::string(line.body)};
-        if (line.duration && line.duration->nanos)
-            event.text += "   " + formatDuration(*line.duration->nanos);
-
-        // This is the raw form of trace-cmd, which needs no columns.
-        const FieldList& fields = fieldsOfCall(line);
-        event.kernelText = fmt::format("{}:", m_call.type);
-        for (std::size_t index = 0; index < fields.size(); ++index)
-            event.kernelText += fmt::format(" {}={}", fields.nameAt(index), fields.textAt(index));
-        return event;
-    }
-
-    EventFields fields(std::string_view source) override
-    {
-        if (prefixOfStack(before(source, "\n")))
-            return m_stacks->fields(source);
-
-        const GraphLine line = parseGraphLine(source);
-        const auto comment = line.comment();
-        EventFields event{.cpu = line.cpu, .own = comment ? &m_comments.readFields(*comment) : &fieldsOfCall(line)};
-        if (line.task)
-            event.pid = line.task->pid;
-        if (line.task && isTaskName(line.task->name))
-            event.task = line.task->name;
-        return event;
-    }
-
-private:
-    const FieldList& fieldsOfCall(const GraphLine& line)
-    {
-        m_call.fields.clear();
-        readGraphCall(line.body, line.duration.value_or(GraphDuration{}).nanos, m_call);
-        return m_call.fields;
-    }
-
-    std::unique_ptr<LineParser> m_stacks = eventLineSyntax.makeParser();
-    FieldReader m_comments;
-    TextEvent m_call;
-};
-
 void readEvents(Input& input, const ReadRequest& request, TraceBuilder& trace, KernelLoader& loader)
 {
     const Layout layout = layoutOf(input.head());
@@ -396,12 +334,8 @@ void read(Input& input, const ReadRequest& request, TraceBuilder& trace)
 {
     const auto readAll = [&](KernelLoader& loader) { readEvents(input, request, trace, loader); };
     loadKernelTrace(trace, nullptr, readAll, [&] { input.restart(); });
-    if (!input.keepsContent())
-        return;
-
-    LineSyntax syntax = eventLineSyntax;
-    syntax.makeParser = makeLineParser<GraphParser>;
-    trace.draft().source = std::make_unique<LineSource>(input.content(), syntax);
+    if (input.keepsContent())
+        trace.draft().source = std::make_unique<LineSource>(input.content(), graphLineSyntax());
 }
 
 } // namespace

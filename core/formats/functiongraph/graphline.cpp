@@ -1,5 +1,6 @@
 #include "formats/functiongraph/graphline.h"
 
+#include "base/limits.h"
 #include "base/text.h"
 #include "formats/ftrace/flags.h"
 
@@ -34,15 +35,13 @@ std::size_t endOfTask(std::string_view text, std::size_t bar)
     return bar;
 }
 
-constexpr auto isFlagCharacter = [](char c) { return c == '.' || isWordCharacter(c); };
-
 /// Kernels before 5.0 print no bar between the flags and the duration: "d...+ 12.500 us".
 bool takeFlagsAndDuration(std::string_view column, GraphLine& line)
 {
     constexpr std::size_t fewestFlags = 4;
     constexpr std::size_t mostFlags = 8;
     Scanner scanner(trimmed(column));
-    const std::string_view flags = scanner.takeWhile(isFlagCharacter);
+    const std::string_view flags = scanner.takeWhile(isFlagLetter);
     if (flags.size() < fewestFlags || flags.size() > mostFlags)
         return false;
     line.level = levelOfFlags(flags);
@@ -130,6 +129,13 @@ GraphLine parseGraphLine(std::string_view text)
     }
 
     return line;
+}
+
+std::optional<Prefix> prefixOfStack(std::string_view line)
+{
+    const auto prefix = line.ends_with("stack trace>") ? parsePrefix(line) : std::nullopt;
+    const bool isUsual = prefix && prefix->cpu && *prefix->cpu < limits::cpus && !prefix->isTicks;
+    return isUsual && prefix->body.starts_with('<') ? prefix : std::nullopt;
 }
 
 std::optional<std::string_view> GraphLine::comment() const

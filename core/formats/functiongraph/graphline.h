@@ -1,6 +1,7 @@
 #pragma once
 
 #include "formats/ftrace/dialects/dialect.h"
+#include "formats/ftrace/prefix.h"
 #include "trackers/system/event.h"
 
 #include <cstdint>
@@ -36,5 +37,9 @@ struct GraphLine {
 };
 
 GraphLine parseGraphLine(std::string_view text);
+
+/// The kernel prints a stack trace among the calls as it does without them, with the usual prefix. Unset for any
+/// other line.
+std::optional<Prefix> prefixOfStack(std::string_view line);
 
 } // namespace tickscope::ftrace
