@@ -14,12 +14,6 @@ namespace {
 
 constexpr ProblemKind unreadableValue{"unreadable-value"};
 
-void skipEvent(const Line& line, std::string_view reason, ProblemLog& problems)
-{
-    problems.noteLoss({problem::skippedLine, extentOfDamage(line), line.number},
-                      fmt::format("{}: {}", reason, excerpt(line.text)));
-}
-
 } // namespace
 
 void EntryParser::parse(std::string_view text, std::uint64_t offset, EntryBatch& batch)
@@ -42,16 +36,16 @@ void EntryParser::take(const Line& line, EntryBatch& batch)
         return;
     }
     if (!settleExtraCells(line.text)) {
-        skipEvent(line, "it has more cells than the header", batch.problems);
+        skipDamagedEvent(line, "it has more cells than the header", batch.problems);
         return;
     }
     if (isTimeCut(line, *time, batch)) {
-        skipEvent(line, "the last line has no line end, and its time seems cut", batch.problems);
+        skipDamagedEvent(line, "the last line has no line end, and its time seems cut", batch.problems);
         return;
     }
     const auto cpu = parseCpu(m_layout.textOf(Part::Cpu, m_cells));
     if (!cpu) {
-        skipEvent(line, fmt::format("its CPU is no number below {}", limits::cpus), batch.problems);
+        skipDamagedEvent(line, fmt::format("its CPU is no number below {}", limits::cpus), batch.problems);
         return;
     }
 
@@ -64,7 +58,7 @@ void EntryParser::take(const Line& line, EntryBatch& batch)
                 .task = intern(Part::Task),
                 .cpu = *cpu};
     if (entry.event == emptyName && entry.name == emptyName) {
-        skipEvent(line, "it has neither an event nor a name", batch.problems);
+        skipDamagedEvent(line, "it has neither an event nor a name", batch.problems);
         return;
     }
 
@@ -78,8 +72,7 @@ void EntryParser::take(const Line& line, EntryBatch& batch)
                             excerpt(text)));
     }
     if (!line.isEnded)
-        batch.problems.noteLoss({problem::cutLine, Loss::AfterLastEvent(), line.number},
-                                "the last line has no line end, and may have been cut");
+        noteCutLine(line.number, batch.problems);
     batch.entries.push_back(entry);
 }
 
@@ -109,8 +102,7 @@ bool EntryParser::settleExtraCells(std::string_view line)
     const std::size_t width = m_layout.titles.size();
     if (width == 0 || texts.size() <= width)
         return true;
-    if (std::all_of(texts.begin() + std::ptrdiff_t(width), texts.end(),
-                    [](std::string_view text) { return text.empty(); }))
+    if (std::ranges::all_of(std::span(texts).subspan(width), [](std::string_view text) { return text.empty(); }))
         return true;
 
     // A message or a C++ function's parameters can hold the separator, which does no harm in the last column.
@@ -127,9 +119,10 @@ bool EntryParser::settleExtraCells(std::string_view line)
 /// A time that ends the file and has lost a digit is less than the one before it.
 bool EntryParser::isTimeCut(const Line& line, std::int64_t time, const EntryBatch& batch) const
 {
-    if (line.isEnded || batch.entries.empty())
+    if (line.isEnded)
         return false;
-    return time < batch.entries.back().time && line.text.ends_with(m_layout.textOf(Part::Time, m_cells));
+    const std::optional<std::int64_t> before = batch.entries.empty() ? m_timeBefore : batch.entries.back().time;
+    return before && time < *before && line.text.ends_with(m_layout.textOf(Part::Time, m_cells));
 }
 
 Column<Entry> readEntries(Input& input, const Layout& layout, const ReadRequest& request, TraceBuilder& trace)
@@ -137,17 +130,26 @@ Column<Entry> readEntries(Input& input, const Layout& layout, const ReadRequest&
     struct Work {
         TextChunk chunk;
         EntryBatch batch;
+
+        /// Such a chunk is the last, and is parsed in turn, as its last time is judged by the entries before it.
+        bool mayBeCut() const { return !chunk.text().ends_with('\n'); }
     };
     ChunkReader reader(input, request.chunkBytes);
     const auto makeParser = [&] { return EntryParser(layout, trace.names()); };
     const auto fetch = [&](Work& work) { return reader.next(work.chunk); };
     const auto parse = [](EntryParser& parser, Work& work) {
-        parser.parse(work.chunk.text(), work.chunk.offset, work.batch);
+        if (!work.mayBeCut())
+            parser.parse(work.chunk.text(), work.chunk.offset, work.batch);
     };
 
     Column<Entry> entries;
     const auto collect = [&](Work& work) {
         EntryBatch& batch = work.batch;
+        if (work.mayBeCut()) {
+            const auto timeBefore = entries.empty() ? std::nullopt : std::optional(entries.back().time);
+            EntryParser(layout, trace.names(), timeBefore).parse(work.chunk.text(), work.chunk.offset, batch);
+        }
+
         LineTally& lines = trace.lines();
         checkEventCount(entries.size() + batch.entries.size());
         for (Entry& entry : batch.entries) {
@@ -164,9 +166,7 @@ Column<Entry> readEntries(Input& input, const Layout& layout, const ReadRequest&
         batch.lines = {};
     };
 
-    const unsigned threads = input.head().size() < Input::headBytes ? 1 : usableCores();
-    runPipeline<Work>(request.threads != 0 ? request.threads : threads, PieceSupply{makeParser, fetch, parse},
-                      {collect});
+    runPipeline<Work>(threadsFor(input, request), PieceSupply{makeParser, fetch, parse}, {collect});
     return entries;
 }
 

@@ -30,12 +30,14 @@ struct EntryBatch {
     LineTally lines;
 };
 
-/// Turns lines into entries, knowing nothing of what came before them. One for each thread.
+/// Turns lines into entries. One for each thread.
 class EntryParser {
 public:
-    EntryParser(const Layout& layout, NameTable& names)
+    /// `timeBefore` is that of the last entry above the text, and is needed only for a last line with no line end.
+    EntryParser(const Layout& layout, NameTable& names, std::optional<std::int64_t> timeBefore = std::nullopt)
         : m_layout(layout)
         , m_names(names)
+        , m_timeBefore(timeBefore)
     {
     }
 
@@ -51,6 +53,7 @@ private:
 
     const Layout& m_layout;
     NameTable& m_names;
+    std::optional<std::int64_t> m_timeBefore;
     LineCells m_cells;
 };
 

@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "formats/addressnames.h"
 #include <chrono>
+#include <cmath>
 #include <fmt/format.h>
 
 namespace tickscope::ownlog {
@@ -224,6 +225,15 @@ std::optional<std::uint16_t> parseCpu(std::string_view text)
 {
     if (text.empty())
         return 0;
+
+    // The last digits of "1.0", "0x10" or "-1" are not its value.
+    const bool beginsAsNumber = isDigit(text.front()) || text.front() == '-';
+    const bool isOtherNumber = beginsAsNumber && !std::ranges::all_of(text, isDigit);
+    if (const auto number = isOtherNumber ? parseValue(text, Comma::Unknown) : std::nullopt) {
+        const bool isCpu = *number >= 0 && *number < limits::cpus && *number == std::floor(*number);
+        return isCpu ? std::optional(std::uint16_t(*number)) : std::nullopt;
+    }
+
     const auto cpu = parseInteger<std::uint16_t>(text.substr(text.find_last_not_of("0123456789") + 1));
     return cpu < limits::cpus ? cpu : std::nullopt;
 }

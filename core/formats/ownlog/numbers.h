@@ -40,7 +40,7 @@ bool isBareHexadecimal(std::string_view text);
 /// be read in two ways.
 TimeSyntax findTimeSyntax(std::span<const std::string> times, std::optional<int> decimals, char separator);
 
-/// "1", "core1" or "CPU 1". A log with no such cell has one CPU.
+/// "1", "1.0", "0x1", "core1" or "CPU 1". A log with no such cell has one CPU.
 std::optional<std::uint16_t> parseCpu(std::string_view text);
 
 /// Unset for a text that is no number, and for "1,234" where the comma could be either.

@@ -127,6 +127,29 @@ private slots:
         QCOMPARE(callsOf(header + "00000990,E,f\n000009a0,X,f\n00001e10,E,f\n00001e20,X,f\n"), "f,2,32");
     }
 
+    void aCutTimeIsNoWrapWhereverTheChunksEnd()
+    {
+        const std::string log = "event,name,ticks\nE,f,4000000000\nX,f,4000000010\nE,f,4000000100\nX,f,40";
+        for (std::size_t chunkBytes = 1; chunkBytes <= log.size() + 1; ++chunkBytes) {
+            const TracePointer trace = loadBytes(log, {.read = {.chunkBytes = chunkBytes}});
+            QCOMPARE(rowsOf(trace, "functions", "calls,total_ticks"), "1,10");
+            QCOMPARE(trace->problems.count(problem::skippedLine), 1U);
+        }
+    }
+
+    void aCpuIsTheWholeOfItsNumber()
+    {
+        const auto callsOn = [](const std::string& one, const std::string& other) {
+            const std::string log = "time_us,event,name,cpu\n0,E,f," + one + "\n10,E,g," + other + "\n20,X,f," + one
+                                  + "\n50,X,g," + other + '\n';
+            return rowsOf(loadLog(log), "functions", "function,total_us");
+        };
+        QCOMPARE(callsOn("core0", "CPU-1"), "g,40.000\nf,20.000");
+        QCOMPARE(callsOn("0.0", "1.0"), "g,40.000\nf,20.000");
+        QCOMPARE(callsOn("10", "0x10"), "g,40.000\nf,20.000");
+        QCOMPARE(loadLog("ticks,name,cpu\n1,a,1\n2,a,-1\n3,a,0.5\n")->problems.count(problem::skippedLine), 2U);
+    }
+
     void fallingTimesAreToldApartByTheirCalls()
     {
         QCOMPARE(callsOf(header + "9000,E,f\n8900,X,f\n8000,E,f\n7900,X,f\n"), "f,2,200");
