@@ -2,6 +2,7 @@
 
 #include "base/limits.h"
 #include "base/text.h"
+#include "formats/ftrace/body.h"
 #include "formats/ftrace/flags.h"
 
 namespace tickscope::ftrace {
@@ -149,9 +150,8 @@ void trimPerfBody(Prefix& prefix)
         return;
     }
 
-    constexpr std::string_view modifierLetters = "ukhpPGHSDIWe";
     const std::string_view word = Scanner(event).takeWhile(isWordCharacter);
-    prefix.hasSubsystem = word.find_first_not_of(modifierLetters) != npos;
+    prefix.hasSubsystem = !std::ranges::all_of(word, isPerfModifier);
     prefix.body = prefix.hasSubsystem ? event.rest() : scanner.rest();
 }
 
@@ -187,12 +187,14 @@ bool takePerfPid(Scanner& scanner, Prefix& prefix)
         if (!takeStampAndBody(scanner, line, prefix) || prefix.isTicks)
             continue;
 
-        prefix.task = trimmed(line.substr(0, at));
         trimPerfBody(prefix);
         if (prefix.body.starts_with("PERF_RECORD_"))
             return std::nullopt;
-        if (Scanner(prefix.body).word().ends_with(':'))
-            return prefix;
+        if (!Scanner(prefix.body).word().ends_with(':'))
+            continue;
+
+        prefix.task = trimmed(line.substr(0, at));
+        return prefix;
     }
     return std::nullopt;
 }

@@ -173,10 +173,27 @@ void JsonStream::skipToNextObject()
     } while (peek() != 0 && peek() != '{');
 }
 
+bool JsonStream::restContains(std::string_view text)
+{
+    while (m_buffer.find(text, m_position) == npos) {
+        // The buffer may end within the text.
+        m_position = m_buffer.size() - std::min(text.size(), m_buffer.size() - m_position);
+        if (!readMore())
+            return false;
+    }
+    return true;
+}
+
 void JsonStream::noteRest(ProblemLog& problems)
 {
-    if (peek() != 0)
-        problems.skipLine(line(), before(std::string_view(m_buffer).substr(m_position), "\n"));
+    if (peek() == 0)
+        return;
+    const std::uint64_t firstLine = line();
+    problems.skipLine(firstLine, before(std::string_view(m_buffer).substr(m_position), "\n"));
+
+    // A prompt does no harm, but a second run that was appended to the file has events that are not read.
+    if (restContains("\"ph\""))
+        problems.addLoss({problem::skippedLine, Loss::Anywhere(), firstLine});
 }
 
 } // namespace tickscope::json

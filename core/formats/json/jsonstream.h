@@ -163,7 +163,7 @@ public:
     /// After damage: moves on to the next object that follows a comma or begins a line.
     void skipToNextObject();
 
-    /// Counts what follows the JSON text.
+    /// Counts what follows the JSON text, which is a loss if it has more events.
     void noteRest(ProblemLog& problems);
 
 private:
@@ -171,6 +171,8 @@ private:
     static bool isFiller(char c) { return isSpace(c) || c == ',' || c == '\0' || c == '\x1a'; }
 
     bool readMore();
+    /// Reads on until it finds the text, or to the end.
+    bool restContains(std::string_view text);
     /// Whether there is a byte at the position. Reads on if the buffer has none.
     bool hasByte() { return m_position < m_buffer.size() || readMore(); }
 

@@ -215,6 +215,28 @@ private slots:
         QCOMPARE(readEvent(*trace, 0).fields.at(0).text, "} \" {");
     }
 
+    void eventsAfterAJsonTextAreALoss()
+    {
+        const std::string list = "[{\"ph\":\"X\",\"name\":\"f\",\"ts\":1,\"dur\":5}]\n";
+        QCOMPARE(loadBytes(list + list)->problems.losses().size(), 1U);
+        QCOMPARE(loadBytes(list + "done\n" + std::string(1 << 20, ' ') + list)->problems.losses().size(), 1U);
+        QCOMPARE(loadBytes(list + "[me@board ~]$ \n")->problems.losses().size(), 0U);
+    }
+
+    /// Read again from each of their words, these lines would take minutes.
+    void aLongLineIsReadOnce()
+    {
+        std::string stamps(2'000'000, ' ');
+        std::string arguments = "a-1 [000] 1.000002: sys_enter_x: ";
+        for (int count = 0; count < 300'000; ++count) {
+            stamps += "1 1.0: x ";
+            arguments += "a: x b: y ";
+        }
+        const auto trace = loadBytes("a-1 [000] 1.000001: x: y\n" + stamps + '\n' + arguments + '\n');
+        QCOMPARE(trace->events.size(), 2U);
+        QCOMPARE(trace->problems.count(problem::skippedLine), 1U);
+    }
+
     void jsonCanHoldAKernelTrace()
     {
         const auto trace = loadBytes(jsonWithKernelText);

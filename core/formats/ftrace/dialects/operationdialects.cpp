@@ -196,9 +196,14 @@ void readSyscallArguments(std::string_view text, FieldList& fields)
         const std::string_view name = declaration.substr(declaration.find_last_of(" *") + 1);
         Scanner scanner(*rest);
         const auto value = scanner.number<std::uint64_t>(16);
-        if (!value || isWordCharacter(scanner.peek()))
-            fields.add(name, before(*rest, ", "));
-        else if (std::in_range<std::uint32_t>(*value))
+        if (!value || isWordCharacter(scanner.peek())) {
+            const std::string_view words = before(*rest, ", ");
+            fields.add(name, words);
+            text = rest->substr(words.size());
+            continue;
+        }
+
+        if (std::in_range<std::uint32_t>(*value))
             fields.addNumber(name, *value);
         else
             fields.addWord(name, fields.keep(fmt::format("{:#x}", *value)), *value);
