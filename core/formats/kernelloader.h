@@ -1,11 +1,11 @@
 #pragma once
 
+#include "formats/stackcollector.h"
 #include "io/pipeline.h"
 #include "model/tracebuilder.h"
 #include "trackers/system/kernelbuilder.h"
 #include "trackers/system/sequencer.h"
 
-#include "formats/stackcollector.h"
 #include <cstdint>
 #include <functional>
 #include <span>

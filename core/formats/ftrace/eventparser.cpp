@@ -4,9 +4,9 @@
 #include "formats/ftrace/bodyreader.h"
 #include "formats/ftrace/notices.h"
 #include "formats/ftrace/prefix.h"
+#include "formats/ftrace/stackframe.h"
 #include "formats/ftrace/tokenizer.h"
 
-#include "formats/ftrace/stackframe.h"
 #include <fmt/format.h>
 
 namespace tickscope::ftrace {

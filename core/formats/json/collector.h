@@ -3,10 +3,10 @@
 #include "base/hash.h"
 #include "formats/json/jsonsource.h"
 #include "formats/json/traceevent.h"
-#include "trackers/slices/slices.h"
-
 #include "trackers/slices/asyncspans.h"
 #include "trackers/slices/flowsteps.h"
+#include "trackers/slices/slices.h"
+
 #include <cstdint>
 #include <deque>
 #include <functional>

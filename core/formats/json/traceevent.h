@@ -1,8 +1,8 @@
 #pragma once
 
+#include "formats/chromephase.h"
 #include "formats/json/jsonstream.h"
 
-#include "formats/chromephase.h"
 #include <cstdint>
 #include <string_view>
 

@@ -20,19 +20,27 @@ void LineCells::split(std::string_view line, char separator)
 {
     texts.clear();
     m_unquoted.clear();
-    if (separator == ' ') {
-        Scanner scanner(trimmed(line));
-        for (; !scanner.atEnd(); scanner.skipBlanks()) {
-            // The blanks that pad a number in brackets part nothing.
-            const std::string_view start = scanner.rest();
-            if (scanner.skip("[ "))
-                scanner.skipBlanks();
-            scanner.word();
-            texts.push_back(start.substr(0, start.size() - scanner.rest().size()));
-        }
-        return;
-    }
+    if (separator == ' ')
+        splitAtBlanks(line);
+    else
+        splitAt(separator, line);
+}
 
+void LineCells::splitAtBlanks(std::string_view line)
+{
+    Scanner scanner(trimmed(line));
+    for (; !scanner.atEnd(); scanner.skipBlanks()) {
+        // The blanks that pad a number in brackets part nothing.
+        const std::string_view start = scanner.rest();
+        if (scanner.skip("[ "))
+            scanner.skipBlanks();
+        scanner.word();
+        texts.push_back(start.substr(0, start.size() - scanner.rest().size()));
+    }
+}
+
+void LineCells::splitAt(char separator, std::string_view line)
+{
     for (bool hasMore = true; hasMore;) {
         while (line.starts_with(' '))
             line.remove_prefix(1);

@@ -20,6 +20,8 @@ public:
     std::vector<std::string_view> texts;
 
 private:
+    void splitAtBlanks(std::string_view line);
+    void splitAt(char separator, std::string_view line);
     /// `line` begins with a quote, and is left at what follows the closing one.
     std::string_view takeQuoted(std::string_view& line);
 

@@ -106,6 +106,13 @@ std::optional<std::int64_t> periodOf(const Column<Entry>& entries, const TimeSyn
 void unwrap(Column<Entry>& entries, std::int64_t period, bool isKnownToWrap)
 {
     const std::int64_t jitter = period / 256;
+    const auto goesOnFrom = [&](const Entry& earlier, std::size_t index) {
+        if (index == entries.size())
+            return false;
+        const std::int64_t step = entries[index].time - earlier.time;
+        return step >= 0 && step <= jitter;
+    };
+
     std::int64_t offset = 0;
     Entry last = entries[0];
     for (std::size_t index = 1; index < entries.size(); ++index) {
@@ -122,8 +129,7 @@ void unwrap(Column<Entry>& entries, std::int64_t period, bool isKnownToWrap)
         const bool isWrap = drop >= period / 2 || (isKnownToWrap && drop > jitter && raw.cpu == last.cpu);
 
         // A time that has lost digits drops too, but then the next line goes on from the one before it.
-        const std::int64_t nextStep = isWrap && index + 1 < entries.size() ? entries[index + 1].time - last.time : -1;
-        const bool hasLostDigits = nextStep >= 0 && nextStep <= jitter && period - drop > jitter;
+        const bool hasLostDigits = isWrap && period - drop > jitter && goesOnFrom(last, index + 1);
         if (isWrap && !hasLostDigits)
             offset = std::min(offset + period, limits::nanos - period);
         if (!hasLostDigits)

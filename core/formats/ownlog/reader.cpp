@@ -74,9 +74,9 @@ private:
     /// Filters and plots know no decimal comma.
     std::string_view withDecimalPoint(std::string_view text)
     {
-        const auto number = contains(text, ",") && m_layout->time.comma != Comma::Unknown
-                              ? parseValue(text, m_layout->time.comma)
-                              : std::nullopt;
+        if (!contains(text, ",") || m_layout->time.comma == Comma::Unknown)
+            return text;
+        const auto number = parseValue(text, m_layout->time.comma);
         return number ? m_fields.keep(fmt::format("{}", *number)) : text;
     }
 
@@ -94,10 +94,15 @@ private:
 
             if (part == Part::Value)
                 visit("value", m_layout->textOf(Part::Value, m_cells));
-            else if (!part && name.empty() && isWordCharacter(text.front()) && contains(text, "="))
+            if (part)
+                continue;
+
+            if (!name.empty())
+                visit(name, text);
+            else if (isWordCharacter(text.front()) && contains(text, "="))
                 visit(before(text, "="), after(text, "=").value_or(""));
-            else if (!part)
-                visit(name.empty() ? fmt::format("column{}", index + 1) : name, text);
+            else
+                visit(fmt::format("column{}", index + 1), text);
         }
     }
 

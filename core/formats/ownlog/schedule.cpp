@@ -18,8 +18,8 @@ Schedule::Schedule(TraceBuilder& trace, const Column<Entry>& entries)
 
     // A switch can name its task in either column, so any number in the log could be one's own.
     for (NameId name = 0; name < m_isTask.size(); ++name) {
-        if (const auto number = parseInteger<EventPid>(trace.names()[name]);
-            number > 0 && m_takenPids.insert(*number).second)
+        const auto number = parseInteger<EventPid>(trace.names()[name]);
+        if (number > 0 && m_takenPids.insert(*number).second)
             m_pids[name] = *number;
     }
 }
@@ -53,7 +53,8 @@ void Schedule::switchTask(const Entry& entry, Nanos time)
 {
     // Where a line has both, its task is mostly the one that is leaving, unless its name is only a function's.
     const bool namesTask = entry.name != emptyName && entry.name < m_isTask.size() && m_isTask[entry.name];
-    const NameId next = entry.task == emptyName || namesTask || isIdle(entry.name) ? entry.name : entry.task;
+    const bool isNextInName = entry.task == emptyName || namesTask || isIdle(entry.name);
+    const NameId next = isNextInName ? entry.name : entry.task;
     if (next == emptyName) {
         m_trace.problems().noteLoss({problem::malformedEvent, Loss::moment(time), entry.line}, "a switch names no task",
                                     time);

@@ -131,9 +131,9 @@ bool offer(Part part, std::span<const Profile> profiles, Suggestion& suggestion,
 
 void takeTitles(Grid& grid, Suggestion& suggestion)
 {
-    if (grid.rows.empty() || std::ranges::any_of(grid.rows.front(), [](const std::string& cell) {
-            return mayBeTime(withoutPunctuation(cell));
-        }))
+    // A first row with a time in it is an event, and no header.
+    const auto isTime = [](const std::string& cell) { return mayBeTime(withoutPunctuation(cell)); };
+    if (grid.rows.empty() || std::ranges::any_of(grid.rows.front(), isTime))
         return;
     for (std::size_t column = 0; column < grid.width; ++column) {
         const auto heading = parseHeading(grid.rows.front()[column]);

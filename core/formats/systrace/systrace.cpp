@@ -2,8 +2,8 @@
 #include "formats/format.h"
 #include "formats/ftrace/ftracetext.h"
 #include "io/lines.h"
-
 #include "symbols/symbols.h"
+
 #include <algorithm>
 #include <cstdint>
 #include <memory>

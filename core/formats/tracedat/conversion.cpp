@@ -17,6 +17,8 @@ namespace {
 
 constexpr std::size_t ipv4Bytes = 4;
 constexpr std::size_t ipv6Bytes = 16;
+/// A damaged format must not ask for gigabytes of padding.
+constexpr std::int64_t widest = 1024;
 
 std::int64_t takeCount(Scanner& format)
 {
@@ -66,8 +68,6 @@ void takeSpecification(Scanner& format, std::size_t longSize, Conversion& conver
 /// The flags, the width and the precision, as "%-#8.3".
 std::string layoutText(const Conversion& conversion, Layout layout)
 {
-    // A damaged format must not ask for gigabytes of padding.
-    constexpr std::int64_t widest = 1024;
     std::string text = '%' + conversion.flags;
     if (layout.width != 0)
         text += std::to_string(std::clamp(layout.width, -widest, widest));
@@ -200,7 +200,6 @@ std::string printString(const Conversion& conversion, Layout layout, std::string
         text = text.substr(0, std::size_t(std::max<std::int64_t>(0, *layout.precision)));
 
     // The kernel counts bytes, where fmt would count what it takes for characters.
-    constexpr std::int64_t widest = 1024;
     const auto width = std::size_t(std::abs(std::clamp(layout.width, -widest, widest)));
     const std::string padding(width - std::min(width, text.size()), ' ');
     const bool padsRight = layout.width < 0 || contains(conversion.flags, "-");

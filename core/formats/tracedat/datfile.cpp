@@ -41,7 +41,6 @@ enum Option : std::uint8_t {
 
 constexpr ProblemKind unknownSymbols{"unknown-symbols"};
 
-constexpr std::string_view magic = "\x17\x08\x44tracing";
 /// In version 6, a tag such as "flyrecord" says what comes next.
 constexpr std::size_t tagBytes = 10;
 /// In version 7, the sections that hold options have this id.

@@ -11,9 +11,13 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace tickscope::tracedat {
+
+/// What every trace.dat file begins with.
+constexpr std::string_view magic = "\x17\x08\x44tracing";
 
 /// The pages of one CPU in one instance.
 struct CpuData {

@@ -1,11 +1,11 @@
 #pragma once
 
 #include "formats/ftrace/parsecache.h"
+#include "formats/stackcollector.h"
 #include "formats/tracedat/fastpath.h"
 #include "formats/tracedat/recordfields.h"
 #include "trackers/linux/rules.h"
 
-#include "formats/stackcollector.h"
 #include <array>
 #include <memory>
 #include <optional>

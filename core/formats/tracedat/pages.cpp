@@ -124,6 +124,7 @@ RecordCursor::RecordCursor(const DatFile& dat, const Page& whole)
     , m_relocation(dat.cpus[whole.address.stream].relocation)
     , m_isBigEndian(dat.isBigEndian)
 {
+    constexpr std::uint64_t lengthMask = (1U << 27) - 1;
     constexpr std::uint64_t missedEvents = 1U << 31;
     constexpr std::uint64_t missedCountStored = 1U << 30;
     const std::string_view page = whole.bytes;
@@ -133,7 +134,7 @@ RecordCursor::RecordCursor(const DatFile& dat, const Page& whole)
     const std::uint64_t commit = loadNumber(m_page + 8, dat.longSize, m_isBigEndian);
     m_stamp = loadNumber(m_page, 8, m_isBigEndian);
     m_next = 8 + dat.longSize;
-    m_end = m_next + (commit & ((1U << deltaBits) - 1));
+    m_end = m_next + (commit & lengthMask);
     m_followsLoss = (commit & missedEvents) != 0;
     const bool storesLostCount = m_followsLoss && (commit & missedCountStored) != 0;
     if (storesLostCount && m_end + dat.longSize <= page.size())

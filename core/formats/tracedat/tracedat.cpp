@@ -115,14 +115,13 @@ void read(Input& input, const ReadRequest& request, TraceBuilder& trace)
 
 } // namespace
 
-extern const Format traceDatFormat{
-    .name = "trace.dat",
-    .title = "trace.dat",
-    .expects = "the pages of at least one CPU",
-    .recognises = [](std::string_view head) { return head.starts_with("\x17\x08\x44tracing"); },
-    .read = read,
-    .options = {&clockHzOption, &symbolsOption},
-    .isInOrderOfTime = false,
-    .fileNames = {"*.dat"}};
+extern const Format traceDatFormat{.name = "trace.dat",
+                                   .title = "trace.dat",
+                                   .expects = "the pages of at least one CPU",
+                                   .recognises = [](std::string_view head) { return head.starts_with(magic); },
+                                   .read = read,
+                                   .options = {&clockHzOption, &symbolsOption},
+                                   .isInOrderOfTime = false,
+                                   .fileNames = {"*.dat"}};
 
 } // namespace tickscope
