@@ -2,58 +2,39 @@
 
 #include "common/filedialogs.h"
 #include "common/strings.h"
-#include "common/theme.h"
 #include "export/storypicture.h"
 #include "export/tableformats.h"
 #include "model/kernel/records.h"
+#include "panels/panelspec.h"
 #include "workspace/clipboard.h"
 
 #include <QClipboard>
-#include <QColor>
 #include <QFrame>
 #include <QGuiApplication>
 #include <QLabel>
 #include <QPainter>
 #include <QString>
-#include <QStringList>
 #include <QTextBrowser>
 #include <QToolButton>
 #include <QVBoxLayout>
 
 #include <fmt/format.h>
 
-#include <algorithm>
-#include <cmath>
-#include <cstdint>
-#include <functional>
-#include <string_view>
 #include <vector>
 
 namespace tickscope {
 
+extern const PanelSpec detailsPanelSpec{
+    .id = "Details",
+    .title = "Details",
+    .area = DockArea::Side,
+    .make = [](Session& session) { return new DetailsPanel(session); },
+};
+
 namespace {
 
-/// A trace can hold texts of any length, and laying them out would stall the window. These are in bytes.
+/// In bytes. A trace can hold a name of any length, and laying it out would stall the window.
 constexpr std::size_t longestTitle = 1000;
-constexpr std::size_t longestValue = 4000;
-constexpr std::size_t longestSource = 20'000;
-
-/// The colours of the parts, which are those that they have on the timeline.
-struct Look : Theme {
-    Look(const QPalette& palette, const Colouring& ofNames)
-        : Theme(palette)
-        , colouring(ofNames)
-    {
-    }
-
-    QColor of(const Explanation::Part& part) const
-    {
-        return part.style == SpanStyle::Named ? QColor(colouring.of(part.colourName))
-                                              : colourOf(part.style, part.depth);
-    }
-
-    const Colouring& colouring;
-};
 
 /// Shortens a text that it has no room for.
 class ElidingLabel : public QLabel {
@@ -82,99 +63,6 @@ std::vector<Fact> timeFacts(const Trace& trace, TimeRange range, const Descripti
         facts.push_back({"Duration", withCaveat(formatDuration(range.length(), trace.unit), trace)});
     facts.push_back({"Time", withCaveat(begin + " to " + formatTime(range.end, trace.unit), trace)});
     return facts;
-}
-
-QString factsHtml(const Theme& theme, const std::vector<Fact>& facts, bool followsOthers)
-{
-    QString html = QString("<table cellspacing=0 cellpadding=1 style='margin-top:%1px'>").arg(followsOthers ? 8 : 0);
-    for (const Fact& fact : facts)
-        html += "<tr><td style='white-space:pre; padding-right:8px; color:" + theme.faintText.name() + "'>"
-              + escaped(excerpt(fact.name)) + "</td><td>" + escaped(fact.value.substr(0, longestValue)) + "</td></tr>";
-    return html + "</table>";
-}
-
-QString barHtml(const Look& theme, const Explanation::Section& section)
-{
-    double total = 0;
-    for (const Explanation::Part& part : section.parts)
-        total += double(part.time);
-    QString cells;
-    for (const Explanation::Part& part : section.parts) {
-        const double percent = total > 0 ? 100 * double(part.time) / total : 0;
-        if (percent < 0.5)
-            continue;
-        cells += QString("<td width='%1%' bgcolor='%2' style='font-size:6px'>&nbsp;</td>")
-                     .arg(std::max(1L, std::lround(percent)))
-                     .arg(theme.of(part).name());
-    }
-
-    if (cells.isEmpty())
-        return {};
-    return "<table width='100%' cellspacing=0 cellpadding=0 style='margin:2px 0'><tr>" + cells + "</tr></table>";
-}
-
-/// The listed parts, and a sum of the rest. A few parts of a whole run on, and others have a line each.
-/// A part's link is "part:SECTION/PART".
-QString partsHtml(const Look& theme, const Explanation::Section& section, std::size_t index, TimeUnit unit)
-{
-    const ListedParts listed = listParts(section, unit);
-    QStringList lines;
-    for (const std::size_t place : listed.indexes) {
-        const Explanation::Part& part = section.parts[place];
-
-        const QString swatch = "<span style='color:" + theme.of(part).name() + "'>■</span>";
-        const QString time = toDisplayText(formatDuration(part.time, unit)).replace(' ', "&nbsp;");
-        // A short label stays on one line with its figure.
-        constexpr std::size_t longestUnbroken = 40;
-        QString label = escaped(part.label);
-        if (part.label.size() <= longestUnbroken)
-            label.replace(' ', "&nbsp;");
-        if (part.location)
-            label = QString("<a href='part:%1/%2'>").arg(index).arg(place) + label + "</a>";
-        lines << swatch + "&nbsp;" + time + "&nbsp;" + label;
-    }
-
-    if (!listed.rest.empty())
-        lines << escaped(listed.rest);
-    constexpr std::size_t mostRunningOn = 4;
-    const bool runOn = section.isWhole && section.parts.size() <= mostRunningOn;
-    return "<p style='margin:0'>" + lines.join(runOn ? " &nbsp; " : "<br>") + "</p>";
-}
-
-/// The link that exports the section's table is "table:SECTION".
-QString sectionHtml(const Look& theme, const Explanation::Section& section, std::size_t index, TimeUnit unit)
-{
-    QString html = "<p style='margin:6px 0 0 0'><b>" + escaped(section.title) + "</b>";
-    if (!section.sentence.empty())
-        html += " &nbsp;" + escaped(section.sentence) + ':';
-    if (section.table)
-        html += QString(" &nbsp;<a href='table:%1'><small>CSV</small></a>").arg(index);
-    html += "</p>";
-    if (section.isWhole)
-        html += barHtml(theme, section);
-    html += partsHtml(theme, section, index, unit);
-    if (!section.hint.empty())
-        html += "<p style='margin:2px 0 0 0; color:" + theme.faintText.name() + "'>" + escaped(section.hint) + "</p>";
-    return html;
-}
-
-QString stackHtml(const CodePlace& code)
-{
-    if (code.stack.empty())
-        return {};
-    QStringList frames;
-    for (const std::string& frame : code.stack)
-        frames << escaped(frame.substr(0, longestTitle));
-    return "<p style='margin:8px 0 0 0'><b>" + escaped(code.stackTitle) + "</b></p><p style='margin:0'>"
-         + frames.join("<br>") + "</p>";
-}
-
-QString sourceHtml(std::string_view source)
-{
-    QString html = "<p style='margin:8px 0 0 0'><b>Source</b></p>";
-    for (const std::string_view line : split(source.substr(0, longestSource), '\n'))
-        html += "<p style='margin:0; white-space:pre-wrap; font-family:monospace'>" + escaped(trimmed(line)) + "</p>";
-    return html;
 }
 
 } // namespace
@@ -313,7 +201,7 @@ void DetailsPanel::describeItem()
         facts.push_back({"Row", workspace.row(*row).title()});
     facts.insert(facts.end(), explained->arguments.begin(), explained->arguments.end());
 
-    Content content{item.trace, {own.title, std::move(facts)}, explained->explanation, explained->source};
+    DetailsContent content{item.trace, {own.title, std::move(facts)}, explained->explanation, explained->source};
     content.code = explained->code;
     if (const auto story = m_session.story()) {
         content.headline = story->headline;
@@ -333,12 +221,12 @@ void DetailsPanel::describeEvent(const EventReference& event)
             facts.push_back({"Task", details.task});
         for (const EventDetails::Field& field : details.fields)
             facts.push_back({field.name, field.text});
-        return Content{.trace = event.trace,
-                       .description = {details.name, std::move(facts)},
-                       .source = details.words.source,
-                       .code = codePlaceOf(*trace, event.index)};
+        return DetailsContent{.trace = event.trace,
+                              .description = {details.name, std::move(facts)},
+                              .source = details.words.source,
+                              .code = codePlaceOf(*trace, event.index)};
     };
-    m_job.start(work, [this](Content content) { present(std::move(content)); });
+    m_job.start(work, [this](DetailsContent content) { present(std::move(content)); });
 }
 
 void DetailsPanel::describeRow(RowReference reference)
@@ -347,7 +235,7 @@ void DetailsPanel::describeRow(RowReference reference)
     const PlacedTrace& placed = workspace.traces()[reference.trace];
     const Row& row = workspace.row(reference);
     const std::string kind = kernel::profileOf(*placed.trace).inOwnWords(std::string(row.kind.name()));
-    Content content{reference.trace, {row.title(), {{"Kind", kind}}}};
+    DetailsContent content{reference.trace, {row.title(), {{"Kind", kind}}}};
     if (row.totalTime)
         content.description.facts.push_back(
             {"In the whole trace", withCaveat(formatDuration(*row.totalTime, placed.trace->unit), *placed.trace)});
@@ -357,19 +245,19 @@ void DetailsPanel::describeRow(RowReference reference)
         content.description.facts.push_back({"Earlier name", name});
     const auto work = [content, placed, reference, range = m_session.selection.range(),
                        options = workspace.options()](Progress& progress) {
-        Content result = content;
+        DetailsContent result = content;
         result.explanation = explainRow({*placed.trace, placed.ownRange(range), options, progress}, reference.row);
         return result;
     };
 
-    m_job.start(work, [this](Content result) { present(std::move(result)); });
+    m_job.start(work, [this](DetailsContent result) { present(std::move(result)); });
 }
 
 void DetailsPanel::describeTraces()
 {
     const auto& traces = m_session.workspace.traces();
     const bool areSeveral = traces.size() > 1;
-    Content content;
+    DetailsContent content;
     content.description.title = areSeveral ? fmt::format("{} traces", traces.size()) : traces.front().name();
 
     std::vector<Fact>& facts = content.description.facts;
@@ -392,7 +280,7 @@ void DetailsPanel::describeTraces()
     present(std::move(content));
 }
 
-void DetailsPanel::present(Content content)
+void DetailsPanel::present(DetailsContent content)
 {
     m_content = std::move(content);
     render();
@@ -400,33 +288,13 @@ void DetailsPanel::present(Content content)
 
 void DetailsPanel::render()
 {
-    const Look theme(palette(), m_session.workspace.colouring());
-    const TimeUnit unit = m_session.workspace.traces()[m_content.trace].trace->unit;
     m_title->setText(toDisplayText(m_content.description.title.substr(0, longestTitle)));
     m_title->setToolTip(plainTip(m_title->text()));
     m_copyPicture->setVisible(m_content.hasPicture);
 
-    QString html;
-    if (!m_content.headline.empty())
-        html =
-            "<p style='margin:0'>" + escaped(withUnbrokenFigures(m_content.headline.substr(0, longestValue))) + "</p>";
-    // An answer to "where did the time go" comes before the facts, as the panel is low.
-    const auto& sections = m_content.explanation.sections;
-    const auto answers =
-        std::size_t(std::ranges::find(sections, false, &Explanation::Section::isWhole) - sections.begin());
-    for (std::size_t index = 0; index < answers; ++index)
-        html += sectionHtml(theme, sections[index], index, unit);
-    std::vector<Fact> facts = m_content.description.facts;
-    if (!m_content.code.sourceLine.empty())
-        facts.insert(facts.begin(), {"Defined at", m_content.code.sourceLine});
-    html += factsHtml(theme, facts, !html.isEmpty());
-    html += stackHtml(m_content.code);
-    for (std::size_t index = answers; index < sections.size(); ++index)
-        html += sectionHtml(theme, sections[index], index, unit);
-
-    if (!m_content.source.empty())
-        html += sourceHtml(m_content.source);
-    m_text->setHtml(html);
+    const Workspace& workspace = m_session.workspace;
+    const TimeUnit unit = workspace.traces()[m_content.trace].trace->unit;
+    m_text->setHtml(detailsHtml(m_content, unit, palette(), workspace.colouring()));
 }
 
 void DetailsPanel::follow(const QUrl& link)

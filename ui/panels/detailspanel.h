@@ -1,15 +1,12 @@
 #pragma once
 
-#include "analysis/explain/explanation.h"
+#include "panels/detailshtml.h"
 #include "workspace/session.h"
 
 #include <QEvent>
 #include <QTimer>
 #include <QUrl>
 #include <QWidget>
-
-#include <optional>
-#include <string>
 
 class QLabel;
 class QTextBrowser;
@@ -28,19 +25,6 @@ protected:
     void changeEvent(QEvent* event) override;
 
 private:
-    struct Content {
-        std::size_t trace = 0;
-        Description description;
-        Explanation explanation;
-
-        std::string source;
-        CodePlace code;
-
-        /// The answer in a sentence or two, which goes before all else. May be empty.
-        std::string headline;
-        bool hasPicture = false;
-    };
-
     void createWidgets();
     void copy();
     void scheduleRefresh();
@@ -49,7 +33,7 @@ private:
     void describeEvent(const EventReference& event);
     void describeRow(RowReference reference);
     void describeTraces();
-    void present(Content content);
+    void present(DetailsContent content);
     void render();
     void follow(const QUrl& link);
     void exportTable(const TablePointer& table);
@@ -58,7 +42,7 @@ private:
     QLabel* m_title;
     QToolButton* m_copyPicture;
     QTextBrowser* m_text;
-    Content m_content;
+    DetailsContent m_content;
     QTimer m_refreshTimer;
     Job m_job;
 };
