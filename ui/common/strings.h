@@ -5,8 +5,10 @@
 
 #include <QFile>
 #include <QString>
+#include <QStringList>
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -57,6 +59,19 @@ inline QString rangeText(TimeRange range, TimeUnit unit)
         return toDisplayText(formatTime(range.begin, unit));
     return toDisplayText(formatTime(range.begin, unit) + " to " + formatTime(range.end, unit) + " ("
                          + formatDuration(range.length(), unit) + ")");
+}
+
+/// What a panel's figures are of. Without a range, that is the whole trace.
+inline QString scopeText(std::optional<TimeRange> selection, TimeUnit unit)
+{
+    return selection ? "Selection, " + rangeText(*selection, unit) : "Whole trace";
+}
+
+/// One line of the parts that are not empty, for the foot of a panel.
+inline QString joinedWithDots(QStringList parts)
+{
+    parts.removeAll("");
+    return parts.join("  ·  ");
 }
 
 } // namespace tickscope

@@ -176,8 +176,8 @@ void AnalysisPanel::refresh()
 QString AnalysisPanel::caption() const
 {
     const Table& table = *m_result.own;
-    const bool isSelection = table.range && session().selection.range();
-    const QString own = isSelection ? "Selection, " + rangeText(*table.range, table.timeUnit) : "Whole trace";
+    const auto range = session().selection.range() ? table.range : std::nullopt;
+    const QString own = scopeText(range, table.timeUnit);
     return m_result.before ? own + ", against the baseline" : own;
 }
 

@@ -4,6 +4,7 @@
 #include "analysis/rhythm/timed.h"
 #include "base/errors.h"
 #include "common/strings.h"
+
 #include <QInputDialog>
 
 namespace tickscope {
@@ -19,12 +20,33 @@ QString questionFor(const OptionSpec& option, const std::string& name, TimeUnit 
     return "How long may " + subject + " take?<br>" + form + " Leave it empty for no deadline.";
 }
 
+void storeBound(Session& session, const OptionSpec& option, const std::string& name, const QString& typed)
+{
+    Workspace& workspace = session.workspace;
+    std::string bound = typed.trimmed().toStdString();
+
+    // The option would read a bare number as microseconds, where the question asked for ticks.
+    const bool isBareNumber = !bound.empty() && isDigit(bound.back());
+    const bool isInTicks = &option == &deadlineOption && workspace.unit() == TimeUnit::Ticks;
+    if (isBareNumber && isInTicks)
+        bound += "ticks";
+
+    try {
+        workspace.setOption(option, withBound(option, workspace.options(), name, bound));
+        if (!bound.empty())
+            emit session.messages.status(
+                "What misses it is red on the timeline. N steps through those, and Rhythm counts them");
+    } catch (const UsageError& error) {
+        emit session.messages.notice(toDisplayText(error.what()));
+    }
+}
+
 } // namespace
 
 void askForBound(QWidget* parent, Session& session, const OptionSpec& option, const std::string& name,
                  const std::string& suggestion)
 {
-    Workspace& workspace = session.workspace;
+    const Workspace& workspace = session.workspace;
     auto* dialog = new QInputDialog(parent);
     dialog->setAttribute(Qt::WA_DeleteOnClose);
     dialog->setWindowTitle(&option == &limitOption ? "Set a limit" : "Set a deadline");
@@ -32,21 +54,8 @@ void askForBound(QWidget* parent, Session& session, const OptionSpec& option, co
     dialog->setTextValue(
         toDisplayText(suggestion.empty() ? typedBound(option, workspace.options(), name) : suggestion));
 
-    QObject::connect(
-        dialog, &QInputDialog::textValueSelected, &session, [&session, &workspace, &option, name](const QString& text) {
-            std::string bound = text.trimmed().toStdString();
-            if (&option == &deadlineOption && workspace.unit() == TimeUnit::Ticks && !bound.empty()
-                && isDigit(bound.back()))
-                bound += "ticks";
-            try {
-                workspace.setOption(option, withBound(option, workspace.options(), name, bound));
-                if (!bound.empty())
-                    emit session.messages.status(
-                        "What misses it is red on the timeline. N steps through those, and Rhythm counts them");
-            } catch (const UsageError& error) {
-                emit session.messages.notice(toDisplayText(error.what()));
-            }
-        });
+    const auto store = [&session, &option, name](const QString& text) { storeBound(session, option, name, text); };
+    QObject::connect(dialog, &QInputDialog::textValueSelected, &session, store);
     dialog->open();
 }
 

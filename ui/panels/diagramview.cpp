@@ -7,18 +7,12 @@
 #include "export/graphviz.h"
 
 #include <QBuffer>
-#include <QColor>
 #include <QPaintDevice>
 #include <QPainter>
 #include <QPdfWriter>
-#include <QPen>
-#include <QPointF>
-#include <QPolygonF>
 #include <QRectF>
-#include <QRgb>
 #include <QStringList>
 #include <QTransform>
-#include <QVariant>
 
 #include <algorithm>
 #include <array>

@@ -5,6 +5,7 @@
 #include "common/strings.h"
 #include "common/theme.h"
 #include "export/tableformats.h"
+
 #include <QClipboard>
 #include <QComboBox>
 #include <QGuiApplication>
@@ -13,6 +14,7 @@
 #include <QMenu>
 #include <QToolBar>
 #include <QVBoxLayout>
+
 #include <fmt/format.h>
 
 namespace tickscope {
@@ -87,8 +89,10 @@ void FlamePage::showTree()
 {
     const FlameLook& look = m_source.look();
     m_isStale = false;
-    m_graph->setLook(look, look.tree ? "There are no " + toDisplayText(look.tree->countedThings()) + " in this range."
-                                     : m_source.caption());
+    QString whyEmpty = m_source.caption();
+    if (look.tree)
+        whyEmpty = "There are no " + toDisplayText(look.tree->countedThings()) + " in this range.";
+    m_graph->setLook(look, whyEmpty);
 
     // The tables compare sums in the same way.
     m_basisAction->setVisible(look.changes != nullptr);
@@ -125,23 +129,29 @@ void FlamePage::goToNextMatch()
     m_graph->reveal(matches->nodes[place + 1 < matches->nodes.size() ? place + 1 : 0]);
 }
 
-void FlamePage::updateFooter()
+QString FlamePage::footerText() const
 {
     const FlameLook& look = m_graph->look();
-    QStringList parts;
-    if (m_isStale) {
-        parts << "Working…";
-    } else if (look.tree && m_graph->pointedAt() != MergedTree::root) {
-        parts << toDisplayText(look.describe(m_graph->pointedAt()));
-    } else if (look.tree) {
-        const bool isUncompared = m_session.workspace.baseline() && !look.changes;
-        parts << m_source.caption() << (isUncompared ? "The baseline has nothing like it." : "")
-              << toDisplayText(look.tree->note)
-              << toDisplayText(look.tree->isTimed() ? clockCaveat(*look.tree->trace) : "")
-              << "Click to zoom, double-click to go to its instances";
-    }
-    parts.removeAll("");
-    m_footer->setText(parts.join("  ·  "));
+    if (m_isStale)
+        return "Working…";
+    if (!look.tree)
+        return {};
+    if (m_graph->pointedAt() != MergedTree::root)
+        return toDisplayText(look.describe(m_graph->pointedAt()));
+
+    QStringList parts{m_source.caption()};
+    if (m_session.workspace.baseline() && !look.changes)
+        parts << "The baseline has nothing like it.";
+    parts << toDisplayText(look.tree->note);
+    if (look.tree->isTimed())
+        parts << toDisplayText(clockCaveat(*look.tree->trace));
+    parts << "Click to zoom, double-click to go to its instances";
+    return joinedWithDots(parts);
+}
+
+void FlamePage::updateFooter()
+{
+    m_footer->setText(footerText());
     m_graph->setAccessibleDescription(m_footer->text());
 }
 

@@ -29,6 +29,7 @@ private:
     void showTree();
     void search();
     void goToNextMatch();
+    QString footerText() const;
     void updateFooter();
     void goToInstances(std::uint32_t node);
     void openMenu(QPoint position);

@@ -8,6 +8,7 @@
 #include "panels/mergedtablepage.h"
 #include "panels/optioneditor.h"
 #include "panels/panelspec.h"
+
 #include <QComboBox>
 #include <QHBoxLayout>
 #include <QLabel>
@@ -18,8 +19,13 @@ namespace tickscope {
 
 namespace {
 
-/// Of each Weight: its title, and its value of --weight.
-constexpr std::array<std::pair<const char*, const char*>, 3> weightWords{
+struct WeightWords {
+    const char* title;
+    const char* optionValue;
+};
+
+/// These are in the order of Weight.
+constexpr std::array<WeightWords, 3> weightWords{
     {{"Call time", "calls"}, {"Samples", "samples"}, {"Blocked time", "blocked"}}};
 
 bool takesOption(const Workspace& workspace, const OptionSpec& option)
@@ -49,7 +55,7 @@ public:
         setCornerWidget(makeControls());
 
         connect(graph, &FlamePage::neighboursWanted, this, [this](const std::string& function) {
-            showNeighbours(function);
+            chooseFunction(function);
             setCurrentWidget(m_functions->parentWidget());
         });
         connect(&m_source, &MergedTreeSource::changed, this, &FlamePanel::updateControls);
@@ -84,13 +90,11 @@ private:
 
         TableView& functions = m_functions->view();
         connect(&functions, &TableView::rowChosen, this,
-                [this](std::uint32_t row) { showNeighbours(m_functions->functionAt(row)); });
+                [this](std::uint32_t row) { chooseFunction(m_functions->functionAt(row)); });
         connect(&functions, &TableView::rowsShown, this, [this, &functions] {
             // The first function stands in while the user has chosen none.
-            if (const auto first = functions.firstRow(); first && !m_isFunctionChosen) {
+            if (const auto first = functions.firstRow(); first && !m_isFunctionChosen)
                 showNeighbours(m_functions->functionAt(*first));
-                m_isFunctionChosen = false;
-            }
         });
         connect(&m_session.workspace, &Workspace::tracesAboutToChange, this, [this] { m_isFunctionChosen = false; });
 
@@ -105,9 +109,14 @@ private:
         return page;
     }
 
-    void showNeighbours(const std::string& function)
+    void chooseFunction(const std::string& function)
     {
         m_isFunctionChosen = true;
+        showNeighbours(function);
+    }
+
+    void showNeighbours(const std::string& function)
+    {
         const auto make = [function](const MergedTreePointer& tree, const Progress&) {
             return neighboursTable(tree, function);
         };
@@ -124,7 +133,7 @@ private:
         m_weight->setToolTip("What the width of a frame stands for (--weight)");
         m_weight->setSizeAdjustPolicy(QComboBox::AdjustToContents);
         connect(m_weight, &QComboBox::activated, this, [this] {
-            m_session.workspace.setOption(weightOption, weightWords[m_weight->currentData().toUInt()].second);
+            m_session.workspace.setOption(weightOption, weightWords[m_weight->currentData().toUInt()].optionValue);
         });
 
         auto* controls = new QWidget;
@@ -143,7 +152,7 @@ private:
             return;
         m_weight->clear();
         for (const Weight weight : availableWeights(m_session.workspace))
-            m_weight->addItem(weightWords[std::size_t(weight)].first, uint(weight));
+            m_weight->addItem(weightWords[std::size_t(weight)].title, uint(weight));
         m_weight->setCurrentIndex(m_weight->findData(uint(tree->weight)));
         m_ignoreNumbers->setVisible(tree->weight == Weight::Calls);
         m_argument->setVisible(takesOption(m_session.workspace, groupByArgumentOption));

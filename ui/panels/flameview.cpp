@@ -2,10 +2,12 @@
 
 #include "common/strings.h"
 #include "common/theme.h"
+
 #include <QContextMenuEvent>
 #include <QPainter>
 #include <QScrollBar>
 #include <QToolTip>
+
 #include <cmath>
 
 namespace tickscope {
@@ -89,18 +91,19 @@ void FlameGraphView::reveal(std::uint32_t node)
     const MergedTree& tree = *m_look.tree;
     const auto level = tree.nodes[node].depth;
     const auto hasBox = [&] {
-        return std::ranges::count(layOutFlame(tree, {m_look.focus, double(viewport()->width()), level, 1}), node,
-                                  &FlameBox::node)
-             > 0;
+        const FlameView itsLevel{m_look.focus, double(viewport()->width()), level, 1};
+        return std::ranges::count(layOutFlame(tree, itsLevel), node, &FlameBox::node) > 0;
     };
-    for (const std::uint32_t focus : {tree.nodes[node].parent, node}) {
-        if (!hasBox())
-            m_look.focus = focus;
-    }
+    if (!hasBox())
+        m_look.focus = tree.nodes[node].parent;
+    if (!hasBox())
+        m_look.focus = node;
     fitScrollBar();
 
     QScrollBar& bar = *verticalScrollBar();
-    bar.setValue(std::clamp(bar.value(), int(level) - std::max(0, bar.pageStep() - 2), int(level)));
+    // One level of its callees stays in sight beneath it.
+    const int mostLevelsAbove = std::max(0, bar.pageStep() - 2);
+    bar.setValue(std::clamp(bar.value(), int(level) - mostLevelsAbove, int(level)));
     emit pointedAtChanged();
 }
 

@@ -2,6 +2,7 @@
 
 #include "common/labelcache.h"
 #include "export/flamepicture.h"
+
 #include <QAbstractScrollArea>
 
 namespace tickscope {

@@ -25,7 +25,6 @@ MergedTablePage::MergedTablePage(Session& session, MergedTreeSource& source, Mak
 void MergedTablePage::setMaker(Maker make)
 {
     m_make = std::move(make);
-
     recompute();
 }
 
@@ -57,9 +56,10 @@ std::string MergedTablePage::functionAt(std::uint32_t row) const
     return std::get<std::string>(table.row(row)[table.indexOf(treecolumn::functionColumn)]);
 }
 
-void MergedTablePage::lightInstances(std::uint32_t row, bool goes)
+void MergedTablePage::lightInstances(std::uint32_t row, bool goesToLongest)
 {
-    m_source.lightInstances(dynamic_cast<const MergedRows&>(*m_view->table()->rows).patternOf(row), goes);
+    const auto& rows = dynamic_cast<const MergedRows&>(*m_view->table()->rows);
+    m_source.lightInstances(rows.patternOf(row), goesToLongest);
 }
 
 } // namespace tickscope

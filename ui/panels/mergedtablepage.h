@@ -25,11 +25,10 @@ public:
 private:
     void refresh() override;
     void recompute();
-    void lightInstances(std::uint32_t row, bool goes);
+    void lightInstances(std::uint32_t row, bool goesToLongest);
 
     MergedTreeSource& m_source;
     Maker m_make;
-
     TableView* m_view;
     Job m_job;
 };

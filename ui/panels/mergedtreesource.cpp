@@ -70,6 +70,21 @@ std::vector<RowId> namesakes(const Trace& trace, std::span<const RowId> rows, co
     return found;
 }
 
+QString rowsText(const Trace& trace, std::span<const RowId> rows)
+{
+    return rows.size() == 1 ? toDisplayText(trace.rows[rows.front()].title()) : counted(rows.size(), "selected row");
+}
+
+/// "all threads", or "tasks like motor*".
+QString threadsText(const Trace& trace, const Options& options)
+{
+    const QString threads = toDisplayText(kernel::profileOf(trace).thread()) + 's';
+    const std::string_view globs = options.text(threadOption);
+    if (globs.empty())
+        return "all " + threads;
+    return threads + " like " + toDisplayText(excerpt(globs));
+}
+
 } // namespace
 
 std::vector<Weight> availableWeights(const Workspace& workspace)
@@ -175,16 +190,11 @@ MergedTreeSource::Result MergedTreeSource::merge(const Request& request, const P
     result.look.tree = Job::share(mergeTree(query, result.choice));
     result.look.colours = coloursOf(*result.look.tree, request.colouring);
 
-    const QString threadWord = toDisplayText(kernel::profileOf(*placed.trace).thread());
-    QString threads = "all " + threadWord + "s";
-    if (isOfRows)
-        threads = rows.size() == 1 ? toDisplayText(placed.trace->rows[rows.front()].title())
-                                   : counted(rows.size(), "selected row");
-    else if (const std::string_view globs = request.options.text(threadOption); !globs.empty())
-        threads = threadWord + "s like " + toDisplayText(excerpt(globs));
-    result.caption = request.range ? "Selection, " + rangeText(query.range.shifted(placed.offset), placed.trace->unit)
-                                   : "Whole trace";
-    result.caption += ", " + threads;
+    std::optional<TimeRange> selection;
+    if (request.range)
+        selection = query.range.shifted(placed.offset);
+    const QString threads = isOfRows ? rowsText(*placed.trace, rows) : threadsText(*placed.trace, request.options);
+    result.caption = scopeText(selection, placed.trace->unit) + ", " + threads;
     if (request.traces.size() > 1)
         result.caption += " of " + toDisplayText(placed.name());
 
@@ -221,7 +231,7 @@ void MergedTreeSource::take(Result result)
     emit changed();
 }
 
-void MergedTreeSource::lightInstances(const NodePattern& pattern, bool goes)
+void MergedTreeSource::lightInstances(const NodePattern& pattern, bool goesToLongest)
 {
     if (!m_result.look.tree)
         return;
@@ -233,16 +243,17 @@ void MergedTreeSource::lightInstances(const NodePattern& pattern, bool goes)
                                          - instances.samples.begin());
         return std::pair(std::make_shared<const SampleMarks>(std::move(instances)), longest);
     };
-    m_instancesJob.start(work, [this, goes](const std::pair<std::shared_ptr<const SampleMarks>, std::size_t>& found) {
-        const auto& [marks, longest] = found;
-        const bool hasAny = !marks->distribution.samples.empty();
-        m_session.selection.setCall(std::nullopt);
-        m_session.selection.setSampleMarks(hasAny ? marks : nullptr);
-        if (!hasAny)
-            emit m_session.messages.status("It has no complete call in the range");
-        else if (goes)
-            goToSample(m_session, longest);
-    });
+    m_instancesJob.start(
+        work, [this, goesToLongest](const std::pair<std::shared_ptr<const SampleMarks>, std::size_t>& found) {
+            const auto& [marks, longest] = found;
+            const bool hasAny = !marks->distribution.samples.empty();
+            m_session.selection.setCall(std::nullopt);
+            m_session.selection.setSampleMarks(hasAny ? marks : nullptr);
+            if (!hasAny)
+                emit m_session.messages.status("It has no complete call in the range");
+            else if (goesToLongest)
+                goToSample(m_session, longest);
+        });
 }
 
 } // namespace tickscope

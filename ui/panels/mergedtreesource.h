@@ -3,6 +3,7 @@
 #include "analysis/profile/merge.h"
 #include "export/flamepicture.h"
 #include "workspace/session.h"
+
 #include <QTimer>
 
 namespace tickscope {
@@ -21,8 +22,8 @@ public:
 
     /// It works only while it is active.
     void setActive(bool isActive);
-    /// Lights those calls, samples or blocks on the timeline, and with `goes`, goes to the longest.
-    void lightInstances(const NodePattern& pattern, bool goes);
+    /// Lights those calls, samples or blocks on the timeline.
+    void lightInstances(const NodePattern& pattern, bool goesToLongest);
 
 signals:
     /// The tree is out of date, and a new one is coming.

@@ -12,6 +12,7 @@
 #include <QLabel>
 #include <QLineEdit>
 #include <QObject>
+#include <QRegularExpression>
 #include <QSignalBlocker>
 #include <QSizePolicy>
 #include <QString>
@@ -19,7 +20,6 @@
 #include <QStyle>
 #include <QWidget>
 
-#include <QRegularExpression>
 #include <algorithm>
 #include <functional>
 #include <optional>
@@ -84,8 +84,10 @@ private:
 
     std::string storedText(const QString& shown) const
     {
-        static const QRegularExpression between(" *; *");
-        return (hasLines() ? shown.trimmed().split(between, Qt::SkipEmptyParts).join('\n') : shown).toStdString();
+        if (!hasLines())
+            return shown.toStdString();
+        static const QRegularExpression semicolon(" *; *");
+        return shown.trimmed().split(semicolon, Qt::SkipEmptyParts).join('\n').toStdString();
     }
 
     Session& m_session;

@@ -5,10 +5,12 @@
 #include "common/theme.h"
 #include "panels/bounddialog.h"
 #include "panels/histogrampane.h"
+
 #include <QContextMenuEvent>
 #include <QMenu>
 #include <QPainter>
 #include <QToolTip>
+
 #include <cmath>
 
 namespace tickscope {
@@ -228,11 +230,14 @@ void OverTimePane::keyPressEvent(QKeyEvent* event)
     }
 
     const std::vector<TimePlot::Point>& points = m_plot->points;
-    const TimePlot::Point* selected = selectedPoint();
-    std::ptrdiff_t place = selected ? selected - points.data() + (key == Qt::Key_Right ? 1 : -1) : 0;
-    if (key == Qt::Key_Up)
+    std::ptrdiff_t place = 0;
+    if (key == Qt::Key_Up) {
         place = std::ranges::max_element(points, {}, &TimePlot::Point::y) - points.begin();
-    m_session.goTo(itemOf(points[std::size_t(std::clamp<std::ptrdiff_t>(place, 0, std::ssize(points) - 1))]));
+    } else if (const TimePlot::Point* selected = selectedPoint()) {
+        const std::ptrdiff_t step = key == Qt::Key_Right ? 1 : -1;
+        place = std::clamp<std::ptrdiff_t>(selected - points.data() + step, 0, std::ssize(points) - 1);
+    }
+    m_session.goTo(itemOf(points[std::size_t(place)]));
 }
 
 bool OverTimePane::event(QEvent* event)

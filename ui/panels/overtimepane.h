@@ -2,6 +2,7 @@
 
 #include "table/timeplot.h"
 #include "workspace/session.h"
+
 #include <QWidget>
 
 namespace tickscope {

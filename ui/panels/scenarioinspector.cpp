@@ -3,6 +3,7 @@
 #include "analysis/calls/diagram.h"
 #include "panels/diagramview.h"
 #include "panels/histogrampane.h"
+#include "panels/overtimepane.h"
 #include "panels/tableview.h"
 
 #include <QHBoxLayout>
@@ -13,7 +14,6 @@
 
 #include <fmt/format.h>
 
-#include "panels/overtimepane.h"
 #include <algorithm>
 #include <memory>
 #include <utility>

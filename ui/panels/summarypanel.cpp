@@ -4,6 +4,7 @@
 #include "common/filedialogs.h"
 #include "common/strings.h"
 #include "common/theme.h"
+#include "export/escaping.h"
 #include "export/tableformats.h"
 #include "panels/panelspec.h"
 
@@ -23,7 +24,6 @@ extern const PanelSpec summaryPanelSpec{
     .id = summaryPanel.id,
     .title = summaryPanel.title,
     .make = [](Session& session) { return new SummaryPanel(session); },
-
 };
 
 namespace {
@@ -127,8 +127,7 @@ void SummaryPanel::refresh()
     const auto work = [scope, baseline = workspace.baseline(), options = workspace.options()](Progress& progress) {
         Result result{findFindings(scope, findingRules(), options, progress)};
         result.table = std::make_shared<const Table>(tableOfFindings(result.findings, scope));
-        result.caption =
-            scope.range ? "Selection, " + rangeText(*scope.range, sharedUnit(scope.traces)) : "Whole trace";
+        result.caption = scopeText(scope.range, sharedUnit(scope.traces));
         if (baseline)
             result.changes = findLargestChanges(analyses(), *baseline, scope, options, progress);
         return result;
@@ -194,9 +193,8 @@ void SummaryPanel::render()
         m_scroller->setFocus();
 
     const QString shown = findings.all.size() > mostLines ? countText(mostLines) + " of " : "";
-    QStringList parts{caption, shown + counted(findings.all.size(), "finding"), toDisplayText(table->caveat)};
-    parts.removeAll("");
-    m_footer->setText(parts.join("  ·  "));
+    const QString count = shown + counted(findings.all.size(), "finding");
+    m_footer->setText(joinedWithDots({caption, count, toDisplayText(table->caveat)}));
 }
 
 void SummaryPanel::addHeading(const QString& text)

@@ -34,7 +34,7 @@ public:
         /// The table's row at each shown row. Null if all the rows are shown as they are.
         RowList order;
 
-        /// The reverse of `order`, so that a row is found without a search. Null where that is.
+        /// The reverse of `order`, so that a row is found without a search. Null if `order` is.
         RowList places;
         Arrangement arrangement;
 

@@ -451,8 +451,7 @@ QString TableView::footerText() const
     if (shownCount > 0)
         parts << toDisplayText(table()->note);
     parts << toDisplayText(table()->caveat);
-    parts.removeAll("");
-    return parts.join("  ·  ");
+    return joinedWithDots(parts);
 }
 
 void TableView::orderColumns()

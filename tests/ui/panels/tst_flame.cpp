@@ -4,6 +4,7 @@
 #include "panels/overtimepane.h"
 #include "ui/user.h"
 #include "window/docks.h"
+
 #include <QApplication>
 #include <QComboBox>
 #include <QContextMenuEvent>
