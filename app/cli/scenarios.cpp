@@ -5,18 +5,17 @@
 #include "export/graphviz.h"
 #include "firmware/ringbuffer/report.h"
 #include "formats/format.h"
+#include "io/childprocess.h"
 #include "io/file.h"
 #include "io/output.h"
+#include "symbols/symbols.h"
 
-#include <fcntl.h>
 #include <fmt/format.h>
-#include <spawn.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
-#include "symbols/symbols.h"
 #include <algorithm>
 #include <array>
+#include <chrono>
 #include <filesystem>
 #include <memory>
 #include <optional>
@@ -35,36 +34,22 @@ struct ScenarioArguments {
 };
 
 /// Unset if there is no `dot`. It is run and not linked, as its licence does not go with ours.
-std::optional<pid_t> startDot(const File& input, const File& output)
-{
-    posix_spawn_file_actions_t actions;
-    posix_spawn_file_actions_init(&actions);
-    posix_spawn_file_actions_adddup2(&actions, input.descriptor(), STDIN_FILENO);
-    posix_spawn_file_actions_adddup2(&actions, output.descriptor(), STDOUT_FILENO);
-
-    std::array<std::string, 2> words{"dot", "-Tpdf"};
-    const std::array<char*, 3> arguments{words[0].data(), words[1].data(), nullptr};
-    pid_t child = 0;
-    const int error = posix_spawnp(&child, "dot", &actions, nullptr, arguments.data(), environ);
-    posix_spawn_file_actions_destroy(&actions);
-    if (error != 0)
-        return std::nullopt;
-    return child;
-}
-
-/// Unset if there is no `dot`.
 std::optional<std::string> renderPdf(std::string_view source)
 {
+    if (!isInstalled("dot"))
+        return std::nullopt;
+
     const auto input = File::temporary();
     const auto output = File::temporary();
     input->append(source);
     lseek(input->descriptor(), 0, SEEK_SET);
 
-    const auto child = startDot(*input, *output);
-    if (!child)
-        return std::nullopt;
-    int status = 0;
-    if (waitpid(*child, &status, 0) != *child || status != 0)
+    const ChildProcess dot({"dot", "-Tpdf"}, {.input = input->descriptor(), .output = output->descriptor()},
+                           std::make_shared<Doorbell>());
+    std::optional<int> status;
+    while (!status)
+        status = dot.status(std::chrono::hours(1));
+    if (status != 0)
         throw FileError("dot failed, so there is no PDF; the Graphviz source was written");
 
     const off_t size = std::max<off_t>(0, lseek(output->descriptor(), 0, SEEK_END));
@@ -135,9 +120,8 @@ int run(const ScenarioArguments& arguments)
 void addScenariosCommand(Arguments& program)
 {
     const auto arguments = std::make_shared<ScenarioArguments>();
-    Arguments command =
-        program.addCommand("scenarios", "Report a ring-buffer dump's scenarios, as bufferanalysis.py does",
-                           [arguments] { return run(*arguments); });
+    Arguments command = program.addCommand("scenarios", "Report and draw the scenarios of a ring-buffer dump",
+                                           [arguments] { return run(*arguments); });
     command.add("FILE", arguments->file, "", "The dump (default ring_buffer_dump.txt)");
     command.addOption(clockHzOption, arguments->options);
     command.addOption(symbolsOption, arguments->options);
@@ -146,7 +130,7 @@ void addScenariosCommand(Arguments& program)
     command.addFlag("--no-graph", arguments->skipsGraph, "Write neither");
     for (const OptionSpec* option : analysisNamed("scenarios").options)
         command.addOption(*option, arguments->options);
-    command.setExamples("  tickscope-cli scenarios dump.txt --clock-hz 160000000 --output radio");
+    command.setExamples({"tickscope-cli scenarios dump.txt --clock-hz 160000000 --output radio"});
 }
 
 } // namespace tickscope

@@ -39,6 +39,8 @@ struct OptionSpec {
     Recall recall = Recall::Never;
     /// Whether it is about something that no RTOS has, so that the window need not offer it there.
     bool isOnlyForLinux = false;
+    /// What stands for its value in the help, like "GLOB=US". Empty for the name of its type.
+    std::string_view valueName;
 
     /// What parts its items, if it may be given several times.
     char separator() const { return type == OptionType::Lines || namesFiles() ? '\n' : ' '; }

@@ -74,7 +74,7 @@ public:
             if (run) {
                 line.cpu = run->cpu;
             } else if (thread && knowsWhoRuns(own)) {
-                giveTurn(*thread, 'S', line.cpu);
+                giveTurn(*thread, taskstate::asleep, line.cpu);
                 line.cpu = m_turns.at(thread).cpu;
                 m_turns.at(thread).lines.push_back(std::move(line));
                 continue;
@@ -100,7 +100,7 @@ public:
     void writeSwitches(const Cpu& cpu, SwitchedTask first, SwitchedTask last) const
     {
         SwitchedTask previous = first;
-        char state = 'R';
+        char state = taskstate::runnable;
         for (const Thread* thread : m_order) {
             const Turn& turn = m_turns.at(thread);
             if (turn.cpu != cpu.id)
@@ -199,9 +199,9 @@ void addWaiting(CutEdge& edge, const Records& records, TimeRange instant)
 {
     for (const Thread& thread : records.threads) {
         if (const auto wait = covering(thread.waits, instant))
-            edge.giveTurn(thread, 'R', wait->cpu ? wait->cpu : thread.lastQueue);
+            edge.giveTurn(thread, taskstate::runnable, wait->cpu ? wait->cpu : thread.lastQueue);
         else if (covering(thread.blocked, instant))
-            edge.giveTurn(thread, 'D', std::nullopt);
+            edge.giveTurn(thread, taskstate::blocked, std::nullopt);
     }
 }
 
@@ -241,7 +241,8 @@ std::set<const Thread*> findDisprovedWaiters(const Records& records, TimeRange r
             last = thread.strayDepartures[strays - 1];
 
         const auto woken = runnableSince.find(&thread);
-        const bool seemsRunnable = last.state == 'R' || (woken != runnableSince.end() && woken->second >= last.time);
+        const bool seemsRunnable =
+            last.state == taskstate::runnable || (woken != runnableSince.end() && woken->second >= last.time);
         if (seemsRunnable && last.time <= range.end && !covering(thread.waits, instant))
             waiters.insert(&thread);
     }
@@ -309,7 +310,7 @@ void writeStateAtEnd(const Trace& trace, TimeRange range, FtraceWriter& writer)
     // A switch out of a thread that seemed to wait shows that it did not, as something did in the original.
     for (const Thread& thread : records.threads) {
         if (disproved.contains(&thread))
-            writer.writeSwitch(range.end, edge.anchorCpu(), {&thread, unknownPriority}, 'S', {});
+            writer.writeSwitch(range.end, edge.anchorCpu(), {&thread, unknownPriority}, taskstate::asleep, {});
     }
 }
 

@@ -3,10 +3,12 @@
 #include "base/limits.h"
 #include "base/text.h"
 #include "export/escaping.h"
+#include "table/losses.h"
 
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <set>
 
 namespace tickscope {
@@ -80,6 +82,11 @@ public:
             else
                 writeSpans(row);
         }
+
+        // Chrome JSON has no way to mark a gap, and the cut leaves out the calls that are incomplete.
+        const std::array traces{PlacedTrace{m_trace.shared_from_this()}};
+        if (findDoubt(traces, m_range, Loss::Of::Calls))
+            writeEvent('M', problem::lostInOriginal.name(), m_range.begin);
         m_output.write("\n]}\n");
     }
 

@@ -3,7 +3,11 @@
 #include "analysis/kernel/common.h"
 #include "cut/edges.h"
 #include "cut/openspans.h"
+#include "table/losses.h"
 
+#include <fmt/format.h>
+
+#include <algorithm>
 #include <map>
 #include <set>
 
@@ -77,7 +81,8 @@ public:
     {
         while (!m_unended.empty() && m_unended.begin()->first < time) {
             const Run run = m_unended.extract(m_unended.begin()).mapped();
-            m_writer.writeSwitch(run.end, run.cpu, {&m_records.threads[run.thread], run.priority}, 'S', {});
+            m_writer.writeSwitch(run.end, run.cpu, {&m_records.threads[run.thread], run.priority}, taskstate::asleep,
+                                 {});
         }
     }
 
@@ -87,12 +92,25 @@ private:
     std::multimap<Nanos, Run> m_unended;
 };
 
+/// A cut shows a CPU's gap and a missing switch by itself, but not a damaged line or a loss that has no place.
+bool lacksWhatCutCannotShow(const Trace& trace, TimeRange range)
+{
+    const auto isBeyondCut = [](const LossSummary& loss) {
+        const bool isGap = loss.kind == problem::lostEvents || loss.kind == problem::bufferOverrun;
+        const bool isShown = (isGap && loss.longest) || loss.kind == problem::missingSwitch;
+        return loss.isOfAnything && !isShown;
+    };
+    return std::ranges::any_of(summariseLosses({trace.shared_from_this()}, range), isBeyondCut);
+}
+
 } // namespace
 
 std::int64_t writeKernelCut(const Trace& trace, TimeRange range, Output& output, const Progress& progress)
 {
     FtraceWriter writer(trace, needsNanoseconds(trace, range), output);
     writer.writeHeader(range);
+    if (lacksWhatCutCannotShow(trace, range))
+        output.write(fmt::format("# {} : some events of this range are missing\n", problem::lostInOriginal.name()));
     if (trace.events.empty())
         return 0;
     writeStateAtStart(trace, range.begin, writer);

@@ -1,7 +1,7 @@
 #include "export/svgcharts.h"
 
 #include "export/escaping.h"
-#include "table/statistics.h"
+#include "table/histogram.h"
 
 #include <fmt/format.h>
 

@@ -16,7 +16,8 @@ const OptionSpec clockHzOption{
 const OptionSpec groupByArgumentOption{.name = "group-by-arg",
                                        .label = "Group by argument",
                                        .help = "Tell calls apart by this argument, whose value is added to their name",
-                                       .example = "detail"};
+                                       .example = "detail",
+                                       .valueName = "NAME"};
 
 void noteMissingArgument(std::string_view argument, ProblemLog& problems)
 {

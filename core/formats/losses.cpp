@@ -43,4 +43,10 @@ void noteWrapperFaults(const WrapperFaults& faults, bool isInOrderOfTime, Proble
     }
 }
 
+void noteLossInOriginal(std::uint64_t line, ProblemLog& problems)
+{
+    problems.noteLoss({problem::lostInOriginal, Loss::Anywhere(), line},
+                      "the trace that this was cut from lacks events in its range");
+}
+
 } // namespace tickscope

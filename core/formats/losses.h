@@ -20,4 +20,7 @@ void noteCutLine(std::uint64_t number, ProblemLog& problems);
 /// events are in order of time.
 void noteWrapperFaults(const WrapperFaults& faults, bool isInOrderOfTime, ProblemLog& problems);
 
+/// For the mark that a cut has where the trace that it is from lacked events.
+void noteLossInOriginal(std::uint64_t line, ProblemLog& problems);
+
 } // namespace tickscope

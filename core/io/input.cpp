@@ -129,4 +129,12 @@ std::unique_ptr<PeekStream> Input::descend(std::unique_ptr<PeekStream> archive, 
     return archive;
 }
 
+void Input::refuseIfDamaged() const
+{
+    for (const WrapperFault& fault : m_faults) {
+        if (fault.lost != WrapperFault::Lost::Nothing)
+            throw FileError("is cut or corrupt, and could give wrong names: pack or copy it again");
+    }
+}
+
 } // namespace tickscope

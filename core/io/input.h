@@ -73,6 +73,9 @@ public:
     /// What was wrong with the wrappers.
     const WrapperFaults& faults() const { return m_faults; }
 
+    /// For a file that is no trace, of which a part would give wrong names. Call it once all is read. Throws FileError.
+    void refuseIfDamaged() const;
+
 private:
     /// Whether the file itself is the content, and can be read by offset.
     bool isPlainFile() const { return m_file->isSeekable() && !m_isWrapped; }

@@ -1,5 +1,6 @@
 #include "io/output.h"
 
+#include "base/text.h"
 #include "io/file.h"
 
 #include <fmt/format.h>
@@ -25,6 +26,17 @@ std::filesystem::path followLinks(std::filesystem::path path)
     return path;
 }
 
+/// Such a path is a link to the file that the shell opened, perhaps to append to it, so that file must not be replaced.
+std::optional<int> descriptorNamedBy(std::string_view path)
+{
+    if (path == "/dev/stderr")
+        return STDERR_FILENO;
+    Scanner scanner(path);
+    if (scanner.skip("/dev/fd/") || scanner.skip("/proc/self/fd/"))
+        return parseInteger<int>(scanner.rest());
+    return std::nullopt;
+}
+
 } // namespace
 
 FileOutput::FileOutput(std::string path)
@@ -34,6 +46,8 @@ FileOutput::FileOutput(std::string path)
     const bool exists = stat(m_path.c_str(), &status) == 0;
     if (isStandardOutput(m_path)) {
         m_descriptor = dup(STDOUT_FILENO);
+    } else if (const auto inherited = descriptorNamedBy(m_path)) {
+        m_descriptor = dup(*inherited);
     } else if (exists && !S_ISREG(status.st_mode)) {
         m_descriptor = open(m_path.c_str(), O_WRONLY | O_CLOEXEC);
     } else if (exists && access(m_path.c_str(), W_OK) == 0) {

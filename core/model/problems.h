@@ -117,6 +117,8 @@ constexpr ProblemKind noCpuColumn{"no-cpu-column"};
 constexpr ProblemKind incompleteCall{"incomplete-call"};
 constexpr ProblemKind missingSwitch{"missing-switch"};
 constexpr ProblemKind skippedStart{"skipped-start"};
+/// A cut has this name as a comment or as metadata where its original lacked events in a way that it cannot show.
+constexpr ProblemKind lostInOriginal{"lost-in-original"};
 } // namespace problem
 
 } // namespace tickscope

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "record/childprocess.h"
+#include "io/childprocess.h"
 #include "record/request.h"
 
 #include <atomic>

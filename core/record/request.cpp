@@ -163,17 +163,18 @@ std::optional<Nanos> lengthOf(const Options& options, const Request& request)
 
 const OptionSpec targetOption{.name = "target",
                               .label = "Target",
-                              .help = "The machine to record: local, ssh:[USER@]HOST or adb[:SERIAL]",
+                              .help = "The machine to record: this one, ssh:[USER@]HOST or adb[:SERIAL]",
                               .defaultValue = "local",
-                              .check = [](std::string_view text) { Target::parse(text); }};
+                              .check = [](std::string_view text) { Target::parse(text); },
+                              .valueName = "local|ssh:HOST|adb"};
 
 const OptionSpec forOption{.name = "for",
                            .type = OptionType::List,
                            .label = "Questions",
-                           .help = "What to find out: latency, power, io, syscalls, blocked or calls:FUNCTION; "
-                                   "several with commas",
+                           .help = "What to find out; several with commas",
                            .defaultValue = "latency",
-                           .check = checkPresets};
+                           .check = checkPresets,
+                           .valueName = "latency|power|io|syscalls|blocked|calls:FUNCTION"};
 
 const OptionSpec moreEventsOption{.name = "event",
                                   .type = OptionType::List,
@@ -181,13 +182,15 @@ const OptionSpec moreEventsOption{.name = "event",
                                   .help = "Also record this event, or this subsystem's; repeatable",
                                   .shortFlag = 'e',
                                   .check = [](std::string_view text) { eventPaths(text); },
-                                  .example = "gpio spi:spi_message_*"};
+                                  .example = "gpio spi:spi_message_*",
+                                  .valueName = "EVENT"};
 
 const OptionSpec secondsOption{.name = "seconds",
                                .label = "Seconds",
                                .help =
                                    "How long to record; 0 is until it is stopped. Without a command or a trigger, 5",
-                               .check = [](std::string_view text) { parseSeconds(text); }};
+                               .check = [](std::string_view text) { parseSeconds(text); },
+                               .valueName = "N"};
 
 const OptionSpec bufferOption{.name = "buffer-mb",
                               .type = OptionType::Count,
@@ -209,10 +212,11 @@ const OptionSpec stopOnWakeupOption{.name = "stop-on-wakeup",
                                     .example = "never"};
 
 const OptionSpec lateThreadOption{.name = "thread",
-                                  .label = "of the thread",
+                                  .label = "Late thread",
                                   .help = "Stop only on the wakeups of threads with this name, which may have * and ?",
                                   .check = checkThread,
-                                  .example = "any"};
+                                  .example = "any",
+                                  .valueName = "GLOB"};
 
 const OptionSpec sudoOption{.name = "sudo",
                             .type = OptionType::Flag,
@@ -223,7 +227,8 @@ const OptionSpec sshOption{.name = "ssh-option",
                            .type = OptionType::Lines,
                            .label = "Options of ssh",
                            .help = "Pass this to ssh: a setting like Port=2222, or a flag like -v; repeatable",
-                           .example = "Port=2222 ProxyJump=gateway"};
+                           .example = "Port=2222 ProxyJump=gateway",
+                           .valueName = "OPTION"};
 
 std::span<const OptionSpec* const> allOptions()
 {

@@ -1,7 +1,7 @@
 #include "record/route.h"
 
 #include "base/errors.h"
-#include "record/childprocess.h"
+#include "io/childprocess.h"
 #include "record/shellline.h"
 
 #include <fmt/format.h>

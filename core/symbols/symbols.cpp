@@ -87,10 +87,7 @@ std::vector<ListedFunction> Symbols::read(Source& source, Progress& progress)
     const std::shared_ptr<const File> content = input.wholeContent();
 
     // With some functions missing, their addresses would get the names of their neighbours.
-    for (const WrapperFault& fault : input.faults()) {
-        if (fault.lost != WrapperFault::Lost::Nothing)
-            throw FileError("is cut or corrupt, and could give addresses the wrong names: pack or copy it again");
-    }
+    input.refuseIfDamaged();
 
     if (!isBinary) {
         source.listing.resize(content->size());

@@ -1,5 +1,6 @@
 #include "table/timeplot.h"
 
+#include "table/histogram.h"
 #include "table/statistics.h"
 
 #include <cmath>

@@ -1,20 +1,10 @@
 #include "common/filedialogs.h"
 
-#include <QBuffer>
 #include <QDir>
 #include <QFileDialog>
 #include <QFileInfo>
-#include <QGuiApplication>
-#include <QIODevice>
-#include <QImage>
 #include <QObject>
-#include <QPageSize>
-#include <QPdfWriter>
-#include <QRect>
-#include <QScreen>
-#include <QSizeF>
 #include <QStandardPaths>
-#include <QSvgGenerator>
 #include <QWidget>
 
 namespace tickscope {
@@ -32,7 +22,7 @@ QFileDialog* makeDialog(QWidget* parent, const QString& title)
     auto* dialog = new QFileDialog(parent, title, lastFolder());
     dialog->setAttribute(Qt::WA_DeleteOnClose);
     QObject::connect(dialog, &QFileDialog::accepted, dialog,
-                     [dialog] { lastFolder() = dialog->directory().absolutePath(); });
+                     [dialog] { startDialogsBeside(dialog->selectedFiles().value(0)); });
     return dialog;
 }
 
@@ -62,12 +52,14 @@ void askWhereToSave(QWidget* parent, const QString& title, const QString& sugges
 }
 
 void askWhatToOpen(QWidget* parent, const QString& title, const std::function<void(const QStringList& paths)>& chosen,
-                   const QStringList& filters)
+                   const QStringList& filters, const QString& folder)
 {
     QFileDialog* dialog = makeDialog(parent, title);
     dialog->setFileMode(QFileDialog::ExistingFiles);
     if (!filters.isEmpty())
         dialog->setNameFilters(filters);
+    if (!folder.isEmpty())
+        dialog->setDirectory(folder);
     QObject::connect(dialog, &QFileDialog::filesSelected, parent, chosen);
     dialog->open();
 }
@@ -78,37 +70,6 @@ void askWhichFolder(QWidget* parent, const QString& title, const std::function<v
     dialog->setFileMode(QFileDialog::Directory);
     QObject::connect(dialog, &QFileDialog::fileSelected, parent, chosen);
     dialog->open();
-}
-
-QByteArray renderPicture(const QString& path, QSize size, const std::function<void(QPaintDevice& device)>& draw)
-{
-    // Fonts are sized in points, so every device must claim the screen's resolution.
-    const int dotsPerInch = int(QGuiApplication::primaryScreen()->logicalDotsPerInch());
-    QBuffer file;
-    file.open(QIODevice::WriteOnly);
-    if (path.endsWith(".svg", Qt::CaseInsensitive)) {
-        QSvgGenerator svg;
-        svg.setOutputDevice(&file);
-        svg.setResolution(dotsPerInch);
-        svg.setSize(size);
-        svg.setViewBox(QRect({}, size));
-        svg.setTitle("Tickscope");
-        svg.setDescription({});
-        draw(svg);
-    } else if (path.endsWith(".pdf", Qt::CaseInsensitive)) {
-        QPdfWriter pdf(&file);
-        pdf.setResolution(dotsPerInch);
-        pdf.setPageSize(QPageSize(QSizeF(size) / dotsPerInch, QPageSize::Inch, {}, QPageSize::ExactMatch));
-        pdf.setPageMargins({});
-        draw(pdf);
-    } else {
-        QImage image(size, QImage::Format_RGB32);
-        image.fill(Qt::white);
-        draw(image);
-        image.save(&file, "PNG");
-    }
-
-    return file.data();
 }
 
 } // namespace tickscope

@@ -1,8 +1,5 @@
 #pragma once
 
-#include <QByteArray>
-#include <QPaintDevice>
-#include <QSize>
 #include <QString>
 #include <QStringList>
 
@@ -20,10 +17,7 @@ void startDialogsBeside(const QString& path);
 void askWhereToSave(QWidget* parent, const QString& title, const QString& suggestedName, const QStringList& filters,
                     const std::function<void(const QString& path)>& chosen);
 void askWhatToOpen(QWidget* parent, const QString& title, const std::function<void(const QStringList& paths)>& chosen,
-                   const QStringList& filters = {});
+                   const QStringList& filters = {}, const QString& folder = {});
 void askWhichFolder(QWidget* parent, const QString& title, const std::function<void(const QString& path)>& chosen);
-
-/// Draws a picture of that size into the bytes of a file: SVG or PDF by the path's suffix, and else PNG.
-QByteArray renderPicture(const QString& path, QSize size, const std::function<void(QPaintDevice& device)>& draw);
 
 } // namespace tickscope

@@ -67,8 +67,9 @@ void askForDeadlineOfItem(QWidget* parent, Session& session)
         return;
 
     const Location location{item->location.range, session.workspace.subjectOf(*row).row, item->location.depth};
-    const auto work = [trace = session.workspace.traces()[item->trace].trace, location](Progress& progress) {
-        return timedNameAt(*trace, location, progress);
+    const auto work = [trace = session.workspace.traces()[item->trace].trace, location,
+                       options = session.workspace.options()](Progress& progress) {
+        return timedNameAt(*trace, location, options, progress);
     };
     auto* job = new Job(session.messages.noticeOfFailure("No deadline was set"), parent);
     job->start(work, [parent, &session](const std::string& name) {

@@ -2,6 +2,7 @@
 
 #include "common/strings.h"
 #include "common/theme.h"
+#include "table/histogram.h"
 
 #include <QAbstractAxis>
 #include <QAbstractBarSeries>

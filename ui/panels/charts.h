@@ -1,7 +1,7 @@
 #pragma once
 
 #include "table/bars.h"
-#include "table/statistics.h"
+#include "table/histogram.h"
 
 #include <QEvent>
 #include <QKeyEvent>

@@ -73,7 +73,7 @@ DetailsPanel::DetailsPanel(Session& session, QWidget* parent)
     , m_title(new ElidingLabel)
     , m_copyPicture(new QToolButton)
     , m_text(new QTextBrowser)
-    , m_job([this](const QString& message) { m_text->setPlainText(message); })
+    , m_job([this](const QString& message) { showFailure(message); })
 {
     createWidgets();
 
@@ -161,6 +161,12 @@ void DetailsPanel::changeEvent(QEvent* event)
         render();
 }
 
+void DetailsPanel::showFailure(const QString& message)
+{
+    m_title->setText("Details");
+    m_text->setPlainText(message);
+}
+
 void DetailsPanel::scheduleRefresh()
 {
     m_job.cancel();
@@ -185,7 +191,7 @@ void DetailsPanel::describeItem()
 {
     const ItemExplainer& explainer = m_session.explainer;
     if (!explainer.failure().isEmpty())
-        m_text->setPlainText(explainer.failure());
+        showFailure(explainer.failure());
 
     const auto& explained = explainer.result();
     if (!explained)

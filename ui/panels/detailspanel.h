@@ -27,6 +27,7 @@ protected:
 private:
     void createWidgets();
     void copy();
+    void showFailure(const QString& message);
     void scheduleRefresh();
     void refresh();
     void describeItem();

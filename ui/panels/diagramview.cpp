@@ -2,6 +2,7 @@
 
 #include "analysis/calls/diagram.h"
 #include "common/filedialogs.h"
+#include "common/picturefile.h"
 #include "common/strings.h"
 #include "common/theme.h"
 #include "export/graphviz.h"

@@ -35,7 +35,8 @@ EventLine readEventLine(const Trace& trace, std::size_t index)
         return {.text = toDisplayText(error.what()), .hasFailed = true};
     }
 
-    const std::string text = oneLineOf(std::exchange(event.words, {}).text.substr(0, longestText));
+    const std::string whole = std::exchange(event.words, {}).text;
+    const std::string text = oneLineOf(whole.size() <= longestText ? whole : whole.substr(0, longestText) + "…");
     std::erase_if(event.fields, [](const EventDetails::Field& field) { return field.text.size() > longestText; });
     event.fields.resize(std::min(event.fields.size(), mostFields));
 

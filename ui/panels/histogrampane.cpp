@@ -1,5 +1,6 @@
 #include "panels/histogrampane.h"
 
+#include "table/histogram.h"
 #include "workspace/navigation.h"
 
 #include <utility>

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "panels/charts.h"
+#include "table/histogram.h"
 #include "workspace/session.h"
 
 #include <QWidget>

@@ -1,7 +1,7 @@
 #include "timeline/timeline.h"
 
 #include "analysis/scheduling/processes.h"
-#include "common/filedialogs.h"
+#include "common/picturefile.h"
 #include "common/strings.h"
 #include "timeline/foldkeys.h"
 #include "timeline/picking.h"

@@ -325,7 +325,7 @@ void Opener::add(const Files& files, const Options& overrides)
         view.zoom.reset();
     const Options options = view.options;
     load(std::move(view), [this](const View& loaded) {
-        show(loaded);
+        showKeepingBookmarks(loaded);
         offerToAlign();
     });
     offerToDescribe(files, options, Mode::Add);
@@ -404,7 +404,14 @@ void Opener::load(View view, const std::function<void(const View&)>& loaded)
 
 void Opener::loadAndShow(View view)
 {
-    load(std::move(view), [this](const View& loaded) { show(loaded); });
+    load(std::move(view), [this](const View& loaded) { showKeepingBookmarks(loaded); });
+}
+
+/// The user may have written one while the view was loading.
+void Opener::showKeepingBookmarks(View view)
+{
+    view.bookmarks = m_session.workspace.bookmarks();
+    show(view);
 }
 
 void Opener::show(const View& view, Start start)

@@ -81,6 +81,7 @@ private:
     /// Where a trace is first shown, if it is not where the view says.
     enum class Start : std::uint8_t { AsInView, AtCatch };
     void show(const View& view, Start start = Start::AsInView);
+    void showKeepingBookmarks(View view);
     void showCatch();
     void offerToAlign();
     void noticeDamage();

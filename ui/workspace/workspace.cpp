@@ -1,5 +1,6 @@
 #include "workspace/workspace.h"
 
+#include "analysis/calls/functionstatistics.h"
 #include "analysis/calls/scenarioset.h"
 #include "base/limits.h"
 #include "catalog/tables.h"

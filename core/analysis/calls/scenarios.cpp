@@ -1,6 +1,7 @@
 #include "analysis/calls/scenarios.h"
 
 #include "analysis/calls/fingerprint.h"
+#include "analysis/calls/functionstatistics.h"
 #include "analysis/calls/scenarioset.h"
 #include "base/text.h"
 

@@ -17,17 +17,6 @@ namespace tickscope {
 
 namespace {
 
-/// The mean of `count` calls that took `ticks` in all, in hundredths of a microsecond.
-std::int64_t hundredths(const Trace& trace, Wide ticks, std::int64_t count)
-{
-    constexpr std::int64_t hundredthsPerSecond = 100'000'000;
-    if (count == 0)
-        return 0;
-
-    const Wide ticksPerSecond = trace.callTicksPerSecond.value_or(nanosPerSecond);
-    return roundedRatio(ticks * hundredthsPerSecond, ticksPerSecond * count);
-}
-
 /// A scenario is rare beside a commoner one with its root, if it hardly occurs at all or far less often than that.
 bool isRareBeside(const Scenario& scenario, const Scenario& commonest)
 {
@@ -36,12 +25,6 @@ bool isRareBeside(const Scenario& scenario, const Scenario& commonest)
     if (scenario.appearances >= commonest.appearances)
         return false;
     return scenario.appearances <= fewAppearances || scenario.appearances * rarityFactor <= commonest.appearances;
-}
-
-/// A call whose entry was lost can begin before the trace does.
-bool beginsInRange(const Query& query, Nanos start)
-{
-    return query.range.contains(std::max(start, query.trace.range.begin));
 }
 
 /// Collects the durations of many groups, whose sizes are known, in one block.
@@ -81,26 +64,6 @@ private:
     std::size_t m_size = 0;
 };
 
-/// Calls `visit(function, call, visit, row)` for each call that the rules keep and the range counts.
-template <typename Visitor>
-void forEachCountedCall(const Query& query, const ShapeRules& rules, const FunctionTable& functions, Visitor visitor)
-{
-    Shaper shaper(query.trace, rules, functions);
-    for (const Forest& forest : findForests(query, rules, functions)) {
-        query.progress.throwIfCancelled();
-        shaper.shape(forest);
-        const CallTrack& calls = *query.trace.rows[forest.row].calls;
-        for (const Shaper::Visit& visit : shaper.visits()) {
-            const Call call = calls.call(visit.call);
-
-            // A batch is in the range as a whole, or not at all.
-            const Nanos start = forest.batch != 0 ? forest.start : call.start;
-            if (beginsInRange(query, start))
-                visitor(functions[call.name].function, call, visit, forest.row);
-        }
-    }
-}
-
 } // namespace
 
 const OptionSpec keepNumbersOption{
@@ -108,58 +71,6 @@ const OptionSpec keepNumbersOption{
     .type = OptionType::Flag,
     .label = "Keep numbers",
     .help = "In a range, give scenarios the numbers that they have in the whole trace, as the window does"};
-
-const OptionSpec watchedOption{
-    .name = "watched",
-    .type = OptionType::Flag,
-    .label = "Watched function",
-    .help = "Give the function that a dump watched a row in the table functions, as the window does"};
-
-void CallStatistics::add(const Call& call, const Shaper::Visit& visit)
-{
-    if (!call.complete)
-        return;
-    durations.add(call.duration);
-    hiddenTotal += visit.hiddenTime;
-    if (visit.childTime >= 0) {
-        selfTotal += visit.selfTime(call);
-        ++selfCount;
-    }
-}
-
-Cell meanCell(const Trace& trace, Wide totalTicks, std::int64_t count)
-{
-    if (count <= 0 || !trace.callTicksPerSecond)
-        return {};
-    return trace.callNanos(totalTicks, count);
-}
-
-Cells durationCells(const Trace& trace, const Summary& ticks)
-{
-    if (ticks.count == 0)
-        return {Cell(), Cell(), Cell(), Cell()};
-    return {meanCell(trace, ticks.total, ticks.count), meanCell(trace, ticks.least, 1),
-            meanCell(trace, ticks.greatest, 1), meanCell(trace, Wide(ticks.greatest) - ticks.least, 1)};
-}
-
-Cells percentileCells(const Trace& trace, const Percentiles& ticks)
-{
-    if (!ticks.median || !ticks.p99)
-        return {Cell(), Cell()};
-    return {meanCell(trace, *ticks.median, 1), meanCell(trace, *ticks.p99, 1)};
-}
-
-Location placeOf(const Call& call, RowId row)
-{
-    return {{call.start, call.end}, row, call.depth};
-}
-
-std::string_view watchedFunction(const Row& row)
-{
-    // After a reboot the dumps go on in a row named "f #2", and must still be compared with those of "f".
-    constexpr std::string_view bootNumberPrefix = " #";
-    return before(row.name, bootNumberPrefix);
-}
 
 ScenarioSet::ScenarioSet(const Query& query, ShapeRules shapeRules, const ScenarioSet* whole)
     : trace(query.trace.shared_from_this())
@@ -461,90 +372,6 @@ ScenarioSetPointer findScenarios(const Query& query)
             whole = findScenarios({query.trace, query.trace.range, query.options, query.progress});
         return std::make_shared<ScenarioSet>(query, rules, whole.get());
     });
-}
-
-std::vector<FunctionStatistics> findFunctions(const Query& query)
-{
-    const ShapeRules rules(query.options);
-    const FunctionTable functions(query.trace, rules, query.progress);
-
-    // Each function's place in `found`, plus 1, so that 0 stands for one that has not been met.
-    std::vector<std::uint32_t> placePlusOne(functions.size());
-    std::vector<FunctionStatistics> found;
-    std::vector<std::vector<std::int64_t>> durations;
-    const auto count = [&](FunctionId id, const Call& call, const Shaper::Visit& visit, RowId row) {
-        if (placePlusOne[id] == 0) {
-            found.push_back({id, std::string(functions.name(id))});
-            durations.emplace_back();
-            placePlusOne[id] = std::uint32_t(found.size());
-        }
-        FunctionStatistics& function = found[placePlusOne[id] - 1];
-        if (call.complete && call.duration > function.statistics.durations.greatest)
-            function.longest = placeOf(call, row);
-        function.statistics.add(call, visit);
-        if (call.complete)
-            durations[placePlusOne[id] - 1].push_back(call.duration);
-    };
-    forEachCountedCall(query, rules, functions, count);
-    for (std::size_t place = 0; place < found.size(); ++place)
-        found[place].percentiles = percentilesOf(durations[place]);
-
-    std::erase_if(found, [](const FunctionStatistics& function) { return function.statistics.durations.count == 0; });
-    sortStably(found, [&](const FunctionStatistics& function) {
-        return hundredths(query.trace, function.statistics.durations.total, function.statistics.durations.count);
-    });
-    return found;
-}
-
-std::vector<FunctionStatistics> findWatchedFunctions(const Query& query, std::span<const FunctionStatistics> called)
-{
-    std::map<std::string_view, std::pair<FunctionStatistics, std::vector<std::int64_t>>> byName;
-    forEachDump(query, [&](std::string_view name, std::int64_t ticks, const Location& location) {
-        auto& [function, durations] = byName[name];
-        if (ticks > function.statistics.durations.greatest)
-            function.longest = location;
-        function.statistics.durations.add(ticks);
-        durations.push_back(ticks);
-    });
-    for (const FunctionStatistics& function : called)
-        byName.erase(function.name);
-
-    std::vector<FunctionStatistics> watched;
-    for (auto& [name, entry] : byName) {
-        auto& [function, durations] = entry;
-        function.name = name;
-        function.percentiles = percentilesOf(durations);
-        function.isWatched = true;
-        watched.push_back(std::move(function));
-    }
-    return watched;
-}
-
-Distribution durationsOfFunction(const Query& query, const FunctionStatistics& function)
-{
-    Distribution durations{
-        .title = function.name, .unit = {query.trace.unit}, .isOfCalls = true, .subject = function.name};
-    if (function.isWatched) {
-        forEachDump(query, [&](std::string_view name, std::int64_t ticks, const Location& location) {
-            if (name == function.name)
-                durations.samples.push_back({query.trace.callNanos(ticks), location});
-        });
-    } else {
-        const ShapeRules rules(query.options);
-        const FunctionTable functions(query.trace, rules, query.progress);
-        forEachCountedCall(
-            query, rules, functions, [&](FunctionId id, const Call& call, const Shaper::Visit&, RowId row) {
-                if (id == function.function && call.complete)
-                    durations.samples.push_back({query.trace.callNanos(call.duration), placeOf(call, row)});
-            });
-    }
-    sortByTime(durations);
-    return durations;
-}
-
-std::string hundredthsOfMicros(const Trace& trace, Wide ticks, std::int64_t count)
-{
-    return formatScaled(hundredths(trace, ticks, count), 2);
 }
 
 } // namespace tickscope

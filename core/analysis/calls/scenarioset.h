@@ -1,6 +1,6 @@
 #pragma once
 
-#include "analysis/calls/shaper.h"
+#include "analysis/calls/callstatistics.h"
 #include "base/hashmap.h"
 #include "table/statistics.h"
 
@@ -16,30 +16,6 @@ namespace tickscope {
 
 /// Makes a scenario keep, in every range, the number that it has in the whole trace. The window always sets it.
 extern const OptionSpec keepNumbersOption;
-
-/// Gives the function that a dump watched a row among the functions. The window always sets it.
-extern const OptionSpec watchedOption;
-
-/// The complete calls of one function, or of one position in a tree. In the trace's call ticks.
-struct CallStatistics {
-    Summary durations;
-    /// Self time is known only for the calls whose children are all complete.
-    Wide selfTotal = 0;
-    std::int64_t selfCount = 0;
-    Wide hiddenTotal = 0;
-
-    void add(const Call& call, const Shaper::Visit& visit);
-};
-
-/// Mean, minimum, maximum and spread, as cells of time. Empty where there is no call, or no duration.
-Cells durationCells(const Trace& trace, const Summary& ticks);
-Cell meanCell(const Trace& trace, Wide totalTicks, std::int64_t count);
-Cells percentileCells(const Trace& trace, const Percentiles& ticks);
-
-Location placeOf(const Call& call, RowId row);
-
-/// The function that a row's dumps are of, which is in none of their trees.
-std::string_view watchedFunction(const Row& row);
 
 struct ScenarioNode {
     FunctionId function = 0;
@@ -133,38 +109,5 @@ using ScenarioSetPointer = std::shared_ptr<const ScenarioSet>;
 
 /// Shares one result among everyone who asks the same while it is held.
 ScenarioSetPointer findScenarios(const Query& query);
-
-struct FunctionStatistics {
-    FunctionId function;
-    std::string name;
-    CallStatistics statistics;
-    Location longest;
-    Percentiles percentiles;
-    /// Whether it is a watched function, whose calls are its dumps.
-    bool isWatched = false;
-};
-
-/// Functions with a complete call in the range, by rising average as the report prints it.
-std::vector<FunctionStatistics> findFunctions(const Query& query);
-/// The watched functions that are not among those.
-std::vector<FunctionStatistics> findWatchedFunctions(const Query& query, std::span<const FunctionStatistics> called);
-Distribution durationsOfFunction(const Query& query, const FunctionStatistics& function);
-/// Calls `visit(function, ticks, location)` for each dump that begins in the range, and has a duration.
-template <typename Visitor>
-void forEachDump(const Query& query, Visitor visit)
-{
-    for (RowId id = 0; id < query.trace.rows.size(); ++id) {
-        const Row& row = query.trace.rows[id];
-        if (!row.calls)
-            continue;
-        for (const CallBatch& dump : row.calls->batches()) {
-            if (dump.duration && query.range.contains(dump.range.begin))
-                visit(watchedFunction(row), *dump.duration, Location{dump.range, id});
-        }
-    }
-}
-
-/// Microseconds with two decimals, rounded once from the exact fraction.
-std::string hundredthsOfMicros(const Trace& trace, Wide ticks, std::int64_t count = 1);
 
 } // namespace tickscope

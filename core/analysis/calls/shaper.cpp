@@ -11,17 +11,20 @@ namespace tickscope {
 const OptionSpec rootOption{.name = "root",
                             .label = "Root",
                             .help = "Take the outermost calls of this name, at any depth, as the occurrences",
-                            .example = "function"};
+                            .example = "function",
+                            .valueName = "NAME"};
 const OptionSpec depthOption{.name = "depth",
                              .type = OptionType::Count,
                              .label = "Depth",
                              .help = "Keep this many levels of calls",
                              .example = "all"};
-const OptionSpec hideOption{.name = "hide",
-                            .label = "Hide",
-                            .help = "Drop the calls that match this regular expression, with all beneath them",
-                            .check = [](std::string_view text) { [[maybe_unused]] const Pattern pattern(text); },
-                            .example = "regex"};
+const OptionSpec hideOption{
+    .name = "hide",
+    .label = "Hide",
+    .help = "Drop the calls in whose name this regular expression matches anywhere, with all beneath them",
+    .check = [](std::string_view text) { [[maybe_unused]] const Pattern pattern(text); },
+    .example = "regex",
+    .valueName = "REGEX"};
 const OptionSpec foldRepeatsOption{.name = "fold-repeats",
                                    .type = OptionType::Flag,
                                    .label = "Fold repeats",

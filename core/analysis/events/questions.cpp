@@ -14,30 +14,38 @@ namespace tickscope {
 const OptionSpec eventOption{.name = "event",
                              .type = OptionType::Lines,
                              .label = "Events",
-                             .help = "Only the events with this name, which may be a glob; repeatable"};
+                             .help = "Only the events with this name, which may be a glob; repeatable",
+                             .valueName = "GLOB"};
 
 const OptionSpec whereOption{
     .name = "where",
     .label = "Filter",
     .help = "Only the events whose fields pass this, as in the kernel: prio < 100 && comm ~ \"irq*\"",
-    .check = [](std::string_view text) { [[maybe_unused]] const Filter filter(text); }};
+    .check = [](std::string_view text) { [[maybe_unused]] const Filter filter(text); },
+    .valueName = "FILTER"};
 
 const OptionSpec fieldsOption{.name = "fields",
                               .label = "Fields",
-                              .help = "The fields that the table `events` has in the place of the text: A,B"};
+                              .help = "The fields that the table `events` has in the place of the text: A,B",
+                              .valueName = "A,B"};
 
-const OptionSpec fieldOption{.name = "field", .label = "Field", .help = "The field that the table `field` sums up"};
+const OptionSpec fieldOption{
+    .name = "field", .label = "Field", .help = "The field that the table `field` sums up", .valueName = "FIELD"};
 
-const OptionSpec byOption{
-    .name = "by", .label = "Split by", .help = "Give `field` and `pair-latency` a row for each value of this field"};
+const OptionSpec byOption{.name = "by",
+                          .label = "Split by",
+                          .help = "Give `field` and `pair-latency` a row for each value of this field",
+                          .valueName = "FIELD"};
 
-const OptionSpec beginOption{.name = "begin", .label = "Begin", .help = "The event that begins a pair"};
-const OptionSpec endOption{.name = "end", .label = "End", .help = "The event that ends a pair"};
+const OptionSpec beginOption{
+    .name = "begin", .label = "Begin", .help = "The event that begins a pair", .valueName = "EVENT"};
+const OptionSpec endOption{.name = "end", .label = "End", .help = "The event that ends a pair", .valueName = "EVENT"};
 
 const OptionSpec keyOption{
     .name = "key",
     .label = "Key",
-    .help = "The fields that a begin and its end share: A,B, or A=B where the end calls it B. By default, the thread"};
+    .help = "The fields that a begin and its end share: A,B, or A=B where the end calls it B. By default, the thread",
+    .valueName = "FIELDS"};
 
 std::vector<std::string_view> namesIn(std::string_view list)
 {

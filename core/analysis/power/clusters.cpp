@@ -49,7 +49,8 @@ const OptionSpec clusterOption{.name = "cluster",
                                .help = "A group of CPUs for cluster residency, like 0-3; repeatable. By default, those "
                                        "that the trace names, or else all CPUs",
                                .check = [](std::string_view text) { parseGroups(text); },
-                               .example = "0-3 4-7"};
+                               .example = "0-3 4-7",
+                               .valueName = "CPUS"};
 
 /// A CPU of which the trace has no event has no states.
 const CpuPower& powerOf(const Records& records, CpuId id)

@@ -33,7 +33,8 @@ const OptionSpec idleStatesOption{.name = "idle-states",
                                           "residency in microseconds: POLL,C1:2,C6:600",
                                   .check = [](std::string_view text) { parseGiven(text); },
                                   .example = "POLL,C1:2,C6:600",
-                                  .recall = Recall::Offered};
+                                  .recall = Recall::Offered,
+                                  .valueName = "LIST"};
 
 IdleStateNames::IdleStateNames(const Trace& trace, const Options& options)
     : m_given(parseGiven(options.text(idleStatesOption)))

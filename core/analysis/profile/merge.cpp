@@ -27,7 +27,8 @@ const OptionSpec weightOption{.name = "weight",
 const OptionSpec sampleEventOption{.name = "sample-event",
                                    .label = "Samples of",
                                    .help = "Count only the samples of this event, such as cycles",
-                                   .example = "any event"};
+                                   .example = "any event",
+                                   .valueName = "NAME"};
 
 namespace {
 

@@ -16,8 +16,10 @@ using namespace treecolumn;
 
 namespace {
 
-const OptionSpec functionOption{
-    .name = "function", .label = "Function", .help = "The function whose callers and callees are listed"};
+const OptionSpec functionOption{.name = "function",
+                                .label = "Function",
+                                .help = "The function whose callers and callees are listed",
+                                .valueName = "NAME"};
 
 const TableColumns mergedColumns{
     {"path", {"Path", "The names from the outermost call down to it"}, Unit::Text, Role::Key},
@@ -121,8 +123,10 @@ MergedTreePointer chosenTree(const Query& query)
 
 Table computeMergedTree(const Query& query)
 {
+    const MergedTreePointer tree = treeOf(query, Weight::Calls);
     return {.columns = mergedColumns,
-            .rows = std::make_shared<MergedTreeRows>(treeOf(query, Weight::Calls), &MergedTree::Node::count)};
+            .rows = std::make_shared<MergedTreeRows>(tree, &MergedTree::Node::count),
+            .note = tree->note};
 }
 
 Table computeCallers(const Query& query)

@@ -13,7 +13,8 @@ const OptionSpec threadOption{.name = "thread",
                               .type = OptionType::Lines,
                               .label = "Threads",
                               .help = "Only the threads whose name or id matches this glob; repeatable",
-                              .example = "all"};
+                              .example = "all",
+                              .valueName = "GLOB"};
 
 namespace {
 

@@ -82,16 +82,17 @@ const OptionSpec deadlineOption{
     .name = "deadline",
     .type = OptionType::Lines,
     .label = "Deadlines",
-    .help =
-        "GLOB=US: a call, span, interrupt, frame or RTOS task's response of that name must not take longer; repeatable",
+    .help = "A call, span, interrupt, frame or RTOS task's response of that name must not take longer; repeatable",
     .check = [](std::string_view text) { parseAll<parseDeadline>(text); },
-    .example = "control_loop=500; *_isr=20"};
+    .example = "control_loop=500; *_isr=20",
+    .valueName = "GLOB=US"};
 const OptionSpec limitOption{.name = "limit",
                              .type = OptionType::Lines,
                              .label = "Limits",
-                             .help = "GLOB=VALUE: a counter of that name must not be higher; repeatable",
+                             .help = "A counter of that name must not be higher; repeatable",
                              .check = [](std::string_view text) { parseAll<parseLimit>(text); },
-                             .example = "queue=16; core 0 peak=400"};
+                             .example = "queue=16; core 0 peak=400",
+                             .valueName = "GLOB=VALUE"};
 
 std::vector<Deadline> deadlinesIn(const Options& options)
 {

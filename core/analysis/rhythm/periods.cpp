@@ -1,3 +1,4 @@
+#include "analysis/calls/functionstatistics.h"
 #include "analysis/calls/scenarioset.h"
 #include "analysis/kernel/common.h"
 #include "analysis/profile/rowchoice.h"

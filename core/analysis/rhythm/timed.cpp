@@ -1,5 +1,6 @@
 #include "analysis/rhythm/timed.h"
 
+#include "analysis/calls/functionstatistics.h"
 #include "analysis/calls/scenarioset.h"
 #include "analysis/kernel/common.h"
 #include "analysis/spans/latency.h"
@@ -136,7 +137,7 @@ std::string_view kindName(TimedKind kind)
     return names[std::size_t(kind)];
 }
 
-std::string timedNameAt(const Trace& trace, const Location& item, const Progress& progress)
+std::string timedNameAt(const Trace& trace, const Location& item, const Options& options, const Progress& progress)
 {
     std::vector<std::string> names;
     const auto choose = [&](TimedKind, std::string_view name) {
@@ -156,7 +157,7 @@ std::string timedNameAt(const Trace& trace, const Location& item, const Progress
             best = run;
     };
     const TimeRange starts{item.range.begin - earliestStart, item.range.begin};
-    forEachTimedRun({trace, starts, {}, progress}, choose, keepIfTightest);
+    forEachTimedRun({trace, starts, options, progress}, choose, keepIfTightest);
     return best ? names[best->subject] : "";
 }
 

@@ -23,7 +23,7 @@ std::string_view kindName(TimedKind kind);
 using TimedChooser = std::function<std::optional<std::uint32_t>(TimedKind kind, std::string_view name)>;
 
 /// The name by which a deadline would know what is at that place. Empty if it cannot have one.
-std::string timedNameAt(const Trace& trace, const Location& item, const Progress& progress);
+std::string timedNameAt(const Trace& trace, const Location& item, const Options& options, const Progress& progress);
 
 /// Visits the incomplete calls and responses that begin in the range. A duration is then for how long each was open.
 void forEachUnfinishedRun(const Query& query, const TimedChooser& choose,

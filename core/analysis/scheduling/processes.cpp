@@ -228,7 +228,9 @@ public:
                     usage.tgid != 0 ? integerCell(usage.tgid) : Cell()};
         if (m_isGrouped)
             cells.push_back(usage.kind == Kind::Thread ? integerCell(usage.threads) : Cell());
-        cells.push_back(m_showsWaits ? Cell(usage.blocked) : Cell());
+        cells.emplace_back();
+        if (m_showsWaits)
+            cells.back() = usage.blocked;
         return cells;
     }
 

@@ -26,7 +26,7 @@ const TableColumns columns{{"state", {"State", "What the thread was doing"}, Uni
 /// What a thread was, having left its CPU in that state. `comesBack` says whether it ever runs or waits again.
 ThreadState stateAfter(char letter, bool comesBack)
 {
-    if (letter == 'D')
+    if (letter == taskstate::blocked)
         return ThreadState::Blocked;
     // Older tools print a parked task's state with the letter of a dead one.
     return isOneOf(letter, "ZXx") && !comesBack ? ThreadState::Exited : ThreadState::Asleep;
@@ -118,7 +118,8 @@ private:
             wait = *nextWait;
 
         const TimeRange away{left.time, wait ? wait->start : runStart};
-        const bool isKnownToSleep = left.state != stillRunning && left.state != 'R' && left.state != unknownTaskState;
+        const bool isKnownToSleep =
+            left.state != stillRunning && left.state != taskstate::runnable && left.state != unknownTaskState;
         const bool isSeenMeanwhile = nextStray && *nextStray <= away.end;
         if (!isKnownToSleep || isSeenMeanwhile || mayHaveRunIn(away)) {
             sharesOf(ThreadState::Unknown).addUnknown(piece);

@@ -35,10 +35,12 @@ const OptionSpec pidOption{
     .label = "Pid",
     .help =
         "The thread for explain, wait-stages, wake-chain and thread-time: its pid, or a task's address like 0x20000e28",
-    .check = [](std::string_view text) { parsePid(text); }};
+    .check = [](std::string_view text) { parsePid(text); },
+    .valueName = "P"};
 const OptionSpec atOption{.name = "at",
                           .label = "At",
-                          .help = "A time within the wait or interrupt to explain; without it, the worst in the range"};
+                          .help = "A time within the wait or interrupt to explain; without it, the worst in the range",
+                          .valueName = "T"};
 
 namespace {
 

@@ -45,7 +45,8 @@ const OptionSpec archOption{.name = "arch",
                             .help = "What `uname -m` says on the traced machine, to name the numbers of raw_syscalls",
                             .check = checkArchitecture,
                             .example = "as recorded",
-                            .recall = Recall::Offered};
+                            .recall = Recall::Offered,
+                            .valueName = "MACHINE"};
 
 SyscallNames::SyscallNames(const Query& query)
 {

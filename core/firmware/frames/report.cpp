@@ -1,6 +1,7 @@
 #include "firmware/frames/report.h"
 
 #include "base/text.h"
+#include "export/escaping.h"
 #include "export/tableformats.h"
 
 #include <fmt/format.h>

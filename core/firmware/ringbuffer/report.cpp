@@ -1,6 +1,7 @@
 #include "firmware/ringbuffer/report.h"
 
 #include "analysis/calls/diagram.h"
+#include "analysis/calls/functionstatistics.h"
 #include "base/text.h"
 #include "export/graphviz.h"
 #include "firmware/ringbuffer/dumpline.h"

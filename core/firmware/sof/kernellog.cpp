@@ -86,6 +86,7 @@ Widgets readWidgets(const std::string& path, Progress& progress)
         Input input(path, {}, progress);
         NameCollector collector;
         forEachLine(input, [&](const Line& line) { collector.take(line.text); });
+        input.refuseIfDamaged();
         return collector.widgets;
     } catch (const FileError& error) {
         throw FileError(fmt::format("its kernel log {}: {}", path, error.what()));

@@ -1,6 +1,7 @@
 #include "firmware/sof/report.h"
 
 #include "base/text.h"
+#include "export/escaping.h"
 #include "export/tableformats.h"
 #include "firmware/sof/columns.h"
 

@@ -39,9 +39,12 @@ std::string kernelNameOfLttng(std::string_view name)
     return std::string(hasSubsystem ? scanner.rest() : name);
 }
 
-/// LTTng calls a thread's id its tid, and its process's the pid.
-std::string kernelNameOfField(std::string_view name)
+/// LTTng calls a thread's id its tid, and its process's the pid. The events of signals keep the kernel's word.
+std::string kernelNameOfField(std::string_view event, std::string_view name)
 {
+    if (event.starts_with("signal_"))
+        return std::string(name);
+
     const std::size_t lastWord = name.rfind('_') + 1;
     if (name.substr(lastWord) == "tid")
         return fmt::format("{}pid", name.substr(0, lastWord));
@@ -65,7 +68,7 @@ void addLttngField(KernelType& type, const EventLayout& event, const Step& field
     Conversion conversion = isPriority ? Conversion::Priority : Conversion::None;
     if (field.name == "rwbs")
         conversion = Conversion::RequestFlags;
-    type.fields.push_back({kernelNameOfField(field.name), &field, conversion});
+    type.fields.push_back({kernelNameOfField(type.name, field.name), &field, conversion});
 }
 
 /// LTTng has bits where the kernel has letters.

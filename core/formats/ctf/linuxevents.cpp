@@ -7,8 +7,8 @@
 #include "formats/ctf/kernelfields.h"
 #include "formats/ctf/loggers.h"
 #include "formats/ftrace/flags.h"
-#include "formats/ftrace/parsecache.h"
 #include "formats/kernelloader.h"
+#include "formats/parsecache.h"
 #include "trackers/linux/markers.h"
 #include "trackers/linux/rules.h"
 
@@ -260,7 +260,7 @@ private:
     std::size_t m_eventsInPiece;
     bool m_usesCache;
     MergedStreams m_streams;
-    ftrace::ParseCache<Payload, 88, 4096> m_payloads;
+    ParseCache<Payload, 88, 4096> m_payloads;
     NameTable& m_names;
     KernelFields m_fields;
     AddressNames m_functions;

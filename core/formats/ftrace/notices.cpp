@@ -38,13 +38,17 @@ void noteOverrun(std::string_view line, std::uint64_t number, ProblemLog& proble
                                   *written - *kept, *written));
 }
 
-/// What our own recorder says beneath the events. Overwritten events have the kernel's notices, but dropped ones none.
-void noteEndOfRecording(std::string_view line, std::uint64_t number, ProblemLog& problems)
+/// What our own recordings and cuts say that they lack. Overwritten events have the kernel's notices, but dropped ones
+/// none.
+void noteOwnComment(std::string_view line, std::uint64_t number, ProblemLog& problems)
 {
     const auto comment = KeyedComment::parse(line);
     if (comment && comment->key == "cut-short")
         problems.noteLoss({problem::damagedFile, Loss::AfterLastEvent(), number},
                           "the recording is cut short, as its last events did not arrive");
+
+    if (comment && comment->key == problem::lostInOriginal.name())
+        noteLossInOriginal(number, problems);
 
     const bool countsLosses = comment && comment->key == "lost-events";
     const auto dropped = countsLosses ? integerAfter<std::uint64_t>(comment->value, "dropped=") : std::nullopt;
@@ -151,7 +155,7 @@ void takeOtherLine(const Line& line, EventBatch& batch)
         ++batch.lines.structure;
     } else if (isStructure(text)) {
         noteOverrun(text, line.number, problems);
-        noteEndOfRecording(text, line.number, problems);
+        noteOwnComment(text, line.number, problems);
         ++batch.lines.structure;
     } else {
         problems.skipLine(line.number, text);

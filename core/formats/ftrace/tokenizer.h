@@ -1,9 +1,9 @@
 #pragma once
 
 #include "formats/ftrace/bodyreader.h"
-#include "formats/ftrace/parsecache.h"
 #include "formats/ftrace/usualtext.h"
 #include "formats/kernelloader.h"
+#include "formats/parsecache.h"
 #include "io/lines.h"
 
 #include <array>

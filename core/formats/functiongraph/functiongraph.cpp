@@ -4,7 +4,6 @@
 #include "formats/ftrace/bodyreader.h"
 #include "formats/ftrace/machineheader.h"
 #include "formats/ftrace/notices.h"
-#include "formats/ftrace/parsecache.h"
 #include "formats/ftrace/prefix.h"
 #include "formats/ftrace/stackframe.h"
 #include "formats/functiongraph/graphline.h"
@@ -13,6 +12,7 @@
 #include "formats/kernelloader.h"
 #include "formats/linesource.h"
 #include "formats/losses.h"
+#include "formats/parsecache.h"
 #include "io/lines.h"
 #include "trackers/linux/markers.h"
 

@@ -1,6 +1,7 @@
 #include "formats/json/collector.h"
 
 #include "base/limits.h"
+#include "formats/losses.h"
 
 #include <fmt/format.h>
 
@@ -262,6 +263,9 @@ void Collector::addStep(const TraceEvent& event, Phase phase, NameId name, Nanos
 
 void Collector::addMetadata(const TraceEvent& event)
 {
+    if (textOf(event.name, m_scratch) == problem::lostInOriginal.name())
+        noteLossInOriginal(0, m_trace.problems());
+
     std::string* named = nullptr;
     if (event.name == "\"thread_name\"")
         named = &m_thread->name;

@@ -89,18 +89,21 @@ const OptionSpec columnsOption{.name = "columns",
                                .label = "Log columns",
                                .help = "Which columns of your own log hold what, by number or title",
                                .check = [](std::string_view text) { parseColumns(text); },
-                               .example = "time=3,event=1,name=2"};
+                               .example = "time=3,event=1,name=2",
+                               .valueName = "LIST"};
 const OptionSpec patternOption{.name = "pattern",
                                .label = "Log pattern",
                                .help = "A regular expression whose named groups are the columns of your own log",
                                .check = [](std::string_view text) { parsePattern(text); },
-                               .example = R"((?P<time>\d+) (?P<event>\w+) (?P<name>\S+))"};
+                               .example = R"((?P<time>\d+) (?P<event>\w+) (?P<name>\S+))",
+                               .valueName = "REGEX"};
 const OptionSpec callWordsOption{.name = "call-words",
                                  .label = "Log's words for calls",
                                  .help =
                                      "Your own log's words for an entry and an exit, if they are not the usual ones",
                                  .check = [](std::string_view text) { parseCallWords(text); },
-                                 .example = "in,out"};
+                                 .example = "in,out",
+                                 .valueName = "IN,OUT"};
 const OptionSpec counterBitsOption{.name = "counter-bits",
                                    .type = OptionType::Count,
                                    .label = "Log's counter bits",

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "formats/ftrace/parsecache.h"
+#include "formats/parsecache.h"
 #include "formats/perfetto/bundle.h"
 #include "formats/perfetto/faults.h"
 #include "formats/perfetto/ftracefields.h"
@@ -51,7 +51,7 @@ private:
     std::size_t m_unknownNames = 0;
 
     /// Unset for a payload that cannot be remembered.
-    ftrace::ParseCache<std::optional<kernel::Interpretation>, 64, 4096> m_payloads;
+    ParseCache<std::optional<kernel::Interpretation>, 64, 4096> m_payloads;
     /// Those of the bundle's plain events other than switches, in that cache.
     std::vector<std::size_t> m_slots;
     /// For the states that are small numbers, which nearly all are. 0 until one is met.

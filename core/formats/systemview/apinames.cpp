@@ -88,6 +88,7 @@ void readApiNames(const std::string& path, ApiNames& names, Progress& progress)
                 hasAny = true;
             }
         });
+        input.refuseIfDamaged();
         if (!hasAny)
             throw FileError("is no description file: expected lines like \"42 k_sem_take sem=%I\"");
     } catch (const FileError& error) {

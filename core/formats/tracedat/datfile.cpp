@@ -403,6 +403,7 @@ private:
             m_dat.clock = clock;
         const std::size_t pageSize = checkedPageSize(option);
         for (std::uint64_t count = option.number(4); count > 0; --count) {
+            m_dat.clocksOfBuffers.insert(clock);
             CpuData data{.instance = instance, .pageSize = pageSize, .isCompressed = isCompressed};
             data.cpu = std::uint32_t(option.number(4));
             data.offset = option.number(8);

@@ -10,6 +10,7 @@
 #include <map>
 #include <memory>
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -48,6 +49,8 @@ struct DatFile {
     std::vector<CpuData> cpus;
 
     std::string clock;
+    /// Each instance has a clock of its own. Only version 7 names them.
+    std::set<std::string> clocksOfBuffers;
     std::string uname;
     /// How many events of each CPU did not fit into a full buffer that was not to be overwritten. No page shows them.
     std::map<std::uint32_t, std::uint64_t> droppedEvents;

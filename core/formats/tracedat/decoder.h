@@ -1,6 +1,6 @@
 #pragma once
 
-#include "formats/ftrace/parsecache.h"
+#include "formats/parsecache.h"
 #include "formats/stackcollector.h"
 #include "formats/tracedat/fastpath.h"
 #include "formats/tracedat/recordfields.h"
@@ -58,7 +58,7 @@ private:
     std::vector<std::unique_ptr<Plan>> m_plans;
     std::array<RecentTask, 1024> m_tasks{};
     FastPath m_fastPath{m_names};
-    ftrace::ParseCache<kernel::Payload, 88, 1024> m_payloads;
+    ParseCache<kernel::Payload, 88, 1024> m_payloads;
 };
 
 } // namespace tickscope::tracedat

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "formats/ftrace/parsecache.h"
+#include "formats/parsecache.h"
 #include "formats/tracedat/eventformat.h"
 #include "trackers/system/event.h"
 
@@ -58,8 +58,8 @@ private:
     NameId commIn(const Record& record, const Field& field);
 
     NameTable& m_names;
-    ftrace::ParseCache<NameId, 16, 2048> m_comms;
-    ftrace::ParseCache<char, 8, 64> m_stateLetters;
+    ParseCache<NameId, 16, 2048> m_comms;
+    ParseCache<char, 8, 64> m_stateLetters;
 };
 
 } // namespace tickscope::tracedat

@@ -1,4 +1,5 @@
 #include "base/parallel.h"
+#include "base/text.h"
 #include "formats/format.h"
 #include "formats/kernelloader.h"
 #include "formats/tracedat/pagebatch.h"
@@ -90,6 +91,16 @@ void addFacts(const DatFile& dat, TraceBuilder& trace)
         trace.addFact("guest", "its times were moved to the host's clock");
 }
 
+/// Nothing in the file relates two clocks, so whatever spans two buffers has a wrong length.
+void noteMixedClocks(const DatFile& dat, ProblemLog& problems)
+{
+    constexpr ProblemKind mixedClocks{"mixed-clocks"};
+    if (dat.clocksOfBuffers.size() > 1)
+        problems.noteLoss({mixedClocks, Loss::Anywhere()},
+                          fmt::format("its buffers have different clocks ({}), so their events may be out of place",
+                                      excerpt(fmt::format("{}", fmt::join(dat.clocksOfBuffers, ", ")))));
+}
+
 void read(Input& input, const ReadRequest& request, TraceBuilder& trace)
 {
     const auto file = input.wholeContent();
@@ -97,6 +108,7 @@ void read(Input& input, const ReadRequest& request, TraceBuilder& trace)
         const auto recording = std::make_shared<Recording>(readDatFile(file, input.path(), trace.problems()));
         setClock(recording->clock, request.options, trace);
         addFacts(recording->dat, trace);
+        noteMixedClocks(recording->dat, trace.problems());
         const std::string& uname = recording->dat.uname;
         loader.records().architecture = uname.substr(uname.rfind(' ') + 1);
 

@@ -25,6 +25,17 @@ constexpr std::uint32_t none = 0xffffffff;
 
 constexpr std::int16_t unknownPriority = std::numeric_limits<std::int16_t>::min();
 
+/// The states in which a task leaves its CPU, by the kernel's letters. An RTOS's are mapped to these.
+namespace taskstate {
+constexpr char runnable = 'R';
+constexpr char asleep = 'S';
+/// In Linux it cannot be interrupted. In an RTOS, every wait for something is a block.
+constexpr char blocked = 'D';
+/// A kernel thread that cannot be interrupted, but has nothing to do.
+constexpr char idle = 'I';
+constexpr char exited = 'X';
+} // namespace taskstate
+
 /// A task's state where the trace does not give it, or gives it wrongly.
 constexpr char unknownTaskState = '?';
 

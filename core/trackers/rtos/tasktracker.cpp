@@ -10,9 +10,9 @@ using namespace kernel;
 
 namespace {
 
-constexpr char preempted = 'R';
-constexpr char blocked = 'D';
-constexpr char ended = 'X';
+constexpr char preempted = taskstate::runnable;
+constexpr char blocked = taskstate::blocked;
+constexpr char ended = taskstate::exited;
 
 /// With no ready, nothing tells a task that is preempted from one that blocks.
 void forgetPreemptions(Track<Run>& runs)

@@ -56,7 +56,7 @@ private:
         std::size_t lastRun = 0;
         std::int16_t priority = kernel::unknownPriority;
         /// The state that it will leave the CPU in.
-        char endState = 'R';
+        char endState = kernel::taskstate::runnable;
         NameId cause = emptyName;
         NameId nextCause = emptyName;
         std::optional<Nanos> readySince;

@@ -18,7 +18,7 @@ void forgetState(Event& event, ProblemLog& problems)
     auto* change = std::get_if<Switch>(&event.payload);
     if (!change)
         return;
-    if (change->prevPid == 0 && change->prevState != 'R')
+    if (change->prevPid == 0 && change->prevState != taskstate::runnable)
         problems.noteLoss({wrongStates, Loss::Anywhere(), event.line, Loss::Of::Waits}, message, event.time);
     change->prevState = unknownTaskState;
 }

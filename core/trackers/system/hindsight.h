@@ -79,7 +79,8 @@ private:
     void noteSwitch(const Event& event, const Switch& change)
     {
         // The idle task is always runnable, so any other letter is from a table that is not this kernel's.
-        if (change.prevPid == 0 && change.prevState != 'R' && change.prevState != unknownTaskState) [[unlikely]]
+        if (change.prevPid == 0 && change.prevState != taskstate::runnable && change.prevState != unknownTaskState)
+            [[unlikely]]
             m_found.m_hasWrongStates = true;
 
         // A file that has long been logging its switches under their prevs will need no translation.

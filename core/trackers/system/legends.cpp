@@ -29,16 +29,16 @@ std::string stateText(char state)
         return "not known";
     case 'P':
         return "P (parked)";
-    case 'R':
+    case taskstate::runnable:
         return "R (preempted, still runnable)";
-    case 'S':
+    case taskstate::asleep:
         return "S (asleep)";
-    case 'D':
+    case taskstate::blocked:
         return "D (blocked, uninterruptible)";
-    case 'I':
+    case taskstate::idle:
         return "I (idle kernel thread)";
     case 'Z':
-    case 'X':
+    case taskstate::exited:
     case 'x':
         return fmt::format("{} (exited)", state);
     default:
@@ -52,11 +52,11 @@ std::string_view taskStateText(char state)
     switch (state) {
     case stillRunning:
         return "not known: it was still running";
-    case 'R':
+    case taskstate::runnable:
         return "preempted, still ready";
-    case 'D':
+    case taskstate::blocked:
         return "blocked";
-    case 'X':
+    case taskstate::exited:
         return "ended";
     default:
         return "not known";

@@ -81,8 +81,7 @@ bool RunTracker::handOver(const Event& event, const Exec& exec)
     if (onlyNewPidIntruded)
         state.intrusion.reset();
 
-    constexpr char exited = 'X';
-    endRun({{.end = event.time}, state.thread, cpu, state.priority, exited});
+    endRun({{.end = event.time}, state.thread, cpu, state.priority, taskstate::exited});
     beginRun(cpu, exec.pid, state.priority, event.time);
     return true;
 }

@@ -206,7 +206,7 @@ inline void SchedulingBuilder::handle(const Event& event, const Switch& change)
     m_interrupts.switchTask(event, change);
     m_waits.switchTask(event, change);
     m_calls.switchTask(event, change);
-    if (change.prevState == 'D')
+    if (change.prevState == taskstate::blocked)
         m_stacks.noteBlock(event, change);
 }
 

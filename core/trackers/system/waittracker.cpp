@@ -105,13 +105,13 @@ void WaitTracker::switchOut(ThreadId thread, const Event& event, char state)
     discardWait(current);
     current.since = event.time;
     current.wasInSwitch = true;
-    if (state == 'R') {
+    if (state == taskstate::runnable) {
         current.status = Status::Waiting;
         current.queue = event.context.cpu;
         return;
     }
 
-    const Status asleep = state == 'D' ? Status::Blocked : Status::Sleeping;
+    const Status asleep = state == taskstate::blocked ? Status::Blocked : Status::Sleeping;
     current.status = asleep;
     std::optional<Wakeup>& early = m_earlyWakeups[event.context.cpu];
     if (!early || early->thread != thread)

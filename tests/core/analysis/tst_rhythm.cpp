@@ -1,3 +1,4 @@
+#include "analysis/calls/functionstatistics.h"
 #include "analysis/calls/scenarioset.h"
 #include "analysis/rhythm/bounds.h"
 #include "support/commandtest.h"

@@ -138,6 +138,22 @@ private slots:
         QCOMPARE(cut->problems.count(problem::lostEvents), 1U);
     }
 
+    void aCutAcrossDamageSaysThatEventsAreMissing()
+    {
+        const auto problemsOfCut = [](const TracePointer& trace, TimeRange range) {
+            return rowsOf(loadBytes(cutOf(trace, range)), "problems", "kind");
+        };
+
+        const auto text = loadBytes(Script().irq(0, 10, 0).irq(100, 110, 0).text()
+                                    + "  pump-1 [000] d..2. 1.0\x01garbled\n" + Script().irq(200, 210, 0).text());
+        VERIFY_HAS(problemsOfCut(text, {Script::time(100), Script::time(210)}), "lost-in-original");
+        QCOMPARE(problemsOfCut(text, {Script::time(0), Script::time(100)}).count("lost-in-original"), 0);
+
+        const auto json = loadBytes(R"([{"ph":"X","name":"a","ts":0,"dur":9,"pid":1,"tid":1}, {"ph":"X","ts":x},
+            {"ph":"X","name":"b","ts":20,"dur":5,"pid":1,"tid":1}])");
+        QCOMPARE(problemsOfCut(json, json->range), "lost-in-original");
+    }
+
     void callsBecomeJsonAndStayWhole()
     {
         for (const char* format : {"chrome-json", "function_graph"}) {

@@ -215,6 +215,14 @@ private slots:
         QCOMPARE(readEvent(*trace, 0).fields.at(0).text, "} \" {");
     }
 
+    void buffersOnDifferentClocksAreAProblem()
+    {
+        std::string bytes = contentOf(sourcePath("tests/data/instances.v7-zstd.dat"));
+        QVERIFY(!rowsOf(loadBytes(bytes), "problems", "kind").contains("mixed-clocks"));
+        bytes.replace(bytes.rfind("local"), 5, "other");
+        VERIFY_HAS(rowsOf(loadBytes(bytes), "problems", "kind"), "mixed-clocks");
+    }
+
     void eventsAfterAJsonTextAreALoss()
     {
         const std::string list = "[{\"ph\":\"X\",\"name\":\"f\",\"ts\":1,\"dur\":5}]\n";

@@ -35,7 +35,7 @@ std::string ticksOfF(std::int64_t first, int count)
 }
 
 const std::string header = "ticks,event,name\n";
-const std::string motorElf = sourcePath("tests/data/motor.elf.xz").toStdString();
+const std::string motorElf = samplePath("motor.elf.xz").toStdString();
 
 } // namespace
 
@@ -254,7 +254,7 @@ private slots:
     void theSuggestionSeesPastTheFirmwaresOwnOutput()
     {
         Progress progress;
-        const std::string path = sourcePath("tests/data/motor-console.txt.xz").toStdString();
+        const std::string path = samplePath("motor-console.txt.xz").toStdString();
         const ownlog::Suggestion suggestion = ownlog::suggestDescription(path, progress);
         const std::string columns = ownlog::columnsText(suggestion, suggestion.columns, "time");
         QCOMPARE(columns.c_str(), "time=1,event=3,name=4");

@@ -179,6 +179,20 @@ private slots:
         VERIFY_HAS(outcome.errors, "cut.gz: is cut or corrupt");
     }
 
+    void aKernelLogThatIsCutIsRefused()
+    {
+        const Outcome outcome =
+            run("gzip <$2/sof-kmsg.txt | head -c 400 >cut.gz; $0 info $2/sof-mtrace.txt --kmsg cut.gz");
+        QCOMPARE(outcome.status, 3);
+        VERIFY_HAS(outcome.errors, "cut.gz: is cut or corrupt");
+    }
+
+    void aDescriptorThatTheShellAppendsToIsAppendedTo()
+    {
+        QCOMPARE(run("echo earlier >log; $0 report in --table irqs -o /dev/fd/3 3>>log").status, 0);
+        QVERIFY(text("log").startsWith("earlier\nname"));
+    }
+
     void aComparisonTakesAnOffset()
     {
         writeBytes(path("later"), Script().irq(5'000'000, 5'000'020, 0).irq(5'000'100, 5'000'190, 0).text());

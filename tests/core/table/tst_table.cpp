@@ -1,6 +1,6 @@
 #include "support/suite.h"
 #include "table/arrangement.h"
-#include "table/statistics.h"
+#include "table/histogram.h"
 
 #include <QObject>
 #include <QTest>

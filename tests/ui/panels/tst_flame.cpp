@@ -175,7 +175,7 @@ private slots:
     void fromAnUnknownLogAndItsElfToTheLatePeriodAndItsCause()
     {
         User user;
-        user.drop({sourcePath("tests/data/motor-console.txt.xz"), sourcePath("tests/data/motor.elf.xz")});
+        user.drop({samplePath("motor-console.txt.xz"), samplePath("motor.elf.xz")});
         User::settle();
         VERIFY_HAS(user.notice(), "is not a trace that Tickscope recognises");
         user.answer("Describe this log");
@@ -226,7 +226,7 @@ private slots:
     {
         FlameUser user("ticks,event,address\n0,>,0x531\n9,<,0x531\n");
         QCOMPARE(user.tree().nameOf(1).c_str(), "0x531");
-        user.drop({sourcePath("tests/data/motor.elf.xz")});
+        user.drop({samplePath("motor.elf.xz")});
         User::settle();
         user.showGraph();
         QCOMPARE(user.tree().nameOf(1).c_str(), "control_loop");

@@ -159,6 +159,16 @@ private slots:
         QCOMPARE(inToolBar<QLineEdit>(user, "clock-hz")->text(), "");
     }
 
+    void aBookmarkThatIsAddedDuringAReloadStays()
+    {
+        User user;
+        user.dropBytes("t", specimens().at("ring-buffer"));
+        user.window.opener().reload();
+        user.session.workspace.setBookmarks({{user.session.workspace.range(), "meanwhile"}});
+        User::settle();
+        QCOMPARE(user.session.workspace.bookmarks().size(), 1U);
+    }
+
     void aPipeKeepsTheRateThatItWasReadWith()
     {
         User user;

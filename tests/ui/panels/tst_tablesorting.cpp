@@ -108,4 +108,4 @@ const Suite<TestSorting> sortingSuite("tablesorting");
 
 } // namespace tickscope
 
-#include "tst_sorting.moc"
+#include "tst_tablesorting.moc"

@@ -9,7 +9,7 @@
 
 #include <unistd.h>
 
-namespace tickscope::record {
+namespace tickscope {
 
 /// Closes a file descriptor with itself.
 class Descriptor {
@@ -81,4 +81,4 @@ private:
     std::shared_ptr<State> m_state;
 };
 
-} // namespace tickscope::record
+} // namespace tickscope

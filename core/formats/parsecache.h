@@ -9,7 +9,7 @@
 #include <string_view>
 #include <vector>
 
-namespace tickscope::ftrace {
+namespace tickscope {
 
 /// Remembers what a parser made of the short texts that it met lately. An interrupt or a change of C-state is mostly
 /// the same as an earlier one, and looking it up is several times faster than its rule, with which it cannot disagree.
@@ -79,4 +79,4 @@ private:
     Value m_unremembered{};
 };
 
-} // namespace tickscope::ftrace
+} // namespace tickscope

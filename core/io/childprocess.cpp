@@ -1,4 +1,4 @@
-#include "record/childprocess.h"
+#include "io/childprocess.h"
 
 #include "base/errors.h"
 #include "base/text.h"
@@ -15,7 +15,7 @@
 #include <sys/eventfd.h>
 #include <sys/wait.h>
 
-namespace tickscope::record {
+namespace tickscope {
 
 namespace {
 
@@ -131,4 +131,4 @@ void ChildProcess::signal(int number) const
         kill(m_state->leadsGroup ? -m_state->pid : m_state->pid, number);
 }
 
-} // namespace tickscope::record
+} // namespace tickscope
