@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(Tickscope VERSION 0.1.0 DESCRIPTION "Viewer for Linux ftrace and firmware traces" LANGUAGES CXX)
+project(Tickscope VERSION 0.2.0 DESCRIPTION "Viewer for kernel and firmware traces" LANGUAGES CXX)
 
 option(TICKSCOPE_GUI "Build the window (needs Qt 6)" ON)
 option(TICKSCOPE_TESTS "Build the tests and benchmarks (needs Qt Test)" ${TICKSCOPE_GUI})

@@ -4,12 +4,15 @@
 #include "base/text.h"
 #include "base/time.h"
 #include "io/draft.h"
+#include "io/output.h"
+#include "manpage.h"
 
 #include <CLI/CLI.hpp>
 #include <fmt/format.h>
 
 #include <csignal>
 #include <cstdio>
+#include <memory>
 #include <string>
 
 namespace tickscope {
@@ -18,6 +21,30 @@ namespace {
 
 /// Where the descriptions begin in the help.
 constexpr std::size_t helpColumn = 32;
+constexpr std::size_t helpWidth = 100;
+
+/// CLI11's title for the options that are in no group of ours.
+constexpr std::string_view ownOptions = "Options";
+constexpr std::string_view exampleIndent = "  ";
+
+/// CLI11 indents a description's further lines, but does not break any.
+class WrappingFormatter : public CLI::Formatter {
+public:
+    std::string make_option_desc(const CLI::Option* option) const override
+    {
+        std::string wrapped;
+        std::size_t lineStart = 0;
+        for (const std::string& word : CLI::detail::split(option->get_description(), ' ')) {
+            const bool fits = helpColumn + (wrapped.size() - lineStart) + 1 + word.size() <= helpWidth;
+            if (!wrapped.empty())
+                wrapped += fits ? ' ' : '\n';
+            if (!fits)
+                lineStart = wrapped.size();
+            wrapped += word;
+        }
+        return wrapped;
+    }
+};
 
 /// Carries a command's exit status out through CLI11.
 struct Finished : std::exception {
@@ -41,6 +68,9 @@ std::uint64_t parseWholeNumber(const std::string& name, const std::string& text,
 /// What stands for the option's value in the help.
 std::string_view valueNameOf(const OptionSpec& option)
 {
+    if (!option.valueName.empty())
+        return option.valueName;
+
     switch (option.type) {
     case OptionType::Flag:
         return "";
@@ -64,6 +94,43 @@ std::string_view valueNameOf(const OptionSpec& option)
     return "";
 }
 
+CommandHelp helpOf(const CLI::App& command)
+{
+    CommandHelp help{.name = command.get_name(), .summary = command.get_description()};
+    for (const CLI::Option* option : command.get_options()) {
+        const bool isHidden = option->get_group().empty();
+        const bool isHelpOfCommand = option == command.get_help_ptr() && command.get_parent() != nullptr;
+        if (isHidden || isHelpOfCommand)
+            continue;
+
+        if (option->get_positional())
+            help.operands += CLI::Formatter().make_option_usage(option) + ' ';
+        const std::string form = option->get_name(option->get_positional(), !option->get_positional());
+        const std::string valueName = option->get_expected_min() > 0 ? option->get_type_name() : "";
+        const std::string group = option->get_group() == ownOptions ? "" : option->get_group();
+        help.options.push_back({std::string(trimmed(form + ' ' + valueName)), option->get_description(), group});
+    }
+
+    for (const std::string& line : CLI::detail::split(command.get_footer(), '\n')) {
+        if (line.starts_with(exampleIndent))
+            help.examples.emplace_back(trimmed(line));
+    }
+    return help;
+}
+
+/// The build makes the man page with this flag, which the help does not list.
+void addManPageFlag(CLI::App& program)
+{
+    const auto print = [&program] {
+        std::vector<CommandHelp> commands;
+        for (const CLI::App* command : program.get_subcommands({}))
+            commands.push_back(helpOf(*command));
+        writeFile("-", manPageSections(helpOf(program), commands));
+        throw Finished(Done);
+    };
+    program.add_flag_callback("--man-page-sections", print)->group("");
+}
+
 } // namespace
 
 std::string_view programVersion()
@@ -71,9 +138,14 @@ std::string_view programVersion()
     return TICKSCOPE_VERSION;
 }
 
+CLI::Option* Arguments::inGroup(CLI::Option* option) const
+{
+    return m_group.empty() ? option : option->group(m_group);
+}
+
 void Arguments::add(const std::string& name, std::string& value, const std::string& valueName, const std::string& help)
 {
-    m_app.add_option(name, value, help)->type_name(valueName);
+    inGroup(m_app.add_option(name, value, help))->type_name(valueName);
 }
 
 void Arguments::add(const std::string& name, std::vector<std::string>& values, const std::string& valueName,
@@ -84,7 +156,7 @@ void Arguments::add(const std::string& name, std::vector<std::string>& values, c
         values = results;
         return true;
     };
-    CLI::Option* option = m_app.add_option(name, take, help);
+    CLI::Option* option = inGroup(m_app.add_option(name, take, help));
     option->type_name(valueName)->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
 
     const bool isPositional = !name.starts_with('-');
@@ -95,18 +167,20 @@ void Arguments::add(const std::string& name, std::vector<std::string>& values, c
 void Arguments::addChoice(const std::string& name, std::string& value, const std::vector<std::string>& choices,
                           const std::string& help)
 {
-    m_app.add_option(name, value, help)->type_name("")->check(CLI::IsMember(choices));
+    const std::string valueName = fmt::format("{}", fmt::join(choices, "|"));
+    inGroup(m_app.add_option(name, value, help))->type_name(valueName)->check(CLI::IsMember(choices).description(""));
 }
 
 void Arguments::addNumber(const std::string& name, std::uint64_t& value, Bounds bounds, const std::string& help)
 {
     const auto take = [&value, name, bounds](const std::string& text) { value = parseWholeNumber(name, text, bounds); };
-    m_app.add_option_function<std::string>(name, take, fmt::format("{} (default {})", help, value))->type_name("N");
+    const std::string helpWithDefault = fmt::format("{} (default {})", help, value);
+    inGroup(m_app.add_option_function<std::string>(name, take, helpWithDefault))->type_name("N");
 }
 
 void Arguments::addFlag(const std::string& name, bool& value, const std::string& help)
 {
-    m_app.add_flag(name, value, help);
+    inGroup(m_app.add_flag(name, value, help));
 }
 
 void Arguments::addOption(const OptionSpec& option, Options& options)
@@ -120,7 +194,7 @@ void Arguments::addOption(const OptionSpec& option, Options& options)
 
     if (option.type == OptionType::Flag) {
         const auto setFlag = [&] { options.set(option, "true"); };
-        m_app.add_flag_callback(name, setFlag, help);
+        inGroup(m_app.add_flag_callback(name, setFlag, help));
         return;
     }
 
@@ -129,7 +203,8 @@ void Arguments::addOption(const OptionSpec& option, Options& options)
         return true;
     };
     const auto onRepeat = option.isRepeatable() ? CLI::MultiOptionPolicy::TakeAll : CLI::MultiOptionPolicy::Throw;
-    m_app.add_option(name, take, help)->type_name(std::string(valueNameOf(option)))->multi_option_policy(onRepeat);
+    CLI::Option* added = inGroup(m_app.add_option(name, take, help));
+    added->type_name(std::string(valueNameOf(option)))->multi_option_policy(onRepeat);
 }
 
 void Arguments::require(const std::string& name)
@@ -137,9 +212,14 @@ void Arguments::require(const std::string& name)
     m_app.get_option(name)->required();
 }
 
-void Arguments::setExamples(const std::string& examples)
+void Arguments::setExamples(const std::vector<std::string>& examples, const std::string& remark)
 {
-    m_app.footer("Examples:\n" + examples);
+    std::string footer = "Examples:";
+    for (const std::string& example : examples)
+        footer += fmt::format("\n{}{}", exampleIndent, example);
+    if (!remark.empty())
+        footer += "\n\n" + remark;
+    m_app.footer(footer);
 }
 
 Arguments Arguments::addCommand(const std::string& name, const std::string& help, std::function<int()> run)
@@ -159,7 +239,9 @@ int runProgram(const Program& program, int argc, char** argv)
     CLI::App app(program.help, program.name);
     try {
         app.set_version_flag("--version", fmt::format("{} {}", program.name, programVersion()));
+        app.formatter(std::make_shared<WrappingFormatter>());
         app.get_formatter()->column_width(helpColumn);
+        addManPageFlag(app);
         program.declare(Arguments(app));
         app.parse(argc, argv);
         return program.run();

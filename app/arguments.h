@@ -6,11 +6,13 @@
 #include <functional>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 namespace CLI { // NOLINT(readability-identifier-naming)
 class App;
-}
+class Option;
+} // namespace CLI
 
 namespace tickscope {
 
@@ -21,10 +23,14 @@ std::string_view programVersion();
 /// The arguments of a program or of one of its commands. Names are as CLI11 takes them: "FILE", "-o,--output".
 class Arguments {
 public:
-    explicit Arguments(CLI::App& app)
+    explicit Arguments(CLI::App& app, std::string group = {})
         : m_app(app)
+        , m_group(std::move(group))
     {
     }
+
+    /// The same arguments, but the help lists what is added through the result under that title.
+    Arguments group(const std::string& title) const { return Arguments(m_app, title); }
 
     /// Both ends are allowed.
     struct Bounds {
@@ -43,13 +49,17 @@ public:
 
     /// Makes it an error to leave out an argument that has been added.
     void require(const std::string& name);
-    void setExamples(const std::string& examples);
+    /// The help ends with these command lines, and then the remark.
+    void setExamples(const std::vector<std::string>& examples, const std::string& remark = {});
 
     /// `run` returns the exit status.
     Arguments addCommand(const std::string& name, const std::string& help, std::function<int()> run);
 
 private:
+    CLI::Option* inGroup(CLI::Option* option) const;
+
     CLI::App& m_app;
+    std::string m_group;
 };
 
 struct Program {

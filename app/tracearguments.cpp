@@ -1,5 +1,6 @@
 #include "tracearguments.h"
 
+#include "analysis/calls/functionstatistics.h"
 #include "analysis/calls/scenarioset.h"
 #include "base/errors.h"
 #include "base/limits.h"
@@ -62,9 +63,11 @@ void TraceArguments::declareLoading(Arguments& arguments)
     std::vector<std::string> names;
     for (const Format* known : formats())
         names.emplace_back(known->name);
-    arguments.addChoice("--input-format", format, names, "Read as this format, instead of detecting it");
+
+    Arguments reading = arguments.group("Options for reading a trace");
+    reading.addChoice("--input-format", format, names, "Read as this format, instead of detecting it");
     for (const OptionSpec* option : loadOptions())
-        arguments.addOption(*option, options);
+        reading.addOption(*option, options);
 }
 
 void TraceArguments::declareRange(Arguments& arguments)
@@ -78,10 +81,12 @@ void TraceArguments::declareQuery(Arguments& arguments)
 {
     declareRange(arguments);
     arguments.add("--offset", offsets, "FILE=SECONDS", "Shift one trace on the shared time axis; repeatable");
+
+    Arguments ofTables = arguments.group("Options of the tables");
     for (const OptionSpec* option : queryOptions())
-        arguments.addOption(*option, options);
-    arguments.addOption(keepNumbersOption, options);
-    arguments.addOption(watchedOption, options);
+        ofTables.addOption(*option, options);
+    ofTables.addOption(keepNumbersOption, options);
+    ofTables.addOption(watchedOption, options);
 }
 
 void TraceArguments::attachCompanions()
@@ -94,6 +99,11 @@ void TraceArguments::attachCompanions()
             options.add(*option, file);
         return option != nullptr;
     });
+}
+
+std::string TraceArguments::formatToRead() const
+{
+    return files.size() == 1 ? formatOfOnlyFile(format, options) : format;
 }
 
 std::vector<Nanos> TraceArguments::parsedOffsets() const

@@ -35,6 +35,9 @@ struct TraceArguments {
     /// Takes companion files, such as a kernel log, out of `files` and into `options`.
     void attachCompanions();
 
+    /// Empty if each file's format is to be detected.
+    std::string formatToRead() const;
+
     /// The offset of each of `files`. Throws UsageError.
     std::vector<Nanos> parsedOffsets() const;
 };

@@ -5,14 +5,16 @@ _tickscope()
     [[ $1 == *-cli && $COMP_CWORD -gt 1 ]] && command=("${COMP_WORDS[1]}")
     local help
     help=$("$1" "${command[@]}" --help 2>/dev/null)
+
     if [[ $word == -* ]]; then
-        choices=$(grep -E '^  -' <<<"$help" | cut -c1-33 | grep -oE -- '--[a-z0-9-]+')
+        choices=$(sed -nE 's/^  (-.,)?(--[a-z0-9-]+).*/\2/p' <<<"$help")
     elif [[ $1 == *-cli && $COMP_CWORD == 1 ]]; then
         choices=$(sed -n '/^Subcommands/,/^$/s/^  \([a-z]\+\) .*/\1/p' <<<"$help")
     elif [[ $previous == --table ]]; then
         choices=$("$1" tables | cut -d' ' -f1)
-    elif [[ $previous == --* ]]; then
-        choices=$(sed -nE "s/^  $previous *:?(\{([^}]*)\}|([a-z]+\|[a-z|]+)).*/\2\3/p" <<<"$help" | tr ',|' ' ')
+    elif [[ $previous =~ ^--[a-z0-9-]+$ ]]; then
+        # The help gives an option's choices as one|two|three. Capitals stand for what only the user knows.
+        choices=$(sed -nE "s/^  $previous ([^ ]+\|[^ ]+).*/\1/p" <<<"$help" | tr '|' ' ' | tr -d 'A-Z[]@')
     fi
     mapfile -t COMPREPLY < <(compgen -W "$choices" -- "$word")
 }

@@ -23,6 +23,15 @@
     <mediatype>application/x-tracex-dump</mediatype>
     <mediatype>application/x-ctf-trace</mediatype>
     <mediatype>application/x-tickscope-view</mediatype>
+    <mediatype>text/x-ftrace</mediatype>
+    <mediatype>text/x-ftrace-function-graph</mediatype>
+    <mediatype>text/x-systrace</mediatype>
+    <mediatype>application/x-chrome-trace+json</mediatype>
+    <mediatype>application/x-frame-recording+json</mediatype>
+    <mediatype>text/x-ring-buffer-dump</mediatype>
+    <mediatype>text/x-sof-mtrace</mediatype>
+    <mediatype>text/x-tsc-event-log</mediatype>
+    <mediatype>text/x-tickscope-log</mediatype>
   </provides>
   <content_rating type="oars-1.1"/>
 </component>

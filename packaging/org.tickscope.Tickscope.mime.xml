@@ -1,4 +1,5 @@
 <?xml version="1.0" encoding="UTF-8"?>
+<!-- A file's name counts before its content, so no pattern here takes a common ending such as *.json or *.txt. -->
 <mime-info xmlns="http://www.freedesktop.org/standards/shared-mime-info">
   <mime-type type="application/x-trace-cmd-data">
     <comment>trace-cmd recording</comment>
@@ -46,5 +47,74 @@
     <magic priority="60">
       <match type="string" offset="0" value="# tracer: "/>
     </magic>
+    <glob pattern="*.ftrace"/>
+    <glob pattern="*.atrace"/>
+  </mime-type>
+  <mime-type type="text/x-ftrace-function-graph">
+    <comment>function_graph text</comment>
+    <sub-class-of type="text/x-ftrace"/>
+    <magic priority="70">
+      <match type="string" offset="0" value="# tracer: function_graph"/>
+    </magic>
+  </mime-type>
+  <mime-type type="text/x-systrace">
+    <comment>Android systrace page</comment>
+    <sub-class-of type="text/html"/>
+    <magic priority="80">
+      <match type="string" offset="0:512" value="&lt;title&gt;Android System Trace"/>
+    </magic>
+    <glob pattern="*.systrace"/>
+    <glob pattern="*.systrace.html" weight="90"/>
+  </mime-type>
+  <mime-type type="application/x-chrome-trace+json">
+    <comment>Chrome JSON trace</comment>
+    <sub-class-of type="application/json"/>
+    <magic priority="60">
+      <match type="string" offset="1:64" value="&quot;traceEvents&quot;"/>
+    </magic>
+    <glob pattern="*.trace.json" weight="60"/>
+  </mime-type>
+  <mime-type type="application/x-frame-recording+json">
+    <comment>Frame recording</comment>
+    <sub-class-of type="application/x-chrome-trace+json"/>
+    <magic priority="70">
+      <match type="string" offset="1:64" value="&quot;halo&quot;"/>
+      <match type="string" offset="1:64" value="&quot;halo_parts&quot;"/>
+    </magic>
+  </mime-type>
+  <mime-type type="text/x-ring-buffer-dump">
+    <comment>Ring-buffer dump of calls</comment>
+    <sub-class-of type="text/plain"/>
+    <magic priority="60">
+      <match type="string" offset="0:256" value="Dump iteration "/>
+    </magic>
+    <glob pattern="ring_buffer_dump.txt" weight="60"/>
+  </mime-type>
+  <mime-type type="text/x-sof-mtrace">
+    <comment>Sound Open Firmware mtrace</comment>
+    <sub-class-of type="text/plain"/>
+    <magic priority="60">
+      <match type="string" offset="0:2048" value=" perf comp_copy "/>
+    </magic>
+    <glob pattern="*.mtrace"/>
+  </mime-type>
+  <mime-type type="text/x-tsc-event-log">
+    <comment>TSC event log</comment>
+    <sub-class-of type="text/plain"/>
+    <magic priority="60">
+      <match type="string" offset="0:256" value="\tCALL_START_"/>
+      <match type="string" offset="0" value="CALL_START_"/>
+    </magic>
+  </mime-type>
+  <mime-type type="text/x-tickscope-log">
+    <comment>Firmware event log</comment>
+    <sub-class-of type="text/csv"/>
+    <magic priority="60">
+      <match type="string" offset="0" value="ticks,event,"/>
+      <match type="string" offset="0" value="cycles,event,"/>
+      <match type="string" offset="0" value="time_us,event,"/>
+      <match type="string" offset="0" value="time_ns,event,"/>
+    </magic>
+    <glob pattern="*.trace.csv" weight="60"/>
   </mime-type>
 </mime-info>

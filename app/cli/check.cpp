@@ -9,11 +9,11 @@
 #include "firmware/sof/records.h"
 #include "io/input.h"
 #include "io/output.h"
+#include "symbols/symbols.h"
 #include "table/budget/budget.h"
 
 #include <fmt/format.h>
 
-#include "symbols/symbols.h"
 #include <algorithm>
 #include <array>
 #include <filesystem>
@@ -248,7 +248,7 @@ void addCheckCommand(Arguments& program)
     arguments->declareQuery(command);
     arguments->declareLoading(command);
     command.setExamples(
-        "  tickscope-cli check trace.dat --budget budget.toml --baseline last-good.dat --junit budget.xml");
+        {"tickscope-cli check trace.dat --budget budget.toml --baseline last-good.dat --junit budget.xml"});
 }
 
 } // namespace tickscope

@@ -16,7 +16,7 @@ void addCheckCommand(Arguments& program);
 void addCutCommand(Arguments& program);
 void addGenerateCommand(Arguments& program);
 
-// These four print the reports of the scripts that Tickscope replaces.
+// Each of these four prints the report of one firmware format.
 void addScenariosCommand(Arguments& program);
 void addSofCommand(Arguments& program);
 void addTscCommand(Arguments& program);

@@ -8,10 +8,10 @@
 #include "export/tableformats.h"
 #include "firmware/sof/records.h"
 #include "io/output.h"
+#include "symbols/symbols.h"
 
 #include <fmt/format.h>
 
-#include "symbols/symbols.h"
 #include <algorithm>
 #include <map>
 #include <memory>
@@ -261,8 +261,8 @@ void addCompareCommand(Arguments& program)
     arguments->after.declareOptions(command, "--after");
     arguments->declareQuery(command);
     arguments->declareLoading(command);
-    command.setExamples("  tickscope-cli compare old.dat new.dat --table irqs\n  tickscope-cli compare trace.dat "
-                        "trace.dat --before-to +1s --after-from +1s");
+    command.setExamples({"tickscope-cli compare old.dat new.dat --table irqs",
+                         "tickscope-cli compare trace.dat trace.dat --before-to +1s --after-from +1s"});
 }
 
 } // namespace tickscope

@@ -56,7 +56,7 @@ void addCutCommand(Arguments& program)
                 "A kernel trace becomes ftrace text, and one of calls Chrome JSON");
     command.require("--output");
     arguments->declareLoading(command);
-    command.setExamples("  tickscope-cli cut trace.dat --from 6.96 --to 6.98 -o late-wakeup.txt");
+    command.setExamples({"tickscope-cli cut trace.dat --from 6.96 --to 6.98 -o late-wakeup.txt"});
 }
 
 } // namespace tickscope

@@ -37,7 +37,7 @@ std::optional<double> secondsOf(const std::string& text)
     return seconds;
 }
 
-/// These are the only problems that the script warns of on standard error.
+/// The report lists every problem. These also go to standard error, since they leave figures out of it.
 void warnOfMissingParts(const frames::Recording& recording)
 {
     for (const frames::RecordingProblem& problem : recording.problems) {
@@ -110,7 +110,7 @@ int run(const FrameArguments& arguments)
 void addFramesCommand(Arguments& program)
 {
     const auto arguments = std::make_shared<FrameArguments>();
-    Arguments command = program.addCommand("frames", "Report frame recordings, as net_report.py does",
+    Arguments command = program.addCommand("frames", "Report the scopes and the worst frames of frame recordings",
                                            [arguments] { return run(*arguments); });
     command.add("RECORDING", arguments->recordings, "", "Any part of it, its joined file, or its bare name");
     command.require("RECORDING");
@@ -119,7 +119,7 @@ void addFramesCommand(Arguments& program)
     command.addNumber("--top", arguments->top, {0, 1'000'000'000}, "How many scopes to list");
     command.add("--csv", arguments->csvFolder, "DIR", "Also write both tables as CSV into this folder");
     command.addFlag("--no-summary", arguments->skipsSummary, "Do not write NAME.summary.txt beside the parts");
-    command.setExamples("  tickscope-cli frames profile_host.part1.json --top 10 --no-summary");
+    command.setExamples({"tickscope-cli frames profile_host.part1.json --top 10 --no-summary"});
 }
 
 } // namespace tickscope

@@ -29,7 +29,7 @@ void addGenerateCommand(Arguments& program)
     command.addNumber("--cpus", settings->cpus, {1, limits::cpus}, "How many CPUs");
     command.addNumber("--threads", settings->threads, {1, limits::rows / 4}, "How many threads");
     command.addNumber("--seed", settings->seed, {0, std::uint64_t{1} << 53}, "The same seed gives the same trace");
-    command.setExamples("  tickscope-cli generate --events 10000000 --cpus 16 --threads 1000 | tickscope -");
+    command.setExamples({"tickscope-cli generate --events 10000000 --cpus 16 --threads 1000 | tickscope -"});
 }
 
 } // namespace tickscope

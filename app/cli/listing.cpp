@@ -60,7 +60,7 @@ void addInfoCommand(Arguments& program)
                                            [arguments] { return printInfo(*arguments); });
     arguments->declareRequiredFiles(command);
     arguments->declareLoading(command);
-    command.setExamples("  tickscope-cli info trace.dat");
+    command.setExamples({"tickscope-cli info trace.dat"});
 }
 
 void addTablesCommand(Arguments& program)
@@ -70,7 +70,7 @@ void addTablesCommand(Arguments& program)
                                            [arguments] { return printTables(*arguments); });
     arguments->declareFiles(command);
     arguments->declareLoading(command);
-    command.setExamples("  tickscope-cli tables trace.dat");
+    command.setExamples({"tickscope-cli tables trace.dat"});
 }
 
 } // namespace

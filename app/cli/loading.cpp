@@ -1,15 +1,15 @@
 #include "cli/loading.h"
 
 #include "analysis/events/questions.h"
+#include "analysis/profile/merge.h"
 #include "base/errors.h"
 #include "catalog/tables.h"
+#include "catalog/tracefiles.h"
 #include "io/output.h"
 
 #include <fmt/format.h>
 #include <unistd.h>
 
-#include "analysis/profile/merge.h"
-#include "catalog/tracefiles.h"
 #include <algorithm>
 #include <chrono>
 #include <future>
@@ -61,13 +61,13 @@ std::vector<PlacedTrace> loadTraces(TraceArguments& arguments, const Analysis* o
     const bool needsEvents = !only || only->needsEvents;
     arguments.attachCompanions();
     const std::vector<Nanos> offsets = arguments.parsedOffsets();
+    const std::string format = arguments.formatToRead();
 
     std::vector<PlacedTrace> traces;
     for (const TraceFiles& files : groupIntoTraces(arguments.files)) {
         const LoadRequest request{
             .path = arguments.files[files.first],
-            .format =
-                arguments.files.size() == 1 ? formatOfOnlyFile(arguments.format, arguments.options) : arguments.format,
+            .format = format,
             .assumedFormat = std::string(only ? only->assumedFormat : ""),
             .keepsSource = arguments.keepsSource || (only && only->readsFields),
             .read = {.options = arguments.options, .needsEvents = needsEvents, .parts = files.parts},

@@ -18,12 +18,11 @@ void declareCommands(Arguments program, const std::vector<std::string>& recorded
     addFramesCommand(program);
     addGenerateCommand(program);
     program.setExamples(
-        "  tickscope-cli record --target ssh:root@board --for latency -o trace.txt\n"
-        "  tickscope-cli info trace.dat\n"
-        "  tickscope-cli report trace.txt --table processes --from +250ms --to +750ms\n"
-        "  tickscope-cli report trace.txt --table cstates --format csv -o cstates.csv\n"
-        "  ssh board cat /sys/kernel/tracing/trace | tickscope-cli report -\n"
-        "\nExit status: 0 done, 1 a budget failed, 2 wrong usage, 3 a file cannot be read, written or recorded.");
+        {"tickscope-cli record --target ssh:root@board --for latency -o trace.txt", "tickscope-cli info trace.dat",
+         "tickscope-cli report trace.txt --table processes --from +250ms --to +750ms",
+         "tickscope-cli report trace.txt --table cstates --format csv -o cstates.csv",
+         "ssh board cat /sys/kernel/tracing/trace | tickscope-cli report -"},
+        "Exit status: 0 done, 1 a budget failed, 2 wrong usage, 3 a file cannot be read, written or recorded.");
 }
 
 } // namespace
@@ -37,7 +36,8 @@ int main(int argc, char** argv)
     outdateJunitReport(words);
     const std::vector<std::string> recorded = takeRecordedCommand(words);
     const Program program{.name = "tickscope-cli",
-                          .help = "Records Linux traces, and prints Tickscope's tables for kernel and firmware traces.",
+                          .help =
+                              "Records Linux traces, and prints the findings and tables of kernel and firmware traces.",
                           .declare = [&](Arguments line) { declareCommands(line, recorded); }};
     return runProgram(program, int(words.size()), argv);
 }

@@ -229,10 +229,10 @@ void addRecordCommand(Arguments& program, std::vector<std::string> recorded)
         command.addOption(*option, arguments->options);
     command.add("-o,--output", arguments->output, "OUT", "Where to save the trace (default trace-DATE-TIME.txt)");
     command.addFlag("--dry-run", arguments->isDryRun, "Print the script that would record, and run nothing");
-    command.setExamples("  tickscope-cli record --target ssh:root@board -o late.txt -- cyclictest -q -p80 -D5\n"
-                        "  tickscope-cli record --for power --seconds 30\n"
-                        "  tickscope-cli record --target ssh:pi@board --sudo --stop-on-wakeup 500 --thread audio\n"
-                        "\nA COMMAND after -- runs on the target, as the user, and the recording ends with it.");
+    command.setExamples({"tickscope-cli record --target ssh:root@board -o late.txt -- cyclictest -q -p80 -D5",
+                         "tickscope-cli record --for power --seconds 30",
+                         "tickscope-cli record --target ssh:pi@board --sudo --stop-on-wakeup 500 --thread audio"},
+                        "A COMMAND after -- runs on the target, as the user, and the recording ends with it.");
 }
 
 } // namespace tickscope

@@ -1,6 +1,7 @@
 #include "catalog/report.h"
 #include "analysis/events/eventstable.h"
 #include "analysis/events/questions.h"
+#include "analysis/profile/pathtables.h"
 #include "base/text.h"
 #include "catalog/tables.h"
 #include "cli/commands.h"
@@ -11,7 +12,6 @@
 
 #include <fmt/format.h>
 
-#include "analysis/profile/pathtables.h"
 #include <memory>
 #include <optional>
 #include <span>
@@ -169,10 +169,10 @@ void addReportCommand(Arguments& program)
     arguments->declareQuery(command);
     arguments->declareLoading(command);
     command.setExamples(
-        "  tickscope-cli report trace.txt --table processes --from +250ms --to +750ms\n"
-        "  tickscope-cli report trace.dat --table irq-latency --irq-threshold 200 --format csv -o slow.csv\n"
-        "  tickscope-cli report trace.dat --table events --event sched_switch --where 'prev_state == \"D\"'\n"
-        "  tickscope-cli report trace.dat --table pair-latency --begin dma_submit --end dma_done --key cookie");
+        {"tickscope-cli report trace.txt --table processes --from +250ms --to +750ms",
+         "tickscope-cli report trace.dat --table irq-latency --irq-threshold 200 --format csv -o slow.csv",
+         "tickscope-cli report trace.dat --table events --event sched_switch --where 'prev_state == \"D\"'",
+         "tickscope-cli report trace.dat --table pair-latency --begin dma_submit --end dma_done --key cookie"});
 }
 
 } // namespace tickscope

@@ -49,7 +49,7 @@ int run(const SofArguments& arguments)
 void addSofCommand(Arguments& program)
 {
     const auto arguments = std::make_shared<SofArguments>();
-    Arguments command = program.addCommand("sof", "Report a SOF mtrace's MCPS, as sof_perf_analyzer.py does",
+    Arguments command = program.addCommand("sof", "Report the MCPS of each component in a Sound Open Firmware mtrace",
                                            [arguments] { return run(*arguments); });
     command.add("FILE", arguments->file, "", "The mtrace");
     command.require("FILE");
@@ -57,7 +57,7 @@ void addSofCommand(Arguments& program)
     command.add("--out2csv", arguments->csv, "FILE", "Also write the table as CSV");
     command.add("--out2html", arguments->html, "FILE", "Also write the table as HTML");
     command.addOption(sof::skipOption, arguments->options);
-    command.setExamples("  tickscope-cli sof mtrace.txt --kmsg dmesg.txt -s --out2csv mcps.csv");
+    command.setExamples({"tickscope-cli sof mtrace.txt --kmsg dmesg.txt -s --out2csv mcps.csv"});
 }
 
 } // namespace tickscope

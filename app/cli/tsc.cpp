@@ -24,10 +24,10 @@ int run(const std::string& file)
 void addTscCommand(Arguments& program)
 {
     const auto file = std::make_shared<std::string>("-");
-    Arguments command = program.addCommand("tsc", "Report a TSC event log's overheads, as tsc_stats.py does",
+    Arguments command = program.addCommand("tsc", "Report the ticks between the events of a TSC event log",
                                            [file] { return run(*file); });
     command.add("FILE", *file, "", "The log (default: standard input)");
-    command.setExamples("  ./python bench.py 2>&1 >/dev/null | tickscope-cli tsc");
+    command.setExamples({"./python bench.py 2>&1 >/dev/null | tickscope-cli tsc"});
 }
 
 } // namespace tickscope

@@ -1,5 +1,5 @@
 #include "catalog/loader.h"
-#include "common/filedialogs.h"
+#include "common/picturefile.h"
 #include "common/strings.h"
 #include "common/theme.h"
 #include "io/output.h"
@@ -19,12 +19,16 @@
 #include <algorithm>
 #include <array>
 #include <csignal>
+#include <cstdlib>
 #include <functional>
 #include <string>
 #include <vector>
 
 namespace tickscope {
 namespace {
+
+constexpr const char* noDisplay =
+    "there is no display to open a window on; tickscope-cli and --screenshot work without one";
 
 struct WindowArguments : TraceArguments {
     std::string selected;
@@ -45,8 +49,8 @@ void declare(WindowArguments& own, Arguments arguments)
         "--screenshot", own.screenshot, "OUT",
         "Save a picture of the window once the traces are shown, and exit; a PNG unless OUT ends in .svg or .pdf");
     arguments.add("--size", own.size, "WxH", "The window's size, like 1366x768");
-    arguments.setExamples("  tickscope trace.dat\n  tickscope trace.txt mtrace.txt --offset mtrace.txt=1.25\n  "
-                          "tickscope trace.txt --from 6.5 --to 6.6 --irq-threshold 200 --screenshot slow.png");
+    arguments.setExamples({"tickscope trace.dat", "tickscope trace.txt mtrace.txt --offset mtrace.txt=1.25",
+                           "tickscope trace.txt --from 6.5 --to 6.6 --irq-threshold 200 --screenshot slow.png"});
 }
 
 /// A result can start more work, so one quiet moment is not enough.
@@ -105,8 +109,7 @@ void selectRange(Session& session, const WindowArguments& arguments)
 void openFiles(MainWindow& window, const WindowArguments& arguments)
 {
     const std::vector<Nanos> offsets = arguments.parsedOffsets();
-    const std::string format =
-        arguments.files.size() == 1 ? formatOfOnlyFile(arguments.format, arguments.options) : arguments.format;
+    const std::string format = arguments.formatToRead();
     std::vector<View::Source> sources;
     for (const std::string& file : arguments.files)
         sources.push_back({file, format, offsets[sources.size()]});
@@ -126,21 +129,32 @@ void openFiles(MainWindow& window, const WindowArguments& arguments)
     window.opener().open(sources, arguments.options, Opener::Mode::Replace);
 }
 
-/// Without a display, Qt warns at each change of the layout that it has no window manager to tell.
-void printUnlessAboutSizeHints(QtMsgType, const QMessageLogContext&, const QString& message)
+void printQtMessage(QtMsgType type, const QMessageLogContext&, const QString& message)
 {
+    // Where no display answers, Qt would abort and advise the user to install the program again.
+    if (type == QtFatalMsg && message.contains("no Qt platform plugin")) {
+        printMessage(noDisplay);
+        std::_Exit(WrongUsage);
+    }
+
+    // Without a display, Qt warns at each change of the layout that it has no window manager to tell.
     if (!message.contains("propagateSizeHints"))
         printMessage(message.toStdString());
 }
 
-/// Empty if none is given.
-QSize parseSize(const std::string& given)
+/// Empty for the size that the window last had.
+QSize sizeOf(const WindowArguments& arguments)
 {
     constexpr QSize largest(8192, 8192);
+    constexpr QSize ofScreenshot(1366, 800);
+    const std::string& given = arguments.size;
+    if (given.empty())
+        return arguments.screenshot.empty() ? QSize() : ofScreenshot;
+
     const QString text = toDisplayText(given);
     const QSize size(text.section('x', 0, 0).toInt(), text.section('x', 1).toInt());
     const bool isAllowed = !size.isEmpty() && size.boundedTo(largest) == size;
-    if (!given.empty() && !isAllowed)
+    if (!isAllowed)
         throw UsageError("--size takes a width and a height of up to 8192, like 1366x768");
     return size;
 }
@@ -151,20 +165,27 @@ bool hasDisplay()
                                 qEnvironmentVariableIsEmpty);
 }
 
+/// A screenshot is drawn in memory. The display that the environment names may be gone, as in an old tmux session, and
+/// a desktop's theme plugin would connect to it too.
+void leaveTheDisplayAlone()
+{
+    for (const char* variable : {"DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORMTHEME"})
+        qunsetenv(variable);
+    qputenv("QT_QPA_PLATFORM", "offscreen");
+}
+
 int runWindow(const WindowArguments& arguments, char* programName)
 {
-    const QSize size = parseSize(arguments.size);
-    if (!hasDisplay()) {
-        if (arguments.screenshot.empty())
-            throw UsageError(
-                "there is no display to open a window on; tickscope-cli and --screenshot work without one");
-        qputenv("QT_QPA_PLATFORM", "offscreen");
-    }
+    const QSize size = sizeOf(arguments);
+    if (!arguments.screenshot.empty())
+        leaveTheDisplayAlone();
+    else if (!hasDisplay())
+        throw UsageError(noDisplay);
 
     // A reader that goes away must be an error of the export, not the end of the program.
     std::signal(SIGPIPE, SIG_IGN);
 
-    qInstallMessageHandler(printUnlessAboutSizeHints);
+    qInstallMessageHandler(printQtMessage);
     int argumentCount = 1;
     const Application application(argumentCount, &programName);
     QApplication::setApplicationName("tickscope");
@@ -176,8 +197,10 @@ int runWindow(const WindowArguments& arguments, char* programName)
 
     const auto waitForJobs = qScopeGuard(Job::waitForAll);
     MainWindow window;
-    if (!size.isEmpty())
+    if (!size.isEmpty()) {
+        window.setWindowState(Qt::WindowNoState);
         window.resize(size);
+    }
     window.show();
     if (!arguments.files.empty())
         openFiles(window, arguments);

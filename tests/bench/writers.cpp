@@ -6,6 +6,7 @@
 #include "support/perfettowriter.h"
 #include "support/shapes.h"
 #include "support/systemviewwriter.h"
+#include "support/tracexwriter.h"
 
 #include <fmt/format.h>
 
@@ -70,6 +71,8 @@ int writeSimulation(const SimulationArguments& arguments)
         throw UsageError("the length is a time like 250ms");
     const auto micros = std::uint64_t(length.value_or(0) / 1000);
     writeFolder(arguments.folder, {{"freertos.SVDat", simulatedSystemView(micros)},
+                                   {"freertos-mended.SVDat", simulatedSystemView(micros, FlashWrite::IsPreemptible)},
+                                   {"threadx.trx", simulatedTraceX(micros).bytes()},
                                    {"SYSVIEW_FreeRTOS.txt", std::string(simulatedApiNames())}});
     writeFolder(arguments.folder + "/zephyr", simulatedZephyr(micros));
     return Done;
@@ -79,7 +82,7 @@ void addSimulationCommand(Arguments& program)
 {
     const auto arguments = std::make_shared<SimulationArguments>();
     Arguments command =
-        program.addCommand("rtos", "Write a simulated firmware's trace, as FreeRTOS and as Zephyr record it",
+        program.addCommand("rtos", "Write a simulated firmware's trace, as FreeRTOS, ThreadX and Zephyr record it",
                            [arguments] { return writeSimulation(*arguments); });
     addRequired(command, "LENGTH", arguments->length, "How long it runs, like 250ms");
     addRequired(command, "FOLDER", arguments->folder, "Where to write them");

@@ -19,7 +19,7 @@
 #include "export/tableformats.h"
 #include "io/file.h"
 #include "table/compare.h"
-#include "table/statistics.h"
+#include "table/histogram.h"
 #include "table/timeplot.h"
 #include "timeline/overview.h"
 #include "timeline/picking.h"

@@ -47,7 +47,7 @@ Options optionsOf(const OptionTexts& texts);
 QString rowsOf(const Table& table, const QString& columns = {});
 QString rowsOf(const TracePointer& trace, const std::string& table, const QString& columns = {},
                const OptionTexts& options = {}, std::optional<TimeRange> range = {});
-/// Every table but the problems and the findings.
+/// Every table but those that depend on the file: the problems, the findings and `recording`.
 QString allTablesOf(const TracePointer& trace);
 
 struct Outcome {

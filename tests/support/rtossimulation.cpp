@@ -23,12 +23,13 @@ constexpr std::array interrupts{SimulatedInterrupt{15, "SysTick", 1000, 6, nullp
 
 /// Every so many lines, the logger fills a page of flash.
 constexpr std::uint64_t linesInPage = 23;
-constexpr std::uint64_t flashWrite = 2400;
+constexpr std::uint64_t pageTime = 2400;
 
 class Simulation {
 public:
-    explicit Simulation(RtosRecorder& recorder)
+    Simulation(RtosRecorder& recorder, FlashWrite flashWrite)
         : m_recorder(recorder)
+        , m_flashWrite(flashWrite)
         , m_now(recorder.now)
     {
         for (const SimulatedTask& task : tasks)
@@ -108,8 +109,10 @@ private:
 
         pass(2);
         m_recorder.beginWork(*task->is);
-        task->holdsCpu = task == &m_tasks.back() && ++task->rounds % linesInPage == 0;
-        task->workLeft = varied(task->holdsCpu ? flashWrite : task->is->work);
+        const bool isLogger = task == &m_tasks.back();
+        const bool writesPage = isLogger && ++task->rounds % linesInPage == 0;
+        task->holdsCpu = writesPage && m_flashWrite == FlashWrite::HoldsCpu;
+        task->workLeft = varied(writesPage ? pageTime : task->is->work);
     }
 
     void wake(Task& task)
@@ -161,6 +164,7 @@ private:
     }
 
     RtosRecorder& m_recorder;
+    FlashWrite m_flashWrite;
     std::uint64_t& m_now;
     /// The most urgent is first.
     std::vector<Task> m_tasks;
@@ -184,9 +188,9 @@ std::span<const SimulatedInterrupt> simulatedInterrupts()
     return interrupts;
 }
 
-std::map<std::string_view, TaskBooks> simulateRtos(std::uint64_t length, RtosRecorder& recorder)
+std::map<std::string_view, TaskBooks> simulateRtos(std::uint64_t length, RtosRecorder& recorder, FlashWrite flashWrite)
 {
-    return Simulation(recorder).run(length);
+    return Simulation(recorder, flashWrite).run(length);
 }
 
 } // namespace tickscope

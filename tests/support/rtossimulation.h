@@ -71,8 +71,11 @@ std::span<const SimulatedTask> simulatedTasks();
 std::span<const SimulatedObject> simulatedObjects();
 std::span<const SimulatedInterrupt> simulatedInterrupts();
 
-/// A motor controller with one CPU, for so many microseconds. Now and then its logger writes to flash with preemption
-/// off, which makes the control loop late.
-std::map<std::string_view, TaskBooks> simulateRtos(std::uint64_t length, RtosRecorder& recorder);
+/// Now and then the logger writes a page of flash. With preemption off, that makes the control loop late.
+enum class FlashWrite : std::uint8_t { HoldsCpu, IsPreemptible };
+
+/// A motor controller with one CPU, for so many microseconds.
+std::map<std::string_view, TaskBooks> simulateRtos(std::uint64_t length, RtosRecorder& recorder,
+                                                   FlashWrite flashWrite = FlashWrite::HoldsCpu);
 
 } // namespace tickscope

@@ -130,10 +130,10 @@ SystemViewWriter& SystemViewWriter::addPayload(std::uint64_t micros, std::uint64
     return *this;
 }
 
-std::string simulatedSystemView(std::uint64_t micros)
+std::string simulatedSystemView(std::uint64_t micros, FlashWrite flashWrite)
 {
     Recorder recorder;
-    simulateRtos(micros, recorder);
+    simulateRtos(micros, recorder, flashWrite);
     return std::move(recorder.writer.add(recorder.now, TraceStop).bytes);
 }
 

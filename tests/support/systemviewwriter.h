@@ -1,5 +1,7 @@
 #pragma once
 
+#include "support/rtossimulation.h"
+
 #include "formats/systemview/packet.h"
 
 #include <cstdint>
@@ -54,7 +56,7 @@ private:
 };
 
 /// simulateRtos() as FreeRTOS records it, and the description file that names its calls.
-std::string simulatedSystemView(std::uint64_t micros);
+std::string simulatedSystemView(std::uint64_t micros, FlashWrite flashWrite = FlashWrite::HoldsCpu);
 std::string_view simulatedApiNames();
 
 } // namespace tickscope
