@@ -8,5 +8,8 @@ target_link_libraries(tickscope_ui PUBLIC tickscope_catalog tickscope_record Qt6
 set(resource_folder ${PROJECT_SOURCE_DIR}/resources)
 file(GLOB_RECURSE resources CONFIGURE_DEPENDS ${resource_folder}/*)
 qt_add_resources(tickscope_ui resources PREFIX / BASE ${resource_folder} FILES ${resources})
-qt_add_resources(tickscope_ui manual PREFIX / BASE ${PROJECT_SOURCE_DIR}/docs
-                 FILES ${PROJECT_SOURCE_DIR}/docs/recording.md)
+
+file(GLOB_RECURSE manual CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/docs/*)
+qt_add_resources(tickscope_ui manual PREFIX /manual BASE ${PROJECT_SOURCE_DIR}
+                 FILES ${manual} ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOURCE_DIR}/CHANGELOG.md
+                       ${PROJECT_SOURCE_DIR}/LICENSE)

@@ -7,9 +7,7 @@
 #include <QCoreApplication>
 #include <QDialog>
 #include <QDialogButtonBox>
-#include <QFile>
 #include <QFontDatabase>
-#include <QIODevice>
 #include <QKeySequence>
 #include <QMenu>
 #include <QMenuBar>
@@ -135,13 +133,6 @@ void showKeys(QWidget* parent, const QMenuBar& menus)
     openPage(parent, "Keys and gestures")->setHtml(html);
 }
 
-void showRecordingHelp(QWidget* parent)
-{
-    QFile text(":/recording.md");
-    text.open(QIODevice::ReadOnly);
-    openPage(parent, "How to record")->setMarkdown(text.readAll());
-}
-
 void showSource(QWidget* parent, const QString& title, const QString& text)
 {
     QTextBrowser* page = openPage(parent, title);
@@ -156,12 +147,13 @@ void showAbout(QWidget* parent)
     box->setAttribute(Qt::WA_DeleteOnClose);
     box->setWindowTitle("About Tickscope");
     box->setIconPixmap(themedIcon("tickscope").pixmap(64));
-    box->setText("<h3>Tickscope " + QCoreApplication::applicationVersion()
-                 + "</h3><p>A viewer for Linux ftrace and firmware traces. It is free software under the GNU General "
-                   "Public License, version 3 or later, and comes with no warranty.</p><p>Built with Qt "
-                 + qVersion()
-                 + " and Qt Charts, QCustomPlot, {fmt}, CLI11, simdjson, fast_float, toml++, RE2, libarchive, zlib, "
-                   "Zstandard, XZ Utils and bzip2.</p>");
+    box->setText(
+        "<h3>Tickscope " + QCoreApplication::applicationVersion()
+        + "</h3><p>A viewer for kernel and firmware traces. It is free software under the GNU General "
+          "Public License, version 3 or later, and comes with no warranty.</p><p>Built with Qt "
+        + qVersion()
+        + " and Qt Charts, QCustomPlot, {fmt}, CLI11, simdjson, fast_float, toml++, RE2, protozero, Highway, "
+          "robin-map, xxHash, ICU, elfutils, libseccomp, libbsd, libarchive, zlib, Zstandard, XZ Utils and bzip2.</p>");
     box->open();
 }
 

@@ -145,7 +145,7 @@ void MainWindow::connectWelcome(const Commands& commands)
             [this](const QStringList& paths) { m_opener.open(paths, Opener::Mode::Replace); });
     connect(m_welcome, &Welcome::browseWanted, commands.action(openAction), &QAction::trigger);
     connect(m_welcome, &Welcome::recordingWanted, commands.action(recordAction), &QAction::trigger);
-    connect(m_welcome, &Welcome::recordingHelpWanted, commands.action(recordingHelpAction), &QAction::trigger);
+    connect(m_welcome, &Welcome::manualWanted, commands.action(manualAction), &QAction::trigger);
     connect(m_welcome, &Welcome::failed, this, [this](const QString& message) { m_notice->post(message, {}); });
 }
 

@@ -3,24 +3,20 @@
 #include "base/errors.h"
 #include "common/strings.h"
 #include "common/theme.h"
-#include "io/output.h"
+#include "window/samples.h"
 #include "workspace/settings.h"
 
-#include <QByteArray>
-#include <QDir>
-#include <QFile>
 #include <QFileInfo>
 #include <QFont>
 #include <QFontInfo>
 #include <QFontMetrics>
 #include <QFrame>
+#include <QGridLayout>
 #include <QHBoxLayout>
-#include <QIODevice>
 #include <QLabel>
 #include <QLayoutItem>
 #include <QPalette>
 #include <QPushButton>
-#include <QStandardPaths>
 #include <QVBoxLayout>
 
 #include <memory>
@@ -61,15 +57,29 @@ QLayout* makeTitle()
     return title;
 }
 
-QVBoxLayout* makeList(const QString& heading)
-{
-    auto* list = new QVBoxLayout;
-    list->setSpacing(5);
-    list->addWidget(makeHeading(heading, listHeadingScale));
-    return list;
-}
+/// A heading above entries that fill two columns, the left one first.
+class EntryList : public QWidget {
+public:
+    EntryList(const QString& heading, qsizetype count)
+        : m_grid(new QGridLayout(this))
+        , m_rowCount((count + 1) / 2)
+    {
+        m_grid->setContentsMargins({});
+        m_grid->setVerticalSpacing(5);
+        m_grid->addWidget(makeHeading(heading, listHeadingScale), 0, 0, 1, -1);
+        m_grid->setColumnStretch(1, 1);
+        m_grid->setColumnStretch(3, 1);
+    }
 
-QPushButton* addEntry(QVBoxLayout& column, const QString& title, const QString& remark)
+    QPushButton* add(const QString& title, const QString& remark);
+
+private:
+    QGridLayout* m_grid;
+    qsizetype m_rowCount;
+    qsizetype m_added = 0;
+};
+
+QPushButton* EntryList::add(const QString& title, const QString& remark)
 {
     constexpr int widthInCharacters = 27;
     constexpr int buttonPadding = 16;
@@ -85,25 +95,15 @@ QPushButton* addEntry(QVBoxLayout& column, const QString& title, const QString& 
     auto* label = new QLabel(metrics.elidedText(remark, Qt::ElideLeft, remarkWidth));
     label->setTextFormat(Qt::PlainText);
     label->setForegroundRole(QPalette::PlaceholderText);
+    // A remark's length must not decide how wide its column is.
+    label->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
 
-    auto* entry = new QWidget;
-    auto* line = new QHBoxLayout(entry);
-    line->setContentsMargins({});
-    line->addWidget(button);
-    line->addWidget(label, 1);
-    column.addWidget(entry);
+    const int row = 1 + int(m_added % m_rowCount);
+    const int column = 2 * int(m_added / m_rowCount);
+    ++m_added;
+    m_grid->addWidget(button, row, column);
+    m_grid->addWidget(label, row, column + 1);
     return button;
-}
-
-/// Leaves an identical copy untouched. Throws FileError.
-void copySample(const QString& name, const QString& path)
-{
-    QFile sample(":/samples/" + name);
-    const QByteArray bytes = sample.open(QIODevice::ReadOnly) ? sample.readAll() : QByteArray();
-    QFile copy(path);
-    const bool isCurrent = copy.open(QIODevice::ReadOnly) && copy.readAll() == bytes;
-    if (!isCurrent)
-        writeFile(nativePath(path), bytes.toStdString());
 }
 
 } // namespace
@@ -120,7 +120,8 @@ Welcome::Welcome(QWidget* parent)
     layout->addStretch(2);
     layout->addLayout(makeTitle());
     layout->addWidget(makeDropTarget());
-    layout->addLayout(makeLists());
+    layout->addLayout(m_recent);
+    layout->addWidget(makeSampleList());
     layout->addStretch(3);
 
     setWidget(content);
@@ -130,39 +131,20 @@ Welcome::Welcome(QWidget* parent)
     setFocusPolicy(Qt::NoFocus);
 }
 
-QLayout* Welcome::makeLists()
-{
-    QVBoxLayout* samples = makeList("Samples");
-    addSamples(*samples);
-    samples->addStretch();
-
-    QVBoxLayout* recent = makeList("Recent files");
-    recent->addLayout(m_recent);
-    recent->addStretch();
-
-    auto* lists = new QHBoxLayout;
-    lists->setSpacing(6);
-    lists->addLayout(samples, 1);
-    lists->addSpacing(30);
-    lists->addLayout(recent, 1);
-    return lists;
-}
-
 QWidget* Welcome::makeDropTarget()
 {
     auto* browse = new QPushButton("Open a trace…");
     auto* record = new QPushButton("Record one…");
-    auto* help = new QPushButton("How to record");
+    auto* help = new QPushButton("Manual");
     connect(browse, &QPushButton::clicked, this, &Welcome::browseWanted);
     connect(record, &QPushButton::clicked, this, &Welcome::recordingWanted);
-    connect(help, &QPushButton::clicked, this, &Welcome::recordingHelpWanted);
+    connect(help, &QPushButton::clicked, this, &Welcome::manualWanted);
     auto* buttons = new QHBoxLayout;
     buttons->addStretch();
     for (QPushButton* button : {browse, record, help}) {
         button->setAutoDefault(true);
         buttons->addWidget(button);
     }
-
     buttons->addStretch();
 
     auto* frame = new QFrame;
@@ -179,37 +161,23 @@ QWidget* Welcome::makeDropTarget()
     return frame;
 }
 
-void Welcome::addSamples(QVBoxLayout& column)
+QWidget* Welcome::makeSampleList()
 {
-    QFile index(":/samples/index.tsv");
-    index.open(QIODevice::ReadOnly);
-    // Each line is a title, a remark and the files.
-    for (const QString& line : QString(index.readAll()).split('\n', Qt::SkipEmptyParts)) {
-        QStringList fields = line.split('\t');
-        const QString title = fields.takeFirst();
-        const QString remark = fields.takeFirst();
-        const QPushButton* button = addEntry(column, title, remark);
-        connect(button, &QPushButton::clicked, this, [this, names = fields] { openSample(names); });
-    }
+    const QList<Sample> all = samples();
+    auto* list = new EntryList("Samples", all.size());
+    for (const Sample& sample : all)
+        connect(list->add(sample.title, sample.remark), &QPushButton::clicked, this,
+                [this, sample] { openSample(sample); });
+    return list;
 }
 
-void Welcome::openSample(const QStringList& names)
+void Welcome::openSample(const Sample& sample)
 {
-    // The loader reads files, and a saved view must be able to name them.
-    const QDir folder(QStandardPaths::writableLocation(QStandardPaths::GenericCacheLocation) + "/tickscope/samples");
-    folder.mkpath(".");
-
-    QStringList paths;
-    for (const QString& name : names) {
-        paths << folder.filePath(name);
-        try {
-            copySample(name, paths.back());
-        } catch (const FileError& error) {
-            emit failed(toDisplayText(error.what()));
-            return;
-        }
+    try {
+        emit filesChosen(unpackSample(sample));
+    } catch (const FileError& error) {
+        emit failed(toDisplayText(error.what()));
     }
-    emit filesChosen(paths);
 }
 
 void Welcome::showEvent(QShowEvent*)
@@ -219,17 +187,21 @@ void Welcome::showEvent(QShowEvent*)
 
 void Welcome::listRecentFiles()
 {
-    constexpr int mostShown = 7;
-    while (const std::unique_ptr<QLayoutItem> item{m_recent->takeAt(0)})
-        item->widget()->deleteLater();
+    constexpr int mostShown = 6;
+    if (const std::unique_ptr<QLayoutItem> earlier{m_recent->takeAt(0)})
+        earlier->widget()->deleteLater();
 
-    for (const QString& path : Settings().recentFiles().mid(0, mostShown)) {
+    const QStringList paths = Settings().recentFiles().mid(0, mostShown);
+    if (paths.isEmpty())
+        return;
+
+    auto* list = new EntryList("Recent files", paths.size());
+    for (const QString& path : paths) {
         const QFileInfo file(path);
-        const QPushButton* button = addEntry(*m_recent, file.fileName(), file.path());
+        const QPushButton* button = list->add(file.fileName(), file.path());
         connect(button, &QPushButton::clicked, this, [this, path] { emit filesChosen({path}); });
     }
-    if (m_recent->count() == 0)
-        m_recent->addWidget(new QLabel("None yet."));
+    m_recent->addWidget(list);
 }
 
 } // namespace tickscope

@@ -6,10 +6,11 @@
 #include <QStringList>
 #include <QWidget>
 
-class QLayout;
 class QVBoxLayout;
 
 namespace tickscope {
+
+struct Sample;
 
 /// What the window shows with no trace: where to drop one, the recent files and the samples.
 class Welcome : public QScrollArea {
@@ -22,7 +23,7 @@ signals:
     void filesChosen(const QStringList& paths);
     void browseWanted();
     void recordingWanted();
-    void recordingHelpWanted();
+    void manualWanted();
     void failed(const QString& message);
 
 protected:
@@ -30,10 +31,9 @@ protected:
 
 private:
     QWidget* makeDropTarget();
-    QLayout* makeLists();
-    void addSamples(QVBoxLayout& column);
+    QWidget* makeSampleList();
     void listRecentFiles();
-    void openSample(const QStringList& names);
+    void openSample(const Sample& sample);
 
     QVBoxLayout* m_recent;
 };

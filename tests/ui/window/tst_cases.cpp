@@ -1,8 +1,10 @@
 #include "analysis/power/idlestates.h"
+#include "catalog/formats.h"
 #include "catalog/tables.h"
 #include "panels/charts.h"
 #include "panels/eventspanel.h"
 #include "ui/user.h"
+#include "window/samples.h"
 #include "window/searchbar.h"
 #include "workspace/navigation.h"
 #include "workspace/settings.h"
@@ -31,6 +33,7 @@
 
 #include <memory>
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <tuple>
@@ -101,13 +104,20 @@ private slots:
     void everySampleOpensFromTheWelcomeScreen()
     {
         User user;
-        for (const char* sample : {"Linux", "function_graph", "Ring", "Sound", "TSC", "Frame", "Chrome"}) {
-            user.answer(sample);
-            QCOMPARE(user.session.workspace.traces().size(), 1U);
+        std::set<std::string> opened;
+        for (const Sample& sample : samples()) {
+            user.answer(sample.title);
+            if (user.notice().contains("is not a trace that Tickscope recognises")) {
+                user.answer("Describe this log");
+                user.answer("Open");
+            }
+            QVERIFY2(user.session.workspace.traces().size() == 1, qPrintable(sample.title + ": " + user.notice()));
+            opened.emplace(user.session.workspace.traces().front().trace->format);
+            QVERIFY(Settings().recentFiles().first().endsWith(sample.fileNames.first()));
             user.press("Ctrl+W");
         }
 
-        QCOMPARE(Settings().recentFiles().size(), 7);
+        QCOMPARE(opened.size(), formats().size());
     }
 
     void theEventsAndTheTimelineFollowEachOther()

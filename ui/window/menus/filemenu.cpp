@@ -13,6 +13,7 @@
 
 #include <QAction>
 #include <QClipboard>
+#include <QFileInfo>
 #include <QGuiApplication>
 #include <QImage>
 #include <QMainWindow>
@@ -64,9 +65,11 @@ void addFiles(const WindowParts& parts)
 void openBaseline(const WindowParts& parts)
 {
     Opener& opener = parts.opener;
+    const QFileInfo open(shownPath(parts.session.workspace.traces().front().trace->path));
+    const QString folder = open.exists() ? open.absolutePath() : QString();
     askWhatToOpen(
         &parts.window, "Compare with an earlier trace",
-        [&opener](const QStringList& paths) { opener.openBaseline(paths); }, traceFilters());
+        [&opener](const QStringList& paths) { opener.openBaseline(paths); }, traceFilters(), folder);
 }
 
 void keepBaseline(const WindowParts& parts)

@@ -1,13 +1,21 @@
 #include "window/help.h"
+#include "window/manual.h"
 #include "window/menus/menus.h"
 
 #include <QMainWindow>
 
 namespace tickscope {
 
+const ActionSpec manualAction{
+    .label = "&Manual",
+    .keys = {"F1"},
+    .isEnabled = alwaysEnabled,
+    .run = [](const WindowParts& parts) { showManual(parts.window); },
+};
+
 const ActionSpec keysAction{
     .label = "&Keys and gestures",
-    .keys = {"?", "F1"},
+    .keys = {"?"},
     .isEnabled = alwaysEnabled,
     .run = [](const WindowParts& parts) { showKeys(&parts.window, *parts.window.menuBar()); },
 };
@@ -15,7 +23,7 @@ const ActionSpec keysAction{
 const ActionSpec recordingHelpAction{
     .label = "How to &record",
     .isEnabled = alwaysEnabled,
-    .run = [](const WindowParts& parts) { showRecordingHelp(&parts.window); },
+    .run = [](const WindowParts& parts) { showManual(parts.window, "docs/recording.md"); },
 };
 
 const ActionSpec aboutAction{
@@ -26,6 +34,7 @@ const ActionSpec aboutAction{
 
 void fillHelpMenu(QMenu& menu, Commands& commands)
 {
+    commands.add(menu, manualAction);
     commands.add(menu, keysAction);
     commands.add(menu, recordingHelpAction);
     commands.add(menu, aboutAction);

@@ -39,6 +39,6 @@ extern const ActionSpec limitAction;
 extern const ActionSpec findAction;
 extern const ActionSpec bookmarkAction;
 extern const ActionSpec alignTracesAction;
-extern const ActionSpec recordingHelpAction;
+extern const ActionSpec manualAction;
 
 } // namespace tickscope
