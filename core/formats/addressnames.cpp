@@ -1,6 +1,7 @@
 #include "formats/addressnames.h"
 
 #include "base/text.h"
+
 #include <fmt/format.h>
 
 namespace tickscope {

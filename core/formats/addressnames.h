@@ -2,6 +2,7 @@
 
 #include "model/tracebuilder.h"
 #include "symbols/symbols.h"
+
 #include <unordered_map>
 #include <unordered_set>
 

@@ -2,6 +2,7 @@
 
 #include "trackers/slices/flowsteps.h"
 #include "trackers/slices/slices.h"
+
 #include <cstdint>
 
 namespace tickscope {

@@ -1,8 +1,10 @@
 #include "formats/format.h"
+
 #include "base/errors.h"
 #include "base/limits.h"
 #include "base/parallel.h"
 #include "base/text.h"
+
 #include <fmt/format.h>
 
 namespace tickscope {

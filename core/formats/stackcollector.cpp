@@ -2,6 +2,7 @@
 
 #include "base/errors.h"
 #include "base/limits.h"
+
 #include <fmt/format.h>
 
 namespace tickscope {

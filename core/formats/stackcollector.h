@@ -1,6 +1,7 @@
 #pragma once
 
 #include "formats/addressnames.h"
+
 #include <limits>
 
 namespace tickscope {

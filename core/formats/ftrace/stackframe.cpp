@@ -1,6 +1,7 @@
 #include "formats/ftrace/stackframe.h"
 
 #include "base/text.h"
+
 #include <optional>
 
 namespace tickscope::ftrace {

@@ -4,7 +4,9 @@
 #include "base/text.h"
 #include "formats/format.h"
 #include "symbols/symbols.h"
+
 #include <fmt/format.h>
+
 #include <set>
 
 namespace tickscope::ownlog {

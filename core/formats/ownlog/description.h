@@ -2,6 +2,7 @@
 
 #include "base/options.h"
 #include "base/pattern.h"
+
 #include <array>
 
 namespace tickscope::ownlog {

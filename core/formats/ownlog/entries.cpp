@@ -5,7 +5,9 @@
 #include "formats/format.h"
 #include "formats/losses.h"
 #include "io/pipeline.h"
+
 #include <fmt/format.h>
+
 #include <limits>
 
 namespace tickscope::ownlog {

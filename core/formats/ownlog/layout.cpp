@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "formats/addressnames.h"
 #include "io/lines.h"
+
 #include <fmt/format.h>
 
 namespace tickscope::ownlog {

@@ -5,8 +5,10 @@
 #include "formats/ownlog/order.h"
 #include "formats/ownlog/schedule.h"
 #include "trackers/slices/slicetracker.h"
-#include <cmath>
+
 #include <fmt/format.h>
+
+#include <cmath>
 #include <map>
 
 namespace tickscope::ownlog {

@@ -4,9 +4,11 @@
 #include "base/limits.h"
 #include "base/text.h"
 #include "formats/addressnames.h"
+
+#include <fmt/format.h>
+
 #include <chrono>
 #include <cmath>
-#include <fmt/format.h>
 
 namespace tickscope::ownlog {
 

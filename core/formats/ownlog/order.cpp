@@ -2,8 +2,10 @@
 
 #include "base/errors.h"
 #include "base/limits.h"
-#include <algorithm>
+
 #include <fmt/format.h>
+
+#include <algorithm>
 #include <map>
 
 namespace tickscope::ownlog {

@@ -4,6 +4,7 @@
 #include "formats/linesource.h"
 #include "formats/ownlog/logbuilder.h"
 #include "symbols/symbols.h"
+
 #include <fmt/format.h>
 
 namespace tickscope {

@@ -2,6 +2,7 @@
 
 #include "formats/ownlog/entries.h"
 #include "trackers/system/kernelbuilder.h"
+
 #include <unordered_map>
 #include <unordered_set>
 

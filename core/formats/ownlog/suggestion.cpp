@@ -2,7 +2,9 @@
 
 #include "base/text.h"
 #include "formats/ownlog/words.h"
+
 #include <fmt/format.h>
+
 #include <map>
 #include <set>
 

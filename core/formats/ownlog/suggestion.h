@@ -2,6 +2,7 @@
 
 #include "base/progress.h"
 #include "formats/ownlog/description.h"
+
 #include <span>
 
 namespace tickscope::ownlog {

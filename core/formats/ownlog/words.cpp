@@ -1,7 +1,9 @@
 #include "formats/ownlog/words.h"
 
 #include "base/text.h"
+
 #include <fmt/format.h>
+
 #include <map>
 
 namespace tickscope::ownlog {

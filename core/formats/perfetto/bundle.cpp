@@ -1,6 +1,7 @@
 #include "formats/perfetto/bundle.h"
 
 #include "base/limits.h"
+
 #include <algorithm>
 #include <array>
 #include <utility>

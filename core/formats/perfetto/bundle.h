@@ -3,6 +3,7 @@
 #include "formats/perfetto/ftracetypes.h"
 #include "formats/perfetto/wire.h"
 #include "trackers/system/event.h"
+
 #include <cstdint>
 #include <optional>
 #include <string_view>

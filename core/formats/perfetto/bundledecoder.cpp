@@ -4,6 +4,7 @@
 #include "formats/perfetto/packet.h"
 #include "trackers/linux/rules.h"
 #include "trackers/linux/taskstate.h"
+
 #include <utility>
 
 namespace tickscope::perfetto {

@@ -6,6 +6,7 @@
 #include "formats/perfetto/ftracefields.h"
 #include "formats/perfetto/recording.h"
 #include "trackers/system/event.h"
+
 #include <array>
 #include <vector>
 

@@ -2,6 +2,7 @@
 
 #include "base/time.h"
 #include "formats/perfetto/wire.h"
+
 #include <cstdint>
 #include <map>
 #include <optional>

@@ -2,6 +2,7 @@
 
 #include "base/errors.h"
 #include "formats/perfetto/wire.h"
+
 #include <algorithm>
 
 namespace tickscope::perfetto {

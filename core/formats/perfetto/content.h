@@ -1,6 +1,7 @@
 #pragma once
 
 #include "io/filewindow.h"
+
 #include <cstdint>
 #include <memory>
 #include <optional>

@@ -2,6 +2,7 @@
 
 #include "base/time.h"
 #include "formats/perfetto/sequence.h"
+
 #include <cstdint>
 #include <map>
 #include <optional>

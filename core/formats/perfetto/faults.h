@@ -3,7 +3,9 @@
 #include "formats/perfetto/content.h"
 #include "formats/perfetto/wire.h"
 #include "model/problems.h"
+
 #include <fmt/format.h>
+
 #include <optional>
 #include <string_view>
 

@@ -4,8 +4,10 @@
 #include "base/limits.h"
 #include "formats/perfetto/faults.h"
 #include "io/compression.h"
-#include <algorithm>
+
 #include <fmt/format.h>
+
+#include <algorithm>
 #include <memory>
 #include <optional>
 

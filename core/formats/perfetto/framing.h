@@ -4,6 +4,7 @@
 #include "formats/perfetto/content.h"
 #include "formats/perfetto/packet.h"
 #include "model/problems.h"
+
 #include <functional>
 #include <string_view>
 

@@ -4,9 +4,11 @@
 #include "model/events.h"
 #include "model/stacks.h"
 #include "trackers/linux/rules.h"
+
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <array>
-#include <fmt/format.h>
 
 namespace tickscope::perfetto {
 

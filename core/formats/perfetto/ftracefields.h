@@ -4,6 +4,7 @@
 #include "formats/perfetto/sequence.h"
 #include "formats/perfetto/taskstates.h"
 #include "model/fields.h"
+
 #include <string>
 #include <string_view>
 

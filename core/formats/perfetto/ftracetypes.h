@@ -2,6 +2,7 @@
 
 #include "formats/perfetto/wire.h"
 #include "model/names.h"
+
 #include <cstdint>
 #include <map>
 #include <string_view>

@@ -3,6 +3,7 @@
 #include "formats/kernelloader.h"
 #include "formats/perfetto/bundledecoder.h"
 #include "formats/streammerger.h"
+
 #include <algorithm>
 #include <utility>
 

@@ -3,6 +3,7 @@
 #include "formats/format.h"
 #include "formats/perfetto/recording.h"
 #include "trackers/system/processrows.h"
+
 #include <memory>
 
 namespace tickscope::perfetto {

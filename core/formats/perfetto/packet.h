@@ -1,6 +1,7 @@
 #pragma once
 
 #include "formats/perfetto/wire.h"
+
 #include <cstdint>
 #include <optional>
 #include <string_view>

@@ -4,6 +4,7 @@
 #include "formats/perfetto/otherevents.h"
 #include "formats/perfetto/source.h"
 #include "io/terminaltext.h"
+
 #include <fmt/format.h>
 
 namespace tickscope {

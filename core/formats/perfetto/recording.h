@@ -10,6 +10,7 @@
 #include "formats/perfetto/sequence.h"
 #include "formats/perfetto/taskstates.h"
 #include "model/problems.h"
+
 #include <algorithm>
 #include <map>
 #include <memory>

@@ -2,6 +2,7 @@
 
 #include "formats/perfetto/content.h"
 #include "model/names.h"
+
 #include <algorithm>
 #include <cstdint>
 #include <map>

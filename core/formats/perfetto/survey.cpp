@@ -4,7 +4,9 @@
 #include "formats/perfetto/recording.h"
 #include "formats/perfetto/systemcounters.h"
 #include "model/tracebuilder.h"
+
 #include <fmt/format.h>
+
 #include <set>
 #include <utility>
 

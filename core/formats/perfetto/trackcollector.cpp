@@ -2,6 +2,7 @@
 
 #include "base/hash.h"
 #include "base/text.h"
+
 #include <algorithm>
 
 namespace tickscope::perfetto {

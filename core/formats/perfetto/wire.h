@@ -2,11 +2,13 @@
 
 #include "base/limits.h"
 #include "base/time.h"
+
+#include <protozero/pbf_reader.hpp>
+
 #include <bit>
 #include <cstdint>
 #include <iterator>
 #include <optional>
-#include <protozero/pbf_reader.hpp>
 #include <string_view>
 
 namespace tickscope::perfetto {

@@ -1,6 +1,7 @@
 #include "trackers/slices/flowsteps.h"
 
 #include "model/flows.h"
+
 #include <algorithm>
 #include <tuple>
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "model/tracebuilder.h"
+
 #include <cstdint>
 #include <optional>
 #include <vector>

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "base/time.h"
+
 #include <optional>
 #include <span>
 

@@ -1,6 +1,7 @@
 #include "trackers/system/hindsight.h"
 
 #include "trackers/system/crediblerange.h"
+
 #include <algorithm>
 
 namespace tickscope::kernel {

@@ -2,6 +2,7 @@
 
 #include "model/problems.h"
 #include "trackers/system/event.h"
+
 #include <cstdint>
 #include <deque>
 #include <map>

@@ -2,8 +2,8 @@
 
 #include "model/kernel/records.h"
 #include "model/tracebuilder.h"
-
 #include "trackers/system/processrows.h"
+
 #include <optional>
 
 namespace tickscope::kernel {

@@ -1,16 +1,16 @@
 #pragma once
 
+#include "base/limits.h"
 #include "trackers/system/calltracker.h"
 #include "trackers/system/countertracker.h"
 #include "trackers/system/downtimetracker.h"
 #include "trackers/system/interrupttracker.h"
 #include "trackers/system/operationtracker.h"
 #include "trackers/system/prefetcher.h"
+#include "trackers/system/stacktracker.h"
 #include "trackers/system/timertracker.h"
 #include "trackers/system/waittracker.h"
 
-#include "base/limits.h"
-#include "trackers/system/stacktracker.h"
 #include <optional>
 #include <span>
 

@@ -1,6 +1,7 @@
 #include "trackers/system/sequencer.h"
 
 #include "base/errors.h"
+
 #include <algorithm>
 #include <utility>
 

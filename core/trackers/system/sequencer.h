@@ -1,6 +1,7 @@
 #pragma once
 
 #include "trackers/system/hindsight.h"
+
 #include <array>
 #include <limits>
 #include <optional>

@@ -1,6 +1,7 @@
 #include "trackers/system/stacktracker.h"
 
 #include "base/text.h"
+
 #include <algorithm>
 
 namespace tickscope::kernel {

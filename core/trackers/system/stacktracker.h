@@ -1,6 +1,7 @@
 #pragma once
 
 #include "trackers/system/recordsbuilder.h"
+
 #include <array>
 
 namespace tickscope::kernel {

@@ -3,7 +3,9 @@
 #include "analysis/rhythm/bounds.h"
 #include "support/commandtest.h"
 #include "table/timeplot.h"
+
 #include <QTest>
+
 #include <fmt/format.h>
 
 namespace tickscope {

@@ -2,6 +2,7 @@
 #include "catalog/logpreview.h"
 #include "formats/ownlog/suggestion.h"
 #include "support/commandtest.h"
+
 #include <QTest>
 
 namespace tickscope {
