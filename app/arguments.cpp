@@ -108,7 +108,8 @@ CommandHelp helpOf(const CLI::App& command)
         const std::string form = option->get_name(option->get_positional(), !option->get_positional());
         const std::string valueName = option->get_expected_min() > 0 ? option->get_type_name() : "";
         const std::string group = option->get_group() == ownOptions ? "" : option->get_group();
-        help.options.push_back({std::string(trimmed(form + ' ' + valueName)), option->get_description(), group});
+        help.options.push_back(
+            {std::string(trimmed(fmt::format("{} {}", form, valueName))), option->get_description(), group});
     }
 
     for (const std::string& line : CLI::detail::split(command.get_footer(), '\n')) {
@@ -242,7 +243,8 @@ int runProgram(const Program& program, int argc, char** argv)
         app.formatter(std::make_shared<WrappingFormatter>());
         app.get_formatter()->column_width(helpColumn);
         addManPageFlag(app);
-        program.declare(Arguments(app));
+        Arguments arguments(app);
+        program.declare(arguments);
         app.parse(argc, argv);
         return program.run();
     } catch (const Finished& finished) {

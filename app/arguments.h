@@ -65,7 +65,7 @@ private:
 struct Program {
     std::string name;
     std::string help;
-    std::function<void(Arguments)> declare;
+    std::function<void(Arguments&)> declare;
 
     /// Returns the exit status. Unset for a program that only has commands.
     std::function<int()> run;

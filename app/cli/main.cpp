@@ -4,7 +4,7 @@ namespace tickscope {
 
 namespace {
 
-void declareCommands(Arguments program, const std::vector<std::string>& recorded)
+void declareCommands(Arguments& program, const std::vector<std::string>& recorded)
 {
     addRecordCommand(program, recorded);
     addListingCommands(program);
@@ -38,6 +38,6 @@ int main(int argc, char** argv)
     const Program program{.name = "tickscope-cli",
                           .help =
                               "Records Linux traces, and prints the findings and tables of kernel and firmware traces.",
-                          .declare = [&](Arguments line) { declareCommands(line, recorded); }};
+                          .declare = [&](Arguments& line) { declareCommands(line, recorded); }};
     return runProgram(program, int(words.size()), argv);
 }

@@ -37,7 +37,7 @@ struct WindowArguments : TraceArguments {
     std::string size;
 };
 
-void declare(WindowArguments& own, Arguments arguments)
+void declare(WindowArguments& own, Arguments& arguments)
 {
     own.declareFiles(arguments);
     own.declareQuery(arguments);
@@ -219,7 +219,7 @@ int main(int argc, char** argv)
     WindowArguments arguments;
     const Program program{.name = "tickscope",
                           .help = "Shows Linux, RTOS and firmware traces, or a saved view of them.",
-                          .declare = [&](Arguments line) { declare(arguments, line); },
+                          .declare = [&](Arguments& line) { declare(arguments, line); },
                           .run = [&] { return runWindow(arguments, argv[0]); }};
     return runProgram(program, argc, argv);
 }

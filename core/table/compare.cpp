@@ -101,8 +101,11 @@ std::string changeText(const Metric& metric, const Change& change)
         return change.delta() ? "=" : "";
 
     const std::string_view direction = delta > 0 ? "▲ +" : "▼ ";
+
+    // A change that is too small for two decimals would read as none.
+    constexpr double leastWithTwoDecimals = 0.005;
     if (metric.format.unit == Unit::Percent)
-        return fmt::format("{}{:.2f} points", direction, delta);
+        return fmt::format("{}{:.{}f} points", direction, delta, std::abs(delta) < leastWithTwoDecimals ? 3 : 2);
 
     const auto percent = change.percent();
     const int decimals = std::abs(percent.value_or(0)) < 10 ? 1 : 0;

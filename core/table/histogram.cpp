@@ -21,6 +21,11 @@ std::vector<Wide> linearEdges(const Summary& values, std::int64_t finestStep)
     while ((Wide(values.greatest) - values.least) / step >= mostBins)
         step = nextRound(step);
 
+    // Where all values are the same, a bin of one nanosecond would have edges too long to read.
+    constexpr int binsToValue = 10;
+    while (values.least == values.greatest && nextRound(step) <= values.least / binsToValue)
+        step = nextRound(step);
+
     std::vector<Wide> edges{roundDown(values.least, step)};
     while (edges.back() <= values.greatest)
         edges.push_back(edges.back() + step);

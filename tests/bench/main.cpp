@@ -143,7 +143,7 @@ void addResolveCommand(Arguments& program)
     command.require("--symbols");
 }
 
-void declareCommands(Arguments program)
+void declareCommands(Arguments& program)
 {
     addFrameCommands(program);
     addTraceCommand(program, "mine",

@@ -148,12 +148,21 @@ void Timeline::layOut()
     m_layoutJob.start(work, [this](RowLayout layout) { takeLayout(std::move(layout)); });
 }
 
+std::optional<RowReference> Timeline::selectedRowInSight() const
+{
+    const auto& selected = m_session.selection.rows();
+    const RowLine* line = selected.empty() ? nullptr : m_scene.layout.scrolling.find(selected.front());
+    const bool isInSight = line && line->top >= m_scene.scroll && line->top < m_scene.scroll + m_scrollBar->pageStep();
+    return isInSight ? std::optional(selected.front()) : std::nullopt;
+}
+
 void Timeline::takeLayout(RowLayout layout)
 {
     // The line at the top stays there, whatever comes or goes above it.
     const auto atTop = m_scene.layout.scrolling.between(m_scene.scroll, m_scene.scroll + 1);
     const auto anchor = atTop.empty() || m_scene.scroll == 0 ? std::nullopt : atTop.front().reference();
     const int within = anchor ? m_scene.scroll - atTop.front().top : 0;
+    const std::optional<RowReference> watched = selectedRowInSight();
 
     Job::release(std::make_shared<RowLayout>(std::exchange(m_scene.layout, std::move(layout))));
     place();
@@ -161,6 +170,11 @@ void Timeline::takeLayout(RowLayout layout)
         m_scrollBar->setValue(*scroll);
     } else if (const RowLine* line = anchor ? m_scene.layout.scrolling.find(*anchor) : nullptr) {
         m_scrollBar->setValue(line->top + std::min(within, line->height - 1));
+
+        // A new limit or deadline can move the selected row up among those with a finding, and the view goes with it.
+        const RowLine* moved = watched ? m_scene.layout.scrolling.find(*watched) : nullptr;
+        if (moved && moved->top + moved->height <= m_scene.scroll)
+            scrollToLine(*moved, 0);
     }
 
     emit rowsLaidOut();

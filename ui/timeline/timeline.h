@@ -66,6 +66,7 @@ private:
     void watchSession();
     void invalidate(Stale stale);
     void layOut();
+    std::optional<RowReference> selectedRowInSight() const;
     void takeLayout(RowLayout layout);
     void showInPlaceOfRows(const QString& text);
     void place();

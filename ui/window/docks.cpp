@@ -126,7 +126,9 @@ Docks::Docks(QMainWindow& window, Session& session)
     });
     connect(&session.explainer, &ItemExplainer::finished, this, [this] {
         const auto& explained = m_session.explainer.result();
-        if (explained && !explained->explanation.cast.empty())
+        const bool hasCast = explained && !explained->explanation.cast.empty();
+        const bool hasStack = explained && explained->description.stack != noStack;
+        if (hasCast || hasStack)
             m_room->widenSide(frontDock());
     });
 }

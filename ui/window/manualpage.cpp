@@ -45,6 +45,13 @@ void polishCode(const QTextBlock& block, const QPalette& palette)
     QTextBlockFormat shaded;
     shaded.setBackground(palette.alternateBase());
     shaded.setNonBreakableLines(false);
+
+    // Qt would join a command to its output.
+    const auto languageOf = [](const QTextBlock& line) {
+        return line.blockFormat().property(QTextFormat::BlockCodeLanguage);
+    };
+    if (languageOf(block) != languageOf(block.previous()))
+        shaded.setTopMargin(pageMargin * 0.5);
     QTextCursor(block).mergeBlockFormat(shaded);
 }
 
@@ -53,6 +60,7 @@ void polishTable(QTextTable& table, const QPalette& palette)
     QTextTableFormat format = table.format();
     format.setBorderCollapse(true);
     format.setBorder(1);
+    format.setBorderStyle(QTextFrameFormat::BorderStyle_Solid);
     format.setBorderBrush(palette.mid());
     format.setCellPadding(cellPadding);
     format.setTopMargin(pageMargin * 0.5);

@@ -96,12 +96,10 @@ std::string formatMessage(std::string_view format, PayloadReader& reader)
     std::string message;
     Scanner scanner(format);
     while (!scanner.atEnd()) {
-        if (scanner.skip("%%")) {
-            message += '%';
-        } else if (!scanner.skip('%')) {
+        if (!scanner.skip('%')) {
             message += scanner.takeWhile([](char c) { return c != '%'; });
-        } else if (arguments == 0 || reader.atEnd()) {
-            // A conversion whose argument is missing stays as it is written.
+        } else if (scanner.skip('%') || arguments == 0 || reader.atEnd()) {
+            // It is "%%", or a conversion whose argument is missing, which stays as it is written.
             message += '%';
         } else {
             message += convert(takeConversion(scanner), std::uint32_t(reader.number()));

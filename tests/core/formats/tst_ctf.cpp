@@ -111,6 +111,20 @@ private slots:
         }
     }
 
+    void aSignalsPidIsItsThreads()
+    {
+        const std::string metadata =
+            ctfIntegers()
+            + "trace { byte_order = le; }; env { domain = \"kernel\"; tracer_name = \"lttng-modules\"; };\n"
+              "stream { packet.context := struct { u32 cpu_id; }; event.header := struct { u32 timestamp; u8 id; }; "
+              "};\n"
+              "event { name = signal_generate; id = 1; fields := struct { u8 sig; u8 pid; }; };\n";
+        BitWriter stream;
+        stream.number(0, 32).number(1000, 32).number(1, 8).number(9, 8).number(42, 8);
+        const auto trace = loadBytes(tarOf({{"metadata", metadata}, {"stream", stream.bytes}}));
+        QCOMPARE(rowsOf(trace, "event-types", "fields"), "sig pid");
+    }
+
     void badMetadataIsRefusedWithItsLine()
     {
         const std::string good = firmwareMetadata();

@@ -30,6 +30,15 @@ private slots:
         QVERIFY(histogram.isLogarithmic);
     }
 
+    void aLoneValueHasABinWithRoundEdges()
+    {
+        const Distribution samples{.samples = {{61'572'000}}};
+        const Histogram histogram = makeHistogram(std::array{&samples});
+        QCOMPARE(histogram.bins.size(), 1U);
+        QCOMPARE(histogram.bins[0].low, 60'000'000);
+        QCOMPARE(histogram.bins[0].high, 65'000'000);
+    }
+
     void rowsSortFilterAndFold()
     {
         Table table{.columns = {{"name"}, {"depth", {}, Unit::Id}, {"n", {}, Unit::Count}},

@@ -172,6 +172,20 @@ private slots:
         QCOMPARE(user.session.workspace.highlightedItems().size(), 2U);
     }
 
+    void aRowStaysInSightWhenItsNewLimitMovesItUp()
+    {
+        User user;
+        user.drop({samplePath("sof-mtrace.txt"), samplePath("sof-kmsg.txt")});
+        User::settle();
+        chooseAt(&user.timeline, user.pointAt("core 0 peak", 20 * nanosPerSecond), "Set a limit");
+        user.answerText("90");
+
+        // Pointing at a row scrolls to it, unless it is in sight.
+        const int scroll = user.session.rows.scroll;
+        user.pointAt("core 0 peak", 20 * nanosPerSecond);
+        QCOMPARE(user.session.rows.scroll, scroll);
+    }
+
     void fromAnUnknownLogAndItsElfToTheLatePeriodAndItsCause()
     {
         User user;
