@@ -177,13 +177,16 @@ private slots:
         User user;
         user.drop({samplePath("sof-mtrace.txt"), samplePath("sof-kmsg.txt")});
         User::settle();
+        user.wheel({500, 100}, -20);
         chooseAt(&user.timeline, user.pointAt("core 0 peak", 20 * nanosPerSecond), "Set a limit");
+        const Scene& scene = user.timeline.scene();
+        const int topBefore = scene.layout.scrolling.find(user.session.selection.rows().at(0))->top;
+        QVERIFY(scene.scroll > 0);
         user.answerText("90");
 
-        // Pointing at a row scrolls to it, unless it is in sight.
-        const int scroll = user.session.rows.scroll;
-        user.pointAt("core 0 peak", 20 * nanosPerSecond);
-        QCOMPARE(user.session.rows.scroll, scroll);
+        const int top = scene.layout.scrolling.find(user.session.selection.rows().at(0))->top;
+        QVERIFY(top < topBefore);
+        QVERIFY(top >= scene.scroll);
     }
 
     void fromAnUnknownLogAndItsElfToTheLatePeriodAndItsCause()
