@@ -72,7 +72,7 @@ DiagramSheet::DiagramSheet(Diagram diagram, const Colouring& colouring, const QF
         QStringList lines;
         for (const std::string& line : box.lines)
             lines << toDisplayText(excerpt(line));
-        // The figures are worded for the script's graph, which is in ASCII.
+        // The figures are worded for the Graphviz source, which is in ASCII.
         static const QRegularExpression microseconds(" us(?=\n|$)");
         const QString text = lines.front() + '\n' + lines.mid(1).join('\n').replace(microseconds, " µs");
         const QSizeF size = metrics.size(0, text) + QSizeF(2 * padding, 2 * padding);

@@ -20,7 +20,7 @@ namespace {
 
 using Texts = std::vector<std::string>;
 
-/// One of the script's tables, as the texts of its cells.
+/// One of the report's tables, as the texts of its cells.
 struct Grid {
     Texts headings;
     std::vector<Texts> rows;

@@ -18,7 +18,7 @@ struct FrameReport {
     /// Lists the `top` scopes with the most time, and the worst frames.
     std::string text(std::size_t top) const;
 
-    /// These three are ASCII, as the script's files are.
+    /// These three are ASCII, as net_report.py writes them.
     std::string summaryFile() const;
     std::string scopesCsv() const;
     std::string worstFramesCsv() const;

@@ -243,7 +243,7 @@ private:
         const auto [category, isStart] = m_eventTypes[name].meaning;
         Thread& thread = threadOf(event.thread);
         if (!category) {
-            // The script's report counts these as missed, and stays as it is.
+            // The report of `tsc` counts these as missed, as tsc_stats.py does.
             const auto edge = ownEdgeOf(m_names[name]);
             if (edge && pairOwn(thread, *edge, time))
                 countMiss(name, MissReason::Unknown, time);
