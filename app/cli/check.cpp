@@ -171,7 +171,7 @@ void reportError(const std::string& junit, const std::vector<std::string>& input
 {
     std::error_code error;
     const bool isStream = std::filesystem::exists(junit, error) && !std::filesystem::is_regular_file(junit, error);
-    if (junit.empty() || junit == "-" || junit == "/dev/stdout" || isStream)
+    if (junit.empty() || descriptorNamedBy(junit) || isStream)
         return;
 
     try {

@@ -202,7 +202,7 @@ int run(const RecordArguments& arguments)
     if (const std::string remark = recording.remark(); !remark.empty())
         printMessage(remark);
 
-    if (!isStandardOutput(recording.path) && std::filesystem::is_regular_file(recording.path))
+    if (!descriptorNamedBy(recording.path) && std::filesystem::is_regular_file(recording.path))
         printFindings(recording.path);
     return recording.ending == Recording::Ending::CutShort ? FileFailed : Done;
 }

@@ -26,17 +26,6 @@ std::filesystem::path followLinks(std::filesystem::path path)
     return path;
 }
 
-/// Such a path is a link to the file that the shell opened, perhaps to append to it, so that file must not be replaced.
-std::optional<int> descriptorNamedBy(std::string_view path)
-{
-    if (path == "/dev/stderr")
-        return STDERR_FILENO;
-    Scanner scanner(path);
-    if (scanner.skip("/dev/fd/") || scanner.skip("/proc/self/fd/"))
-        return parseInteger<int>(scanner.rest());
-    return std::nullopt;
-}
-
 } // namespace
 
 FileOutput::FileOutput(std::string path)
@@ -44,9 +33,7 @@ FileOutput::FileOutput(std::string path)
 {
     struct stat status {};
     const bool exists = stat(m_path.c_str(), &status) == 0;
-    if (isStandardOutput(m_path)) {
-        m_descriptor = dup(STDOUT_FILENO);
-    } else if (const auto inherited = descriptorNamedBy(m_path)) {
+    if (const auto inherited = descriptorNamedBy(m_path)) {
         m_descriptor = dup(*inherited);
     } else if (exists && !S_ISREG(status.st_mode)) {
         m_descriptor = open(m_path.c_str(), O_WRONLY | O_CLOEXEC);
@@ -124,9 +111,17 @@ void FileOutput::fail() const
         fmt::format("{}: cannot be written: {}", m_path == "-" ? "standard output" : m_path, systemError()));
 }
 
-bool isStandardOutput(std::string_view path)
+std::optional<int> descriptorNamedBy(std::string_view path)
 {
-    return path == "-" || path == "/dev/stdout";
+    if (path == "-" || path == "/dev/stdout")
+        return STDOUT_FILENO;
+    if (path == "/dev/stderr")
+        return STDERR_FILENO;
+
+    Scanner scanner(path);
+    if (scanner.skip("/dev/fd/") || scanner.skip("/proc/self/fd/"))
+        return parseInteger<int>(scanner.rest());
+    return std::nullopt;
 }
 
 void writeFile(const std::string& path, std::string_view bytes)

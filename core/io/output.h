@@ -3,6 +3,7 @@
 #include "io/draft.h"
 
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -53,7 +54,9 @@ private:
     std::string m_buffer;
 };
 
-bool isStandardOutput(std::string_view path);
+/// For an output like "-" or "/dev/fd/3". It is written as a stream, and never replaced, even where it leads to a file:
+/// the shell may have opened that to append to it.
+std::optional<int> descriptorNamedBy(std::string_view path);
 
 void writeFile(const std::string& path, std::string_view bytes);
 

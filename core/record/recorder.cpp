@@ -182,7 +182,8 @@ private:
     void startCommand()
     {
         const Descriptor nothing(open("/dev/null", O_RDONLY | O_CLOEXEC));
-        ChildProcess::Setup setup{.output = isStandardOutput(m_path) ? STDERR_FILENO : -1};
+        const bool isTraceOnStandardOutput = descriptorNamedBy(m_path) == STDOUT_FILENO;
+        ChildProcess::Setup setup{.output = isTraceOnStandardOutput ? STDERR_FILENO : -1};
         if (!m_listener.sharesTerminal) {
             const int errors = m_connection.errorsDescriptor();
             setup = {.input = nothing.number(), .output = errors, .errors = errors, .hasOwnSession = true};

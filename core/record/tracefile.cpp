@@ -78,7 +78,7 @@ std::string TraceFile::finishCutShort()
 {
     output().write("# cut-short : the rest of the recording did not arrive\n");
     std::error_code error;
-    if (isStandardOutput(m_path) || !std::filesystem::is_regular_file(m_path, error))
+    if (descriptorNamedBy(m_path) || !std::filesystem::is_regular_file(m_path, error))
         return finish();
 
     // The draft lies beside where a link leads.

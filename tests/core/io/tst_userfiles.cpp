@@ -193,6 +193,13 @@ private slots:
         QVERIFY(text("log").startsWith("earlier\nname"));
     }
 
+    void aJunitReportOnADescriptorIsOneDocument()
+    {
+        const QString budget = sourcePath("tests/data/version-1.toml");
+        run("$0 check in --budget " + budget + " --junit /dev/fd/3 3>report");
+        QCOMPARE(text("report").count("<?xml"), 1);
+    }
+
     void aComparisonTakesAnOffset()
     {
         writeBytes(path("later"), Script().irq(5'000'000, 5'000'020, 0).irq(5'000'100, 5'000'190, 0).text());
