@@ -34,7 +34,7 @@ public:
     {
         std::string wrapped;
         std::size_t lineStart = 0;
-        for (const std::string& word : CLI::detail::split(option->get_description(), ' ')) {
+        for (const std::string_view word : split(option->get_description(), ' ')) {
             const bool fits = helpColumn + (wrapped.size() - lineStart) + 1 + word.size() <= helpWidth;
             if (!wrapped.empty())
                 wrapped += fits ? ' ' : '\n';
@@ -94,6 +94,19 @@ std::string_view valueNameOf(const OptionSpec& option)
     return "";
 }
 
+/// Like "FILE" or "-o,--output OUT".
+std::string formOf(const CLI::Option& option)
+{
+    if (option.get_positional())
+        return option.get_name(/*positional=*/true);
+
+    std::string flags = option.get_name(/*positional=*/false, /*all_options=*/true);
+    const bool takesValue = option.get_expected_min() > 0;
+    if (takesValue)
+        flags += ' ' + option.get_type_name();
+    return flags;
+}
+
 CommandHelp helpOf(const CLI::App& command)
 {
     CommandHelp help{.name = command.get_name(), .summary = command.get_description()};
@@ -105,14 +118,12 @@ CommandHelp helpOf(const CLI::App& command)
 
         if (option->get_positional())
             help.operands += CLI::Formatter().make_option_usage(option) + ' ';
-        const std::string form = option->get_name(option->get_positional(), !option->get_positional());
-        const std::string valueName = option->get_expected_min() > 0 ? option->get_type_name() : "";
         const std::string group = option->get_group() == ownOptions ? "" : option->get_group();
-        help.options.push_back(
-            {std::string(trimmed(fmt::format("{} {}", form, valueName))), option->get_description(), group});
+        help.options.push_back({formOf(*option), option->get_description(), group});
     }
 
-    for (const std::string& line : CLI::detail::split(command.get_footer(), '\n')) {
+    const std::string footer = command.get_footer();
+    for (const std::string_view line : split(footer, '\n')) {
         if (line.starts_with(exampleIndent))
             help.examples.emplace_back(trimmed(line));
     }

@@ -15,7 +15,6 @@
 
 #include <algorithm>
 #include <array>
-#include <chrono>
 #include <filesystem>
 #include <memory>
 #include <optional>
@@ -44,12 +43,8 @@ std::optional<std::string> renderPdf(std::string_view source)
     input->append(source);
     lseek(input->descriptor(), 0, SEEK_SET);
 
-    const ChildProcess dot({"dot", "-Tpdf"}, {.input = input->descriptor(), .output = output->descriptor()},
-                           std::make_shared<Doorbell>());
-    std::optional<int> status;
-    while (!status)
-        status = dot.status(std::chrono::hours(1));
-    if (status != 0)
+    const ChildProcess dot({"dot", "-Tpdf"}, {.input = input->descriptor(), .output = output->descriptor()});
+    if (dot.wait() != 0)
         throw FileError("dot failed, so there is no PDF; the Graphviz source was written");
 
     const off_t size = std::max<off_t>(0, lseek(output->descriptor(), 0, SEEK_END));

@@ -113,7 +113,8 @@ ChildProcess::ChildProcess(std::vector<std::string> command, const Setup& setup,
     m_state->leadsGroup = setup.hasOwnSession;
     std::thread([state = m_state, bell = std::move(bell)] {
         state->awaitEnd();
-        bell->ring();
+        if (bell)
+            bell->ring();
     }).detach();
 }
 
@@ -122,6 +123,14 @@ std::optional<int> ChildProcess::status(std::chrono::milliseconds patience) cons
     std::unique_lock lock(m_state->mutex);
     m_state->ended.wait_for(lock, patience, [this] { return m_state->status.has_value(); });
     return m_state->status;
+}
+
+int ChildProcess::wait() const
+{
+    std::unique_lock lock(m_state->mutex);
+    while (!m_state->status)
+        m_state->ended.wait(lock);
+    return *m_state->status;
 }
 
 void ChildProcess::signal(int number) const

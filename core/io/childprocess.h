@@ -66,11 +66,14 @@ public:
         bool hasOwnSession = false;
     };
 
-    /// Rings the bell when it ends. Throws FileError if it cannot be started.
-    ChildProcess(std::vector<std::string> command, const Setup& setup, std::shared_ptr<const Doorbell> bell);
+    /// Rings the bell, if there is one, when it ends. Throws FileError if it cannot be started.
+    ChildProcess(std::vector<std::string> command, const Setup& setup, std::shared_ptr<const Doorbell> bell = {});
 
     /// As a shell has it, with 128 added to a signal's number. Unset if it still runs after that time.
     std::optional<int> status(std::chrono::milliseconds patience = {}) const;
+
+    /// Waits for as long as it runs, and returns that status.
+    int wait() const;
 
     /// Reaches its children too, if it has its own session.
     void signal(int number) const;

@@ -148,17 +148,18 @@ private slots:
 
         QString printed;
         for (const CodeBlock& block : manualTexts()[number].blocks) {
-            if (block.language == "toml" && block.lines.first().startsWith("# "))
+            if (block.language == "toml" && block.lines.first().startsWith("# ")) {
                 writeBytes(samples + '/' + block.lines.first().mid(2), block.lines.join('\n').toStdString());
-
-            for (const QString& line : block.language == "text" ? block.lines : QStringList())
-                QVERIFY2(printed.contains(line), qPrintable(line + "\nis not in\n" + printed.left(3000)));
-
-            for (const QString& command : block.language == "sh" ? ourCommands(block) : QStringList()) {
-                const Outcome outcome = inShell(standIns + command, {samples});
-                const int status = captures(command, R"(# exits with (\d))").value(0, "0").toInt();
-                QVERIFY2(outcome.status == status, qPrintable(command + '\n' + outcome.output + outcome.errors));
-                printed = outcome.output;
+            } else if (block.language == "text") {
+                for (const QString& line : block.lines)
+                    QVERIFY2(printed.contains(line), qPrintable(line + "\nis not in\n" + printed.left(3000)));
+            } else if (block.language == "sh") {
+                for (const QString& command : ourCommands(block)) {
+                    const Outcome outcome = inShell(standIns + command, {samples});
+                    const int status = captures(command, R"(# exits with (\d))").value(0, "0").toInt();
+                    QVERIFY2(outcome.status == status, qPrintable(command + '\n' + outcome.output + outcome.errors));
+                    printed = outcome.output;
+                }
             }
         }
     }

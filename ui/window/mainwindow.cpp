@@ -21,7 +21,6 @@
 
 #include <QAbstractSpinBox>
 #include <QAction>
-#include <QGuiApplication>
 #include <QKeyEvent>
 #include <QLineEdit>
 #include <QMimeData>
@@ -53,12 +52,7 @@ QWidget* stacked(const QWidgetList& parts, const QWidget* stretched)
 
 QSize firstSize(const QScreen& screen)
 {
-    constexpr QSize offscreenSize(1366, 800);
     constexpr QSize wantedSize(1600, 1000);
-
-    // The offscreen platform's screen is made up, and too small for a screenshot.
-    if (QGuiApplication::platformName() == "offscreen")
-        return offscreenSize;
 
     // The frame's size is not known until the window is shown, and must not push the status bar off the screen.
     constexpr QSize roomForFrame(8, 40);
